@@ -1,0 +1,3 @@
+//! The `tickstone` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Tickstone's files, downloads, load tasks and decoders.

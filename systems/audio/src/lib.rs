@@ -1,0 +1,1 @@
+//! Tickstone's sounds, mixer and output device.

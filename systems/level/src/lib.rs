@@ -1,0 +1,1 @@
+//! Tickstone's levels, assemblies, scenes, animation and cameras.

@@ -1,0 +1,1 @@
+//! Tickstone's bodies, joints, characters and queries.

@@ -1,0 +1,1 @@
+//! Tickstone's renderer.

@@ -1,0 +1,1 @@
+//! Tickstone's simulation core: state, schedule, registry and snapshots.

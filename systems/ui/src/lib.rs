@@ -1,0 +1,1 @@
+//! Tickstone's text, menus and particle emitters, with no GL.

@@ -1,0 +1,1 @@
+//! Tickstone's voxel chunks, world formats and mesher.
