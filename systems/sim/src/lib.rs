@@ -1,1 +1,64 @@
-//! Tickstone's simulation core: state, schedule, registry and snapshots.
+//! The core of Tickstone: the whole game as one value, [`Sim`], that can be stepped, copied, hashed and saved.
+//!
+//! A [`Registry`] says what a game is made of; a `Sim` holds one state of it; [`Command`]s are the only way in.
+
+mod attachments;
+mod column;
+mod command;
+mod diagnostic;
+mod diff;
+mod document;
+mod envelope;
+mod events;
+mod handler;
+mod hasher;
+mod hierarchy;
+mod identity;
+mod input;
+mod lifetime;
+mod output;
+mod random;
+mod reflect;
+mod registry;
+mod resources;
+mod row;
+mod save;
+mod schedule;
+mod sim;
+mod snapshot;
+mod state;
+mod suggest;
+mod text;
+mod time;
+mod transform;
+mod value;
+
+pub use attachments::{Attachment, Attachments};
+pub use command::Command;
+pub use diagnostic::{Diagnostic, Severity};
+pub use diff::{Difference, Differences};
+pub use document::Document;
+pub use envelope::{Envelope, write_atomically};
+pub use events::Message;
+pub use handler::Handler;
+pub use hasher::StateHasher;
+pub use hierarchy::{Children, Parent};
+pub use identity::{Identity, Player, Tag};
+pub use input::{
+    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionSample, AxisHalf, Binding, Composite, Control,
+    ControlType, Device, Input, InputChange, InputMapper, MAX_PLAYERS, PlayerInput,
+};
+pub use output::Output;
+pub use random::Rng;
+pub use registry::Registry;
+pub use resources::Resources;
+pub use row::Row;
+pub use schedule::{Probe, Span, Stage};
+pub use sim::Sim;
+pub use snapshot::Snapshot;
+pub use state::State;
+pub use suggest::{did_you_mean, list_names, suggestion};
+pub use text::decode_text;
+pub use time::Time;
+pub use transform::Transform;
+pub use value::{Map, Reader, Step, Value, ValueError, ValuePath};

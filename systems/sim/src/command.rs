@@ -1,0 +1,49 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, InputChange, Sim, Value};
+
+/// One thing that reaches the simulation from outside. A game is its seed and each tick's commands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// A player's action changed.
+    Input(InputChange),
+    /// Anything else: see [`Registry::command`](crate::Registry::command).
+    Custom {
+        /// The name that it was registered under.
+        kind: Arc<str>,
+        /// What its function is given.
+        data: Value,
+    },
+}
+
+impl Command {
+    /// Sets an action of player 0. A button or an axis uses only `x`.
+    pub fn input(action: &str, value: impl Into<glam::Vec2>) -> Self {
+        Self::Input(InputChange { player: 0, action: action.into(), value: value.into() })
+    }
+
+    /// A command of a registered kind.
+    pub fn custom(kind: &str, data: impl Into<Value>) -> Self {
+        Self::Custom { kind: kind.into(), data: data.into() }
+    }
+}
+
+impl Sim {
+    pub(crate) fn apply_command(&mut self, command: &Command) {
+        match command {
+            Command::Input(change) => self.apply_input(change),
+            Command::Custom { kind, data } => {
+                let registry = self.registry.clone();
+                let unknown = || {
+                    let help = crate::suggestion(kind, "commands", registry.commands.keys());
+                    Err(Diagnostic::error(format!("unknown command \"{kind}\"")).help(help))
+                };
+                if let Err(problem) = registry.commands.get(&**kind).map_or_else(unknown, |apply| apply(self, data)) {
+                    self.report(problem);
+                }
+            }
+        }
+    }
+}

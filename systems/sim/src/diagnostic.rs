@@ -1,0 +1,183 @@
+use std::fmt;
+
+/// Whether a [`Diagnostic`] stopped what was being done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Something was left out, and the rest went on.
+    Warning,
+    /// The load, script or command did not complete.
+    Error,
+}
+
+/// A problem in a game's content: what is wrong, where, and how to mend it.
+///
+/// ```text
+/// error: unknown collision layer "Enemys"
+///   --> keep.scene.json:41:52 (entity "Gate", COLLISION_LAYER.layer)
+/// help: did you mean "Enemies"?
+/// ```
+#[derive(Clone, PartialEq)]
+#[must_use]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, PartialEq)]
+struct Parts {
+    severity: Severity,
+    message: String,
+    file: Option<String>,
+    position: Option<(usize, usize)>,
+    source_line: Option<String>,
+    context: Option<String>,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+/// Characters quoted on each side of the column. An exported manifest can be one very long line.
+const EXCERPT_REACH: usize = 60;
+
+impl Diagnostic {
+    /// A problem that stops what was being done.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            severity: Severity::Error,
+            message: message.into(),
+            file: None,
+            position: None,
+            source_line: None,
+            context: None,
+            notes: Vec::new(),
+            help: None,
+        }))
+    }
+
+    /// A problem that the game goes on from.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::error(message).with_severity(Severity::Warning)
+    }
+
+    /// The same problem, graded differently.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// Names the file or URL.
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file = Some(file.to_string());
+        self
+    }
+
+    /// Gives the line and the column, both from 1. Columns count characters.
+    pub fn at(mut self, line: usize, column: usize) -> Self {
+        self.0.position = Some((line, column));
+        self
+    }
+
+    /// Quotes the line given to [`at`](Self::at) from the file's whole `source`.
+    pub fn quoting(mut self, source: &str) -> Self {
+        let line = self.0.position.and_then(|(line, _)| source.lines().nth(line.checked_sub(1)?));
+        self.0.source_line = line.map(str::to_owned);
+        self
+    }
+
+    /// Places and quotes the problem at a byte offset into the file's `source`.
+    pub fn at_offset(self, source: &str, offset: usize) -> Self {
+        let before = &source[..source.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        self.at(before.matches('\n').count() + 1, before[line_start..].chars().count() + 1).quoting(source)
+    }
+
+    /// Says what the place belongs to, such as an entity and a field.
+    pub fn context(mut self, context: impl Into<String>) -> Self {
+        self.0.context = Some(context.into()).filter(|context| !context.is_empty());
+        self
+    }
+
+    /// Adds a line of background, such as one step of a call chain.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Gives the remedy.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into()).filter(|help| !help.is_empty());
+        self
+    }
+
+    /// How grave the problem is.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// Whether the severity is [`Severity::Error`].
+    pub fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
+    }
+
+    /// The first line, without its severity.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file or URL, if one was named.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line and the column, if they were given.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.0.position
+    }
+
+    /// The remedy, if one was given.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    fn write_place(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Parts { file, position, context, .. } = &*self.0;
+        match (file, position) {
+            (Some(file), Some((line, column))) => write!(f, "\n  --> {file}:{line}:{column}")?,
+            (Some(file), None) => write!(f, "\n  --> {file}")?,
+            (None, _) => return context.iter().try_for_each(|context| write!(f, "\n  --> {context}")),
+        }
+        context.iter().try_for_each(|context| write!(f, " ({context})"))
+    }
+
+    fn write_excerpt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Some(text), Some((line, column))) = (&self.0.source_line, self.0.position) else { return Ok(()) };
+        let caret = column.saturating_sub(1).min(text.chars().count());
+        let skipped = caret.saturating_sub(EXCERPT_REACH);
+        let printable = |c: char| if c.is_control() { ' ' } else { c };
+        let excerpt: String = text.chars().skip(skipped).take(2 * EXCERPT_REACH).map(printable).collect();
+        let gutter = line.to_string().len().max(2);
+        write!(
+            f,
+            "\n{line:>gutter$} | {}\n{:gutter$} | {:indent$}^",
+            excerpt.trim_end(),
+            "",
+            "",
+            indent = caret - skipped
+        )
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.0.message)?;
+        self.write_place(f)?;
+        self.write_excerpt(f)?;
+        self.0.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
+        self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` in a test is readable.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,161 @@
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions, ast, parse_to_ast};
+use serde::de::DeserializeOwned;
+
+use crate::value::MAX_DEPTH;
+use crate::{Diagnostic, Map, Reader, Severity, Step, Value, ValueError, ValuePath, decode_text};
+
+/// A JSON file as people type it, with comments and trailing commas, that can point at any of its own values.
+#[derive(Debug)]
+pub struct Document {
+    file: Arc<str>,
+    text: String,
+    value: Value,
+    /// Built on the first diagnostic: a clean file never pays for it.
+    places: OnceLock<Place>,
+}
+
+/// Where a value and its members start in the text.
+#[derive(Debug, Default)]
+struct Place {
+    offset: usize,
+    members: BTreeMap<Step, Place>,
+}
+
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+impl Document {
+    /// Parses the contents of `file`, which only names it in diagnostics.
+    pub fn parse(file: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let text = decode_text(file, bytes)?;
+        let value =
+            syntax_tree(&text).and_then(|tree| convert(&tree, &text, 0)).map_err(|error| error.in_file(file))?;
+        Ok(Self { file: file.into(), text, value, places: OnceLock::new() })
+    }
+
+    /// A document made by a program. Its diagnostics have a file and a path, but no line.
+    pub fn from_value(file: &str, value: Value) -> Self {
+        Self { file: file.into(), text: String::new(), value, places: OnceLock::new() }
+    }
+
+    /// The name that the document was given.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The whole contents.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// Gives `diagnostic` this file, and the place of the value at `path` or of the nearest value that encloses it.
+    pub fn locate(&self, path: &ValuePath, diagnostic: Diagnostic) -> Diagnostic {
+        let diagnostic = diagnostic.in_file(&self.file);
+        if self.text.is_empty() {
+            return diagnostic;
+        }
+        let mut place =
+            self.places.get_or_init(|| syntax_tree(&self.text).map(|tree| places(&tree)).unwrap_or_default());
+        for step in path.steps() {
+            let Some(member) = place.members.get(step) else { break };
+            place = member;
+        }
+        diagnostic.at_offset(&self.text, place.offset)
+    }
+
+    /// Reads the whole document as a `T`, adding a warning for each field that `T` does not have.
+    pub fn read<T: DeserializeOwned>(&self, warnings: &mut Vec<Diagnostic>) -> Result<T, Diagnostic> {
+        self.read_at(&ValuePath::default(), warnings)
+    }
+
+    /// Like [`read`](Self::read), for the value at `path`. An absent value reads as null.
+    pub fn read_at<T: DeserializeOwned>(
+        &self,
+        path: &ValuePath,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        let place = |problem: ValueError, severity| {
+            let path = path.join(problem.path());
+            self.locate(&path, problem.to_diagnostic().with_severity(severity).context(path.to_string()))
+        };
+        let reader = Reader::new();
+        let result = reader.read(self.value.at(path).unwrap_or(&Value::Null));
+        warnings.extend(reader.into_warnings().into_iter().map(|warning| place(warning, Severity::Warning)));
+        result.map_err(|error| place(error, Severity::Error))
+    }
+}
+
+fn syntax_tree(text: &str) -> Result<ast::Value<'_>, Diagnostic> {
+    if text.trim_start().starts_with('<') {
+        return Err(Diagnostic::error("expected JSON, but this is HTML or XML")
+            .at_offset(text, text.len() - text.trim_start().len())
+            .help("a server may have sent an error or sign-in page in place of the file; fetch the file itself"));
+    }
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &SYNTAX).map_err(|error| {
+        Diagnostic::error(format!("this is not valid JSON: {}", error.kind()))
+            .at_offset(text, error.range().start)
+            .help("look for a missing comma, quotation mark or bracket at or just before this place")
+    })?;
+    parsed.value.ok_or_else(|| Diagnostic::error("the file is empty").help("it should hold JSON"))
+}
+
+fn convert(node: &ast::Value, text: &str, depth: usize) -> Result<Value, Diagnostic> {
+    if depth > MAX_DEPTH {
+        let error = Diagnostic::error(format!("values are nested more than {MAX_DEPTH} deep"));
+        return Err(error.at_offset(text, node.start()).help("flatten the data"));
+    }
+    Ok(match node {
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::BooleanLit(flag) => Value::Bool(flag.value),
+        ast::Value::StringLit(string) => Value::Text(string.value.as_ref().into()),
+        ast::Value::NumberLit(number) => parse_number(number.value).ok_or_else(|| {
+            Diagnostic::error("this number is out of range").at_offset(text, node.start()).help("use a smaller one")
+        })?,
+        ast::Value::Array(array) => {
+            Value::List(array.elements.iter().map(|item| convert(item, text, depth + 1)).collect::<Result<_, _>>()?)
+        }
+        ast::Value::Object(object) => {
+            let mut map = Map::with_capacity(object.properties.len());
+            for property in &object.properties {
+                let name = property.name.as_str();
+                if map.insert(name.into(), convert(&property.value, text, depth + 1)?).is_some() {
+                    let error = Diagnostic::error(format!("\"{name}\" is given twice in one object"));
+                    return Err(error.at_offset(text, property.start()).help("keep one of the two"));
+                }
+            }
+            Value::Map(map)
+        }
+    })
+}
+
+fn parse_number(digits: &str) -> Option<Value> {
+    let float = || digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
+    digits.parse().map(Value::Int).or_else(|_| digits.parse().map(Value::UInt)).ok().or_else(float)
+}
+
+fn places(node: &ast::Value) -> Place {
+    let members = match node {
+        ast::Value::Array(array) => {
+            array.elements.iter().enumerate().map(|(index, item)| (Step::Index(index), places(item))).collect()
+        }
+        ast::Value::Object(object) => {
+            object.properties.iter().map(|member| (member.name.as_str().into(), places(&member.value))).collect()
+        }
+        _ => BTreeMap::new(),
+    };
+    Place { offset: node.start(), members }
+}

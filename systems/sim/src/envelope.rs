@@ -1,0 +1,92 @@
+use std::io::Write;
+use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Diagnostic, Value};
+
+/// The wrapping of a stored [`Value`], which notices any change to it.
+///
+/// ```text
+/// bytes  0..8    8..12     12..20                 20..24         24..
+///        magic   version   XXH3 of bytes 20..     unpacked size  LZ4 block
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    /// The first bytes of the file.
+    pub magic: [u8; 8],
+    /// The format version that is written, and the newest that is read.
+    pub version: u32,
+    /// What messages call such a file.
+    pub noun: &'static str,
+}
+
+const MAX_UNPACKED_BYTES: usize = 1 << 30;
+/// LZ4 cannot do better, so a size that claims more is false.
+const MAX_PACKING_RATIO: usize = 255;
+
+impl Envelope {
+    /// Packs `value`. Fails if it is too large to be opened again.
+    pub fn seal(&self, value: &Value) -> Result<Vec<u8>, Diagnostic> {
+        let unpacked = value.to_bytes();
+        if unpacked.len() > MAX_UNPACKED_BYTES {
+            return Err(Diagnostic::error(format!("the {} would be over 1 GiB", self.noun)).help("keep less state"));
+        }
+        let body = lz4_flex::block::compress_prepend_size(&unpacked);
+        Ok([&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
+    }
+
+    /// Unpacks what [`seal`](Self::seal) gave.
+    pub fn open(&self, bytes: &[u8]) -> Result<Value, Diagnostic> {
+        let noun = self.noun;
+        let damaged =
+            || Diagnostic::error(format!("the {noun} is truncated or altered")).help("use another copy of it");
+        let Some(rest) = bytes.strip_prefix(&self.magic) else {
+            let foreign = Diagnostic::error(format!("this is not a Tickstone {noun}")).help("check the file's name");
+            return Err(if self.magic.starts_with(bytes) { damaged() } else { foreign });
+        };
+        let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let version = u32::from_le_bytes(*version);
+        if !(1..=self.version).contains(&version) {
+            let problem =
+                format!("the {noun} has format version {version}, and this program reads up to {}", self.version);
+            return Err(Diagnostic::error(problem).help("open it with the version of the game that wrote it"));
+        }
+        let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+        let (size, packed) = body.split_first_chunk().ok_or_else(damaged)?;
+        let size = u32::from_le_bytes(*size) as usize;
+        if xxh3_64(body) != u64::from_le_bytes(*checksum)
+            || size > MAX_UNPACKED_BYTES.min(packed.len() * MAX_PACKING_RATIO)
+        {
+            return Err(damaged());
+        }
+        Value::from_bytes(&lz4_flex::block::decompress(packed, size).map_err(|_| damaged())?).map_err(|_| damaged())
+    }
+}
+
+/// Replaces the file at `path`, or leaves it whole: the bytes go to a new file beside it, which is then renamed.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let write = || -> std::io::Result<()> {
+        // A link is followed, and a device such as standard output is written to, never replaced.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&target)?;
+        Ok(())
+    };
+    write().map_err(|error| {
+        Diagnostic::error(format!("cannot write the file: {error}"))
+            .in_file(path.display())
+            .help("check that the folder can be written to, and that the disk has room")
+    })
+}

@@ -1,0 +1,283 @@
+use serde::ser::{self, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::ValueError;
+
+/// Hashes meaning: the same on every platform, with every NaN alike and a map's entries in no particular order.
+#[derive(Clone, Default)]
+pub struct StateHasher {
+    bytes: Vec<u8>,
+}
+
+/// Bytes gathered before [`StateHasher::settle`] folds them: few enough to stay in the first-level cache.
+const SETTLE_AT: usize = 8 * 1024;
+
+impl StateHasher {
+    /// An empty hasher.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The hash of one serde value.
+    pub fn digest<T: Serialize + ?Sized>(value: &T) -> u64 {
+        let mut hasher = Self::new();
+        hasher.value(value);
+        hasher.finish()
+    }
+
+    /// Adds any serde value.
+    #[inline]
+    pub fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+        // Only the type's own `Serialize` can fail, alike on every machine, and saving reports it.
+        let _ = value.serialize(self);
+    }
+
+    /// Adds a number, such as a digest computed earlier.
+    #[inline]
+    pub fn u64(&mut self, value: u64) {
+        self.bytes.extend_from_slice(&value.to_le_bytes());
+    }
+
+    /// Adds a float.
+    #[inline]
+    pub fn f32(&mut self, value: f32) {
+        self.bytes.extend_from_slice(&if value.is_nan() { f32::NAN } else { value }.to_le_bytes());
+    }
+
+    /// Adds bytes and their count.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.u64(bytes.len() as u64);
+        if bytes.len() > 64 { self.u64(xxh3_64(bytes)) } else { self.bytes.extend_from_slice(bytes) }
+    }
+
+    /// The hash of everything added.
+    pub fn finish(&self) -> u64 {
+        xxh3_64(&self.bytes)
+    }
+
+    /// Forgets everything added, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+    }
+
+    /// Bounds the memory that a long run of values takes. Call it between them.
+    #[inline]
+    pub fn settle(&mut self) {
+        if self.bytes.len() >= SETTLE_AT {
+            let digest = self.finish();
+            self.clear();
+            self.u64(digest);
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, bytes: &[u8]) -> Hashed {
+        self.bytes.extend_from_slice(bytes);
+        Ok(())
+    }
+}
+
+type Hashed<T = ()> = Result<T, ValueError>;
+
+/// Marks the end of a list, whose length serde does not always know beforehand, and each item before it.
+const END: u8 = 0;
+const MORE: u8 = 1;
+
+macro_rules! hash_integers {
+    ($($method:ident: $type:ty),* $(,)?) => {$(
+        #[inline]
+        fn $method(self, value: $type) -> Hashed {
+            self.put(&value.to_le_bytes())
+        }
+    )*};
+}
+
+impl<'a> ser::Serializer for &'a mut StateHasher {
+    type Ok = ();
+    type Error = ValueError;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = UnorderedEntries<'a>;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    hash_integers! {
+        serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128,
+        serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128,
+    }
+
+    #[inline]
+    fn serialize_bool(self, value: bool) -> Hashed {
+        self.put(&[value.into()])
+    }
+
+    #[inline]
+    fn serialize_f32(self, value: f32) -> Hashed {
+        self.f32(value);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_f64(self, value: f64) -> Hashed {
+        self.put(&if value.is_nan() { f64::NAN } else { value }.to_le_bytes())
+    }
+
+    fn serialize_char(self, value: char) -> Hashed {
+        self.serialize_u32(value.into())
+    }
+
+    #[inline]
+    fn serialize_str(self, value: &str) -> Hashed {
+        self.serialize_bytes(value.as_bytes())
+    }
+
+    #[inline]
+    fn serialize_bytes(self, value: &[u8]) -> Hashed {
+        self.bytes(value);
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_none(self) -> Hashed {
+        self.put(&[END])
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Hashed {
+        self.put(&[MORE])?;
+        value.serialize(self)
+    }
+
+    fn serialize_unit(self) -> Hashed {
+        Ok(())
+    }
+
+    fn serialize_unit_struct(self, _: &'static str) -> Hashed {
+        Ok(())
+    }
+
+    #[inline]
+    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Hashed {
+        self.serialize_str(variant)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Hashed {
+        value.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        value: &T,
+    ) -> Hashed {
+        self.bytes(variant.as_bytes());
+        value.serialize(self)
+    }
+
+    #[inline]
+    fn serialize_seq(self, _: Option<usize>) -> Hashed<Self> {
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_tuple(self, _: usize) -> Hashed<Self> {
+        Ok(self)
+    }
+
+    #[inline]
+    fn serialize_tuple_struct(self, _: &'static str, _: usize) -> Hashed<Self> {
+        Ok(self)
+    }
+
+    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Hashed<Self> {
+        self.bytes(variant.as_bytes());
+        Ok(self)
+    }
+
+    fn serialize_map(self, _: Option<usize>) -> Hashed<UnorderedEntries<'a>> {
+        Ok(UnorderedEntries { start: self.bytes.len(), sum: 0, hasher: self })
+    }
+
+    #[inline]
+    fn serialize_struct(self, _: &'static str, _: usize) -> Hashed<Self> {
+        Ok(self)
+    }
+
+    fn serialize_struct_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Hashed<Self> {
+        self.bytes(variant.as_bytes());
+        Ok(self)
+    }
+}
+
+impl ser::SerializeSeq for &mut StateHasher {
+    type Ok = ();
+    type Error = ValueError;
+
+    fn serialize_element<T: Serialize + ?Sized>(&mut self, item: &T) -> Hashed {
+        self.put(&[MORE])?;
+        item.serialize(&mut **self)
+    }
+
+    #[inline]
+    fn end(self) -> Hashed {
+        self.put(&[END])
+    }
+}
+
+macro_rules! hash_members {
+    ($($trait:ident::$method:ident($($name:ty)?)),* $(,)?) => {$(
+        impl ser::$trait for &mut StateHasher {
+            type Ok = ();
+            type Error = ValueError;
+
+            #[inline]
+            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $name,)? member: &T) -> Hashed {
+                member.serialize(&mut **self)
+            }
+
+            #[inline]
+            fn end(self) -> Hashed {
+                Ok(())
+            }
+        }
+    )*};
+}
+
+hash_members! {
+    SerializeTuple::serialize_element(),
+    SerializeTupleStruct::serialize_field(),
+    SerializeTupleVariant::serialize_field(),
+    SerializeStruct::serialize_field(&'static str),
+    SerializeStructVariant::serialize_field(&'static str),
+}
+
+/// Hashes each entry alone and adds the results up, which no order can change.
+pub struct UnorderedEntries<'a> {
+    hasher: &'a mut StateHasher,
+    start: usize,
+    sum: u64,
+}
+
+impl ser::SerializeMap for UnorderedEntries<'_> {
+    type Ok = ();
+    type Error = ValueError;
+
+    fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Hashed {
+        key.serialize(&mut *self.hasher)
+    }
+
+    fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Hashed {
+        value.serialize(&mut *self.hasher)?;
+        self.sum = self.sum.wrapping_add(xxh3_64(&self.hasher.bytes[self.start..]));
+        self.hasher.bytes.truncate(self.start);
+        Ok(())
+    }
+
+    fn end(self) -> Hashed {
+        self.hasher.put(&self.sum.to_le_bytes())
+    }
+}

@@ -1,0 +1,137 @@
+//! Parents and children. World poses are worked out when asked for, so they are never stale and never snapshotted.
+
+use glam::{Affine3A, Vec3};
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Sim, Transform};
+
+/// The entity that this one's [`Transform`] is relative to. Written only by [`Sim::set_parent`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parent(Entity);
+
+impl Parent {
+    /// The parent.
+    pub fn entity(&self) -> Entity {
+        self.0
+    }
+}
+
+/// The entities whose [`Parent`] this is. Written only by [`Sim::set_parent`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Children(std::sync::Arc<Vec<Entity>>);
+
+impl Children {
+    /// The children, in the order added. It may name one that was despawned directly through the world.
+    pub fn entities(&self) -> &[Entity] {
+        &self.0
+    }
+}
+
+/// The longest chain of parents.
+const MAX_DEPTH: usize = 1024;
+
+impl Sim {
+    /// Moves `child` under `parent`, or to the top. Its local transform stays as it is. A cycle is refused.
+    pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<(), Diagnostic> {
+        if let Some(gone) = [Some(child), parent].into_iter().flatten().find(|&entity| !self.world.contains(entity)) {
+            return Err(Diagnostic::error(format!("entity {} no longer exists", self.label(gone))));
+        }
+        if let Some(parent) = parent {
+            self.check_adoption(child, parent)?;
+        }
+        if let Some(Parent(former)) = self.get(child)
+            && let Ok(Children(siblings)) = self.world.query_one_mut::<&mut Children>(former)
+        {
+            std::sync::Arc::make_mut(siblings).retain(|&sibling| sibling != child);
+        }
+        let Some(parent) = parent else {
+            if self.world.satisfies::<&Parent>(child) {
+                self.world.remove_one::<Parent>(child).expect("it was just seen");
+            }
+            return Ok(());
+        };
+        match self.world.query_one_mut::<&mut Children>(parent) {
+            Ok(Children(children)) => std::sync::Arc::make_mut(children).push(child),
+            Err(_) => self.world.insert_one(parent, Children(vec![child].into())).expect("it was just seen"),
+        }
+        self.world.insert_one(child, Parent(parent)).expect("it was just seen");
+        Ok(())
+    }
+
+    fn check_adoption(&self, child: Entity, parent: Entity) -> Result<(), Diagnostic> {
+        let line = || [parent].into_iter().chain(self.ancestors(parent));
+        if let Some(length) = line().position(|ancestor| ancestor == child) {
+            let chain: Vec<_> =
+                [child].into_iter().chain(line().take(length + 1)).map(|link| self.label(link)).collect();
+            let problem = Diagnostic::error(format!("a cycle of parents: {}", chain.join(" -> ")));
+            return Err(problem.help("give one of them another parent, or none"));
+        }
+        if line().count() >= MAX_DEPTH {
+            let problem = format!("entity {} would have more than {MAX_DEPTH} ancestors", self.label(child));
+            return Err(Diagnostic::error(problem).help("flatten the hierarchy"));
+        }
+        Ok(())
+    }
+
+    /// The entity's parent, if it has one that still exists.
+    pub fn parent(&self, entity: Entity) -> Option<Entity> {
+        self.get::<Parent>(entity).map(|parent| parent.0).filter(|&parent| self.world.contains(parent))
+    }
+
+    /// The parent, its parent, and so on.
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor)).take(MAX_DEPTH)
+    }
+
+    /// The entity's children, in the order added.
+    pub fn children(&self, entity: Entity) -> Vec<Entity> {
+        let Ok(children) = self.world.get::<&Children>(entity) else { return Vec::new() };
+        children.0.iter().copied().filter(|&child| self.parent(child) == Some(entity)).collect()
+    }
+
+    /// Everything under the entity, depth first, parents before their children.
+    pub fn descendants(&self, entity: Entity) -> Vec<Entity> {
+        let mut found = Vec::new();
+        let mut waiting: Vec<Entity> = self.children(entity).into_iter().rev().collect();
+        // Only a damaged save can hold a cycle, which must pass through `entity`.
+        while let Some(next) = waiting.pop().filter(|&next| next != entity) {
+            found.push(next);
+            waiting.extend(self.children(next).into_iter().rev());
+        }
+        found
+    }
+
+    /// The entity's local transform; the identity if it has none.
+    pub fn transform(&self, entity: Entity) -> Transform {
+        self.get(entity).unwrap_or_default()
+    }
+
+    /// The entity's pose in the world. Shear, from a turned child of a stretched parent, is lost.
+    pub fn world_transform(&self, entity: Entity) -> Transform {
+        self.ancestors(entity).fold(self.transform(entity), |inner, ancestor| self.transform(ancestor).then(&inner))
+    }
+
+    /// The exact matrix from the entity's space to the world's.
+    pub fn world_matrix(&self, entity: Entity) -> Affine3A {
+        let own = self.transform(entity).matrix();
+        self.ancestors(entity).fold(own, |inner, ancestor| self.transform(ancestor).matrix() * inner)
+    }
+
+    /// The entity's position in the world.
+    pub fn world_position(&self, entity: Entity) -> Vec3 {
+        self.world_transform(entity).position
+    }
+
+    /// Places the entity in the world, whatever its parents. Its scale stays as it is.
+    pub fn set_world_pose(&mut self, entity: Entity, position: Vec3, rotation: glam::Quat) {
+        let mut pose = Transform { position, rotation, scale: Vec3::ONE };
+        if self.parent(entity).is_some() {
+            let line: Vec<Entity> = self.ancestors(entity).collect();
+            pose = line.into_iter().rev().fold(pose, |outer, ancestor| self.transform(ancestor).localize(&outer));
+        }
+        if let Ok(transform) = self.world.query_one_mut::<&mut Transform>(entity) {
+            (transform.position, transform.rotation) = (pose.position, pose.rotation);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! From keys, mice and gamepads to actions. This runs outside the simulation, and knows no window library.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::{Action, ActionMap, AxisHalf, Binding, Composite, ControlType, Device, Input};
+
+/// A physical control.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Control {
+    /// A key; make one with [`Control::key`].
+    Key(String),
+    /// A mouse button: 0 is the left, 1 the middle, 2 the right.
+    MouseButton(u8),
+    /// A gamepad button, by the W3C standard layout.
+    PadButton(u8),
+    /// A gamepad axis: 0 to 3 are the sticks, with down positive, and 4 and 5 the triggers.
+    PadAxis(u8),
+}
+
+impl Control {
+    /// A key, by its browser name in any case.
+    pub fn key(name: &str) -> Self {
+        let name = name.to_lowercase();
+        let alias = match name.as_str() {
+            "space" | "spacebar" => " ",
+            "comma" => ",",
+            "ctrl" => "control",
+            "esc" => "escape",
+            "return" => "enter",
+            "up" | "down" | "left" | "right" => return Self::Key(format!("arrow{name}")),
+            other => other,
+        };
+        Self::Key(alias.to_owned())
+    }
+}
+
+/// One action in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ActionSample {
+    /// Its value at the end of the tick.
+    pub value: Vec2,
+    /// Whether it was pressed since the last tick, even if it has been let go again.
+    pub pressed_anew: bool,
+}
+
+/// Remembers the controls between ticks, so that no press is lost or counted twice at any frame rate.
+#[derive(Default)]
+pub struct InputMapper {
+    controls: BTreeMap<Control, f32>,
+    motion: Vec2,
+    wheel: f32,
+    /// Presses not yet handed out, by map and action. A tick takes one of each.
+    presses: BTreeMap<(Arc<str>, Arc<str>), u32>,
+}
+
+const DEAD_ZONE: f32 = 0.15;
+/// Pointer movement in one tick that counts as much as a stick held right over.
+const PIXELS_PER_UNIT: f32 = 12.0;
+
+impl InputMapper {
+    /// Notes a control's new value: 0 or 1 for a key or a button.
+    pub fn set(&mut self, input: &Input, control: Control, value: f32) {
+        let pressed = |mapper: &Self| -> Vec<bool> {
+            input.actions().map(|(map, action)| action.is_pressed_at(mapper.read_action(input, map, action))).collect()
+        };
+        let before = pressed(self);
+        self.controls.insert(control, value);
+        for ((map, action), (was, is)) in input.actions().zip(before.into_iter().zip(pressed(self))) {
+            if is && !was {
+                *self.presses.entry((map.name.clone(), action.name.clone())).or_default() += 1;
+            }
+        }
+    }
+
+    /// Adds pointer movement, in pixels, with down positive.
+    pub fn move_mouse(&mut self, pixels: Vec2) {
+        self.motion += pixels * Vec2::new(1.0, -1.0) / PIXELS_PER_UNIT;
+    }
+
+    /// Adds notches of the wheel, with away from the player positive.
+    pub fn turn_wheel(&mut self, notches: f32) {
+        self.wheel += notches;
+    }
+
+    /// Lets go of everything, as when the window loses the focus.
+    pub fn release_all(&mut self) {
+        *self = Self::default();
+    }
+
+    /// The actions for the next tick, in the order of [`Input::actions`], for [`Input::commands_for`].
+    pub fn sample(&mut self, input: &Input) -> Vec<ActionSample> {
+        let sample = |(map, action): (&ActionMap, &Action)| ActionSample {
+            value: self.read_action(input, map, action),
+            pressed_anew: self.presses.contains_key(&(map.name.clone(), action.name.clone())),
+        };
+        let samples = input.actions().map(sample).collect();
+        self.presses.retain(|_, waiting| {
+            *waiting -= 1;
+            *waiting > 0
+        });
+        (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
+        samples
+    }
+
+    fn read_action(&self, input: &Input, map: &ActionMap, action: &Action) -> Vec2 {
+        let values =
+            action.bindings.iter().filter(|_| input.is_map_enabled(&map.name)).map(|binding| self.read(binding));
+        let value = values.fold(Vec2::ZERO, |best, next| if next.length() > best.length() { next } else { best });
+        match action.control_type {
+            Some(ControlType::Button) => Vec2::X * value.length(),
+            Some(ControlType::Axis) if value.y != 0.0 => Vec2::X * value.length(),
+            _ => value,
+        }
+    }
+
+    fn read(&self, binding: &Binding) -> Vec2 {
+        let part = |name: &str| {
+            let part = binding.parts.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
+            let value = part.and_then(|(_, part)| part.as_ref()).map_or(Vec2::ZERO, |part| self.read(part));
+            if value.y == 0.0 { value.x } else { value.length() }
+        };
+        binding.scale
+            * match binding.composite {
+                Some(Composite::Axis) => Vec2::X * (part("positive") - part("negative")),
+                Some(Composite::Vector) => {
+                    Vec2::new(part("right") - part("left"), part("up") - part("down")).clamp_length_max(1.0)
+                }
+                None => self.read_direct(binding),
+            }
+    }
+
+    fn read_direct(&self, binding: &Binding) -> Vec2 {
+        let held = |control| self.controls.get(&control).copied().unwrap_or(0.0);
+        let axis = |index| Some(held(Control::PadAxis(index))).filter(|value| value.abs() >= DEAD_ZONE).unwrap_or(0.0);
+        let half = |value: f32| match binding.axis_half {
+            Some(AxisHalf::Positive) => value.max(0.0),
+            Some(AxisHalf::Negative) => (-value).max(0.0),
+            Some(AxisHalf::None) | None => value,
+        };
+        let index = binding.index.unwrap_or(0);
+        Vec2::X
+            * match (binding.device.unwrap_or(Device::Keyboard), binding.control.to_lowercase().as_str()) {
+                (Device::Keyboard, key) => held(Control::key(key)),
+                (Device::Mouse, "delta") => return self.motion,
+                (Device::Mouse, "x") => half(self.motion.x),
+                (Device::Mouse, "y") => half(self.motion.y),
+                (Device::Mouse, "wheel") => half(self.wheel),
+                (Device::Mouse, "left") => held(Control::MouseButton(0)),
+                (Device::Mouse, "middle") => held(Control::MouseButton(1)),
+                (Device::Mouse, "right") => held(Control::MouseButton(2)),
+                (Device::Mouse, "button") => held(Control::MouseButton(index)),
+                (Device::Gamepad, "button") => held(Control::PadButton(index)),
+                (Device::Gamepad, "axis") => half(axis(index)),
+                (Device::Gamepad, "stick") if index < 2 => return Vec2::new(axis(2 * index), -axis(2 * index + 1)),
+                _ => 0.0,
+            }
+    }
+}

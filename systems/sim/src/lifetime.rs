@@ -1,0 +1,50 @@
+use hecs::Entity;
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Sim;
+
+/// Entities that have been destroyed but not yet removed, in order.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Doomed(IndexSet<Entity>);
+
+impl Sim {
+    /// Destroys an entity and all under it. They stop being [alive](Self::is_alive) at once, and leave the world at
+    /// the end of the tick, after their scripts' `on_destroy`. Destroying a dead entity does nothing.
+    pub fn destroy(&mut self, entity: Entity) {
+        if self.is_alive(entity) {
+            let below = self.descendants(entity);
+            self.resource_mut::<Doomed>().0.extend([entity].into_iter().chain(below));
+        }
+    }
+
+    /// Whether the entity exists and has not been destroyed.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.world.contains(entity) && !self.resource::<Doomed>().0.contains(&entity)
+    }
+
+    /// The entities waiting to be removed, in the order destroyed, each parent before its children.
+    pub fn destroyed(&self) -> impl ExactSizeIterator<Item = Entity> {
+        self.resource::<Doomed>().0.iter().copied()
+    }
+
+    /// Frees the attachment rows of every destroyed entity and despawns it. Every tick ends with this.
+    pub fn remove_destroyed(&mut self) {
+        // Freeing a row can destroy more, and can give a destroyed entity a child.
+        let mut freed = 0;
+        while let Some(&entity) = self.resource::<Doomed>().0.get_index(freed) {
+            self.free_attachments(entity);
+            self.children(entity).into_iter().for_each(|child| self.destroy(child));
+            freed += 1;
+        }
+        for index in 0..freed {
+            let entity = self.resource::<Doomed>().0[index];
+            if self.parent(entity).is_some_and(|parent| self.is_alive(parent)) {
+                self.set_parent(entity, None).expect("it has a parent, so it exists");
+            }
+            let _ = self.world.despawn(entity);
+        }
+        self.resource_mut::<Doomed>().0.clear();
+    }
+}

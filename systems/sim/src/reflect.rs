@@ -1,0 +1,115 @@
+//! Components and resources by name, for scripts and the inspector.
+
+use std::sync::Arc;
+
+use hecs::Entity;
+
+use crate::registry::ComponentType;
+use crate::{Command, Diagnostic, Reader, Registry, Sim, Value, ValueError, suggestion};
+
+const EDIT_COMPONENT: &str = "edit component";
+const EDIT_RESOURCE: &str = "edit resource";
+
+pub(crate) fn register_edits(registry: &mut Registry) {
+    registry.command(EDIT_COMPONENT, |sim, data| {
+        let (entity, name, value): (Entity, String, Value) = data.to()?;
+        sim.set_component_value(entity, &name, &value)
+    });
+    registry.command(EDIT_RESOURCE, |sim, data| {
+        let (name, value): (String, Value) = data.to()?;
+        sim.set_resource_value(&name, &value)
+    });
+}
+
+impl Command {
+    /// Sets a component, as [`Sim::set_component_value`] does.
+    pub fn edit_component(entity: Entity, name: &str, value: Value) -> Self {
+        Self::custom(EDIT_COMPONENT, vec![entity.into(), name.into(), value])
+    }
+
+    /// Sets a resource, as [`Sim::set_resource_value`] does.
+    pub fn edit_resource(name: &str, value: Value) -> Self {
+        Self::custom(EDIT_RESOURCE, vec![name.into(), value])
+    }
+}
+
+impl Sim {
+    /// The names of the entity's registered components, each with whether it may be written by name.
+    pub fn components_of(&self, entity: Entity) -> Vec<(Arc<str>, bool)> {
+        let Ok(entity) = self.world.entity(entity) else { return Vec::new() };
+        let has = |component: &&ComponentType| entity.component_types().any(|id| id == component.id);
+        let is_shadowed = |component: &&ComponentType| {
+            self.registry.component_named(&component.name).is_some_and(|named| named.id != component.id)
+        };
+        let visible = self.registry.components().filter(has).filter(|component| !is_shadowed(component));
+        visible.map(|component| (component.name.clone(), component.writable)).collect()
+    }
+
+    /// A component by name, or `None` if the entity lacks it. An unknown name is an error.
+    pub fn component_value(&self, entity: Entity, name: &str) -> Result<Option<Value>, Diagnostic> {
+        let component = self.component_type(name)?;
+        Ok(self.world.entity(entity).ok().and_then(|entity| component.column.describe(entity)))
+    }
+
+    /// Sets or adds a component by name. An unknown field is an error; a dead entity is left alone.
+    pub fn set_component_value(&mut self, entity: Entity, name: &str, value: &Value) -> Result<(), Diagnostic> {
+        let column = self.writable_component(name)?.column.clone();
+        let loaded = self.read_strictly(entity, name, |reader| column.load(std::slice::from_ref(value), reader))?;
+        column.set(&mut self.world, entity, loaded);
+        Ok(())
+    }
+
+    /// Removes a component by name, and says whether the entity had it.
+    pub fn remove_component(&mut self, entity: Entity, name: &str) -> Result<bool, Diagnostic> {
+        Ok(self.writable_component(name)?.column.clone().remove(&mut self.world, entity))
+    }
+
+    /// A resource by name.
+    pub fn resource_value(&self, name: &str) -> Result<Value, Diagnostic> {
+        Ok(self.resources.slots[self.resource_position(name)?].value.to_described())
+    }
+
+    /// Sets a resource by name. An unknown field is an error.
+    pub fn set_resource_value(&mut self, name: &str, value: &Value) -> Result<(), Diagnostic> {
+        let position = self.resource_position(name)?;
+        let slot = Some(&self.resources.slots[position]).filter(|slot| slot.writable).ok_or_else(|| read_only(name))?;
+        let loaded = self.read_strictly(Entity::DANGLING, name, |reader| slot.value.load_another(value, reader))?;
+        self.resources.slots[position].value = loaded;
+        Ok(())
+    }
+
+    fn read_strictly<T>(
+        &self,
+        near: Entity,
+        name: &str,
+        read: impl FnOnce(&Reader) -> Result<T, ValueError>,
+    ) -> Result<T, Diagnostic> {
+        let find = |id: &str| self.resolve(near, id);
+        let reader = Reader::with_entities(&find);
+        let loaded = read(&reader);
+        let unknown_field = reader.into_warnings().into_iter().next();
+        unknown_field.map_or(loaded, Err).map_err(|error| error.inside(name).to_diagnostic())
+    }
+
+    fn component_type(&self, name: &str) -> Result<&ComponentType, Diagnostic> {
+        self.registry.component_named(name).ok_or_else(|| {
+            let help = suggestion(name, "components", self.registry.component_names());
+            Diagnostic::error(format!("unknown component \"{name}\"")).help(help)
+        })
+    }
+
+    fn writable_component(&self, name: &str) -> Result<&ComponentType, Diagnostic> {
+        Some(self.component_type(name)?).filter(|component| component.writable).ok_or_else(|| read_only(name))
+    }
+
+    fn resource_position(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.resources.position(name).ok_or_else(|| {
+            let help = suggestion(name, "resources", self.registry.resource_names());
+            Diagnostic::error(format!("unknown resource \"{name}\"")).help(help)
+        })
+    }
+}
+
+fn read_only(name: &str) -> Diagnostic {
+    Diagnostic::error(format!("{name} is read-only")).help("the engine keeps it; use the function that changes it")
+}

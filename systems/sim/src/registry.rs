@@ -1,0 +1,224 @@
+use std::any::{Any, TypeId, type_name};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use hecs::Component;
+
+use crate::column::{Column, ColumnOf};
+use crate::events::Queue;
+use crate::handler::{ComponentRows, Handlers};
+use crate::resources::{Resource, Slot};
+use crate::schedule::System;
+use crate::{Diagnostic, Handler, Sim, State, Value};
+
+type CommandFn = dyn Fn(&mut Sim, &Value) -> Result<(), Diagnostic>;
+
+/// Everything about a game that is not its state: its types, systems, level handlers and services.
+pub struct Registry {
+    components: Vec<ComponentType>,
+    /// Indices into `components`, by key: the order that hashes and saves use, whatever the order of registration.
+    components_by_key: Vec<usize>,
+    pub(crate) resources: Vec<Slot>,
+    pub(crate) handlers: Handlers,
+    pub(crate) systems: Vec<System>,
+    pub(crate) commands: BTreeMap<String, Box<CommandFn>>,
+    pub(crate) services: BTreeMap<TypeId, Rc<dyn Any>>,
+    pub(crate) restore_hooks: Vec<fn(&mut Sim)>,
+    pub(crate) tick_rate: u32,
+    /// Mistakes in registration, which every [`Sim`] reports when it is made.
+    pub(crate) problems: Vec<Diagnostic>,
+    key_prefix: &'static str,
+}
+
+pub(crate) struct ComponentType {
+    pub(crate) id: TypeId,
+    pub(crate) name: Arc<str>,
+    /// The name in saves. The engine's own types have a prefix, so that a game may use any name.
+    pub(crate) key: Arc<str>,
+    pub(crate) writable: bool,
+    pub(crate) column: Rc<dyn Column>,
+}
+
+pub(crate) const ENGINE_PREFIX: &str = "tickstone.";
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Registry {
+    /// A registry with this crate's own types, and no systems.
+    pub fn new() -> Self {
+        let mut registry = Self {
+            components: Vec::new(),
+            components_by_key: Vec::new(),
+            resources: Vec::new(),
+            handlers: Handlers::default(),
+            systems: Vec::new(),
+            commands: BTreeMap::new(),
+            services: BTreeMap::new(),
+            restore_hooks: Vec::new(),
+            tick_rate: 60,
+            problems: Vec::new(),
+            key_prefix: ENGINE_PREFIX,
+        };
+        crate::sim::register(&mut registry);
+        registry
+    }
+
+    /// Ends the engine's own registrations. Names given from here on are the game's, and may repeat the engine's.
+    pub fn begin_game(&mut self) -> &mut Self {
+        self.key_prefix = "";
+        self
+    }
+
+    /// Makes `T` a component that levels load, scripts read and write, and snapshots, saves and hashes cover.
+    pub fn component<T: State + Component>(&mut self, name: &str) -> &mut Self {
+        self.add_component(name, true, ColumnOf::<T>::new())
+    }
+
+    /// Like [`component`](Self::component), for plain data, which is hashed at the speed of memory.
+    pub fn plain_component<T: State + Component + Pod>(&mut self, name: &str) -> &mut Self {
+        self.add_component(name, true, ColumnOf::<T>::plain())
+    }
+
+    /// Like [`component`](Self::component), for one with invariants that only Rust code may write.
+    pub fn internal_component<T: State + Component>(&mut self, name: &str) -> &mut Self {
+        self.add_component(name, false, ColumnOf::<T>::new())
+    }
+
+    /// Makes `T` a singleton that starts as its default, and that scripts read and write by name.
+    pub fn resource<T: State + Default>(&mut self, name: &str) -> &mut Self {
+        self.resource_from(name, T::default())
+    }
+
+    /// Like [`resource`](Self::resource), starting as `initial`.
+    pub fn resource_from<T: State>(&mut self, name: &str, initial: T) -> &mut Self {
+        self.add_resource::<T>(name, true, Box::new(initial), None)
+    }
+
+    /// Like [`resource`](Self::resource), for one with invariants that only Rust code may write.
+    pub fn internal_resource<T: State + Default>(&mut self, name: &str) -> &mut Self {
+        self.add_resource::<T>(name, false, Box::new(T::default()), None)
+    }
+
+    /// Makes `T` an event, for [`Sim::emit`] and [`Sim::events`].
+    pub fn event<T: State>(&mut self, name: &str) -> &mut Self {
+        let queue = Box::new(Queue::<T>::default());
+        self.add_resource::<Queue<T>>(&format!("{name} events"), false, queue, Some(Queue::<T>::expire))
+    }
+
+    /// Adds a handler of manifest rows. For a type that already has one, it takes over.
+    pub fn handler(&mut self, handler: impl Handler) -> &mut Self {
+        self.handlers.add(Rc::new(handler), false);
+        self
+    }
+
+    /// Says what a journalled [`Command`](crate::Command) of this kind does.
+    pub fn command(
+        &mut self,
+        kind: &str,
+        apply: impl Fn(&mut Sim, &Value) -> Result<(), Diagnostic> + 'static,
+    ) -> &mut Self {
+        self.commands.insert(kind.to_owned(), Box::new(apply));
+        self
+    }
+
+    /// Adds or replaces something that systems use but that is not state, such as a cache. Every `Sim` made from this
+    /// registry shares it, so nothing that it remembers may change a result.
+    pub fn service<T: 'static>(&mut self, service: T) -> &mut Self {
+        self.services.insert(TypeId::of::<T>(), Rc::new(service));
+        self
+    }
+
+    /// The service of this type, if there is one.
+    pub fn get_service<T: 'static>(&self) -> Option<Rc<T>> {
+        self.services.get(&TypeId::of::<T>())?.clone().downcast().ok()
+    }
+
+    /// Runs `hook` after every restore and load. It may rebuild caches, and must not change the state.
+    pub fn on_restore(&mut self, hook: fn(&mut Sim)) -> &mut Self {
+        self.restore_hooks.push(hook);
+        self
+    }
+
+    /// Sets the ticks in a second of game time: 60 unless set, and from 1 to 1000.
+    pub fn tick_rate(&mut self, ticks_per_second: u32) -> &mut Self {
+        if !(1..=1000).contains(&ticks_per_second) {
+            let problem = Diagnostic::error(format!("the tick rate is {ticks_per_second}"));
+            self.problems.push(problem.help("choose from 1 to 1000 ticks a second"));
+            return self;
+        }
+        self.tick_rate = ticks_per_second;
+        self
+    }
+
+    /// The components that levels and scripts may write, in order of registration.
+    pub fn component_names(&self) -> impl Iterator<Item = &str> {
+        self.components.iter().filter(|component| component.writable).map(|component| &*component.name)
+    }
+
+    /// The resources that scripts may write, in order of registration.
+    pub fn resource_names(&self) -> impl Iterator<Item = &str> {
+        self.resources.iter().filter(|slot| slot.writable).map(|slot| &*slot.name)
+    }
+
+    /// Every component, in key order.
+    pub(crate) fn components(&self) -> impl Iterator<Item = &ComponentType> {
+        self.components_by_key.iter().map(|&index| &self.components[index])
+    }
+
+    /// The game's component of this name, or else the engine's.
+    pub(crate) fn component_named(&self, name: &str) -> Option<&ComponentType> {
+        self.components.iter().rev().find(|component| &*component.name == name)
+    }
+
+    fn add_component<T: State + Component>(&mut self, name: &str, writable: bool, column: ColumnOf<T>) -> &mut Self {
+        let (id, key) = (TypeId::of::<T>(), self.key(name));
+        let clash = self.components.iter().find(|known| known.id == id || known.key == key);
+        if self.is_repeat::<T>(name, clash.map(|known| (known.id, known.name.clone()))) {
+            return self;
+        }
+        let column = Rc::new(column);
+        if writable {
+            self.handlers.add(Rc::new(ComponentRows { name: name.to_owned(), column: column.clone() }), true);
+        }
+        let place = self.components_by_key.partition_point(|&index| self.components[index].key < key);
+        self.components_by_key.insert(place, self.components.len());
+        self.components.push(ComponentType { id, name: name.into(), key, writable, column });
+        self
+    }
+
+    fn add_resource<T: 'static>(
+        &mut self,
+        name: &str,
+        writable: bool,
+        value: Box<dyn Resource>,
+        expire: Option<fn(&mut dyn Any, u64)>,
+    ) -> &mut Self {
+        let (id, key) = (TypeId::of::<T>(), self.key(name));
+        let clash = self.resources.iter().find(|known| known.id == id || known.key == key);
+        if !self.is_repeat::<T>(name, clash.map(|known| (known.id, known.name.clone()))) {
+            self.resources.push(Slot { id, name: name.into(), key, writable, expire, value });
+        }
+        self
+    }
+
+    fn key(&self, name: &str) -> Arc<str> {
+        format!("{}{name}", self.key_prefix).into()
+    }
+
+    /// Registering the same type under the same name again is harmless; any other clash is a problem.
+    fn is_repeat<T: 'static>(&mut self, name: &str, clash: Option<(TypeId, Arc<str>)>) -> bool {
+        let Some((id, known_name)) = clash else { return false };
+        if id != TypeId::of::<T>() || &*known_name != name {
+            let problem =
+                format!("`{}` cannot be registered as \"{name}\": \"{known_name}\" is taken", type_name::<T>());
+            self.problems.push(Diagnostic::error(problem).help("register each type once, under a name of its own"));
+        }
+        true
+    }
+}

@@ -1,0 +1,136 @@
+use std::any::{Any, TypeId, type_name};
+use std::sync::Arc;
+
+use crate::state::digest;
+use crate::{Differences, Reader, State, StateHasher, Value, ValueError};
+
+/// A [`State`] whose type is not known.
+pub(crate) trait Resource: Any {
+    fn duplicate(&self) -> Box<dyn Resource>;
+    fn assign(&mut self, source: &dyn Resource);
+    fn hash_into(&self, hasher: &mut StateHasher);
+    fn to_saved(&self) -> Result<Value, ValueError>;
+    fn load_another(&self, value: &Value, reader: &Reader) -> Result<Box<dyn Resource>, ValueError>;
+    fn to_described(&self) -> Value;
+    fn diff_with(&self, other: &dyn Resource, differences: &mut Differences);
+}
+
+fn same_type<T: 'static>(other: &dyn Resource) -> &T {
+    (other as &dyn Any).downcast_ref().expect("both games were built with the same registrations")
+}
+
+impl<T: State> Resource for T {
+    fn duplicate(&self) -> Box<dyn Resource> {
+        Box::new(self.clone())
+    }
+
+    fn assign(&mut self, source: &dyn Resource) {
+        self.clone_from(same_type(source));
+    }
+
+    fn hash_into(&self, hasher: &mut StateHasher) {
+        self.hash(hasher);
+    }
+
+    fn to_saved(&self) -> Result<Value, ValueError> {
+        self.save()
+    }
+
+    fn load_another(&self, value: &Value, reader: &Reader) -> Result<Box<dyn Resource>, ValueError> {
+        Ok(Box::new(T::load(value, reader)?))
+    }
+
+    fn to_described(&self) -> Value {
+        self.describe()
+    }
+
+    fn diff_with(&self, other: &dyn Resource, differences: &mut Differences) {
+        let other: &T = same_type(other);
+        differences.explain([digest(self), digest(other)], |differences| self.diff(other, differences));
+    }
+}
+
+pub(crate) struct Slot {
+    pub(crate) id: TypeId,
+    pub(crate) name: Arc<str>,
+    pub(crate) key: Arc<str>,
+    pub(crate) writable: bool,
+    /// For an event queue: drops what was emitted before this tick.
+    pub(crate) expire: Option<fn(&mut dyn Any, u64)>,
+    pub(crate) value: Box<dyn Resource>,
+}
+
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), key: self.key.clone(), value: self.value.duplicate(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if self.id == source.id { self.value.assign(&*source.value) } else { *self = source.clone() }
+    }
+}
+
+/// The game's singletons. A field of [`Sim`](crate::Sim), so that one can be borrowed beside the world.
+pub struct Resources {
+    /// In key order.
+    pub(crate) slots: Vec<Slot>,
+}
+
+impl Resources {
+    pub(crate) fn new(mut slots: Vec<Slot>) -> Self {
+        slots.sort_by(|a, b| a.key.cmp(&b.key));
+        Self { slots }
+    }
+
+    /// The resource of this type, or `None` if it was never registered.
+    pub fn try_get<T: 'static>(&self) -> Option<&T> {
+        let slot = self.slots.iter().find(|slot| slot.id == TypeId::of::<T>())?;
+        (&*slot.value as &dyn Any).downcast_ref()
+    }
+
+    /// The resource of this type, or `None` if it was never registered.
+    pub fn try_get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        let slot = self.slots.iter_mut().find(|slot| slot.id == TypeId::of::<T>())?;
+        (&mut *slot.value as &mut dyn Any).downcast_mut()
+    }
+
+    /// The resource of this type.
+    ///
+    /// # Panics
+    /// If it was never registered.
+    #[track_caller]
+    pub fn get<T: 'static>(&self) -> &T {
+        let Some(resource) = self.try_get() else { unregistered::<T>("resource") };
+        resource
+    }
+
+    /// The resource of this type.
+    ///
+    /// # Panics
+    /// If it was never registered.
+    #[track_caller]
+    pub fn get_mut<T: 'static>(&mut self) -> &mut T {
+        let Some(resource) = self.try_get_mut() else { unregistered::<T>("resource") };
+        resource
+    }
+
+    /// The place of the game's resource of this name, or else the engine's.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        let keyed = self.slots.iter().position(|slot| &*slot.key == name);
+        keyed.or_else(|| self.slots.iter().position(|slot| &*slot.name == name))
+    }
+
+    pub(crate) fn diff(&self, other: &Self, differences: &mut Differences) {
+        for (left, right) in self.slots.iter().zip(&other.slots) {
+            left.value.diff_with(&*right.value, differences.about(None, &*left.name));
+        }
+    }
+}
+
+#[cold]
+#[track_caller]
+pub(crate) fn unregistered<T>(method: &str) -> ! {
+    let name = type_name::<T>();
+    let short = name.rsplit("::").next().unwrap_or(name);
+    panic!("`{name}` was never registered; add `.{method}::<{short}>(..)` where the game is built")
+}

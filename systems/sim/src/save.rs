@@ -1,0 +1,162 @@
+//! A game as a self-describing value, keyed by name, so that it outlives changes to the program's types.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hecs::Entity;
+use serde::Deserialize;
+
+use crate::registry::ENGINE_PREFIX;
+use crate::resources::Resources;
+use crate::snapshot::{CopiedColumn, Table};
+use crate::{Diagnostic, Map, Reader, Severity, Sim, Snapshot, Value, ValueError};
+
+#[derive(Deserialize)]
+struct SavedTable {
+    entities: Vec<Entity>,
+    components: indexmap::IndexMap<Arc<str>, Vec<Value>>,
+}
+
+impl Sim {
+    /// The whole state, for [`load`](Self::load).
+    pub fn save(&self) -> Result<Value, Diagnostic> {
+        self.check_registered()?;
+        let failed = |key: &str, error: ValueError| {
+            Diagnostic::error(format!(
+                "the game cannot be saved: {}",
+                error.inside(key.trim_start_matches(ENGINE_PREFIX))
+            ))
+        };
+        let mut resources = Map::default();
+        for slot in &self.resources.slots {
+            resources.insert(slot.key.clone(), slot.value.to_saved().map_err(|error| failed(&slot.key, error))?);
+        }
+        let mut entities = self.world.query::<Entity>();
+        let mut entities = entities.iter();
+        let mut tables = Vec::new();
+        for archetype in self.world.archetypes() {
+            let mut components = Map::default();
+            for component in self.registry.components_of(archetype) {
+                let values = component.column.save(archetype).map_err(|error| failed(&component.key, error))?;
+                components.insert(component.key.clone(), values.into());
+            }
+            let handles = Value::list(entities.by_ref().take(archetype.len() as usize));
+            tables.push(Value::map([("entities", handles), ("components", components.into())]));
+        }
+        let mut saved = self.save_core();
+        saved.insert("resources".into(), resources.into());
+        saved.insert("tables".into(), tables.into());
+        saved.insert("free".into(), Value::list(self.world.freelist()));
+        Ok(saved.into())
+    }
+
+    pub(crate) fn save_core(&self) -> Map {
+        let parts = [("time", Value::of(&self.time)), ("rng", Value::of(&self.rng)), ("input", Value::of(&self.input))];
+        parts.into_iter().map(|(name, value)| (name.into(), value.expect("these types always serialise"))).collect()
+    }
+
+    /// Becomes the game that [`save`](Self::save) described. A failure changes nothing.
+    ///
+    /// A resource that the save lacks starts as registered, and a field that it lacks takes its `#[serde(default)]`.
+    pub fn load(&mut self, saved: &Value) -> Result<(), Diagnostic> {
+        let reader = Reader::new();
+        let snapshot = self.read_snapshot(saved, &reader).map_err(|error| {
+            let problem = error.to_diagnostic();
+            let help = "if a type has gained a field since, give it `#[serde(default)]`; if one was renamed, register it under its old name";
+            Diagnostic::error(format!("the saved game does not fit this program: {}", problem.message()))
+                .context(error.path().to_string())
+                .help(help)
+        })?;
+        for dropped in reader.into_warnings() {
+            self.report_once(
+                dropped.to_diagnostic().with_severity(Severity::Warning).note("the saved value is dropped"),
+            );
+        }
+        self.restore(&snapshot);
+        Ok(())
+    }
+
+    fn read_snapshot(&self, saved: &Value, reader: &Reader) -> Result<Snapshot, ValueError> {
+        fn part<T: serde::de::DeserializeOwned>(saved: &Value, name: &str) -> Result<T, ValueError> {
+            saved.get(name).unwrap_or(&Value::Null).to().map_err(|error| error.inside(name))
+        }
+        let mut snapshot = Snapshot {
+            time: part(saved, "time")?,
+            input: part(saved, "input")?,
+            rng: part(saved, "rng")?,
+            resources: Resources::new(self.registry.resources.clone()).slots,
+            entities: Vec::new(),
+            freelist: part(saved, "free")?,
+            tables: Vec::new(),
+        };
+        if !(0.001..=1.0).contains(&snapshot.time.dt) || snapshot.time.tick > u64::MAX / 2 {
+            return Err(ValueError::new("the clock is out of range").inside("time"));
+        }
+        for (key, value) in &part::<Map>(saved, "resources")? {
+            let slot = snapshot.resources.iter_mut().find(|slot| slot.key == *key);
+            let slot = slot.ok_or_else(|| ValueError::new(format!("no resource is registered as \"{key}\"")))?;
+            slot.value = slot.value.load_another(value, reader).map_err(|error| error.inside(&**key))?;
+        }
+        let mut combinations = BTreeSet::new();
+        for table in part::<Vec<SavedTable>>(saved, "tables")? {
+            if !combinations.insert(table.components.keys().cloned().collect::<BTreeSet<_>>()) {
+                return Err(ValueError::new("a table is repeated"));
+            }
+            snapshot.tables.extend(self.read_table(&table, reader)?);
+            snapshot.entities.extend(table.entities);
+        }
+        check_handles(&snapshot)?;
+        Ok(snapshot)
+    }
+
+    /// `None` for an empty table of a component that the program no longer has.
+    fn read_table(&self, saved: &SavedTable, reader: &Reader) -> Result<Option<Table>, ValueError> {
+        let mut table = Table { rows: saved.entities.len() as u32, columns: Vec::new() };
+        for (key, values) in &saved.components {
+            let Some(component) = self.registry.components().find(|component| component.key == *key) else {
+                let unknown = ValueError::new(format!("no component is registered as \"{key}\""));
+                return if saved.entities.is_empty() { Ok(None) } else { Err(unknown) };
+            };
+            if values.len() != saved.entities.len() {
+                return Err(ValueError::new("the column is not as long as its table").inside(&**key));
+            }
+            let items = component.column.load(values, reader).map_err(|error| error.inside(&**key))?;
+            table.columns.push(CopiedColumn::new(component, items));
+        }
+        Ok(Some(table))
+    }
+
+    /// The names under which a save holds each component and resource.
+    pub fn state_keys(&self) -> Vec<Arc<str>> {
+        let components = self.registry.components().map(|component| component.key.clone());
+        components.chain(self.resources.slots.iter().map(|slot| slot.key.clone())).collect()
+    }
+
+    /// Saves and loads only the component or resource with this key: the way to find the one that a save changes.
+    pub fn reload_state(&mut self, key: &str) -> Result<(), ValueError> {
+        let reader = Reader::new();
+        for slot in self.resources.slots.iter_mut().filter(|slot| &*slot.key == key) {
+            slot.value = slot.value.load_another(&slot.value.to_saved()?, &reader)?;
+        }
+        for archetype in self.world.archetypes() {
+            for component in self.registry.components_of(archetype).filter(|component| &*component.key == key) {
+                component
+                    .column
+                    .copy_in(&component.column.load(&component.column.save(archetype)?, &reader)?, archetype);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// hecs trusts a freelist, so the live and the free ids must be exactly 0 to n, each once.
+fn check_handles(snapshot: &Snapshot) -> Result<(), ValueError> {
+    let mut seen = vec![false; snapshot.entities.len() + snapshot.freelist.len()];
+    for entity in snapshot.entities.iter().chain(&snapshot.freelist) {
+        match seen.get_mut(entity.id() as usize) {
+            Some(seen @ false) => *seen = true,
+            _ => return Err(ValueError::new(format!("entity {entity:?} is repeated or out of range"))),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hecs::{Component, Entity, World};
+
+use crate::identity::{NameIndex, Serials, TagRows};
+use crate::lifetime::Doomed;
+use crate::output::Outbox;
+use crate::resources::unregistered;
+use crate::*;
+
+/// The whole game at one tick.
+pub struct Sim {
+    /// Entities and their components. Every component type must be registered.
+    pub world: World,
+    /// Singletons.
+    pub resources: Resources,
+    /// The tick and its length.
+    pub time: Time,
+    /// The players' actions.
+    pub input: Input,
+    /// The only source of random numbers.
+    pub rng: Rng,
+
+    // The rest is not state.
+    pub(crate) registry: Rc<Registry>,
+    /// The running system's place in the schedule, from 1; otherwise 0.
+    pub(crate) running: u32,
+    pub(crate) outbox: RefCell<Outbox>,
+    pub(crate) probe: Option<Box<dyn Probe>>,
+    pub(crate) names: RefCell<NameIndex>,
+    pub(crate) hasher: RefCell<StateHasher>,
+    /// For each archetype, what `running` was when it first appeared.
+    pub(crate) archetype_makers: Vec<u32>,
+    pub(crate) restores: u64,
+}
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry
+        .plain_component::<Transform>("Transform")
+        .internal_component::<Parent>("Parent")
+        .internal_component::<Children>("Children")
+        .internal_component::<Identity>("Identity")
+        .internal_component::<Attachments>("Attachments")
+        .internal_component::<Tag>("Tag")
+        .component::<Player>("Player")
+        .internal_resource::<Serials>("Serials")
+        .internal_resource::<Doomed>("Doomed")
+        .event::<Message>("Message")
+        .event::<ActionEvent>("Action")
+        .handler(TagRows);
+    crate::reflect::register_edits(registry);
+}
+
+impl Sim {
+    /// An empty game at tick 0.
+    pub fn new(registry: impl Into<Rc<Registry>>, seed: u64) -> Self {
+        let registry = registry.into();
+        let sim = Self {
+            world: World::new(),
+            resources: Resources::new(registry.resources.clone()),
+            time: Time::new(registry.tick_rate),
+            input: Input::default(),
+            rng: Rng::new(seed),
+            registry,
+            running: 0,
+            outbox: RefCell::default(),
+            probe: None,
+            names: RefCell::default(),
+            hasher: RefCell::default(),
+            archetype_makers: Vec::new(),
+            restores: 0,
+        };
+        sim.registry.problems.iter().for_each(|problem| sim.report(problem.clone()));
+        sim
+    }
+
+    /// What the game is made of.
+    pub fn registry(&self) -> &Rc<Registry> {
+        &self.registry
+    }
+
+    /// A copy of one component of an entity. To change it in place, use `sim.world.get::<&mut T>(entity)`.
+    pub fn get<T: Component + Clone>(&self, entity: Entity) -> Option<T> {
+        self.world.get::<&T>(entity).ok().map(|component| T::clone(&component))
+    }
+
+    /// The resource of this type.
+    ///
+    /// # Panics
+    /// If it was never registered.
+    #[track_caller]
+    pub fn resource<T: 'static>(&self) -> &T {
+        self.resources.get()
+    }
+
+    /// The resource of this type. To borrow one beside the world, use `sim.resources.get_mut()`.
+    ///
+    /// # Panics
+    /// If it was never registered.
+    #[track_caller]
+    pub fn resource_mut<T: 'static>(&mut self) -> &mut T {
+        self.resources.get_mut()
+    }
+
+    /// The service of this type; see [`Registry::service`].
+    ///
+    /// # Panics
+    /// If it was never registered.
+    #[track_caller]
+    pub fn service<T: 'static>(&self) -> Rc<T> {
+        let Some(service) = self.registry.get_service() else { unregistered::<T>("service") };
+        service
+    }
+
+    /// How often this `Sim` has been restored or loaded. Presentation watches it to notice a jump in time.
+    pub fn restore_count(&self) -> u64 {
+        self.restores
+    }
+}

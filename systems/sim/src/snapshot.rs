@@ -1,0 +1,208 @@
+//! Exact copies of a game.
+//!
+//! The order of a hecs query depends on the order of archetypes, empty ones included, and of their rows; the next
+//! entity's handle depends on the freelist. A snapshot keeps all three, so a restored game has the same future.
+
+use std::rc::Rc;
+
+use hecs::{Archetype, ColumnBatchType, Entity, World};
+
+use crate::column::{Column, Copied};
+use crate::registry::ComponentType;
+use crate::resources::Slot;
+use crate::{Diagnostic, Input, Registry, Rng, Sim, Time};
+
+/// A game at one tick, for [`Sim::restore`]. Data behind an `Arc` is shared with the game and other snapshots.
+pub struct Snapshot {
+    pub(crate) time: Time,
+    pub(crate) input: Input,
+    pub(crate) rng: Rng,
+    pub(crate) resources: Vec<Slot>,
+    /// Every live entity, archetype by archetype.
+    pub(crate) entities: Vec<Entity>,
+    pub(crate) freelist: Vec<Entity>,
+    pub(crate) tables: Vec<Table>,
+}
+
+/// One archetype.
+#[derive(Default)]
+pub(crate) struct Table {
+    pub(crate) rows: u32,
+    pub(crate) columns: Vec<CopiedColumn>,
+}
+
+pub(crate) struct CopiedColumn {
+    pub(crate) id: std::any::TypeId,
+    pub(crate) column: Rc<dyn Column>,
+    pub(crate) items: Copied,
+}
+
+impl CopiedColumn {
+    pub(crate) fn new(component: &ComponentType, items: Copied) -> Self {
+        Self { id: component.id, column: component.column.clone(), items }
+    }
+}
+
+impl Table {
+    fn has_types_of(&self, archetype: &Archetype) -> bool {
+        self.columns.len() == archetype.component_types().len()
+            && self.columns.iter().all(|copied| archetype.has_dynamic(copied.id))
+    }
+}
+
+impl Snapshot {
+    /// The number of ticks that were done.
+    pub fn tick(&self) -> u64 {
+        self.time.tick
+    }
+
+    fn has_layout_of(&self, world: &World) -> bool {
+        let same_table =
+            |(archetype, table): (&Archetype, &Table)| archetype.len() == table.rows && table.has_types_of(archetype);
+        world.archetypes().len() == self.tables.len()
+            && world.archetypes().zip(&self.tables).all(same_table)
+            && world.freelist().eq(self.freelist.iter().copied())
+            && world.query::<Entity>().iter().eq(self.entities.iter().copied())
+    }
+
+    fn build_world(&self) -> World {
+        let mut world = World::new();
+        let mut entities = self.entities.as_slice();
+        for table in &self.tables {
+            let mut types = ColumnBatchType::new();
+            table.columns.iter().for_each(|copied| copied.column.declare(&mut types));
+            let batch = types.into_batch(table.rows);
+            table.columns.iter().for_each(|copied| copied.column.fill(&copied.items, &batch));
+            // A batch takes its handles from the freelist, in order.
+            world.set_freelist(entities.split_off(..table.rows as usize).expect("every row has an entity"));
+            drop(world.spawn_column_batch(batch.build().expect("every column was filled")));
+        }
+        world.set_freelist(&self.freelist);
+        world
+    }
+}
+
+impl Registry {
+    /// The registered components of `archetype`, in key order.
+    pub(crate) fn components_of<'a>(&'a self, archetype: &'a Archetype) -> impl Iterator<Item = &'a ComponentType> {
+        self.components().filter(|component| archetype.has_dynamic(component.id))
+    }
+}
+
+impl Sim {
+    /// Copies the game. Fails if an entity has a component that was never registered.
+    pub fn snapshot(&self) -> Result<Snapshot, Diagnostic> {
+        let mut snapshot = Snapshot {
+            time: self.time,
+            input: self.input.clone(),
+            rng: self.rng.clone(),
+            resources: Vec::new(),
+            entities: Vec::new(),
+            freelist: Vec::new(),
+            tables: Vec::new(),
+        };
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// Like [`snapshot`](Self::snapshot), reusing the memory of an old one, which a failure leaves as it was.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<(), Diagnostic> {
+        for (index, archetype) in self.world.archetypes().enumerate() {
+            if !snapshot.tables.get(index).is_some_and(|table| table.has_types_of(archetype)) {
+                self.require_registered(index, archetype)?;
+            }
+        }
+        snapshot.time = self.time;
+        snapshot.input.clone_from(&self.input);
+        snapshot.rng.clone_from(&self.rng);
+        snapshot.resources.clone_from(&self.resources.slots);
+        snapshot.entities.clear();
+        snapshot.entities.extend(self.world.query::<Entity>().iter());
+        snapshot.freelist.clear();
+        snapshot.freelist.extend(self.world.freelist());
+        snapshot.tables.resize_with(self.world.archetypes().len(), Table::default);
+        for (archetype, table) in self.world.archetypes().zip(&mut snapshot.tables) {
+            if !table.has_types_of(archetype) {
+                let empty = |component: &ComponentType| CopiedColumn::new(component, component.column.new_copy());
+                table.columns = self.registry.components_of(archetype).map(empty).collect();
+            }
+            table.rows = archetype.len();
+            table.columns.iter_mut().for_each(|copied| copied.column.copy_out(archetype, &mut copied.items));
+        }
+        Ok(())
+    }
+
+    /// Becomes the game that `snapshot` was taken of, which must have been built with the same registrations.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.time = snapshot.time;
+        self.input.clone_from(&snapshot.input);
+        self.rng.clone_from(&snapshot.rng);
+        self.resources.slots.clone_from(&snapshot.resources);
+        self.world.flush();
+        if snapshot.has_layout_of(&self.world) {
+            for (archetype, table) in self.world.archetypes().zip(&snapshot.tables) {
+                table.columns.iter().for_each(|copied| copied.column.copy_in(&copied.items, archetype));
+            }
+        } else {
+            self.world = snapshot.build_world();
+            self.archetype_makers.truncate(snapshot.tables.len());
+        }
+        self.names.get_mut().forget();
+        self.restores += 1;
+        let registry = self.registry.clone();
+        registry.restore_hooks.iter().for_each(|hook| hook(self));
+    }
+
+    /// A hash of all the state: the same for the same game on every machine.
+    pub fn hash(&self) -> u64 {
+        let hasher = &mut *self.hasher.borrow_mut();
+        hasher.clear();
+        hasher.value(&(&self.time, &self.rng));
+        self.input.hash(hasher);
+        for slot in &self.resources.slots {
+            slot.value.hash_into(hasher);
+            hasher.settle();
+        }
+        for archetype in self.world.archetypes().filter(|archetype| !archetype.is_empty()) {
+            hasher.bytes(bytemuck::cast_slice(archetype.ids()));
+            for component in self.registry.components_of(archetype) {
+                hasher.bytes(component.key.as_bytes());
+                component.column.hash(archetype, hasher);
+                hasher.settle();
+            }
+        }
+        // With the ids above, this covers each live handle's generation without hashing it again.
+        let mix = |sum: u64, entity: Entity| {
+            sum.wrapping_add(entity.to_bits().get().wrapping_mul(u64::from(entity.id()) | 1))
+        };
+        hasher.u64(self.world.query::<Entity>().iter().fold(0, mix));
+        for entity in self.world.freelist() {
+            hasher.u64(entity.to_bits().get());
+            hasher.settle();
+        }
+        hasher.finish()
+    }
+
+    /// Fails if an entity has a component that was never registered, and so is left out of the hash.
+    pub fn check_registered(&self) -> Result<(), Diagnostic> {
+        self.world.archetypes().enumerate().try_for_each(|(index, archetype)| self.require_registered(index, archetype))
+    }
+
+    fn require_registered(&self, index: usize, archetype: &Archetype) -> Result<(), Diagnostic> {
+        if self.registry.components_of(archetype).count() == archetype.component_types().len() {
+            return Ok(());
+        }
+        let first_row: usize = self.world.archetypes().take(index).map(|earlier| earlier.len() as usize).sum();
+        let holder = self.world.query::<Entity>().iter().nth(first_row).filter(|_| !archetype.is_empty());
+        let holder = holder.map_or("an entity had".to_owned(), |entity| format!("entity {} has", self.label(entity)));
+        let maker = self
+            .archetype_makers
+            .get(index)
+            .and_then(|place| self.registry.systems.get(place.checked_sub(1)? as usize));
+        let maker =
+            maker.map_or("the code that sets the game up".to_owned(), |system| format!("system `{}`", system.name));
+        let known = crate::list_names(self.registry.components_of(archetype).map(|component| &component.name));
+        Err(Diagnostic::error(format!("{holder} an unregistered component, so the game cannot be copied or saved"))
+            .note(format!("it was added by {maker}; the entity's registered components are {known}"))
+            .help("find the other type in that code's `spawn` or `insert`, and register it: `.component::<T>(\"T\")`"))
+    }
+}
