@@ -70,6 +70,18 @@ impl Sim {
             .collect()
     }
 
+    /// Runs `work`. If it reports errors, the first is taken back and returned; all else stays reported.
+    pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Result<R, Diagnostic> {
+        let mark = self.output_mark();
+        let result = work(self);
+        let outbox = self.outbox.get_mut();
+        let is_error = |output: &mut Output| matches!(output, Output::Diagnostic(diagnostic) if diagnostic.is_error());
+        let first = outbox.waiting.extract_if(mark.min(outbox.waiting.len()).., is_error).next();
+        let Some(Output::Diagnostic(error)) = first else { return Ok(result) };
+        outbox.errors -= 1;
+        Err(error)
+    }
+
     pub(crate) fn output_mark(&self) -> usize {
         self.outbox.borrow().waiting.len()
     }

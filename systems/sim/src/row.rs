@@ -50,6 +50,12 @@ impl Row {
         Self { entity, ..self }
     }
 
+    /// A row with another type and other fields, which keeps this one's place and folder.
+    pub fn rewritten(&self, kind: &str, data: Value) -> Row {
+        let row = Self::new(kind, data).in_folder(self.attachment.folder.clone());
+        Self { entity: self.entity, is_new: self.is_new, origin: self.origin.clone(), ..row }
+    }
+
     /// The part of this row at `step`, as a row that reports in the right place. Absent or null gives `None`.
     pub fn part(&self, step: impl Into<Step>) -> Option<Row> {
         let path = ValuePath::default().then(step);
