@@ -8,6 +8,8 @@ use crate::{Diagnostic, Sim, StateHasher};
 pub enum Output {
     /// A line for standard output.
     Print(String),
+    /// A line for standard error that tells what the engine chose, and is no problem.
+    Log(String),
     /// A warning or an error.
     Diagnostic(Diagnostic),
     /// Asks for the game to be saved in the slot of this name, once the tick is over.

@@ -1,1 +1,32 @@
-//! Tickstone's voxel chunks, world formats and mesher.
+//! Voxel worlds for Tickstone: blocks as simulation state, the files that they come from, and the mesher.
+//!
+//! A game has one world, the [`Voxels`] resource. Its [`Grid`] is a value that snapshots share, so physics and drawing
+//! follow it by keeping the version that they last saw and asking for the [difference](Grid::diff).
+
+mod block;
+mod formats;
+mod generate;
+mod mesh;
+mod object;
+mod palette;
+mod storage;
+mod voxels;
+
+pub use block::{Block, Face};
+pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo};
+pub use generate::landscape;
+pub use mesh::{ChunkMesh, Mesher, Quad, stale_meshes};
+pub use object::{Object, PatrolRoute, WorldObject, patrol};
+pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
+pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_CHUNKS, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
+pub use voxels::{MAX_COORDINATE, Voxels};
+
+/// Registers the [`Voxels`] resource, the components of a world's objects, and the `VOXELS` row.
+///
+/// The one system, [`patrol`], belongs in the `Update` stage. Rows that name a file need the `Assets` service.
+pub fn register(registry: &mut tickstone_sim::Registry) {
+    registry
+        .internal_resource::<Voxels>("Voxels")
+        .component::<PatrolRoute>("PatrolRoute")
+        .component::<WorldObject>("WorldObject");
+}

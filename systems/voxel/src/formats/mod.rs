@@ -1,0 +1,166 @@
+//! World files of every kind, decoded to one form.
+
+mod eggbert;
+mod info;
+mod vox;
+mod vwr;
+
+use std::{ops::RangeInclusive, sync::Arc};
+
+pub use eggbert::Layout;
+use glam::IVec3;
+pub use info::WorldInfo;
+use tickstone_sim::{Diagnostic, decode_text};
+pub(crate) use vwr::MAX_REGION;
+pub use vwr::{Record, Vwr};
+
+use crate::{Grid, Object, Palette, generate};
+
+/// The rate of the original Eggbert game, in whose ticks both text worlds and VWR time their objects.
+const TICKS_PER_SECOND: f32 = 20.0;
+
+/// A kind of world file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorldFormat {
+    /// Galaxy Eggbert's `.vwr`.
+    Vwr,
+    /// Mobile Eggbert's `.txt`, in either dialect.
+    Text,
+    /// MagicaVoxel's `.vox`.
+    Vox,
+}
+
+impl WorldFormat {
+    /// The format that a file's first bytes give away. Text is recognised only with the original game's header.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let starts: [(&[u8], _); 3] =
+            [(vwr::WORLD_MAGIC, Self::Vwr), (vox::MAGIC, Self::Vox), (b"DescFile:", Self::Text)];
+        starts.into_iter().find(|(start, _)| bytes.starts_with(start)).map(|(_, format)| format)
+    }
+
+    /// The usual extension, without the dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Vwr => "vwr",
+            Self::Text => "txt",
+            Self::Vox => "vox",
+        }
+    }
+}
+
+/// How a text world's map becomes blocks. Other formats ignore it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// `None` is upright for the original dialect and flat for the simple one.
+    pub layout: Option<Layout>,
+    /// The depth in blocks of an upright world, around z = 0. From 1 to [`Placement::MAX_THICKNESS`].
+    pub thickness: u8,
+    /// Whether a flat world has a floor under it.
+    pub floor: bool,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self { layout: None, thickness: 1, floor: true }
+    }
+}
+
+impl Placement {
+    /// The greatest thickness.
+    pub const MAX_THICKNESS: u8 = 32;
+
+    /// The values of z that an upright world fills.
+    pub fn depths(&self) -> RangeInclusive<i32> {
+        let thickness = i32::from(self.thickness.clamp(1, Self::MAX_THICKNESS));
+        -(thickness - 1) / 2..=thickness / 2
+    }
+}
+
+/// A decoded world, in the coordinates of a scene.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorldFile {
+    /// What it was decoded from.
+    pub format: WorldFormat,
+    /// The blocks.
+    pub blocks: Grid,
+    /// The file's own block types, or colours for Eggbert's best-known tiles.
+    pub palette: Palette,
+    /// The region, the spawn point and the metadata.
+    pub info: WorldInfo,
+    /// Lifts, treasures, enemies and the like.
+    pub objects: Vec<Object>,
+    /// The layout that a text world was given.
+    pub layout: Option<Layout>,
+    /// Whether the player starts facing -X rather than +X.
+    pub faces_left: bool,
+    /// The blocks as the file counts them: each tile once before any layout, and each model once however often placed.
+    pub stored_blocks: u64,
+    /// The models in a `.vox` file.
+    pub models: usize,
+    /// What was wrong with the file but could be passed over.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl WorldFile {
+    /// Decodes a whole file.
+    pub fn decode(bytes: &[u8], format: WorldFormat, placement: Placement) -> Result<Self, Diagnostic> {
+        match format {
+            WorldFormat::Vwr => Vwr::read(bytes).map(Self::from),
+            WorldFormat::Text => eggbert::read(&decode_text("", bytes)?, placement),
+            WorldFormat::Vox => vox::read(bytes),
+        }
+    }
+
+    /// The demo arena that stands in when [`find_world`] finds nothing: a floor of 31 × 31, a wall and four pillars.
+    pub fn arena() -> Self {
+        let mut header = Vwr::default();
+        let origin = header.origin();
+        header.spawn = Some(IVec3::Y - origin);
+        Self { palette: eggbert::palette(), ..Self::new(WorldFormat::Vwr, generate::arena(), header, origin) }
+    }
+
+    /// The same world as a VWR file. A `.vox` file's colours go into a [`Record::PALETTE`].
+    ///
+    /// # Errors
+    /// If it is too large for the format.
+    pub fn to_vwr(&self) -> Result<Vwr, Diagnostic> {
+        let mut vwr = self.info.to_vwr(&self.blocks)?;
+        if self.format == WorldFormat::Vox {
+            vwr.records.extend(Record::from_palette(&self.palette));
+        }
+        Ok(vwr)
+    }
+
+    /// `header` is in cells counted from `origin`, and has no blocks.
+    fn new(format: WorldFormat, blocks: Grid, header: Vwr, origin: IVec3) -> Self {
+        Self {
+            format,
+            stored_blocks: blocks.block_count(),
+            blocks,
+            palette: Palette::new(),
+            info: WorldInfo::new(header, origin),
+            objects: Vec::new(),
+            layout: None,
+            faces_left: false,
+            models: 0,
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// Centres the world on X and Z.
+impl From<Vwr> for WorldFile {
+    fn from(mut vwr: Vwr) -> Self {
+        let origin = vwr.origin();
+        let blocks = std::mem::take(&mut vwr.blocks).translated(origin);
+        let objects = vwr.records.iter().filter_map(Record::object).map(|object| object.translated(origin)).collect();
+        let mut palette = eggbert::palette();
+        for (block, description) in vwr.records.iter().flat_map(Record::block_types) {
+            palette.set(block, description);
+        }
+        Self { objects, palette, ..Self::new(WorldFormat::Vwr, blocks, vwr, origin) }
+    }
+}

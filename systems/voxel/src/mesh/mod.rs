@@ -1,0 +1,10 @@
+//! Turning chunks into as few quads as a greedy merge finds, 32 cells at a time.
+
+mod greedy;
+mod neighbourhood;
+mod occlusion;
+mod quad;
+
+pub use greedy::Mesher;
+pub use neighbourhood::stale_meshes;
+pub use quad::{ChunkMesh, Quad};

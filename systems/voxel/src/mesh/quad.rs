@@ -1,0 +1,100 @@
+//! What the mesher makes.
+
+use std::{fmt, ops::Range};
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec2, IVec3};
+
+use crate::{Block, Face, Opacity};
+
+/// A rectangle of equal block faces in eight bytes, drawn as one instance.
+///
+/// ```text
+///         31 28 27  25 24      20 19     15 14 10 9  5 4  0
+/// shape   [ 0  | face | height-1 | width-1 |  y  |  z |  x ]
+///
+///         31 24 23                     16 15              0
+/// look    [ 0  | occlusion, 2 bits each  |      block      ]
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quad {
+    shape: u32,
+    look: u32,
+}
+
+impl Quad {
+    /// `row` is `y * 32 + z`.
+    #[inline]
+    pub(super) fn new(face: Face, row: usize, x: u32, [width, height]: [u32; 2], block: Block, occlusion: u32) -> Self {
+        Self {
+            shape: x | (row as u32) << 5 | (width - 1) << 15 | (height - 1) << 20 | (face as u32) << 25,
+            look: u32::from(block.to_bits()) | occlusion << 16,
+        }
+    }
+
+    /// The lowest of the cells whose faces this covers, within the chunk.
+    pub fn cell(self) -> IVec3 {
+        IVec3::new(self.field(0), self.field(10), self.field(5))
+    }
+
+    /// The width and height in cells, along the face's [tangents](Face::tangents).
+    pub fn size(self) -> IVec2 {
+        IVec2::new(self.field(15), self.field(20)) + 1
+    }
+
+    /// The side of the blocks that this covers.
+    pub fn face(self) -> Face {
+        Face::ALL[(self.shape >> 25) as usize % 6]
+    }
+
+    /// The block in every covered cell.
+    pub fn block(self) -> Block {
+        Block::from_bits(self.look as u16)
+    }
+
+    /// How hemmed in each corner is, from 0 (open) to 3: first the lowest corner, then the one along the width, the
+    /// one along the height, and the highest.
+    pub fn occlusion(self) -> [u8; 4] {
+        [16, 18, 20, 22].map(|shift| (self.look >> shift & 3) as u8)
+    }
+
+    fn field(self, shift: u32) -> i32 {
+        (self.shape >> shift & 31) as i32
+    }
+}
+
+impl fmt::Debug for Quad {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Quad({:?} of {} by {}, {:?}, {:?})",
+            self.face(),
+            self.cell(),
+            self.size(),
+            self.block(),
+            self.occlusion()
+        )
+    }
+}
+
+/// The quads of one chunk, grouped by [`Opacity`] and then by [`Face`], so that those facing away are never drawn.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ChunkMesh {
+    pub(super) quads: Vec<Quad>,
+    /// Where each group ends.
+    pub(super) ends: [[u32; 6]; 3],
+}
+
+impl ChunkMesh {
+    /// All the quads.
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads
+    }
+
+    /// Where in [`ChunkMesh::quads`] one group lies.
+    pub fn range(&self, opacity: Opacity, face: Face) -> Range<usize> {
+        let (ends, group) = (self.ends.as_flattened(), opacity as usize * 6 + face as usize);
+        group.checked_sub(1).map_or(0, |previous| ends[previous] as usize)..ends[group] as usize
+    }
+}

@@ -1,0 +1,122 @@
+//! The description of one block type.
+
+use glam::{Vec3, Vec4, vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, storage::mix};
+
+/// How much of what is behind a block shows through it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Opacity {
+    /// Nothing. It hides its neighbours' faces and darkens their corners.
+    #[default]
+    Opaque,
+    /// Everything where its alpha is below a half, as between leaves. Its shadow has the same holes.
+    Cutout,
+    /// As much as its alpha leaves, as with water or glass. It casts no shadow.
+    Translucent,
+}
+
+impl Opacity {
+    /// Every opacity, in the order of `opacity as usize`.
+    pub const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
+}
+
+/// What a block type looks like, and whether it can be walked through.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BlockType {
+    /// A name by which scripts and levels may refer to the type.
+    pub name: Option<String>,
+    /// Linear colour and alpha. It multiplies the tile, if there is one.
+    pub color: Vec4,
+    /// The atlas tile of each [`Face`](crate::Face).
+    pub tiles: [Option<u16>; 6],
+    /// Linear light that the block gives off, which the tile multiplies. It does not light other things.
+    pub emissive: Vec3,
+    /// 0 for stone, wood and the like; 1 for bare metal.
+    pub metallic: f32,
+    /// From 0, a mirror, to 1, matt.
+    pub roughness: f32,
+    /// How much shows through.
+    pub opacity: Opacity,
+    /// Whether it stops bodies and characters.
+    pub solid: bool,
+}
+
+impl Default for BlockType {
+    fn default() -> Self {
+        Self {
+            name: None,
+            color: Vec4::ONE,
+            tiles: [None; 6],
+            emissive: Vec3::ZERO,
+            metallic: 0.0,
+            roughness: 0.9,
+            opacity: Opacity::Opaque,
+            solid: true,
+        }
+    }
+}
+
+impl BlockType {
+    /// A matt, opaque, solid block of one linear colour.
+    pub fn colored(color: Vec3) -> Self {
+        Self { color: color.extend(1.0), ..Self::default() }
+    }
+
+    /// A matt, opaque, solid block with one atlas tile on every side.
+    pub fn tiled(tile: u16) -> Self {
+        Self { tiles: [Some(tile); 6], ..Self::default() }
+    }
+
+    /// The look of a type that has neither description nor tile: grass, earth, stone, sand, wood, leaves, brick and
+    /// snow for 1 to 8, and above that a muted colour that differs from those of nearby numbers.
+    pub fn stand_in(block: Block) -> Self {
+        const FIRST: [u32; 9] =
+            [0x8c8c8c, 0x6a9e45, 0x86603f, 0x8b8d90, 0xd9c88f, 0x9a7444, 0x3f7a38, 0xa6533f, 0xeef2f5];
+        if let Some(&color) = FIRST.get(usize::from(block.kind())) {
+            return Self::colored(linear_from_srgb(color));
+        }
+        let hue = (f32::from(block.kind()) * 0.618_034).fract();
+        let pure = (((hue + vec3(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
+        let brightness = 0.3 + 0.3 * f32::from(mix(block.kind().into()) as u8) / 255.0;
+        Self::colored((0.3 + 0.7 * pure) * brightness)
+    }
+
+    /// Names the first field whose value makes no sense, with what it should be.
+    pub(crate) fn check(&self) -> Result<(), (&'static str, &'static str)> {
+        const SHARE: &str = "from 0 to 1";
+        const LIGHT: &str = "finite and not negative";
+        let is_share = |value: f32| (0.0..=1.0).contains(&value);
+        let is_light = |color: Vec3| color.is_finite() && color.min_element() >= 0.0;
+        let fields = [
+            ("color", "three or four numbers from 0 to 1", self.color.to_array().into_iter().all(is_share)),
+            ("emissive", LIGHT, is_light(self.emissive)),
+            ("metallic", SHARE, is_share(self.metallic)),
+            ("roughness", SHARE, is_share(self.roughness)),
+        ];
+        fields.into_iter().find(|(.., sound)| !sound).map_or(Ok(()), |(field, wanted, _)| Err((field, wanted)))
+    }
+
+    /// Everything here, as words to hash.
+    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
+        let Self { name, color, tiles, emissive, metallic, roughness, opacity, solid } = self;
+        let numbers = color.to_array().into_iter().chain(emissive.to_array()).chain([*metallic, *roughness]);
+        numbers
+            .map(|number| if number.is_nan() { f32::NAN } else { number }.to_bits())
+            .chain(tiles.map(|tile| tile.map_or(u32::MAX, u32::from)))
+            .chain([*opacity as u32, u32::from(*solid)])
+            .chain(name.iter().flat_map(|name| name.chars().map(u32::from)))
+    }
+}
+
+/// The linear form of a colour written as `0xrrggbb`.
+pub(crate) fn linear_from_srgb(color: u32) -> Vec3 {
+    Vec3::from_array([16, 8, 0].map(|shift| {
+        let encoded = f32::from((color >> shift) as u8) / 255.0;
+        if encoded <= 0.04045 { encoded / 12.92 } else { libm::powf((encoded + 0.055) / 1.055, 2.4) }
+    }))
+}

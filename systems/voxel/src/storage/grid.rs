@@ -1,0 +1,276 @@
+//! An unbounded field of blocks.
+
+use std::{fmt, sync::Arc};
+
+use glam::{IVec3, Vec3};
+
+use super::{CHUNK_EDGE, Chunk, mix, points, trie::Node};
+use crate::Block;
+
+/// The most chunks that a file or a fill may bring a grid to: about a solid box of 4096 × 256 × 4096 blocks.
+pub const MAX_CHUNKS: usize = 1 << 17;
+
+/// The chunk that holds a cell. Chunk `c` holds the cells from `c * 32` to `c * 32 + 31`.
+#[inline]
+pub fn chunk_of(cell: IVec3) -> IVec3 {
+    cell >> CHUNK_EDGE.ilog2()
+}
+
+/// The cell around a point. Cell (x, y, z) is the unit cube centred on that point.
+pub fn cell_at(point: Vec3) -> IVec3 {
+    (point.as_dvec3() + 0.5).floor().as_ivec3()
+}
+
+/// Blocks at any integer coordinates, with air wherever nothing was put.
+///
+/// A grid is a value: cloning and hashing one take constant time, and an edit copies only the chunk that it touches.
+/// To follow the changes to a grid, keep a clone and ask [`Grid::diff`], which is right after edits, rollbacks and
+/// loads alike.
+///
+/// ```
+/// use glam::ivec3;
+/// use tickstone_voxel::{Block, Grid};
+///
+/// let mut grid = Grid::new();
+/// grid.fill(ivec3(-50, -3, -50), ivec3(50, 0, 50), Block::new(1))?;
+/// let before = grid.clone();
+/// grid.set(ivec3(40, 0, 2), Block::AIR);
+///
+/// let mut changed = Vec::new();
+/// grid.diff(&before, |chunk| changed.push(chunk));
+/// assert_eq!(changed, [ivec3(1, 0, 0)]);
+/// # Ok::<(), tickstone_voxel::TooLarge>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Grid {
+    /// Holds no chunk that is all air.
+    root: Node,
+    chunk_count: usize,
+    /// The sum of [`placed_hash`] over the chunks.
+    hash: u64,
+}
+
+impl Grid {
+    /// A grid of air.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The block in a cell.
+    pub fn get(&self, cell: IVec3) -> Block {
+        self.chunk(chunk_of(cell)).map_or(Block::AIR, |chunk| chunk.get(cell))
+    }
+
+    /// Puts a block in a cell, and returns the block that was there.
+    pub fn set(&mut self, cell: IVec3, block: Block) -> Block {
+        let old = self.get(cell);
+        if old != block {
+            self.edit(chunk_of(cell), |chunk| chunk.fill(cell, cell, block));
+        }
+        old
+    }
+
+    /// Fills the box between any two opposite corner cells, inclusive.
+    ///
+    /// # Errors
+    /// Changes nothing if the grid would then have more than [`MAX_CHUNKS`] chunks. Filling with air always succeeds.
+    pub fn fill(&mut self, corner: IVec3, opposite: IVec3, block: Block) -> Result<(), TooLarge> {
+        let (min, max) = (corner.min(opposite), corner.max(opposite));
+        let (first, last) = (chunk_of(min), chunk_of(max));
+        let touched = (last - first + 1).to_array().iter().map(|&edge| edge as u128).product::<u128>();
+        let positions: Vec<IVec3> = if block.is_air() && touched > self.chunk_count as u128 {
+            self.chunks().map(|(at, _)| at).filter(|at| at.clamp(first, last) == *at).collect()
+        } else if touched <= MAX_CHUNKS as u128 {
+            points(first, last).collect()
+        } else {
+            return Err(TooLarge);
+        };
+        let added = positions.iter().filter(|&&at| self.chunk(at).is_none()).count();
+        if !block.is_air() && self.chunk_count + added > MAX_CHUNKS {
+            return Err(TooLarge);
+        }
+
+        let mut whole = None;
+        for at in positions {
+            let (low, high) = (at * CHUNK_EDGE, at * CHUNK_EDGE + (CHUNK_EDGE - 1));
+            if low.cmpge(min).all() && high.cmple(max).all() {
+                self.set_chunk(at, Arc::clone(whole.get_or_insert_with(|| Arc::new(Chunk::filled(block)))));
+            } else {
+                self.edit(at, |chunk| chunk.fill(low.max(min), high.min(max), block));
+            }
+        }
+        Ok(())
+    }
+
+    /// The chunk at these chunk coordinates (see [`chunk_of`]), or `None` if it is all air.
+    pub fn chunk(&self, position: IVec3) -> Option<&Arc<Chunk>> {
+        self.root.get(position)
+    }
+
+    /// Replaces a whole chunk. With [`Chunk::from_fn`], this is the fast way to generate terrain.
+    ///
+    /// # Panics
+    /// If the chunk's cells would lie outside the range of `i32`.
+    pub fn set_chunk(&mut self, position: IVec3, chunk: impl Into<Arc<Chunk>>) {
+        assert!(Self::has_room_for(position), "chunk {position} is beyond the last cell");
+        let chunk = chunk.into();
+        self.replace(position, |_| chunk);
+    }
+
+    /// Every chunk that holds a block, with its chunk coordinates, in an order that depends only on those.
+    pub fn chunks(&self) -> impl Iterator<Item = (IVec3, &Arc<Chunk>)> {
+        self.root.iter()
+    }
+
+    /// The number of chunks that hold a block.
+    pub fn chunk_count(&self) -> usize {
+        self.chunk_count
+    }
+
+    /// Every block but air, with its cell, a chunk at a time.
+    pub fn blocks(&self) -> impl Iterator<Item = (IVec3, Block)> {
+        self.chunks().flat_map(|(at, chunk)| chunk.blocks().map(move |(cell, block)| (at * CHUNK_EDGE + cell, block)))
+    }
+
+    /// The number of cells that are not air.
+    pub fn block_count(&self) -> u64 {
+        let contents = self.chunks().flat_map(|(_, chunk)| chunk.contents());
+        contents.filter(|(block, _)| !block.is_air()).map(|(_, cells)| u64::from(cells)).sum()
+    }
+
+    /// The lowest and highest corner cells of the smallest box around all blocks. It visits every chunk.
+    pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
+        self.chunks()
+            .filter_map(|(at, chunk)| chunk.bounds().map(|(min, max)| (at * CHUNK_EDGE + min, at * CHUNK_EDGE + max)))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// The same blocks, moved by `offset`. Coordinates wrap at the ends of `i32`.
+    #[must_use]
+    pub fn translated(&self, offset: IVec3) -> Self {
+        if offset == IVec3::ZERO {
+            return self.clone();
+        }
+        let mut moved = Self::new();
+        for (at, chunk) in self.chunks() {
+            moved.paste((at * CHUNK_EDGE).wrapping_add(offset), chunk);
+        }
+        moved
+    }
+
+    /// A hash of the blocks, the same however they came to be. It is kept up to date, so asking is free.
+    pub fn digest(&self) -> u64 {
+        self.hash
+    }
+
+    /// Calls `differs` with the coordinates of each chunk whose cells are not the same in `other`.
+    ///
+    /// Between versions of one grid, the time depends on the number of changes and not on the grid's size. The order
+    /// depends only on the coordinates.
+    pub fn diff(&self, other: &Grid, mut differs: impl FnMut(IVec3)) {
+        self.root.diff(&other.root, 0, &mut differs);
+    }
+
+    /// The memory that the chunks take, in bytes, counting a shared chunk each time that it occurs.
+    pub fn memory(&self) -> usize {
+        self.chunks().map(|(_, chunk)| chunk.memory() + 2 * size_of::<Node>()).sum()
+    }
+
+    pub(super) fn has_room_for(chunk: IVec3) -> bool {
+        chunk.clamp(chunk_of(IVec3::MIN), chunk_of(IVec3::MAX)) == chunk
+    }
+
+    /// Copies the blocks of `source`, but not its air, with its first cell at `corner`.
+    fn paste(&mut self, corner: IVec3, source: &Chunk) {
+        let shift = corner & 31;
+        for part in points(IVec3::ZERO, shift.signum()) {
+            let start = part * CHUNK_EDGE - shift;
+            self.edit(chunk_of(corner.wrapping_add(start)), |chunk| {
+                for from in points(start.max(IVec3::ZERO).with_x(0), (start + 31).min(IVec3::splat(31)).with_x(0)) {
+                    let to = from - start;
+                    for (block, cells) in source.runs((from.y * 32 + from.z) as usize) {
+                        let cells = (u64::from(cells) << shift.x >> (32 * part.x)) as u32;
+                        chunk.write((to.y * 32 + to.z) as usize, if block.is_air() { 0 } else { cells }, block);
+                    }
+                }
+            });
+        }
+    }
+
+    fn edit(&mut self, position: IVec3, change: impl FnOnce(&mut Chunk)) {
+        self.replace(position, |chunk| {
+            let mut chunk = chunk.unwrap_or_default();
+            change(Arc::make_mut(&mut chunk));
+            chunk
+        });
+    }
+
+    /// The one place where chunks come and go, so that the count and the hash stay right.
+    fn replace(&mut self, position: IVec3, change: impl FnOnce(Option<Arc<Chunk>>) -> Arc<Chunk>) {
+        self.root.update(position, 0, |old| {
+            if let Some(old) = &old {
+                self.chunk_count -= 1;
+                self.hash = self.hash.wrapping_sub(placed_hash(position, old));
+            }
+            let new = Some(change(old)).filter(|new| new.uniform() != Some(Block::AIR))?;
+            self.chunk_count += 1;
+            self.hash = self.hash.wrapping_add(placed_hash(position, &new));
+            Some(new)
+        });
+    }
+}
+
+/// Sets many cells. It is fastest when cells that follow each other are near each other, above all along X.
+impl Extend<(IVec3, Block)> for Grid {
+    fn extend<T: IntoIterator<Item = (IVec3, Block)>>(&mut self, blocks: T) {
+        let mut blocks = blocks.into_iter().peekable();
+        while let Some(position) = blocks.peek().map(|&(cell, _)| chunk_of(cell)) {
+            self.edit(position, |chunk| {
+                while let Some((first, block)) = blocks.next_if(|&(cell, _)| chunk_of(cell) == position) {
+                    let mut last = first;
+                    while last.x & 31 < 31 && blocks.next_if_eq(&(last + IVec3::X, block)).is_some() {
+                        last.x += 1;
+                    }
+                    chunk.fill(first, last, block);
+                }
+            });
+        }
+    }
+}
+
+impl FromIterator<(IVec3, Block)> for Grid {
+    fn from_iter<T: IntoIterator<Item = (IVec3, Block)>>(blocks: T) -> Self {
+        let mut grid = Self::new();
+        grid.extend(blocks);
+        grid
+    }
+}
+
+fn placed_hash(position: IVec3, chunk: &Chunk) -> u64 {
+    position.to_array().iter().fold(chunk.digest(), |hash, &axis| mix(hash ^ u64::from(axis as u32)))
+}
+
+/// Grids are equal when their hashes are.
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        (self.hash, self.chunk_count) == (other.hash, other.chunk_count)
+    }
+}
+
+impl fmt::Debug for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Grid({} chunks, hash {:016x})", self.chunk_count, self.hash)
+    }
+}
+
+/// A fill would have taken a grid past [`MAX_CHUNKS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TooLarge;
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the world would have more than {MAX_CHUNKS} chunks of 32 x 32 x 32 blocks")
+    }
+}
+
+impl std::error::Error for TooLarge {}

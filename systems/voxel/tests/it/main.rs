@@ -1,0 +1,8 @@
+//! The voxel crate, as its users see it.
+
+mod eggbert;
+mod grid;
+mod mesher;
+mod support;
+mod vox;
+mod vwr;

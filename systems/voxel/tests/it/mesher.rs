@@ -1,0 +1,110 @@
+use std::collections::BTreeMap;
+
+use glam::{IVec3, ivec3};
+use proptest::prelude::*;
+use tickstone_voxel::{Block, BlockType, Face, Grid, Mesher, Opacity, Palette, stale_meshes};
+
+use crate::support::*;
+
+/// Every face that shows, with its block and the occlusion of its corners.
+type Faces = BTreeMap<([i32; 3], Face), (Block, [u8; 4])>;
+
+/// Type 3 is cut out, and 4 and 5 are translucent.
+fn palette() -> Palette {
+    let mut palette = Palette::new();
+    for (kind, opacity) in [(3, Opacity::Cutout), (4, Opacity::Translucent), (5, Opacity::Translucent)] {
+        let mut description = BlockType::default();
+        description.opacity = opacity;
+        palette.set(Block::new(kind), description);
+    }
+    palette
+}
+
+/// Looks at each side of each block in turn.
+fn naive_faces(cells: &Cells, occlusion: bool) -> Faces {
+    let at = |cell: IVec3| cells.get(&cell.to_array());
+    let opaque = |cell: IVec3| at(cell).is_some_and(|block| !(3..=5).contains(&block.kind()));
+    let mut faces = Faces::new();
+    for (&cell, &block) in cells {
+        for face in Face::ALL {
+            let front = IVec3::from(cell) + face.normal();
+            if opaque(front) || at(front).is_some_and(|other| other.kind() == block.kind()) {
+                continue;
+            }
+            let [u, v] = face.tangents();
+            let corners = [(-u, -v), (u, -v), (-u, v), (u, v)].map(|(u, v)| {
+                match [u, v, u + v].map(|step| u8::from(occlusion && opaque(front + step))) {
+                    [1, 1, _] => 3,
+                    neighbours => neighbours.iter().sum(),
+                }
+            });
+            faces.insert((cell, face), (block, corners));
+        }
+    }
+    faces
+}
+
+fn covered_faces(grid: &Grid, occlusion: bool) -> Faces {
+    let (palette, mut mesher, mut faces) = (palette(), Mesher::new().with_occlusion(occlusion), Faces::new());
+    for (position, _) in grid.chunks() {
+        let mesh = mesher.mesh(grid, position, &palette);
+        for (index, quad) in mesh.quads().iter().enumerate() {
+            assert!(mesh.range(palette.opacity(quad.block()).unwrap(), quad.face()).contains(&index), "{quad:?}");
+            let ([u, v], size) = (quad.face().tangents(), quad.size());
+            for step in (0..size.x * size.y).map(|i| u * (i % size.x) + v * (i / size.x)) {
+                let cell = (position * 32 + quad.cell() + step).to_array();
+                let earlier = faces.insert((cell, quad.face()), (quad.block(), quad.occlusion()));
+                assert_eq!(earlier, None, "{quad:?} overlaps another");
+            }
+        }
+    }
+    faces
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn quads_cover_exactly_the_faces_that_a_naive_mesher_finds(fills in fills(8), occlusion: bool) {
+        let (grid, cells) = build(&fills);
+        prop_assert_eq!(covered_faces(&grid, occlusion), naive_faces(&cells, occlusion));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn every_mesh_that_an_edit_changes_is_reported_stale(fills in fills(5), cell in cell_in(-2..2), kind in 0..5u16) {
+        let (before, _) = build(&fills);
+        let mut after = before.clone();
+        after.set(cell, Block::new(kind));
+        let (stale, mut mesher) = (stale_meshes(&before, &after), Mesher::new());
+        for (position, _) in before.chunks().chain(after.chunks()).filter(|(position, _)| !stale.contains(position)) {
+            prop_assert_eq!(mesher.mesh(&before, position, &palette()), mesher.mesh(&after, position, &palette()));
+        }
+    }
+}
+
+#[test]
+fn an_edit_makes_stale_only_the_chunks_that_it_touches() {
+    let mut before = Grid::new();
+    before.fill(IVec3::splat(-32), IVec3::splat(63), Block::new(1)).unwrap();
+    for (cell, chunks) in [(ivec3(5, 5, 5), 1), (ivec3(31, 5, 5), 2), (ivec3(5, 0, 31), 4), (ivec3(0, 0, 0), 8)] {
+        let mut after = before.clone();
+        after.set(cell, Block::AIR);
+        assert_eq!(stale_meshes(&before, &after).len(), chunks, "after digging {cell}");
+    }
+}
+
+#[test]
+fn a_box_is_six_quads_of_eight_bytes_and_a_buried_chunk_is_none() {
+    let mut grid = Grid::new();
+    grid.fill(IVec3::ZERO, IVec3::splat(31), Block::new(1)).unwrap();
+    let mesh = Mesher::new().mesh(&grid, IVec3::ZERO, &palette());
+    assert!(mesh.quads().iter().all(|quad| quad.size().to_array() == [32, 32]));
+    assert_eq!(size_of_val(mesh.quads()), 6 * 8);
+
+    grid.fill(IVec3::splat(-1), IVec3::splat(32), Block::new(2)).unwrap();
+    assert_eq!(Mesher::new().mesh(&grid, IVec3::ZERO, &palette()).quads(), []);
+}
