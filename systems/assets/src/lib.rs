@@ -1,1 +1,35 @@
 //! Tickstone's files, downloads, load tasks and decoders.
+//!
+//! [`Assets`] reads a game's files and caches what is decoded from them; its calls block. A [`Loader`] does the same work
+//! on other threads, within a budget for each frame, and can download URLs. What they give is plain data with no tie to a
+//! GPU or a sound device: [`Model`], [`Image`], [`Sound`], [`Music`] and [`Font`].
+
+mod components;
+mod decode;
+mod figures;
+mod font;
+mod format;
+mod image;
+mod loader;
+mod model;
+mod net;
+pub mod path;
+mod sound;
+mod store;
+mod sync;
+
+pub use self::image::{Image, MAX_IMAGE_SIDE, Pixels};
+pub use components::{MeshRef, ModelSource, OwnedMeshes, register};
+pub use decode::MAX_VERTICES;
+pub use font::Font;
+pub use format::{AssetKind, Format, impostor};
+pub use loader::{Handle, Loader, Step, Task};
+pub use model::{
+    AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material, Mesh, Model,
+    MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin, Texture, UvTransform, Wrap,
+};
+pub use net::{DownloadOptions, Downloads, MAX_DOWNLOADS};
+pub use sound::{MAX_SOUND_SAMPLES, Music, Sound, SoundStream};
+pub use store::{
+    AnyAsset, Asset, Assets, Bytes, Files, Folder, Invalidated, LoadOptions, MAX_FILE_BYTES, MemoryFiles, content_hash,
+};

@@ -1,0 +1,60 @@
+use gltf::json::{self, animation};
+use tickstone_sim::Diagnostic;
+
+use super::{Gltf, name, valid};
+use crate::{Channel, Clip, Interpolation, Model, Property};
+
+impl Gltf<'_> {
+    /// Needs the nodes.
+    pub(super) fn clips(&self, model: &mut Model) -> Result<(), Diagnostic> {
+        for (index, animation) in self.root.animations.iter().enumerate() {
+            let mut channels = Vec::new();
+            for (number, channel) in animation.channels.iter().enumerate() {
+                channels.extend(self.channel(
+                    &format!("animations[{index}].channels[{number}]"),
+                    animation,
+                    channel,
+                    model,
+                )?);
+            }
+            model.clips.push(Clip::new(name(&animation.name), channels));
+        }
+        Ok(())
+    }
+
+    /// `None` if there is nothing that it can drive.
+    fn channel(
+        &self,
+        place: &str,
+        animation: &json::Animation,
+        json: &animation::Channel,
+        model: &mut Model,
+    ) -> Result<Option<Channel>, Diagnostic> {
+        let morph_count = self.lookup(place, "nodes", &model.nodes, json.target.node)?.weights.len();
+        let property = match valid(json.target.path) {
+            Some(animation::Property::Translation) => Property::Position,
+            Some(animation::Property::Rotation) => Property::Rotation,
+            Some(animation::Property::Scale) => Property::Scale,
+            Some(animation::Property::MorphTargetWeights) if morph_count > 0 => Property::Weights,
+            _ => return Ok(None),
+        };
+        let sampler = self.lookup(place, "samplers", &animation.samplers, json.sampler)?;
+        let interpolation = match self.known(place, "interpolation", sampler.interpolation)? {
+            animation::Interpolation::Step => Interpolation::Step,
+            animation::Interpolation::Linear => Interpolation::Linear,
+            animation::Interpolation::CubicSpline => Interpolation::CubicSpline,
+        };
+        let times: Vec<f32> = self.accessor(place, sampler.input)?.all()?;
+        let are_fractions = matches!(property, Property::Rotation | Property::Weights);
+        let values = self.accessor(place, sampler.output)?.numbers(are_fractions)?;
+
+        let is_finite = times.iter().chain(&values).all(|number| number.is_finite());
+        let channel = Channel::new(json.target.node.value(), property, interpolation, times, values)
+            .filter(|channel| is_finite && (property != Property::Weights || channel.width() == morph_count));
+        if channel.is_none() {
+            let message = "it is left out, because its keys are out of order, not finite, or too few or many";
+            model.warnings.push(self.warning(place, message, "bake the animation and export it again"));
+        }
+        Ok(channel)
+    }
+}

@@ -1,0 +1,49 @@
+use tickstone_sim::Diagnostic;
+
+use crate::{Asset, AssetKind, Assets, Bytes, LoadOptions};
+
+/// A TrueType or OpenType font that is known to parse. Of a collection, the first font.
+#[derive(Clone, Debug)]
+pub struct Font(Bytes);
+
+impl Font {
+    /// Checks the font's tables.
+    pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {
+        let bytes = bytes.into();
+        let damaged = |reason: &dyn std::fmt::Display| {
+            Diagnostic::error(format!("the font cannot be used: {reason}")).help("use a TTF or OTF file with outlines")
+        };
+        let face = ttf_parser::Face::parse(&bytes, 0).map_err(|error| damaged(&error))?;
+        let tables = face.tables();
+        if tables.glyf.is_none() && tables.cff.is_none() && tables.cff2.is_none() {
+            return Err(damaged(&"its outlines are missing or cut short"));
+        }
+        Ok(Self(bytes))
+    }
+
+    /// The file's content.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// Glyphs and metrics. This reads the table directory each time, so keep it for a whole line of text.
+    pub fn face(&self) -> ttf_parser::Face<'_> {
+        ttf_parser::Face::parse(&self.0, 0).expect("it parsed when the font was made")
+    }
+
+    /// The name of the family, such as "Fira Sans", if the file gives one in Unicode.
+    pub fn family(&self) -> Option<String> {
+        let face = self.face();
+        face.names()
+            .into_iter()
+            .filter(|name| name.name_id == ttf_parser::name_id::FAMILY)
+            .find_map(|it| it.to_string())
+    }
+}
+
+impl Asset for Font {
+    fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic> {
+        let (bytes, _) = assets.read_as(path, AssetKind::Font, options)?;
+        Self::from_bytes(bytes).map_err(|error| error.in_file(assets.display(path)))
+    }
+}
