@@ -113,10 +113,8 @@ impl Sim {
         row.entity = entity;
         let handler = self.assign_handler(&mut row)?;
         self.check_changeable(entity, handler, row.kind())?;
-        let (kind, before) = (row.attachment.kind.clone(), self.rows_for(entity, handler).len());
-        let mark = self.output_mark();
-        self.run_handlers(vec![Group { handler, entity, rows: vec![row] }]);
-        if self.rows_for(entity, handler).len() > before {
+        let (kind, mark) = (row.attachment.kind.clone(), self.output_mark());
+        if self.run_handlers(vec![Group { handler, entity, rows: vec![row] }]) {
             return Ok(());
         }
         // Why the row was refused belongs to the caller, who knows the place that asked for it.
@@ -157,7 +155,8 @@ impl Sim {
         }
     }
 
-    fn run_handlers(&mut self, mut groups: Vec<Group>) {
+    /// Returns whether any new row was kept.
+    fn run_handlers(&mut self, mut groups: Vec<Group>) -> bool {
         let registry = self.registry.clone();
         let table = &registry.handlers.table;
         for group in &mut groups {
@@ -172,8 +171,10 @@ impl Sim {
             table[group.handler].handler.link(self, group.entity, &mut group.rows);
             self.commit(group);
         }
+        let kept = groups.iter().flat_map(|group| &group.rows).any(Row::is_new);
         groups.dedup_by_key(|group| group.handler);
         groups.iter().for_each(|group| table[group.handler].handler.finish(self));
+        kept
     }
 
     /// Makes the group's accepted rows the entity's rows for that handler, where the old ones stood.
