@@ -6,6 +6,7 @@
 mod block;
 mod formats;
 mod generate;
+mod level;
 mod mesh;
 mod object;
 mod palette;
@@ -13,9 +14,10 @@ mod storage;
 mod voxels;
 
 pub use block::{Block, Face};
-pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo};
+pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo, find_world};
 pub use generate::landscape;
-pub use mesh::{ChunkMesh, Mesher, Quad, stale_meshes};
+pub use level::{Purpose, bare_level};
+pub use mesh::{ChunkMesh, Mesher, Quad, Remesher, stale_meshes};
 pub use object::{Object, PatrolRoute, WorldObject, patrol};
 pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
 pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_CHUNKS, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
@@ -28,5 +30,6 @@ pub fn register(registry: &mut tickstone_sim::Registry) {
     registry
         .internal_resource::<Voxels>("Voxels")
         .component::<PatrolRoute>("PatrolRoute")
-        .component::<WorldObject>("WorldObject");
+        .component::<WorldObject>("WorldObject")
+        .handler(level::VoxelRows);
 }

@@ -1,5 +1,6 @@
 //! World files of every kind, decoded to one form.
 
+mod choose;
 mod eggbert;
 mod info;
 mod vox;
@@ -7,9 +8,11 @@ mod vwr;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
+pub use choose::find_world;
 pub use eggbert::Layout;
 use glam::IVec3;
 pub use info::WorldInfo;
+use tickstone_assets::{Assets, path};
 use tickstone_sim::{Diagnostic, decode_text};
 pub(crate) use vwr::MAX_REGION;
 pub use vwr::{Record, Vwr};
@@ -32,6 +35,12 @@ pub enum WorldFormat {
 }
 
 impl WorldFormat {
+    /// The format that a path's extension names.
+    pub fn from_path(file: &str) -> Option<Self> {
+        let extension = path::extension(file);
+        [Self::Vwr, Self::Text, Self::Vox].into_iter().find(|format| format.extension() == extension)
+    }
+
     /// The format that a file's first bytes give away. Text is recognised only with the original game's header.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let starts: [(&[u8], _); 3] =
@@ -112,6 +121,26 @@ impl WorldFile {
             WorldFormat::Text => eggbert::read(&decode_text("", bytes)?, placement),
             WorldFormat::Vox => vox::read(bytes),
         }
+    }
+
+    /// Reads and decodes a file, or takes it from the cache. Its first bytes decide the format, or else its extension.
+    pub fn load(assets: &Assets, file: &str, placement: Placement) -> Result<Arc<Self>, Diagnostic> {
+        let variant = if WorldFormat::from_path(file).is_some_and(|format| format != WorldFormat::Text) {
+            String::new()
+        } else {
+            format!("{placement:?}")
+        };
+        assets.cached_variant(file, &variant, |assets| {
+            let bytes = assets.read(file)?;
+            let unknown = || {
+                Diagnostic::error("this is not a voxel world").help("a world is a .vwr, an Eggbert .txt or a .vox file")
+            };
+            let format = WorldFormat::from_bytes(&bytes).or(WorldFormat::from_path(file)).ok_or_else(unknown);
+            let placed = |diagnostic: Diagnostic| diagnostic.in_file(assets.display(file));
+            let mut world = format.and_then(|format| Self::decode(&bytes, format, placement)).map_err(placed)?;
+            world.warnings = world.warnings.into_iter().map(placed).collect();
+            Ok(world)
+        })
     }
 
     /// The demo arena that stands in when [`find_world`] finds nothing: a floor of 31 × 31, a wall and four pillars.

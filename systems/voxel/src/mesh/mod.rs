@@ -4,7 +4,9 @@ mod greedy;
 mod neighbourhood;
 mod occlusion;
 mod quad;
+mod remesher;
 
 pub use greedy::Mesher;
 pub use neighbourhood::stale_meshes;
 pub use quad::{ChunkMesh, Quad};
+pub use remesher::Remesher;

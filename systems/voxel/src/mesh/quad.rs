@@ -92,6 +92,16 @@ impl ChunkMesh {
         &self.quads
     }
 
+    /// The lowest and highest of the cells, within the chunk, that have a face of this opacity.
+    pub fn bounds(&self, opacity: Opacity) -> Option<(IVec3, IVec3)> {
+        let quads = &self.quads[self.range(opacity, Face::ALL[0]).start..self.range(opacity, Face::ALL[5]).end];
+        let corners = quads.iter().map(|quad| {
+            let ([along, up], size) = (quad.face().tangents(), quad.size() - 1);
+            (quad.cell(), quad.cell() + along * size.x + up * size.y)
+        });
+        corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
     /// Where in [`ChunkMesh::quads`] one group lies.
     pub fn range(&self, opacity: Opacity, face: Face) -> Range<usize> {
         let (ends, group) = (self.ends.as_flattened(), opacity as usize * 6 + face as usize);

@@ -40,6 +40,8 @@ pub struct BlockType {
     pub metallic: f32,
     /// From 0, a mirror, to 1, matt.
     pub roughness: f32,
+    /// From 0 to 1: how much blocks differ in brightness, so that they can be told apart without tiles.
+    pub grain: f32,
     /// How much shows through.
     pub opacity: Opacity,
     /// Whether it stops bodies and characters.
@@ -55,6 +57,7 @@ impl Default for BlockType {
             emissive: Vec3::ZERO,
             metallic: 0.0,
             roughness: 0.9,
+            grain: 0.0,
             opacity: Opacity::Opaque,
             solid: true,
         }
@@ -78,12 +81,16 @@ impl BlockType {
         const FIRST: [u32; 9] =
             [0x8c8c8c, 0x6a9e45, 0x86603f, 0x8b8d90, 0xd9c88f, 0x9a7444, 0x3f7a38, 0xa6533f, 0xeef2f5];
         if let Some(&color) = FIRST.get(usize::from(block.kind())) {
-            return Self::colored(linear_from_srgb(color));
+            return Self::grainy(linear_from_srgb(color));
         }
         let hue = (f32::from(block.kind()) * 0.618_034).fract();
         let pure = (((hue + vec3(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
         let brightness = 0.3 + 0.3 * f32::from(mix(block.kind().into()) as u8) / 255.0;
-        Self::colored((0.3 + 0.7 * pure) * brightness)
+        Self::grainy((0.3 + 0.7 * pure) * brightness)
+    }
+
+    pub(crate) fn grainy(color: Vec3) -> Self {
+        Self { grain: 0.25, ..Self::colored(color) }
     }
 
     /// Names the first field whose value makes no sense, with what it should be.
@@ -97,14 +104,15 @@ impl BlockType {
             ("emissive", LIGHT, is_light(self.emissive)),
             ("metallic", SHARE, is_share(self.metallic)),
             ("roughness", SHARE, is_share(self.roughness)),
+            ("grain", SHARE, is_share(self.grain)),
         ];
         fields.into_iter().find(|(.., sound)| !sound).map_or(Ok(()), |(field, wanted, _)| Err((field, wanted)))
     }
 
     /// Everything here, as words to hash.
     pub(super) fn words(&self) -> impl Iterator<Item = u32> {
-        let Self { name, color, tiles, emissive, metallic, roughness, opacity, solid } = self;
-        let numbers = color.to_array().into_iter().chain(emissive.to_array()).chain([*metallic, *roughness]);
+        let Self { name, color, tiles, emissive, metallic, roughness, grain, opacity, solid } = self;
+        let numbers = color.to_array().into_iter().chain(emissive.to_array()).chain([*metallic, *roughness, *grain]);
         numbers
             .map(|number| if number.is_nan() { f32::NAN } else { number }.to_bits())
             .chain(tiles.map(|tile| tile.map_or(u32::MAX, u32::from)))

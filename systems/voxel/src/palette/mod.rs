@@ -88,6 +88,12 @@ impl Palette {
         !block.is_air() && self.traits.get(usize::from(block.kind())).is_none_or(|traits| traits.1)
     }
 
+    /// Whether every type has the same opacity in both palettes, so that they give the same meshes.
+    pub(crate) fn meshes_like(&self, other: &Self) -> bool {
+        let mut described = self.descriptions().chain(other.descriptions());
+        described.all(|(block, _)| self.opacity(block) == other.opacity(block))
+    }
+
     /// The image that holds the tiles, if there is one.
     pub fn atlas(&self) -> Option<&Atlas> {
         self.atlas.as_ref()

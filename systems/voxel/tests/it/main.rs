@@ -2,6 +2,7 @@
 
 mod eggbert;
 mod grid;
+mod handler;
 mod mesher;
 mod support;
 mod vox;

@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{IVec3, ivec3};
 use proptest::prelude::*;
-use tickstone_voxel::{Block, BlockType, Face, Grid, Mesher, Opacity, Palette, stale_meshes};
+use tickstone_voxel::{Block, BlockType, ChunkMesh, Face, Grid, Mesher, Opacity, Palette, Remesher, stale_meshes};
 
 use crate::support::*;
 
@@ -107,4 +107,36 @@ fn a_box_is_six_quads_of_eight_bytes_and_a_buried_chunk_is_none() {
 
     grid.fill(IVec3::splat(-1), IVec3::splat(32), Block::new(2)).unwrap();
     assert_eq!(Mesher::new().mesh(&grid, IVec3::ZERO, &palette()).quads(), []);
+}
+
+#[test]
+fn a_small_edit_is_meshed_at_once_and_workers_never_undo_it() {
+    let (mut grid, palette) = (Grid::new(), Arc::new(palette()));
+    grid.fill(IVec3::ZERO, ivec3(32 * 40 - 1, 0, 0), Block::new(1)).unwrap();
+    let (mut remesher, mut meshes) = (Remesher::default(), BTreeMap::new());
+    let mut keep = |ready: Vec<(IVec3, ChunkMesh)>| meshes.extend(ready.into_iter().map(|(at, mesh)| (at.x, mesh)));
+    keep(remesher.update(&grid, &palette, IVec3::ZERO));
+    assert!(remesher.is_behind());
+
+    grid.set(ivec3(32 * 39 + 5, 0, 0), Block::AIR);
+    let ready = remesher.update(&grid, &palette, IVec3::ZERO);
+    assert_eq!(ready[0].0, ivec3(39, 0, 0));
+    keep(ready);
+    while remesher.is_behind() {
+        std::thread::yield_now();
+        keep(remesher.update(&grid, &palette, IVec3::ZERO));
+    }
+    assert!((0..40).all(|x| meshes[&x] == Mesher::new().mesh(&grid, IVec3::X * x, &palette)));
+}
+
+#[test]
+fn a_new_colour_meshes_nothing_again_and_a_new_opacity_everything() {
+    let grid: Grid = [0, 40].map(|x| (IVec3::X * x, Block::new(1))).into_iter().collect();
+    let (mut remesher, mut palette, mut description) = (Remesher::default(), palette(), BlockType::tiled(1));
+    assert_eq!(remesher.finish(&grid, &Arc::new(palette.clone())).len(), 2);
+    palette.set(Block::new(1), description.clone());
+    assert_eq!(remesher.finish(&grid, &Arc::new(palette.clone())).len(), 0);
+    description.opacity = Opacity::Cutout;
+    palette.set(Block::new(1), description);
+    assert_eq!(remesher.finish(&grid, &Arc::new(palette)).len(), 2);
 }

@@ -104,7 +104,7 @@ fn a_damaged_field_is_named_with_its_place() {
 fn what_the_format_cannot_hold_is_refused_not_dropped() {
     let mut outside = tiny();
     outside.blocks.set(ivec3(10, 0, 0), Block::new(1));
-    assert!(outside.write().unwrap_err().to_string().contains("it reaches [10, 0, 0]"));
+    assert!(outside.write().unwrap_err().to_string().contains("it reaches [10, 2, 0]"));
 
     let mut varied = Vwr::new(1);
     varied.blocks.extend((0..256).map(|i| (ivec3(i % 10, i / 10 % 10, i / 100), Block::new(1 + i as u16))));

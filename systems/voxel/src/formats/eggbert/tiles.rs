@@ -38,7 +38,7 @@ pub(crate) fn palette() -> Palette {
     let mut palette = Palette::new();
     for (tiles, name, color, glow) in KNOWN {
         let color = linear_from_srgb(color);
-        let look = BlockType { name: Some(name.into()), emissive: color * glow, ..BlockType::colored(color) };
+        let look = BlockType { name: Some(name.into()), emissive: color * glow, ..BlockType::grainy(color) };
         tiles.for_each(|tile| palette.set(Block::new(tile), look.clone()));
     }
     palette
