@@ -1,0 +1,229 @@
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Vec2, vec2};
+
+use crate::text::{AtlasPage, Font, Glyph, TextAlign, TextBlock, TextOptions};
+use crate::{Color, Rect};
+
+/// A list of flat things to draw, back to front. Menus, loading screens, labels and 3D buttons all become one.
+#[derive(Clone, Default)]
+pub struct Canvas {
+    size: Vec2,
+    quads: Vec<Quad>,
+    batches: Vec<Batch>,
+}
+
+/// One rectangle of a [`Canvas`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quad {
+    /// Where it is, in the canvas's units.
+    pub rect: Rect,
+    /// The part of its batch's texture that it shows.
+    pub uv: Rect,
+    /// The colour inside, which multiplies an image.
+    pub fill: Color,
+    /// The colour of a box's border or a glyph's stroke.
+    pub edge: Color,
+    /// How its outline is found.
+    pub shape: QuadShape,
+}
+
+/// The outline of a [`Quad`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum QuadShape {
+    /// A box, measured in the canvas's units.
+    Box {
+        /// The radius of its corners.
+        radius: f32,
+        /// The width of its border, which lies inside it.
+        border: f32,
+    },
+    /// Two contours of a distance field, whose values are 0.5 on the glyph's outline and rise inwards.
+    Glyph {
+        /// The value at which the fill ends and the stroke begins.
+        fill_level: f32,
+        /// The value at which the stroke ends.
+        stroke_level: f32,
+    },
+}
+
+/// Consecutive quads that share a texture: one draw call.
+#[derive(Clone)]
+pub struct Batch {
+    /// What the quads sample.
+    pub texture: Texture,
+    /// Indices into [`Canvas::quads`].
+    pub quads: Range<usize>,
+}
+
+/// What a [`Batch`] samples.
+#[derive(Clone)]
+pub enum Texture {
+    /// Nothing: the batch has only plain boxes.
+    None,
+    /// The image at this path, which every box of the batch shows.
+    Image(Arc<str>),
+    /// Glyphs. Boxes in the batch are plain.
+    Glyphs(Rc<AtlasPage>),
+}
+
+/// How text is coloured. Widths are fractions of the distance that the font's field covers beyond an outline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ink {
+    /// The colour of the letters.
+    pub color: Color,
+    /// How much bolder (above 0) or thinner the letters are than the font drew them.
+    pub thickness: f32,
+    /// The colour of the stroke along their outline.
+    pub stroke: Color,
+    /// How far the stroke reaches into a letter.
+    pub stroke_inset: f32,
+    /// How far it reaches out.
+    pub stroke_outset: f32,
+}
+
+impl From<Color> for Ink {
+    fn from(color: Color) -> Self {
+        Self { color, thickness: 0.0, stroke: Color::CLEAR, stroke_inset: 0.0, stroke_outset: 0.0 }
+    }
+}
+
+impl Canvas {
+    /// An empty canvas of this size.
+    pub fn new(size: Vec2) -> Self {
+        Self { size, ..Self::default() }
+    }
+
+    /// The area that is shown.
+    pub fn bounds(&self) -> Rect {
+        Rect::new(Vec2::ZERO, self.size)
+    }
+
+    /// Everything drawn so far.
+    pub fn quads(&self) -> &[Quad] {
+        &self.quads
+    }
+
+    /// The quads, grouped by texture.
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    /// Fills a box with rounded corners.
+    pub fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
+        self.bordered(rect, radius, color, 0.0, Color::CLEAR);
+    }
+
+    /// Fills a box and draws a border inside its edge.
+    pub fn bordered(&mut self, rect: Rect, radius: f32, fill: Color, border: f32, edge: Color) {
+        if fill.alpha() > 0.0 || edge.alpha() * border > 0.0 {
+            self.push(
+                Texture::None,
+                Quad { rect, uv: Rect::UNIT, fill, edge, shape: QuadShape::Box { radius, border } },
+            );
+        }
+    }
+
+    /// Stretches the image at `path` over a box.
+    pub fn image(&mut self, rect: Rect, radius: f32, path: impl Into<Arc<str>>, tint: Color) {
+        let shape = QuadShape::Box { radius, border: 0.0 };
+        self.push(Texture::Image(path.into()), Quad { rect, uv: Rect::UNIT, fill: tint, edge: Color::CLEAR, shape });
+    }
+
+    /// Writes in the built-in font, centred on `center` and wrapped to the canvas. `size` is the height of an em.
+    pub fn text(&mut self, center: Vec2, size: f32, text: &str, ink: impl Into<Ink>) {
+        let font = Font::built_in();
+        let options = TextOptions {
+            max_width: Some(self.size.x * 0.9 / size),
+            align: TextAlign::Center,
+            ..TextOptions::default()
+        };
+        let block = font.layout(text, &options);
+        self.block(center - block.size() * size / 2.0, size, &font, &block, ink.into());
+    }
+
+    /// Writes text that `font` has laid out, with its top left corner at `corner`.
+    pub fn block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, ink: Ink) {
+        // A level nearer to 0 or 1 than this would reach the edge of the glyph's quad, and show it.
+        let level = |outwards: f32| (0.5 - (font.weight() + ink.thickness + outwards) / 2.0).clamp(0.06, 0.94);
+        let mut write = |fill, edge, shape| {
+            for placed in block.glyphs() {
+                let pen = corner + placed.pen * size;
+                match font.glyph(placed.character) {
+                    Glyph::Blank => {}
+                    Glyph::Missing => {
+                        let rect = Rect::new(pen + vec2(0.07, -0.7) * size, vec2(0.46, 0.7) * size);
+                        self.bordered(rect, 0.0, Color::CLEAR, 0.06 * size, fill);
+                    }
+                    Glyph::Field { page, plane, uv } => {
+                        let rect = Rect { min: pen + plane.min * size, max: pen + plane.max * size };
+                        self.push(Texture::Glyphs(page), Quad { rect, uv, fill, edge, shape });
+                    }
+                }
+            }
+        };
+        if ink.stroke.alpha() > 0.0 && ink.stroke_inset + ink.stroke_outset > 0.0 {
+            // All strokes go first, so that none covers the letter before it.
+            let fill_level = level(-ink.stroke_inset);
+            write(Color::CLEAR, ink.stroke, QuadShape::Glyph { fill_level, stroke_level: level(ink.stroke_outset) });
+            write(ink.color, Color::CLEAR, QuadShape::Glyph { fill_level, stroke_level: fill_level });
+        } else {
+            write(ink.color, Color::CLEAR, QuadShape::Glyph { fill_level: level(0.0), stroke_level: level(0.0) });
+        }
+    }
+
+    /// Multiplies the opacity of every quad from index `first` on.
+    pub(crate) fn fade_from(&mut self, first: usize, opacity: f32) {
+        for quad in &mut self.quads[first..] {
+            (quad.fill, quad.edge) = (quad.fill.faded(opacity), quad.edge.faded(opacity));
+        }
+    }
+
+    fn push(&mut self, texture: Texture, quad: Quad) {
+        let index = self.quads.len();
+        self.quads.push(quad);
+        if let Some(batch) = self.batches.last_mut() {
+            let joins = match (&batch.texture, &texture) {
+                (Texture::Image(a), Texture::Image(b)) => a == b,
+                (Texture::Glyphs(a), Texture::Glyphs(b)) => Rc::ptr_eq(a, b),
+                (Texture::Image(_), _) | (_, Texture::Image(_)) => false,
+                (Texture::None, _) | (_, Texture::None) => true,
+            };
+            if joins {
+                batch.quads.end += 1;
+                if matches!(batch.texture, Texture::None) {
+                    batch.texture = texture;
+                }
+                return;
+            }
+        }
+        self.batches.push(Batch { texture, quads: index..index + 1 });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn boxes_and_text_share_a_draw_call_until_an_image_comes() {
+        let mut canvas = Canvas::new(vec2(100.0, 100.0));
+        canvas.fill(canvas.bounds(), 0.0, Color::BLACK);
+        canvas.text(vec2(50.0, 50.0), 10.0, "l l", Color::WHITE);
+        canvas.fill(canvas.bounds(), 0.0, Color::BLACK);
+        canvas.image(canvas.bounds(), 0.0, "a.png", Color::WHITE);
+        let ranges: Vec<_> = canvas.batches().iter().map(|batch| batch.quads.clone()).collect();
+        assert_eq!(ranges, [0..4, 4..5]);
+    }
+
+    #[test]
+    fn a_missing_glyph_is_a_hollow_box() {
+        let mut canvas = Canvas::new(vec2(100.0, 100.0));
+        canvas.text(vec2(50.0, 50.0), 10.0, "字", Color::WHITE);
+        let [quad] = canvas.quads() else { panic!("one character gives one quad") };
+        assert!(matches!(quad.shape, QuadShape::Box { border, .. } if border > 0.0));
+        assert_eq!((quad.fill, quad.edge), (Color::CLEAR, Color::WHITE));
+    }
+}

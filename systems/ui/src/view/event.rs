@@ -1,0 +1,83 @@
+use glam::Vec2;
+use tickstone_sim::Command;
+
+/// Something that the player did, as far as controls care.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum UiEvent {
+    /// The pointer is now this many pixels from the picture's top left corner.
+    PointerMoved(Vec2),
+    /// The pointer has left the window.
+    PointerLeft,
+    /// The main button went down.
+    PointerDown,
+    /// The main button came up.
+    PointerUp,
+    /// A key went down, or repeats.
+    Key(UiKey),
+    /// A gamepad's button went down.
+    Pad(UiKey),
+}
+
+/// What a key or a gamepad's button means to a menu.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UiKey {
+    /// Moves the focus up.
+    Up,
+    /// Moves the focus down.
+    Down,
+    /// Moves the focus, or a slider, to the left.
+    Left,
+    /// Moves the focus, or a slider, to the right.
+    Right,
+    /// Focuses the next control.
+    Next,
+    /// Focuses the control before.
+    Previous,
+    /// Clicks the focused control.
+    Activate,
+    /// Gives the keys back to the game.
+    Cancel,
+}
+
+impl UiKey {
+    /// The meaning of a key, by the browser's name for it in any case.
+    pub fn from_key_name(name: &str, shift: bool) -> Option<Self> {
+        Some(match name.to_ascii_lowercase().as_str() {
+            "arrowup" => Self::Up,
+            "arrowdown" => Self::Down,
+            "arrowleft" => Self::Left,
+            "arrowright" => Self::Right,
+            "tab" if shift => Self::Previous,
+            "tab" => Self::Next,
+            "enter" | "space" | " " => Self::Activate,
+            "escape" => Self::Cancel,
+            _ => return None,
+        })
+    }
+
+    /// The meaning of a gamepad's button, by its index in the W3C standard layout.
+    pub fn from_pad_button(index: usize) -> Option<Self> {
+        Some(match index {
+            0 => Self::Activate,
+            1 => Self::Cancel,
+            12 => Self::Up,
+            13 => Self::Down,
+            14 => Self::Left,
+            15 => Self::Right,
+            _ => return None,
+        })
+    }
+}
+
+/// What came of a [`UiEvent`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[must_use]
+#[non_exhaustive]
+pub struct Response {
+    /// Whether the event should be kept from the game's input actions.
+    pub consumed: bool,
+    /// To be journalled, and given to the next tick.
+    pub command: Option<Command>,
+}
