@@ -106,10 +106,10 @@ impl Sim {
 
     /// Like [`snapshot`](Self::snapshot), reusing the memory of an old one, which a failure leaves as it was.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<(), Diagnostic> {
-        for (index, archetype) in self.world.archetypes().enumerate() {
-            if !snapshot.tables.get(index).is_some_and(|table| table.has_types_of(archetype)) {
-                self.require_registered(index, archetype)?;
-            }
+        let is_known =
+            |(index, archetype)| snapshot.tables.get(index).is_some_and(|table: &Table| table.has_types_of(archetype));
+        if !self.world.archetypes().enumerate().all(is_known) {
+            self.check_registered()?;
         }
         snapshot.time = self.time;
         snapshot.input.clone_from(&self.input);
@@ -184,13 +184,13 @@ impl Sim {
 
     /// Fails if an entity has a component that was never registered, and so is left out of the hash.
     pub fn check_registered(&self) -> Result<(), Diagnostic> {
-        self.world.archetypes().enumerate().try_for_each(|(index, archetype)| self.require_registered(index, archetype))
-    }
-
-    fn require_registered(&self, index: usize, archetype: &Archetype) -> Result<(), Diagnostic> {
-        if self.registry.components_of(archetype).count() == archetype.component_types().len() {
+        let has_unregistered = |(_, archetype): &(usize, &Archetype)| {
+            self.registry.components_of(archetype).count() < archetype.component_types().len()
+        };
+        let offenders = self.world.archetypes().enumerate().filter(has_unregistered);
+        let Some((index, archetype)) = offenders.min_by_key(|(_, archetype)| archetype.is_empty()) else {
             return Ok(());
-        }
+        };
         let first_row: usize = self.world.archetypes().take(index).map(|earlier| earlier.len() as usize).sum();
         let holder = self.world.query::<Entity>().iter().nth(first_row).filter(|_| !archetype.is_empty());
         let holder = holder.map_or("an entity had".to_owned(), |entity| format!("entity {} has", self.label(entity)));

@@ -1,0 +1,101 @@
+use std::sync::Arc;
+
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+use tickstone_sim::{Attachment, Document, Handler, Row, Sim, Value, ValuePath};
+
+use crate::{Health, Log, game, log, said};
+
+struct Logging(&'static [&'static str]);
+
+impl Handler for Logging {
+    fn types(&self) -> Vec<&str> {
+        self.0.to_vec()
+    }
+
+    fn apply(&self, sim: &mut Sim, _: Entity, rows: &mut [Row]) {
+        let kinds: Vec<_> =
+            rows.iter().map(|row| format!("{}{}", row.kind(), if row.is_new() { "" } else { " again" })).collect();
+        log(sim, kinds.join(" + "));
+        rows.iter_mut().for_each(|row| row.set_handle(7));
+    }
+
+    fn remove(&self, sim: &mut Sim, _: Entity, row: &Attachment) {
+        log(sim, format!("free {} {}", row.kind, row.handle));
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Aim {
+    target: Option<Entity>,
+}
+
+fn load(rows: &str) -> (Sim, Entity) {
+    let mut sim = game(|registry| {
+        registry.component::<Aim>("Aim").handler(Logging(&["SCRIPT"])).handler(Logging(&["COLLIDER", "RIGIDBODY"]));
+    });
+    let document = Arc::new(Document::parse("keep.scene.json", rows.as_bytes()).unwrap());
+    let count = document.value().as_list().unwrap().len();
+    let gate = sim.spawn("Gate", ());
+    sim.apply_rows([(
+        gate,
+        (0..count).map(|index| Row::in_document(&document, ValuePath::default().then(index))).collect(),
+    )]);
+    (sim, gate)
+}
+
+fn kinds(sim: &Sim, entity: Entity) -> Vec<String> {
+    sim.attachments(entity).rows().iter().map(|row| row.kind.to_string()).collect()
+}
+
+#[test]
+fn each_handler_runs_once_in_table_order_with_all_of_its_rows() {
+    let (sim, gate) =
+        load(r#"[{"type": "script"}, {"type": "Collider"}, {"type": "TAG", "tag": "Door"}, {"type": "RIGIDBODY"}]"#);
+    assert_eq!(sim.resource::<Log>().0, ["COLLIDER + RIGIDBODY", "SCRIPT"]);
+    assert_eq!(kinds(&sim, gate), ["TAG", "COLLIDER", "RIGIDBODY", "SCRIPT"]);
+    assert_eq!(sim.find_tagged("Door"), [gate]);
+}
+
+#[test]
+fn a_registered_component_loads_by_name_with_its_references() {
+    let (sim, gate) =
+        load(r#"[{"type": "Health", "name": "a label", "points": 3.0}, {"type": "aim", "target": "Gate"}]"#);
+    assert_eq!(sim.get::<Health>(gate), Some(Health { points: 3 }));
+    assert_eq!(sim.get::<Aim>(gate).unwrap().target, Some(gate));
+    assert_eq!(said(&sim), "");
+}
+
+#[test]
+fn an_unknown_type_warns_and_a_bad_field_is_an_error_and_neither_leaves_a_row() {
+    let (sim, gate) = load("[{\"type\": \"COLIDER\"},\n {\"type\": \"Health\", \"points\": \"many\"}]");
+    let said = said(&sim);
+    assert!(
+        said.contains("warning: unknown component type \"COLIDER\"") && said.contains("mean \"COLLIDER\""),
+        "{said}"
+    );
+    assert!(said.contains("keep.scene.json:2:31 (entity \"Gate\", Health.points)"), "{said}");
+    assert_eq!((sim.error_count(), kinds(&sim, gate).len()), (1, 0));
+}
+
+#[test]
+fn rows_change_at_run_time_with_their_live_objects_and_shortcuts() {
+    let (mut sim, gate) = load(r#"[{"type": "COLLIDER"}, {"type": "TAG", "tag": "Old"}]"#);
+    sim.attach(gate, "rigidbody", Value::Null).unwrap();
+    sim.attach(gate, "TAG", Value::map([("tag", "New".into())])).unwrap();
+    assert_eq!(&*sim.tag(gate), "New");
+    sim.detach(gate, 1).unwrap();
+    assert_eq!(&*sim.tag(gate), "Old");
+    assert!(sim.detach_first(gate, "COLLIDER").unwrap());
+    sim.destroy(gate);
+    sim.step(&[]);
+    let expected = ["COLLIDER", "COLLIDER again + RIGIDBODY", "free COLLIDER 7", "RIGIDBODY again", "free RIGIDBODY 7"];
+    assert_eq!(sim.resource::<Log>().0, expected);
+}
+
+#[test]
+fn a_refused_row_gives_its_reason_to_the_caller_alone() {
+    let (mut sim, gate) = load("[]");
+    assert!(sim.attach(gate, "Health", Value::Null).unwrap_err().message().contains("\"points\" is missing"));
+    assert_eq!((sim.error_count(), said(&sim).as_str()), (0, ""));
+}

@@ -1,0 +1,101 @@
+use hecs::Entity;
+use proptest::prelude::*;
+use tickstone_sim::{Sim, Stage, Transform};
+
+use crate::{Health, Marker, game};
+
+/// Deals random numbers in query order, so that any change of order changes the future.
+fn deal(sim: &mut Sim) {
+    for health in sim.world.query_mut::<&mut Health>() {
+        health.points = sim.rng.below(1000) as i32;
+    }
+}
+
+fn dealer() -> Sim {
+    game(|registry| _ = registry.system(Stage::Update, "deal", deal))
+}
+
+fn act(sim: &mut Sim, (action, choice): (u8, usize)) {
+    let entities: Vec<Entity> = sim.world.query::<Entity>().iter().collect();
+    let pick = |choice: usize| entities.get(choice % entities.len().max(1)).copied().unwrap_or(Entity::DANGLING);
+    let entity = pick(choice);
+    match action {
+        0 => _ = sim.world.spawn((Health { points: 0 },)),
+        1 => _ = sim.spawn("named", (Transform::IDENTITY, Health { points: 0 })),
+        2 => _ = sim.world.despawn(entity),
+        3 => sim.destroy(entity),
+        4 => _ = sim.world.insert_one(entity, Marker),
+        5 => _ = sim.world.remove_one::<Marker>(entity),
+        6 => _ = sim.set_parent(entity, Some(pick(choice / 7))),
+        7 => sim.set_tag(entity, "tagged"),
+        _ => sim.find("named").into_iter().for_each(|found| sim.destroy(found)),
+    }
+    sim.step(&[]);
+}
+
+fn play(sim: &mut Sim, actions: &[(u8, usize)]) -> Vec<u64> {
+    actions.iter().map(|&action| (act(sim, action), sim.hash()).1).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn a_restored_or_loaded_game_has_the_same_future(
+        [past, mistaken, future] in prop::array::uniform3(prop::collection::vec((0..9u8, 0..1000usize), 0..30)),
+    ) {
+        let (mut straight, mut rolled_back, mut loaded) = (dealer(), dealer(), dealer());
+        play(&mut straight, &past);
+        let mut snapshot = rolled_back.snapshot().unwrap();
+        play(&mut rolled_back, &past);
+        rolled_back.snapshot_into(&mut snapshot).unwrap();
+        play(&mut rolled_back, &mistaken);
+        rolled_back.restore(&snapshot);
+        loaded.load(&straight.save().unwrap()).unwrap();
+        prop_assert_eq!(straight.diff(&rolled_back), []);
+
+        let expected = play(&mut straight, &future);
+        prop_assert_eq!(&play(&mut rolled_back, &future), &expected);
+        prop_assert_eq!(&play(&mut loaded, &future), &expected);
+    }
+}
+
+#[test]
+fn an_unregistered_component_is_blamed_on_the_system_that_added_it() {
+    let mut sim = game(|registry| _ = registry.system(Stage::Update, "arm", |sim| _ = sim.spawn("Turret", (5_u32,))));
+    sim.step(&[]);
+    let error = sim.snapshot().err().unwrap().to_string();
+    assert!(
+        error.contains("\"Turret\"") && error.contains("system `arm`") && error.contains(".component::<"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_hash_of_plain_data_sees_each_number_but_not_the_sign_of_nan() {
+    let hash = |x: f32| {
+        let mut sim = dealer();
+        sim.world
+            .spawn_batch((0..1000).map(|row| (Transform::at(glam::Vec3::X * if row == 700 { x } else { 1.0 }),)))
+            .count();
+        sim.hash()
+    };
+    assert_ne!(hash(2.0), hash(2.0000002));
+    assert_eq!(hash(f32::NAN), hash(-f32::NAN));
+}
+
+#[test]
+fn a_diff_names_the_entity_the_field_and_both_values() {
+    let [left, right] = [3, 4].map(|points| {
+        let mut sim = dealer();
+        sim.spawn("Hero", (Health { points },));
+        sim
+    });
+    let differences: Vec<_> = left.diff(&right).iter().map(ToString::to_string).collect();
+    assert_eq!(differences, ["entity \"Hero\", Health.points: 3 != 4"]);
+}
