@@ -30,6 +30,7 @@ struct Parts {
     context: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
+    others: Vec<Diagnostic>,
 }
 
 /// Characters quoted on each side of the column. An exported manifest can be one very long line.
@@ -47,6 +48,7 @@ impl Diagnostic {
             context: None,
             notes: Vec::new(),
             help: None,
+            others: Vec::new(),
         }))
     }
 
@@ -102,6 +104,12 @@ impl Diagnostic {
     /// Gives the remedy.
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into()).filter(|help| !help.is_empty());
+        self
+    }
+
+    /// Adds a further problem that was found with this one, to be shown after it.
+    pub fn and(mut self, other: Diagnostic) -> Self {
+        self.0.others.push(other);
         self
     }
 
@@ -169,7 +177,8 @@ impl fmt::Display for Diagnostic {
         self.write_place(f)?;
         self.write_excerpt(f)?;
         self.0.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
-        self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))
+        self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))?;
+        self.0.others.iter().try_for_each(|other| write!(f, "\n{other}"))
     }
 }
 

@@ -103,7 +103,7 @@ impl Handlers {
     /// The place in the table of the handler for `kind`, and its own spelling. A handler proper comes before a
     /// component of the engine's, since `"type": "Camera"` means CAMERA; a game's component, spelt exactly, before both.
     pub(crate) fn find(&self, registry: &Registry, kind: &str) -> Option<(usize, &Arc<str>)> {
-        let is_games = registry.component_named(kind).is_some_and(|component| component.key == component.name);
+        let is_games = registry.is_games_component(kind);
         let all =
             self.table.iter().enumerate().flat_map(|(place, entry)| entry.types.iter().map(move |own| (place, own)));
         all.filter(|(_, own)| own.eq_ignore_ascii_case(kind)).min_by_key(|&(place, own)| {

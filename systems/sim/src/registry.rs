@@ -161,6 +161,11 @@ impl Registry {
         self.components.iter().filter(|component| component.writable).map(|component| &*component.name)
     }
 
+    /// Whether this is the name of a component that the game itself registered.
+    pub fn is_games_component(&self, name: &str) -> bool {
+        self.component_named(name).is_some_and(|component| component.key == component.name)
+    }
+
     /// The resources that scripts may write, in order of registration.
     pub fn resource_names(&self) -> impl Iterator<Item = &str> {
         self.resources.iter().filter(|slot| slot.writable).map(|slot| &*slot.name)
