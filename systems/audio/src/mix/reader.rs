@@ -1,0 +1,110 @@
+//! Reads a clip or a stream as a stereo signal, at any rate.
+
+use std::sync::Arc;
+
+use oddio::Signal;
+use tickstone_assets::{Music, Sound, SoundStream};
+use tickstone_sim::Diagnostic;
+
+/// Frames decoded from a stream at a time.
+const STREAM_FRAMES: usize = 1024;
+
+pub(super) struct Reader {
+    samples: Samples,
+    channels: usize,
+    rate: f64,
+    looping: bool,
+    /// Index of the next sample, in the clip or in the stream's block.
+    cursor: usize,
+    /// The frames on either side of now; `None` beyond the end.
+    around: [Option<[f32; 2]>; 2],
+    /// How far now is from the first to the second.
+    phase: f64,
+}
+
+enum Samples {
+    Clip(Arc<Sound>),
+    Stream { decoder: Box<SoundStream>, block: Vec<f32> },
+}
+
+impl Reader {
+    pub fn of_clip(clip: Arc<Sound>, seconds: f64, looping: bool) -> Self {
+        let frame = start_frame(seconds, clip.rate, Some(clip.frames() as u64), looping);
+        let (channels, rate) = (clip.channels, clip.rate);
+        Self::new(Samples::Clip(clip), channels, rate, frame as usize * usize::from(channels), looping)
+    }
+
+    pub fn of_stream(music: &Music, seconds: f64, looping: bool) -> Result<Self, Diagnostic> {
+        let mut decoder = Box::new(music.stream()?);
+        decoder.seek(start_frame(seconds, music.rate, music.frames, looping))?;
+        let block = Vec::with_capacity(STREAM_FRAMES * usize::from(music.channels));
+        Ok(Self::new(Samples::Stream { decoder, block }, music.channels, music.rate, 0, looping))
+    }
+
+    fn new(samples: Samples, channels: u16, rate: u32, cursor: usize, looping: bool) -> Self {
+        let (channels, rate) = (channels.into(), rate.into());
+        let mut reader = Self { samples, channels, rate, looping, cursor, around: [None; 2], phase: 0.0 };
+        reader.around = [reader.next_frame(), reader.next_frame()];
+        reader
+    }
+
+    fn next_frame(&mut self) -> Option<[f32; 2]> {
+        self.read().or_else(|| {
+            self.looping.then_some(())?;
+            self.cursor = 0;
+            if let Samples::Stream { decoder, .. } = &mut self.samples {
+                decoder.seek(0).ok()?;
+            }
+            self.read()
+        })
+    }
+
+    /// Mono goes to both sides. Of more than two channels, the front pair is kept.
+    fn read(&mut self) -> Option<[f32; 2]> {
+        let samples = match &mut self.samples {
+            Samples::Clip(clip) => &clip.samples,
+            Samples::Stream { decoder, block } => {
+                if self.cursor >= block.len() {
+                    block.resize(STREAM_FRAMES * self.channels, 0.0);
+                    // Damage part of the way through ends the track there.
+                    let count = decoder.read(block).unwrap_or(0);
+                    block.truncate(count);
+                    self.cursor = 0;
+                }
+                block
+            }
+        };
+        let frame = samples.get(self.cursor..self.cursor + self.channels)?;
+        self.cursor += self.channels;
+        Some([frame[0], *frame.get(1).unwrap_or(&frame[0])])
+    }
+}
+
+impl Signal for Reader {
+    type Frame = [f32; 2];
+
+    fn sample(&mut self, interval: f32, out: &mut [[f32; 2]]) {
+        for frame in out {
+            let ([before, after], phase) = (self.around.map(Option::unwrap_or_default), self.phase as f32);
+            *frame = [0, 1].map(|side| before[side] + (after[side] - before[side]) * phase);
+            self.phase += f64::from(interval) * self.rate;
+            while self.phase >= 1.0 && !self.is_finished() {
+                self.phase -= 1.0;
+                self.around = [self.around[1], self.around[1].and_then(|_| self.next_frame())];
+            }
+        }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.around[0].is_none()
+    }
+}
+
+fn start_frame(seconds: f64, rate: u32, length: Option<u64>, looping: bool) -> u64 {
+    let frame = (seconds * f64::from(rate)).round() as u64;
+    match length {
+        Some(length) if looping => frame % length.max(1),
+        Some(length) => frame.min(length),
+        None => frame,
+    }
+}

@@ -1,0 +1,81 @@
+//! Speakers on Linux, through the PulseAudio protocol, which PipeWire speaks too.
+
+use std::error::Error;
+use std::io::BufReader;
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use pulseaudio::protocol::{self, Command, stream};
+
+use crate::mix::{Master, SAMPLE_RATE};
+
+const FRAME_BYTES: usize = size_of::<[f32; 2]>();
+/// 40 ms of sound waits in the server: short enough for footsteps, long enough for a busy machine.
+const LATENCY_FRAMES: usize = SAMPLE_RATE as usize / 25;
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+
+type Socket = BufReader<UnixStream>;
+
+/// Plays `master` until its mixer is dropped.
+pub(super) fn play(mut master: Master) -> Result<(), Box<dyn Error>> {
+    let (mut socket, version) = connect()?;
+    let stream = create_stream(&mut socket, version)?;
+    // A suspended sink may ask for nothing for a long while.
+    socket.get_ref().set_read_timeout(None)?;
+
+    let mut frames = vec![[0.0; 2]; LATENCY_FRAMES];
+    let mut bytes = Vec::new();
+    let mut wanted = stream.requested_bytes as usize;
+    while !master.is_abandoned() {
+        while wanted >= FRAME_BYTES {
+            let frames = &mut frames[..LATENCY_FRAMES.min(wanted / FRAME_BYTES)];
+            master.fill(SAMPLE_RATE, frames);
+            bytes.clear();
+            bytes.extend(frames.as_flattened().iter().flat_map(|sample| sample.to_le_bytes()));
+            protocol::write_memblock(socket.get_mut(), stream.channel, &bytes, 0)?;
+            wanted -= bytes.len();
+        }
+        match protocol::read_command_message(&mut socket, version)?.1 {
+            Command::Request(request) => wanted += request.length as usize,
+            Command::PlaybackStreamKilled(_) => return Err("the sound server ended the stream".into()),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Returns the connection and the version of the protocol that both ends speak.
+fn connect() -> Result<(Socket, u16), Box<dyn Error>> {
+    let path = pulseaudio::socket_path_from_env().ok_or("neither PulseAudio nor PipeWire is running")?;
+    let mut socket = BufReader::new(UnixStream::connect(path)?);
+    socket.get_ref().set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
+
+    let newest = protocol::MAX_VERSION;
+    let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+    let auth = protocol::AuthParams { version: newest, supports_shm: false, supports_memfd: false, cookie };
+    protocol::write_command_message(socket.get_mut(), 0, &Command::Auth(auth), newest)?;
+    let version = protocol::read_reply_message::<protocol::AuthReply>(&mut socket, newest)?.1.version.min(newest);
+
+    let mut props = protocol::Props::new();
+    props.set(protocol::Prop::ApplicationName, c"Tickstone");
+    protocol::write_command_message(socket.get_mut(), 1, &Command::SetClientName(props), version)?;
+    protocol::read_reply_message::<protocol::SetClientNameReply>(&mut socket, version)?;
+    Ok((socket, version))
+}
+
+fn create_stream(socket: &mut Socket, version: u16) -> Result<protocol::CreatePlaybackStreamReply, Box<dyn Error>> {
+    let params = protocol::PlaybackStreamParams {
+        sample_spec: protocol::SampleSpec {
+            format: protocol::SampleFormat::Float32Le,
+            channels: 2,
+            sample_rate: SAMPLE_RATE,
+        },
+        channel_map: protocol::ChannelMap::stereo(),
+        sink_name: Some(protocol::DEFAULT_SINK.to_owned()),
+        buffer_attr: stream::BufferAttr { target_length: (LATENCY_FRAMES * FRAME_BYTES) as u32, ..Default::default() },
+        flags: stream::StreamFlags { adjust_latency: true, ..Default::default() },
+        ..Default::default()
+    };
+    protocol::write_command_message(socket.get_mut(), 2, &Command::CreatePlaybackStream(params), version)?;
+    Ok(protocol::read_reply_message(socket, version)?.1)
+}

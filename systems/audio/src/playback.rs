@@ -1,0 +1,146 @@
+//! What is playing, as simulation state.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+use tickstone_sim::{Sim, StateHasher};
+
+use crate::Sound;
+
+/// The most sounds that play at once, audible or not. One more ends the oldest that does not loop.
+pub const MAX_PLAYBACKS: usize = 4096;
+/// A sound stays listed this long after its end, so that the mixer finds even a short one that a rollback put in the past.
+pub(crate) const LINGER_SECONDS: f32 = 0.5;
+/// The group that scales every sound.
+const MASTER: &str = "master";
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Soundscape {
+    /// Oldest first.
+    pub playbacks: Vec<Playback>,
+    /// Groups that are not listed have volume 1.
+    pub volumes: BTreeMap<Arc<str>, f32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Source {
+    /// An AUDIO row, whose entity it follows.
+    Row {
+        entity: Entity,
+        slot: u32,
+    },
+    /// It stays where it is.
+    OneShot,
+    Music,
+}
+
+/// One playing of a sound.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Playback {
+    /// The same whenever its tick is simulated, whatever other files start on that tick.
+    pub key: u64,
+    pub started: u64,
+    pub source: Source,
+    pub sound: Sound,
+    pub position: Vec3,
+    /// Seconds of the file played, counting every lap of a loop.
+    pub elapsed: f64,
+    pub duration: Option<f64>,
+    /// From 0 to 1. The playback ends when this falls to 0.
+    pub fade: f32,
+    /// The change in `fade` each second.
+    pub fade_rate: f32,
+}
+
+impl Playback {
+    /// Whether it has neither reached its end nor been told to stop.
+    pub fn is_playing(&self) -> bool {
+        self.fade_rate >= 0.0 && self.seconds_past_end() < 0.0
+    }
+
+    fn seconds_past_end(&self) -> f64 {
+        let end = self.duration.filter(|_| !self.sound.looping).unwrap_or(f64::INFINITY);
+        (self.elapsed - end) / f64::from(self.sound.playback_rate)
+    }
+}
+
+impl Soundscape {
+    pub fn volume(&self, group: &str) -> f32 {
+        self.volumes.get(group).copied().unwrap_or(1.0)
+    }
+
+    /// How loud a playback is, before distance.
+    pub fn level(&self, playback: &Playback) -> f32 {
+        let group = &*playback.sound.group;
+        let group_volume = if group == MASTER { 1.0 } else { self.volume(group) };
+        playback.sound.volume * playback.fade * group_volume * self.volume(MASTER)
+    }
+
+    pub fn playing(&self, source: Source) -> impl Iterator<Item = &Playback> {
+        self.playbacks.iter().filter(move |playback| playback.source == source && playback.is_playing())
+    }
+
+    pub fn of_source(&mut self, source: Source) -> impl Iterator<Item = &mut Playback> {
+        self.playbacks.iter_mut().filter(move |playback| playback.source == source)
+    }
+
+    pub fn stop(&mut self, source: Source) {
+        self.playbacks.retain(|playback| playback.source != source);
+    }
+
+    /// Stops a row's sounds. If `ring_out`, those that end by themselves do so, where they are.
+    pub fn release(&mut self, source: Source, ring_out: bool) {
+        for playback in self.of_source(source).filter(|playback| ring_out && playback.seconds_past_end().is_finite()) {
+            playback.source = Source::OneShot;
+        }
+        self.stop(source);
+    }
+}
+
+pub(crate) fn start(sim: &mut Sim, sound: Sound, duration: Option<f64>, source: Source) -> &mut Playback {
+    let started = sim.time.tick;
+    let position = if let Source::Row { entity, .. } = source { sim.world_position(entity) } else { Vec3::ZERO };
+    let playbacks = &mut sim.resource_mut::<Soundscape>().playbacks;
+    if playbacks.len() >= MAX_PLAYBACKS {
+        playbacks.remove(playbacks.iter().position(|playback| !playback.sound.looping).unwrap_or(0));
+    }
+    let mut key = StateHasher::digest(&(started, source, sound.file.clone()));
+    for earlier in &playbacks[playbacks.partition_point(|playback| playback.started < started)..] {
+        key = key.wrapping_add(u64::from(earlier.key == key));
+    }
+    let index = playbacks.len();
+    playbacks.push(Playback {
+        key,
+        started,
+        source,
+        sound,
+        position,
+        elapsed: 0.0,
+        duration,
+        fade: 1.0,
+        fade_rate: 0.0,
+    });
+    &mut playbacks[index]
+}
+
+/// Moves every sound on by one tick, in time and with its entity. Sounds go on while the game is paused.
+pub fn advance(sim: &mut Sim) {
+    let mut playbacks = std::mem::take(&mut sim.resource_mut::<Soundscape>().playbacks);
+    playbacks.retain_mut(|playback| {
+        if let Source::Row { entity, .. } = playback.source {
+            if !sim.world.contains(entity) {
+                return false;
+            }
+            if playback.sound.spatial {
+                playback.position = sim.world_position(entity);
+            }
+        }
+        playback.elapsed += f64::from(playback.sound.playback_rate) / f64::from(sim.time.rate());
+        playback.fade = (playback.fade + playback.fade_rate * sim.time.dt).min(1.0);
+        playback.fade > 0.0 && playback.seconds_past_end() < f64::from(LINGER_SECONDS.max(2.0 * sim.time.dt))
+    });
+    sim.resource_mut::<Soundscape>().playbacks = playbacks;
+}

@@ -1,0 +1,109 @@
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tickstone_assets::{Assets, path};
+use tickstone_sim::{Diagnostic, Sim};
+
+pub(crate) const VOLUMES: RangeInclusive<f32> = 0.0..=2.0;
+pub(crate) const RATES: RangeInclusive<f32> = 0.1..=4.0;
+const DISTANCES: RangeInclusive<f32> = 0.01..=1e6;
+
+/// A file, and how to play it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sound {
+    /// A WAV or Ogg Vorbis file, relative to the game's root. If it is streamed, it may be a URL.
+    pub file: Arc<str>,
+    /// From 0 to 2; 1 is as recorded.
+    pub volume: f32,
+    /// Whether it starts again at its end.
+    pub looping: bool,
+    /// Whether it comes from its entity's place, and not from everywhere.
+    pub spatial: bool,
+    /// The metres at which a spatial sound has faded to nothing.
+    pub max_distance: f32,
+    /// Speed and pitch, from 0.1 to 4.
+    pub playback_rate: f32,
+    /// The volume group that scales it.
+    pub group: Arc<str>,
+    /// Whether it is decoded as it plays, which suits long files.
+    pub stream: bool,
+}
+
+impl Sound {
+    /// An effect: played once, as recorded, and audible for 50 metres.
+    pub fn new(file: impl Into<Arc<str>>) -> Self {
+        Self {
+            file: file.into(),
+            volume: 1.0,
+            looping: false,
+            spatial: true,
+            max_distance: 50.0,
+            playback_rate: 1.0,
+            group: "effects".into(),
+            stream: false,
+        }
+    }
+
+    /// A track: streamed, looping, from everywhere, and in the group `music`.
+    pub fn music(file: impl Into<Arc<str>>) -> Self {
+        Self { looping: true, spatial: false, group: "music".into(), stream: true, ..Self::new(file) }
+    }
+
+    /// Sets [`volume`](field@Self::volume).
+    pub fn volume(self, volume: f32) -> Self {
+        Self { volume, ..self }
+    }
+
+    /// Sets [`playback_rate`](field@Self::playback_rate).
+    pub fn playback_rate(self, playback_rate: f32) -> Self {
+        Self { playback_rate, ..self }
+    }
+
+    /// Sets [`group`](field@Self::group).
+    pub fn group(self, group: impl Into<Arc<str>>) -> Self {
+        Self { group: group.into(), ..self }
+    }
+
+    /// Whether only the mixer ever reads the file, so that the simulation does not wait for the network.
+    pub(crate) fn is_remote(&self) -> bool {
+        self.stream && path::is_url(&self.file)
+    }
+
+    /// Loads the file and gives its seconds, if they are known.
+    pub(crate) fn duration(&self, sim: &Sim) -> Result<Option<f64>, Diagnostic> {
+        let assets = sim.service::<Assets>();
+        Ok(match self.stream {
+            true if self.is_remote() => None,
+            true => {
+                let music = assets.music(&self.file)?;
+                music.frames.map(|frames| frames as f64 / f64::from(music.rate))
+            }
+            false => Some(assets.sound(&self.file)?.seconds()),
+        })
+    }
+
+    /// Brings each number into its range, and gives the manifest's name and a warning for each that was outside.
+    pub(crate) fn mend(&mut self) -> Vec<(&'static str, Diagnostic)> {
+        [
+            ("volume", &mut self.volume, VOLUMES),
+            ("playbackRate", &mut self.playback_rate, RATES),
+            ("maxDistance", &mut self.max_distance, DISTANCES),
+        ]
+        .into_iter()
+        .filter_map(|(field, value, range)| Some((field, mend(field, value, range)?)))
+        .collect()
+    }
+}
+
+/// Brings `value` into `range`, with a warning if it was outside.
+pub(crate) fn mend(name: &str, value: &mut f32, range: RangeInclusive<f32>) -> Option<Diagnostic> {
+    if range.contains(value) {
+        return None;
+    }
+    let (given, low, high) = (*value, *range.start(), *range.end());
+    *value = if given > high { high } else { low };
+    let warning = Diagnostic::warning(format!("a sound's {name} cannot be {given}, so it is {value}"));
+    Some(warning.help(format!("choose from {low} to {high}")))
+}
