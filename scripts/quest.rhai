@@ -1,0 +1,76 @@
+// Lantern Isle's rules: gather every ember to open the gate, then reach the altar to light the beacon.
+
+fn fields() {
+    #{
+        gate: entity_field(),
+        beacon: entity_field(),
+        // Lamps on the gate, one for each ember.
+        sockets: list_of(entity_field()),
+        // Whoever must hear that the game is won.
+        audience: list_of(entity_field()),
+    }
+}
+
+fn on_start() {
+    this.embers = 0;
+    this.won = false;
+    this.began = time();
+    this.hint_timer = ();
+    play_music("sounds/music.wav", 3);
+    this.say("WASD walks, the mouse looks about, and Esc opens the menu.");
+}
+
+fn on_message(message, source, payload) {
+    switch message {
+        "say" => this.say(payload),
+        "ember" => this.gather(),
+        // The altar needs no script: its collider's `eventMessages` send this.
+        "altar" => this.visit_altar(),
+    }
+}
+
+fn gather() {
+    this.sockets[this.embers].visible = true;
+    this.embers += 1;
+    let total = this.sockets.len();
+    control("Embers").set("text", `Embers ${this.embers} / ${total}`);
+    control("Progress").set("value", this.embers.to_float() / total);
+
+    if this.embers == total {
+        this.gate.send("open");
+        this.say("The gate is opening. Climb to the tower!");
+    }
+}
+
+fn visit_altar() {
+    if this.embers < this.sockets.len() {
+        this.say("The beacon needs every ember.");
+    } else if !this.won {
+        this.won = true;
+        this.beacon.visible = true;
+        this.beacon.start_particles();
+        play_sound("sounds/win.wav", 0.7);
+        for listener in this.audience {
+            listener.send("won");
+        }
+        this.hush();
+        control("Hud").hide();
+        control("Result").set("text", `Every ember home in ${to_int(time() - this.began)} seconds`);
+        after(3, "congratulate");
+    }
+}
+
+fn congratulate() {
+    control("Victory").show();
+}
+
+fn say(text) {
+    control("Hint").set("text", text);
+    control("Hint").show();
+    cancel_timer(this.hint_timer);
+    this.hint_timer = after(4, "hush");
+}
+
+fn hush() {
+    control("Hint").hide();
+}
