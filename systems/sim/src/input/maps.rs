@@ -171,7 +171,8 @@ impl Action {
         Self { control_type: Some(ControlType::Vector2), ..Self::axis(name, bindings) }
     }
 
-    pub(super) fn is_pressed_at(&self, value: Vec2) -> bool {
+    /// Whether the action counts as held when it has this value.
+    pub fn is_pressed_at(&self, value: Vec2) -> bool {
         value.length() > if self.kind == ActionKind::Button { 0.5 } else { 0.0 }
     }
 }

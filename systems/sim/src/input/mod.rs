@@ -195,6 +195,11 @@ impl Input {
         self.find(None, name).is_some()
     }
 
+    /// The place in [`actions`](Self::actions) of the action of this name.
+    pub fn action_index(&self, name: &str) -> Option<usize> {
+        self.find(None, name).map(|(index, ..)| index)
+    }
+
     /// A warning that there is no action of this name, with those that there are.
     pub fn unknown_action(&self, name: &str) -> Diagnostic {
         let bare = name.rsplit('/').next().unwrap_or(name);
