@@ -1,0 +1,62 @@
+//! String parameters that name something, so that the checker can look a literal up without running the script.
+
+use tickstone_sim::Sim;
+
+use super::Outcome;
+use crate::state::Scripts;
+use crate::value::{FromVal, NameKind, Text, Type, Val};
+
+macro_rules! names {
+    ($($(#[$doc:meta])* $name:ident = $kind:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct $name(pub Text);
+
+        impl FromVal for $name {
+            const TYPE: Type = Type::Name(NameKind::$kind);
+
+            #[inline]
+            fn from_val(value: &Val) -> Option<Self> {
+                match value {
+                    Val::Text(name) | Val::Function(name) => Some(Self(name.clone())),
+                    _ => None,
+                }
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+    )*};
+}
+
+names! {
+    /// A parameter that names an input action.
+    ActionName = Action;
+    /// A parameter that names an input map.
+    InputMapName = InputMap;
+    /// A parameter that names a collision layer.
+    LayerName = Layer;
+    /// A parameter that gives an entity's id or name.
+    EntityName = Entity;
+    /// A parameter that names a registered component.
+    ComponentName = Component;
+    /// A parameter that names a script.
+    ScriptName = Script;
+    /// A parameter that names, or points to, a function of the calling script.
+    FunctionName = Function;
+    /// A parameter that is a path, as the script wrote it; see [`resolve`](Self::resolve).
+    FilePath = File;
+}
+
+impl FilePath {
+    /// The path from the game's root, taking it as relative to the level of the running script.
+    /// A URL, an absolute path and one that leaves the game's folder are refused.
+    pub fn resolve(&self, sim: &Sim) -> Outcome<String> {
+        crate::sources::confine(sim.resource::<Scripts>().level_of_caller(), self)
+    }
+}

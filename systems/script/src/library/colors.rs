@@ -1,0 +1,64 @@
+//! Colours.
+
+use glam::{Vec3, Vec4};
+
+use crate::api::{Api, Fault, Outcome};
+use crate::value::{Color, Text};
+
+pub(super) fn bind(api: &mut Api) {
+    api.section("Colours");
+    api.function("color(r, g, b)", "An opaque linear colour; parts above 1 glow.", |r: f32, g: f32, b: f32| {
+        Color(Vec4::new(r, g, b, 1.0))
+    });
+    api.function("color(r, g, b, a)", "A linear colour with alpha.", |r: f32, g: f32, b: f32, a: f32| {
+        Color(Vec4::new(r, g, b, a))
+    });
+    api.function(
+        "color(hex)",
+        "A colour from a paint program: sRGB, as `\"#rrggbb\"` or `\"#rrggbbaa\"`.",
+        |hex: Text| color_from_hex(&hex),
+    );
+    api.function("hsv(hue, saturation, value)", "A colour by hue: 0 is red, and 1 is once round.", hsv);
+    for (index, part) in ["r", "g", "b", "a"].into_iter().enumerate() {
+        api.property(part, "One part.", move |color: Color| color.0[index]).set(move |mut color: Color, value: f32| {
+            color.0[index] = value;
+            color
+        });
+    }
+    let scaled = |color: Color, factor: f32| Color((color.0.truncate() * factor).extend(color.0.w));
+    api.function("*(a, b)", "Brightens or dims; alpha stays.", scaled);
+    api.function("*(a, b)", "", move |factor: f32, color: Color| scaled(color, factor));
+    api.function("*(a, b)", "Tints.", |a: Color, b: Color| Color(a.0 * b.0));
+    api.function("+(a, b)", "Adds light; alpha is the larger.", |a: Color, b: Color| {
+        Color((a.0 + b.0).with_w(a.0.w.max(b.0.w)))
+    });
+    api.function("==(a, b)", "Whether every part is exactly equal.", |a: Color, b: Color| a == b);
+    api.function("!=(a, b)", "", |a: Color, b: Color| a != b);
+    api.method("lerp(other, t)", "Itself at 0, `other` at 1.", |a: Color, b: Color, t: f32| {
+        Color(a.0 + (b.0 - a.0) * t)
+    });
+}
+
+/// Reads `#rrggbb` or `#rrggbbaa`, in sRGB.
+pub(crate) fn color_from_hex(hex: &str) -> Outcome<Color> {
+    let digits = hex.strip_prefix('#').unwrap_or(hex);
+    let packed = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    let bytes = match (packed, digits.len()) {
+        (Some(rgb), 6) => (rgb << 8 | 0xff).to_be_bytes(),
+        (Some(rgba), 8) => rgba.to_be_bytes(),
+        _ => {
+            return Err(Fault::new(format!("{hex:?} is not a colour")).help("write it as \"#rrggbb\" or \"#rrggbbaa\""));
+        }
+    };
+    let [r, g, b, a] = bytes.map(|byte| f32::from(byte) / 255.0);
+    let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) };
+    Ok(Color(Vec4::new(linear(r), linear(g), linear(b), a)))
+}
+
+fn hsv(hue: f32, saturation: f32, value: f32) -> Color {
+    let part = |offset: f32| {
+        let sector = (offset + hue * 6.0).rem_euclid(6.0);
+        value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
+    };
+    Color(Vec3::new(part(5.0), part(3.0), part(1.0)).extend(1.0))
+}

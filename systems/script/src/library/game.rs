@@ -1,0 +1,132 @@
+//! The game as a whole: shared state, time, chance, and requests to the program around it.
+
+use std::rc::Rc;
+
+use glam::Vec3;
+use tickstone_sim::{Output, Sim};
+
+use crate::api::{Api, Fault, Outcome};
+use crate::program::did_you_mean;
+use crate::state::Scripts;
+use crate::value::{HandleType, Text, Val};
+
+/// The variable through which every function reaches the shared state.
+pub(crate) const GAME: &str = "game";
+
+/// The value of that variable.
+pub(crate) struct Game;
+
+impl HandleType for Game {
+    const NAME: &'static str = "Game";
+    type Data = ();
+
+    fn pack(self) {}
+
+    fn unpack((): ()) -> Self {
+        Self
+    }
+}
+
+pub(super) fn shared(sim: &Sim) -> Val {
+    Val::Map(sim.resource::<Scripts>().shared.clone())
+}
+
+pub(super) fn bind(api: &mut Api) {
+    bind_shared_state(api);
+    bind_time(api);
+    bind_chance(api);
+
+    api.section("Saving and quitting");
+    api.function("save_game(slot)", "Saves under a name, once the tick is over.", |sim: &mut Sim, slot: Text| {
+        slot_name(&slot).map(|slot| sim.output(Output::Save(slot)))
+    });
+    api.function("load_game(slot)", "Loads that save, once the tick is over.", |sim: &mut Sim, slot: Text| {
+        slot_name(&slot).map(|slot| sim.output(Output::Load(slot)))
+    });
+    api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit));
+}
+
+fn slot_name(slot: &str) -> Outcome<String> {
+    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | ' ');
+    if slot.is_empty() || slot.len() > 64 || !slot.chars().all(is_plain) {
+        return Err(
+            Fault::new(format!("{slot:?} cannot name a save")).help("use up to 64 letters, digits, `-` and `_`")
+        );
+    }
+    Ok(slot.to_owned())
+}
+
+fn bind_shared_state(api: &mut Api) {
+    api.section("Shared state");
+    let doc = "`game.score`, in any function: state that all scripts share, and that outlasts a level.";
+    api.indexer(doc, |sim: &mut Sim, _: Game, name: Text| {
+        let shared = &sim.resource::<Scripts>().shared;
+        shared.get(&name).cloned().ok_or_else(|| {
+            let advice = || format!("set it first, or read it as `game.get({name:?}, fallback)`");
+            let help = did_you_mean(&name, shared.keys().map(Text::as_str)).unwrap_or_else(advice);
+            Fault::new(format!("`game.{name}` has not been set")).help(help)
+        })
+    })
+    .set(|sim: &mut Sim, _: Game, name: Text, value: Val| sim.resource_mut::<Scripts>().set_shared(&name, value));
+    api.method(
+        "get(name, fallback)",
+        "A value, or `fallback` if it is not set.",
+        |sim: &mut Sim, _: Game, name: Text, or: Val| sim.resource::<Scripts>().shared(&name).cloned().unwrap_or(or),
+    );
+    api.method("contains(name)", "Whether it is set: `\"score\" in game`.", |sim: &mut Sim, _: Game, name: Text| {
+        sim.resource::<Scripts>().shared(&name).is_some()
+    });
+    api.method("remove(name)", "Unsets it, and gives its value.", |sim: &mut Sim, _: Game, name: Text| {
+        Rc::make_mut(&mut sim.resource_mut::<Scripts>().shared).remove(&name).unwrap_or_default()
+    });
+}
+
+fn bind_time(api: &mut Api) {
+    api.section("Time");
+    api.function("tick()", "The number of this tick, from 0.", |sim: &mut Sim| sim.time.tick);
+    api.function("time()", "Seconds of game time since the first tick.", |sim: &mut Sim| sim.time.seconds());
+    api.function("paused()", "Whether the game is paused.", |sim: &mut Sim| sim.time.paused);
+    let doc =
+        "From the next tick, stops or resumes updates, timers and physics. Messages, such as clicks, still arrive.";
+    api.function("set_paused(on)", doc, |sim: &mut Sim, on: bool| sim.time.paused = on);
+    api.function("time_scale()", "Game seconds in a real second.", |sim: &mut Sim| sim.time.scale);
+    let doc = "Runs more or fewer ticks a second; `dt` stays the same.";
+    api.function("set_time_scale(scale)", doc, |sim: &mut Sim, scale: f32| -> Outcome<()> {
+        if !(0.01..=100.0).contains(&scale) {
+            let fault = Fault::new(format!("the time scale must be from 0.01 to 100, not {scale}"));
+            return Err(fault.help("to stop time, use `set_paused(true)`"));
+        }
+        sim.time.scale = scale;
+        Ok(())
+    });
+}
+
+fn bind_chance(api: &mut Api) {
+    api.section("Chance");
+    api.function("random()", "A number from 0 up to, but never, 1. It follows from the seed.", |sim: &mut Sim| {
+        sim.rng.float()
+    });
+    api.function("random(low, high)", "A float between two numbers.", |sim: &mut Sim, low: f32, high: f32| {
+        sim.rng.range(low..high)
+    });
+    api.function(
+        "random_int(low, high)",
+        "An integer from `low` to `high`, both included.",
+        |sim: &mut Sim, low: i64, high: i64| {
+            if low > high {
+                return Err(format!("`low` of `random_int` is above `high`: {low} and {high}"));
+            }
+            Ok(low.wrapping_add_unsigned(sim.rng.below(high.abs_diff(low).saturating_add(1))))
+        },
+    );
+    api.function(
+        "random_item(items)",
+        "One item of an array, or `()` if it is empty.",
+        |sim: &mut Sim, items: Vec<Val>| sim.rng.pick(&items).cloned().unwrap_or_default(),
+    );
+    api.function("random_direction()", "A vector of length 1.", |sim: &mut Sim| {
+        let (y, angle) = (sim.rng.range(-1.0..1.0), sim.rng.range(0.0..std::f32::consts::TAU));
+        let radius = (1.0 - y * y).sqrt();
+        Vec3::new(radius * libm::cosf(angle), y, radius * libm::sinf(angle))
+    });
+}

@@ -1,0 +1,123 @@
+//! A plainer view of Rhai's syntax tree, for the passes that read it.
+
+use rhai::{ASTFlags, Expr, FnCallExpr, OpAssignment, Position, Stmt};
+
+/// One step of a chain such as `this.targets[0].send("hit")`.
+#[derive(Clone, Copy)]
+pub(crate) enum Link<'a> {
+    Property(&'a str, Position),
+    Method(&'a FnCallExpr, Position),
+    Index(&'a Expr),
+}
+
+/// Splits an expression into what it starts with and the links that follow, left to right.
+pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
+    let (Expr::Dot(parts, ..) | Expr::Index(parts, ..)) = expr else { return (expr, Vec::new()) };
+    let mut links = Vec::new();
+    let (mut parent, mut rest) = (expr, &parts.rhs);
+    loop {
+        let is_index = matches!(parent, Expr::Index(..));
+        // In `a[b.c]` the right-hand side is the whole index, not more of the chain.
+        let ends_here = is_index && parent.options().contains(ASTFlags::BREAK);
+        let (step, next) = match rest {
+            Expr::Dot(parts, ..) | Expr::Index(parts, ..) if !ends_here => (&parts.lhs, Some(&parts.rhs)),
+            _ => (rest, None),
+        };
+        links.push(match step {
+            Expr::Property(property, position) if !is_index => Link::Property(&property.2, *position),
+            Expr::MethodCall(call, position) if !is_index => Link::Method(call, *position),
+            index => Link::Index(index),
+        });
+        let Some(next) = next else { return (&parts.lhs, links) };
+        (parent, rest) = (rest, next);
+    }
+}
+
+/// Something that [`walk`] finds.
+#[derive(Clone, Copy)]
+pub(crate) enum Node<'a, 'links> {
+    /// `this`, a variable or another expression, with the links that follow it, if any.
+    Chain { root: &'a Expr, links: &'links [Link<'a>], assignment: Option<&'a OpAssignment> },
+    /// A call in function style, or an operator.
+    Call(&'a FnCallExpr, Position),
+    /// The declaration of a variable or constant.
+    Let(&'a str),
+    /// `import path as alias`.
+    Import { path: &'a Expr, alias: &'a str },
+}
+
+/// Visits everything in `expr`, outer parts first.
+pub(crate) fn walk<'a>(expr: &'a Expr, visit: &mut dyn FnMut(Node<'a, '_>)) {
+    match expr {
+        Expr::ThisPtr(_) | Expr::Variable(..) | Expr::Dot(..) | Expr::Index(..) => walk_chain(expr, None, visit),
+        Expr::FnCall(call, position) => walk_call(call, *position, visit),
+        Expr::Stmt(block) => walk_block(block.statements(), visit),
+        Expr::InterpolatedString(items, _) | Expr::Array(items, _) => items.iter().for_each(|item| walk(item, visit)),
+        Expr::And(items, _) | Expr::Or(items, _) | Expr::Coalesce(items, _) => {
+            items.iter().for_each(|item| walk(item, visit));
+        }
+        Expr::Map(map, _) => map.0.iter().for_each(|(_, value)| walk(value, visit)),
+        _ => {}
+    }
+}
+
+fn walk_chain<'a>(expr: &'a Expr, assignment: Option<&'a OpAssignment>, visit: &mut dyn FnMut(Node<'a, '_>)) {
+    let (root, links) = chain(expr);
+    visit(Node::Chain { root, links: &links, assignment });
+    if !matches!(root, Expr::ThisPtr(_) | Expr::Variable(..)) {
+        walk(root, visit);
+    }
+    for link in links {
+        match link {
+            Link::Property(..) => {}
+            Link::Method(call, _) => call.args.iter().for_each(|arg| walk(arg, visit)),
+            Link::Index(index) => walk(index, visit),
+        }
+    }
+}
+
+fn walk_call<'a>(call: &'a FnCallExpr, position: Position, visit: &mut dyn FnMut(Node<'a, '_>)) {
+    visit(Node::Call(call, position));
+    call.args.iter().for_each(|arg| walk(arg, visit));
+}
+
+/// Visits everything in `statements`, in source order.
+pub(crate) fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
+    for statement in statements {
+        match statement {
+            Stmt::If(flow, _) | Stmt::While(flow, _) | Stmt::Do(flow, ..) | Stmt::TryCatch(flow, _) => {
+                // A `catch` keeps its variable where the others keep their condition.
+                if !matches!(statement, Stmt::TryCatch(..)) {
+                    walk(&flow.expr, visit);
+                }
+                walk_block(flow.body.statements(), visit);
+                walk_block(flow.branch.statements(), visit);
+            }
+            Stmt::For(parts, _) => {
+                walk(&parts.2.expr, visit);
+                visit(Node::Let(parts.0.as_str()));
+                walk_block(parts.2.body.statements(), visit);
+            }
+            Stmt::Switch(parts, _) => {
+                walk(&parts.0, visit);
+                for case in &parts.1.expressions {
+                    walk(&case.lhs, visit);
+                    walk(&case.rhs, visit);
+                }
+            }
+            Stmt::Assignment(parts) => {
+                walk_chain(&parts.1.lhs, Some(&parts.0), visit);
+                walk(&parts.1.rhs, visit);
+            }
+            Stmt::Var(parts, ..) => {
+                walk(&parts.1, visit);
+                visit(Node::Let(parts.0.as_str()));
+            }
+            Stmt::FnCall(call, position) => walk_call(call, *position, visit),
+            Stmt::Block(block) => walk_block(block.statements(), visit),
+            Stmt::Expr(expr) | Stmt::BreakLoop(Some(expr), ..) | Stmt::Return(Some(expr), ..) => walk(expr, visit),
+            Stmt::Import(parts, _) => visit(Node::Import { path: &parts.0, alias: parts.1.as_str() }),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! What an instance remembers.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::{Text, Val};
+
+/// The fields of a script's `this`, in name order.
+///
+/// Instances with the same field names share one list of them, their *shape*, so a slot that was looked up once
+/// holds for every instance of that shape. Values are copied on write: a snapshot shares an idle instance's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fields {
+    shape: Rc<[Text]>,
+    values: Rc<[Val]>,
+}
+
+impl Fields {
+    /// The value of a field.
+    pub fn get(&self, name: &str) -> Option<&Val> {
+        self.slot(name).map(|slot| &self.values[slot])
+    }
+
+    /// Sets a field, adding it if it is new.
+    pub fn set(&mut self, name: &str, value: Val) {
+        match self.slot(name) {
+            Some(slot) if self.values[slot] == value => {}
+            Some(slot) => self.values_mut()[slot] = value,
+            None => *self = self.owned().chain([(name.into(), value)]).collect(),
+        }
+    }
+
+    /// Every field with its value, in name order.
+    pub fn iter(&self) -> impl Iterator<Item = (&Text, &Val)> {
+        self.shape.iter().zip(self.values.iter())
+    }
+
+    /// The fields as an object map.
+    pub fn to_map(&self) -> Val {
+        Val::map(self.owned())
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        if !self.shape.iter().all(|name| keep(name)) {
+            *self = self.owned().filter(|(name, _)| keep(name)).collect();
+        }
+    }
+
+    /// The field names, in order. Equal shapes are the same allocation.
+    pub(crate) fn shape(&self) -> &Rc<[Text]> {
+        &self.shape
+    }
+
+    /// The index of a field in [`shape`](Self::shape) and [`values`](Self::values).
+    pub(crate) fn slot(&self, name: &str) -> Option<usize> {
+        self.shape.binary_search_by(|field| field.as_str().cmp(name)).ok()
+    }
+
+    #[inline]
+    pub(crate) fn values(&self) -> &[Val] {
+        &self.values
+    }
+
+    /// The values, copied first if a snapshot shares them.
+    #[inline]
+    pub(crate) fn values_mut(&mut self) -> &mut [Val] {
+        Rc::make_mut(&mut self.values)
+    }
+
+    fn owned(&self) -> impl Iterator<Item = (Text, Val)> {
+        self.iter().map(|(name, value)| (name.clone(), value.clone()))
+    }
+}
+
+impl Default for Fields {
+    fn default() -> Self {
+        std::iter::empty().collect()
+    }
+}
+
+/// Of several values with one name, the last is kept.
+impl FromIterator<(Text, Val)> for Fields {
+    fn from_iter<I: IntoIterator<Item = (Text, Val)>>(fields: I) -> Self {
+        let sorted: std::collections::BTreeMap<_, _> = fields.into_iter().collect();
+        let (names, values): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
+        Self { shape: intern(names), values: values.into() }
+    }
+}
+
+fn intern(names: Vec<Text>) -> Rc<[Text]> {
+    /// Shapes that nothing uses any more are dropped each time this many have been added.
+    const SWEEP_INTERVAL: usize = 256;
+    thread_local! {
+        static SHAPES: RefCell<BTreeSet<Rc<[Text]>>> = const { RefCell::new(BTreeSet::new()) };
+    }
+    SHAPES.with_borrow_mut(|shapes| {
+        if let Some(shape) = shapes.get(names.as_slice()) {
+            return shape.clone();
+        }
+        if shapes.len() % SWEEP_INTERVAL == 0 {
+            shapes.retain(|shape| Rc::strong_count(shape) > 1);
+        }
+        let shape = Rc::<[Text]>::from(names);
+        shapes.insert(shape.clone());
+        shape
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instances_that_gain_the_same_fields_in_any_order_share_a_shape() {
+        let (mut first, mut second) = (Fields::default(), Fields::default());
+        for (a, b) in [("speed", "armour"), ("armour", "speed")] {
+            first.set(a, Val::Int(1));
+            second.set(b, Val::Int(2));
+        }
+        assert!(Rc::ptr_eq(first.shape(), second.shape()));
+        assert_eq!(first.slot("speed"), Some(1));
+    }
+
+    #[test]
+    fn a_copy_shares_its_values_until_one_changes() {
+        let mut live: Fields = [("speed".into(), Val::Float(0.0))].into_iter().collect();
+        let snapshot = live.clone();
+        live.set("speed", Val::Float(0.0));
+        assert!(Rc::ptr_eq(&live.values, &snapshot.values));
+        live.set("speed", Val::Float(-0.0));
+        assert_eq!(snapshot.get("speed"), Some(&Val::Float(0.0)));
+        assert_eq!(live.get("speed"), Some(&Val::Float(-0.0)));
+    }
+}
