@@ -1,1 +1,75 @@
-//! Tickstone's bodies, joints, characters and queries.
+//! Bodies, joints, characters and queries for Tickstone, on Rapier.
+//!
+//! Levels make bodies with COLLIDER, RIGIDBODY, CHARACTER, CONSTRAINT and COLLISION_LAYER rows. Systems make, move
+//! and ask about them through the [`Physics`] methods of `Sim`, and hear of them through [`CollisionEnter`],
+//! [`CollisionExit`], [`TriggerEnter`] and [`TriggerExit`] events. All of it is snapshotted, hashed and saved.
+//!
+//! ```
+//! use glam::{Vec3, vec3};
+//! use tickstone_physics::{Collider, Physics, RigidBody};
+//! use tickstone_sim::{Registry, Sim, Stage, Transform};
+//!
+//! let mut registry = Registry::new();
+//! tickstone_voxel::register(&mut registry);
+//! tickstone_physics::register(&mut registry);
+//! registry.system(Stage::Physics, "physics", tickstone_physics::step);
+//! let mut sim = Sim::new(registry, 0);
+//!
+//! let floor = sim.spawn("Floor", (Transform::at(vec3(0.0, -0.5, 0.0)),));
+//! sim.add_collider(floor, Collider::cuboid(vec3(10.0, 1.0, 10.0)))?;
+//! let ball = sim.spawn("Ball", (Transform::at(vec3(0.0, 3.0, 0.0)),));
+//! sim.add_collider(ball, Collider::sphere(0.5))?;
+//! sim.add_rigid_body(ball, RigidBody::dynamic(1.0))?;
+//!
+//! (0..120).for_each(|_| sim.step(&[]));
+//! let hit = sim.raycast(vec3(0.0, 5.0, 0.0), Vec3::NEG_Y, 10.0).expect("the ball is below");
+//! assert_eq!((hit.entity, hit.distance.round()), (ball, 4.0));
+//! # Ok::<(), tickstone_sim::Diagnostic>(())
+//! ```
+
+mod action;
+mod api;
+mod character;
+mod events;
+mod handlers;
+mod joints;
+mod limits;
+mod query;
+mod rows;
+mod save;
+mod shapes;
+mod solver;
+mod state;
+mod step;
+mod sync;
+mod terrain;
+mod touches;
+mod wireframe;
+
+pub use action::BodyAction;
+pub use api::Physics;
+pub use events::{CollisionEnter, CollisionExit, Contact, TriggerEnter, TriggerExit};
+pub use limits::{MAX_LENGTH, MAX_QUANTITY, MAX_SPEED, MAX_TRIANGLES, MIN_LENGTH, MIN_MASS};
+pub use query::{Hit, MAX_VOLUME_SIZE, ShapeQuery, Volume};
+pub use rows::{
+    AxisMode, AxisRule, BodyType, Character, Collider, ColliderShape, CollisionLayer, CollisionLayers, Constraint,
+    ConstraintKind, EventMessage, JointAxis, MAX_LAYERS, RigidBody, When,
+};
+pub use step::step;
+pub use wireframe::wireframe;
+
+/// Registers physics' state, events and manifest handlers. The voxel world must be registered too, and [`step`] added
+/// as a system. Colliders that are fitted to meshes need the `Assets` service.
+pub fn register(registry: &mut tickstone_sim::Registry) {
+    registry
+        .internal_resource::<state::PhysicsState>("Physics")
+        .internal_component::<CollisionLayer>("CollisionLayer")
+        .event::<CollisionEnter>("CollisionEnter")
+        .event::<CollisionExit>("CollisionExit")
+        .event::<TriggerEnter>("TriggerEnter")
+        .event::<TriggerExit>("TriggerExit")
+        .service(shapes::TriangleCache::default())
+        .handler(handlers::LayerRows)
+        .handler(handlers::BodyRows)
+        .handler(handlers::ConstraintRows);
+}

@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use rapier3d::geometry::{Group, InteractionGroups, InteractionTestMode};
+use serde::{Deserialize, Serialize};
+
+/// With more layers than this, or with none, everything meets everything.
+pub const MAX_LAYERS: usize = 32;
+
+/// A COLLISION_LAYER row: puts colliders on one of the scene's [`CollisionLayers`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CollisionLayer {
+    /// The layer's name.
+    pub layer: Arc<str>,
+    /// Whether the entity's own colliders are on the layer.
+    pub apply_owned_colliders: bool,
+    /// Whether its descendants' are, down to any that has a layer of its own.
+    pub apply_child_entities: bool,
+}
+
+impl CollisionLayer {
+    /// Puts only the entity's own colliders on this layer.
+    pub fn new(layer: impl Into<Arc<str>>) -> Self {
+        Self { layer: layer.into(), apply_owned_colliders: true, apply_child_entities: false }
+    }
+}
+
+impl Default for CollisionLayer {
+    fn default() -> Self {
+        Self::new("Default")
+    }
+}
+
+/// A scene's `collisionLayers`: which layers meet. Shapes on no layer meet everything.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CollisionLayers {
+    /// The names.
+    pub layers: Vec<String>,
+    /// Layers `i` and `j` meet unless `matrix[i][j]` or `matrix[j][i]` is false.
+    pub matrix: Vec<Vec<bool>>,
+}
+
+impl Default for CollisionLayers {
+    fn default() -> Self {
+        Self::new(["Default"])
+    }
+}
+
+impl CollisionLayers {
+    /// Layers that all meet each other.
+    pub fn new(names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { layers: names.into_iter().map(Into::into).collect(), matrix: Vec::new() }
+    }
+
+    /// The same layers, of which these two pass through each other.
+    ///
+    /// # Panics
+    /// If either is not one of the layers.
+    #[must_use]
+    pub fn ignoring(mut self, first: &str, second: &str) -> Self {
+        let index = |name| self.index(name).unwrap_or_else(|| panic!("there is no collision layer {name:?}"));
+        let (first, second, count) = (index(first), index(second), self.layers.len());
+        self.matrix.resize(count, Vec::new());
+        self.matrix[first].resize(count, true);
+        self.matrix[first][second] = false;
+        self
+    }
+
+    pub(crate) fn is_enabled(&self) -> bool {
+        (1..=MAX_LAYERS).contains(&self.layers.len())
+    }
+
+    pub(crate) fn index(&self, name: &str) -> Option<usize> {
+        self.layers.iter().position(|layer| layer == name)
+    }
+
+    /// The groups of a shape on this layer, or on none.
+    pub(crate) fn groups(&self, layer: Option<&str>) -> InteractionGroups {
+        let Some(index) = layer.filter(|_| self.is_enabled()).and_then(|name| self.index(name)) else {
+            return InteractionGroups::all();
+        };
+        // The bits of layers that do not exist stay set, so that even a row of false meets shapes on no layer.
+        let row = self.matrix.get(index).into_iter().flatten().take(self.layers.len());
+        let ignored = row.enumerate().fold(0, |bits, (other, &meets)| bits | u32::from(!meets) << other);
+        let (member, filter) = (Group::from_bits_retain(1 << index), Group::from_bits_retain(!ignored));
+        InteractionGroups::new(member, filter, InteractionTestMode::And)
+    }
+}

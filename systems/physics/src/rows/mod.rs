@@ -1,0 +1,13 @@
+//! What authors write: one type for each kind of manifest row.
+
+mod character;
+mod collider;
+mod constraint;
+mod layer;
+mod rigid_body;
+
+pub use character::Character;
+pub use collider::{Collider, ColliderShape, EventMessage, When};
+pub use constraint::{AxisMode, AxisRule, Constraint, ConstraintKind, JointAxis};
+pub use layer::{CollisionLayer, CollisionLayers, MAX_LAYERS};
+pub use rigid_body::{BodyType, RigidBody};
