@@ -1,9 +1,8 @@
 //! Tickstone's levels, assemblies, scenes, animation and cameras.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
-mod camera {
-    pub mod lens;
-}
+mod animation;
+mod camera;
 mod look;
 mod scene {
     pub mod state;
@@ -12,7 +11,11 @@ mod scene {
 use hecs::{Component, Entity};
 use tickstone_sim::{Registry, Sim};
 
-pub use camera::lens::{Camera, Projection, activate_camera, active_camera, lens_of};
+pub use animation::{Animation, AnimationFinished, Play, animate, animation_clips, play_animation};
+pub use camera::{
+    Camera, Projection, activate_camera, active_camera, camera_target, lens_of, move_cameras, set_camera_controlled,
+    set_camera_target,
+};
 pub use look::{
     Air, Atmosphere, Bloom, CANDELA_PER_WATT, ChromaticAberration, ColorCurves, ColorGrading, ColorStep,
     DEFAULT_LAYER_MASK, DepthOfField, Drawing, Environment, Fog, FogMode, Glow, GradientOverride, Grain, Hidden,
@@ -24,8 +27,9 @@ pub use scene::state::{Persistent, Scene};
 
 /// Registers this crate's components, resources, handlers and commands.
 pub fn register(registry: &mut Registry) {
+    animation::register(registry);
+    camera::register(registry);
     registry
-        .component::<Camera>("Camera")
         .component::<Drawing>("Drawing")
         .component::<Hidden>("Hidden")
         .component::<Light>("Light")

@@ -1,0 +1,23 @@
+//! Clips that move a model's nodes. What plays, and how far it has got, is simulation state; the keys are assets.
+
+mod block;
+mod clips;
+mod playback;
+mod pose;
+#[cfg(test)]
+mod tests;
+
+use tickstone_sim::Registry;
+
+pub(crate) use block::{apply_animation, play_first_clip};
+pub use clips::animation_clips;
+pub(crate) use clips::bind_nodes;
+pub use playback::{Animation, AnimationFinished, Play, animate, play_animation};
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry
+        .internal_component::<clips::AnimatedNode>("AnimatedNode")
+        .internal_component::<Animation>("Animation")
+        .event::<AnimationFinished>("AnimationFinished")
+        .handler(block::AnimatorRows);
+}
