@@ -1,1 +1,55 @@
-//! Tickstone's renderer.
+//! Tickstone's renderer: OpenGL 3.3 through glium, in a window or with no display at all.
+//!
+//! A [`Renderer`] draws a `&Sim`. Everything that it does is a [`Feature`], which offers [`Item`]s to draw or declares
+//! passes in a [`Graph`], and a game's own features are written the same way.
+//!
+//! ```no_run
+//! # fn picture(sim: &tickstone_sim::Sim) -> tickstone_render::Result {
+//! use tickstone_render::{Headless, Preset, Renderer};
+//!
+//! let mut renderer = Renderer::new(&Headless::new()?, Preset::Full)?;
+//! renderer.draw_image(sim, 1.0, 1280, 720)?.save("picture.png")?;
+//! # Ok(())
+//! # }
+//! ```
+
+// Drawing cannot change the game, so it may use the platform's maths, the clock and hash maps.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod error;
+mod executor;
+mod feature;
+mod features;
+mod frame;
+mod gpu;
+mod graph;
+mod item;
+mod lights;
+mod pass;
+mod poses;
+mod renderer;
+mod settings;
+mod statistics;
+mod stereo;
+mod viewpoint;
+mod views;
+
+pub use glium;
+
+pub use error::{Error, Result};
+pub use feature::{Feature, Features};
+pub use features::{CubeMap, EnvironmentLight};
+pub use frame::{Frame, Paint};
+pub use gpu::{
+    Both, ColorSpace, Gpu, Headless, Limits, MIPMAPPED, NEAREST, SMOOTH, Shader, Texture, Uniform, UniformSet, Upload,
+};
+pub use graph::{COLOR, DEPTH, Format, Graph, Name, PassBuilder, Size, Stage, Target};
+pub use item::{Item, Phase};
+pub use lights::{Lamp, LightingMode, Lights, Sun};
+pub use pass::{PREMULTIPLIED, Pass};
+pub use renderer::Renderer;
+pub use settings::{Lighting, Preset, Settings};
+pub use statistics::Statistics;
+pub use stereo::{EyePose, ParallelEyes, PoseSource};
+pub use viewpoint::{Frustum, Viewpoint};
+pub use views::{MAIN_VIEW, View, ViewCamera, ViewTarget, Views};

@@ -1,0 +1,130 @@
+//! The unit of extension, and the ordered list of them.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::{Error, Frame, Gpu, Graph, Pass, Result};
+
+/// One effect, or one kind of thing to draw. Everything that the renderer does by default is a feature.
+///
+/// A feature that draws geometry implements [`submit`](Self::submit) and [`draw`](Self::draw), and gets culling,
+/// sorting, layers, shadows, probes and every view. One that needs passes of its own implements
+/// [`declare`](Self::declare) and [`execute`](Self::execute). An error is reported once and the frame goes on.
+#[allow(unused_variables)]
+pub trait Feature: Any {
+    /// The name by which it is found, switched and removed.
+    fn name(&self) -> &str;
+
+    /// Called once, when the feature is added.
+    fn set_up(&mut self, gpu: &Gpu) -> Result {
+        Ok(())
+    }
+
+    /// Called once, when the feature is removed or the renderer is dropped.
+    fn dispose(&mut self, gpu: &Gpu) {}
+
+    /// Offers this frame's geometry through [`Frame::submit`].
+    fn submit(&mut self, frame: &mut Frame) -> Result {
+        Ok(())
+    }
+
+    /// Called each frame, after every feature has submitted and the before-frame hooks have run.
+    fn update(&mut self, frame: &mut Frame) -> Result {
+        Ok(())
+    }
+
+    /// Declares this frame's passes. A feature with nothing to do declares none, and then costs nothing.
+    fn declare(&mut self, frame: &Frame, graph: &mut Graph) {}
+
+    /// Runs one of the passes that it declared; [`Pass::name`] says which.
+    fn execute(&mut self, pass: &mut Pass) -> Result {
+        Ok(())
+    }
+
+    /// Draws the submitted items with these ids, in this order, for [`Pass::phase`].
+    fn draw(&mut self, pass: &mut Pass, ids: &[u32]) -> Result {
+        Ok(())
+    }
+}
+
+pub(crate) struct Entry {
+    pub name: String,
+    pub enabled: bool,
+    /// In a cell because one feature's pass draws the items of the others.
+    pub feature: RefCell<Box<dyn Feature>>,
+}
+
+/// A renderer's features, in order.
+pub struct Features {
+    gpu: Rc<Gpu>,
+    pub(crate) entries: Vec<Entry>,
+}
+
+impl Features {
+    pub(crate) fn new(gpu: Rc<Gpu>) -> Self {
+        Self { gpu, entries: Vec::new() }
+    }
+
+    /// Sets a feature up and puts it last. Fails if its name is taken.
+    pub fn add(&mut self, feature: impl Feature) -> Result {
+        self.insert(self.entries.len(), Box::new(feature))
+    }
+
+    /// Sets a feature up and puts it before the one named `next`.
+    pub fn insert_before(&mut self, next: &str, feature: impl Feature) -> Result {
+        self.insert(self.position(next)?, Box::new(feature))
+    }
+
+    /// Disposes of a feature.
+    pub fn remove(&mut self, name: &str) -> Result {
+        let entry = self.entries.remove(self.position(name)?);
+        entry.feature.borrow_mut().dispose(&self.gpu);
+        Ok(())
+    }
+
+    /// The feature of that name, if it is a `T`.
+    pub fn get_mut<T: Feature>(&mut self, name: &str) -> Option<&mut T> {
+        let entry = self.entries.iter_mut().find(|entry| entry.name == name)?;
+        (&mut **entry.feature.get_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    /// Switches a feature on or off. One that is off keeps its state and is not called.
+    pub fn set_enabled(&mut self, name: &str, enabled: bool) -> Result {
+        let index = self.position(name)?;
+        self.entries[index].enabled = enabled;
+        Ok(())
+    }
+
+    /// Each feature's name, and whether it is on.
+    pub fn list(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.entries.iter().map(|entry| (entry.name.as_str(), entry.enabled))
+    }
+
+    pub(crate) fn enabled(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        self.entries.iter().enumerate().filter(|(_, entry)| entry.enabled)
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        self.entries.iter().position(|entry| entry.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.list().map(|(name, _)| name).collect();
+            Error::new(format!("there is no render feature \"{name}\"; there are {}", names.join(", ")))
+        })
+    }
+
+    fn insert(&mut self, index: usize, mut feature: Box<dyn Feature>) -> Result {
+        let name = feature.name().to_owned();
+        if self.position(&name).is_ok() {
+            return Err(Error::new(format!("there is already a render feature \"{name}\"; remove it first")));
+        }
+        feature.set_up(&self.gpu)?;
+        self.entries.insert(index, Entry { name, enabled: true, feature: RefCell::new(feature) });
+        Ok(())
+    }
+}
+
+impl Drop for Features {
+    fn drop(&mut self) {
+        self.entries.iter_mut().rev().for_each(|entry| entry.feature.get_mut().dispose(&self.gpu));
+    }
+}

@@ -1,0 +1,91 @@
+//! Everything that features share during one frame.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glam::{Mat4, UVec2};
+use hecs::Entity;
+use tickstone_assets::Assets;
+use tickstone_level::SceneSettings;
+use tickstone_sim::Sim;
+
+use crate::features::ProbeVolume;
+use crate::poses::Poses;
+use crate::views::ViewJob;
+use crate::{Gpu, Item, Lights, Settings, Uniform, Viewpoint};
+
+/// A picture that replaces the surface of a mesh, unlit: a screen.
+#[derive(Clone)]
+pub struct Paint {
+    /// As a pass draws it: sRGB in a plain texture, bottom row first, with colour multiplied by alpha.
+    pub texture: Uniform,
+    /// Whether its alpha lets the background through.
+    pub translucent: bool,
+}
+
+/// The frame being drawn.
+pub struct Frame<'a> {
+    /// The GPU.
+    pub gpu: &'a Gpu,
+    /// The game, which drawing cannot change.
+    pub sim: &'a Sim,
+    /// The game's files.
+    pub assets: &'a Assets,
+    /// What the level asks for.
+    pub scene: &'a SceneSettings,
+    /// What the player's machine allows.
+    pub settings: &'a Settings,
+    /// Changes whenever a scene starts.
+    pub scene_generation: u64,
+    /// How far the frame is from the tick before (0) to the simulation's own state (1).
+    pub blend: f32,
+    /// Game time, with `blend` counted in.
+    pub seconds: f64,
+    /// Pixels of the whole output.
+    pub size: UVec2,
+    /// The first view on the screen. Draw with [`Pass::eye`](crate::Pass::eye), which follows every view.
+    pub camera: Viewpoint,
+    /// Whether this is a single picture, which should wait for background work rather than leave something out.
+    pub still: bool,
+    /// The suns and lamps that are on. A feature may change them in its update.
+    pub lights: Lights,
+    pub(crate) poses: &'a Poses,
+    pub(crate) items: Vec<Item>,
+    /// The feature that is submitting now.
+    pub(crate) author: usize,
+    pub(crate) incomplete: bool,
+    pub(crate) paints: HashMap<Entity, Paint>,
+    pub(crate) probes: Vec<Rc<ProbeVolume>>,
+    /// Views to draw before the game's own.
+    pub(crate) captures: Vec<ViewJob>,
+}
+
+impl Frame<'_> {
+    /// Where an entity is drawn in this frame: its world transform, interpolated between ticks.
+    pub fn pose(&self, entity: Entity) -> Mat4 {
+        self.poses.get(self.sim, entity, self.blend)
+    }
+
+    /// Offers an item for drawing. One that is not drawn, or whose bounds are not finite, is ignored.
+    pub fn submit(&mut self, mut item: Item) {
+        if item.drawing.drawn && item.bounds.size().is_finite() {
+            item.feature = self.author;
+            self.items.push(item);
+        }
+    }
+
+    /// The items submitted so far.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// Says that geometry is still on its way, so that frozen shadows and probes are not kept from this frame.
+    pub fn mark_incomplete(&mut self) {
+        self.incomplete = true;
+    }
+
+    /// Shows a picture on an entity's own mesh in this frame. Call it while submitting, before the `meshes` feature.
+    pub fn paint(&mut self, entity: Entity, paint: Paint) {
+        self.paints.insert(entity, paint);
+    }
+}

@@ -1,0 +1,200 @@
+//! Copies assets to the GPU a little at a time, so that a loader can keep to its budget.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+
+use tickstone_assets::{Image, Mesh, Model, Pixels};
+
+use super::images::{GpuImage, halve};
+use super::{ColorSpace, Geometry, Gpu};
+use crate::Result;
+use crate::features::texture_slots;
+
+/// Bytes copied in one step: well under a millisecond.
+const SLICE_BYTES: usize = 512 << 10;
+/// A vertex with every attribute, and what each morph target adds.
+const VERTEX_BYTES: usize = 96;
+const MORPH_BYTES: usize = 128;
+
+/// What one step achieved.
+enum Outcome {
+    /// This many bytes were copied, which may be none, and there are more.
+    Copied(usize),
+    /// A worker thread has not finished.
+    Waiting,
+    Done,
+}
+
+enum Job {
+    Mesh(MeshJob),
+    Image(ImageJob),
+}
+
+/// An upload in progress. Whatever is not uploaded this way is uploaded whole, when it is first drawn.
+pub struct Upload {
+    gpu: Rc<Gpu>,
+    jobs: VecDeque<Job>,
+    copied: usize,
+    total: usize,
+}
+
+impl Upload {
+    /// An upload with nothing to do yet.
+    pub fn new(gpu: Rc<Gpu>) -> Self {
+        Self { gpu, jobs: VecDeque::new(), copied: 0, total: 0 }
+    }
+
+    /// Adds a model's meshes, and the images that its materials use.
+    pub fn add_model(&mut self, model: &Model) {
+        for mesh in &model.meshes {
+            let bytes = mesh.primitives.iter().map(|part| part.positions.len() * VERTEX_BYTES + part.indices.len() * 4);
+            self.total += bytes.sum::<usize>();
+            self.jobs.push_back(Job::Mesh(MeshJob { mesh: mesh.clone(), parts: Vec::new(), vertices: 0, indices: 0 }));
+        }
+        for (texture, slot) in model.materials.iter().flat_map(texture_slots) {
+            self.add_image(&model.images[texture.image], slot.space);
+        }
+    }
+
+    /// Adds an image.
+    pub fn add_image(&mut self, image: &Arc<Image>, space: ColorSpace) {
+        let queued = |job: &Job| matches!(job, Job::Image(job) if Arc::ptr_eq(&job.image, image) && job.space == space);
+        if !self.jobs.iter().any(queued) {
+            self.total += row_bytes(image) * image.height as usize * 4 / 3;
+            self.jobs.push_back(Job::Image(ImageJob { image: image.clone(), space, started: None }));
+        }
+    }
+
+    /// Copies one slice. Returns `false` if it could only wait for a worker thread, so try again later.
+    pub fn step(&mut self) -> Result<bool> {
+        let Some(mut job) = self.jobs.pop_front() else { return Ok(true) };
+        let outcome = match &mut job {
+            Job::Mesh(job) => job.step(&self.gpu)?,
+            Job::Image(job) => job.step(&self.gpu)?,
+        };
+        match outcome {
+            Outcome::Done => {}
+            Outcome::Copied(bytes) => {
+                self.copied += bytes;
+                self.jobs.push_front(job);
+            }
+            Outcome::Waiting => {
+                self.jobs.push_back(job);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether everything is on the GPU.
+    pub fn is_done(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    /// The share of the work that is done, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        if self.is_done() { 1.0 } else { (self.copied as f32 / self.total.max(1) as f32).min(0.999) }
+    }
+}
+
+struct MeshJob {
+    mesh: Arc<Mesh>,
+    /// The last is being filled.
+    parts: Vec<Geometry>,
+    vertices: usize,
+    indices: usize,
+}
+
+impl MeshJob {
+    fn step(&mut self, gpu: &Gpu) -> Result<Outcome> {
+        if gpu.meshes.get(&self.mesh, ()).is_some() {
+            return Ok(Outcome::Done);
+        }
+        let started = self.parts.len();
+        if let Some(geometry) = self.parts.last_mut() {
+            let primitive = &self.mesh.primitives[started - 1];
+            let count = (SLICE_BYTES / (VERTEX_BYTES + MORPH_BYTES * primitive.targets.len())).max(1);
+            let vertices = self.vertices..(self.vertices + count).min(primitive.positions.len());
+            if !vertices.is_empty() {
+                self.vertices = vertices.end;
+                geometry.write_vertices(primitive, vertices.clone());
+                return Ok(Outcome::Copied(vertices.len() * VERTEX_BYTES));
+            }
+            let indices = self.indices..(self.indices + SLICE_BYTES / 4).min(primitive.indices.len());
+            if !indices.is_empty() {
+                self.indices = indices.end;
+                geometry.write_indices(primitive, indices.clone());
+                return Ok(Outcome::Copied(indices.len() * 4));
+            }
+        }
+        let Some(next) = self.mesh.primitives.get(started) else {
+            gpu.meshes.insert(&self.mesh, (), self.parts.drain(..).map(Rc::new).collect());
+            return Ok(Outcome::Done);
+        };
+        self.parts.push(Geometry::empty(gpu, next)?);
+        (self.vertices, self.indices) = (0, 0);
+        Ok(Outcome::Copied(0))
+    }
+}
+
+fn row_bytes(image: &Image) -> usize {
+    image.width as usize * if matches!(image.pixels, Pixels::Rgba8(_)) { 4 } else { 16 }
+}
+
+struct ImageJob {
+    image: Arc<Image>,
+    space: ColorSpace,
+    started: Option<Levels>,
+}
+
+/// A texture being filled, level by level. GL would make the mipmaps in one long call, so a worker makes them.
+struct Levels {
+    texture: GpuImage,
+    smaller: Receiver<Arc<Image>>,
+    current: Arc<Image>,
+    level: u32,
+    rows: u32,
+}
+
+impl ImageJob {
+    fn step(&mut self, gpu: &Gpu) -> Result<Outcome> {
+        let Self { image, space, started } = self;
+        let Some(levels) = started else {
+            let small = row_bytes(image) * image.height as usize <= SLICE_BYTES / 8;
+            let oversized = image.width.max(image.height) > gpu.limits().texture_size;
+            if small || oversized || gpu.images.get(image, *space).is_some() {
+                return gpu.image(image, *space).map(|_| Outcome::Done);
+            }
+            let (sender, smaller) = channel();
+            let (mut level, space) = (image.clone(), *space);
+            rayon::spawn(move || {
+                while level.width > 1 || level.height > 1 {
+                    level = Arc::new(halve(&level, space));
+                    if sender.send(level.clone()).is_err() {
+                        break;
+                    }
+                }
+            });
+            let texture = GpuImage::empty(gpu, image, space)?;
+            *started = Some(Levels { texture, smaller, current: image.clone(), level: 0, rows: 0 });
+            return Ok(Outcome::Copied(0));
+        };
+        if levels.rows == levels.current.height {
+            match levels.smaller.try_recv() {
+                Ok(next) => (levels.current, levels.level, levels.rows) = (next, levels.level + 1, 0),
+                Err(TryRecvError::Empty) => return Ok(Outcome::Waiting),
+                Err(TryRecvError::Disconnected) => {
+                    started.take().map(|levels| gpu.images.insert(image, *space, Rc::new(levels.texture)));
+                    return Ok(Outcome::Done);
+                }
+            }
+        }
+        let row_bytes = row_bytes(&levels.current);
+        let rows = levels.rows..(levels.rows + (SLICE_BYTES / row_bytes).max(1) as u32).min(levels.current.height);
+        levels.rows = rows.end;
+        levels.texture.write(levels.level, &levels.current, rows.clone());
+        Ok(Outcome::Copied(rows.len() * row_bytes))
+    }
+}

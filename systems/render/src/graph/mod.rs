@@ -1,0 +1,12 @@
+//! The render graph: passes declare what they read and write, and a plan is made from that.
+
+mod builder;
+mod plan;
+mod spec;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use builder::Action;
+pub use builder::{Graph, PassBuilder};
+pub(crate) use plan::{Plan, Slot, Step};
+pub use spec::{COLOR, DEPTH, Format, Name, Size, Stage, Target};

@@ -1,0 +1,83 @@
+//! Choices that belong to the player's machine rather than to the level.
+
+/// How lamps reach pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lighting {
+    /// As the level's light budget says.
+    #[default]
+    Auto,
+    /// Every pixel visits every light: the slow reference picture.
+    All,
+}
+
+/// A bundle of settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// Everything that the level asks for.
+    #[default]
+    Full,
+    /// Playable on a software renderer: fewer pixels, simpler shading and shadows, and no costly effects.
+    Low,
+}
+
+/// The quality of drawing. Any field may change between frames.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How lamps reach pixels.
+    pub lighting: Lighting,
+    /// Whether things outside the view are skipped.
+    pub culling: bool,
+    /// The world is drawn with at most this many pixels, and then enlarged. Overlays stay sharp.
+    pub max_scene_pixels: u32,
+    /// Leaves out blurred reflections, anisotropic filtering and wide shadow filters.
+    pub simple_shading: bool,
+    /// Whether multisampling and the costly post-processing that a level asks for are drawn.
+    pub costly_effects: bool,
+    /// Cascades of a sun's shadow, 1 to 4.
+    pub shadow_cascades: u32,
+    /// Metres of the world, from the nearest part of it, in which a sun casts shadows.
+    pub shadow_distance: f32,
+    /// The side of the texture that holds every shadow map. Maps are made smaller until they fit.
+    pub shadow_atlas_size: u32,
+    /// How many point and spot lamps cast shadows at once, up to 16. The nearest win.
+    pub shadowed_lamps: u32,
+    /// Colours each surface by the number of lamps in its cluster.
+    pub cluster_heat_map: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            lighting: Lighting::Auto,
+            culling: true,
+            max_scene_pixels: u32::MAX,
+            simple_shading: false,
+            costly_effects: true,
+            shadow_cascades: 4,
+            shadow_distance: 150.0,
+            shadow_atlas_size: 8192,
+            shadowed_lamps: 8,
+            cluster_heat_map: false,
+        }
+    }
+}
+
+impl From<Preset> for Settings {
+    fn from(preset: Preset) -> Self {
+        match preset {
+            Preset::Full => Self::default(),
+            Preset::Low => Self {
+                max_scene_pixels: 640 * 360,
+                simple_shading: true,
+                costly_effects: false,
+                shadow_cascades: 1,
+                shadow_distance: 30.0,
+                shadow_atlas_size: 1024,
+                shadowed_lamps: 0,
+                ..Self::default()
+            },
+        }
+    }
+}

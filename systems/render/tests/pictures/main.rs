@@ -1,0 +1,13 @@
+//! What pictures mean, checked on a headless context. Set `TICKSTONE_PICTURES` to a folder to keep them.
+
+#![allow(clippy::disallowed_methods)]
+
+mod extending;
+mod lights;
+mod materials;
+mod meshes;
+mod models;
+mod shadows;
+mod studio;
+mod surroundings;
+mod views;
