@@ -1,7 +1,7 @@
 //! Parents and children. World poses are worked out when asked for, so they are never stale and never snapshotted.
 
 use glam::{Affine3A, Vec3};
-use hecs::Entity;
+use hecs::{Entity, EntityRef};
 use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Sim, Transform};
@@ -109,13 +109,33 @@ impl Sim {
 
     /// The entity's pose in the world. Shear, from a turned child of a stretched parent, is lost.
     pub fn world_transform(&self, entity: Entity) -> Transform {
-        self.ancestors(entity).fold(self.transform(entity), |inner, ancestor| self.transform(ancestor).then(&inner))
+        self.line_of(entity).reduce(|inner, outer| outer.then(&inner)).unwrap_or_default()
     }
 
     /// The exact matrix from the entity's space to the world's.
     pub fn world_matrix(&self, entity: Entity) -> Affine3A {
-        let own = self.transform(entity).matrix();
-        self.ancestors(entity).fold(own, |inner, ancestor| self.transform(ancestor).matrix() * inner)
+        self.line_of(entity).map(|link| link.matrix()).reduce(|inner, outer| outer * inner).unwrap_or_default()
+    }
+
+    /// Calls `visit` with the [`world_matrix`](Self::world_matrix) of every entity that has a [`Transform`], in one
+    /// pass that is many times faster than asking for each.
+    pub fn for_each_world_matrix(&self, mut visit: impl FnMut(Entity, Affine3A)) {
+        let mut roots = self.world.query::<(Entity, &Transform)>().without::<&Parent>();
+        roots.iter().for_each(|(entity, transform)| visit(entity, transform.matrix()));
+
+        let links = self.world.view::<(Option<&Transform>, Option<&Parent>)>();
+        for (entity, transform, parent) in self.world.query::<(Entity, &Transform, &Parent)>().iter() {
+            let ancestors = std::iter::successors(links.get(parent.0), |(_, parent)| links.get((*parent)?.0));
+            let outers = ancestors.take(MAX_DEPTH).map(|(outer, _)| outer.copied().unwrap_or_default().matrix());
+            visit(entity, outers.fold(transform.matrix(), |inner, outer| outer * inner));
+        }
+    }
+
+    /// The local transforms of the entity and of its ancestors, with one look-up for each.
+    fn line_of(&self, entity: Entity) -> impl Iterator<Item = Transform> {
+        let parent = |link: &EntityRef| self.world.entity(link.get::<&Parent>()?.0).ok();
+        let line = std::iter::successors(self.world.entity(entity).ok(), parent).take(1 + MAX_DEPTH);
+        line.map(|link| link.get::<&Transform>().map_or(Transform::IDENTITY, |transform| *transform))
     }
 
     /// The entity's position in the world.

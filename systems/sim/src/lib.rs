@@ -17,6 +17,7 @@ mod identity;
 mod input;
 mod lifetime;
 mod output;
+mod parallel;
 mod random;
 mod reflect;
 mod registry;
@@ -49,6 +50,7 @@ pub use input::{
     ControlType, Device, Input, InputChange, InputMapper, MAX_PLAYERS, PlayerInput,
 };
 pub use output::Output;
+pub use parallel::ParallelQuery;
 pub use random::Rng;
 pub use registry::Registry;
 pub use resources::Resources;

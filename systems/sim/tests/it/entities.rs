@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3, vec3};
-use tickstone_sim::Transform;
+use tickstone_sim::{ParallelQuery, Transform};
 
-use crate::game;
+use crate::{Marker, game};
 
 #[test]
 fn a_child_follows_its_parents_turn_and_stretch() {
@@ -52,4 +52,38 @@ fn an_id_is_found_in_its_own_group_first_and_before_a_name() {
         });
     assert_eq!((sim.find("door"), sim.find_near(neighbour, "door")), (Some(by_id), Some(local)));
     assert_eq!(sim.find_near(neighbour, "x"), Some(by_name));
+}
+
+#[test]
+fn one_pass_gives_every_world_matrix_bit_for_bit() {
+    let mut sim = game(|_| {});
+    let mut entities = vec![sim.spawn("no transform", ())];
+    for index in 1..40 {
+        let (rotation, scale) = (Quat::from_rotation_z(index as f32), vec3(1.0, 1.5, -0.5));
+        let entity = sim.spawn("link", (Transform { position: Vec3::splat(index as f32), rotation, scale },));
+        sim.set_parent(entity, Some(entities[index / 2]).filter(|_| index % 7 != 0)).unwrap();
+        entities.push(entity);
+    }
+    sim.world.despawn(entities.remove(5)).unwrap();
+
+    let mut found = Vec::new();
+    sim.for_each_world_matrix(|entity, matrix| found.push((entity, matrix)));
+    found.sort_by_key(|&(entity, _)| entity);
+    assert_eq!(found, entities[1..].iter().map(|&entity| (entity, sim.world_matrix(entity))).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_parallel_loop_gives_the_hash_of_a_plain_one() {
+    for count in [0, 1, 5000] {
+        let [mut plain, mut parallel] = [(); 2].map(|()| {
+            let mut sim = game(|_| {});
+            sim.world.extend((0..count).map(|index| (Transform::at(Vec3::X * index as f32),)));
+            sim.world.extend((0..count / 2).map(|_| (Transform::at(Vec3::Y), Marker)));
+            sim
+        });
+        let turn = |transform: &mut Transform| transform.position = transform.position.cross(Vec3::Z) + 1.0;
+        plain.world.query_mut::<&mut Transform>().into_iter().for_each(turn);
+        parallel.world.query_mut::<&mut Transform>().par_for_each(turn);
+        assert_eq!(parallel.hash(), plain.hash());
+    }
 }
