@@ -16,12 +16,12 @@ mod voxels;
 pub use block::{Block, Face};
 pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo, find_world};
 pub use generate::landscape;
-pub use level::{Purpose, bare_level};
+pub use level::{Purpose, bare_level, is_world, load_world};
 pub use mesh::{ChunkMesh, Mesher, Quad, Remesher, stale_meshes};
 pub use object::{Object, PatrolRoute, WorldObject, patrol};
 pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
 pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_CHUNKS, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
-pub use voxels::{MAX_COORDINATE, Voxels};
+pub use voxels::{MAX_COORDINATE, Voxels, within_reach};
 
 /// Registers the [`Voxels`] resource, the components of a world's objects, and the `VOXELS` row.
 ///

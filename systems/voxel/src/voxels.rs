@@ -5,12 +5,21 @@ use std::sync::Arc;
 use glam::{IVec3, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
+use tickstone_assets::Bounds;
 use tickstone_sim::{Diagnostic, Differences, Reader, State, StateHasher, Value, ValueError, ValuePath};
 
 use crate::{Block, BlockHit, CHUNK_EDGE, Chunk, Grid, Palette, TooLarge, Vwr, WorldInfo, storage::points};
 
 /// The furthest from the origin that levels and scripts may place a block, on each axis.
 pub const MAX_COORDINATE: i32 = 1 << 30;
+
+/// Passes a cell from a level or a script, unless it is beyond [`MAX_COORDINATE`].
+pub fn within_reach(cell: IVec3) -> Result<IVec3, Diagnostic> {
+    if cell.as_i64vec3().abs().max_element() <= MAX_COORDINATE.into() {
+        return Ok(cell);
+    }
+    Err(Diagnostic::error(format!("{cell} is more than {MAX_COORDINATE} cells from the origin")))
+}
 
 /// The game's one voxel world; a resource, empty until a `VOXELS` row or the game fills it.
 ///
@@ -65,6 +74,11 @@ impl Voxels {
     /// The first solid block along a ray. [`Grid::raycast`] stops at water and the like too.
     pub fn raycast(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<BlockHit> {
         self.grid.raycast_where(origin, direction, max_distance, |block| self.palette.is_solid(block))
+    }
+
+    /// The box around every block, in the scene. It visits every chunk.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.grid.bounds().map(|(min, max)| Bounds { min: min.as_vec3() - 0.5, max: max.as_vec3() + 0.5 })
     }
 
     /// The block types, for changing.

@@ -13,6 +13,9 @@ const TILE_SHEET: &str = "object-m.png";
 /// Eggbert's corridors are one block high, so the player is smaller than a block.
 const PLAYER_HEIGHT: f32 = 0.85;
 const PLAYER_RADIUS: f32 = 0.3;
+/// Together they give a brisk jump that clears two blocks.
+const JUMP_SPEED: f32 = 10.0;
+const GRAVITY_SCALE: f32 = 2.2;
 /// The camera's vertical field of view, in radians.
 const FIELD_OF_VIEW: f32 = 0.7;
 
@@ -27,6 +30,16 @@ pub enum Purpose {
 
 macro_rules! map {
     ($($key:literal: $value:expr),* $(,)?) => { Value::map([$(($key, Value::from($value))),*]) };
+}
+
+/// Whether a level's name is one for [`bare_level`]: a world's file, a world's number, or a stem that is `worldNNN` or
+/// has a file. Any other stem is more likely a mistake than a wish for the arena.
+pub fn is_world(assets: &Assets, name: &str) -> bool {
+    if !path::extension(name).is_empty() || path::is_url(name) {
+        return WorldFormat::from_path(name).is_some();
+    }
+    let stem = path::file_name(name);
+    stem.strip_prefix("world").unwrap_or(stem).parse::<u32>().is_ok() || find_world(assets, name).is_some()
 }
 
 /// The manifest of a level that holds one world, with a sun, a sky and a camera. Its paths are relative to the folder
@@ -88,12 +101,14 @@ fn start(world: &WorldFile, min: IVec3, max: IVec3) -> IVec3 {
 fn player_and_camera(world: &WorldFile, cell: IVec3, lane: Option<[i32; 2]>, lowest: i32) -> Vec<Value> {
     let position = cell.as_vec3() + Vec3::Y * (PLAYER_HEIGHT / 2.0 - 0.48);
     let facing = position + if world.faces_left { Vec3::NEG_X } else { Vec3::X };
-    let explorer = map! {"type": "Explorer", "home": position, "lowest": lowest - 20, "lane": lane.map(Value::list)};
-    let components = vec![
-        map! {"type": "TAG", "tag": "Player"},
-        map! {"type": "CHARACTER", "height": PLAYER_HEIGHT, "radius": PLAYER_RADIUS, "stepHeight": 0.2_f32},
-        explorer,
-    ];
+    let (lowest, range) = (lowest - 20, lane.map(Value::list));
+    let explorer =
+        map! {"type": "Explorer", "jumpSpeed": JUMP_SPEED, "home": position, "lowest": lowest, "lane": range};
+    let character = map! {
+        "type": "CHARACTER", "height": PLAYER_HEIGHT, "radius": PLAYER_RADIUS, "stepHeight": 0.2_f32,
+        "gravityScale": GRAVITY_SCALE,
+    };
+    let components = vec![map! {"type": "TAG", "tag": "Player"}, character, explorer];
     let player =
         map! {"id": "player", "name": "Player", "transform": looking(position, facing), "components": components};
 

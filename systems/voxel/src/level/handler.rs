@@ -6,12 +6,11 @@ use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
 use serde::Deserialize;
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Attachment, Diagnostic, Handler, Output, Row, Severity, Sim, Value, suggestion};
+use tickstone_sim::{Attachment, Diagnostic, Handler, Output, Row, Severity, Sim, Value};
 
 use super::{look, objects, path_in};
 use crate::{
-    Block, Layout, MAX_COORDINATE, Palette, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world,
-    formats::MAX_REGION,
+    Layout, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION, within_reach,
 };
 
 #[derive(Default, Deserialize)]
@@ -97,7 +96,7 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         return Ok(());
     };
     for (index, fill) in fields.fills.iter().enumerate() {
-        let block = block_named(&fill.block, &palette).map_err(|problem| (format!("fills[{index}].block"), problem))?;
+        let block = palette.resolve(&fill.block).map_err(|problem| (format!("fills[{index}].block"), problem))?;
         let [from, to] =
             [fill.from, fill.to.unwrap_or(fill.from)].map(|cell| within_reach(cell.saturating_add(offset)));
         let filled =
@@ -180,25 +179,6 @@ fn offset(sim: &Sim, entity: Entity, row: &Row) -> Result<IVec3, Refusal> {
         row.report(sim, "", warning.help("give the entity a position in whole numbers, and no rotation or scale"));
     }
     Ok(offset)
-}
-
-fn within_reach(cell: IVec3) -> Result<IVec3, Diagnostic> {
-    if cell.as_i64vec3().abs().max_element() <= MAX_COORDINATE.into() {
-        return Ok(cell);
-    }
-    Err(Diagnostic::error(format!("{cell} is more than {MAX_COORDINATE} cells from the origin")))
-}
-
-fn block_named(value: &Value, palette: &Palette) -> Result<Block, Diagnostic> {
-    let block = value.as_str().map_or_else(|| value.as_i64().and_then(Block::checked), |name| palette.named(name));
-    block.ok_or_else(|| {
-        let names = palette.descriptions().filter_map(|(_, description)| description.name.as_deref());
-        let help = match value.as_str() {
-            Some(name) => suggestion(name, "named block types", names.chain(["air"])),
-            None => "give a number from 0 to 4095, or a name from the palette".into(),
-        };
-        Diagnostic::error(format!("there is no block type {value}")).help(help)
-    })
 }
 
 fn sky(

@@ -4,9 +4,11 @@ mod bare;
 mod handler;
 mod look;
 mod objects;
+mod switch;
 
-pub use bare::{Purpose, bare_level};
+pub use bare::{Purpose, bare_level, is_world};
 pub(crate) use handler::VoxelRows;
+pub use switch::load_world;
 use tickstone_assets::path;
 use tickstone_sim::Row;
 

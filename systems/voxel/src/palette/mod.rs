@@ -9,6 +9,7 @@ pub use atlas::{Atlas, TileGrid};
 pub(crate) use block_type::linear_from_srgb;
 pub use block_type::{BlockType, Opacity};
 use serde::{Deserialize, Serialize};
+use tickstone_sim::{Diagnostic, Value, suggestion};
 
 use crate::{Block, storage::hash_words};
 
@@ -74,6 +75,19 @@ impl Palette {
             |description: &BlockType| description.name.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name));
         let described = self.descriptions().find(|(_, description)| has_name(description)).map(|(block, _)| block);
         described.or_else(|| name.eq_ignore_ascii_case("air").then_some(Block::AIR))
+    }
+
+    /// The block that a level or a script means by a type's number or name.
+    pub fn resolve(&self, kind: &Value) -> Result<Block, Diagnostic> {
+        let block = kind.as_str().map_or_else(|| kind.as_i64().and_then(Block::checked), |name| self.named(name));
+        block.ok_or_else(|| {
+            let names = self.descriptions().filter_map(|(_, description)| description.name.as_deref());
+            let help = match kind.as_str() {
+                Some(name) => suggestion(name, "named block types", names.chain(["air"])),
+                None => "give a number from 0 to 4095, or a name from the palette".into(),
+            };
+            Diagnostic::error(format!("there is no block type {kind}")).help(help)
+        })
     }
 
     /// How much of what is behind a block shows through it; `None` for air.
