@@ -3,7 +3,7 @@
 use glam::Mat4;
 use hecs::Entity;
 use tickstone_level::Scene;
-use tickstone_sim::{Sim, Transform};
+use tickstone_sim::Sim;
 
 /// Metres. Whatever goes farther in one tick has been put there, and is not drawn on the way.
 const TELEPORT_DISTANCE: f32 = 8.0;
@@ -38,11 +38,11 @@ impl Poses {
         }
         let Record { poses, .. } = &mut self.latest;
         poses.clear();
-        for entity in sim.world.query::<Entity>().with::<&Transform>().iter() {
+        sim.for_each_world_matrix(|entity, matrix| {
             let index = entity.id() as usize;
             poses.resize(poses.len().max(index + 1), None);
-            poses[index] = Some((entity, world_matrix(sim, entity)));
-        }
+            poses[index] = Some((entity, matrix.into()));
+        });
         self.latest.moment = moment;
     }
 

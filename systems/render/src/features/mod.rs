@@ -8,6 +8,7 @@ mod probes;
 mod scene;
 mod shadows;
 mod tone_map;
+mod voxels;
 
 pub use environment::{CubeMap, EnvironmentLight};
 pub(crate) use meshes::texture_slots;
@@ -23,6 +24,8 @@ pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(lights::Lights::default())?;
     features.add(fog::Fog)?;
     features.add(scene::Scene)?;
+    features.add(voxels::RegionSky::default())?;
+    features.add(voxels::VoxelChunks::default())?;
     features.add(meshes::Meshes::default())?;
     features.add(tone_map::ToneMap::default())?;
     Ok(())

@@ -11,3 +11,4 @@ mod shadows;
 mod studio;
 mod surroundings;
 mod views;
+mod voxels;
