@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{AnyAsset, Model, Pixels};
+use crate::{AnyAsset, Bounds, Model, Pixels};
 
 impl AnyAsset {
     /// One JSON object: `kind`, and `triangles` and `bounds` for a model, `width` and `height` for an image, or `frames`,
@@ -33,10 +33,14 @@ impl AnyAsset {
 fn model_figures(model: &Model) -> Value {
     // Through text, so that 0.1 is not printed as 0.10000000149011612.
     let short = |corner: glam::Vec3| corner.to_array().map(|number| number.to_string().parse::<f64>().ok());
+    let corners = |bounds: Bounds| json!({"min": short(bounds.min), "max": short(bounds.max)});
+    let is_posed =
+        model.nodes.iter().any(|node| node.skin.is_some() || node.weights.iter().any(|&weight| weight != 0.0));
     let mut figures = json!({
         "kind": "model",
         "triangles": model.triangle_count(),
-        "bounds": model.bounds().map(|bounds| json!({"min": short(bounds.min), "max": short(bounds.max)})),
+        "bounds": model.bounds().map(corners),
+        "bounds_posed": is_posed.then(|| model.posed_bounds()).flatten().map(corners),
         "nodes": model.nodes.len(),
         "meshes": model.meshes.len(),
         "materials": model.materials.len(),

@@ -1,4 +1,4 @@
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::Bounds;
 
@@ -30,6 +30,25 @@ impl Mesh {
     /// How many morph weights the mesh takes.
     pub fn morph_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
+    }
+
+    /// The tight box around the mesh as it is drawn: morphed by `weights`, and then bent by the matrices of its `joints`
+    /// or, with none, moved by `placement`. Visits every vertex.
+    pub fn posed_bounds(&self, weights: &[f32], joints: &[Mat4], placement: Mat4) -> Option<Bounds> {
+        let pose = |primitive: &Primitive, vertex: usize| {
+            let moves = primitive.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0);
+            let moves = moves.filter_map(|(target, weight)| Some(target.positions.get(vertex)? * weight));
+            let morphed = moves.fold(primitive.positions[vertex], |position, by| position + by);
+            let Some(influences) = primitive.joints.get(vertex).filter(|_| !joints.is_empty()) else {
+                return placement.transform_point3(morphed);
+            };
+            let shares = influences.iter().zip(primitive.weights[vertex].to_array());
+            shares
+                .filter_map(|(&joint, share)| Some(joints.get(usize::from(joint))?.transform_point3(morphed) * share))
+                .sum()
+        };
+        let vertices = self.primitives.iter().flat_map(|it| (0..it.positions.len()).map(move |vertex| (it, vertex)));
+        Bounds::around(vertices.map(|(primitive, vertex)| pose(primitive, vertex)))
     }
 }
 
@@ -146,7 +165,7 @@ impl Primitive {
     fn mend_normals(&mut self) {
         let mut missing = false;
         for normal in self.normals.iter_mut().filter(|normal| !normal.is_normalized()) {
-            *normal = normal.normalize_or_zero();
+            *normal = direction(*normal).unwrap_or(Vec3::ZERO);
             missing |= *normal == Vec3::ZERO;
         }
         if !missing {
@@ -202,7 +221,12 @@ impl Primitive {
 }
 
 fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).cross(c - a).normalize_or(Vec3::Y)
+    direction((b - a).cross(c - a)).unwrap_or(Vec3::Y)
+}
+
+/// Scales first, because the squared length of a very short or very long vector does not fit an `f32`.
+fn direction(vector: Vec3) -> Option<Vec3> {
+    (vector / vector.abs().max_element()).try_normalize()
 }
 
 fn flat_normals(corners: &[Vec3]) -> Vec<Vec3> {

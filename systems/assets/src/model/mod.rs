@@ -86,6 +86,13 @@ pub struct Node {
     pub extras: Value,
 }
 
+impl Node {
+    /// Where its mesh is drawn, local to it: its GPU instances, or else the node itself.
+    pub fn copies(&self) -> &[Mat4] {
+        if self.instances.is_empty() { &[Mat4::IDENTITY] } else { &self.instances }
+    }
+}
+
 /// A choice of nodes to show together.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -147,9 +154,8 @@ impl Model {
     pub fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, Mat4)> {
         self.walk().flat_map(|(index, matrix)| {
             let node = &self.nodes[index];
-            let copies = if node.instances.is_empty() { &[Mat4::IDENTITY][..] } else { &node.instances };
             let mesh = node.mesh.map(|mesh| &*self.meshes[mesh]);
-            copies.iter().filter_map(move |copy| Some((mesh?, matrix * *copy)))
+            node.copies().iter().filter_map(move |copy| Some((mesh?, matrix * *copy)))
         })
     }
 
@@ -166,6 +172,22 @@ impl Model {
             })
         });
         placed.reduce(Bounds::union)
+    }
+
+    /// Like [`bounds`](Self::bounds), with skins and morph weights as they are before any clip plays.
+    pub fn posed_bounds(&self) -> Option<Bounds> {
+        let mut matrices = vec![Mat4::IDENTITY; self.nodes.len()];
+        self.walk().for_each(|(index, matrix)| matrices[index] = matrix);
+        let posed = self.walk().flat_map(|(index, matrix)| {
+            let node = &self.nodes[index];
+            let skin =
+                node.skin.iter().flat_map(|&skin| self.skins[skin].joints.iter().zip(&self.skins[skin].inverse_binds));
+            let joints: Vec<Mat4> = skin.map(|(&joint, unbind)| matrices[joint] * *unbind).collect();
+            node.copies()
+                .iter()
+                .filter_map(move |copy| self.meshes[node.mesh?].posed_bounds(&node.weights, &joints, matrix * *copy))
+        });
+        posed.reduce(Bounds::union)
     }
 
     /// The index of the first clip with this name.

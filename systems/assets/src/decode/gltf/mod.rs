@@ -87,7 +87,6 @@ impl<'a> Gltf<'a> {
         valid(value).ok_or_else(|| self.error(place, format!("its {field} is not one that glTF defines")))
     }
 
-    /// JSON can hold numbers that overflow an `f32`.
     fn finite(&self, place: &str, numbers: impl IntoIterator<Item = f32>) -> Result<(), Diagnostic> {
         if numbers.into_iter().all(f32::is_finite) { Ok(()) } else { Err(self.error(place, "a number is not finite")) }
     }

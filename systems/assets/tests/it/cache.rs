@@ -1,0 +1,160 @@
+use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Barrier};
+use std::time::Duration;
+
+use tickstone_assets::{Assets, Folder, LoadOptions, MemoryFiles, Model, content_hash};
+use tickstone_sim::Diagnostic;
+
+use crate::support::*;
+
+fn two_models_with_one_texture() -> (MemoryFiles, Assets) {
+    let glb = Gltf::triangle().textured("skin.png").glb();
+    let files = MemoryFiles::from_iter([("a.glb", glb.clone()), ("b.glb", glb), ("skin.png", png(&[[1; 4]]))]);
+    (files.clone(), Assets::new(files))
+}
+
+#[test]
+fn requests_from_many_threads_share_one_load() {
+    let (assets, loads, start) = (Assets::default(), AtomicUsize::new(0), Barrier::new(4));
+    std::thread::scope(|scope| {
+        for path in ["a/b", "./a/b", r"a\b", "a/c/../b"] {
+            scope.spawn(|| {
+                start.wait();
+                let slow = |_: &Assets| {
+                    std::thread::sleep(Duration::from_millis(20));
+                    Ok(loads.fetch_add(1, Ordering::SeqCst))
+                };
+                assert_eq!(*assets.cached(path, slow).unwrap(), 0);
+            });
+        }
+    });
+    assert_eq!(loads.into_inner(), 1);
+}
+
+#[test]
+fn a_failure_or_a_panic_is_reported_and_not_cached() {
+    let assets = Assets::default();
+    assert_says(&assets.cached::<u8>("a", |_| panic!("out of cheese")).unwrap_err(), &["out of cheese"]);
+    assert_eq!(*assets.cached("a", |_| Ok(7_u8)).unwrap(), 7);
+}
+
+#[test]
+fn files_that_need_each_other_fail_with_the_chain_also_across_threads() {
+    fn follow(assets: &Assets, path: &str, meet: &Barrier) -> Result<Arc<()>, Diagnostic> {
+        assets.cached(path, |assets| {
+            meet.wait();
+            follow(assets, &assets.text(path)?, meet).map(drop)
+        })
+    }
+    let assets = Assets::memory([("a", "b"), ("b", "a")]);
+    assert_says(&follow(&assets, "a", &Barrier::new(1)).unwrap_err(), &["a -> b -> a"]);
+    let (assets, meet) = (&assets, &Barrier::new(2));
+    std::thread::scope(|scope| {
+        for path in ["a", "b"] {
+            scope.spawn(move || assert_says(&follow(assets, path, meet).unwrap_err(), &["cycle"]));
+        }
+    });
+}
+
+#[test]
+fn unloading_frees_a_texture_when_its_last_model_goes() {
+    let (_, assets) = two_models_with_one_texture();
+    let [a, b] = ["a.glb", "b.glb"].map(|path| Arc::downgrade(&assets.model(path).unwrap()));
+    let skin = Arc::downgrade(&assets.image("skin.png").unwrap());
+    let alive = || [a.strong_count() > 0, b.strong_count() > 0, skin.strong_count() > 0];
+    let generation = assets.generation();
+    assert!(assets.unload("a.glb") && !assets.unload("a.glb"));
+    assert_eq!((alive(), assets.generation() > generation), ([false, true, true], true));
+    assets.unload("b.glb");
+    assert_eq!(alive(), [false; 3]);
+}
+
+#[test]
+fn unloading_the_unused_spares_what_is_held_or_named() {
+    let (_, assets) = two_models_with_one_texture();
+    let held = assets.model("a.glb").unwrap();
+    assets.get_with::<Model>("b.glb", &LoadOptions::named("hero")).unwrap();
+    assets.unload_unused();
+    assert_eq!(assets.loaded(), ["a.glb", "b.glb", "skin.png"]);
+    drop(held);
+    assets.unload("hero");
+    assets.unload_unused();
+    assert_eq!(assets.loaded(), [""; 0]);
+}
+
+#[test]
+fn a_changed_texture_renews_its_models_and_a_broken_one_keeps_the_last_good_version() {
+    let (files, assets) = two_models_with_one_texture();
+    let colour = || assets.model("a.glb").unwrap().images[0].rgba8().unwrap()[0];
+    assert_eq!(colour(), 1);
+    files.insert("skin.png", png(&[[2; 4]]));
+    assert_eq!(colour(), 1, "a change waits until it is taken in");
+    assert_eq!(assets.invalidate("skin.png").paths, ["a.glb", "skin.png"]);
+    assert_eq!(colour(), 2);
+
+    for broken in ["skin.png", "a.glb"] {
+        files.insert(broken, "half written");
+        assert_says(&assets.invalidate(broken).errors[0], &[broken]);
+        assert_eq!(colour(), 2);
+    }
+}
+
+#[test]
+fn every_file_that_was_read_has_its_hash() {
+    let (_, assets) = two_models_with_one_texture();
+    assets.model("./a.glb").unwrap();
+    assert!(assets.read("missing").is_err());
+    assert_eq!(Vec::from_iter(assets.hashes().into_keys()), ["a.glb", "skin.png"]);
+    assert_eq!(assets.hashes()["skin.png"], content_hash(&png(&[[1; 4]])));
+}
+
+#[test]
+fn a_folder_reaches_above_itself_and_explains_what_it_cannot_read() {
+    let root = tempfile::tempdir().unwrap();
+    fs::create_dir_all(root.path().join("game/levels")).unwrap();
+    fs::write(root.path().join("Read Me.txt"), "\u{feff}a\r\nb").unwrap();
+    let assets = Assets::new((MemoryFiles::from_iter([("built-in.txt", "c")]), Folder(root.path().join("game"))));
+    assert_eq!(
+        [r"..\read%20me.TXT", "built-in.txt"].map(|path| assets.text(path).unwrap()),
+        ["a\nb".into(), "c".into()]
+    );
+    assert_eq!(assets.list(""), ["built-in.txt", "levels"]);
+    assert_says(&assets.read("../Raed Me.txt").unwrap_err(), &["did you mean \"Read Me.txt\"", "game"]);
+    assert_says(&assets.read("levels").unwrap_err(), &["it is a folder"]);
+}
+
+#[test]
+fn the_watcher_reports_new_content_once_however_it_was_saved() {
+    let root = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(root.path().join(name), text).unwrap();
+    ["edited", "replaced", "touched", "early"].iter().for_each(|name| write(name, "old"));
+    let assets = Assets::folder(root.path());
+    ["edited", "replaced", "touched", "early", "created"].iter().for_each(|name| drop(assets.text(name)));
+    write("early", "new");
+    fs::File::options()
+        .write(true)
+        .open(root.path().join("early"))
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
+    let mut changed = assets.changed_files();
+
+    write("touched", "old");
+    write("unread", "new");
+    write("edited", "new");
+    write("created", "new");
+    write("replaced.tmp", "new");
+    fs::rename(root.path().join("replaced.tmp"), root.path().join("replaced")).unwrap();
+    eventually(|| {
+        changed.extend(assets.changed_files());
+        changed.len() >= 4
+    });
+    std::thread::sleep(Duration::from_millis(100));
+    changed.extend(assets.changed_files());
+    changed.sort();
+    assert_eq!(changed, ["created", "early", "edited", "replaced"]);
+    assert_eq!(&*assets.text("edited").unwrap(), "old");
+    assets.invalidate("edited");
+    assert_eq!(&*assets.text("edited").unwrap(), "new");
+}

@@ -1,0 +1,257 @@
+use std::fs;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tempfile::TempDir;
+use tickstone_assets::{AnyAsset, Asset, Assets, DownloadOptions, Format, Image, LoadOptions, Loader, Model, Music};
+use tickstone_sim::Diagnostic;
+
+use crate::server::{Reply, Server};
+use crate::support::*;
+
+/// A user's machine: each call of `run` is another start of the game.
+struct Machine(TempDir);
+
+impl Machine {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn run(&self) -> Loader {
+        let assets = Assets::folder(self.0.path());
+        assets.downloads().set_folder(self.0.path().join("cache"));
+        Loader::new(assets)
+    }
+
+    fn cached_files(&self) -> usize {
+        fs::read_dir(self.0.path().join("cache")).map_or(0, Iterator::count)
+    }
+}
+
+fn load<T: Asset>(loader: &Loader, url: &str, options: impl Into<LoadOptions>) -> Result<Arc<T>, Diagnostic> {
+    let handle = loader.load_with(url, options);
+    loader.finish();
+    handle.result().unwrap()
+}
+
+fn plain() -> DownloadOptions {
+    DownloadOptions::default()
+}
+
+/// Serves an image whose red is the number of earlier requests for it.
+fn counting_server() -> Server {
+    Server::start(|_, earlier| Reply::Body(png(&[[earlier as u8; 4]])))
+}
+
+fn red(loader: &Loader, server: &Server, options: DownloadOptions) -> u8 {
+    load::<Image>(loader, &server.url("/a.png"), options).unwrap().rgba8().unwrap()[0]
+}
+
+#[test]
+fn a_later_run_makes_no_request_until_it_refreshes() {
+    let (machine, server) = (Machine::new(), counting_server());
+    assert_eq!(red(&machine.run(), &server, plain()), 0);
+    let later = machine.run();
+    assert_eq!((red(&later, &server, plain()), server.requests().len()), (0, 1));
+    assert_eq!(red(&later, &server, plain().refresh()), 1);
+    assert_eq!((red(&machine.run(), &server, plain()), server.requests().len()), (1, 2));
+}
+
+#[test]
+fn the_cache_can_be_cleared_vanish_or_be_unwritable() {
+    let (machine, server) = (Machine::new(), counting_server());
+    let (loader, cache) = (machine.run(), machine.0.path().join("cache"));
+    red(&loader, &server, plain());
+    fs::write(cache.join("not ours.txt"), "").unwrap();
+    loader.assets().downloads().clear().unwrap();
+    assert_eq!((machine.cached_files(), red(&machine.run(), &server, plain())), (1, 1));
+
+    fs::remove_dir_all(&cache).unwrap();
+    loader.assets().unload_unused();
+    assert_eq!(red(&loader, &server, plain()), 2);
+
+    fs::remove_dir_all(&cache).unwrap();
+    fs::write(&cache, "a file in the folder's place").unwrap();
+    assert_eq!(red(&machine.run(), &server, plain()), 3);
+}
+
+#[test]
+fn an_uncached_download_is_kept_until_exit_and_yields_its_path() {
+    let (machine, server) = (Machine::new(), counting_server());
+    let loader = machine.run();
+    let download = loader.download(&server.url("/a.png"), plain().no_cache());
+    loader.finish();
+    let file = download.get().unwrap();
+    assert_eq!((fs::read(&*file).unwrap(), file.extension().unwrap()), (png(&[[0; 4]]), "png".as_ref()));
+    assert_eq!((red(&loader, &server, plain().no_cache()), machine.cached_files()), (0, 0));
+    drop(loader);
+    assert!(!file.exists());
+}
+
+#[test]
+fn a_blocking_call_refuses_a_url_until_a_loader_has_fetched_it() {
+    let (machine, server) = (Machine::new(), counting_server());
+    let (loader, url) = (machine.run(), server.url("/a.png"));
+    assert_says(&loader.assets().image(&url).unwrap_err(), &["blocking", "Loader", &url]);
+    assert!(loader.assets().read(&url).is_err() && !loader.assets().exists(&url) && server.requests().is_empty());
+    red(&loader, &server, plain());
+    assert_eq!(loader.assets().image(&url).unwrap().width, 1);
+    assert!(machine.run().assets().image(&url).is_err(), "what the disk happens to hold must not change the answer");
+}
+
+#[test]
+fn the_type_comes_from_the_extension_then_the_header_then_the_bytes_unless_it_is_given() {
+    // Only a label can tell that this is OBJ, since it starts with a statement that sniffing does not know.
+    let obscure = || format!("shadow_obj x\n{TRIANGLE_OBJ}").into_bytes();
+    let server = Server::start(move |path, _| match path {
+        "/a.obj?v=1" => Reply::Typed("image/png", obscure()),
+        "/typed" => Reply::Typed("model/obj; charset=utf-8", obscure()),
+        "/sniffed" => Reply::Typed("application/octet-stream", Gltf::triangle().glb()),
+        _ => Reply::Typed("model/stl", obscure()),
+    });
+    let machine = Machine::new();
+    // The second run has only the cache's note of the header.
+    for loader in [machine.run(), machine.run()] {
+        let handles = ["/a.obj?v=1", "/typed", "/sniffed"].map(|path| loader.preload(&server.url(path)));
+        assert_eq!(loader.finish(), []);
+        assert!(handles.iter().all(|handle| matches!(*handle.get().unwrap(), Some(AnyAsset::Model(_)))));
+    }
+    assert_eq!(server.requests().len(), 3);
+    let (loader, wrong) = (machine.run(), server.url("/wrong.stl"));
+    assert_says(&load::<Model>(&loader, &wrong, plain()).unwrap_err(), &["STL"]);
+    assert_eq!(load::<Model>(&loader, &wrong, LoadOptions::default().format(Format::Obj)).unwrap().triangle_count(), 1);
+}
+
+#[test]
+fn a_sign_in_page_is_not_kept_in_place_of_a_model_or_its_buffer() {
+    let page = || Reply::Typed("text/html", "<!doctype html><title>Please sign in to see this file</title>".into());
+    let server = Server::start(move |path, earlier| match (path, earlier) {
+        ("/a.gltf" | "/a.bin", 0) => page(),
+        ("/a.gltf", _) => Reply::Body(Gltf::triangle().text("a.bin")),
+        _ => Reply::Body(Gltf::triangle().buffer),
+    });
+    let machine = Machine::new();
+    let loader = machine.run();
+    for culprit in ["/a.gltf", "/a.bin"] {
+        assert_says(
+            &load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap_err(),
+            &["web page", &server.url(culprit)],
+        );
+        assert_eq!(machine.cached_files(), 0);
+    }
+    assert_eq!(load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap().triangle_count(), 1);
+}
+
+#[test]
+fn companions_are_fetched_relative_to_the_file_that_names_them_after_redirects() {
+    let server = Server::start(|path, _| match path {
+        "/latest.obj" => Reply::Redirect("/v2/door.obj"),
+        "/v2/door.obj" => Reply::Body(format!("mtllib libs/a.mtl\nusemtl m\n{TRIANGLE_OBJ}").into()),
+        "/v2/libs/a.mtl" => Reply::Body("newmtl m\nmap_Kd ..\\old oak.png".into()),
+        "/v2/old%20oak.png" => Reply::Body(png(&[[3; 4]])),
+        _ => Reply::Status(404),
+    });
+    let machine = Machine::new();
+    for loader in [machine.run(), machine.run()] {
+        let door = load::<Model>(&loader, &server.url("/latest.obj"), plain()).unwrap();
+        assert_eq!((door.images[0].rgba8().unwrap(), server.requests().len()), (&[3; 4][..], 4));
+    }
+}
+
+#[test]
+fn a_download_cannot_name_a_local_file() {
+    let machine = Machine::new();
+    let local = machine.0.path().join("private.bin");
+    fs::write(&local, Gltf::triangle().buffer).unwrap();
+    for uri in [format!("file://{}", local.display()), local.display().to_string(), "../../private.bin".to_owned()] {
+        let server = Server::start(move |path, _| match path {
+            "/a.gltf" => Reply::Body(Gltf::triangle().text(&uri)),
+            _ => Reply::Status(404),
+        });
+        let loader = machine.run();
+        assert_says(&load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap_err(), &["private.bin"]);
+        assert!(loader.assets().hashes().keys().all(|path| path.starts_with(&server.url("/"))));
+    }
+}
+
+#[test]
+fn faults_that_may_pass_are_retried_and_others_are_not() {
+    let server = Server::start(|path, earlier| match (path, earlier) {
+        ("/busy.obj", 0) | ("/down.obj", _) => Reply::Status(503),
+        ("/flaky.obj", 0) | ("/cut.obj", _) => Reply::CutOff(TRIANGLE_OBJ.into()),
+        ("/gone.obj", _) => Reply::Status(404),
+        ("/loop.obj", _) => Reply::Redirect("/loop.obj"),
+        _ => Reply::Body(TRIANGLE_OBJ.into()),
+    });
+    let machine = Machine::new();
+    let attempt = |path, options| {
+        let result = load::<Model>(&machine.run(), &server.url(path), options);
+        (result, server.requests().iter().filter(|request| *request == path).count())
+    };
+    for (path, options, phrase, requests) in [
+        ("/gone.obj", plain(), "404", 1),
+        ("/down.obj", plain().retries(2), "503", 3),
+        ("/cut.obj", plain(), "cut off", 2),
+        ("/loop.obj", plain(), "redirects", 11),
+    ] {
+        let (result, count) = attempt(path, options);
+        assert_says(&result.unwrap_err(), &[phrase, &server.url(path)]);
+        assert_eq!((count, machine.cached_files()), (requests, 0), "{path}");
+    }
+    for path in ["/busy.obj", "/flaky.obj"] {
+        let (result, count) = attempt(path, plain());
+        assert_eq!((result.unwrap().triangle_count(), count), (1, 2));
+    }
+}
+
+#[test]
+fn the_time_limit_covers_the_whole_attempt_however_steadily_bytes_come() {
+    let server = Server::start(|_, _| Reply::Trickle(vec![b' '; 1000]));
+    let error =
+        load::<Model>(&Machine::new().run(), &server.url("/a.obj"), plain().timeout(Duration::from_millis(250)));
+    assert_says(&error.unwrap_err(), &["timed out after 250ms", "2 attempts"]);
+}
+
+#[test]
+fn the_size_limit_holds_with_or_without_a_stated_length() {
+    let server =
+        Server::start(
+            |path, _| if path == "/stated" { Reply::Body(vec![0; 101]) } else { Reply::Unmeasured(vec![0; 101]) },
+        );
+    let machine = Machine::new();
+    let loader = machine.run();
+    let too_large = ["/stated", "/unstated"].map(|path| loader.download(&server.url(path), plain().max_bytes(100)));
+    loader.finish();
+    too_large.iter().for_each(|handle| assert_says(&handle.error().unwrap(), &["limit of 100 bytes"]));
+    assert_eq!((server.requests().len(), machine.cached_files()), (2, 0));
+    loader.download(&server.url("/unstated"), plain().max_bytes(101));
+    assert_eq!(loader.finish(), []);
+}
+
+#[test]
+fn four_downloads_run_at_once_with_byte_progress_and_each_url_is_fetched_once() {
+    let server = Server::start(|_, _| Reply::Held(vec![0; 1000]));
+    let machine = Machine::new();
+    let (loader, other) = (machine.run(), |loader: &Loader| Loader::background(loader.assets().clone()));
+    let downloads: Vec<_> = (0..6).map(|index| loader.download(&server.url(&format!("/{index}")), plain())).collect();
+    let other = other(&loader);
+    let again = other.download(&server.url("/0"), plain());
+    // Half of the bytes, where the bytes are nine tenths of the task.
+    let halfway = || downloads.iter().filter(|download| download.progress() == 0.45).count();
+    eventually(|| !loader.run_frame() && halfway() == 4);
+    eventually(|| !other.run_frame() && again.progress() == 0.45);
+    std::thread::sleep(Duration::from_millis(50));
+    assert_eq!(server.requests().len(), 4);
+
+    server.release();
+    assert_eq!((loader.finish(), other.finish(), server.requests().len()), (vec![], vec![], 6));
+    assert_eq!(again.get(), downloads[0].get());
+}
+
+#[test]
+fn music_streams_from_a_url() {
+    let server = Server::start(|_, _| Reply::Typed("audio/wav", wav([16384; 6])));
+    let music = load::<Music>(&Machine::new().run(), &server.url("/radio"), plain()).unwrap();
+    let mut out = [0.0; 8];
+    assert_eq!((music.stream().unwrap().read(&mut out).unwrap(), out[5]), (6, 0.5));
+}

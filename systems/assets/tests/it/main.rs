@@ -1,0 +1,14 @@
+//! The asset crate, used as a game would use it.
+
+mod cache;
+mod clips;
+mod corpus;
+mod downloads;
+mod gltf;
+mod loader;
+mod media;
+mod meshes;
+mod mutation;
+mod paths;
+mod server;
+mod support;

@@ -1,0 +1,41 @@
+use tickstone_assets::path::{extension, folder, is_url, join, normalise, stem};
+
+#[test]
+fn a_path_has_one_spelling() {
+    for (path, expected) in [
+        (r".\a\\b/./c/../d.png", "a/b/d.png"),
+        ("a/../../b", "../b"),
+        ("../../a/", "../../a"),
+        ("/a/../../b", "/b"),
+        (r"C:\games\a.glb", "C:/games/a.glb"),
+        (r"\\host\share\a.glb", "//host/share/a.glb"),
+        ("a%20b.png", "a%20b.png"),
+        (".", ""),
+        ("http://h/a/../b c%20é.glb?x=../y#top", "http://h/b%20c%20%C3%A9.glb?x=../y"),
+    ] {
+        assert_eq!((normalise(path).as_ref(), normalise(expected).as_ref()), (expected, expected));
+    }
+}
+
+#[test]
+fn references_start_from_the_folder_of_the_file_that_holds_them() {
+    assert_eq!(join("a.scene.json", "../scripts/x.rhai"), "../scripts/x.rhai");
+    assert_eq!(join("levels/a.scene.json", r"maps\b.png"), "levels/maps/b.png");
+    assert_eq!(join("levels/a.scene.json", "/usr/b.png"), "/usr/b.png");
+    assert_eq!(join("https://h/a/b.gltf?token=1/2", "c.bin"), "https://h/a/c.bin");
+    assert_eq!(join("https://h/a/b.gltf", "//other/c.bin"), "https://other/c.bin");
+}
+
+#[test]
+fn nothing_that_a_url_names_is_local() {
+    for reference in ["/home/a.png", "../../../../a.png", "file:///home/a.png", r"C:\a.png", r"\\host\a.png", ""] {
+        let joined = join("http://h/models/a.gltf", reference);
+        assert!(is_url(&joined) && joined.starts_with("http://h/"), "{joined}");
+    }
+}
+
+#[test]
+fn names_are_taken_apart_without_a_urls_query_or_host() {
+    assert_eq!((folder("a/b/c.scene.json"), stem("a/b/c.scene.json"), folder("c.png")), ("a/b", "c.scene", ""));
+    assert_eq!(["http://h/a.GLB?v=1.2", "http://a.obj", "a.b/c", ".hidden"].map(extension), ["glb", "", "", ""]);
+}
