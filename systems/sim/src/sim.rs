@@ -49,6 +49,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .event::<Message>("Message")
         .event::<ActionEvent>("Action")
         .handler(TagRows);
+    crate::input::register(registry);
     crate::reflect::register_edits(registry);
 }
 

@@ -107,21 +107,26 @@ impl InputMapper {
     }
 
     fn read_action(&self, input: &Input, map: &ActionMap, action: &Action) -> Vec2 {
-        let values =
-            action.bindings.iter().filter(|_| input.is_map_enabled(&map.name)).map(|binding| self.read(binding));
-        let value = values.fold(Vec2::ZERO, |best, next| if next.length() > best.length() { next } else { best });
-        match action.control_type {
-            Some(ControlType::Button) => Vec2::X * value.length(),
-            Some(ControlType::Axis) if value.y != 0.0 => Vec2::X * value.length(),
-            _ => value,
-        }
+        let read = |binding| match action.control_type {
+            Some(ControlType::Button) => Vec2::X * self.read(binding).length(),
+            Some(ControlType::Axis) => Vec2::X * self.read_number(binding),
+            Some(ControlType::Vector2) | None => self.read(binding),
+        };
+        let values = action.bindings.iter().filter(|_| input.is_map_enabled(&map.name)).map(read);
+        values.fold(Vec2::ZERO, |best, next| if next.length() > best.length() { next } else { best })
+    }
+
+    /// A control with two numbers gives its length.
+    fn read_number(&self, binding: &Binding) -> f32 {
+        let has_two = binding.composite == Some(Composite::Vector)
+            || ["stick", "delta"].iter().any(|name| binding.control.eq_ignore_ascii_case(name));
+        if has_two { self.read(binding).length() } else { self.read(binding).x }
     }
 
     fn read(&self, binding: &Binding) -> Vec2 {
         let part = |name: &str| {
             let part = binding.parts.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
-            let value = part.and_then(|(_, part)| part.as_ref()).map_or(Vec2::ZERO, |part| self.read(part));
-            if value.y == 0.0 { value.x } else { value.length() }
+            part.and_then(|(_, part)| part.as_ref()).map_or(0.0, |part| self.read_number(part))
         };
         binding.scale
             * match binding.composite {

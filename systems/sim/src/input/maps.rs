@@ -99,9 +99,9 @@ pub enum AxisHalf {
     /// Both: the axis as it is.
     #[serde(alias = "FULL")]
     None,
-    /// Right, up or pulled.
+    /// Right or pulled; a pointer's up, and a gamepad axis's down.
     Positive,
-    /// Left or down.
+    /// The other way.
     Negative,
 }
 

@@ -2,6 +2,9 @@
 
 mod mapper;
 mod maps;
+mod rebind;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -14,6 +17,7 @@ use crate::{Command, Diagnostic, Sim, StateHasher};
 
 pub use mapper::{ActionSample, Control, InputMapper};
 pub use maps::{Action, ActionKind, ActionMap, AxisHalf, Binding, Composite, ControlType, Device};
+pub(crate) use rebind::register;
 
 /// Players are numbered from 0 up to, but not including, this.
 pub const MAX_PLAYERS: u8 = 8;
@@ -87,18 +91,22 @@ pub struct Input {
     pub players: u8,
     /// Asks the window to hide the pointer and keep it inside, for mouse look.
     pub cursor_captured: bool,
+    #[serde(default)]
+    listening: Option<rebind::Listening>,
     #[serde(skip)]
     unknown: RefCell<BTreeSet<String>>,
 }
 
 impl Clone for Input {
     fn clone(&self) -> Self {
-        Self { layout: self.layout.clone(), states: self.states.clone(), unknown: RefCell::default(), ..*self }
+        let (layout, states, listening) = (self.layout.clone(), self.states.clone(), self.listening.clone());
+        Self { layout, states, listening, unknown: RefCell::default(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.layout = source.layout.clone();
         self.states.clone_from(&source.states);
+        self.listening.clone_from(&source.listening);
         (self.players, self.cursor_captured) = (source.players, source.cursor_captured);
     }
 }
@@ -107,7 +115,14 @@ impl Default for Input {
     fn default() -> Self {
         let (maps, default_map) = (vec![ActionMap::player()], "Player".into());
         let layout = Arc::new(Layout { maps, default_map, disabled: BTreeSet::new(), digest: Default::default() });
-        Self { layout, states: Vec::new(), players: 1, cursor_captured: false, unknown: RefCell::default() }
+        Self {
+            layout,
+            states: Vec::new(),
+            players: 1,
+            cursor_captured: false,
+            listening: None,
+            unknown: RefCell::default(),
+        }
     }
 }
 
@@ -241,18 +256,6 @@ impl Input {
         !self.layout.disabled.iter().any(|name| name.eq_ignore_ascii_case(map))
     }
 
-    /// Replaces the controls of an action.
-    pub fn rebind(&mut self, action: &str, bindings: Vec<Binding>) -> Result<(), Diagnostic> {
-        let unknown = || self.unknown_action(action).with_severity(crate::Severity::Error);
-        let (index, ..) = self.find(None, action).ok_or_else(unknown)?;
-        self.change_layout(|layout| {
-            if let Some(action) = layout.maps.iter_mut().flat_map(|map| &mut map.actions).nth(index) {
-                action.bindings = bindings;
-            }
-        });
-        Ok(())
-    }
-
     /// The commands that bring `player` to `samples`, which are in the order of [`actions`](Self::actions).
     pub fn commands_for(&self, player: u8, samples: &[ActionSample]) -> Vec<Command> {
         let mut commands = Vec::new();
@@ -323,7 +326,7 @@ impl Input {
 
     pub(crate) fn hash(&self, hasher: &mut StateHasher) {
         hasher.u64(*self.layout.digest.get_or_init(|| StateHasher::digest(&self.layout)));
-        hasher.value(&(&self.states, self.players, self.cursor_captured));
+        hasher.value(&(&self.states, self.players, self.cursor_captured, &self.listening));
     }
 }
 
