@@ -1,21 +1,28 @@
 //! Tickstone's levels, assemblies, scenes, animation and cameras.
-#![allow(dead_code, unused_imports)]
+//!
+//! A load has two halves. `plan` turns files into a list of entities and needs no simulation, so it runs on a worker
+//! thread; `load` brings that list into the game on one tick. [`load_level`] does both at once, [`change_scene`] does
+//! them behind a loading screen, and [`instantiate`] adds an assembly to a scene that is running.
 
 mod animation;
+mod assembly;
 mod camera;
+mod load;
 mod look;
-mod scene {
-    pub mod state;
-}
+mod plan;
+mod rows;
+mod scene;
 
 use hecs::{Component, Entity};
 use tickstone_sim::{Registry, Sim};
 
 pub use animation::{Animation, AnimationFinished, Play, animate, animation_clips, play_animation};
+pub use assembly::{Assembly, instantiate, instantiate_later, is_awaited};
 pub use camera::{
     Camera, Projection, activate_camera, active_camera, camera_target, lens_of, move_cameras, set_camera_controlled,
     set_camera_target,
 };
+pub use load::{add_bounds, scene_bounds};
 pub use look::{
     Air, Atmosphere, Bloom, CANDELA_PER_WATT, ChromaticAberration, ColorCurves, ColorGrading, ColorStep,
     DEFAULT_LAYER_MASK, DepthOfField, Drawing, Environment, Fog, FogMode, Glow, GradientOverride, Grain, Hidden,
@@ -23,24 +30,28 @@ pub use look::{
     PostProcessing, Quality, ReflectionProbe, Rgb, SceneSettings, ShadowFilter, ShadowSettings, Sharpen, Skeleton,
     Ssao, Surface, TextureOverride, ToneMapping, Vignette, is_visible, lamp_of, set_visible,
 };
-pub use scene::state::{Persistent, Scene};
+pub use plan::{MAX_ENTITIES, MAX_MANIFEST_BYTES, add_importer, set_assembly_resolver};
+pub use scene::{
+    Persistent, Scene, SceneDriver, SceneQueue, add_scene, background_loader, change_scene, check_level, leave_scene,
+    load_level, load_manifest, reload_command, scene_loader, scene_names, start_scene, unload_level,
+};
 
 /// Registers this crate's components, resources, handlers and commands.
 pub fn register(registry: &mut Registry) {
     animation::register(registry);
     camera::register(registry);
+    rows::register(registry);
+    scene::register(registry);
     registry
         .component::<Drawing>("Drawing")
         .component::<Hidden>("Hidden")
         .component::<Light>("Light")
         .component::<MorphWeights>("MorphWeights")
-        .component::<Persistent>("Persistent")
         .component::<Surface>("Surface")
         .internal_component::<Lod>("Lod")
         .internal_component::<ReflectionProbe>("ReflectionProbe")
         .internal_component::<Skeleton>("Skeleton")
-        .resource::<SceneSettings>("SceneSettings")
-        .internal_resource::<Scene>("Scene");
+        .resource::<SceneSettings>("SceneSettings");
 }
 
 /// `entity` if it has a `T`, or else the first entity below it that has.

@@ -148,6 +148,10 @@ impl Sim {
     }
 
     fn find_in_group(&self, group: u32, wanted: &str) -> Option<Entity> {
+        // A model's plain nodes have no id, and some have no name.
+        if wanted.is_empty() {
+            return None;
+        }
         let mut index = self.names.borrow_mut();
         let index = index.0.get_or_insert_with(|| {
             let mut identities = self.world.query::<(Entity, &Identity)>();

@@ -74,10 +74,20 @@ impl Sim {
 
     /// Runs `work`. If it reports errors, the first is taken back and returned; all else stays reported.
     pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Result<R, Diagnostic> {
+        self.attempt_except(|_| false, work)
+    }
+
+    /// Like [`attempt`](Self::attempt), but an error that `is_tolerated` stays reported, and does not fail it.
+    pub fn attempt_except<R>(
+        &mut self,
+        is_tolerated: impl Fn(&Diagnostic) -> bool,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R, Diagnostic> {
         let mark = self.output_mark();
         let result = work(self);
         let outbox = self.outbox.get_mut();
-        let is_error = |output: &mut Output| matches!(output, Output::Diagnostic(diagnostic) if diagnostic.is_error());
+        let is_error =
+            |output: &mut Output| matches!(output, Output::Diagnostic(it) if it.is_error() && !is_tolerated(it));
         let first = outbox.waiting.extract_if(mark.min(outbox.waiting.len()).., is_error).next();
         let Some(Output::Diagnostic(error)) = first else { return Ok(result) };
         outbox.errors -= 1;

@@ -32,6 +32,8 @@ pub struct Scene {
     /// A change that takes effect at the end of the tick, or once the scene that is loading has started.
     pub(crate) requested: Option<Request>,
     pub(crate) loading: Option<Request>,
+    /// Whether the load has finished, if the journal has said so for this tick. If it has not, the tick waits for it.
+    pub(crate) is_ready: Option<bool>,
 }
 
 /// A scene to go to.

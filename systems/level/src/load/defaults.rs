@@ -1,0 +1,76 @@
+//! What a level gets if it has no camera or no light.
+
+use glam::{Mat4, Vec3, vec3};
+use hecs::Entity;
+use tickstone_assets::{Assets, Bounds, MeshRef, Model};
+use tickstone_sim::{Registry, Sim, Transform};
+
+use super::lights::DAYLIGHT;
+use crate::{Drawing, Light, SceneSettings, Skeleton, active_camera, camera, is_visible};
+
+/// Where the default sun stands: above the default camera's left shoulder.
+const TOWARDS_SUN: Vec3 = vec3(-0.35, 0.8, 0.5);
+/// The light of the sky that comes with the default sun, so that no side of anything is black.
+const SKYLIGHT: Vec3 = vec3(0.26, 0.28, 0.32);
+
+type Measure = fn(&Sim) -> Option<Bounds>;
+
+/// A service: the ways to measure what is not a mesh.
+#[derive(Clone, Default)]
+struct Measures(Vec<Measure>);
+
+/// Tells [`scene_bounds`] of something to be seen that is not a mesh. `measure` gives its box in the world.
+pub fn add_bounds(registry: &mut Registry, measure: Measure) {
+    let mut measures = registry.get_service::<Measures>().as_deref().cloned().unwrap_or_default();
+    measures.0.push(measure);
+    registry.service(measures);
+}
+
+/// A box in the world around all that is drawn, which the default camera frames.
+pub fn scene_bounds(sim: &Sim) -> Option<Bounds> {
+    let (assets, measures) = (sim.service::<Assets>(), sim.registry().get_service::<Measures>().unwrap_or_default());
+    let mut meshes = sim.world.query::<(Entity, &MeshRef)>();
+    let is_drawn =
+        |entity| sim.is_alive(entity) && is_visible(&sim.world, entity) && Drawing::of(&sim.world, entity).drawn;
+    let of_meshes = meshes.iter().filter(|(entity, _)| is_drawn(*entity)).filter_map(|(entity, mesh_ref)| {
+        let (model, mesh) = mesh_ref.load(&assets).ok()?;
+        let own = mesh.bounds?;
+        placements(sim, entity, mesh_ref, &model)
+            .into_iter()
+            .map(|matrix| own.transformed(matrix))
+            .reduce(Bounds::union)
+    });
+    let all = of_meshes.chain(measures.0.iter().filter_map(|measure| measure(sim)));
+    all.filter(|bounds| bounds.size().is_finite()).reduce(Bounds::union)
+}
+
+/// The matrices by which a mesh reaches the world: its joints' if it is skinned, else one for each copy.
+fn placements(sim: &Sim, entity: Entity, mesh_ref: &MeshRef, model: &Model) -> Vec<Mat4> {
+    let world = |entity| Mat4::from(sim.world_matrix(entity));
+    if let Some(skeleton) = sim.get::<Skeleton>(entity)
+        && let Some(skin) = model.skins.get(skeleton.skin as usize)
+    {
+        let joints = skeleton.joints.iter().zip(&skin.inverse_binds);
+        return joints.take(1).map(|(&joint, &unbind)| world(joint) * unbind).collect();
+    }
+    match mesh_ref.node.and_then(|node| model.nodes.get(node as usize)).map(|node| &node.instances[..]) {
+        None | Some([]) => vec![world(entity)],
+        Some(copies) => copies.iter().map(|&copy| world(entity) * copy).collect(),
+    }
+}
+
+/// Adds a sun if there is no light, and a camera that frames the scene if there is none.
+pub(crate) fn add_defaults(sim: &mut Sim) {
+    if sim.world.query_mut::<&Light>().into_iter().next().is_none() {
+        let sun = Light { color: vec3(1.0, 0.97, 0.92), ..Light::sun(DAYLIGHT) };
+        sim.world.spawn((Transform::at(TOWARDS_SUN).looking_at(Vec3::ZERO), sun));
+        let settings = sim.resource_mut::<SceneSettings>();
+        if settings.ambient_color == Vec3::ZERO && settings.environment.is_none() && settings.atmosphere.is_none() {
+            settings.ambient_color = SKYLIGHT;
+        }
+    }
+    if active_camera(sim, 0).is_none() {
+        let bounds = scene_bounds(sim);
+        camera::add_default_camera(sim, bounds);
+    }
+}

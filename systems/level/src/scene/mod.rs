@@ -1,0 +1,168 @@
+//! Scenes: loading one, and going from one to the next.
+
+mod driver;
+mod fetch;
+mod leave;
+mod queue;
+mod reload;
+mod staging;
+mod state;
+
+use std::mem::take;
+use std::sync::Arc;
+
+use hecs::Entity;
+use tickstone_assets::{Assets, Loader, path};
+use tickstone_sim::{Diagnostic, Registry, Sim, Value, did_you_mean};
+
+pub use driver::SceneDriver;
+pub(crate) use leave::is_persistent;
+pub use queue::{SceneQueue, add_scene, scene_names};
+pub use reload::reload_command;
+pub use staging::{background_loader, scene_loader};
+pub use state::{Persistent, Scene};
+
+use crate::SceneSettings;
+use crate::assembly::{Awaited, fill};
+use crate::plan::{Plan, Sources};
+use fetch::Fetch;
+use leave::{destroy_scene, files_in_use, free_unused};
+use staging::Staging;
+use state::Request;
+
+pub(crate) fn register(registry: &mut Registry) {
+    registry
+        .component::<Persistent>("Persistent")
+        .internal_component::<Awaited>("Awaited")
+        .internal_resource::<Scene>("Scene")
+        .service(Staging::default());
+    driver::register(registry);
+    reload::register(registry);
+}
+
+/// Loads a scene now, between ticks, in place of the one that is running. Its scripts start in the next tick.
+///
+/// `name` is one from [`add_scene`], or the path or URL of a manifest, a model or a voxel world. Warnings are
+/// [reported](Sim::report). If the files are refused, the running scene stays; if a row is, none is left.
+pub fn load_level(sim: &mut Sim, name: &str) -> Result<(), Diagnostic> {
+    let queue = SceneQueue::begin(sim, own_loader(sim), Request { name: name.into(), ..Request::default() });
+    replace_scene(sim, queue)
+}
+
+/// Like [`load_level`], for a manifest in memory. `path` names it in messages, and its paths start from that folder.
+pub fn load_manifest(sim: &mut Sim, path: &str, manifest: Value) -> Result<(), Diagnostic> {
+    let own_path = path::normalise(path).into_owned();
+    let mut queue = SceneQueue::empty(sim, own_loader(sim), Request { name: path.into(), ..Request::default() });
+    queue.stage(path, move |assets, _| Plan::of_value(assets, &own_path, manifest).map(Arc::new));
+    replace_scene(sim, queue)
+}
+
+/// Removes the running scene now, between ticks, and frees its files. Persistent entities stay.
+pub fn unload_level(sim: &mut Sim) {
+    let files = files_in_use(sim);
+    destroy_scene(sim);
+    sim.remove_destroyed();
+    *sim.resource_mut() = SceneSettings::default();
+    let scene = sim.resource_mut::<Scene>();
+    *scene = Scene { generation: scene.generation, ..Scene::default() };
+    free_unused(sim, &files);
+}
+
+/// Every error and warning that loading this level would give. `sim` is left as it is, and no script runs.
+pub fn check_level(sim: &Sim, name: &str) -> Vec<Diagnostic> {
+    let mut trial = Sim::new(sim.registry().clone(), 0);
+    trial.input = sim.input.clone();
+    let refusal = load_level(&mut trial, name).err();
+    refusal.into_iter().chain(trial.take_diagnostics()).collect()
+}
+
+/// Asks for another scene, by its name or by its level's path from the game's root. `args` becomes [`Scene::args`].
+///
+/// The running scene is removed at the end of this tick, and the new one starts when it has loaded: with no window, on
+/// the next tick. A change that is asked for meanwhile waits until then. It fails if there is no such scene.
+pub fn change_scene(sim: &mut Sim, name: &str, args: Value) -> Result<(), Diagnostic> {
+    let (assets, names) = (sim.service::<Assets>(), scene_names(sim.registry()));
+    let level = Sources::level_path(&assets, path::normalise(name).into_owned());
+    let is_imported = || Sources::of(sim.registry()).importer_for(&assets, &level).is_some();
+    if !(names.iter().any(|known| known == name) || path::is_url(name) || assets.exists(&level) || is_imported()) {
+        let missing = assets.read(&level).err().unwrap_or_else(|| Diagnostic::error(format!("cannot find \"{name}\"")));
+        return Err(did_you_mean(name, names)
+            .into_iter()
+            .fold(missing, |missing, near| missing.help(format!("did you mean the scene \"{near}\"?"))));
+    }
+    sim.resource_mut::<Scene>().requested = Some(Request { name: name.into(), args, text: None });
+    Ok(())
+}
+
+/// The first system of a tick: it starts the scene, and adds the assemblies, that have loaded.
+pub fn start_scene(sim: &mut Sim) {
+    let scene = sim.resource_mut::<Scene>();
+    let is_ready = scene.is_ready.take();
+    if scene.is_loading() && is_ready != Some(false) {
+        let staging = sim.service::<Staging>();
+        let Some((_, queue)) = staging.follow(sim).take() else { return };
+        let mut loaded = queue.finish(sim);
+        if is_ready.is_some() {
+            loaded.errors = take(&mut sim.resource_mut::<Scene>().errors);
+        }
+        if let Err(error) = loaded.start(sim) {
+            sim.report(error);
+        }
+        free_unused(sim, &staging.leftovers.take());
+    }
+    add_awaited_assemblies(sim);
+}
+
+/// The first system of a tick's cleanup: it removes the scene if another has been asked for.
+pub fn leave_scene(sim: &mut Sim) {
+    let scene = sim.resource_mut::<Scene>();
+    if scene.is_loading() || scene.requested.is_none() {
+        return;
+    }
+    (scene.loading, scene.progress, scene.label) = (scene.requested.take(), 0.0, Arc::default());
+    scene.errors.clear();
+    sim.service::<Staging>().leftovers.replace(files_in_use(sim));
+    destroy_scene(sim);
+}
+
+fn replace_scene(sim: &mut Sim, queue: SceneQueue) -> Result<(), Diagnostic> {
+    let loaded = queue.finish(sim);
+    loaded.level.as_ref().map_err(Clone::clone)?;
+    let mut files = Default::default();
+    if sim.resource::<Scene>().generation > 0 {
+        files = files_in_use(sim);
+        destroy_scene(sim);
+        sim.remove_destroyed();
+    }
+    let outcome = loaded.start(sim);
+    sim.remove_destroyed();
+    free_unused(sim, &files);
+    outcome
+}
+
+fn add_awaited_assemblies(sim: &mut Sim) {
+    let awaited = sim.world.query_mut::<(Entity, &mut Awaited)>().into_iter();
+    let due: Vec<Entity> =
+        awaited.filter_map(|(root, awaited)| (!take(&mut awaited.is_held)).then_some(root)).collect();
+    for root in due {
+        let Ok(Awaited { assembly, .. }) = sim.world.remove_one::<Awaited>(root) else { continue };
+        let begun = sim.service::<Staging>().assemblies.borrow_mut().remove(&root);
+        let ready = begun.filter(|(begun, fetch)| *begun == assembly && fetch.is_finished());
+        let fetch = ready.map(|(_, fetch)| fetch).unwrap_or_else(|| {
+            let loader = own_loader(sim);
+            let fetch = Fetch::of_assembly(&loader, sim, &assembly);
+            loader.finish();
+            fetch
+        });
+        Fetch::report(Some(&fetch), sim, &fetch.errors());
+        if let Err(error) = fetch.staged(sim).and_then(|staged| fill(sim, root, &staged)) {
+            sim.destroy(root);
+            sim.report(error);
+        }
+    }
+}
+
+/// A loader for one blocking load, which leaves the window's two as they are.
+fn own_loader(sim: &Sim) -> Loader {
+    Loader::new(Assets::clone(&sim.service()))
+}

@@ -1,0 +1,38 @@
+//! Starting the scene again when one of its files has been saved.
+
+use std::sync::Arc;
+
+use tickstone_assets::{Assets, path};
+use tickstone_sim::{Command, Diagnostic, Registry, Sim, Value};
+
+use super::state::Request;
+use crate::Scene;
+
+const RELOAD: &str = "scene.reload";
+
+/// The command that restarts the scene, if `file` is its manifest, its `.glb`, an assembly or a world. Call it after
+/// [`Assets::invalidate`]. If the level no longer loads, this fails with the reason, and the scene goes on as it is.
+pub fn reload_command(sim: &Sim, file: &str) -> Result<Option<Command>, Diagnostic> {
+    let (scene, file) = (sim.resource::<Scene>(), path::normalise(file));
+    if scene.is_loading() || !scene.sources.iter().any(|source| **source == *file) {
+        return Ok(None);
+    }
+    let mut trial = Sim::new(sim.registry().clone(), 0);
+    trial.input = sim.input.clone();
+    super::load_level(&mut trial, &scene.path)?;
+    // The journal holds the manifest itself, so that the past replays with the version that it had.
+    let is_manifest = path::extension(&scene.path) == "json";
+    let text = is_manifest.then(|| sim.service::<Assets>().text(&scene.path)).transpose()?;
+    Ok(Some(Command::custom(RELOAD, text)))
+}
+
+pub(super) fn register(registry: &mut Registry) {
+    registry.command(RELOAD, |sim, text: &Value| {
+        let text = text.as_str().map(Arc::from);
+        let scene = sim.resource_mut::<Scene>();
+        if !scene.is_loading() && scene.requested.is_none() {
+            scene.requested = Some(Request { name: scene.name.clone(), args: scene.args.clone(), text });
+        }
+        Ok(())
+    });
+}
