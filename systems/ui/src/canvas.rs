@@ -111,6 +111,20 @@ impl Canvas {
         &self.batches
     }
 
+    /// Around everything drawn so far, which may reach beyond the [`bounds`](Self::bounds).
+    pub fn inked(&self) -> Option<Rect> {
+        self.quads.iter().map(|quad| quad.rect).reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) })
+    }
+
+    /// Whether one plain box hides everything behind the canvas.
+    pub fn is_opaque(&self) -> bool {
+        let plain = self.batches.iter().filter(|batch| !matches!(batch.texture, Texture::Image(_)));
+        plain.flat_map(|batch| &self.quads[batch.quads.clone()]).any(|quad| {
+            let covers = quad.rect.min.cmple(Vec2::ZERO).all() && quad.rect.max.cmpge(self.size).all();
+            covers && quad.fill.alpha() >= 1.0 && matches!(quad.shape, QuadShape::Box { radius: 0.0, .. })
+        })
+    }
+
     /// Fills a box with rounded corners.
     pub fn fill(&mut self, rect: Rect, radius: f32, color: Color) {
         self.bordered(rect, radius, color, 0.0, Color::CLEAR);
@@ -118,7 +132,7 @@ impl Canvas {
 
     /// Fills a box and draws a border inside its edge.
     pub fn bordered(&mut self, rect: Rect, radius: f32, fill: Color, border: f32, edge: Color) {
-        if fill.alpha() > 0.0 || edge.alpha() * border > 0.0 {
+        if (fill.alpha() > 0.0 || edge.alpha() * border > 0.0) && rect.size().min_element() > 0.0 {
             self.push(
                 Texture::None,
                 Quad { rect, uv: Rect::UNIT, fill, edge, shape: QuadShape::Box { radius, border } },

@@ -11,6 +11,7 @@ const FADE_SECONDS: f64 = 0.3;
 
 /// How a scene's load stands.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct LoadView {
     /// The path or name of the scene.
     pub scene: String,
@@ -18,6 +19,13 @@ pub struct LoadView {
     pub progress: f32,
     /// What is being done.
     pub label: String,
+}
+
+impl LoadView {
+    /// The load of `scene`, `progress` of the way through.
+    pub fn new(scene: &str, progress: f32, label: &str) -> Self {
+        Self { scene: scene.into(), progress, label: label.into() }
+    }
 }
 
 /// A picture shown while a scene loads. It is presentation: nothing that it does reaches the simulation.

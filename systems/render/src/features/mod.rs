@@ -4,10 +4,12 @@ mod environment;
 mod fog;
 mod lights;
 mod meshes;
+mod particles;
 mod probes;
 mod scene;
 mod shadows;
 mod tone_map;
+mod ui;
 mod voxels;
 
 pub use environment::{CubeMap, EnvironmentLight};
@@ -26,7 +28,11 @@ pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(scene::Scene)?;
     features.add(voxels::RegionSky::default())?;
     features.add(voxels::VoxelChunks::default())?;
+    let painter = std::rc::Rc::new(ui::Painter::default());
+    features.add(ui::WorldUi::new(painter.clone()))?;
     features.add(meshes::Meshes::default())?;
+    features.add(particles::Particles::default())?;
+    features.add(ui::ScreenUi::new(painter))?;
     features.add(tone_map::ToneMap::default())?;
     Ok(())
 }

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods)]
 
 mod extending;
+mod interface;
 mod lights;
 mod materials;
 mod meshes;

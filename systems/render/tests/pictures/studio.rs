@@ -43,6 +43,7 @@ impl Studio {
         tickstone_assets::register(&mut registry);
         tickstone_level::register(&mut registry);
         tickstone_voxel::register(&mut registry);
+        tickstone_ui::register(&mut registry);
         let mut sim = Sim::new(registry, 0);
         let camera = sim.spawn("Camera", (at(eye).looking_at(Vec3::ZERO), Camera::default()));
         let gl = Headless::new().unwrap();

@@ -3,6 +3,7 @@
 mod activate;
 mod component;
 mod control;
+mod fields;
 mod file;
 mod layout;
 mod lookup;
