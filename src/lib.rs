@@ -1,1 +1,70 @@
-//! Tickstone.
+//! Tickstone is a data-oriented 3D game framework in which the whole game, scripts and physics included, is one exact,
+//! rewindable value: a [`Sim`].
+//!
+//! Start with [`Game`]. [`Session`] steps one by hand, [`Recording`] replays one, and [`Verification`] checks that it
+//! is deterministic. `use tickstone::prelude::*` brings in what most games need.
+
+mod bindings;
+mod cli;
+mod content;
+mod dump;
+mod game;
+mod input_list;
+mod net;
+#[cfg(feature = "window")]
+mod picture;
+mod play;
+mod profile;
+mod recording;
+mod report;
+mod schedule;
+mod session;
+mod verify;
+#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
+mod window;
+
+pub use game::Game;
+pub use input_list::InputList;
+pub use recording::Recording;
+pub use session::{Launch, Session};
+pub use tickstone_sim::*;
+pub use verify::Verification;
+pub use {glam, hecs, rhai, serde};
+
+#[cfg(feature = "window")]
+pub use tickstone_render as render;
+pub use {
+    tickstone_assets as assets, tickstone_audio as audio, tickstone_level as level, tickstone_physics as physics,
+    tickstone_script as script, tickstone_ui as ui, tickstone_voxel as voxel,
+};
+
+/// The names that most games use.
+pub mod prelude {
+    pub use std::f32::consts::{PI, TAU};
+    pub use std::process::ExitCode;
+
+    pub use glam::{IVec3, Quat, Vec2, Vec3, Vec4, ivec3, vec2, vec3, vec4};
+    pub use hecs::Entity;
+    pub use serde::{Deserialize, Serialize};
+
+    pub use crate::audio::SimAudio;
+    pub use crate::physics::{
+        Character, Collider, CollisionEnter, CollisionExit, Physics, RigidBody, TriggerEnter, TriggerExit,
+    };
+    pub use crate::ui::SimUi;
+    pub use crate::{
+        Action, ActionMap, Binding, Command, Diagnostic, Game, InputList, Launch, Message, Player, Recording, Session,
+        Sim, Stage, Tag, Transform, Value, Verification,
+    };
+}
+
+/// The manual's Rust code is compiled and run as documentation tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/determinism.md")]
+    mod determinism {}
+    #[doc = include_str!("../docs/systems.md")]
+    mod systems {}
+}

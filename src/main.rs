@@ -1,3 +1,7 @@
 //! The `tickstone` command.
 
-fn main() {}
+use tickstone::prelude::*;
+
+fn main() -> ExitCode {
+    Game::new().run()
+}

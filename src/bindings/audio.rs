@@ -16,9 +16,13 @@ pub(super) fn bind(api: &mut Api) {
     bind_music(api);
     let doc = "The volume of a group, such as \"effects\", \"music\" or \"master\".";
     api.function("volume(group)", doc, |sim: &mut Sim, group: Text| sim.group_volume(&group));
-    api.function("set_volume(group, volume)", "Scales a group by 0 to 2.", |sim: &mut Sim, group: Text, volume: f32| {
-        sim.set_group_volume(&group, volume);
-    });
+    api.function(
+        "set_volume(group, volume)",
+        "Scales a group by 0 to 2.",
+        |sim: &mut Sim, group: Text, volume: f32| {
+            sim.set_group_volume(&group, volume);
+        },
+    );
 }
 
 fn bind_rows(api: &mut Api) {
@@ -55,9 +59,11 @@ fn bind_one_shots(api: &mut Api) {
     api.function("play_sound(file, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
         play(sim, file, Some(position), 1.0)
     });
-    api.function("play_sound(file, position, volume)", doc, |sim: &mut Sim, file: FilePath, position: Vec3, volume: f32| {
-        play(sim, file, Some(position), volume)
-    });
+    api.function(
+        "play_sound(file, position, volume)",
+        doc,
+        |sim: &mut Sim, file: FilePath, position: Vec3, volume: f32| play(sim, file, Some(position), volume),
+    );
 }
 
 fn bind_music(api: &mut Api) {

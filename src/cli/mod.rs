@@ -1,0 +1,78 @@
+//! The command line that every game has.
+
+mod arguments;
+mod bench;
+mod diff;
+mod network;
+mod outputs;
+mod replay;
+mod run;
+mod verify;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use tickstone_sim::Diagnostic;
+
+pub(crate) use arguments::PictureFlags;
+#[cfg(feature = "window")]
+pub(crate) use arguments::{Lighting, Quality};
+
+use crate::Game;
+use crate::report::Console;
+
+/// Plays, records, checks and measures a game. With no command, it plays.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Flags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Plays a level
+    Run(run::Arguments),
+    /// Plays a recording and checks its hashes
+    Replay(replay::Arguments),
+    /// Checks that a level goes alike when repeated, rolled back, and saved and loaded
+    Verify(verify::Arguments),
+    /// Names the differences between two saves or two recordings
+    Diff(diff::Arguments),
+    /// Measures each system and script, and snapshots, hashes and rollback
+    Bench(bench::Arguments),
+    /// Starts a network game, and waits for the others
+    Host(network::HostArguments),
+    /// Joins a network game
+    Join(network::JoinArguments),
+}
+
+/// How a command ended. An error that it has already shown on the [`Console`] fails it too.
+type Outcome = Result<(), Diagnostic>;
+
+/// Exits with 0; with 1 for bad content, a divergence or a script's error; and with 2 for bad usage.
+pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let parsed = Cli::command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = match parsed {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+        }
+    };
+    let console = &mut Console::default();
+    let outcome = match cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run })) {
+        Command::Run(arguments) => run::main(game, arguments, console),
+        Command::Replay(arguments) => replay::main(game, arguments, console),
+        Command::Verify(arguments) => verify::main(game, arguments, console),
+        Command::Diff(arguments) => diff::main(game, arguments, console),
+        Command::Bench(arguments) => bench::main(game, arguments, console),
+        Command::Host(arguments) => network::host(game, arguments, console),
+        Command::Join(arguments) => network::join(game, arguments, console),
+    };
+    let failed = outcome.map_err(|problem| console.report(problem)).is_err();
+    if failed || console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

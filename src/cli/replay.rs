@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use tickstone_sim::Diagnostic;
+
+use super::Outcome;
+use super::outputs::OutputFlags;
+use crate::content::Origin;
+use crate::play::Watching;
+use crate::recording::Replay;
+use crate::report::Console;
+use crate::{Game, Recording, Session};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// What `run --record` wrote
+    file: PathBuf,
+    /// Where the level is, if it has moved since
+    #[arg(long)]
+    level: Option<String>,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
+    let mut recording = Recording::open(&arguments.file)?;
+    if let Some(level) = &arguments.level {
+        recording.setup.origin = Origin::choose(game, Some(level));
+    }
+    play(game, &recording, &arguments.output, console).map(drop)
+}
+
+pub(super) fn play(
+    game: &Game,
+    recording: &Recording,
+    output: &OutputFlags,
+    console: &mut Console,
+) -> Result<Session, Diagnostic> {
+    let (replay, session) = Replay::start(recording, game)?;
+    let mut watching = Watching { replay, session };
+    let screen = output.open_screen(true, console);
+    if screen.is_some() {
+        watching.replay.offer_timeline(&mut watching.session)?;
+    }
+    let outcome = output.play(game, screen, &mut watching, recording.ticks(), console);
+    output.write_final_state(game, &mut watching.session, console);
+    outcome?;
+    let sim = watching.session.sim();
+    console.note(format!(
+        "replayed to tick {}; every hash matches, and the last is {:016x}",
+        sim.time.tick,
+        sim.hash()
+    ));
+    Ok(watching.session)
+}

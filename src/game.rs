@@ -1,0 +1,233 @@
+use std::any::type_name;
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use hecs::Component;
+use tickstone_assets::{Assets, Bytes, path};
+use tickstone_level::SceneQueue;
+use tickstone_script::Api;
+use tickstone_sim::{ActionMap, Diagnostic, Handler, Registry, Sim, Stage, State, Value};
+
+use crate::{Launch, Session, Verification};
+
+/// A step of building something. A game is built anew for each [`Session`], so every step can be repeated.
+type Steps<T> = Vec<Rc<dyn Fn(&mut T)>>;
+
+/// What a game is made of. Build one, then [`run`](Self::run) it.
+///
+/// ```no_run
+/// use tickstone::prelude::*;
+///
+/// #[derive(Clone, Serialize, Deserialize)]
+/// struct Spinner { turns_per_second: f32 }
+///
+/// fn spin(sim: &mut Sim) {
+///     for (transform, spinner) in sim.world.query_mut::<(&mut Transform, &Spinner)>() {
+///         transform.rotation *= Quat::from_rotation_y(spinner.turns_per_second * TAU * sim.time.dt);
+///     }
+/// }
+///
+/// fn main() -> ExitCode {
+///     Game::new().component::<Spinner>("Spinner").system(spin).level("assets/main.scene.json").run()
+/// }
+/// ```
+#[derive(Clone, Default)]
+#[must_use = "a game does nothing until it is run"]
+pub struct Game {
+    pub(crate) name: Option<String>,
+    pub(crate) level: Option<String>,
+    pub(crate) embedded: Vec<(String, Bytes)>,
+    pub(crate) demo: Option<&'static [u8]>,
+    pub(crate) rewind_key: Option<String>,
+    pub(crate) script_settings: tickstone_script::Settings,
+    pub(crate) registrations: Steps<Registry>,
+    pub(crate) script_api: Steps<Api>,
+    pub(crate) before_level: Steps<Sim>,
+    pub(crate) on_start: Steps<Sim>,
+    #[cfg(feature = "window")]
+    pub(crate) renderer_setup: Vec<Rc<crate::picture::SetUp>>,
+}
+
+impl Game {
+    /// A game with everything that the engine has, and nothing of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the window and the folder of save slots. The default is the program's file name.
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// The level to play when the command line names none: a manifest, a model or a voxel world.
+    pub fn level(self, path: &str) -> Self {
+        Self { level: Some(path.to_owned()), ..self }
+    }
+
+    /// Files that are part of the program, as pairs of path and content. If the game's [`level`](Self::level) is among
+    /// them, all that it names is read from them too.
+    pub fn embed<P: AsRef<str>, B: Into<Bytes>>(mut self, files: impl IntoIterator<Item = (P, B)>) -> Self {
+        let entry = |(name, bytes): (P, B)| (path::normalise(name.as_ref()).into_owned(), bytes.into());
+        self.embedded.extend(files.into_iter().map(entry));
+        self
+    }
+
+    /// Makes `T` a component that levels load, scripts read and write, and snapshots, saves and hashes cover.
+    pub fn component<T: State + Component>(self, name: &'static str) -> Self {
+        self.register(move |registry| _ = registry.component::<T>(name))
+    }
+
+    /// Like [`component`](Self::component), for plain data, which is hashed at the speed of memory.
+    pub fn plain_component<T: State + Component + bytemuck::Pod>(self, name: &'static str) -> Self {
+        self.register(move |registry| _ = registry.plain_component::<T>(name))
+    }
+
+    /// Makes `T` a singleton, which starts as its default, and is covered like a component.
+    pub fn resource<T: State + Default>(self, name: &'static str) -> Self {
+        self.register(move |registry| _ = registry.resource::<T>(name))
+    }
+
+    /// Makes `T` an event, for [`Sim::emit`] and [`Sim::events`].
+    pub fn event<T: State>(self, name: &'static str) -> Self {
+        self.register(move |registry| _ = registry.event::<T>(name))
+    }
+
+    /// Runs `system` in every tick's [`Stage::Update`], after the scripts and the systems added before it.
+    pub fn system(self, system: impl Fn(&mut Sim) + 'static) -> Self {
+        self.system_in(Stage::Update, system)
+    }
+
+    /// Like [`system`](Self::system), in another stage.
+    pub fn system_in<F: Fn(&mut Sim) + 'static>(self, stage: Stage, system: F) -> Self {
+        let system = Rc::new(system);
+        self.register(move |registry| {
+            let system = system.clone();
+            registry.system(stage, function_name::<F>(), move |sim| system(sim));
+        })
+    }
+
+    /// Runs `start` once before the first tick, when the level has loaded. It does not run for a loaded save.
+    pub fn on_start(mut self, start: impl Fn(&mut Sim) + 'static) -> Self {
+        self.on_start.push(Rc::new(start));
+        self
+    }
+
+    /// Adds input actions, or replaces the map of the same name. A level's own `inputActions` replace all maps.
+    pub fn input_map(mut self, map: ActionMap) -> Self {
+        self.before_level.push(Rc::new(move |sim| sim.input.add_map(map.clone())));
+        self
+    }
+
+    /// Adds a handler for manifest rows that are more than one component.
+    pub fn handler(self, handler: impl Handler + Clone) -> Self {
+        self.register(move |registry| _ = registry.handler(handler.clone()))
+    }
+
+    /// Says what a journalled [`Command`](crate::Command) of this kind does.
+    pub fn command(self, kind: &'static str, apply: fn(&mut Sim, &Value) -> Result<(), Diagnostic>) -> Self {
+        self.register(move |registry| _ = registry.command(kind, apply))
+    }
+
+    /// Adds a scene that `change_scene` knows by name. `load` queues the work that must be done before it starts.
+    pub fn scene(self, name: &'static str, load: impl Fn(&mut SceneQueue) + Clone + 'static) -> Self {
+        self.register(move |registry| tickstone_level::add_scene(registry, name, load.clone()))
+    }
+
+    /// Gives scripts functions of the game's own.
+    pub fn script_api(mut self, bind: impl Fn(&mut Api) + 'static) -> Self {
+        self.script_api.push(Rc::new(bind));
+        self
+    }
+
+    /// Sets the scripts' limits, their sharing of state and the pipeline's budget.
+    pub fn script_settings(mut self, change: impl FnOnce(&mut tickstone_script::Settings)) -> Self {
+        change(&mut self.script_settings);
+        self
+    }
+
+    /// Sets the ticks in a second of game time: 60 unless set.
+    pub fn tick_rate(self, ticks_per_second: u32) -> Self {
+        self.register(move |registry| _ = registry.tick_rate(ticks_per_second))
+    }
+
+    /// Lets the player go back up to 30 seconds by holding this key, in any level whose actions do not use it.
+    pub fn rewind_key(self, key: &str) -> Self {
+        Self { rewind_key: Some(key.to_owned()), ..self }
+    }
+
+    /// A recording to play and check, in place of the game, when the program is started with no display.
+    pub fn demo(self, recording: &'static [u8]) -> Self {
+        Self { demo: Some(recording), ..self }
+    }
+
+    /// Changes each renderer when it is made: its features, views, hooks and settings.
+    #[cfg(feature = "window")]
+    pub fn renderer(
+        mut self,
+        set_up: impl Fn(&mut tickstone_render::Renderer) -> tickstone_render::Result + 'static,
+    ) -> Self {
+        self.renderer_setup.push(Rc::new(set_up));
+        self
+    }
+
+    /// Registers anything for which there is no shorter method.
+    pub fn register(mut self, register: impl Fn(&mut Registry) + 'static) -> Self {
+        self.registrations.push(Rc::new(register));
+        self
+    }
+
+    /// Does what the command line says, which with no arguments is to play in a window.
+    pub fn run(self) -> ExitCode {
+        crate::cli::main(&self, std::env::args_os())
+    }
+
+    /// Like [`run`](Self::run), with these arguments in place of the program's own.
+    pub fn run_with<S: Into<std::ffi::OsString>>(self, arguments: impl IntoIterator<Item = S>) -> ExitCode {
+        let program = self.title().into();
+        crate::cli::main(&self, [program].into_iter().chain(arguments.into_iter().map(Into::into)))
+    }
+
+    /// Loads the game's level and stops before the first tick, for a test or a loop of your own.
+    pub fn start(&self) -> Result<Session, Diagnostic> {
+        Session::start(self, &Launch::default())
+    }
+
+    /// Checks that `ticks` ticks go alike when repeated, rolled back, and saved and loaded, and gives the last hash.
+    /// The error names the tick, the field and the system. [`Verification`] has the options.
+    pub fn verify(&self, ticks: u64) -> Result<u64, Diagnostic> {
+        Verification { ticks, ..Verification::default() }.run(self, &Launch::default())
+    }
+
+    pub(crate) fn embeds(&self, file: &str) -> bool {
+        self.embedded.iter().any(|(name, _)| *name == path::normalise(file))
+    }
+
+    pub(crate) fn title(&self) -> String {
+        let program = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
+        self.name.clone().or_else(program).unwrap_or_else(|| "Tickstone".to_owned())
+    }
+
+    pub(crate) fn build_registry(&self, assets: Assets, scripts: Option<tickstone_script::Mode>) -> Registry {
+        let mut api = Api::new();
+        crate::bindings::bind(&mut api);
+        self.script_api.iter().for_each(|bind| bind(&mut api));
+        let mut settings = self.script_settings.clone();
+        settings.mode = scripts.unwrap_or(settings.mode);
+
+        let mut registry = Registry::new();
+        registry.service(assets);
+        crate::schedule::register_subsystems(&mut registry, api, settings);
+        crate::schedule::order_tick(&mut registry, |registry| {
+            registry.begin_game();
+            self.registrations.iter().for_each(|register| register(registry));
+        });
+        registry
+    }
+}
+
+/// `walk` for `my_game::movement::walk`, and `main::{{closure}}` for a closure in `main`.
+fn function_name<F>() -> &'static str {
+    let path = type_name::<F>();
+    let function = path.split(['<', '{']).next().unwrap_or(path).trim_end_matches("::");
+    &path[function.rfind("::").map_or(0, |separator| separator + 2)..]
+}

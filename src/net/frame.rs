@@ -1,0 +1,105 @@
+//! One player's input for one tick, as it crosses the network.
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use tickstone_sim::{ActionSample, Command, Diagnostic, Input, InputChange};
+use tickstone_ui::Activation;
+
+pub(super) const MAX_ACTIONS: usize = 32;
+/// A value travels in steps of 1/256, up to 128 either way, which leaves room for a fast mouse.
+const STEPS_PER_UNIT: f32 = 256.0;
+
+/// An [`Activation`] in postcard's form, padded with zeros.
+type Click = [[u8; 32]; 3];
+
+/// Presses and clicks are running counts. ggrs predicts by repeating the last frame, and so predicts no new ones.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct InputFrame {
+    /// In the order of [`Input::actions`].
+    values: [[i16; 2]; MAX_ACTIONS],
+    presses: [u8; MAX_ACTIONS],
+    clicks: u8,
+    last_click: Click,
+}
+
+impl InputFrame {
+    /// The commands that take `player` from the `previous` frame to this one.
+    pub(super) fn commands(&self, previous: &Self, player: u8, input: &Input) -> Vec<Command> {
+        let samples: [_; MAX_ACTIONS] = std::array::from_fn(|index| ActionSample {
+            value: Vec2::from(self.values[index].map(f32::from)) / STEPS_PER_UNIT,
+            pressed_anew: self.presses[index] != previous.presses[index],
+        });
+        let click = (self.clicks != previous.clicks)
+            .then(|| postcard::from_bytes::<Activation>(self.last_click.as_flattened()));
+        let mut commands = input.commands_for(player, &samples);
+        commands.extend(click.and_then(Result::ok).map(Command::from));
+        commands
+    }
+
+    /// The same player with its hands off the controls.
+    pub(super) fn at_rest(self) -> Self {
+        Self { values: Default::default(), ..self }
+    }
+}
+
+/// Gathers what the local player does. A frame holds one press of each action and one click, so the rest wait.
+#[derive(Default)]
+pub(super) struct Sampler {
+    frame: InputFrame,
+    held: [Vec2; MAX_ACTIONS],
+    waiting_presses: [u32; MAX_ACTIONS],
+    waiting_clicks: VecDeque<Click>,
+}
+
+impl Sampler {
+    pub(super) fn take_devices(&mut self, devices: &[ActionSample]) {
+        for (index, sample) in devices.iter().enumerate().take(MAX_ACTIONS) {
+            self.held[index] = sample.value;
+            self.waiting_presses[index] += u32::from(sample.pressed_anew);
+        }
+    }
+
+    pub(super) fn take_change(&mut self, change: &InputChange, input: &Input) -> Result<(), Diagnostic> {
+        let index = input.action_index(&change.action).ok_or_else(|| input.unknown_action(&change.action))?;
+        if let Some((held, (_, action))) = self.held.get_mut(index).zip(input.actions().nth(index)) {
+            self.waiting_presses[index] +=
+                u32::from(action.is_pressed_at(change.value) && !action.is_pressed_at(*held));
+            *held = change.value;
+        }
+        Ok(())
+    }
+
+    /// Only a use of a menu can be sent.
+    pub(super) fn take_command(&mut self, command: &Command) -> Result<(), Diagnostic> {
+        let activation = match command {
+            Command::Custom { data, .. } => {
+                data.to::<Activation>().ok().filter(|used| Command::from(used.clone()) == *command)
+            }
+            Command::Input(_) => None,
+        };
+        let activation =
+            activation.ok_or_else(|| Diagnostic::warning("the game cannot be edited during network play"))?;
+        let mut click = Click::default();
+        postcard::to_slice(&activation, click.as_flattened_mut()).map_err(|_| {
+            Diagnostic::warning("the control's name is too long to send").help("keep names under 64 bytes")
+        })?;
+        self.waiting_clicks.push_back(click);
+        Ok(())
+    }
+
+    pub(super) fn next_frame(&mut self) -> InputFrame {
+        let frame = &mut self.frame;
+        frame.values = self.held.map(|value| (value * STEPS_PER_UNIT).round().to_array().map(|steps| steps as i16));
+        for (count, waiting) in
+            frame.presses.iter_mut().zip(&mut self.waiting_presses).filter(|(_, waiting)| **waiting > 0)
+        {
+            (*count, *waiting) = (count.wrapping_add(1), *waiting - 1);
+        }
+        if let Some(click) = self.waiting_clicks.pop_front() {
+            (frame.clicks, frame.last_click) = (frame.clicks.wrapping_add(1), click);
+        }
+        *frame
+    }
+}

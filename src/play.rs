@@ -1,0 +1,110 @@
+//! The ways of moving a session on, which a window and a headless run share.
+
+use tickstone_audio::{Listener, Mixer};
+use tickstone_sim::{ActionSample, Command, Diagnostic, Sim};
+
+use crate::recording::Replay;
+use crate::report::Console;
+use crate::{InputList, Session};
+
+/// What came of asking for a tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    Ran,
+    /// Not yet: another player is behind.
+    Waiting,
+    Over,
+}
+
+pub(crate) trait Play {
+    fn session(&mut self) -> &mut Session;
+
+    /// Runs the next tick, with what the player's devices did since the last if there is a window.
+    fn turn(&mut self, devices: Option<&[ActionSample]>) -> Result<Turn, Diagnostic>;
+
+    /// Whether commands that are queued on the session take effect: reloads, edits and loading progress.
+    fn takes_commands(&self) -> bool;
+
+    /// Takes what the player did in a menu.
+    fn use_menu(&mut self, command: Command) {
+        if self.takes_commands() {
+            self.session().queue(command);
+        }
+    }
+
+    /// The player whose camera is shown.
+    fn player(&self) -> u8 {
+        0
+    }
+}
+
+/// One machine's game, played by its devices or by a list.
+pub(crate) struct Local {
+    pub(crate) session: Session,
+    pub(crate) input: InputList,
+    pub(crate) ticks_left: Option<u64>,
+    /// The devices at the last tick. Only their changes are sent, so that they leave a list's values alone.
+    last_devices: Vec<ActionSample>,
+}
+
+impl Local {
+    pub(crate) fn new(session: Session, input: InputList, ticks: Option<u64>) -> Self {
+        Self { session, input, ticks_left: ticks, last_devices: Vec::new() }
+    }
+}
+
+impl Play for Local {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    fn turn(&mut self, devices: Option<&[ActionSample]>) -> Result<Turn, Diagnostic> {
+        if self.ticks_left == Some(0) || self.session.wants_to_quit() {
+            return Ok(Turn::Over);
+        }
+        let sim = self.session.sim();
+        let mut commands = self.input.commands(sim);
+        if let Some(devices) = devices {
+            let is_idle = |samples: &[ActionSample]| samples.iter().all(|sample| *sample == ActionSample::default());
+            let list_is_playing = self.input.ticks() > 0 && is_idle(devices) && is_idle(&self.last_devices);
+            commands.extend(if list_is_playing { Vec::new() } else { sim.input.commands_for(0, devices) });
+            devices.clone_into(&mut self.last_devices);
+        }
+        commands.into_iter().for_each(|command| self.session.queue(command));
+        self.ticks_left = self.ticks_left.map(|left| left - 1);
+        self.session.step().map(|()| Turn::Ran)
+    }
+
+    fn takes_commands(&self) -> bool {
+        true
+    }
+}
+
+/// A recording, played and checked.
+pub(crate) struct Watching<'a> {
+    pub(crate) replay: Replay<'a>,
+    pub(crate) session: Session,
+}
+
+impl Play for Watching<'_> {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    fn turn(&mut self, _: Option<&[ActionSample]>) -> Result<Turn, Diagnostic> {
+        Ok(if self.replay.advance(&mut self.session)? { Turn::Ran } else { Turn::Over })
+    }
+
+    fn takes_commands(&self) -> bool {
+        false
+    }
+}
+
+/// Lets `mixer` hear the tick that has just run, from a player's camera.
+pub(crate) fn listen(mixer: &mut Mixer, sim: &Sim, player: u8, console: &mut Console) {
+    let pose = tickstone_level::active_camera(sim, player.into())
+        .map(|camera| sim.world_transform(camera))
+        .unwrap_or_default();
+    mixer.update(sim, Listener { position: pose.position, rotation: pose.rotation });
+    console.report_all(mixer.take_diagnostics());
+}

@@ -1,0 +1,106 @@
+//! Recordings: how a game started, and then each tick's commands and hash.
+
+mod compare;
+mod format;
+mod recorder;
+mod replay;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tickstone_sim::{Command, Diagnostic, Sim, Value};
+
+pub(crate) use recorder::Recorder;
+pub(crate) use replay::Replay;
+
+use crate::session::Setup;
+use crate::{Game, Session};
+
+/// Goes up whenever the engine would give another hash for the same game, so that a replay can say why it differs.
+pub(crate) const SIMULATION_REVISION: u32 = 1;
+
+/// A play-through, as `--record` and [`Session::record`] write it.
+///
+/// ```no_run
+/// # use tickstone::prelude::*;
+/// let session = Recording::open("tests/win.replay")?.replay(&Game::new())?;
+/// assert!(session.sim().find("Gate").is_none());
+/// # Ok::<(), Diagnostic>(())
+/// ```
+pub struct Recording {
+    file: PathBuf,
+    pub(crate) setup: Setup,
+    revision: u32,
+    /// The hash of each file that the game read, when it first did.
+    content: BTreeMap<String, u64>,
+    /// Never empty.
+    chapters: Vec<Chapter>,
+    /// False if the game crashed or was killed.
+    is_complete: bool,
+}
+
+/// An unbroken run of ticks. Loading a save begins another.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Chapter {
+    first_tick: u64,
+    first_hash: u64,
+    /// Absent where the game starts from its level.
+    first_state: Option<Value>,
+    #[serde(skip)]
+    pub(crate) ticks: Vec<Tick>,
+    /// Saved states, by the number of ticks done.
+    #[serde(skip)]
+    pub(crate) keyframes: BTreeMap<u64, Value>,
+}
+
+/// What went into one tick, and the hash after it.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Tick {
+    pub(crate) commands: Vec<Command>,
+    pub(crate) hash: u64,
+}
+
+impl Tick {
+    /// Fails unless `sim`, which has just run this tick, has its hash.
+    pub(crate) fn check(&self, sim: &Sim) -> Result<(), Diagnostic> {
+        let (hash, number) = (sim.hash(), sim.time.tick - 1);
+        if hash == self.hash {
+            return Ok(());
+        }
+        Err(Diagnostic::error(format!("the game diverged at tick {number}"))
+            .note(format!("the hash was {:016x}, and is now {hash:016x}", self.hash))
+            .help("`verify` finds a system or script that does not repeat itself"))
+    }
+}
+
+impl Recording {
+    /// Reads a file. One that a crash cut short opens, up to its last whole second.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        Self::parse(path.as_ref(), &crate::content::read_file(path.as_ref(), "recording")?)
+    }
+
+    /// Reads the contents of `file`, beside which the recording's level is looked for.
+    pub fn parse(file: impl AsRef<Path>, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let file = file.as_ref();
+        format::read(file, bytes).map_err(|error| error.in_file(file.display()))
+    }
+
+    /// Whether these are the first bytes of a recording.
+    pub(crate) fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(&format::ENVELOPE.magic)
+    }
+
+    /// The number of ticks recorded.
+    pub fn ticks(&self) -> u64 {
+        self.chapters.iter().map(|chapter| chapter.ticks.len() as u64).sum()
+    }
+
+    /// Plays every tick and checks its hash. The error names the first tick that differs, the files that have changed
+    /// since, and the fields that differ at the next keyframe.
+    pub fn replay(&self, game: &Game) -> Result<Session, Diagnostic> {
+        let (mut replay, mut session) = Replay::start(self, game)?;
+        while replay.advance(&mut session)? {}
+        Ok(session)
+    }
+}

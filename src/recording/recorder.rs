@@ -1,0 +1,121 @@
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tickstone_assets::Assets;
+use tickstone_sim::{Diagnostic, Sim};
+
+use super::format::{Block, ENVELOPE};
+use super::{Chapter, SIMULATION_REVISION, Tick};
+use crate::session::Setup;
+
+const SECONDS_BETWEEN_KEYFRAMES: u64 = 30;
+
+/// Appends a game to a file, twice in each second of play.
+pub(crate) struct Recorder {
+    file: File,
+    path: PathBuf,
+    /// The number of the first waiting tick.
+    first: u64,
+    waiting: Vec<Tick>,
+    files_listed: BTreeSet<String>,
+}
+
+impl Recorder {
+    pub(crate) fn create(path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
+        sim.check_registered()?;
+        let open = || {
+            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+            let mut file = File::create(path)?;
+            file.write_all(&ENVELOPE.magic).map(|()| file)
+        };
+        let file = open().map_err(|error| unwritable(path, &error))?;
+        let mut recorder =
+            Self { file, path: path.to_owned(), first: 0, waiting: Vec::new(), files_listed: BTreeSet::new() };
+        let setup = Setup { origin: setup.origin.written_in(path), ..setup.clone() };
+        recorder.write(&Block::Header { setup, revision: SIMULATION_REVISION })?;
+        recorder.begin_chapter(sim, needs_state)?;
+        Ok(recorder)
+    }
+
+    pub(crate) fn begin_chapter(&mut self, sim: &Sim, needs_state: bool) -> Result<(), Diagnostic> {
+        self.flush()?;
+        self.first = sim.time.tick;
+        self.write(&Block::Chapter(Chapter {
+            first_tick: sim.time.tick,
+            first_hash: sim.hash(),
+            first_state: needs_state.then(|| sim.save()).transpose()?,
+            ticks: Vec::new(),
+            keyframes: Default::default(),
+        }))?;
+        self.list_new_files(sim)
+    }
+
+    /// Adds the tick that `sim` has just run, in place of any recorded from there on.
+    pub(crate) fn push(&mut self, sim: &Sim, tick: Tick) -> Result<(), Diagnostic> {
+        self.cut_at(sim.time.tick - 1);
+        self.waiting.push(tick);
+        let rate = u64::from(sim.time.rate());
+        if sim.time.tick.is_multiple_of(rate.div_ceil(2)) || sim.time.tick.is_multiple_of(rate) {
+            self.flush()?;
+            self.list_new_files(sim)?;
+        }
+        if sim.time.tick.is_multiple_of(rate * SECONDS_BETWEEN_KEYFRAMES) { self.write_keyframe(sim) } else { Ok(()) }
+    }
+
+    /// Ends with the last state, against which a diverging replay is compared.
+    pub(crate) fn finish(mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        self.flush()?;
+        self.list_new_files(sim)?;
+        self.write_keyframe(sim)?;
+        self.write(&Block::End)
+    }
+
+    fn cut_at(&mut self, tick: u64) {
+        self.first = self.first.min(tick);
+        self.waiting.truncate((tick - self.first) as usize);
+    }
+
+    fn flush(&mut self) -> Result<(), Diagnostic> {
+        let ticks = std::mem::take(&mut self.waiting);
+        let first = self.first;
+        self.first += ticks.len() as u64;
+        if ticks.is_empty() { Ok(()) } else { self.write(&Block::ticks(first, ticks)) }
+    }
+
+    /// A keyframe only speeds a seek and sharpens a report, so a state that cannot be saved does not end the recording.
+    fn write_keyframe(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        match sim.save() {
+            Ok(state) => self.write(&Block::Keyframe { tick: sim.time.tick, state }),
+            Err(problem) => {
+                sim.report_once(
+                    problem.with_severity(tickstone_sim::Severity::Warning).note("the recording has no keyframes"),
+                );
+                Ok(())
+            }
+        }
+    }
+
+    fn list_new_files(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        let mut files = sim.service::<Assets>().hashes();
+        files.retain(|path, _| self.files_listed.insert(path.clone()));
+        if files.is_empty() { Ok(()) } else { self.write(&Block::Content(files)) }
+    }
+
+    fn write(&mut self, block: &Block) -> Result<(), Diagnostic> {
+        self.file.write_all(&block.to_bytes()?).map_err(|error| unwritable(&self.path, &error))
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        let _ = self.flush();
+    }
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write the recording: {error}"))
+        .in_file(path.display())
+        .help("check that the folder can be written to, and that the disk has room")
+}

@@ -1,0 +1,193 @@
+//! One frame: loading, the ticks that are due, and the picture.
+
+use std::time::Instant;
+
+use tickstone_audio::Mixer;
+use tickstone_level::{Scene, SceneDriver};
+use tickstone_render::{Preset, Renderer};
+use tickstone_sim::{ActionSample, Diagnostic, Severity};
+use tickstone_ui::{LoadView, Ui};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::NamedKey;
+
+use super::controls::Controls;
+use super::pacing::Pacing;
+use super::surface::Surface;
+use crate::Game;
+use crate::cli::PictureFlags;
+use crate::play::{Play, Turn, listen};
+use crate::report::Console;
+
+const REWIND_SECONDS: u64 = 30;
+/// Ticks undone for each that would have run.
+const REWIND_SPEED: u64 = 2;
+
+/// What needs the window.
+pub(super) struct View {
+    /// Declared first, and so dropped before the context that owns its objects.
+    renderer: Renderer,
+    pub(super) surface: Surface,
+}
+
+impl View {
+    pub(super) fn open(event_loop: &ActiveEventLoop, game: &Game, flags: &PictureFlags) -> Result<Self, Diagnostic> {
+        let surface = Surface::open(event_loop, &game.title(), flags.size())?;
+        let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
+        Ok(Self { renderer: crate::picture::renderer(game, &surface.display, flags, preset)?, surface })
+    }
+}
+
+/// The game, and all around it that needs no window.
+pub(super) struct Stage<'a> {
+    play: &'a mut dyn Play,
+    pub(super) console: &'a mut Console,
+    pub(super) controls: Controls,
+    speakers: Mixer,
+    wav: Option<&'a mut Mixer>,
+    scenes: SceneDriver,
+    pacing: Pacing,
+    opened: Instant,
+    /// Unset until the first picture, whose shaders take long to compile.
+    last_frame: Option<Instant>,
+    /// The tick at which the rewind key went down.
+    rewound_from: Option<u64>,
+    /// Stops the clock, for the inspector's timeline.
+    is_held: bool,
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn new(
+        game: &Game,
+        play: &'a mut dyn Play,
+        wav: Option<&'a mut Mixer>,
+        console: &'a mut Console,
+    ) -> Self {
+        let session = play.session();
+        if session.locked.is_none() && (game.rewind_key.is_some() || cfg!(feature = "inspector")) {
+            console.report_all(session.keep_history().err().map(|problem| problem.with_severity(Severity::Warning)));
+        }
+        Self {
+            scenes: SceneDriver::new(session.sim()),
+            play,
+            console,
+            controls: Controls::new(game.rewind_key.as_deref()),
+            speakers: Mixer::to_speakers(),
+            wav,
+            pacing: Pacing::default(),
+            opened: Instant::now(),
+            last_frame: None,
+            rewound_from: None,
+            is_held: false,
+        }
+    }
+
+    pub(super) fn handle(&mut self, view: &mut View, event: &WindowEvent) {
+        match event {
+            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
+                view.surface.display.resize((*size).into())
+            }
+            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::F11 => {
+                if event.state.is_pressed() && !event.repeat {
+                    view.surface.toggle_fullscreen();
+                }
+            }
+            event => self.controls.handle(self.play.session().sim(), event),
+        }
+    }
+
+    /// Does a frame's loading and runs its ticks. Says whether the game goes on.
+    pub(super) fn simulate(&mut self, view: &mut View) -> Result<bool, Diagnostic> {
+        let Some(elapsed) = self.last_frame.as_mut().map(|last| std::mem::replace(last, Instant::now()).elapsed())
+        else {
+            return Ok(true);
+        };
+        self.take_outside_changes();
+        let time = self.play.session().sim().time;
+        let scale = if self.controls.is_rewinding { 1.0 } else { time.scale };
+        let due = if self.is_held { 0 } else { self.pacing.ticks_due(elapsed, time.dt, scale) };
+        for _ in 0..due {
+            match if self.controls.is_rewinding { self.rewind() } else { self.tick()? } {
+                Turn::Ran => self.show_tick(view),
+                Turn::Waiting => break,
+                Turn::Over => return Ok(false),
+            }
+        }
+        self.console.drain(self.play.session());
+        Ok(true)
+    }
+
+    fn take_outside_changes(&mut self) {
+        self.controls.commands.drain(..).for_each(|command| self.play.use_menu(command));
+        if !self.play.takes_commands() {
+            return;
+        }
+        let session = self.play.session();
+        self.scenes.run_frame(session.sim());
+        super::reload::take_changes(session.sim()).into_iter().for_each(|command| session.queue(command));
+    }
+
+    fn tick(&mut self) -> Result<Turn, Diagnostic> {
+        self.rewound_from = None;
+        let takes_commands = self.play.takes_commands();
+        let session = self.play.session();
+        let devices = self.controls.sample(session.sim());
+        if takes_commands {
+            // After a move along the timeline, the game goes as it went until the player does something.
+            let is_idle = !session.has_queued() && devices.iter().all(|sample| *sample == ActionSample::default());
+            if is_idle && session.redo()? {
+                return Ok(Turn::Ran);
+            }
+            self.scenes.commands(session.sim()).into_iter().for_each(|command| session.queue(command));
+        }
+        self.play.turn(Some(&devices))
+    }
+
+    fn rewind(&mut self) -> Turn {
+        let takes_commands = self.play.takes_commands();
+        let session = self.play.session();
+        let time = session.sim().time;
+        let earliest =
+            self.rewound_from.get_or_insert(time.tick).saturating_sub(REWIND_SECONDS * u64::from(time.rate()));
+        match session.seek(time.tick.saturating_sub(REWIND_SPEED).max(earliest.min(time.tick))) {
+            Ok(()) if takes_commands => session.forget_future(),
+            Ok(()) => {}
+            Err(refusal) => {
+                self.controls.is_rewinding = false;
+                self.console.report(refusal);
+            }
+        }
+        Turn::Ran
+    }
+
+    fn show_tick(&mut self, view: &mut View) {
+        let player = self.play.player();
+        let sim = self.play.session().sim();
+        view.renderer.record_tick(sim);
+        for mixer in [&mut self.speakers].into_iter().chain(self.wav.as_deref_mut()) {
+            listen(mixer, sim, player, self.console);
+        }
+    }
+
+    pub(super) fn draw(&mut self, view: &mut View) -> Result<(), Diagnostic> {
+        let sim = self.play.session().sim();
+        let (ui, scene) = (sim.service::<Ui>(), sim.resource::<Scene>());
+        let load = scene.destination().map(|destination| LoadView {
+            scene: destination.to_owned(),
+            progress: scene.progress,
+            label: scene.label.to_string(),
+        });
+        ui.show_load(load, self.opened.elapsed().as_secs_f64());
+        let wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !self.is_held;
+        self.controls.holds_cursor = wants_cursor && view.surface.window.has_focus();
+        view.surface.hold_cursor(self.controls.holds_cursor);
+
+        let mut frame = view.surface.display.draw();
+        let drawn = view.renderer.draw(sim, if self.is_held { 1.0 } else { self.pacing.blend() }, &mut frame);
+        let shown = frame.finish();
+        self.console.report_all(view.renderer.take_diagnostics());
+        self.last_frame.get_or_insert_with(Instant::now);
+        drawn?;
+        shown.map_err(|error| Diagnostic::error(format!("the picture could not be shown: {error}")))
+    }
+}

@@ -1,0 +1,22 @@
+//! Files that change while the game runs.
+
+use tickstone_assets::Assets;
+use tickstone_sim::{Command, Sim};
+
+/// Takes in every file saved since the last call, and gives the commands by which the simulation learns of it.
+/// A file that is now broken is reported, and its last good version stays in use.
+pub(super) fn take_changes(sim: &Sim) -> Vec<Command> {
+    let assets = sim.service::<Assets>();
+    let mut commands = Vec::new();
+    for path in assets.changed_files() {
+        let script = tickstone_script::reload_command(sim, &path);
+        assets.invalidate(&path).errors.into_iter().for_each(|problem| sim.report(problem));
+        for reload in [script, tickstone_level::reload_command(sim, &path)] {
+            commands.extend(reload.unwrap_or_else(|problem| {
+                sim.report(problem);
+                None
+            }));
+        }
+    }
+    commands
+}

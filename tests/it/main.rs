@@ -1,0 +1,14 @@
+//! Tests of the whole engine, in one binary, since each further one would link all of it again.
+
+mod bad_input;
+mod command_line;
+mod diagnosis;
+#[cfg(feature = "window")]
+mod display;
+mod network;
+mod recordings;
+mod saves;
+mod support;
+mod walker;
+#[cfg(feature = "window")]
+mod window;

@@ -1,0 +1,100 @@
+//! Network play between real processes, on loopback.
+
+use std::net::UdpSocket;
+
+use crate::support::{HERO, LEVEL, Project, Running, entity, position};
+
+/// Two heroes; the second is player 1's.
+fn project() -> Project {
+    let rival = r#"{"id": "rival", "transform": {"position": [0, 0.9, 5]},
+        "components": [{"type": "Player", "index": 1}, {"type": "CHARACTER"}, {"type": "SCRIPT", "script": "hero"}]},
+        {"id": "crate""#;
+    Project::playable().with("main.scene.json", LEVEL.replace(r#"{"id": "crate""#, rival)).with(
+        "left.json",
+        r#"[{"tick": 10, "action": "Move", "value": [-1, 0]}, {"tick": 70, "action": "Move", "value": [0, 0]}]"#,
+    )
+}
+
+/// The host, and the address that the system chose for it.
+fn host(project: &Project, flags: &str) -> (Running, String) {
+    let host =
+        Running::start(&mut project.command(&format!("host main.scene.json --headless --address 127.0.0.1:0 {flags}")));
+    let address = host.wait_for("more at ");
+    (host, address)
+}
+
+fn join(project: &Project, address: &str, flags: &str) -> Running {
+    Running::start(&mut project.command(&format!("join {address} main.scene.json --headless {flags}")))
+}
+
+#[test]
+fn two_players_and_a_spectator_end_in_one_state_amid_stray_packets() {
+    let project = project();
+    let (host, address) =
+        host(&project, "--spectators 1 --ticks 200 --seed 9 --input input.json --dump host.json --record net.replay");
+    let guest = join(&project, &address, "--ticks 200 --input left.json --dump guest.json");
+    let spectator = join(&project, &address, "--ticks 200 --spectate --dump spectator.json");
+    let stray = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let send_junk = || {
+        (0..40)
+            .for_each(|length| _ = stray.send_to(&[&b"TICKNET1"[..], &vec![0xff; length * length]].concat(), &address))
+    };
+    send_junk();
+    host.wait_for("you are player 0");
+    send_junk();
+    for peer in [host, guest, spectator] {
+        assert_eq!(peer.finish().succeeds().stdout, "jump 1 at 30\njump 2 at 100\n");
+    }
+
+    let end = project.json("host.json");
+    assert!((position(&end, "hero").x - 3.0).abs() < 0.06 && (position(&end, "rival").x + 3.0).abs() < 0.06, "{end}");
+    assert_eq!(entity(&end, "rival")["scripts"]["hero"]["jumps"], 0);
+    for other in [project.json("guest.json"), project.json("spectator.json"), project.dump("replay net.replay")] {
+        assert_eq!(other, end);
+    }
+}
+
+#[test]
+fn a_guest_with_another_script_is_refused_by_its_name_and_the_next_gets_in() {
+    let (project, altered) = (project(), project().with("hero.rhai", HERO.replace("jump(4)", "jump(9)")));
+    let (host, address) = host(&project, "--ticks 20");
+    join(&altered, &address, "--ticks 20").finish().fails().says(&["hero.rhai differs"]);
+    join(&project, &address, "--ticks 20").finish().succeeds();
+    host.finish().succeeds().says(&["was refused: hero.rhai differs"]);
+}
+
+#[test]
+fn a_killed_peer_is_given_up_and_the_game_goes_on() {
+    let project = project();
+    let (host, address) = host(&project, "--ticks 100000000 --timeout 2 --input input.json");
+    let guest = join(&project, &address, "--ticks 100000000");
+    guest.wait_for("jump 1");
+    drop(guest);
+    host.wait_for("player 1 no longer answers");
+    host.wait_for("jump 2");
+}
+
+#[test]
+fn joining_where_no_host_answers_ends_with_a_remedy() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = silent.local_addr().unwrap().to_string();
+    join(&project(), &address, "--timeout 1").finish().fails().says(&["no host answers", &address, "help:"]);
+    project()
+        .run(&format!("host main.scene.json --headless --address {address}"))
+        .fails()
+        .says(&["cannot listen", "--address"]);
+}
+
+#[test]
+fn in_the_tag_example_red_catches_blue() {
+    let chase = |x: i32| format!(r#"[{{"tick": 0, "action": "Move", "value": [{x}, 0]}}]"#);
+    let mut project = Project::new().with("right.json", chase(1)).with("left.json", chase(-1));
+    for file in ["main.scene.json", "runner.rhai", "marker.rhai"] {
+        project =
+            project.with(file, std::fs::read(format!("{}/examples/tag/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap());
+    }
+    let (host, address) = host(&project, "--ticks 90 --input right.json");
+    for peer in [join(&project, &address, "--ticks 90 --input left.json"), host] {
+        assert_eq!(peer.finish().succeeds().stdout, "Blue is it\n");
+    }
+}

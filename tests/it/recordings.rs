@@ -1,0 +1,129 @@
+//! Every play-through is a replay.
+
+use tickstone::prelude::*;
+
+use crate::support::{HERO, Project, Running, assert_says, eventually};
+
+const RECORD: &str = "run main.scene.json --input input.json --ticks 150 --seed 5 --record game.replay";
+
+fn start(project: &Project) -> Session {
+    Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap()
+}
+
+#[test]
+fn a_recording_replays_in_a_new_process_after_its_folder_has_moved() {
+    let (project, elsewhere) = (Project::playable(), Project::new());
+    let played = project.dump(RECORD);
+    for file in ["main.scene.json", "hero.rhai", "game.replay"] {
+        elsewhere.write(&format!("moved/{file}"), project.read(file));
+    }
+    drop(project);
+    assert_eq!(elsewhere.dump("replay moved/game.replay"), played);
+}
+
+#[test]
+fn a_replay_names_the_changed_script_the_tick_and_the_field() {
+    let project = Project::playable();
+    project.dump(RECORD);
+    project.write("hero.rhai", HERO.replace("this.jumps += 1;", "this.jumps += if tick() < 90 { 1 } else { 5 };"));
+    project.run("replay game.replay --headless").fails().says(&[
+        "hero.rhai has changed",
+        "tick 100",
+        "Hero",
+        "hero.jumps: 2 != 6",
+    ]);
+}
+
+#[test]
+fn a_change_that_makes_no_difference_only_warns() {
+    let project = Project::playable();
+    project.dump(RECORD);
+    project.write("hero.rhai", format!("// The hero.\n{HERO}"));
+    project.run("replay game.replay --headless").succeeds().says(&["warning:", "hero.rhai has changed"]);
+}
+
+#[test]
+fn a_killed_game_leaves_a_recording_that_plays_to_its_last_second() {
+    let project = Project::playable().with("hero.rhai", "fn on_update(dt) { print(`tick ${tick()}`); }");
+    let mut game =
+        Running::start(&mut project.command("run main.scene.json --headless --ticks 100000000 --record game.replay"));
+    game.wait_for("tick 200");
+    game.child.kill().unwrap();
+    eventually(|| game.child.try_wait().unwrap());
+    let ticks_run = game.finish().stdout.lines().count();
+    let ticks_replayed =
+        project.run("replay game.replay --headless").succeeds().says(&["cut short"]).stdout.lines().count();
+    assert!(ticks_replayed + 60 >= ticks_run, "{ticks_replayed} of {ticks_run}");
+}
+
+#[test]
+fn a_panic_leaves_a_recording_of_every_tick_before_it() {
+    let project = Project::new();
+    let game = || Game::new().system(|sim| assert!(sim.time.tick != 77, "planted"));
+    let crash = std::panic::catch_unwind(|| {
+        let mut session = game().start().unwrap();
+        session.record(project.path("crash.replay")).unwrap();
+        session.run(100)
+    });
+    assert!(crash.is_err());
+    assert_eq!(Recording::open(project.path("crash.replay")).unwrap().replay(&game()).unwrap().sim().time.tick, 77);
+}
+
+#[test]
+fn an_altered_recording_is_refused_and_a_truncated_one_is_shorter() {
+    let project = Project::playable();
+    project.dump(RECORD);
+    let (good, mut random) = (project.read("game.replay"), tickstone::Rng::new(2));
+    for _ in 0..300 {
+        let (mut bytes, place) = (good.clone(), random.below(good.len() as u64) as usize);
+        assert!(Recording::parse("cut", &bytes[..place]).map_or(true, |cut| cut.ticks().is_multiple_of(30)));
+        bytes[place] ^= 1 << random.below(8);
+        assert_says(Recording::parse("altered.replay", &bytes).err().unwrap(), &["altered.replay", "help:"]);
+    }
+}
+
+#[test]
+fn diff_names_the_first_tick_and_the_fields_on_which_two_recordings_part() {
+    let project = Project::playable();
+    project.dump(RECORD);
+    project.write("input.json", crate::support::INPUT.replace("100", "99"));
+    project.dump(&RECORD.replace("game.replay", "other.replay"));
+    project.run("diff game.replay game.replay").succeeds();
+    project.run("diff game.replay other.replay").fails().says(&["at tick 99", "Jump", "hero.jumps: 1 != 2"]);
+}
+
+#[test]
+fn seeking_anywhere_in_the_history_gives_the_state_that_was_there() {
+    let project = Project::playable();
+    let (mut session, input) = (start(&project), InputList::open(project.path("input.json")).unwrap());
+    session.keep_history().unwrap();
+    let mut hashes = vec![session.sim().hash()];
+    for _ in 0..200 {
+        session.run_with_input(1, &input).unwrap();
+        hashes.push(session.sim().hash());
+    }
+    for tick in [199, 0, 31, 30, 150, 101, 200] {
+        session.seek(tick).unwrap();
+        assert_eq!(session.sim().hash(), hashes[tick as usize], "at {tick}");
+    }
+}
+
+#[test]
+fn a_recording_follows_the_game_through_a_rewind_and_a_load() {
+    let project = Project::playable();
+    let mut session = start(&project);
+    session.keep_history().unwrap();
+    session.record(project.path("game.replay")).unwrap();
+    for action in ["rewind", "save", "load", "end"] {
+        session.queue(Command::input("Move", [1.0, session.sim().time.seconds()]));
+        session.run(50).unwrap();
+        match action {
+            "rewind" => session.seek(20).unwrap(),
+            "save" => session.save(project.path("s.save")).unwrap(),
+            "load" => session.load(project.path("s.save")).unwrap(),
+            _ => session.finish().unwrap(),
+        }
+    }
+    let replayed = project.dump("replay game.replay");
+    assert_eq!((&replayed["tick"], &replayed["hash"]), (&120.into(), &format!("{:016x}", session.sim().hash()).into()));
+}

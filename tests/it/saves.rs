@@ -1,0 +1,98 @@
+//! Saves continue a game exactly, outlive changes to it, and are refused when damaged.
+
+use tickstone::prelude::*;
+
+use crate::support::{Project, assert_says};
+
+#[test]
+fn a_game_saved_in_mid_jump_goes_on_alike_in_a_new_process() {
+    let project = Project::playable();
+    let straight = project.dump("run main.scene.json --input input.json --ticks 150");
+    project.dump("run main.scene.json --input input.json --ticks 40 --save half.save");
+    assert_eq!(project.dump("run main.scene.json --input input.json --ticks 110 --load half.save"), straight);
+    assert_eq!(project.dump("run --input input.json --ticks 110 --load half.save"), straight, "a save knows its level");
+}
+
+#[test]
+fn a_damaged_save_is_refused_and_changes_nothing() {
+    let project = Project::playable();
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    session.save(project.path("good.save")).unwrap();
+    session.run(10).unwrap();
+    let (good, before, mut random) = (project.read("good.save"), session.sim().hash(), tickstone::Rng::new(1));
+    for attempt in 0..200 {
+        let (mut bytes, place) = (good.clone(), random.below(good.len() as u64) as usize);
+        if attempt % 2 == 0 {
+            bytes.truncate(place)
+        } else {
+            bytes[place] ^= 1 << random.below(8)
+        }
+        project.write("bad.save", bytes);
+        assert_says(session.load(project.path("bad.save")).unwrap_err(), &["bad.save", "help:"]);
+        assert_eq!(session.sim().hash(), before);
+    }
+    project.run("run --headless --load bad.save").fails().says(&["bad.save"]);
+}
+
+#[test]
+fn a_save_loads_after_a_component_gains_a_defaulted_field() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Before {
+        points: u32,
+    }
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct After {
+        #[serde(default)]
+        armour: u8,
+        points: u32,
+    }
+    let project = Project::new();
+    let old = Game::new().component::<Before>("Health").on_start(|sim| _ = sim.spawn("hero", (Before { points: 7 },)));
+    old.start().unwrap().save(project.path("old.save")).unwrap();
+
+    let mut session = Game::new().component::<After>("Health").start().unwrap();
+    session.load(project.path("old.save")).unwrap();
+    assert_eq!(session.sim().get(session.sim().find("hero").unwrap()), Some(After { armour: 0, points: 7 }));
+    assert_says(Game::new().start().unwrap().load(project.path("old.save")).unwrap_err(), &["old.save", "Health"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_half_way_leaves_the_old_save_whole() {
+    let project = Project::playable();
+    project.dump("run main.scene.json --ticks 5 --save game.save");
+    let old = project.read("game.save");
+    // The shell limits files to one block, and has writes beyond it fail in place of killing the writer.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run main.scene.json --headless --ticks 9 --save game.save";
+    let mut command = std::process::Command::new("sh");
+    crate::support::Ran::of(command.args(["-c", script, env!("CARGO_BIN_EXE_tickstone")]).current_dir(project.root()))
+        .fails()
+        .says(&["game.save"]);
+    assert_eq!(project.read("game.save"), old);
+}
+
+#[test]
+fn diff_names_the_entity_and_the_field_on_which_two_saves_differ() {
+    let project = Project::playable();
+    project.dump("run main.scene.json --ticks 31 --input input.json --save a.save");
+    project.dump("run main.scene.json --ticks 31 --input input.json --save b.save --seed 1");
+    project.run("diff a.save a.save").succeeds().says(&["no differences"]);
+    project.run("diff a.save b.save").fails().says(&["at tick 31", "Hero", "hero.luck"]);
+    project.run("diff a.save hero.rhai").fails().says(&["hero.rhai", "not a Tickstone save"]);
+}
+
+#[test]
+fn after_a_load_new_entities_get_the_same_handles_and_dead_ones_stay_dead() {
+    let (project, mut first, mut second) = (Project::new(), Game::new().start().unwrap(), Game::new().start().unwrap());
+    let spawn = |session: &mut Session, count| {
+        (0..count).map(|_| session.sim_mut().world.spawn((Transform::default(),))).collect::<Vec<_>>()
+    };
+    let ten = spawn(&mut first, 10);
+    let dead = [ten[7], ten[2], ten[4]];
+    dead.iter().for_each(|&entity| first.sim_mut().destroy(entity));
+    first.run(1).unwrap();
+    first.save(project.path("s.save")).unwrap();
+    second.load(project.path("s.save")).unwrap();
+    assert_eq!(spawn(&mut first, 5), spawn(&mut second, 5));
+    assert!(dead.iter().all(|&entity| !second.sim().is_alive(entity)));
+}
