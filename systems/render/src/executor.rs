@@ -14,7 +14,9 @@ use crate::graph::{Action, Plan, Slot, Step};
 use crate::item::ViewItems;
 use crate::pass::{Canvas, Published};
 use crate::views::{Destination, ViewJob};
-use crate::{Features, Format, Frame, Graph, Pass, Phase, Result, Shader, Size, Stage, UniformSet, Viewpoint};
+use crate::{
+    Features, Format, Frame, Graph, Name, Pass, Phase, Result, Shader, Size, Stage, Target, UniformSet, Viewpoint,
+};
 
 /// What a whole frame is drawn on.
 pub(crate) enum Screen<'a> {
@@ -62,18 +64,19 @@ impl Executor<'_> {
         }
 
         let output_size = UVec2::new(area.width, area.height);
-        let scale = (settings.max_scene_pixels as f32 / self.frame.size.as_vec2().element_product()).sqrt().min(1.0);
-        let scene_size = (output_size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE);
-        let lease = |target: &crate::Target| {
+        let scene_size = (output_size.as_vec2() * self.frame.scene_scale()).round().as_uvec2().max(UVec2::ONE);
+        let lease = |target: &Target| {
             let size = match target.size {
                 Size::Scene(divisor) => (scene_size / divisor.max(1)).max(UVec2::ONE),
-                Size::Output => output_size,
                 Size::Fixed(size) => size,
             };
             gpu.check_size(size)?;
             self.pool.lease(gpu, Shape { format: target.format, size, samples: gpu.supported_samples(target.samples) })
         };
-        let targets = plan.pool.iter().map(lease).collect::<Result<Vec<_>>>()?;
+        // A picture smaller than the view cannot be drawn straight to the output, and gets one more target.
+        let stand_in = (plan.picture.is_none() && scene_size != output_size).then_some(plan.pool.len());
+        let targets = plan.pool.iter().chain(stand_in.map(|_| &Target::DISPLAY)).map(lease);
+        let targets = targets.collect::<Result<Vec<_>>>()?;
 
         let mut published = Published::default();
         for (index, (eye, destination, area)) in job.eyes.iter().enumerate() {
@@ -81,11 +84,14 @@ impl Executor<'_> {
             for step in &plan.steps {
                 let stage = plan.passes[step.pass].stage;
                 if stage != Stage::Overlay && (stage != Stage::Prepare || index == 0) {
-                    self.step(step, step.color, &run, &mut published);
+                    let redirected = stand_in.filter(|_| step.color == Some(Slot::Output)).map(Slot::Pooled);
+                    self.step(step, redirected.or(step.color), &run, &mut published);
                 }
             }
-            if let Some(picture) = plan.picture {
+            if let Some(picture) = plan.picture.or(stand_in) {
+                let started = Instant::now();
                 self.show(&targets[picture], &run)?;
+                count_time(self.frame, self.timed, &"show".into(), started);
             }
         }
         Ok(())
@@ -130,13 +136,7 @@ impl Executor<'_> {
             }
         })();
         frame.gpu.report_failure("pass", name, outcome);
-        if self.timed {
-            frame.gpu.context().finish();
-        }
-        frame.gpu.count(|statistics| match statistics.passes.iter_mut().find(|(existing, _)| existing == name) {
-            Some((_, time)) => *time += started.elapsed(),
-            None => statistics.passes.push((name.clone(), started.elapsed())),
-        });
+        count_time(frame, self.timed, name, started);
     }
 
     fn show(&mut self, picture: &Pooled, run: &EyeRun) -> Result {
@@ -150,6 +150,16 @@ impl Executor<'_> {
         }
         pass.fullscreen(self.copy, &EmptyUniforms)
     }
+}
+
+fn count_time(frame: &Frame, waits: bool, name: &Name, started: Instant) {
+    if waits {
+        frame.gpu.context().finish();
+    }
+    frame.gpu.count(|statistics| match statistics.passes.iter_mut().find(|(existing, _)| existing == name) {
+        Some((_, time)) => *time += started.elapsed(),
+        None => statistics.passes.push((name.clone(), started.elapsed())),
+    });
 }
 
 impl EyeRun<'_> {

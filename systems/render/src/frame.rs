@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec3};
 use hecs::Entity;
 use tickstone_assets::Assets;
 use tickstone_level::SceneSettings;
 use tickstone_sim::Sim;
 
-use crate::features::ProbeVolume;
+use crate::features::{LineEnd, ProbeVolume};
 use crate::poses::Poses;
 use crate::views::ViewJob;
 use crate::{Gpu, Item, Lights, Settings, Uniform, Viewpoint};
@@ -55,6 +55,7 @@ pub struct Frame<'a> {
     pub(crate) author: usize,
     pub(crate) incomplete: bool,
     pub(crate) paints: HashMap<Entity, Paint>,
+    pub(crate) lines: Vec<LineEnd>,
     pub(crate) probes: Vec<Rc<ProbeVolume>>,
     /// Views to draw before the game's own.
     pub(crate) captures: Vec<ViewJob>,
@@ -64,6 +65,16 @@ impl Frame<'_> {
     /// Where an entity is drawn in this frame: its world transform, interpolated between ticks.
     pub fn pose(&self, entity: Entity) -> Mat4 {
         self.poses.get(self.sim, entity, self.blend)
+    }
+
+    /// Pixels of the scene for each pixel of the output, along a side: 1, or less under a low preset.
+    pub fn scene_scale(&self) -> f32 {
+        (self.settings.max_scene_pixels as f32 / self.size.as_vec2().element_product()).sqrt().min(1.0)
+    }
+
+    /// Draws a debug line of this linear colour in this frame. Call it before the `debug-lines` feature updates.
+    pub fn line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
+        self.lines.extend([from, to].map(|end| LineEnd::new(end, color)));
     }
 
     /// Offers an item for drawing. One that is not drawn, or whose bounds are not finite, is ignored.

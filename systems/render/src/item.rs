@@ -70,7 +70,7 @@ impl Item {
         Self { entity: Some(entity), ..self }
     }
 
-    fn extent(&self) -> f32 {
+    pub(crate) fn extent(&self) -> f32 {
         self.bounds.size().max_element()
     }
 }

@@ -19,14 +19,15 @@ use crate::item::exclude_outlier;
 use crate::poses::{Poses, scene_generation};
 use crate::views::picture_texture;
 use crate::{
-    COLOR, DEPTH, Error, Features, Frame, Gpu, Graph, Lights, Preset, Result, Settings, Shader, Stage, Statistics,
-    Target, Viewpoint, Views, features,
+    COLOR, DEPTH, Error, Features, Frame, Gpu, Graph, Lights, Preset, Result, Settings, Shader, ShadowSummary, Stage,
+    Statistics, Target, Viewpoint, Views, features,
 };
 
 /// Closures that run at fixed points of each frame.
 #[derive(Default)]
 #[allow(clippy::type_complexity)]
 struct Hooks {
+    steer: Vec<Box<dyn FnMut(&mut Renderer, &Sim)>>,
     before_frame: Vec<Box<dyn FnMut(&mut Frame)>>,
     graph: Vec<Box<dyn FnMut(&Frame, &mut Graph)>>,
     after_frame: Vec<Box<dyn FnMut(&Frame, &Statistics)>>,
@@ -123,6 +124,11 @@ impl Renderer {
         &self.statistics
     }
 
+    /// What cast shadows in the last frame, if the level's `debug` flag allows it.
+    pub fn shadow_summary(&self) -> Option<&ShadowSummary> {
+        self.statistics.shadows.as_ref()
+    }
+
     /// Takes the warnings raised since the last call. Each is raised once, however many frames it affects.
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.gpu.take_diagnostics()
@@ -136,6 +142,11 @@ impl Renderer {
     /// The GPU, with its caches.
     pub fn gpu(&self) -> &Rc<Gpu> {
         &self.gpu
+    }
+
+    /// Runs `hook` first in each frame, to change views, features or settings as the game goes.
+    pub fn steer(&mut self, hook: impl FnMut(&mut Renderer, &Sim) + 'static) {
+        self.hooks.steer.push(Box::new(hook));
     }
 
     /// Runs `hook` in each frame, after items are submitted and before features update.
@@ -154,6 +165,10 @@ impl Renderer {
     }
 
     fn frame(&mut self, sim: &Sim, blend: f32, size: UVec2, mut screen: Screen) -> Result {
+        let mut steer = std::mem::take(&mut self.hooks.steer);
+        steer.iter_mut().for_each(|hook| hook(self, sim));
+        self.hooks.steer.splice(..0, steer);
+
         let Self { gpu, features, hooks, poses, .. } = self;
         let assets = sim.service::<Assets>();
         let blend = if poses.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 };
@@ -175,6 +190,7 @@ impl Renderer {
             author: 0,
             incomplete: false,
             paints: HashMap::new(),
+            lines: Vec::new(),
             probes: Vec::new(),
             captures: Vec::new(),
         };
@@ -188,7 +204,7 @@ impl Renderer {
             frame.author = index;
             gpu.report_failure("feature", &entry.name, entry.feature.borrow_mut().submit(&mut frame));
         }
-        exclude_outlier(&mut frame.items);
+        let outlier = exclude_outlier(&mut frame.items).cloned();
 
         hooks.before_frame.iter_mut().for_each(|hook| hook(&mut frame));
         for (index, entry) in features.enabled() {
@@ -232,6 +248,7 @@ impl Renderer {
         self.statistics.lighting = frame.lights.mode;
         self.statistics.lights = (frame.lights.suns.len() + frame.lights.lamps.len()) as u32;
         self.statistics.gpu_objects += self.pool.len() as u32;
+        self.statistics.shadows = frame.scene.debug.then(|| ShadowSummary::new(&frame, outlier.as_ref()));
         self.statistics.graphs_compiled = self.graphs_compiled;
         hooks.after_frame.iter_mut().for_each(|hook| hook(&frame, &self.statistics));
         outcome

@@ -33,7 +33,7 @@ pub struct Settings {
     pub max_scene_pixels: u32,
     /// Leaves out blurred reflections, anisotropic filtering and wide shadow filters.
     pub simple_shading: bool,
-    /// Whether multisampling and the costly post-processing that a level asks for are drawn.
+    /// Whether anti-aliasing, ambient occlusion, depth of field and glow are drawn where a level asks for them.
     pub costly_effects: bool,
     /// Cascades of a sun's shadow, 1 to 4.
     pub shadow_cascades: u32,
@@ -45,6 +45,8 @@ pub struct Settings {
     pub shadowed_lamps: u32,
     /// Colours each surface by the number of lamps in its cluster.
     pub cluster_heat_map: bool,
+    /// Outlines colliders and joints, in levels whose `debug` flag allows it.
+    pub wireframes: bool,
 }
 
 impl Default for Settings {
@@ -60,6 +62,7 @@ impl Default for Settings {
             shadow_atlas_size: 8192,
             shadowed_lamps: 8,
             cluster_heat_map: false,
+            wireframes: false,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{LightingMode, Name};
+use crate::{LightingMode, Name, ShadowSummary};
 
 /// Counts for one frame, over all of its views. They serialise as the `render` object of a dump.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -26,6 +26,9 @@ pub struct Statistics {
     pub shadow_maps: u32,
     /// Items drawn into shadow maps, counted once for each map.
     pub shadow_casters: u32,
+    /// What casts shadows, in levels whose `debug` flag allows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadows: Option<ShadowSummary>,
     /// Meshes, images and transient targets on the GPU.
     pub gpu_objects: u32,
     /// Programs compiled since the renderer was made.

@@ -5,6 +5,7 @@
 mod attachments;
 mod column;
 mod command;
+mod debug_lines;
 mod diagnostic;
 mod diff;
 mod document;
@@ -36,6 +37,7 @@ mod value;
 
 pub use attachments::{Attachment, Attachments};
 pub use command::Command;
+pub use debug_lines::Pen;
 pub use diagnostic::{Diagnostic, Severity};
 pub use diff::{Difference, Differences};
 pub use document::Document;

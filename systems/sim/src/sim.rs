@@ -3,6 +3,7 @@ use std::rc::Rc;
 
 use hecs::{Component, Entity, World};
 
+use crate::debug_lines::{DebugLines, forget_future};
 use crate::identity::{NameIndex, Serials, TagRows};
 use crate::lifetime::Doomed;
 use crate::output::Outbox;
@@ -27,6 +28,7 @@ pub struct Sim {
     /// The running system's place in the schedule, from 1; otherwise 0.
     pub(crate) running: u32,
     pub(crate) outbox: RefCell<Outbox>,
+    pub(crate) debug_lines: RefCell<DebugLines>,
     pub(crate) probe: Option<Box<dyn Probe>>,
     pub(crate) names: RefCell<NameIndex>,
     pub(crate) hasher: RefCell<StateHasher>,
@@ -48,6 +50,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .internal_resource::<Doomed>("Doomed")
         .event::<Message>("Message")
         .event::<ActionEvent>("Action")
+        .on_restore(forget_future)
         .handler(TagRows);
     crate::input::register(registry);
     crate::reflect::register_edits(registry);
@@ -66,6 +69,7 @@ impl Sim {
             registry,
             running: 0,
             outbox: RefCell::default(),
+            debug_lines: RefCell::default(),
             probe: None,
             names: RefCell::default(),
             hasher: RefCell::default(),

@@ -21,7 +21,7 @@ pub enum ToneMapping {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PostProcessing {
-    /// The exporter's switch for the effects as a whole.
+    /// Accepted for the exporter's sake: each effect has its own switch.
     pub default_pipeline: bool,
     /// Smooths edges after drawing.
     pub fxaa: bool,
@@ -110,7 +110,7 @@ impl Default for Ssao {
 pub struct Bloom {
     /// Whether the effect is applied.
     pub enabled: bool,
-    /// The luminance above which a pixel blooms.
+    /// A pixel blooms if its strongest channel, after exposure, is above this.
     pub threshold: f32,
     /// Multiplies the halo.
     pub intensity: f32,
@@ -232,7 +232,7 @@ pub struct Vignette {
     pub enabled: bool,
     /// Its strength.
     pub weight: f32,
-    /// 0 follows the picture's shape, 1 is round.
+    /// 0 is round, and 1 follows the picture's shape.
     pub stretch: f32,
     /// Its centre, -1 to 1.
     pub center_x: f32,

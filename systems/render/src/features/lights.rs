@@ -113,11 +113,12 @@ impl Lights {
             self.order.truncate(limit);
             gpu.warn(Diagnostic::warning(format!("more than {limit} lamps are in view; the farthest are left out")));
         }
+        // Every mode adds lamps up in this order, and so rounds alike.
+        let rest = &mut self.order[shadowed.len()..];
+        rest.sort_by_key(|&lamp| lights.lamps[lamp].light.cluster);
         if lights.mode != LightingMode::Clustered {
             return self.order.len();
         }
-        let rest = &mut self.order[shadowed.len()..];
-        rest.sort_by_key(|&lamp| lights.lamps[lamp].light.cluster);
         shadowed.len() + rest.partition_point(|&lamp| !lights.lamps[lamp].light.cluster)
     }
 

@@ -1,18 +1,21 @@
 //! The built-in features.
 
+mod atmosphere;
 mod environment;
 mod fog;
 mod lights;
+mod lines;
 mod meshes;
 mod particles;
+mod post;
 mod probes;
 mod scene;
 mod shadows;
-mod tone_map;
 mod ui;
 mod voxels;
 
 pub use environment::{CubeMap, EnvironmentLight};
+pub(crate) use lines::LineEnd;
 pub(crate) use meshes::texture_slots;
 pub(crate) use probes::{ProbeVolume, probe_for};
 
@@ -21,6 +24,7 @@ use crate::{Features, Result};
 /// Items of earlier features are drawn first, and so are their passes within a stage.
 pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(environment::Environment::default())?;
+    features.add(atmosphere::Atmosphere::default())?;
     features.add(probes::Probes::default())?;
     features.add(shadows::Shadows::default())?;
     features.add(lights::Lights::default())?;
@@ -33,6 +37,7 @@ pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(meshes::Meshes::default())?;
     features.add(particles::Particles::default())?;
     features.add(ui::ScreenUi::new(painter))?;
-    features.add(tone_map::ToneMap::default())?;
+    post::add(features)?;
+    features.add(lines::Lines::default())?;
     Ok(())
 }

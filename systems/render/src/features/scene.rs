@@ -6,6 +6,9 @@ use crate::{COLOR, DEPTH, Feature, Frame, Graph, Phase, Stage, Target};
 /// What earlier passes publish for lit shaders.
 const LIGHTING: [&str; 4] = ["lights", "shadow-maps", "environment", "fog"];
 
+/// Samples a pixel in a level that says nothing of post-processing.
+const DEFAULT_SAMPLES: u32 = 4;
+
 pub(super) struct Scene;
 
 impl Feature for Scene {
@@ -14,8 +17,8 @@ impl Feature for Scene {
     }
 
     fn declare(&mut self, frame: &Frame, graph: &mut Graph) {
-        let post = frame.scene.post_processing.as_ref().filter(|_| frame.settings.costly_effects);
-        let samples = post.map_or(1, |post| post.msaa_samples);
+        let samples = frame.scene.post_processing.as_ref().map_or(DEFAULT_SAMPLES, |post| post.msaa_samples);
+        let samples = if frame.settings.costly_effects { samples } else { 1 };
         let (color, depth) = (Target::HDR.multisampled(samples), Target::DEPTH.multisampled(samples));
 
         let opaque = graph.add("opaque", Stage::Opaque).creates(COLOR, color).creates(DEPTH, depth);

@@ -62,7 +62,12 @@ pub struct PassBuilder {
 impl PassBuilder {
     /// Reads a resource. Shaders get a target as `uniform sampler2D u_NAME`, with `_` for `-`.
     pub fn reads(&mut self, name: impl Into<Name>) -> &mut Self {
-        self.uses(name, Access::Read)
+        self.uses(name, Access::Read(None))
+    }
+
+    /// Like [`reads`](Self::reads), into a sampler of another name.
+    pub fn reads_as(&mut self, name: impl Into<Name>, sampler: &'static str) -> &mut Self {
+        self.uses(name, Access::Read(Some(sampler)))
     }
 
     /// Like [`reads`](Self::reads), for a resource that may be absent.

@@ -124,12 +124,16 @@ impl Tracer {
             };
             self.edges.push(Edge { from: self.lives[life].last_writer, to: index, resource: name.clone() });
             if *access != Access::DrawOn && self.lives[life].target.is_some() {
-                bindings.inputs.push((format!("u_{}", name.replace('-', "_")).into(), life));
+                let sampler = match *access {
+                    Access::Read(Some(sampler)) => sampler.into(),
+                    _ => format!("u_{}", name.replace('-', "_")).into(),
+                };
+                bindings.inputs.push((sampler, life));
             }
         }
         for (name, access) in &spec.uses {
             let life = match *access {
-                Access::Read | Access::ReadIfWritten => continue,
+                Access::Read(_) | Access::ReadIfWritten => continue,
                 Access::DrawOn => self.current[name],
                 Access::Create(target) => self.begin(name, Some(target)),
                 Access::Write => self.begin(name, None),

@@ -30,7 +30,7 @@ pub enum Stage {
     Transparent,
     /// Effects on linear light.
     Hdr,
-    /// From linear light to sRGB, at the size of the output.
+    /// From linear light to sRGB.
     ToneMap,
     /// Effects on the sRGB picture.
     Display,
@@ -57,8 +57,6 @@ pub enum Format {
 pub enum Size {
     /// The size at which the world is drawn, divided by this.
     Scene(u32),
-    /// The size of the view on the screen, which is larger than the scene's under a render scale below 1.
-    Output,
     /// This many pixels.
     Fixed(UVec2),
 }
@@ -80,8 +78,8 @@ impl Target {
     pub const HDR: Self = Self::new(Format::Hdr, Size::Scene(1));
     /// Depth at the size of the scene.
     pub const DEPTH: Self = Self::new(Format::Depth, Size::Scene(1));
-    /// A finished picture at the size of the output.
-    pub const DISPLAY: Self = Self::new(Format::Rgba8, Size::Output);
+    /// A finished picture at the size of the scene. The last is enlarged if the view is larger.
+    pub const DISPLAY: Self = Self::new(Format::Rgba8, Size::Scene(1));
 
     /// A target with one sample a pixel.
     pub const fn new(format: Format, size: Size) -> Self {
@@ -97,7 +95,8 @@ impl Target {
 /// One use of a resource by a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
-    Read,
+    /// With the name of its sampler, if that is not `u_NAME`.
+    Read(Option<&'static str>),
     ReadIfWritten,
     Create(Target),
     DrawOn,

@@ -21,7 +21,9 @@ float fog_clearness(vec3 position) {
 }
 
 vec3 apply_fog(vec3 color, vec3 position) {
-#ifdef FOG_MODE
+#if defined(EMISSIVE_ONLY)
+    return color * fog_clearness(position);
+#elif defined(FOG_MODE)
     return mix(u_fog_color, color, fog_clearness(position));
 #else
     return color;

@@ -2,6 +2,9 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod atmosphere;
+mod debugging;
+mod effects;
 mod extending;
 mod interface;
 mod lights;

@@ -77,6 +77,10 @@ impl Studio {
         self.sim.resource_mut()
     }
 
+    pub fn effects(&mut self) -> &mut PostProcessing {
+        self.scene().post_processing.get_or_insert_default()
+    }
+
     pub fn shape(&mut self, shape: Shape, transform: Transform, surface: Surface) -> Entity {
         self.sim.spawn("Shape", (transform, MeshRef::shape(shape), surface))
     }

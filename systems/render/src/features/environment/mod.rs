@@ -68,6 +68,12 @@ impl Default for Environment {
     }
 }
 
+/// Fills the pixels that nothing has been drawn on.
+pub(super) fn draw_behind(pass: &mut Pass, shader: &Shader, uniforms: &UniformSet) -> Result {
+    let behind = Depth { test: DepthTest::IfLessOrEqual, ..Depth::default() };
+    pass.fullscreen_with(shader, uniforms, &DrawParameters { depth: behind, ..DrawParameters::default() })
+}
+
 fn settings<'a>(frame: &Frame<'a>) -> Option<&'a tickstone_level::Environment> {
     frame.scene.environment.as_ref()
 }
@@ -123,13 +129,7 @@ impl Feature for Environment {
         if pass.name() == "skybox" {
             uniforms.set("u_sky_rotation", Mat3::from_rotation_y(-rotation));
             uniforms.set("u_sky_tint", settings.skybox_color.unwrap_or(Vec3::ONE) * settings.intensity.max(0.0));
-            let behind = Depth { test: DepthTest::IfLessOrEqual, ..Depth::default() };
-            let parameters = DrawParameters { depth: behind, ..DrawParameters::default() };
-            return pass.fullscreen_with(
-                &shader.define_if("SKY_FOG", !settings.skybox_ignore_fog),
-                &uniforms,
-                &parameters,
-            );
+            return draw_behind(pass, &shader.define_if("SKY_FOG", !settings.skybox_ignore_fog), &uniforms);
         }
         let light = match self.source.light.take() {
             Some(light) => light,

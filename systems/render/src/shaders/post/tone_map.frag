@@ -2,6 +2,13 @@
 uniform sampler2D u_color;
 uniform float u_exposure;
 uniform float u_contrast;
+uniform sampler2D u_bloom, u_glow;
+uniform float u_bloom_intensity, u_glow_intensity;
+uniform vec4 u_vignette;  // scale, centre
+uniform float u_vignette_weight;
+uniform sampler3D u_grading;
+uniform vec3 u_grading_scale, u_grading_offset;
+uniform vec4 u_shadows, u_midtones, u_highlights;  // what multiplies the colour, and its saturation
 in vec2 v_uv;
 out vec4 o_color;
 
@@ -32,8 +39,33 @@ vec3 tone_map(vec3 color) {
 #endif
 }
 
+vec3 gathered_light() {
+    vec3 light = textureLod(u_color, v_uv, 0.0).rgb;
+#ifdef BLOOM
+    light += textureLod(u_bloom, v_uv, 0.0).rgb * u_bloom_intensity;
+#endif
+#ifdef GLOW
+    light += textureLod(u_glow, v_uv, 0.0).rgb * u_glow_intensity;
+#endif
+#ifdef VIGNETTE
+    vec2 aside = (v_uv * 2.0 - 1.0) * u_vignette.xy + u_vignette.zw;
+    light *= pow(1.0 + dot(aside, aside), -2.0 * u_vignette_weight);
+#endif
+    return clamp(light * u_exposure, 0.0, 60000.0);
+}
+
 void main() {
-    vec3 color = linear_to_srgb(tone_map(max(textureLod(u_color, v_uv, 0.0).rgb, 0.0) * u_exposure));
+    vec3 color = linear_to_srgb(tone_map(gathered_light()));
     vec3 softer = mix(vec3(0.5), color, min(u_contrast, 1.0));
-    o_color = vec4(mix(softer, smoothstep(0.0, 1.0, color), max(u_contrast - 1.0, 0.0)), 1.0);
+    color = mix(softer, smoothstep(0.0, 1.0, color), max(u_contrast - 1.0, 0.0));
+#ifdef COLOR_GRADING
+    color = textureLod(u_grading, color * u_grading_scale + u_grading_offset, 0.0).rgb;
+#endif
+#ifdef COLOR_CURVES
+    float range = luminance(color) * 3.0 - 1.5;
+    vec4 factors = mix(u_midtones, range > 0.0 ? u_highlights : u_shadows, min(abs(range), 1.0));
+    color *= factors.rgb;
+    color = mix(vec3(luminance(color)), color, factors.a);
+#endif
+    o_color = vec4(color, 1.0);
 }

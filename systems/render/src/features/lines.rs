@@ -1,0 +1,64 @@
+//! Debug lines: those that the simulation drew, and those that were added to this frame.
+
+use glam::{Vec3, vec2};
+use glium::index::{NoIndices, PrimitiveType};
+use glium::{DrawParameters, VertexBuffer, implement_vertex, uniform};
+
+use crate::{COLOR, DEPTH, Feature, Frame, Graph, PREMULTIPLIED, Pass, Result, Shader, Stage};
+
+#[derive(Clone, Copy)]
+pub(crate) struct LineEnd {
+    a_position: [f32; 3],
+    a_color: [f32; 3],
+}
+implement_vertex!(LineEnd, a_position, a_color);
+
+impl LineEnd {
+    pub fn new(position: Vec3, color: Vec3) -> Self {
+        Self { a_position: position.into(), a_color: color.into() }
+    }
+}
+
+pub(super) struct Lines {
+    shader: Shader,
+    ends: Option<VertexBuffer<LineEnd>>,
+}
+
+impl Default for Lines {
+    fn default() -> Self {
+        let shader = Shader::new("lines", include_str!("../shaders/lines.vert"), include_str!("../shaders/lines.frag"));
+        Self { shader, ends: None }
+    }
+}
+
+impl Feature for Lines {
+    fn name(&self) -> &str {
+        "debug-lines"
+    }
+
+    fn update(&mut self, frame: &mut Frame) -> Result {
+        let sim = frame.sim;
+        sim.debug_lines(|from, to, color| frame.line(from, to, color));
+        self.ends = (!frame.lines.is_empty()).then(|| VertexBuffer::new(frame.gpu, &frame.lines)).transpose()?;
+        Ok(())
+    }
+
+    fn declare(&mut self, _: &Frame, graph: &mut Graph) {
+        if self.ends.is_some() {
+            graph.add("debug-lines", Stage::Display).reads(DEPTH).draws_on(COLOR);
+        }
+    }
+
+    fn execute(&mut self, pass: &mut Pass) -> Result {
+        let Some(ends) = &self.ends else { return Ok(()) };
+        let corner = vec2(pass.viewport.left as f32, pass.viewport.bottom as f32);
+        let over = DrawParameters { blend: PREMULTIPLIED, ..DrawParameters::default() };
+        pass.draw(
+            &self.shader,
+            ends,
+            NoIndices(PrimitiveType::LinesList),
+            &uniform! { u_corner: corner.to_array() },
+            &over,
+        )
+    }
+}

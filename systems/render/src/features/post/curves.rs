@@ -1,0 +1,55 @@
+//! Colour curves: a tint, a saturation and an exposure for shadows, middle tones and highlights.
+
+use glam::{Vec3, Vec4, vec3};
+
+use super::effects;
+use crate::{Feature, Frame, Graph, Stage};
+
+pub(super) struct Curves;
+
+impl Feature for Curves {
+    fn name(&self) -> &str {
+        "color-curves"
+    }
+
+    fn declare(&mut self, frame: &Frame, graph: &mut Graph) {
+        let Some(c) = effects(frame).map(|post| post.color_curves).filter(|curves| curves.enabled) else { return };
+        let global = factors(c.global_hue, c.global_density, c.global_saturation, c.global_exposure);
+        let ranges = [
+            ("u_shadows", factors(c.shadows_hue, c.shadows_density, c.shadows_saturation, c.shadows_exposure)),
+            ("u_midtones", factors(c.midtones_hue, c.midtones_density, c.midtones_saturation, c.midtones_exposure)),
+            (
+                "u_highlights",
+                factors(c.highlights_hue, c.highlights_density, c.highlights_saturation, c.highlights_exposure),
+            ),
+        ];
+        graph.add("color-curves", Stage::Hdr).writes("color-curves").run(move |pass| {
+            pass.publish_define("COLOR_CURVES", 1);
+            ranges.iter().for_each(|&(name, range)| pass.publish(name, range * global));
+            Ok(())
+        });
+    }
+}
+
+/// What multiplies red, green, blue and saturation. `hue` is in degrees, and the others run from -100 to 100.
+fn factors(hue: f32, density: f32, saturation: f32, exposure: f32) -> Vec4 {
+    let share = |slider: f32| (slider / 100.0).clamp(-1.0, 1.0);
+    let sixths = (hue + if density < 0.0 { 180.0 } else { 0.0 }) / 60.0;
+    let pure =
+        vec3(0.0, 4.0, 2.0).map(|offset| (((sixths + offset).rem_euclid(6.0) - 3.0).abs() - 1.0).clamp(0.0, 1.0));
+    // Squared, so that the sliders are fine near zero.
+    let tint = Vec3::ONE.lerp(pure, 0.5 * share(density).powi(2));
+    (tint * (1.0 + 0.5 * share(exposure) * share(exposure).abs())).extend(1.0 + share(saturation))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sliders_at_rest_change_nothing_and_a_negative_density_takes_the_opposite_hue() {
+        assert_eq!(factors(30.0, 0.0, 0.0, 0.0), Vec4::ONE);
+        assert_eq!(factors(120.0, 100.0, 0.0, 0.0), Vec4::new(0.5, 1.0, 0.5, 1.0));
+        assert_eq!(factors(120.0, -100.0, -100.0, 100.0), Vec4::new(1.5, 0.75, 1.5, 0.0));
+    }
+}
