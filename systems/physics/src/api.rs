@@ -10,7 +10,6 @@ use crate::{
     action::act,
     handlers::{check_layer, layer_of},
     limits,
-    shapes::Kind,
     state::{Motion, PhysicsState},
     touches::Pair,
 };
@@ -175,21 +174,15 @@ pub trait Physics: sealed::Access {
         state(self.sim()).touches.contains(&Pair::new(entity, other, true))
     }
 
-    /// In metres a second squared. It starts as (0, -9.81, 0).
+    /// In metres a second squared. A level's `scene.gravity` sets it; the default is (0, -9.81, 0).
     fn gravity(&self) -> Vec3 {
         state(self.sim()).gravity
     }
 
-    /// Changes gravity, and wakes every body. Characters feel only its `y`.
+    /// Changes gravity until the next level starts, and wakes every body. Characters feel only its `y`.
     fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Diagnostic> {
         limits::point("gravity", gravity)?;
-        let state = self.sim_mut().resource_mut::<PhysicsState>();
-        if state.gravity != gravity {
-            state.gravity = gravity;
-            for body in state.bodies.values().filter(|body| body.kind() == Kind::Dynamic) {
-                state.solver.body_mut(body.handle).wake_up(true);
-            }
-        }
+        self.sim_mut().resource_mut::<PhysicsState>().set_gravity(gravity);
         Ok(())
     }
 

@@ -130,6 +130,14 @@ impl Joint {
 
     /// Just before a step: gives the solver the joint if it lacks it, and aims its springs.
     pub fn prepare(&mut self, solver: &mut Shared<Solver>, owner: RigidBodyHandle, target: RigidBodyHandle) {
+        if self.plan.motor.is_some_and(|motor| motor.speed != 0.0) {
+            // A slow motor would pass for rest, and fall asleep.
+            for body in [owner, target] {
+                if solver.bodies[body].is_dynamic() && solver.bodies[body].activation().time_since_can_sleep > 0.25 {
+                    solver.body_mut(body).wake_up(true);
+                }
+            }
+        }
         let live = self.handle.and_then(|handle| Some((handle, solver.joints.get(handle)?)));
         // A rebuilt body takes its old joints with it.
         let live = live.filter(|(_, joint)| (joint.body1(), joint.body2()) == (target, owner));

@@ -1,5 +1,7 @@
 //! Rays, shape casts and overlaps.
 
+use std::cell::Cell;
+
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use rapier3d::{
@@ -19,6 +21,7 @@ use tickstone_voxel::{MAX_RAY_LENGTH, Voxels};
 use crate::{
     handlers::{check_layer, layer_of},
     limits::{self, Invalid},
+    rows::DEFAULT_LAYER,
     solver::Owner,
     state::PhysicsState,
     terrain::Blocks,
@@ -68,14 +71,10 @@ pub struct ShapeQuery<'a> {
     layers: Group,
     /// Whether shapes that are on no layer count.
     unlayered: bool,
+    mistake: Option<&'a Cell<Option<Diagnostic>>>,
 }
 
 impl Volume {
-    /// Fails if a size is not positive or is above [`MAX_VOLUME_SIZE`], or if a number is not finite.
-    pub fn check(self) -> Result<(), Diagnostic> {
-        Ok(self.with_shape(Vec3::ZERO, |_, _| ())?)
-    }
-
     fn with_shape<R>(self, center: Vec3, ask: impl FnOnce(&dyn Shape, Pose) -> R) -> Result<R, Invalid> {
         let half =
             |field, size: f32| limits::within(field, size, limits::MIN_LENGTH, MAX_VOLUME_SIZE).map(|()| size / 2.0);
@@ -98,7 +97,7 @@ impl Volume {
 
 impl<'a> ShapeQuery<'a> {
     pub(crate) fn new(sim: &'a Sim) -> Self {
-        Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true }
+        Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true, mistake: None }
     }
 
     /// Leaves these entities out.
@@ -111,14 +110,21 @@ impl<'a> ShapeQuery<'a> {
         Self { triggers: true, ..self }
     }
 
-    /// Finds only shapes on these layers. Fails if the scene has no such layer.
+    /// Finds only shapes on these layers, where those on none count as "Default". Fails if there is no such layer.
     pub fn on_layers(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Diagnostic> {
-        Ok(Self { layers: self.layers & self.bits(names)?, unlayered: false, ..self })
+        let (bits, has_default) = self.bits(names)?;
+        Ok(Self { layers: self.layers & bits, unlayered: self.unlayered && has_default, ..self })
     }
 
-    /// Leaves out shapes on these layers. Fails if the scene has no such layer.
+    /// The opposite of [`on_layers`](Self::on_layers).
     pub fn skipping_layers(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Diagnostic> {
-        Ok(Self { layers: self.layers - self.bits(names)?, ..self })
+        let (bits, has_default) = self.bits(names)?;
+        Ok(Self { layers: self.layers - bits, unlayered: self.unlayered && !has_default, ..self })
+    }
+
+    /// Puts a bad number's error in `mistake`, and does not report it.
+    pub fn keeping_mistakes(self, mistake: &'a Cell<Option<Diagnostic>>) -> Self {
+        Self { mistake: Some(mistake), ..self }
     }
 
     /// The first thing along a ray, other than shapes that it starts inside. `direction` need not have unit length.
@@ -206,10 +212,13 @@ impl<'a> ShapeQuery<'a> {
         self.sim.resource()
     }
 
-    fn bits(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Group, Diagnostic> {
-        names.into_iter().try_fold(Group::NONE, |bits, name| {
-            check_layer(self.sim, name.as_ref())?;
-            Ok(bits | self.state().layers.groups(Some(name.as_ref())).memberships)
+    /// The layers' bits, and whether "Default" is among them.
+    fn bits(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(Group, bool), Diagnostic> {
+        names.into_iter().try_fold((Group::NONE, false), |(bits, has_default), name| {
+            let (name, is_default) = (name.as_ref(), name.as_ref() == DEFAULT_LAYER);
+            check_layer(self.sim, name).or_else(|unknown| is_default.then_some(()).ok_or(unknown))?;
+            let own = Some(self.state().layers.groups(Some(name)).memberships).filter(|&own| own != Group::ALL);
+            Ok((bits | own.unwrap_or(Group::NONE), has_default || is_default))
         })
     }
 
@@ -235,7 +244,11 @@ impl<'a> ShapeQuery<'a> {
     }
 
     fn checked<T>(self, result: Result<T, Invalid>) -> Option<T> {
-        result.map_err(|invalid| self.sim.report_once(Diagnostic::from(invalid).context("a physics query"))).ok()
+        let tell = |problem: Diagnostic| match self.mistake {
+            Some(mistake) => mistake.set(Some(problem)),
+            None => self.sim.report_once(problem.context("a physics query")),
+        };
+        result.map_err(|invalid| tell(invalid.into())).ok()
     }
 }
 

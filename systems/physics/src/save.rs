@@ -49,6 +49,8 @@ struct SavedBody {
     seen: Transform,
     scale: Vec3,
     layer: Option<Arc<str>>,
+    #[serde(default)]
+    roaming: bool,
     motion: Motion,
     character: Option<Walker>,
 }
@@ -78,7 +80,7 @@ impl State for PhysicsState {
             hasher.value(&(entity, body.blueprint.digest, &body.layer, body.scale));
             // A static body is where its transform was seen; a moving one's transform is where it is.
             match body.kind() {
-                Kind::Static => hasher.value(&body.seen),
+                Kind::Static => hasher.value(&(body.seen, body.is_roaming)),
                 _ => hasher.value(&body.motion(&self.solver)),
             }
             hasher.settle();
@@ -142,7 +144,8 @@ impl State for PhysicsState {
             if blueprint.kind == Kind::Character {
                 state.walkers.insert(saved.entity, saved.character.unwrap_or_default());
             }
-            let body = Body { scale: saved.scale, ..Body::new(blueprint, saved.seen, saved.layer) };
+            let body =
+                Body { scale: saved.scale, is_roaming: saved.roaming, ..Body::new(blueprint, saved.seen, saved.layer) };
             match exact.as_ref().map(|exact| exact.bodies[index]) {
                 Some((handle, is_fresh)) => _ = state.bodies.insert(saved.entity, Body { handle, is_fresh, ..body }),
                 None => state.build(saved.entity, body, saved.motion),
@@ -199,6 +202,7 @@ impl PhysicsState {
             seen: body.seen,
             scale: body.scale,
             layer: body.layer.clone(),
+            roaming: body.is_roaming,
             motion: body.motion(&self.solver),
             character: self.walkers.get(&entity).copied(),
         })

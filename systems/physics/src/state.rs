@@ -7,7 +7,12 @@ use std::{
 
 use glam::Vec3;
 use hecs::Entity;
-use rapier3d::{dynamics::RigidBodyHandle, geometry::InteractionGroups, math::Pose};
+use rapier3d::{
+    dynamics::RigidBodyHandle,
+    geometry::{ActiveCollisionTypes, InteractionGroups},
+    math::Pose,
+    pipeline::ActiveHooks,
+};
 use serde::{Deserialize, Serialize};
 use tickstone_sim::Transform;
 
@@ -21,6 +26,8 @@ use crate::{
     terrain::Terrain,
     touches::Pair,
 };
+
+pub(crate) const EARTH_GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 
 #[derive(Clone)]
 pub(crate) struct PhysicsState {
@@ -53,6 +60,8 @@ pub(crate) struct Body {
     pub layer: Option<Arc<str>>,
     /// True until the first tick after it was built.
     pub is_fresh: bool,
+    /// Whether it is static and yet has been moved, so that static triggers must watch for it.
+    pub is_roaming: bool,
 }
 
 /// Where a body is and how it moves, in terms that do not depend on the solver.
@@ -86,7 +95,7 @@ impl Clone for Scratch {
 impl Default for PhysicsState {
     fn default() -> Self {
         Self {
-            gravity: Vec3::new(0.0, -9.81, 0.0),
+            gravity: EARTH_GRAVITY,
             layers: Arc::default(),
             bodies: BTreeMap::new(),
             walkers: BTreeMap::new(),
@@ -109,7 +118,7 @@ impl Body {
     /// A body that is not in the solver yet; see [`PhysicsState::build`].
     pub fn new(blueprint: Arc<Blueprint>, seen: Transform, layer: Option<Arc<str>>) -> Self {
         let scale = if blueprint.ignores_scale() { Vec3::ONE } else { seen.scale };
-        Self { blueprint, handle: RigidBodyHandle::invalid(), seen, scale, layer, is_fresh: true }
+        Self { blueprint, handle: RigidBodyHandle::invalid(), seen, scale, layer, is_fresh: true, is_roaming: false }
     }
 
     pub fn motion(&self, solver: &Solver) -> Motion {
@@ -123,6 +132,13 @@ impl Body {
             torque: body.user_torque(),
             asleep: self.kind() == Kind::Dynamic && body.is_sleeping(),
         }
+    }
+
+    /// What a rebuilt body starts with. A new shape may lack the old one's support, so it wakes, unless it has only
+    /// just been put to sleep.
+    pub fn legacy(&self, solver: &Solver) -> Motion {
+        let motion = self.motion(solver);
+        Motion { asleep: motion.asleep && self.is_fresh, ..motion }
     }
 }
 
@@ -147,7 +163,11 @@ impl PhysicsState {
         let handle = solver.add_body(builder);
         let groups = self.layers.groups(body.layer.as_deref());
         for collider in colliders {
-            let collider = collider.collision_groups(groups).user_data(Owner::new(entity).to_bits());
+            let mut collider = collider.collision_groups(groups).user_data(Owner::new(entity).to_bits());
+            if body.is_roaming && !collider.is_sensor {
+                collider.active_collision_types |= ActiveCollisionTypes::FIXED_FIXED;
+                collider.active_hooks |= ActiveHooks::FILTER_CONTACT_PAIRS;
+            }
             solver.add_collider(collider, Some(handle));
         }
         // Rapier would wait for the next step, and an impulse before then would find no mass to act on.
@@ -176,6 +196,15 @@ impl PhysicsState {
     pub fn remove_joint(&mut self, key: (Entity, u32)) {
         if let Some(handle) = self.joints.remove(&key).and_then(|joint| joint.handle) {
             self.solver.remove_joint(handle);
+        }
+    }
+
+    pub fn set_gravity(&mut self, gravity: Vec3) {
+        if self.gravity != gravity {
+            self.gravity = gravity;
+            for body in self.bodies.values().filter(|body| body.kind() == Kind::Dynamic) {
+                self.solver.body_mut(body.handle).wake_up(true);
+            }
         }
     }
 

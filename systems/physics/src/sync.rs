@@ -52,9 +52,12 @@ fn follow(sim: &mut Sim, entity: Entity, now: Transform) {
 
     let scale = limits::scale("scale", now.scale);
     let is_same_scale = (now.scale - body.scale).abs().cmple(body.scale.abs() * SAME_SCALE).all();
-    if scale.is_ok() && !is_same_scale && !body.blueprint.ignores_scale() {
-        let (rescaled, motion) = (Body { scale: now.scale, ..body.clone() }, body.motion(&state.solver));
-        state.build(entity, rescaled, motion);
+    let is_rescaled = scale.is_ok() && !is_same_scale && !body.blueprint.ignores_scale();
+    let is_roaming = body.is_roaming || kind == Kind::Static && !was_fresh && now.position != before.position;
+    if is_rescaled || is_roaming != body.is_roaming {
+        let scale = if is_rescaled { now.scale } else { body.scale };
+        let (rebuilt, motion) = (Body { scale, is_roaming, ..body.clone() }, body.legacy(&state.solver));
+        state.build(entity, rebuilt, motion);
     }
     let handle = state.bodies[&entity].handle;
     state.solver.set_owner(handle, Owner { entity, carrier: carrier.filter(|_| !kind.moves_itself()) });

@@ -3,9 +3,12 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, suggestion};
 
-use crate::{CollisionLayer, CollisionLayers, MAX_LAYERS, state::PhysicsState};
+use crate::{
+    CollisionLayer, CollisionLayers, MAX_LAYERS, limits,
+    state::{EARTH_GRAVITY, PhysicsState},
+};
 
-/// Reads the scene's `collisionLayers`, and gives each entity its first COLLISION_LAYER.
+/// Reads the scene's `collisionLayers` and `gravity`, and gives each entity its first COLLISION_LAYER.
 pub(crate) struct LayerRows;
 
 impl Handler for LayerRows {
@@ -16,6 +19,14 @@ impl Handler for LayerRows {
     fn configure(&self, sim: &mut Sim, scene: &Row) {
         let layers = scene.part("collisionLayers").and_then(|mut row| read_layers(sim, &mut row));
         sim.resource_mut::<PhysicsState>().set_layers(layers.unwrap_or_default());
+        let gravity = scene.part("gravity").and_then(|mut row| {
+            let gravity = row.parse(sim)?;
+            limits::point("gravity", gravity)
+                .map_err(|invalid| row.fail(sim, "", invalid.into()))
+                .ok()
+                .map(|()| gravity)
+        });
+        sim.resource_mut::<PhysicsState>().set_gravity(gravity.unwrap_or(EARTH_GRAVITY));
     }
 
     fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {

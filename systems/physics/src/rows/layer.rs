@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 /// With more layers than this, or with none, everything meets everything.
 pub const MAX_LAYERS: usize = 32;
 
+pub(crate) const DEFAULT_LAYER: &str = "Default";
+
 /// A COLLISION_LAYER row: puts colliders on one of the scene's [`CollisionLayers`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -28,7 +30,7 @@ impl CollisionLayer {
 
 impl Default for CollisionLayer {
     fn default() -> Self {
-        Self::new("Default")
+        Self::new(DEFAULT_LAYER)
     }
 }
 
@@ -45,7 +47,7 @@ pub struct CollisionLayers {
 
 impl Default for CollisionLayers {
     fn default() -> Self {
-        Self::new(["Default"])
+        Self::new([DEFAULT_LAYER])
     }
 }
 
@@ -80,12 +82,13 @@ impl CollisionLayers {
     /// The groups of a shape on this layer, or on none.
     pub(crate) fn groups(&self, layer: Option<&str>) -> InteractionGroups {
         let Some(index) = layer.filter(|_| self.is_enabled()).and_then(|name| self.index(name)) else {
-            return InteractionGroups::all();
+            return InteractionGroups::new(Group::ALL, Group::ALL, InteractionTestMode::Or);
         };
-        // The bits of layers that do not exist stay set, so that even a row of false meets shapes on no layer.
         let row = self.matrix.get(index).into_iter().flatten().take(self.layers.len());
         let ignored = row.enumerate().fold(0, |bits, (other, &meets)| bits | u32::from(!meets) << other);
         let (member, filter) = (Group::from_bits_retain(1 << index), Group::from_bits_retain(!ignored));
-        InteractionGroups::new(member, filter, InteractionTestMode::And)
+        // `Or` counts only if both sides have it, so an empty filter still meets shapes on no layer, and nothing else.
+        let mode = if filter.is_empty() { InteractionTestMode::Or } else { InteractionTestMode::And };
+        InteractionGroups::new(member, filter, mode)
     }
 }

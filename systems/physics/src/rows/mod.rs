@@ -9,5 +9,6 @@ mod rigid_body;
 pub use character::Character;
 pub use collider::{Collider, ColliderShape, EventMessage, When};
 pub use constraint::{AxisMode, AxisRule, Constraint, ConstraintKind, JointAxis};
+pub(crate) use layer::DEFAULT_LAYER;
 pub use layer::{CollisionLayer, CollisionLayers, MAX_LAYERS};
 pub use rigid_body::{BodyType, RigidBody};

@@ -10,7 +10,7 @@ use crate::{
     touches::{Doubt, Pair},
 };
 
-/// Rapier calls these only for boxes of blocks, which have no body, and for colliders that have a carrier.
+/// Rapier calls these only for boxes of blocks, which have no body, and for colliders that roam or have a carrier.
 pub(super) struct Hooks<'a> {
     pub blocks: Option<Blocks<'a>>,
 }
@@ -22,7 +22,9 @@ impl PhysicsHooks for Hooks<'_> {
             (Some(body), None) => only_grazes(&pair.bodies[body], first, second),
             _ => false,
         };
-        (!grazes && self.filter_intersection_pair(pair)).then(SolverFlags::default)
+        let is_fixed = |body: Option<RigidBodyHandle>| body.is_none_or(|body| pair.bodies[body].is_fixed());
+        let is_idle = is_fixed(pair.rigid_body1) && is_fixed(pair.rigid_body2);
+        (!grazes && !is_idle && self.filter_intersection_pair(pair)).then(SolverFlags::default)
     }
 
     fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {

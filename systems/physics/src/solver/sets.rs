@@ -104,6 +104,10 @@ impl Solver {
     }
 
     pub fn add_body(&mut self, body: RigidBodyBuilder) -> RigidBodyHandle {
+        if self.bodies.is_empty() && self.colliders.is_empty() {
+            // Rapier's first step rebuilds its islands, in a way that wakes bodies that start asleep and touch.
+            self.step(&mut Workspace::default(), Vec3::ZERO, 1.0, None);
+        }
         self.disturbed = true;
         self.bodies.insert(body)
     }
@@ -181,7 +185,7 @@ impl Solver {
         let filters = ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::FILTER_INTERSECTION_PAIR;
         self.edit_colliders(body, |collider| {
             collider.user_data = owner.to_bits();
-            collider.set_active_hooks(if owner.carrier.is_some() { filters } else { ActiveHooks::empty() });
+            collider.set_active_hooks(filters);
         });
     }
 

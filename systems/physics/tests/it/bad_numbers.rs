@@ -1,0 +1,124 @@
+use glam::{Quat, Vec3, vec3};
+use serde_json::json;
+use tickstone_physics::{
+    BodyAction, Character, Collider, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody, Volume,
+};
+use tickstone_sim::Transform;
+
+use crate::support::*;
+
+#[test]
+fn a_bad_number_in_a_row_is_an_error_that_names_the_place_and_the_range() {
+    for (kind, field, fields) in [
+        ("COLLIDER", "size", json!({"autoFit": false, "size": [1, 0, 1]})),
+        ("COLLIDER", "size", json!({"autoFit": false, "size": [1, -2, 1]})),
+        ("COLLIDER", "radius", json!({"autoFit": false, "shape": "SPHERE", "radius": -1})),
+        ("COLLIDER", "height", json!({"autoFit": false, "shape": "CYLINDER", "height": 0})),
+        ("COLLIDER", "center", json!({"autoFit": false, "center": [1e30, 0, 0]})),
+        ("COLLIDER", "rotation", json!({"autoFit": false, "rotation": [0, 0, 0, 0]})),
+        ("RIGIDBODY", "mass", json!({"mass": 0})),
+        ("RIGIDBODY", "mass", json!({"mass": -5})),
+        ("RIGIDBODY", "mass", json!({"mass": 1e300})),
+        ("RIGIDBODY", "friction", json!({"friction": -1})),
+        ("RIGIDBODY", "linearDamping", json!({"linearDamping": -60})),
+        ("CHARACTER", "radius", json!({"radius": 0})),
+        ("CHARACTER", "height", json!({"height": -1.8})),
+        ("CONSTRAINT", "axis", json!({"target": "floor", "axis": [0, 0, 0]})),
+        ("CONSTRAINT", "max", json!({"target": "floor", "useLimits": true, "min": 5, "max": -5})),
+        ("CONSTRAINT", "stiffness", json!({"target": "floor", "constraintType": "SPRING", "stiffness": -1})),
+    ] {
+        let mut sim =
+            load(json!({}), json!([floor(), {"id": "it", "mesh": "BOX", "rows": [with(fields, "type", kind.into())]}]));
+        mentions(&sim.problems(), &["error", "test.scene.json:", &format!("{kind}.{field}")]);
+        sim.run(2);
+        assert!(!sim.has_body(sim.entity("it")) && sim.attachments(sim.entity("it")).rows().is_empty());
+    }
+}
+
+#[test]
+fn a_misspelt_field_or_shape_gets_a_suggestion() {
+    let sim = load(
+        json!({}),
+        json!([{"id": "it", "mesh": "BOX", "rows": [{"type": "RIGIDBODY", "frcition": 1}, {"type": "COLLIDER", "shape": "SPHER"}]}]),
+    );
+    mentions(&sim.problems(), &["mean \"friction\"", "mean \"SPHERE\""]);
+}
+
+#[test]
+fn a_flat_transform_gives_no_body() {
+    let sim = load(json!({}), json!([slab("it", [0.0; 3], [1.0, 0.0, 1.0])]));
+    mentions(&sim.problems(), &["error", "`scale`", "\"it\""]);
+    assert!(!sim.has_body(sim.entity("it")));
+}
+
+#[test]
+fn a_refused_row_leaves_the_body_as_it_was() {
+    let mut sim = level(json!([floor(), slab("it", [0.0, 3.0, 0.0], [1.0; 3])]));
+    let (it, floor, before) = (sim.entity("it"), sim.entity("floor"), sim.hash());
+    for bad in [f32::NAN, f32::INFINITY, 0.0, -1.0] {
+        assert!(sim.add_collider(it, Collider::sphere(bad)).is_err());
+        assert!(sim.add_rigid_body(it, RigidBody::dynamic(bad)).is_err());
+        assert!(sim.add_character(it, Character::new(bad, 2.0)).is_err());
+    }
+    assert!(sim.add_constraint(it, Constraint::new(ConstraintKind::Ball, floor).about(Vec3::NAN, Vec3::Y)).is_err());
+    assert!(sim.set_gravity(Vec3::INFINITY).is_err());
+    assert_eq!((sim.hash(), sim.problems()), (before, String::new()));
+}
+
+#[test]
+fn a_bad_transform_is_reported_once_and_its_neighbours_go_on() {
+    let breaks: [fn(&mut Transform); 5] = [
+        |it| it.position.x = f32::NAN,
+        |it| it.position.y = 1e30,
+        |it| it.rotation = Quat::from_xyzw(0.0, 0.0, 0.0, 0.0),
+        |it| it.scale.z = f32::INFINITY,
+        |it| it.scale = Vec3::ZERO,
+    ];
+    for damage in breaks {
+        let mut sim = level(json!([
+            floor(),
+            body("low", "BOX", [0.0, 0.5, 0.0], json!({})),
+            body("high", "BOX", [0.0, 1.5, 0.0], json!({}))
+        ]));
+        sim.run(5);
+        for id in ["low", "floor"] {
+            damage(&mut sim.world.get::<&mut Transform>(sim.entity(id)).unwrap());
+            sim.run(20);
+            assert_eq!(sim.problems().matches("error").count(), 1);
+        }
+        close(sim.at("high"), vec3(0.0, 1.5, 0.0), 0.02);
+    }
+}
+
+#[test]
+fn bad_pushes_and_queries_are_refused_and_huge_ones_are_capped() {
+    let mut sim =
+        level(json!([floor(), body("it", "BOX", [0.0, 0.5, 0.0], json!({"mass": 1e-6})), hero([5.0, 0.0, 0.0])]));
+    sim.fill([-9, 0, -9], [9, 3, -8], STONE);
+    let [it, hero] = ["it", "hero"].map(|id| sim.entity(id));
+    let actions = |amount: Vec3| {
+        let pushes = [
+            BodyAction::SetVelocity(amount),
+            BodyAction::Force(amount, None),
+            BodyAction::Impulse(amount, Some(Vec3::ONE)),
+        ];
+        let spins =
+            [BodyAction::SetAngularVelocity(amount), BodyAction::Torque(amount), BodyAction::AngularImpulse(amount)];
+        let walks = [BodyAction::Walk(amount), BodyAction::Jump(amount.x)];
+        let on_body = pushes.into_iter().chain(spins).map(move |action| (it, action));
+        on_body.chain(pushes.into_iter().chain(walks).map(move |action| (hero, action)))
+    };
+    for (entity, action) in actions(Vec3::NAN).chain(actions(Vec3::NEG_INFINITY)) {
+        assert!(sim.try_act(entity, action).is_err(), "{action:?}");
+    }
+    for (entity, action) in actions(Vec3::splat(1e12)).chain(actions(Vec3::splat(-1e12))) {
+        sim.try_act(entity, action).unwrap();
+        sim.run(2);
+        assert!(sim.transform(entity).is_finite() && sim.velocity(entity).length() < 2.0 * MAX_SPEED, "{action:?}");
+    }
+    sim.problems();
+
+    assert_eq!(sim.raycast(Vec3::NAN, Vec3::X, 1.0), None);
+    assert_eq!(sim.shapes().overlapping(Volume::Sphere(-1.0), Vec3::ZERO), []);
+    mentions(&sim.problems(), &["`origin`", "`radius`"]);
+}
