@@ -1,9 +1,11 @@
 //! The script API of each subsystem. The subsystems themselves know nothing of Rhai.
 
 mod audio;
+pub(crate) mod physics;
 
 use tickstone_script::Api;
 
 pub(crate) fn bind(api: &mut Api) {
+    physics::bind(api);
     audio::bind(api);
 }

@@ -6,6 +6,7 @@ mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
 mod network;
+mod physics;
 mod recordings;
 mod saves;
 mod support;

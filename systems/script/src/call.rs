@@ -26,6 +26,17 @@ pub fn call_hook(sim: &mut Sim, entity: Entity, hook: &str, args: &[Val]) {
     call_each(sim, Some(entity), |program| program.function(hook, args.len()), args);
 }
 
+/// Like [`call_hook`], and also if the entity has been destroyed in this tick.
+pub fn call_last_hook(sim: &mut Sim, entity: Entity, hook: &str, args: &[Val]) {
+    let (runtime, mut last) = (sim.service::<Runtime>(), 0);
+    while let Some((id, index)) = sim.resource::<Scripts>().next_on(Some(entity), last) {
+        if sim.resource::<Scripts>().instances[index].is_running() {
+            runtime.call_named(sim, index, hook, args);
+        }
+        last = id;
+    }
+}
+
 /// Like [`call_hook`], for the scripts attached to the game.
 pub fn call_game_hook(sim: &mut Sim, hook: &str, args: &[Val]) {
     call_each(sim, None, |program| program.function(hook, args.len()), args);
@@ -36,6 +47,15 @@ pub fn has_hook(sim: &Sim, entity: Entity, hook: &str, parameters: usize) -> boo
     let scripts = sim.resource::<Scripts>();
     scripts.indices_on(Some(entity)).any(|index| {
         let program = scripts.instances[index].script.program(&sim.service(), sim);
+        program.is_ok_and(|program| program.function(hook, parameters).is_some())
+    })
+}
+
+/// Like [`has_hook`], for all entities at once.
+pub fn any_has_hook(sim: &Sim, hook: &str, parameters: usize) -> bool {
+    let instances = &sim.resource::<Scripts>().instances;
+    instances.chunk_by(|a, b| Rc::ptr_eq(&a.script, &b.script)).any(|alike| {
+        let program = alike[0].script.program(&sim.service(), sim);
         program.is_ok_and(|program| program.function(hook, parameters).is_some())
     })
 }

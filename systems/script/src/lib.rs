@@ -29,7 +29,7 @@ pub use api::{
     ActionName, Api, Binding, ComponentName, EntityName, Fault, FilePath, FunctionName, InputMapName, LayerName,
     NativeFn, Outcome, Returns, ScriptName,
 };
-pub use call::{call_game_hook, call_hook, caller, has_hook};
+pub use call::{any_has_hook, call_game_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, declared_fields};
 pub use handler::{attach, detach};
 pub use pipeline::{Operation, Phase, Progress, Transition, run_pipeline};

@@ -8,8 +8,14 @@ use crate::plan::{Plan, in_folder};
 use crate::{MaterialOverride, SceneSettings};
 
 /// The fields of `scene` that are not [`SceneSettings`].
-const FOREIGN_FIELDS: [&str; 5] =
-    ["collisionLayers", "defaultInputMap", "floatingOriginWorldRadius", "inputActions", "largeWorldRendering"];
+const FOREIGN_FIELDS: [&str; 6] = [
+    "collisionLayers",
+    "defaultInputMap",
+    "floatingOriginWorldRadius",
+    "gravity",
+    "inputActions",
+    "largeWorldRendering",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -1,0 +1,186 @@
+//! Physics as levels and scripts use it.
+
+use serde_json::{Value as Json, json};
+use tickstone::prelude::*;
+
+use crate::support::{Project, entity, position, test_data};
+
+fn thing(id: &str, at: [f32; 3], scale: [f32; 3], rows: Json) -> Json {
+    let rows: Vec<_> =
+        [json!({"type": "MODEL", "shape": "BOX"})].into_iter().chain(rows.as_array().unwrap().clone()).collect();
+    json!({"id": id, "name": id, "transform": {"position": at, "scale": scale}, "components": rows})
+}
+
+fn floor() -> Json {
+    thing("floor", [0.0, -0.5, 0.0], [40.0, 1.0, 40.0], json!([{"type": "COLLIDER"}]))
+}
+
+fn project(entities: Json, script: &str) -> Project {
+    let level = json!({"version": 5, "entities": entities});
+    Project::new().with("main.scene.json", level.to_string()).with("it.rhai", script)
+}
+
+/// What the scripts print.
+fn printed(entities: Json, script: &str, ticks: u32) -> Vec<String> {
+    let ran = project(entities, script).run(&format!("run main.scene.json --headless --ticks {ticks}")).succeeds();
+    assert_eq!(ran.stderr, "");
+    ran.stdout.lines().map(str::to_owned).collect()
+}
+
+fn script() -> Json {
+    json!({"type": "SCRIPT", "script": "it"})
+}
+
+#[test]
+fn trigger_hooks_fire_on_both_entities_and_then_the_message() {
+    let messages = json!([{"target": "zone", "message": "in"}]);
+    let zone = thing(
+        "zone",
+        [3.0, 0.5, 0.0],
+        [1.0; 3],
+        json!([{"type": "COLLIDER", "isTrigger": true, "eventMessages": messages}, script()]),
+    );
+    let hero = thing("hero", [0.0, 0.9, 0.0], [1.0; 3], json!([{"type": "CHARACTER"}, script()]));
+    let code = r#"
+        fn on_update(dt) { if this.entity.id == "hero" { this.entity.walk(vec3(4, 0, 0)); } }
+        fn on_trigger_enter(other) { print(`${this.entity.id} meets ${other.id}: ${this.entity.touches(other)}`); }
+        fn on_trigger_exit(other) { print(`${this.entity.id} leaves ${other.id}: ${other.position.x > 3.0}`); }
+        fn on_message(message, source) { print(`${message} from ${source.id}`); }"#;
+    assert_eq!(
+        printed(json!([floor(), zone, hero]), code, 90),
+        [
+            "zone meets hero: true",
+            "hero meets zone: true",
+            "in from hero",
+            "zone leaves hero: true",
+            "hero leaves zone: false"
+        ]
+    );
+}
+
+#[test]
+fn a_collision_is_one_enter_a_stay_on_each_later_tick_and_one_exit() {
+    let it = thing("crate", [0.0, 0.5, 0.0], [1.0; 3], json!([{"type": "RIGIDBODY", "mass": 6}, script()]));
+    let code = r#"
+        fn on_update(dt) { if tick() == 3 { this.entity.apply_impulse(vec3(0, 30, 0)); } }
+        fn on_collision_enter(other, contact) { print(`enter ${tick()} ${other.id} ${to_int(round(contact.normal.y))}`); }
+        fn on_collision_stay(other, contact) { print(`stay ${tick()} ${to_int(round(contact.impulse))}`); }
+        fn on_collision_exit(other) { print(`exit ${tick()} ${other.id}`); }"#;
+    // Six kilograms press with 0.98 newton seconds a tick.
+    let expected = ["enter 0 floor 1", "stay 1 1", "stay 2 1", "stay 3 0", "exit 4 floor"];
+    assert_eq!(printed(json!([floor(), it]), code, 20), expected);
+}
+
+#[test]
+fn both_sides_hear_of_a_meeting_in_which_each_destroys_the_other() {
+    let pair = ["a", "b"].map(|id| thing(id, [0.0; 3], [1.0; 3], json!([{"type": "RIGIDBODY"}, script()])));
+    let code = "fn on_collision_enter(other, contact) { print(this.entity.id); other.destroy(); }";
+    assert_eq!(printed(json!(pair), code, 3), ["a", "b"]);
+}
+
+#[test]
+fn a_coin_that_two_reach_in_one_tick_is_taken_once() {
+    let coin = thing("coin", [0.0; 3], [9.0; 3], json!([{"type": "COLLIDER", "isTrigger": true}, script()]));
+    let taker = |id, x| thing(id, [x, 0.0, 0.0], [1.0; 3], json!([{"type": "CHARACTER"}]));
+    let code = "fn on_trigger_enter(other) { print(other.id); this.entity.destroy(); }";
+    assert_eq!(printed(json!([coin, taker("a", -2.0), taker("b", 2.0)]), code, 3), ["a"]);
+}
+
+#[test]
+fn queries_work_in_on_start_and_take_filters() {
+    let zone = thing("zone", [0.0, 2.0, 0.0], [1.0; 3], json!([{"type": "COLLIDER", "isTrigger": true}]));
+    let eye = thing("eye", [0.0, 5.0, 0.0], [1.0; 3], json!([{"type": "COLLIDER"}, script()]));
+    let code = r#"
+        fn show(hit) { print(if hit == () { "nothing" } else { `${hit.entity.id} ${round(hit.distance * 10) / 10}` }); }
+        fn on_start() {
+            let here = this.entity.position;
+            let down = vec3(0, -1, 0);
+            show(raycast(here, down, 100));
+            show(raycast(here, down, 4));
+            show(raycast(here, down, 100, #{ triggers: true }));
+            show(raycast(here - down * 9, down, 100, #{ ignore: this.entity, layers: ["Default"] }));
+            show(cast_sphere(here, 0.3, down, 100));
+            show(cast_box(here, vec3(1, 2, 1), down, 100, #{ skip_layers: "Default" }));
+            print(overlap_sphere(here, 6).map(|it| it.id));
+            print(overlap_box(here, vec3(1, 7, 1), #{ triggers: true, ignore: [this.entity, ()] }).map(|it| it.id));
+        }"#;
+    let expected = [
+        "floor 5.0",
+        "nothing",
+        "zone 2.5",
+        "floor 14.0",
+        "floor 4.7",
+        "nothing",
+        r#"["floor", "eye"]"#,
+        r#"["zone"]"#,
+    ];
+    assert_eq!(printed(json!([floor(), zone, eye]), code, 0), expected);
+}
+
+#[test]
+fn a_script_adds_and_removes_rows_and_steers_the_body_that_they_make() {
+    let code = r#"fn on_update(dt) {
+        let it = this.entity;
+        switch tick() {
+            0 => {
+                set_gravity(vec3(0, 0, 0));
+                it.add_attachment("RIGIDBODY", #{ mass: 2 });
+                it.velocity.x = 1;
+                it.apply_force(vec3(0, 120, 0));
+            }
+            60 => it.add_attachment("CONSTRAINT", #{ constraintType: "FIXED", target: find("floor") }),
+            90 => { it.remove_attachment("CONSTRAINT"); it.apply_impulse(vec3(0, 0, 12)); }
+            100 => { it.remove_attachment("RIGIDBODY"); }
+        }
+    }"#;
+    let it = thing("it", [0.0, 3.0, 0.0], [1.0; 3], json!([script()]));
+    let dump = project(json!([floor(), it]), code).dump("run main.scene.json --ticks 150");
+    assert!(position(&dump, "it").distance(vec3(1.0, 4.0, 1.0)) < 0.03, "{}", position(&dump, "it"));
+    assert_eq!(entity(&dump, "it")["attachments"], json!(["MODEL", "SCRIPT"]));
+}
+
+#[test]
+fn a_scripts_bad_number_is_an_error_at_its_line() {
+    for (call, words) in [
+        ("it.velocity = vec3(0.0 / 0.0, 0, 0)", "must be finite"),
+        ("it.apply_impulse(vec3(1e30, 0, 0))", "`impulse` cannot be"),
+        ("it.add_attachment(\"COLLIDER\", #{ autoFit: false, size: vec3(1, -1, 1) })", "`size` cannot be"),
+        ("it.jump(3)", "not a character"),
+        ("overlap_sphere(it.position, 0)", "`radius` cannot be 0"),
+        ("raycast(it.position, it.up, 9, #{ layer: \"Default\" })", "mean \"layers\""),
+        ("raycast(it.position, it.up, 9, #{ layers: \"Walls\" })", "unknown collision layer"),
+    ] {
+        let it = thing("it", [0.0; 3], [1.0; 3], json!([{"type": "RIGIDBODY"}, script()]));
+        let project = project(json!([it]), &format!("fn on_start() {{\n let it = this.entity;\n {call};\n}}"));
+        project.run("run main.scene.json --headless --ticks 5 --dump dump.json").fails().says(&["it.rhai:3:", words]);
+        assert!(position(&project.json("dump.json"), "it").length() < 0.05);
+    }
+}
+
+#[test]
+#[ignore = "needs the test data"]
+fn the_yard_ends_as_blender_meant_it_to_and_passes_verify() {
+    let (project, yard) = (Project::new(), test_data().join("yard/yard.scene.json"));
+    let named = |dump: &Json, name: &str| {
+        dump["entities"].as_array().unwrap().iter().find(|entity| entity["name"] == name).unwrap().clone()
+    };
+    let place = |entity: Json| serde_json::from_value::<Vec3>(entity["position"].clone()).unwrap();
+    let after = |ticks: u32| project.dump(&format!("run {} --ticks {ticks}", yard.display()));
+
+    let dump = after(300);
+    let heights = [("Crate 0", 0.5), ("Crate 1", 1.5), ("Crate 2", 2.5), ("Solid", 2.6), ("Ghost", 0.5), ("Ball", 0.5)];
+    for (name, height) in heights {
+        assert!((place(named(&dump, name)).y - height).abs() < 0.05, "{}", named(&dump, name));
+    }
+    let board = &named(&dump, "Scoreboard")["scripts"]["scoreboard"];
+    assert_eq!((&board["score"], &board["scorer"]), (&json!(3), &json!("Ball")));
+    assert!((board["lowest"].as_f64().unwrap() - 3.0).abs() < 0.05);
+
+    let vane = |dump: &Json| serde_json::from_value::<Quat>(named(dump, "Vane")["rotation"].clone()).unwrap();
+    for (ticks, degrees) in [(30, 45.0), (60, 90.0), (300, 90.0)] {
+        let dump = after(ticks);
+        assert!((place(named(&dump, "Bob")).distance(vec3(7.0, 5.0, -3.0)) - 2.0).abs() < 0.01);
+        assert!((vane(&dump).angle_between(Quat::IDENTITY).to_degrees() - degrees).abs() < 5.0, "{}", vane(&dump));
+    }
+    project.run(&format!("verify {} --ticks 300", yard.display())).succeeds().says(&[dump["hash"].as_str().unwrap()]);
+}
