@@ -7,6 +7,7 @@ use tickstone_assets::{Assets, Bytes, path};
 use tickstone_level::SceneQueue;
 use tickstone_script::Api;
 use tickstone_sim::{ActionMap, Diagnostic, Handler, Registry, Sim, Stage, State, Value};
+use tickstone_ui::{LoadingScreen, Ui};
 
 use crate::{Launch, Session, Verification};
 
@@ -131,6 +132,20 @@ impl Game {
     /// Adds a scene that `change_scene` knows by name. `load` queues the work that must be done before it starts.
     pub fn scene(self, name: &'static str, load: impl Fn(&mut SceneQueue) + Clone + 'static) -> Self {
         self.register(move |registry| tickstone_level::add_scene(registry, name, load.clone()))
+    }
+
+    /// Replaces the default loading screen, with a [`ProgressScreen`](crate::ui::ProgressScreen) or one of your own.
+    pub fn loading_screen(self, screen: impl LoadingScreen + Clone) -> Self {
+        self.with_ui(move |ui| ui.set_loading_screen(screen.clone()))
+    }
+
+    /// Gives one scene, by its name or the last parts of its path, a loading screen of its own.
+    pub fn scene_loading_screen(self, scene: &'static str, screen: impl LoadingScreen + Clone) -> Self {
+        self.with_ui(move |ui| ui.set_scene_loading_screen(scene, screen.clone()))
+    }
+
+    fn with_ui(self, change: impl Fn(&Ui) + 'static) -> Self {
+        self.register(move |registry| registry.get_service::<Ui>().iter().for_each(|ui| change(ui)))
     }
 
     /// Gives scripts functions of the game's own.

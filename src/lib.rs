@@ -10,6 +10,9 @@ mod content;
 mod dump;
 mod game;
 mod input_list;
+#[cfg(feature = "window")]
+#[cfg_attr(not(feature = "inspector"), path = "no_inspector.rs")]
+mod inspector;
 mod net;
 #[cfg(feature = "window")]
 mod picture;
@@ -67,4 +70,6 @@ mod manual {
     mod determinism {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
+    #[doc = include_str!("../docs/ui.md")]
+    mod ui {}
 }

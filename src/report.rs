@@ -20,6 +20,8 @@ pub(crate) fn with_differences(problem: Diagnostic, differences: &[Difference]) 
 #[derive(Default)]
 pub(crate) struct Console {
     errors: u64,
+    #[cfg(feature = "inspector")]
+    pub(crate) problems: crate::inspector::Problems,
 }
 
 impl Console {
@@ -35,6 +37,8 @@ impl Console {
 
     pub(crate) fn report(&mut self, diagnostic: Diagnostic) {
         self.errors += u64::from(diagnostic.is_error());
+        #[cfg(feature = "inspector")]
+        self.problems.add(&diagnostic);
         self.note(diagnostic);
     }
 

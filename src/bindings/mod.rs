@@ -2,10 +2,12 @@
 
 mod audio;
 pub(crate) mod physics;
+mod ui;
 
 use tickstone_script::Api;
 
 pub(crate) fn bind(api: &mut Api) {
     physics::bind(api);
     audio::bind(api);
+    ui::bind(api);
 }

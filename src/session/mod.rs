@@ -13,6 +13,7 @@ pub use launch::Launch;
 pub(crate) use launch::{SaveFile, Setup};
 use timeline::Timeline;
 
+use crate::profile::Profile;
 use crate::recording::{Chapter, Recorder, Tick};
 use crate::{Game, InputList};
 
@@ -44,6 +45,8 @@ pub struct Session {
     wants_to_quit: bool,
     /// Why saves may not be loaded or the past rewritten, if they may not.
     pub(crate) locked: Option<&'static str>,
+    /// While there is one, it times every tick.
+    pub(crate) profile: Option<Profile>,
 }
 
 impl Session {
@@ -84,6 +87,7 @@ impl Session {
             recorder: None,
             wants_to_quit: false,
             locked: None,
+            profile: None,
         })
     }
 
@@ -118,7 +122,7 @@ impl Session {
     pub(crate) fn step_without_acting(&mut self) -> Result<Vec<Output>, Diagnostic> {
         self.sim.take_output().into_iter().for_each(|output| self.act_on(output));
         let commands = std::mem::take(&mut self.queued);
-        self.sim.step(&commands);
+        self.step_sim(&commands);
         if self.timeline.is_some() || self.recorder.is_some() {
             let tick = Tick { commands, hash: self.sim.hash() };
             self.recorder.iter_mut().try_for_each(|recorder| recorder.push(&self.sim, tick.clone()))?;
@@ -247,7 +251,7 @@ impl Session {
 
     /// Runs a recorded tick, in which a request to save, load or quit has already had its effect.
     pub(crate) fn repeat(&mut self, tick: &Tick) -> Result<(), Diagnostic> {
-        self.sim.step(&tick.commands);
+        self.step_sim(&tick.commands);
         let is_message = |output: &Output| matches!(output, Output::Print(_) | Output::Log(_) | Output::Diagnostic(_));
         self.output.extend(self.sim.take_output().into_iter().filter(is_message));
         self.timeline.iter_mut().try_for_each(|timeline| timeline.passing(&self.sim))
@@ -263,6 +267,13 @@ impl Session {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.sim.restore(snapshot);
         self.timeline.take_if(|timeline| !timeline.range().contains(&snapshot.tick()));
+    }
+
+    fn step_sim(&mut self, commands: &[Command]) {
+        match self.profile.take() {
+            Some(profile) => self.profile = Some(self.sim.probed(profile, |sim| sim.step(commands))),
+            None => self.sim.step(commands),
+        }
     }
 
     fn check_unlocked(&self, refused: &str) -> Result<(), Diagnostic> {

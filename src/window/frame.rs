@@ -16,6 +16,7 @@ use super::pacing::Pacing;
 use super::surface::Surface;
 use crate::Game;
 use crate::cli::PictureFlags;
+use crate::inspector::Inspector;
 use crate::play::{Play, Turn, listen};
 use crate::report::Console;
 
@@ -25,8 +26,9 @@ const REWIND_SPEED: u64 = 2;
 
 /// What needs the window.
 pub(super) struct View {
-    /// Declared first, and so dropped before the context that owns its objects.
+    /// These two are declared first, and so dropped before the context that owns their objects.
     renderer: Renderer,
+    inspector: Inspector,
     pub(super) surface: Surface,
 }
 
@@ -34,7 +36,8 @@ impl View {
     pub(super) fn open(event_loop: &ActiveEventLoop, game: &Game, flags: &PictureFlags) -> Result<Self, Diagnostic> {
         let surface = Surface::open(event_loop, &game.title(), flags.size())?;
         let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
-        Ok(Self { renderer: crate::picture::renderer(game, &surface.display, flags, preset)?, surface })
+        let inspector = Inspector::new(event_loop, &surface);
+        Ok(Self { inspector, renderer: crate::picture::renderer(game, &surface.display, flags, preset)?, surface })
     }
 }
 
@@ -52,8 +55,6 @@ pub(super) struct Stage<'a> {
     last_frame: Option<Instant>,
     /// The tick at which the rewind key went down.
     rewound_from: Option<u64>,
-    /// Stops the clock, for the inspector's timeline.
-    is_held: bool,
 }
 
 impl<'a> Stage<'a> {
@@ -78,11 +79,13 @@ impl<'a> Stage<'a> {
             opened: Instant::now(),
             last_frame: None,
             rewound_from: None,
-            is_held: false,
         }
     }
 
     pub(super) fn handle(&mut self, view: &mut View, event: &WindowEvent) {
+        if view.inspector.handle(&view.surface, event) {
+            return;
+        }
         match event {
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 view.surface.display.resize((*size).into())
@@ -105,16 +108,27 @@ impl<'a> Stage<'a> {
         self.take_outside_changes();
         let time = self.play.session().sim().time;
         let scale = if self.controls.is_rewinding { 1.0 } else { time.scale };
-        let due = if self.is_held { 0 } else { self.pacing.ticks_due(elapsed, time.dt, scale) };
+        let due = if view.inspector.is_paused() {
+            self.speakers.pause();
+            view.inspector.take_steps()
+        } else {
+            self.pacing.ticks_due(elapsed, time.dt, scale)
+        };
         for _ in 0..due {
             match if self.controls.is_rewinding { self.rewind() } else { self.tick()? } {
                 Turn::Ran => self.show_tick(view),
                 Turn::Waiting => break,
+                // A recording's end is a place on the timeline like any other.
+                Turn::Over if self.is_replaying() && view.inspector.pause_if_open() => break,
                 Turn::Over => return Ok(false),
             }
         }
         self.console.drain(self.play.session());
         Ok(true)
+    }
+
+    fn is_replaying(&mut self) -> bool {
+        !self.play.takes_commands() && self.play.session().locked.is_none()
     }
 
     fn take_outside_changes(&mut self) {
@@ -170,6 +184,7 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn draw(&mut self, view: &mut View) -> Result<(), Diagnostic> {
+        view.inspector.update(&view.surface, self.play, &mut view.renderer, self.console);
         let sim = self.play.session().sim();
         let (ui, scene) = (sim.service::<Ui>(), sim.resource::<Scene>());
         let load = scene.destination().map(|destination| LoadView {
@@ -178,12 +193,14 @@ impl<'a> Stage<'a> {
             label: scene.label.to_string(),
         });
         ui.show_load(load, self.opened.elapsed().as_secs_f64());
-        let wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !self.is_held;
+        let wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !view.inspector.is_open();
         self.controls.holds_cursor = wants_cursor && view.surface.window.has_focus();
         view.surface.hold_cursor(self.controls.holds_cursor);
 
         let mut frame = view.surface.display.draw();
-        let drawn = view.renderer.draw(sim, if self.is_held { 1.0 } else { self.pacing.blend() }, &mut frame);
+        let drawn =
+            view.renderer.draw(sim, if view.inspector.is_paused() { 1.0 } else { self.pacing.blend() }, &mut frame);
+        view.inspector.paint(&view.surface, &mut frame);
         let shown = frame.finish();
         self.console.report_all(view.renderer.take_diagnostics());
         self.last_frame.get_or_insert_with(Instant::now);

@@ -22,6 +22,7 @@ use crate::play::Play;
 use crate::report::Console;
 use frame::{Stage, View};
 use pacing::SHORTEST_FRAME;
+pub(crate) use surface::Surface;
 
 /// A connection to the display.
 pub(crate) struct Screen(EventLoop<()>);

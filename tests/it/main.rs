@@ -5,11 +5,14 @@ mod command_line;
 mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod network;
 mod physics;
 mod recordings;
 mod saves;
 mod support;
+mod ui;
 mod walker;
 #[cfg(feature = "window")]
 mod window;

@@ -177,6 +177,12 @@ impl Running {
         Ran { status, stdout, stderr }
     }
 
+    /// What it has printed so far.
+    #[cfg(feature = "inspector")]
+    pub fn stdout(&self) -> String {
+        self.so_far(None).stdout
+    }
+
     /// Waits for a whole line with `words`, on either stream, and gives what follows them.
     #[track_caller]
     pub fn wait_for(&self, words: &str) -> String {

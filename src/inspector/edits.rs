@@ -1,0 +1,52 @@
+//! Changes on their way to the journal.
+
+use std::sync::Arc;
+
+use egui::Ui;
+use hecs::Entity;
+use tickstone_script::Val;
+use tickstone_sim::{Command, Sim, Value};
+
+use super::value::Editor;
+use crate::Session;
+
+/// A value that one command replaces whole.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Place {
+    Component(Entity, Arc<str>),
+    Resource(Arc<str>),
+    /// A script's owner, its name and the field's.
+    Field(Option<Entity>, Arc<str>, Arc<str>),
+}
+
+#[derive(Default)]
+pub(super) struct Edits {
+    /// Why none may be made, if none may.
+    pub read_only: Option<&'static str>,
+    /// Shown in place of the game's own values until they are sent.
+    waiting: Vec<(Place, Value)>,
+}
+
+impl Edits {
+    /// Shows the value at `place` under a name, and keeps any change to it.
+    pub fn show(&mut self, ui: &mut Ui, sim: &Sim, name: &str, place: Place, current: Value) {
+        let index = self.waiting.iter().position(|(waiting, _)| *waiting == place);
+        let mut value = index.map_or(current, |index| self.waiting[index].1.clone());
+        if (Editor { sim, is_writable: self.read_only.is_none() }).entry(ui, name, &mut value) {
+            self.waiting.retain(|(waiting, _)| *waiting != place);
+            self.waiting.push((place, value));
+        }
+    }
+
+    /// Queues what has been changed for the next tick, and says whether there was anything.
+    pub fn send(&mut self, session: &mut Session) -> bool {
+        let commands = self.waiting.drain(..).filter(|_| self.read_only.is_none()).map(|(place, value)| match place {
+            Place::Component(entity, name) => Command::edit_component(entity, &name, value),
+            Place::Resource(name) => Command::edit_resource(&name, value),
+            Place::Field(owner, script, field) => {
+                tickstone_script::edit_field_command(owner, &script, &field, &Val::from_value(&value))
+            }
+        });
+        commands.map(|command| session.queue(command)).count() > 0
+    }
+}

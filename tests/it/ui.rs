@@ -1,0 +1,149 @@
+//! Text, GUIs and particles, as a level and its scripts use them.
+
+use serde_json::json;
+
+use crate::support::{Project, entity};
+
+const MENU: &str = r#"{"controls": [
+  {"type": "button", "name": "Play", "text": "Play", "anchor": "topLeft", "width": 320, "height": 180},
+  {"type": "slider", "name": "Volume", "anchor": "bottom", "width": "100%", "height": 100, "max": 10, "step": 1},
+  {"type": "toggle", "name": "Hints", "anchor": "topRight", "text": "Hints"}]}"#;
+
+const ECHO: &str = r#"fn on_start() { this.heard = []; }
+fn on_update(dt) { if tick() == 5 { print("playing"); } }
+fn on_message(message, source, value) { this.heard.push([message, value]); print(`heard ${message} ${value}.`); }"#;
+
+/// A GUI, a label and an emitter on one entity with `script`, and a 3D button in the middle of the picture.
+fn project(script: &str) -> Project {
+    let level = r#"{"version": 5, "entities": [
+      {"id": "eye", "name": "Eye", "transform": {"position": [0, 0, 6]}, "camera": {"type": "PERSP", "active": true}, "components": []},
+      {"id": "hud", "name": "Sign", "transform": {"position": [0, 1.5, 0]}, "components": [
+        {"type": "GUI", "file": "menu.json"}, {"type": "MSDF_TEXT", "text": "Open"},
+        {"type": "PARTICLE", "file": "sparks.json"}, {"type": "SCRIPT", "script": "hud"}]},
+      {"id": "panel", "name": "Panel", "components": [{"type": "GUI3D_STACK"}]},
+      {"id": "bell", "name": "Bell", "parent": "panel", "components": [
+        {"type": "GUI3D_BUTTON", "text": "Ring", "events": [{"target": "hud", "message": "ring"}]}]}]}"#;
+    let project = Project::new().with("main.scene.json", level).with("hud.rhai", script);
+    project.with("menu.json", MENU).with("sparks.json", r#"{"rate": 50}"#)
+}
+
+#[test]
+#[cfg(feature = "window")]
+#[ignore = "needs Xvfb"]
+fn real_clicks_and_keys_reach_a_script_and_replay_with_no_window_or_in_another() {
+    let (display, project) = (crate::display::Display::start(), project(ECHO));
+    let (game, window) =
+        display.open(&project, "run main.scene.json --size 320x180 --record menu.replay --dump played.json");
+    game.wait_for("playing");
+    for (actions, answer) in [
+        ("key Tab key Return", "heard Play ."),
+        ("mousemove --window W 160 90 click 1", "heard ring ."),
+        ("mousemove --window W 96 170 click 1", "heard Volume 3.0."),
+        (
+            "mousemove --window W 100 40 click 1 mousemove --window W 70 40 click 1 key Tab key Tab key Tab key space",
+            "heard Hints true.",
+        ),
+    ] {
+        display.tool(&format!("xdotool {}", actions.replace('W', &window))).succeeds();
+        game.wait_for(answer);
+    }
+    display.close(game, &window).succeeds();
+
+    let played = project.json("played.json");
+    let heard = json!([["Play", null], ["ring", null], ["Volume", 3.0], ["Play", null], ["Hints", true]]);
+    assert_eq!(entity(&played, "hud")["scripts"]["hud"]["heard"], heard, "the click beside the button misses");
+    assert_eq!(project.dump("replay menu.replay"), played);
+    display.open(&project, "replay menu.replay --size 150x250").0.finish().succeeds().says(&["every hash matches"]);
+}
+
+#[test]
+fn each_row_is_there_with_no_window() {
+    let dump = project(ECHO).dump("run main.scene.json --ticks 0");
+    let rows = |id| &entity(&dump, id)["attachments"];
+    assert_eq!(*rows("hud"), json!(["SCRIPT", "GUI", "PARTICLE", "MSDF_TEXT"]));
+    assert_eq!([rows("panel"), rows("bell")], [&json!(["GUI3D_STACK"]), &json!(["GUI3D_BUTTON"])]);
+}
+
+#[test]
+fn a_bad_file_warns_by_name_and_the_level_and_its_script_go_on() {
+    let script = r#"fn on_start() { this.entity.burst_particles(5); print(`menu: ${has_control("Play")}`); }"#;
+    let project = project(script).with("menu.json", r#"{"root": {}}"#).with("sparks.json", "{\n\"rate\": -1}");
+    let ran = project.run("run main.scene.json --headless --ticks 2 --dump dump.json").succeeds();
+    ran.says(&["warning", "menu.json", "Babylon.js", "sparks.json:2:", "no emitter", "menu: false"]);
+    assert_eq!(entity(&project.json("dump.json"), "hud")["attachments"], json!(["SCRIPT", "MSDF_TEXT"]));
+}
+
+#[test]
+fn a_script_reads_changes_adds_and_removes_controls() {
+    let script = r##"fn on_start() {
+        this.play = control("Play");
+        this.play.text = 42;
+        this.play.font_size = 30;
+        this.play.set(#{ background: color(1, 0, 0), width: "50%", anchor: "center" });
+        control("Volume").set("value", 7);
+        let hints = this.entity.control("Hints");
+        hints.on = true;
+        hints.hide();
+        gui("menu").add(#{ type: "text", name: "Late", text: "new" });
+        this.entity.text += " now";
+        find("Bell").set_text("Rung");
+        this.seen = [this.play.text, this.play.fontSize, this.play.background.r, this.play.width, control("Volume").value,
+                     hints.on, hints.visible, control("Late").text, this.entity.text, find("Bell").text];
+    }
+    fn on_update(dt) {
+        if tick() == 3 { this.play.remove(); this.seen += [this.play.exists, has_control("Play")]; }
+    }"##;
+    let project = project(script);
+    // The control that it keeps in `this` goes through a save.
+    project.run("run main.scene.json --headless --ticks 2 --save game.save").succeeds();
+    let dump = project.dump("run --load game.save --ticks 3");
+    let seen = json!(["42", 30.0, 1.0, "50%", 7.0, true, false, "new", "Open now", "Rung", false, false]);
+    assert_eq!(entity(&dump, "hud")["scripts"]["hud"]["seen"], seen);
+}
+
+#[test]
+fn a_scripts_mistake_with_a_control_names_the_line_and_the_remedy() {
+    for (mistake, words) in [
+        (r#"control("Plya")"#, r#"did you mean "Play""#),
+        (r#"control("Play").set("txet", "a")"#, r#"did you mean "text""#),
+        (r#"control("Play").set("width", -5)"#, "cannot be -5"),
+        (r#"control("Play").set("value", 0.0 / 0.0)"#, "NaN"),
+        (r#"control("Play").set("anchor", "middle")"#, "center"),
+        (r#"control("Play").set("image", "../secret.png")"#, "secret.png"),
+        (r#"gui("menu").add(#{ type: "buton" })"#, r#"did you mean "button""#),
+        (r#"show_text("a", -1)"#, "-1 seconds"),
+    ] {
+        let project = project(&format!("fn on_start() {{\n    {mistake};\n}}"));
+        project.run("run main.scene.json --headless --ticks 1").fails().says(&["hud.rhai:2", words]);
+    }
+}
+
+#[test]
+#[cfg(feature = "window")]
+fn one_call_puts_a_line_on_the_screen_and_neither_drawing_nor_an_effects_file_changes_the_hash() {
+    let project =
+        project(r#"fn on_start() { show_text("Hello there", 0.5); }"#).with("menu.json", r#"{"controls": []}"#);
+    let run = |ticks: u32| {
+        let dump = project.dump(&format!("run main.scene.json --ticks {ticks} --size 640x360 --screenshot a.png"));
+        let picture = image::open(project.path("a.png")).unwrap().into_rgb8();
+        let bright =
+            picture.enumerate_pixels().filter(|(_, y, pixel)| *y > 290 && pixel.0.iter().all(|&light| light > 200));
+        (bright.count(), dump["hash"].clone())
+    };
+    let [(shown, hash), (expired, _)] = [20, 40].map(run);
+    assert!(shown > 30 && expired == 0, "{shown} and {expired} pixels");
+    project.write("sparks.json", r#"{"rate": 9}"#);
+    assert_eq!(project.dump("run main.scene.json --ticks 20")["hash"], hash);
+}
+
+#[test]
+fn the_manuals_files_and_script_work_together() {
+    let manual = include_str!("../../docs/ui.md");
+    let blocks = |language: &str| -> Vec<_> {
+        manual.split("```").filter_map(|block| block.strip_prefix(language)).map(str::to_owned).collect()
+    };
+    let (files, script) = (blocks("json"), blocks("rhai").concat());
+    let sends = r#"fn on_update(dt) { for name in ["Play", "Volume", "Cheer"] { this.entity.send(name, 0.5); } }"#;
+    let project = project(&(script + sends)).with("menu.json", &files[0]).with("sparks.json", &files[1]);
+    assert_eq!(project.run("run main.scene.json --headless --ticks 3").succeeds().stderr.matches("warning").count(), 0);
+}
