@@ -8,6 +8,7 @@ mod bindings;
 mod cli;
 mod content;
 mod dump;
+mod explorer;
 mod game;
 mod input_list;
 #[cfg(feature = "window")]
@@ -26,6 +27,7 @@ mod verify;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
+pub use explorer::Explorer;
 pub use game::Game;
 pub use input_list::InputList;
 pub use recording::Recording;
@@ -56,8 +58,8 @@ pub mod prelude {
     };
     pub use crate::ui::SimUi;
     pub use crate::{
-        Action, ActionMap, Binding, Command, Diagnostic, Game, InputList, Launch, Message, Player, Recording, Session,
-        Sim, Stage, Tag, Transform, Value, Verification,
+        Action, ActionMap, Binding, Command, Diagnostic, Game, InputList, Launch, Message, ParallelQuery, Player,
+        Recording, Session, Sim, Stage, Tag, Transform, Value, Verification,
     };
 }
 

@@ -11,6 +11,7 @@ pub(crate) fn register_subsystems(
     tickstone_assets::register(registry);
     tickstone_level::register(registry);
     tickstone_voxel::register(registry);
+    crate::explorer::register(registry);
     tickstone_physics::register(registry);
     tickstone_audio::register(registry);
     tickstone_ui::register(registry);
@@ -24,6 +25,7 @@ pub(crate) fn order_tick(registry: &mut Registry, add_game: impl FnOnce(&mut Reg
         .system(Stage::Start, "start scene", tickstone_level::start_scene)
         .system(Stage::Start, "script pipeline", tickstone_script::run_pipeline)
         .system(Stage::Update, "scripts", tickstone_script::update)
+        .system(Stage::Update, "explorers", crate::explorer::explore)
         .system(Stage::Update, "patrols", tickstone_voxel::patrol)
         .system(Stage::Physics, "physics", tickstone_physics::step)
         .system(Stage::Late, "paused scripts", tickstone_script::update_paused)

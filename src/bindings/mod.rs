@@ -3,6 +3,7 @@
 mod audio;
 pub(crate) mod physics;
 mod ui;
+mod voxel;
 
 use tickstone_script::Api;
 
@@ -10,4 +11,5 @@ pub(crate) fn bind(api: &mut Api) {
     physics::bind(api);
     audio::bind(api);
     ui::bind(api);
+    voxel::bind(api);
 }

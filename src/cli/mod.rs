@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod convert;
 mod diff;
 mod network;
 mod outputs;
@@ -42,6 +43,8 @@ enum Command {
     Verify(verify::Arguments),
     /// Names the differences between two saves or two recordings
     Diff(diff::Arguments),
+    /// Writes a voxel world as a VWR file
+    Convert(convert::Arguments),
     /// Measures each system and script, and snapshots, hashes and rollback
     Bench(bench::Arguments),
     /// Starts a network game, and waits for the others
@@ -69,6 +72,7 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Replay(arguments) => replay::main(game, arguments, console),
         Command::Verify(arguments) => verify::main(game, arguments, console),
         Command::Diff(arguments) => diff::main(game, arguments, console),
+        Command::Convert(arguments) => convert::main(arguments, console),
         Command::Bench(arguments) => bench::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
         Command::Join(arguments) => network::join(game, arguments, console),

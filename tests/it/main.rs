@@ -13,6 +13,7 @@ mod recordings;
 mod saves;
 mod support;
 mod ui;
+mod voxels;
 mod walker;
 #[cfg(feature = "window")]
 mod window;

@@ -115,7 +115,11 @@ fn player_and_camera(world: &WorldFile, cell: IVec3, lane: Option<[i32; 2]>, low
     let (offset, rig) = match lane {
         Some(_) => (vec3(0.0, 1.6, 15.0), map! {"type": "CAMERA", "cameraType": "FOLLOW", "target": "player"}),
         None => {
-            (vec3(0.0, 6.5, 9.0), map! {"type": "CAMERA", "cameraType": "ARC", "target": "player", "trackTarget": true})
+            // The arrows walk, so only the mouse turns it.
+            let keys = map! {"scheme": "NONE"};
+            let rig =
+                map! {"type": "CAMERA", "cameraType": "ARC", "target": "player", "trackTarget": true, "keys": keys};
+            (vec3(0.0, 6.5, 9.0), rig)
         }
     };
     let body = part("body", Vec3::ZERO, vec3(0.6, PLAYER_HEIGHT, 0.6), vec3(1.0, 0.72, 0.05));

@@ -73,6 +73,13 @@ impl Handler for VoxelRows {
         }
     }
 
+    /// Blocks that were set with no row have no entity to go with, so the next scene clears them.
+    fn configure(&self, sim: &mut Sim, _: &Row) {
+        if sim.resource::<Voxels>().entity.is_none() {
+            *sim.resource_mut() = Voxels::default();
+        }
+    }
+
     fn files(&self, row: &Row) -> Vec<String> {
         let atlas = row.data().get("atlas").map(|atlas| atlas.get("file").unwrap_or(atlas));
         let named = row.data().get("file").into_iter().chain(atlas).filter_map(Value::as_str);

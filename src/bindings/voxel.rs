@@ -1,0 +1,138 @@
+//! The voxel world, for scripts.
+
+use glam::{IVec3, Vec3};
+use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
+use tickstone_sim::{Sim, Value};
+use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, within_reach};
+
+pub(super) fn bind(api: &mut Api) {
+    api.section("Voxels");
+    bind_cells(api);
+    bind_boxes(api);
+    bind_world(api);
+}
+
+fn bind_cells(api: &mut Api) {
+    let doc = "The type of the block in a cell; 0 is air.";
+    api.function("block_at(x, y, z)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis| get(sim, cell(x, y, z)).kind());
+    api.function("block_at(point)", doc, |sim: &mut Sim, point: Vec3| get(sim, cell_at(point)).kind());
+
+    let doc = "Puts a block in a cell, by its type's number or name; 0 digs.";
+    api.function("set_block(x, y, z, type)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis, kind: Val| {
+        fill(sim, [cell(x, y, z); 2], &kind)
+    });
+    api.function("set_block(point, type)", doc, |sim: &mut Sim, point: Vec3, kind: Val| {
+        fill(sim, [cell_at(point); 2], &kind)
+    });
+
+    let doc = "The number from 0 to 15 that a block holds for the game's own use.";
+    api.function("block_state(x, y, z)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis| {
+        get(sim, cell(x, y, z)).state()
+    });
+    let doc = "Sets that number. Air has none.";
+    api.function("set_block_state(x, y, z, state)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis, state: i64| {
+        set_state(sim, cell(x, y, z), state)
+    });
+}
+
+fn bind_boxes(api: &mut Api) {
+    let doc = "Fills the box between two cells, both included.";
+    api.function(
+        "fill_blocks(x0, y0, z0, x1, y1, z1, type)",
+        doc,
+        |sim: &mut Sim, x0: Axis, y0: Axis, z0: Axis, x1: Axis, y1: Axis, z1: Axis, kind: Val| {
+            fill(sim, [cell(x0, y0, z0), cell(x1, y1, z1)], &kind)
+        },
+    );
+    api.function(
+        "fill_blocks(corner, opposite, type)",
+        doc,
+        |sim: &mut Sim, corner: Vec3, opposite: Vec3, kind: Val| fill(sim, [corner, opposite].map(cell_at), &kind),
+    );
+}
+
+fn bind_world(api: &mut Api) {
+    let doc = "The first solid block along a ray, or `()`. A hit has `x`, `y`, `z`, `cell`, `block`, `face`, `normal`, \
+               `adjacent`, `point` and `distance`.";
+    api.function(
+        "raycast_blocks(origin, direction, max)",
+        doc,
+        |sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32| {
+            sim.resource::<Voxels>().raycast(origin, direction, max).map(describe)
+        },
+    );
+    api.function("block_type(name)", "The number of a named block type.", |sim: &mut Sim, name: Text| {
+        block_of(sim, &Val::Text(name)).map(Block::kind)
+    });
+    api.function("spawn_point()", "Where the world's file starts the player, or `()`.", |sim: &mut Sim| {
+        sim.resource::<Voxels>().info.spawn().map(|cell| cell.as_vec3())
+    });
+    let doc = "Replaces the world by a file, a stem or a number, and keeps the other fields of its VOXELS row.";
+    api.function("load_world(number)", doc, |sim: &mut Sim, number: u32| load_world(sim, &number.to_string()));
+    api.function("load_world(file)", doc, |sim: &mut Sim, file: Text| load_world(sim, &file));
+}
+
+/// One coordinate of a cell. A float stands for the cell around it.
+struct Axis(i32);
+
+impl FromVal for Axis {
+    const TYPE: Type = Type::Float;
+
+    fn from_val(value: &Val) -> Option<Self> {
+        match *value {
+            Val::Float(position) => Some(Self(cell_at(Vec3::splat(position)).x)),
+            _ => value.to().map(Self),
+        }
+    }
+}
+
+fn cell(x: Axis, y: Axis, z: Axis) -> IVec3 {
+    IVec3::new(x.0, y.0, z.0)
+}
+
+fn get(sim: &Sim, cell: IVec3) -> Block {
+    sim.resource::<Voxels>().get(cell)
+}
+
+fn block_of(sim: &Sim, kind: &Val) -> Outcome<Block> {
+    let kind = match kind {
+        Val::Int(number) => Value::from(*number),
+        Val::Float(number) => Value::from(*number),
+        Val::Text(name) => Value::from(&**name),
+        other => return Err(format!("a block type is a number or a name, not {}", other.type_name()).into()),
+    };
+    Ok(sim.resource::<Voxels>().palette.resolve(&kind)?)
+}
+
+fn fill(sim: &mut Sim, [corner, opposite]: [IVec3; 2], kind: &Val) -> Outcome<()> {
+    let (corner, opposite, block) = (within_reach(corner)?, within_reach(opposite)?, block_of(sim, kind)?);
+    Ok(sim.resource_mut::<Voxels>().fill(corner, opposite, block).map_err(|error| error.to_string())?)
+}
+
+fn set_state(sim: &mut Sim, cell: IVec3, state: i64) -> Outcome<()> {
+    let in_range = u8::try_from(state).ok().filter(|&state| state <= Block::MAX_STATE);
+    let state = in_range.ok_or_else(|| format!("a block's state is from 0 to {}, not {state}", Block::MAX_STATE))?;
+    match get(sim, cell) {
+        Block::AIR => return Err(Fault::new(format!("there is no block at {cell}")).help("set a block first")),
+        block => sim.resource_mut::<Voxels>().set(cell, block.with_state(state)),
+    };
+    Ok(())
+}
+
+fn describe(hit: BlockHit) -> Val {
+    let axes = ["x", "y", "z"].into_iter().zip(hit.cell.to_array().map(|axis| Val::Int(axis.into())));
+    Val::map(axes.chain([
+        ("cell", Val::Vec3(hit.cell.as_vec3())),
+        ("block", Val::Int(hit.block.kind().into())),
+        ("face", Val::Text(hit.face.name().into())),
+        ("normal", Val::Vec3(hit.face.normal().as_vec3())),
+        ("adjacent", Val::Vec3(hit.adjacent().as_vec3())),
+        ("point", Val::Vec3(hit.point)),
+        ("distance", Val::Float(hit.distance)),
+    ]))
+}
+
+fn load_world(sim: &mut Sim, name: &str) -> Outcome<()> {
+    let file = FilePath(name.into()).resolve(sim)?;
+    Ok(tickstone_voxel::load_world(sim, &file)?)
+}
