@@ -22,7 +22,7 @@ pub use camera::{
     Camera, Projection, activate_camera, active_camera, camera_target, lens_of, move_cameras, set_camera_controlled,
     set_camera_target,
 };
-pub use load::{add_bounds, scene_bounds};
+pub use load::{add_bounds, owned_meshes, scene_bounds};
 pub use look::{
     Air, Atmosphere, Bloom, CANDELA_PER_WATT, ChromaticAberration, ColorCurves, ColorGrading, ColorStep,
     DEFAULT_LAYER_MASK, DepthOfField, Drawing, Environment, Fog, FogMode, Glow, GradientOverride, Grain, Hidden,

@@ -13,7 +13,8 @@ use tickstone_sim::{Diagnostic, Row, Sim, Value};
 pub(crate) use defaults::add_defaults;
 pub use defaults::{add_bounds, scene_bounds};
 pub(crate) use settings::files_of as files_of_settings;
-pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, owned_meshes, spawn_parts};
+pub use spawn::owned_meshes;
+pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, spawn_parts};
 
 use crate::plan::{MAX_ENTITIES, Part, Staged, too_many_entities};
 use crate::{animation, camera, rows};

@@ -76,13 +76,9 @@ fn change_field(part: &mut Part, field: &str, change: &Row, complaints: &mut Com
     Ok(())
 }
 
-/// Changes the first row of this type, and of the same `script` if the change names one. Without one, adds a row.
+/// Changes the row that is meant, or else adds one.
 fn change_row(rows: &mut Vec<Row>, kind: &str, change: &Row) {
-    let script = change.data().get("script");
-    let is_meant = |row: &&mut Row| {
-        row.kind().eq_ignore_ascii_case(kind) && (script.is_none() || row.data().get("script") == script)
-    };
-    match rows.iter_mut().find(is_meant) {
+    match rows.iter_mut().find(|row| is_meant(row.data(), change.data())) {
         Some(row) => *row = changed(Some(row), kind, change),
         None => rows.push(changed(None, kind, change)),
     }
@@ -95,10 +91,22 @@ fn changed(base: Option<&Row>, kind: &str, change: &Row) -> Row {
     change.rewritten(kind, merged(base.data(), change.data())).in_folder(folder)
 }
 
-/// Objects are merged member by member; anything else is replaced.
+/// A change means a row of its type, and of its `script` if it names one.
+fn is_meant(row: &Value, change: &Value) -> bool {
+    let [own, wanted] = [row, change].map(|row| row.get("type").and_then(Value::as_str).unwrap_or_default());
+    own.eq_ignore_ascii_case(wanted) && change.get("script").is_none_or(|script| row.get("script") == Some(script))
+}
+
+/// Objects are merged member by member, and the `components` of nested overrides row by row. Anything else is replaced.
 fn merged(base: &Value, change: &Value) -> Value {
     let (Value::Map(old), Value::Map(new)) = (base, change) else { return change.clone() };
     let kept = old.iter().filter(|(key, _)| change.get(key).is_none()).map(|(key, value)| (key.clone(), value.clone()));
-    let written = new.iter().map(|(key, value)| (key.clone(), merged(base.get(key).unwrap_or(&Value::Null), value)));
+    let written = new.iter().map(|(key, value)| match (base.get(key), value) {
+        // Rows are changed in the order written, so the outer changes win.
+        (Some(Value::List(inner)), Value::List(outer)) if key.eq_ignore_ascii_case("components") => {
+            (key.clone(), Value::List([&inner[..], outer].concat()))
+        }
+        (old, _) => (key.clone(), merged(old.unwrap_or(&Value::Null), value)),
+    });
     Value::Map(kept.chain(written).collect())
 }

@@ -1,0 +1,8 @@
+//! Loading, through the crate's public functions.
+
+mod assemblies;
+mod manifests;
+mod models;
+mod mutations;
+mod scenes;
+mod support;
