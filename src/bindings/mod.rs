@@ -1,6 +1,7 @@
 //! The script API of each subsystem. The subsystems themselves know nothing of Rhai.
 
 mod audio;
+mod level;
 pub(crate) mod physics;
 mod ui;
 mod voxel;
@@ -9,6 +10,7 @@ use tickstone_script::Api;
 
 pub(crate) fn bind(api: &mut Api) {
     physics::bind(api);
+    level::bind(api);
     audio::bind(api);
     ui::bind(api);
     voxel::bind(api);

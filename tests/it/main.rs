@@ -7,6 +7,7 @@ mod diagnosis;
 mod display;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod levels;
 mod network;
 mod physics;
 mod recordings;

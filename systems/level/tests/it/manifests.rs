@@ -90,7 +90,7 @@ fn what_is_unknown_or_misspelt_warns_and_the_rest_loads() {
         "\"WARP\"",
         "mean \"color\"",
         "mean \"visible\"",
-        "mean \"b\"",
+        "mean \"B\"",
         "mean \"ambientColor\"",
         "detail maps",
         "largeWorld",

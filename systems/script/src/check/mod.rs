@@ -130,6 +130,8 @@ impl Checker {
                 // A module's timers call the functions of whichever script uses it.
                 NameKind::Function => unknown_function(program, name)
                     .filter(|_| program.path == script.path && program.has_hooks(&runtime.api)),
+                // With no extension it may be a name that the game gave to a scene or an assembly.
+                NameKind::File if path::extension(name).is_empty() => None,
                 NameKind::File => self.missing_file(sim, name),
                 NameKind::Action => self.unknown(name, "input action", "actions", &self.actions),
                 NameKind::InputMap => self.unknown(name, "input map", "maps", &self.input_maps),

@@ -1,0 +1,205 @@
+//! Levels, assemblies and scenes, with scripts and physics.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
+use glam::vec3;
+use serde_json::json;
+use tickstone::level::{Light, Surface, load_level};
+use tickstone::prelude::*;
+
+use crate::support::*;
+
+fn level_with(script: &str) -> String {
+    json!({"version": 5, "entities": [{"id": script, "name": script, "components": [{"type": "SCRIPT", "script": script}]}]})
+        .to_string()
+}
+
+/// A ball that falls, with a script that knows the marker beside it.
+const BALL: &str = r#"{"version": 5, "entities": [
+  {"id": "ball", "name": "Ball", "components": [{"type": "MODEL", "shape": "SPHERE"}, {"type": "COLLIDER", "shape": "SPHERE"},
+    {"type": "RIGIDBODY", "restitution": 0}, {"type": "SCRIPT", "script": "ball", "vars": {"marker": "marker"}}]},
+  {"id": "marker", "name": "Marker", "parent": "ball", "light": {"type": "POINT"}, "components": []}]}"#;
+const BALL_SCRIPT: &str = "fn fields() { #{ marker: entity_field(), points: 1 } }
+    fn on_start() { print(`ball ${this.points} ${this.marker.parent == this.entity}`); }
+    fn on_destroy() { print(\"gone\"); }";
+
+fn with_ball() -> Project {
+    Project::new().with("parts/ball.scene.json", BALL).with("parts/ball.rhai", BALL_SCRIPT)
+}
+
+#[test]
+fn a_script_creates_assemblies_with_their_own_bodies_and_references() {
+    let script = r#"fn on_start() {
+        this.plain = create("parts/ball.scene.json", vec3(3, 0, 0));
+        let overrides = #{ ball: #{ components: [#{ type: "SCRIPT", vars: #{ points: 5 } }] } };
+        create("parts/ball.scene.json", vec3(6, 0, 0), #{ overrides: overrides });
+        this.later = create_later("parts/ball.scene.json", vec3(9, 0, 0));
+        print(`awaited ${this.later.awaited}`);
+    }"#;
+    let project = with_ball().with("main.scene.json", level_with("maker")).with("maker.rhai", script);
+    let ran = project.run("run main.scene.json --headless --ticks 60 --dump dump.json").succeeds();
+    assert_eq!(ran.stdout, "awaited true\nball 1 true\nball 5 true\nball 1 true\n");
+    let dump = project.json("dump.json");
+    let balls = dump["entities"].as_array().unwrap().iter().filter(|entity| entity["name"] == "Ball");
+    let places: Vec<Vec3> = balls.map(|ball| serde_json::from_value(ball["position"].clone()).unwrap()).collect();
+    assert_eq!(places.iter().map(|place| place.x).collect::<Vec<_>>(), [3.0, 6.0, 9.0]);
+    // Half of g in one second.
+    assert!(places.iter().all(|place| (place.y + 4.9).abs() < 0.2), "{places:?}");
+    project.run("verify main.scene.json --ticks 10 --rollback 3").succeeds();
+}
+
+#[test]
+fn an_assembly_inherits_the_collision_layer_of_its_holder() {
+    let holder = |id: &str, x: i32, layer: &str| {
+        json!({"id": id, "name": id, "transform": {"position": [x, 2, 0]}, "components": [
+            {"type": "ASSEMBLY", "file": "parts/ball.scene.json", "overrides": {"ball": {"name": format!("{id} ball")}}},
+            {"type": "COLLISION_LAYER", "layer": layer, "applyChildEntities": true}]})
+    };
+    let floor = json!({"id": "floor", "name": "Floor", "transform": {"position": [0, -0.5, 0], "scale": [20, 1, 20]},
+        "components": [{"type": "MODEL"}, {"type": "COLLIDER"}, {"type": "COLLISION_LAYER"}]});
+    let layers = json!({"layers": ["Default", "Ghost"], "matrix": [[true, false], [false, true]]});
+    let level = json!({"version": 5, "scene": {"collisionLayers": layers},
+        "entities": [holder("solid", 0, "Default"), holder("ghost", 3, "Ghost"), floor]});
+    let project = with_ball().with("main.scene.json", level.to_string());
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    session.run(90).unwrap();
+    let height = |name| session.sim().world_position(session.sim().find(name).unwrap()).y;
+    assert!((height("solid ball") - 0.5).abs() < 0.05 && height("ghost ball") < -3.0);
+}
+
+#[test]
+fn a_script_changes_the_scene_and_a_persistent_one_lives_through_it() {
+    let first = r#"fn on_update(dt) {
+        if tick() == 2 { this.entity.persistent = true; change_scene("cave/cave.scene.json", #{ gold: 3 }); }
+        if tick() == 3 { print(`${is_loading()} ${load_progress()} ${load_errors()} ${scene_name()}`); }
+    }"#;
+    let cave = "fn on_start() { print(`cave ${scene_args().gold} at ${tick()}`); }";
+    let mut level: serde_json::Value = serde_json::from_str(&level_with("first")).unwrap();
+    let ball = json!({"id": "b", "name": "B", "components": [{"type": "ASSEMBLY", "file": "parts/ball.scene.json"}]});
+    level["entities"].as_array_mut().unwrap().push(ball);
+    let project = with_ball().with("main.scene.json", level.to_string()).with("first.rhai", first);
+    let project = project.with("cave/cave.scene.json", level_with("cave")).with("cave/cave.rhai", cave);
+
+    let ran = project.run("run main.scene.json --headless --ticks 6 --record r.rec --dump dump.json").succeeds();
+    assert_eq!(ran.stdout, "ball 1 true\ngone\ncave 3 at 3\nfalse 1.0 [] cave/cave.scene.json\n");
+    let dump = project.json("dump.json");
+    assert_eq!(dump["entities"].as_array().unwrap().iter().map(|it| &it["id"]).collect::<Vec<_>>(), ["first", "cave"]);
+    assert_eq!(project.dump("replay r.rec")["hash"], dump["hash"]);
+    project.run("verify main.scene.json --ticks 10 --rollback 4").succeeds();
+}
+
+#[test]
+fn two_hundred_loads_leave_as_much_state_as_ten() {
+    let project = with_ball();
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("parts/ball.scene.json"))).unwrap();
+    let mut size_after = |loads: usize| {
+        for _ in 0..loads {
+            load_level(session.sim_mut(), "ball.scene.json").unwrap();
+            session.run(2).unwrap();
+        }
+        let destroyed =
+            session.take_output().into_iter().filter(|line| *line == tickstone::Output::Print("gone".into()));
+        assert_eq!(destroyed.count(), loads);
+        session.save(project.path("size.save")).unwrap();
+        (session.sim().world.len(), session.sim().world.archetypes().len(), project.read("size.save").len())
+    };
+    let (early, late) = (size_after(10), size_after(200));
+    assert_eq!((early.0, early.1), (late.0, late.1));
+    // Counters take a byte or two more as they grow.
+    assert!(late.2 < early.2 + 200, "{early:?} grew to {late:?}");
+}
+
+#[test]
+fn scripts_show_colour_and_light_entities() {
+    let script = r#"fn on_start() {
+        let ball = create("parts/ball.scene.json", vec3(0, 0, 0));
+        ball.light_energy *= 2;
+        ball.light_color = color(1, 0, 0);
+        ball.color = color(0, 0, 1);
+        ball.visible = false;
+        this.entity.light_energy = 1;
+    }"#;
+    let project = with_ball().with("main.scene.json", level_with("painter")).with("painter.rhai", script);
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    assert_says(session.run(1).unwrap_err(), &["painter.rhai:7", "has no lamp"]);
+    let sim = session.sim();
+    let [ball, marker] = ["ball", "marker"].map(|id| sim.find(id).unwrap());
+    assert_eq!(sim.get::<Light>(marker), Some(Light::point(Vec3::X, 200.0)));
+    assert_eq!(sim.get::<Surface>(ball).unwrap().color, Some(Vec3::Z.extend(1.0)));
+    assert!(!tickstone::level::is_visible(&sim.world, marker));
+}
+
+#[test]
+fn a_script_that_does_not_parse_fails_the_run_but_not_the_load() {
+    let project = Project::playable().with("hero.rhai", "fn on_update(dt) { let = }");
+    project.run("run main.scene.json --headless --ticks 120 --dump dump.json").fails().says(&["hero.rhai:1:"]);
+    assert!((position(&project.json("dump.json"), "crate").y - 0.5).abs() < 0.05);
+}
+
+/// Serves `files` on loopback for as long as the tests run, and gives the server's URL.
+fn serve(files: Vec<(&'static str, String)>) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let head: Vec<String> =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let found =
+                files.iter().find(|(path, _)| head.first().and_then(|line| line.split(' ').nth(1)) == Some(path));
+            let (status, body) = found.map_or(("404 Not Found", ""), |(_, body)| ("200 OK", body));
+            let _ = write!(
+                stream,
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+                body.len()
+            );
+        }
+    });
+    url
+}
+
+#[test]
+fn a_level_at_a_url_brings_what_it_names() {
+    let part = json!({"version": 5, "entities": [{"id": "tile", "name": "Tile", "transform": {"position": [1, 2, 3]},
+        "components": [{"type": "MODEL", "file": "../tile.obj"}, {"type": "COLLIDER", "shape": "MESH"}]}]});
+    let level = json!({"version": 5, "entities": [{"id": "a", "name": "A", "components": [{"type": "ASSEMBLY", "file": "parts/p.json"}]}]});
+    let tile = "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n".to_owned();
+    let url = serve(vec![
+        ("/g/l.scene.json", level.to_string()),
+        ("/g/parts/p.json", part.to_string()),
+        ("/g/tile.obj", tile),
+    ]);
+    let project = Project::new();
+    let dump = project.dump(&format!("run {url}/g/l.scene.json --ticks 1"));
+    assert_eq!(position(&dump, "tile"), vec3(1.0, 2.0, 3.0));
+    assert_eq!(entity(&dump, "tile")["attachments"], json!(["MODEL", "COLLIDER"]));
+    project.run(&format!("run {url}/gone.scene.json --headless --ticks 1")).fails().says(&["404", "/gone.scene.json"]);
+}
+
+#[test]
+#[ignore = "needs TICKSTONE_TEST_DATA"]
+fn the_yard_ends_as_its_readme_says() {
+    let yard = test_data().join("yard/yard.scene.json");
+    let mut session = Session::start(&Game::new(), &Launch::level(&yard)).unwrap();
+    let place = |session: &Session, name| session.sim().world_transform(session.sim().find(name).unwrap());
+    for tick in 1..=300 {
+        session.run(1).unwrap();
+        assert!((place(&session, "Bob").position.distance(vec3(7.0, 5.0, -3.0)) - 2.0).abs() < 0.05);
+        if tick == 60 {
+            // A quarter turn about Y, either way, takes X to Z.
+            assert!((place(&session, "Vane").rotation * Vec3::X).z.abs() > 0.99);
+        }
+    }
+    let heights = [("Crate 0", 0.5), ("Crate 1", 1.5), ("Crate 2", 2.5), ("Solid", 2.6), ("Ghost", 0.5), ("Ball", 0.5)];
+    for (name, height) in heights {
+        assert!((place(&session, name).position.y - height).abs() < 0.05, "{name}: {:?}", place(&session, name));
+    }
+    assert_eq!(session.take_output(), []);
+
+    let project = Project::new();
+    let dump = project.dump(&format!("run {} --ticks 300", yard.display()));
+    let board = &entity(&dump, "cbcb0be0579424601403b7f62ba3b0df")["scripts"]["scoreboard"];
+    assert_eq!((&board["score"], &board["scorer"]), (&json!(3), &json!("Ball")));
+    assert!((board["lowest"].as_f64().unwrap() - 3.0).abs() < 0.05);
+    project.run(&format!("verify {} --ticks 300", yard.display())).succeeds();
+}
