@@ -185,6 +185,15 @@ impl Game {
         self
     }
 
+    /// Adds a view of the game, such as half of a split screen or a map, or replaces the one of that name.
+    #[cfg(feature = "window")]
+    pub fn view(self, name: &'static str, view: tickstone_render::View) -> Self {
+        self.renderer(move |renderer| {
+            renderer.views.set(name, view.clone());
+            Ok(())
+        })
+    }
+
     /// Registers anything for which there is no shorter method.
     pub fn register(mut self, register: impl Fn(&mut Registry) + 'static) -> Self {
         self.registrations.push(Rc::new(register));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use glium::backend::Facade;
-use tickstone_render::{Headless, Preset, Renderer};
+use tickstone_render::{Frame, Headless, ParallelEyes, Preset, Renderer};
 use tickstone_sim::{Diagnostic, Sim, Value, write_atomically};
 
 use crate::Game;
@@ -29,7 +29,18 @@ pub(crate) fn renderer(
     if flags.lighting == Lighting::All {
         renderer.settings.lighting = tickstone_render::Lighting::All;
     }
+    if flags.stereo {
+        renderer.views.enter_stereo(ParallelEyes::default());
+    }
+    renderer.settings.wireframes |= flags.wireframes;
+    renderer.before_frame(outline_colliders);
     Ok(renderer)
+}
+
+fn outline_colliders(frame: &mut Frame) {
+    if frame.settings.wireframes && frame.scene.debug {
+        tickstone_physics::wireframe(frame.sim, |from, to, color| frame.line(from, to, color));
+    }
 }
 
 /// Writes a PNG of `sim`, and gives what the dump says of it.

@@ -15,6 +15,8 @@ pub(crate) fn register_subsystems(
     tickstone_physics::register(registry);
     tickstone_audio::register(registry);
     tickstone_ui::register(registry);
+    #[cfg(feature = "window")]
+    tickstone_level::add_check(registry, tickstone_render::check_scene);
     tickstone_script::register(registry, api, scripts);
 }
 

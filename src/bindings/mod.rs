@@ -3,6 +3,7 @@
 mod audio;
 mod level;
 pub(crate) mod physics;
+mod render;
 mod ui;
 mod voxel;
 
@@ -12,6 +13,7 @@ pub(crate) fn bind(api: &mut Api) {
     physics::bind(api);
     level::bind(api);
     audio::bind(api);
+    render::bind(api);
     ui::bind(api);
     voxel::bind(api);
 }

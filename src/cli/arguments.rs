@@ -65,6 +65,12 @@ pub(crate) struct PictureFlags {
     /// `auto` is `low` in a window on a software renderer, and otherwise `full`
     #[arg(long, value_name = "PRESET", default_value = "auto")]
     pub(crate) quality: Quality,
+    /// Draws each eye's picture, side by side
+    #[arg(long)]
+    pub(crate) stereo: bool,
+    /// Outlines colliders and joints, unless the level's `debug` flag is false
+    #[arg(long)]
+    pub(crate) wireframes: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -184,6 +184,7 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn draw(&mut self, view: &mut View) -> Result<(), Diagnostic> {
+        view.renderer.views.local_player = self.play.player().into();
         view.inspector.update(&view.surface, self.play, &mut view.renderer, self.console);
         let sim = self.play.session().sim();
         let (ui, scene) = (sim.service::<Ui>(), sim.resource::<Scene>());

@@ -11,6 +11,8 @@ mod levels;
 mod network;
 mod physics;
 mod recordings;
+#[cfg(feature = "window")]
+mod render;
 mod saves;
 mod support;
 mod ui;

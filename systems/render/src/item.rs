@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use hecs::Entity;
+use rayon::prelude::*;
 use tickstone_assets::Bounds;
 use tickstone_level::Drawing;
 
@@ -11,6 +12,8 @@ use crate::{Frustum, Viewpoint};
 
 /// Metres. A caster longer than this, and than three times the next longest, is taken for ground or sky.
 const OUTLIER_EXTENT: f32 = 500.0;
+/// Fewer items than this are culled on the calling thread.
+const ITEMS_A_TASK: usize = 4096;
 pub(crate) const LAST_GROUP: u8 = 3;
 
 /// What items are being drawn for.
@@ -124,35 +127,47 @@ impl ViewItems {
         items: &[Item],
         eyes: Vec<Viewpoint>,
         cull: bool,
-        wanted: impl Fn(&Item) -> bool,
+        wanted: impl Fn(&Item) -> bool + Sync,
         probe_for: impl Fn(&Item) -> Option<usize>,
     ) -> Self {
         let (position, forward, flat) = (eyes[0].position(), eyes[0].forward(), eyes[0].is_orthographic());
-        let mut view = Self { frustums: eyes.iter().map(Viewpoint::frustum).collect(), eyes, ..Self::default() };
-        for (index, item) in items.iter().enumerate() {
-            let distance = item.origin.distance(position);
-            if !item.distances.contains(&distance) || !wanted(item) {
-                continue;
+        let frustums: Vec<_> = eyes.iter().map(Viewpoint::frustum).collect();
+        let list = |(chunk, items): (usize, &[Item])| {
+            let mut part = Self::default();
+            for (index, item) in (chunk * ITEMS_A_TASK..).zip(items) {
+                let distance = item.origin.distance(position);
+                if !item.distances.contains(&distance) || !wanted(item) {
+                    continue;
+                }
+                part.bounds = Some(part.bounds.map_or(item.bounds, |bounds| bounds.union(item.bounds)));
+                let depth = if flat { (item.origin - position).dot(forward) } else { distance };
+                let (group, state) = (item.drawing.group.min(LAST_GROUP), (item.feature, item.batch));
+                let listed = Listed { item: index, group, phase: Phase::Opaque, probe: None, state, depth };
+                if item.drawing.cast_shadows {
+                    part.casters.push(listed);
+                }
+                if cull && !frustums.iter().any(|frustum| frustum.touches(item.bounds)) {
+                    part.culled += 1;
+                    continue;
+                }
+                let blended = Listed { phase: Phase::Transparent, state: (0, 0), depth: -depth, ..listed };
+                part.visible.push(if item.transparent { blended } else { listed });
             }
-            view.bounds = Some(view.bounds.map_or(item.bounds, |bounds| bounds.union(item.bounds)));
-            let depth = if flat { (item.origin - position).dot(forward) } else { distance };
-            let (group, state) = (item.drawing.group.min(LAST_GROUP), (item.feature, item.batch));
-            let listed = Listed { item: index, group, phase: Phase::Opaque, probe: None, state, depth };
-            if item.drawing.cast_shadows {
-                view.casters.push(listed);
-            }
-            if cull && !view.frustums.iter().any(|frustum| frustum.touches(item.bounds)) {
-                view.culled += 1;
-                continue;
-            }
-            let listed = Listed { probe: probe_for(item), ..listed };
-            let blended = Listed { phase: Phase::Transparent, state: (0, 0), depth: -depth, ..listed };
-            view.visible.push(if item.transparent { blended } else { listed });
+            part
+        };
+        let parts: Vec<_> = items.par_chunks(ITEMS_A_TASK).enumerate().map(list).collect();
+        let mut view = Self { eyes, frustums, ..Self::default() };
+        for part in parts {
+            view.visible
+                .extend(part.visible.iter().map(|&listed| Listed { probe: probe_for(&items[listed.item]), ..listed }));
+            view.casters.extend(part.casters);
+            view.bounds = view.bounds.into_iter().chain(part.bounds).reduce(Bounds::union);
+            view.culled += part.culled;
         }
         let key = |listed: &Listed| {
             (listed.group, listed.phase, listed.state, listed.probe.filter(|_| listed.phase == Phase::Opaque))
         };
-        view.visible.sort_by(|a, b| key(a).cmp(&key(b)).then(a.depth.total_cmp(&b.depth)));
+        view.visible.par_sort_by(|a, b| key(a).cmp(&key(b)).then(a.depth.total_cmp(&b.depth)));
         view.casters.sort_by_key(|listed| listed.state);
         view
     }
@@ -196,6 +211,15 @@ mod tests {
         let (culled, unculled) = (view(&items, true), view(&items, false));
         assert_eq!((culled.visible.len(), culled.culled, culled.casters.len()), (1, 1, 2));
         assert_eq!((unculled.visible.len(), unculled.culled), (2, 0));
+    }
+
+    #[test]
+    fn culling_on_several_threads_keeps_each_item_and_its_index() {
+        let items: Vec<_> =
+            (0..3 * ITEMS_A_TASK).map(|index| cube(if index % 3 == 1 { -5.0 } else { 5.0 }, 1.0)).collect();
+        let view = view(&items, true);
+        assert!(view.visible.iter().map(|listed| listed.item).eq((1..items.len()).step_by(3)));
+        assert_eq!((view.culled as usize, view.casters.len()), (2 * ITEMS_A_TASK, items.len()));
     }
 
     #[test]

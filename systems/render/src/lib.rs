@@ -16,6 +16,7 @@
 // Drawing cannot change the game, so it may use the platform's maths, the clock and hash maps.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
+mod check;
 mod error;
 mod executor;
 mod feature;
@@ -37,6 +38,7 @@ mod views;
 
 pub use glium;
 
+pub use check::check_scene;
 pub use error::{Error, Result};
 pub use feature::{Feature, Features};
 pub use features::{CubeMap, EnvironmentLight};

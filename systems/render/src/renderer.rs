@@ -109,11 +109,16 @@ impl Renderer {
         if size.min_element() == 0 { Ok(()) } else { self.frame(sim, blend, size, Screen::Window(window)) }
     }
 
+    /// Draws sRGB into a texture of the same context, waiting for anything that is still being prepared.
+    pub fn draw_to_texture(&mut self, sim: &Sim, blend: f32, texture: &Texture2d) -> Result {
+        self.frame(sim, blend, texture.dimensions().into(), Screen::Texture(texture))
+    }
+
     /// Draws a picture, waiting for anything that is still being prepared.
     pub fn draw_image(&mut self, sim: &Sim, blend: f32, width: u32, height: u32) -> Result<RgbaImage> {
         let size = UVec2::new(width, height);
         let texture = picture_texture(&self.gpu, &mut self.picture, size)?;
-        self.frame(sim, blend, size, Screen::Texture(&texture))?;
+        self.draw_to_texture(sim, blend, &texture)?;
         let upside_down: RawImage2d<u8> = texture.read();
         let rows: Vec<_> = upside_down.data.rchunks(width as usize * 4).collect();
         RgbaImage::from_raw(width, height, rows.concat()).ok_or_else(|| Error::new("the GPU returned a short picture"))

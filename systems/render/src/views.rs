@@ -13,13 +13,15 @@ use tickstone_sim::Diagnostic;
 use crate::gpu::whole;
 use crate::{Frame, Item, Paint, PoseSource, Result, SMOOTH, Uniform, Viewpoint};
 
-/// The name of the view that a renderer starts with: player 0's camera, on the whole screen.
+/// The name of the view that a renderer starts with: the local player's camera, on the whole screen.
 pub const MAIN_VIEW: &str = "main";
 
 /// Whose eyes a view looks through.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ViewCamera {
+    /// The active camera of the player at this machine: player 0, except in network play.
+    Local,
     /// This player's active camera.
     Player(usize),
     /// The camera on or below the entity with this id or name. While there is none, the view is not drawn.
@@ -73,7 +75,7 @@ pub(crate) enum Destination {
 /// Eyes that share one culling and one set of shadow maps. Their areas are of one size.
 pub(crate) struct ViewJob {
     pub eyes: Vec<(Viewpoint, Destination, Rect)>,
-    pub wanted: Box<dyn Fn(&Item) -> bool>,
+    pub wanted: Box<dyn Fn(&Item) -> bool + Sync>,
 }
 
 struct Slot {
@@ -84,14 +86,16 @@ struct Slot {
 
 /// A renderer's views. Those with textures are drawn first, then those on the screen, later ones on top.
 pub struct Views {
+    /// The player at this machine, whose camera [`ViewCamera::Local`] is.
+    pub local_player: usize,
     slots: Vec<Slot>,
     stereo: Option<Box<dyn PoseSource>>,
 }
 
 impl Default for Views {
     fn default() -> Self {
-        let mut views = Self { slots: Vec::new(), stereo: None };
-        views.set(MAIN_VIEW, View::on_screen(ViewCamera::Player(0), [0.0, 0.0, 1.0, 1.0]));
+        let mut views = Self { local_player: 0, slots: Vec::new(), stereo: None };
+        views.set(MAIN_VIEW, View::on_screen(ViewCamera::Local, [0.0, 0.0, 1.0, 1.0]));
         views
     }
 }
@@ -139,7 +143,7 @@ impl Views {
     pub(crate) fn jobs(&mut self, frame: &mut Frame) -> Vec<ViewJob> {
         let mut jobs = Vec::new();
         for slot in &mut self.slots {
-            let Some((camera, pose)) = find_camera(&slot.view.camera, frame) else { continue };
+            let Some((camera, pose)) = find_camera(&slot.view.camera, self.local_player, frame) else { continue };
             let (destination, area) = match slot.destination(frame) {
                 Ok((_, area)) if area.width == 0 || area.height == 0 => continue,
                 Ok(found) => found,
@@ -215,11 +219,12 @@ pub(crate) fn picture_texture(
     Ok(slot.insert(Rc::new(texture)).clone())
 }
 
-fn find_camera(choice: &ViewCamera, frame: &Frame) -> Option<(Camera, Mat4)> {
+fn find_camera(choice: &ViewCamera, local_player: usize, frame: &Frame) -> Option<(Camera, Mat4)> {
     let sim = frame.sim;
     let on = |entity: Entity| Some((*sim.world.get::<&Camera>(entity).ok()?, frame.pose(entity)));
     let (camera, pose) = match choice {
         // Without any camera there is still a background to draw.
+        ViewCamera::Local => active_camera(sim, local_player).and_then(on).unwrap_or_default(),
         ViewCamera::Player(player) => active_camera(sim, *player).and_then(on).unwrap_or_default(),
         ViewCamera::Named(name) => on(lens_of(sim, sim.find(name)?)?)?,
         ViewCamera::Fixed(camera, pose) => (*camera, *pose),

@@ -6,12 +6,13 @@ use tickstone_assets::{Assets, Bounds, MeshRef, Model};
 use tickstone_sim::{Registry, Sim, Transform};
 
 use super::lights::DAYLIGHT;
-use crate::{Drawing, Light, SceneSettings, Skeleton, active_camera, camera, is_visible};
+use crate::{Drawing, Environment, Light, SceneSettings, Skeleton, active_camera, camera, is_visible};
 
 /// Where the default sun stands: above the default camera's left shoulder.
 const TOWARDS_SUN: Vec3 = vec3(-0.35, 0.8, 0.5);
-/// The light of the sky that comes with the default sun, so that no side of anything is black.
-const SKYLIGHT: Vec3 = vec3(0.26, 0.28, 0.32);
+/// The intensity of the built-in environment that comes with the default sun, so that no side of anything is black
+/// and metal has something to reflect.
+const SKYLIGHT: f32 = 0.7;
 
 type Measure = fn(&Sim) -> Option<Bounds>;
 
@@ -66,7 +67,9 @@ pub(crate) fn add_defaults(sim: &mut Sim) {
         sim.world.spawn((Transform::at(TOWARDS_SUN).looking_at(Vec3::ZERO), sun));
         let settings = sim.resource_mut::<SceneSettings>();
         if settings.ambient_color == Vec3::ZERO && settings.environment.is_none() && settings.atmosphere.is_none() {
-            settings.ambient_color = SKYLIGHT;
+            let sky =
+                Environment { use_default: true, intensity: SKYLIGHT, create_skybox: false, ..Default::default() };
+            settings.environment = Some(sky);
         }
     }
     if active_camera(sim, 0).is_none() {

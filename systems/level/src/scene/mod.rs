@@ -73,7 +73,19 @@ pub fn check_level(sim: &Sim, name: &str) -> Vec<Diagnostic> {
     let mut trial = Sim::new(sim.registry().clone(), 0);
     trial.input = sim.input.clone();
     let refusal = load_level(&mut trial, name).err();
-    refusal.into_iter().chain(trial.take_diagnostics()).collect()
+    let checks = sim.registry().get_service::<Checks>().filter(|_| refusal.is_none()).unwrap_or_default();
+    refusal.into_iter().chain(trial.take_diagnostics()).chain(checks.0.iter().flat_map(|check| check(&trial))).collect()
+}
+
+/// A service: what [`check_level`] runs on a level that has loaded.
+#[derive(Clone, Default)]
+struct Checks(Vec<fn(&Sim) -> Vec<Diagnostic>>);
+
+/// Has [`check_level`] also report what `check` finds in the loaded level.
+pub fn add_check(registry: &mut tickstone_sim::Registry, check: fn(&Sim) -> Vec<Diagnostic>) {
+    let mut checks = registry.get_service::<Checks>().as_deref().cloned().unwrap_or_default();
+    checks.0.push(check);
+    registry.service(checks);
 }
 
 /// Asks for another scene, by its name or by its level's path from the game's root. `args` becomes [`Scene::args`].

@@ -60,5 +60,8 @@ void main() {
 #ifdef IN_WORLD
     color.rgb = apply_fog(color.rgb / max(color.a, 1e-4), v_position) * color.a;
 #endif
+#ifdef EMISSIVE_ONLY
+    color.rgb = vec3(0.0);
+#endif
     o_color = color;
 }

@@ -14,6 +14,8 @@ void main() {
 #endif
 #ifdef ADDITIVE
     o_color = vec4(color.rgb * color.a, 0.0);
+#elif defined(EMISSIVE_ONLY)
+    o_color = vec4(0.0, 0.0, 0.0, color.a);
 #else
     o_color = vec4(color.rgb + v_fog, 1.0) * color.a;
 #endif

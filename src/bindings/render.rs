@@ -1,0 +1,31 @@
+//! Debug lines, for scripts. They are not state, so every build has them and no hash covers them.
+
+use glam::Vec3;
+use tickstone_script::{Api, Color};
+use tickstone_sim::{Pen, Sim};
+
+const YELLOW: Vec3 = Vec3::new(1.0, 1.0, 0.0);
+
+/// Registers a shape three times: alone, with a colour, and with a colour and a duration.
+macro_rules! shape {
+    ($api:ident, $name:literal, $draw:path, $first:ident, $second:ident: $type:ty, $doc:literal) => {
+        let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ")");
+        $api.function(signature, $doc, |sim: &mut Sim, at: Vec3, more: $type| _ = $draw(sim.pen(YELLOW), at, more));
+        let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color)");
+        $api.function(signature, "The same, in a colour.", |sim: &mut Sim, at: Vec3, more: $type, color: Color| {
+            $draw(sim.pen(color.0.truncate()), at, more);
+        });
+        let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color, seconds)");
+        let lasting = |sim: &mut Sim, at: Vec3, more: $type, color: Color, seconds: f32| {
+            $draw(sim.pen(color.0.truncate()).lasting(seconds), at, more);
+        };
+        $api.function(signature, "The same, staying for a while.", lasting);
+    };
+}
+
+pub(super) fn bind(api: &mut Api) {
+    api.section("Debug lines");
+    shape!(api, "debug_line", Pen::line, from, to: Vec3, "Draws a yellow line in the world, until the next tick.");
+    shape!(api, "debug_box", Pen::cuboid, center, size: Vec3, "Draws the edges of a box, until the next tick.");
+    shape!(api, "debug_sphere", Pen::sphere, center, radius: f32, "Draws a sphere's outline, until the next tick.");
+}

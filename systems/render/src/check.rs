@@ -1,0 +1,28 @@
+//! Finding a scene's faults without showing it.
+
+use tickstone_level::SceneSettings;
+use tickstone_sim::{Diagnostic, Sim};
+
+use crate::{Headless, Preset, Renderer, Result};
+
+/// The features that read files of their own.
+const READERS: [&str; 3] = ["environment", "meshes", "color-grading"];
+
+/// The warnings that the scene's material files, environment and colour table would raise when drawn.
+///
+/// Materials are compiled by this machine's driver. Where there is none, nothing is found.
+pub fn check_scene(sim: &Sim) -> Vec<Diagnostic> {
+    let SceneSettings { materials, environment, post_processing, .. } = sim.resource();
+    let has_files = !materials.is_empty()
+        || environment.as_ref().is_some_and(|environment| environment.file.is_some())
+        || post_processing.as_ref().is_some_and(|post| post.color_grading.enabled);
+    if has_files { rehearse(sim).unwrap_or_default() } else { Vec::new() }
+}
+
+fn rehearse(sim: &Sim) -> Result<Vec<Diagnostic>> {
+    let mut renderer = Renderer::new(&Headless::new()?, Preset::Low)?;
+    let names: Vec<_> = renderer.features.list().map(|(name, _)| name.to_owned()).collect();
+    names.iter().try_for_each(|name| renderer.features.set_enabled(name, READERS.contains(&&**name)))?;
+    renderer.draw_image(sim, 1.0, 1, 1)?;
+    Ok(renderer.take_diagnostics())
+}
