@@ -1,17 +1,21 @@
 //! Voxel worlds as levels of their own, and the character that explores them.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_level::{active_camera, add_bounds, add_importer};
 use tickstone_physics::Physics;
 use tickstone_sim::{Registry, Sim, Transform};
-use tickstone_voxel::{Purpose, Voxels, bare_level, is_world};
+use tickstone_voxel::{Block, Purpose, Voxels, bare_level, cell_at, is_world};
 
 /// In radians a second.
 const TURN_RATE: f32 = 14.0;
+/// How far ahead of its middle an explorer opens a door, in metres.
+const REACH: f32 = 0.8;
 
 /// Walks a `CHARACTER` by the Move, Sprint and Jump actions, as seen from the camera, with no script.
+///
+/// It removes any block of a type named "door" that it walks up to: Eggbert's levels have no other way on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -80,8 +84,25 @@ fn steer(sim: &mut Sim, entity: Entity, explorer: Explorer) {
         let z = sim.world_position(entity).z;
         velocity.z = velocity.z.min((front - z).max(0.0) / dt).max((back - z).min(0.0) / dt);
     }
+    let ahead = sim.world_position(entity) + velocity.normalize_or_zero() * REACH;
+    open_door(sim.resource_mut(), cell_at(ahead));
     sim.walk(entity, velocity);
     if jumps && sim.is_grounded(entity) {
         sim.jump(entity, explorer.jump_speed);
+    }
+}
+
+/// A door is one block in the map, and as deep as the world is thick.
+fn open_door(voxels: &mut Voxels, cell: IVec3) {
+    let door = voxels.get(cell);
+    if voxels.palette.described(door).is_some_and(|look| look.name.as_deref() == Some("door")) {
+        voxels.set(cell, Block::AIR);
+        for step in [IVec3::Z, IVec3::NEG_Z] {
+            let mut next = cell.saturating_add(step);
+            while voxels.get(next) == door {
+                voxels.set(next, Block::AIR);
+                next = next.saturating_add(step);
+            }
+        }
     }
 }

@@ -65,6 +65,31 @@ fn a_lift_carries_the_player_up_and_along() {
 }
 
 #[test]
+fn the_player_opens_a_door_and_is_stopped_by_a_wall() {
+    let map = "blupiPos=0;0\n0 0 334 0 421 0 183 0\n";
+    let project = Project::new().with("doors.txt", map).with("input.json", holding("Move", "[1, 0]", 0));
+    assert_at(&project.dump("run doors.txt --input input.json --ticks 120"), "player", standing(5.2, 0.0));
+}
+
+#[test]
+fn blocks_that_no_row_owns_go_with_their_scene() {
+    let level = |script: &str| {
+        format!(
+            r#"{{"version": 5, "entities": [{{"id": "a", "name": "A", "components": [{{"type": "SCRIPT", "script": "{script}"}}]}}]}}"#
+        )
+    };
+    let project = Project::new()
+        .with("first.scene.json", level("build"))
+        .with(
+            "build.rhai",
+            r#"fn on_start() { set_block(1, 2, 3, 4); print(block_at(1, 2, 3)); change_scene("second.scene.json"); }"#,
+        )
+        .with("second.scene.json", level("look"))
+        .with("look.rhai", "fn on_start() { print(block_at(1, 2, 3)); }");
+    assert_eq!(project.run("run first.scene.json --headless --ticks 5").succeeds().stdout, "4\n0\n");
+}
+
+#[test]
 fn a_number_or_stem_plays_the_vwr_else_the_text_else_the_arena_and_says_which() {
     let project = Project::new();
     let run = |name: &str| project.run(&format!("run {name} --headless --ticks 1"));

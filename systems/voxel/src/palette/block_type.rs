@@ -85,8 +85,8 @@ impl BlockType {
         }
         let hue = (f32::from(block.kind()) * 0.618_034).fract();
         let pure = (((hue + vec3(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
-        let brightness = 0.3 + 0.3 * f32::from(mix(block.kind().into()) as u8) / 255.0;
-        Self::grainy((0.3 + 0.7 * pure) * brightness)
+        let brightness = 0.25 + 0.25 * f32::from(mix(block.kind().into()) as u8) / 255.0;
+        Self::grainy((0.5 + 0.5 * pure) * brightness)
     }
 
     pub(crate) fn grainy(color: Vec3) -> Self {

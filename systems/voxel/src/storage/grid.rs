@@ -75,6 +75,10 @@ impl Grid {
     /// # Errors
     /// Changes nothing if the grid would then have more than [`MAX_CHUNKS`] chunks. Filling with air always succeeds.
     pub fn fill(&mut self, corner: IVec3, opposite: IVec3, block: Block) -> Result<(), TooLarge> {
+        if corner == opposite && self.chunk_count < MAX_CHUNKS {
+            self.set(corner, block);
+            return Ok(());
+        }
         let (min, max) = (corner.min(opposite), corner.max(opposite));
         let (first, last) = (chunk_of(min), chunk_of(max));
         let touched = (last - first + 1).to_array().iter().map(|&edge| edge as u128).product::<u128>();

@@ -18,7 +18,7 @@ pub(super) fn is_decoration(tile: u16) -> bool {
 
 /// Colours for the tiles whose meaning is known, for use when there is no tile sheet.
 pub(crate) fn palette() -> Palette {
-    const KNOWN: [(RangeInclusive<u16>, &str, u32, f32); 15] = [
+    const KNOWN: [(RangeInclusive<u16>, &str, u32, f32); 16] = [
         (10..=10, "ground", 0x9c8565, 0.0),
         (18..=18, "stone", 0x8e9296, 0.0),
         (25..=25, "dark stone", 0x6c7078, 0.0),
@@ -34,6 +34,7 @@ pub(crate) fn palette() -> Palette {
         (373..=373, "spikes", 0xc23b3b, 0.0),
         (378..=378, "saw", 0xd04a4a, 0.0),
         (384..=385, "switch", 0xe0d040, 0.0),
+        (421..=440, "door", 0x3f7fd1, 0.0),
     ];
     let mut palette = Palette::new();
     for (tiles, name, color, glow) in KNOWN {
