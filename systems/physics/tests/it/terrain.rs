@@ -1,7 +1,7 @@
-use glam::{IVec3, Vec3, ivec3, vec3};
+use glam::{IVec3, Quat, Vec3, ivec3, vec3};
 use serde_json::json;
-use tickstone_physics::{Collider, Physics, RigidBody};
-use tickstone_sim::{Sim, Transform};
+use tickstone_physics::{Collider, Physics, RigidBody, Volume};
+use tickstone_sim::{Rng, Sim, Transform};
 use tickstone_voxel::{Block, Voxels, cell_at};
 
 use crate::events::heard;
@@ -92,6 +92,77 @@ fn balls_come_straight_back_from_edges_and_corners() {
             }
         }
     }
+}
+
+#[test]
+fn nothing_thrown_at_a_wall_one_block_thick_gets_into_it_or_through_it() {
+    let mut rng = Rng::new(7);
+    for shot in 0..240 {
+        let mut sim = level(json!([]));
+        sim.fill([0, -40, -40], [0, 40, 40], STONE);
+        let (size, speed) = (rng.range(0.05..0.6), rng.range(5.0..50.0));
+        let mut spread = |reach: f32| vec3(0.0, rng.range(-reach..reach), rng.range(-reach..reach));
+        let (start, aim, spin) = (spread(2.0) - Vec3::X * 2.0, (spread(1.5) + Vec3::X).normalize(), spread(9.0));
+        let it = sim.spawn("it", (Transform::at(start),));
+        let shapes = [Collider::sphere(size), Collider::cuboid(Vec3::splat(size)), Collider::capsule(size, 4.0 * size)];
+        sim.add_collider(it, shapes[shot % 3].clone()).and(sim.add_rigid_body(it, RigidBody::default())).unwrap();
+        sim.set_velocity(it, aim * speed);
+        sim.set_angular_velocity(it, spin);
+        for _ in 0..30 {
+            sim.run(1);
+            assert!(sim.at("it").x < -0.5, "shot {shot}, {size} m at {speed} m/s, reached {}", sim.at("it"));
+        }
+    }
+}
+
+#[test]
+fn a_turned_box_a_cylinder_and_a_capsule_slide_across_seams_at_an_angle() {
+    let shapes = [Collider::cuboid(Vec3::ONE), Collider::cylinder(0.5, 1.0), Collider::capsule(0.5, 1.0 + 1e-3)];
+    for (collider, speed) in shapes.into_iter().flat_map(|shape| [(shape.clone(), 3.0), (shape, 15.0)]) {
+        let mut sim = level(json!([]));
+        sim.fill([-9, 0, -9], [30, 0, 30], STONE);
+        let it = sim
+            .spawn("it", (Transform { rotation: Quat::from_rotation_y(0.5), ..Transform::at(vec3(-6.0, 1.0, -5.0)) },));
+        let body = RigidBody::default().with_friction(0.0);
+        sim.add_collider(it, collider.clone()).and(sim.add_rigid_body(it, body)).unwrap();
+        let velocity = vec3(0.8, 0.0, 0.6) * speed;
+        sim.set_velocity(it, velocity);
+        for _ in 0..(20.0 / speed / DT) as u32 {
+            sim.run(1);
+            let (drift, height) = (sim.velocity(it).with_y(0.0).distance(velocity), sim.at("it").y);
+            assert!(
+                drift < 0.01 * speed && (height - 1.0).abs() < 0.01,
+                "{:?} at {speed}: {drift}, {}",
+                collider.shape,
+                sim.at("it")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_character_that_wanders_over_rough_ground_is_never_in_a_block() {
+    let mut rng = Rng::new(3);
+    let mut sim = level(json!([hero([0.0, 4.0, 0.0])]));
+    sim.fill([-6, -1, -6], [6, 9, 6], STONE);
+    for (x, z) in (-5..=5).flat_map(|x| (-5..=5).map(move |z| (x, z))) {
+        let ground = rng.below(3) as i32;
+        sim.fill([x, ground, z], [x, 5 + rng.below(3) as i32, z], Block::AIR);
+    }
+    let (hero, mut travelled) = (sim.entity("hero"), 0.0);
+    for _ in 0..80 {
+        let velocity = vec3(rng.range(-9.0..9.0), 0.0, rng.range(-9.0..9.0));
+        if sim.is_grounded(hero) {
+            sim.jump(hero, rng.range(0.0..9.0));
+        }
+        for _ in 0..30 {
+            sim.stroll(velocity, 1);
+            travelled += sim.velocity(hero).length() * DT;
+            let inside = sim.shapes().ignoring(&[hero]).overlapping(Volume::Capsule(0.39, 1.78), sim.at("hero"));
+            assert_eq!(inside, [], "at {}", sim.at("hero"));
+        }
+    }
+    assert!(travelled > 100.0, "{travelled}");
 }
 
 #[test]
