@@ -70,6 +70,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/determinism.md")]
     mod determinism {}
+    #[doc = include_str!("../docs/physics.md")]
+    mod physics {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
     #[doc = include_str!("../docs/ui.md")]

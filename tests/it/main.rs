@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod command_line;
+mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
@@ -13,6 +14,7 @@ mod physics;
 mod recordings;
 #[cfg(feature = "window")]
 mod render;
+mod rollback;
 mod saves;
 mod support;
 mod ui;

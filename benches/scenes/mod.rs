@@ -1,0 +1,27 @@
+//! The scenes that the determinism bench, the physics bench and the tests share.
+
+#![allow(dead_code, reason = "each program uses a part")]
+
+use std::path::{Path, PathBuf};
+
+pub const SCENES: [&str; 4] = ["pile", "agents", "digging", "arena"];
+/// The golden hashes are those after this many ticks.
+pub const TICKS: u64 = 120;
+
+pub fn level(scene: &str) -> PathBuf {
+    file(&format!("{scene}.scene.json"))
+}
+
+pub fn golden_file() -> PathBuf {
+    file("golden.txt")
+}
+
+/// In the hexadecimal form of a dump.
+pub fn golden(scene: &str) -> String {
+    let lines = std::fs::read_to_string(golden_file()).expect("the golden hashes are readable");
+    lines.lines().find_map(|line| line.strip_prefix(scene)).unwrap_or_default().trim().to_owned()
+}
+
+fn file(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/scenes").join(name)
+}
