@@ -16,7 +16,7 @@ mod scene;
 use hecs::{Component, Entity};
 use tickstone_sim::{Registry, Sim};
 
-pub use animation::{Animation, AnimationFinished, Play, animate, animation_clips, play_animation};
+pub use animation::{Animation, AnimationFinished, Animator, Play, animate, animation_clips, play_animation};
 pub use assembly::{Assembly, instantiate, instantiate_later, is_awaited};
 pub use camera::{
     Camera, Projection, activate_camera, active_camera, camera_target, lens_of, move_cameras, set_camera_controlled,

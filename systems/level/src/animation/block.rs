@@ -1,13 +1,13 @@
-//! Animation in a manifest.
+//! An entity's `animation` block.
 
 use std::sync::Arc;
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, Value};
+use tickstone_sim::{Diagnostic, Row, Severity, Sim, Value};
 
 use super::clips::BoundClip;
-use super::{Animation, Play, play_animation};
+use super::{Animation, Animator, Play, play_animation};
 
 #[derive(Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,7 +39,7 @@ pub(crate) fn apply_animation(sim: &mut Sim, entity: Entity, mut row: Row) {
     Animation::edit(sim, entity, |animation| {
         (animation.speed, animation.looping, animation.default_clip) = (speed, looping, clip.clone());
     });
-    let found = match auto_play {
+    let found = match auto_play && !sim.world.satisfies::<&Animator>(entity) {
         true => play_animation(sim, entity, &clip, Play::default()),
         false if clip.is_empty() => Ok(()),
         false => BoundClip::find(sim, entity, &clip).map(drop),
@@ -52,17 +52,4 @@ pub(crate) fn apply_animation(sim: &mut Sim, entity: Entity, mut row: Row) {
 /// Loops the first clip at or below `entity`, if there is one.
 pub(crate) fn play_first_clip(sim: &mut Sim, entity: Entity) {
     let _ = play_animation(sim, entity, "", Play::default());
-}
-
-pub(super) struct AnimatorRows;
-
-impl Handler for AnimatorRows {
-    fn types(&self) -> Vec<&str> {
-        vec!["ANIMATOR"]
-    }
-
-    fn apply(&self, sim: &mut Sim, _: Entity, _: &mut [Row]) {
-        let warning = Diagnostic::warning("ANIMATOR components have no effect");
-        sim.report_once(warning.help("choose clips from a script, with `play_animation`"));
-    }
 }

@@ -6,6 +6,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_sim::{Diagnostic, Sim};
 
+use super::animator::step_animators;
 use super::clips::{BoundClip, model_of};
 use super::pose::{Layer, Poser};
 
@@ -32,7 +33,8 @@ struct Track {
     time: f32,
     speed: f32,
     looping: bool,
-    finished: bool,
+    /// Whether it has reached its end, or has come round again if it loops.
+    has_run_through: bool,
     /// Seconds that its fade takes, and that have passed of it.
     fade: f32,
     faded: f32,
@@ -107,13 +109,17 @@ impl Animation {
 
     /// Whether there is a clip, and it has not reached its end.
     pub fn is_playing(&self) -> bool {
-        self.tracks.last().is_some_and(|track| !track.finished)
+        self.tracks.last().is_some_and(|track| !track.is_finished())
+    }
+
+    pub(super) fn has_run_through(&self) -> bool {
+        self.tracks.last().is_none_or(|track| track.has_run_through)
     }
 
     /// Jumps to a time in the clip, from which it plays on.
     pub fn seek(&mut self, seconds: f32) {
         if let Some(track) = self.tracks.last_mut().filter(|_| seconds.is_finite()) {
-            (track.time, track.finished) = (seconds.min(track.clip.duration).max(0.0), false);
+            (track.time, track.has_run_through) = (seconds.min(track.clip.duration).max(0.0), false);
         }
     }
 
@@ -150,7 +156,7 @@ pub fn play_animation(sim: &mut Sim, entity: Entity, clip: &str, play: Play) -> 
         animation.tracks.drain(..animation.tracks.len().saturating_sub(MAX_TRACKS - 1));
         let time = if speed * animation.speed < 0.0 { clip.duration } else { 0.0 };
         let looping = looping.unwrap_or(animation.looping);
-        animation.tracks.push(Track { clip, time, speed, looping, finished: false, fade, faded: 0.0 });
+        animation.tracks.push(Track { clip, time, speed, looping, has_run_through: false, fade, faded: 0.0 });
     });
     Ok(())
 }
@@ -163,27 +169,28 @@ impl Track {
     fn advance(&mut self, dt: f32, speed: f32) {
         self.faded = self.fade.min(self.faded + dt);
         let (step, duration) = (dt * speed * self.speed, self.clip.duration);
-        if self.finished || !step.is_finite() {
+        if self.is_finished() || !step.is_finite() {
             return;
         }
-        let time = self.time + step;
-        if self.looping {
-            self.time = if duration > 0.0 { time.rem_euclid(duration) } else { 0.0 };
-        } else {
-            // Rounding must not make a clip of a whole number of ticks last one more.
-            let slack = step.abs() * 0.01;
-            self.finished = step > 0.0 && time >= duration - slack || step < 0.0 && time <= slack;
-            self.time = match self.finished {
-                true if step > 0.0 => duration,
-                true => 0.0,
-                false => time,
-            };
-        }
+        // Rounding must not make a clip of a whole number of ticks last one more.
+        let (time, slack) = (self.time + step, step.abs() * 0.01);
+        self.has_run_through |= step > 0.0 && time >= duration - slack || step < 0.0 && time <= slack;
+        self.time = match (self.looping, self.has_run_through) {
+            (true, _) if duration > 0.0 => time.rem_euclid(duration),
+            (false, false) => time,
+            (false, true) if step > 0.0 => duration,
+            _ => 0.0,
+        };
+    }
+
+    fn is_finished(&self) -> bool {
+        self.has_run_through && !self.looping
     }
 }
 
 /// Advances every [`Animation`] by a tick, and poses its nodes. A finished clip leaves them free for others to move.
 pub fn animate(sim: &mut Sim) {
+    step_animators(sim);
     let (mut poser, mut finished) = (Poser::default(), Vec::new());
     for (entity, animation) in sim.world.query::<(Entity, &mut Animation)>().iter() {
         let was_playing = animation.is_playing();

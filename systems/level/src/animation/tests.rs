@@ -185,3 +185,60 @@ fn a_save_in_the_middle_of_a_fade_has_the_same_future() {
     run(&mut loaded, 20);
     assert_eq!(sim.hash(), loaded.hash());
 }
+
+/// A game whose holder has an ANIMATOR with the states Slide, Lift and hop, and these transitions.
+fn with_animator(transitions: &str) -> (Sim, [Entity; 3]) {
+    let json = format!(
+        r#"{{"parameters": [{{"name": "pace", "type": "float", "default": 9}}, {{"name": "leap", "type": "trigger"}}],
+            "vars": {{"pace": 0.5}}, "defaultState": "Slide", "transitions": [{transitions}],
+            "states": [{{"id": "Lift"}}, {{"id": "Slide"}}, {{"id": "hop", "clip": "Wave", "loop": false, "speed": 2}}]}}"#
+    );
+    let mut sim = game();
+    let entities = place(&mut sim);
+    let fields = Document::parse("test.scene.json", json.as_bytes()).unwrap().value().clone();
+    sim.apply_rows([(entities[0], vec![Row::new("ANIMATOR", fields)])]);
+    (sim, entities)
+}
+
+fn state_after(sim: &mut Sim, ticks: u32) -> String {
+    run(sim, ticks);
+    sim.world.query_mut::<&Animator>().into_iter().next().unwrap().state().to_owned()
+}
+
+#[test]
+fn an_animator_leaves_a_state_when_all_of_a_transitions_conditions_hold() {
+    let (mut sim, [holder, arm, _]) = with_animator(
+        r#"{"from": "Slide", "to": "Lift", "duration": 1, "conditions": [
+               {"kind": "param", "param": "pace", "op": "GT", "value": 1}, {"kind": "afterSeconds", "seconds": 0.25}]},
+           {"from": "Lift", "to": "Slide", "conditions": [{"kind": "message", "message": "back"}]},
+           {"from": "Slide", "to": "hop", "conditions": [{"kind": "input", "action": "Jump", "phase": "pressed"}]}"#,
+    );
+    assert_eq!(sim.get::<Animator>(holder).unwrap().get("pace"), Ok(0.5));
+    sim.world.get::<&mut Animator>(holder).unwrap().set("pace", 2.0).unwrap();
+    assert_eq!([15, 15].map(|ticks| state_after(&mut sim, ticks)), ["Slide", "Lift"]);
+    assert_at(&sim, arm, [3.0 * 0.75, 0.5 * 0.25, 0.0]);
+    sim.emit(tickstone_sim::Message::new(holder, "back"));
+    assert_eq!(state_after(&mut sim, 1), "Slide");
+    sim.step(&[tickstone_sim::Command::input("Jump", glam::Vec2::X)]);
+    assert_eq!(state_after(&mut sim, 0), "hop");
+    assert_eq!(sim.take_diagnostics(), []);
+}
+
+#[test]
+fn a_trigger_is_used_once_and_a_clip_finishes_when_it_has_run_through() {
+    let (mut sim, [holder, ..]) = with_animator(
+        r#"{"from": "*", "to": "hop", "conditions": [{"kind": "param", "param": "leap"}]},
+           {"from": "hop", "to": "Lift", "conditions": [{"kind": "clipFinished"}]},
+           {"from": "Lift", "to": "Slide", "conditions": [{"kind": "clipFinished"}]}"#,
+    );
+    sim.world.get::<&mut Animator>(holder).unwrap().set("leap", 1.0).unwrap();
+    assert_eq!([30, 1, 58, 3, 99].map(|ticks| state_after(&mut sim, ticks)), ["hop", "Lift", "Lift", "Slide", "Slide"]);
+}
+
+#[test]
+fn an_animator_that_names_an_unknown_state_warns_and_leaves_no_row() {
+    let (sim, [holder, ..]) = with_animator(r#"{"from": "Slide", "to": "Lifd"}"#);
+    let warning = &sim.take_diagnostics()[0];
+    assert!(!warning.is_error() && warning.to_string().contains("transitions[0].to"), "{warning}");
+    assert!(warning.remedy().unwrap().contains("did you mean \"Lift\"") && sim.attachments(holder).rows().is_empty());
+}

@@ -2,11 +2,11 @@
 
 use glam::{Mat4, Vec3, vec3};
 use hecs::Entity;
-use tickstone_assets::{Assets, Bounds, MeshRef, Model};
+use tickstone_assets::{Assets, Bounds, Mesh, MeshRef, Model, Node};
 use tickstone_sim::{Registry, Sim, Transform};
 
 use super::lights::DAYLIGHT;
-use crate::{Drawing, Environment, Light, SceneSettings, Skeleton, active_camera, camera, is_visible};
+use crate::{Drawing, Environment, Light, MorphWeights, SceneSettings, Skeleton, active_camera, camera, is_visible};
 
 /// Where the default sun stands: above the default camera's left shoulder.
 const TOWARDS_SUN: Vec3 = vec3(-0.35, 0.8, 0.5);
@@ -35,29 +35,28 @@ pub fn scene_bounds(sim: &Sim) -> Option<Bounds> {
         |entity| sim.is_alive(entity) && is_visible(&sim.world, entity) && Drawing::of(&sim.world, entity).drawn;
     let of_meshes = meshes.iter().filter(|(entity, _)| is_drawn(*entity)).filter_map(|(entity, mesh_ref)| {
         let (model, mesh) = mesh_ref.load(&assets).ok()?;
-        let own = mesh.bounds?;
-        placements(sim, entity, mesh_ref, &model)
-            .into_iter()
-            .map(|matrix| own.transformed(matrix))
-            .reduce(Bounds::union)
+        drawn_bounds(sim, entity, mesh_ref, &model, &mesh)
     });
     let all = of_meshes.chain(measures.0.iter().filter_map(|measure| measure(sim)));
     all.filter(|bounds| bounds.size().is_finite()).reduce(Bounds::union)
 }
 
-/// The matrices by which a mesh reaches the world: its joints' if it is skinned, else one for each copy.
-fn placements(sim: &Sim, entity: Entity, mesh_ref: &MeshRef, model: &Model) -> Vec<Mat4> {
+/// A mesh that is bent or morphed is measured vertex by vertex, and any other by its box, once for each copy.
+fn drawn_bounds(sim: &Sim, entity: Entity, mesh_ref: &MeshRef, model: &Model, mesh: &Mesh) -> Option<Bounds> {
     let world = |entity| Mat4::from(sim.world_matrix(entity));
-    if let Some(skeleton) = sim.get::<Skeleton>(entity)
-        && let Some(skin) = model.skins.get(skeleton.skin as usize)
-    {
-        let joints = skeleton.joints.iter().zip(&skin.inverse_binds);
-        return joints.take(1).map(|(&joint, &unbind)| world(joint) * unbind).collect();
-    }
-    match mesh_ref.node.and_then(|node| model.nodes.get(node as usize)).map(|node| &node.instances[..]) {
-        None | Some([]) => vec![world(entity)],
-        Some(copies) => copies.iter().map(|&copy| world(entity) * copy).collect(),
-    }
+    let skeleton = sim.get::<Skeleton>(entity).unwrap_or_default();
+    let unbinds = model.skins.get(skeleton.skin as usize).into_iter().flat_map(|skin| &skin.inverse_binds);
+    let joints: Vec<Mat4> =
+        skeleton.joints.iter().zip(unbinds).map(|(&joint, &unbind)| world(joint) * unbind).collect();
+    let weights = sim.get::<MorphWeights>(entity).unwrap_or_default().weights;
+    let own = match joints.is_empty() {
+        false => return mesh.posed_bounds(&weights, &joints, world(entity)),
+        true if weights.iter().any(|&weight| weight != 0.0) => mesh.posed_bounds(&weights, &[], Mat4::IDENTITY)?,
+        true => mesh.bounds?,
+    };
+    let node = mesh_ref.node.and_then(|node| model.nodes.get(node as usize));
+    let copies = node.map_or(&[Mat4::IDENTITY][..], Node::copies);
+    copies.iter().map(|&copy| own.transformed(world(entity) * copy)).reduce(Bounds::union)
 }
 
 /// Adds a sun if there is no light, and a camera that frames the scene if there is none.

@@ -27,6 +27,7 @@ pub(crate) struct InputActions {
 pub(super) fn set_input_maps(sim: &mut Sim, scene: &Row) {
     let own = scene.part("inputActions").and_then(|mut row| row.parse::<InputActions>(sim));
     let own = own.map(|own| own.maps).filter(|maps| !maps.is_empty());
+    own.iter().for_each(|maps| check_bindings(sim, scene, maps));
     let wanted = scene.part("defaultInputMap").and_then(|mut row| row.parse::<String>(sim));
     if own.is_none() && wanted.is_none() {
         return;
@@ -40,6 +41,17 @@ pub(super) fn set_input_maps(sim: &mut Sim, scene: &Row) {
     }
     let default = find(&wanted).or(maps.first()).map(|map| map.name.clone()).unwrap_or_default();
     sim.input.set_maps(maps, &default);
+}
+
+fn check_bindings(sim: &Sim, scene: &Row, maps: &[ActionMap]) {
+    for (map, actions) in maps.iter().map(|map| &map.actions).enumerate() {
+        for (action, bindings) in actions.iter().map(|action| &action.bindings).enumerate() {
+            for (binding, problem) in bindings.iter().enumerate().filter_map(|(at, it)| Some((at, it.check().err()?))) {
+                let field = format!("inputActions.maps[{map}].actions[{action}].bindings[{binding}]");
+                scene.report(sim, &*field, problem.with_severity(Severity::Warning));
+            }
+        }
+    }
 }
 
 /// Replaces the [`SceneSettings`], and lets every handler read the block.
