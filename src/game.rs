@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use hecs::Component;
-use tickstone_assets::{Assets, Bytes, path};
+use tickstone_assets::{Assets, Bytes, Loader, path};
 use tickstone_level::SceneQueue;
 use tickstone_script::Api;
 use tickstone_sim::{ActionMap, Diagnostic, Handler, Registry, Sim, Stage, State, Value};
@@ -13,6 +13,8 @@ use crate::{Launch, Session, Verification};
 
 /// A step of building something. A game is built anew for each [`Session`], so every step can be repeated.
 type Steps<T> = Vec<Rc<dyn Fn(&mut T)>>;
+
+type LoaderSetUp = dyn Fn(&Loader, &Loader);
 
 /// What a game is made of. Build one, then [`run`](Self::run) it.
 ///
@@ -45,6 +47,7 @@ pub struct Game {
     pub(crate) script_api: Steps<Api>,
     pub(crate) before_level: Steps<Sim>,
     pub(crate) on_start: Steps<Sim>,
+    pub(crate) loader_setup: Vec<Rc<LoaderSetUp>>,
     #[cfg(feature = "window")]
     pub(crate) renderer_setup: Vec<Rc<crate::picture::SetUp>>,
 }
@@ -146,6 +149,12 @@ impl Game {
 
     fn with_ui(self, change: impl Fn(&Ui) + 'static) -> Self {
         self.register(move |registry| registry.get_service::<Ui>().iter().for_each(|ui| change(ui)))
+    }
+
+    /// Gives `set_up` the scene loader and the background loader when a window opens, to change a budget or queue work.
+    pub fn loaders(mut self, set_up: impl Fn(&Loader, &Loader) + 'static) -> Self {
+        self.loader_setup.push(Rc::new(set_up));
+        self
     }
 
     /// Gives scripts functions of the game's own.

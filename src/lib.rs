@@ -72,6 +72,8 @@ mod manual {
     mod determinism {}
     #[doc = include_str!("../docs/physics.md")]
     mod physics {}
+    #[doc = include_str!("../docs/loading.md")]
+    mod loading {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
     #[doc = include_str!("../docs/ui.md")]

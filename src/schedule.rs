@@ -37,6 +37,7 @@ pub(crate) fn order_tick(registry: &mut Registry, add_game: impl FnOnce(&mut Reg
 
     registry
         .system(Stage::Update, "animation", tickstone_level::animate)
+        .system(Stage::Update, "animation hooks", crate::bindings::animation::call_hooks)
         .system(Stage::Physics, "collision hooks", crate::bindings::physics::call_hooks)
         .system(Stage::Late, "cameras", tickstone_level::move_cameras)
         .system(Stage::Late, "interface", tickstone_ui::update)

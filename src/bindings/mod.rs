@@ -1,8 +1,12 @@
 //! The script API of each subsystem. The subsystems themselves know nothing of Rhai.
 
+pub(crate) mod animation;
 mod audio;
+mod cameras;
 mod level;
+mod loading;
 pub(crate) mod physics;
+mod rebinding;
 mod render;
 mod ui;
 mod voxel;
@@ -10,6 +14,10 @@ mod voxel;
 use tickstone_script::Api;
 
 pub(crate) fn bind(api: &mut Api) {
+    rebinding::bind(api);
+    loading::bind(api);
+    cameras::bind(api);
+    animation::bind(api);
     physics::bind(api);
     level::bind(api);
     audio::bind(api);

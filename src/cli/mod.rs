@@ -4,11 +4,13 @@ mod arguments;
 mod bench;
 mod convert;
 mod diff;
+mod inspect;
 mod network;
 mod outputs;
 mod replay;
 mod run;
 mod verify;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,6 +47,10 @@ enum Command {
     Diff(diff::Arguments),
     /// Writes a voxel world as a VWR file
     Convert(convert::Arguments),
+    /// Prints the figures of a model, world, image, sound or font as JSON
+    Inspect(inspect::Arguments),
+    /// Shows a model or a world, framed and lit
+    View(view::Arguments),
     /// Measures each system and script, and snapshots, hashes and rollback
     Bench(bench::Arguments),
     /// Starts a network game, and waits for the others
@@ -73,6 +79,8 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Verify(arguments) => verify::main(game, arguments, console),
         Command::Diff(arguments) => diff::main(game, arguments, console),
         Command::Convert(arguments) => convert::main(arguments, console),
+        Command::Inspect(arguments) => inspect::main(arguments, console),
+        Command::View(arguments) => view::main(arguments, console),
         Command::Bench(arguments) => bench::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
         Command::Join(arguments) => network::join(game, arguments, console),

@@ -7,11 +7,14 @@ use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
+use super::gamepad::Gamepads;
+
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
 #[derive(Default)]
 pub(super) struct Controls {
     mapper: InputMapper,
+    gamepads: Gamepads,
     rewind_key: Option<Control>,
     pub(super) is_rewinding: bool,
     /// Whether the pointer is hidden and held, so that all of its movement is the game's.
@@ -52,6 +55,22 @@ impl Controls {
         }
     }
 
+    /// A pad speaks to every program, so it counts only while this window has the focus.
+    pub(super) fn read_gamepads(&mut self, sim: &Sim, has_focus: bool) {
+        for (control, value) in self.gamepads.changes().into_iter().filter(|_| has_focus) {
+            let Control::PadButton(index) = control else {
+                self.mapper.set(&sim.input, control, value);
+                continue;
+            };
+            let menu_key = UiKey::from_pad_button(index.into());
+            let is_taken = value > 0.5
+                && (self.rebind(sim, &control) || menu_key.is_some_and(|key| self.offer(sim, UiEvent::Key(key))));
+            if !is_taken {
+                self.mapper.set(&sim.input, control, value);
+            }
+        }
+    }
+
     pub(super) fn release_all(&mut self) {
         self.mapper.release_all();
         (self.is_rewinding, self.dragging) = (false, 0);
@@ -68,9 +87,17 @@ impl Controls {
         response.consumed
     }
 
+    /// Says whether an action that waits for a new control took this press.
+    fn rebind(&mut self, sim: &Sim, pressed: &Control) -> bool {
+        sim.input.answer_rebinding(pressed).map(|answer| self.commands.push(answer)).is_some()
+    }
+
     fn key(&mut self, sim: &Sim, event: &KeyEvent) {
         let (name, is_down) = (key_name(event), event.state.is_pressed());
         let control = Control::key(&name);
+        if is_down && !event.repeat && self.rebind(sim, &control) {
+            return;
+        }
         if self.rewind_key.as_ref() == Some(&control) && !is_bound(sim, &control) {
             self.is_rewinding = is_down;
             return;
@@ -85,6 +112,9 @@ impl Controls {
         let order =
             [MouseButton::Left, MouseButton::Middle, MouseButton::Right, MouseButton::Back, MouseButton::Forward];
         let Some(index) = order.iter().position(|known| *known == button) else { return };
+        if is_down && self.rebind(sim, &Control::MouseButton(index as u8)) {
+            return;
+        }
         let pointer = if is_down { UiEvent::PointerDown } else { UiEvent::PointerUp };
         if index == 0 && !self.holds_cursor && self.offer(sim, pointer) && is_down {
             return;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tickstone_audio::Mixer;
 use tickstone_level::{Scene, SceneDriver};
-use tickstone_render::{Preset, Renderer};
+use tickstone_render::{Preset, Renderer, Upload};
 use tickstone_sim::{ActionSample, Diagnostic, Severity};
 use tickstone_ui::{LoadView, Ui};
 use winit::event::WindowEvent;
@@ -68,8 +68,10 @@ impl<'a> Stage<'a> {
         if session.locked.is_none() && (game.rewind_key.is_some() || cfg!(feature = "inspector")) {
             console.report_all(session.keep_history().err().map(|problem| problem.with_severity(Severity::Warning)));
         }
+        let scenes = SceneDriver::new(session.sim());
+        game.loader_setup.iter().for_each(|set_up| set_up(scenes.loader(), scenes.background()));
         Self {
-            scenes: SceneDriver::new(session.sim()),
+            scenes,
             play,
             console,
             controls: Controls::new(game.rewind_key.as_deref()),
@@ -79,6 +81,13 @@ impl<'a> Stage<'a> {
             opened: Instant::now(),
             last_frame: None,
             rewound_from: None,
+        }
+    }
+
+    /// Lets the loaders copy what they load to the window's GPU, within their budgets.
+    pub(super) fn upload_to(&self, view: &View) {
+        for loader in [self.scenes.loader(), self.scenes.background()] {
+            Upload::attach(view.renderer.gpu(), loader);
         }
     }
 
@@ -105,6 +114,7 @@ impl<'a> Stage<'a> {
         else {
             return Ok(true);
         };
+        self.controls.read_gamepads(self.play.session().sim(), view.surface.window.has_focus());
         self.take_outside_changes();
         let time = self.play.session().sim().time;
         let scale = if self.controls.is_rewinding { 1.0 } else { time.scale };

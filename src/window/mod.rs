@@ -3,6 +3,8 @@
 
 mod controls;
 mod frame;
+#[cfg_attr(not(any(windows, target_os = "macos", feature = "gamepad")), path = "no_gamepad.rs")]
+mod gamepad;
 mod pacing;
 mod reload;
 mod surface;
@@ -92,7 +94,7 @@ impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.view.is_none() && !event_loop.exiting() {
             match View::open(event_loop, self.game, self.flags) {
-                Ok(view) => self.view = Some(view),
+                Ok(view) => self.stage.upload_to(self.view.insert(view)),
                 Err(problem) => self.end(event_loop, Err(problem)),
             }
         }

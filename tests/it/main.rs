@@ -1,14 +1,18 @@
 //! Tests of the whole engine, in one binary, since each further one would link all of it again.
 
+mod animation;
 mod bad_input;
 mod command_line;
 mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
+mod inspect;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod levels;
+#[cfg(feature = "window")]
+mod loading;
 mod network;
 mod physics;
 mod recordings;

@@ -35,6 +35,10 @@ pub(super) fn download(
     folder: Option<&Path>,
     request: &Request,
 ) -> Result<Download, Diagnostic> {
+    if std::env::var_os("TICKSTONE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0") {
+        let error = Diagnostic::error("the file is not in the cache, and TICKSTONE_OFFLINE forbids downloads");
+        return Err(error.in_file(address).help("unset that variable"));
+    }
     let _permit = request.permits.take();
     let mut attempts = 1;
     loop {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-use tickstone_assets::{Image, Mesh, Model, Pixels};
+use tickstone_assets::{AnyAsset, Image, Loader, Mesh, Model, Pixels, Step};
 
 use super::images::{GpuImage, halve};
 use super::{ColorSpace, Geometry, Gpu};
@@ -38,12 +38,35 @@ pub struct Upload {
     jobs: VecDeque<Job>,
     copied: usize,
     total: usize,
+    /// Jobs in a row that could only wait.
+    waited: usize,
 }
 
 impl Upload {
     /// An upload with nothing to do yet.
     pub fn new(gpu: Rc<Gpu>) -> Self {
-        Self { gpu, jobs: VecDeque::new(), copied: 0, total: 0 }
+        Self { gpu, jobs: VecDeque::new(), copied: 0, total: 0, waited: 0 }
+    }
+
+    /// Makes `loader` copy each model and image that it loads to this GPU, within its budget, for as long as the GPU lasts.
+    pub fn attach(gpu: &Rc<Gpu>, loader: &Loader) {
+        let gpu = Rc::downgrade(gpu);
+        loader.upload_with(move |asset| {
+            let mut upload = Self::new(gpu.upgrade()?);
+            match asset {
+                AnyAsset::Model(model) => upload.add_model(model),
+                AnyAsset::Image(image) => upload.add_image(image, ColorSpace::Srgb),
+                _ => return None,
+            }
+            Some(Box::new(move || {
+                // A failure is left for the first drawing to meet and report.
+                Ok(match upload.step() {
+                    Ok(true) if !upload.is_done() => Step::Progress(upload.progress()),
+                    Ok(false) => Step::Yield(upload.progress()),
+                    Ok(true) | Err(_) => Step::Done,
+                })
+            }))
+        });
     }
 
     /// Adds a model's meshes, and the images that its materials use.
@@ -67,7 +90,7 @@ impl Upload {
         }
     }
 
-    /// Copies one slice. Returns `false` if it could only wait for a worker thread, so try again later.
+    /// Copies one slice. Returns `false` if every job waits for a worker thread, so try again later.
     pub fn step(&mut self) -> Result<bool> {
         let Some(mut job) = self.jobs.pop_front() else { return Ok(true) };
         let outcome = match &mut job {
@@ -82,9 +105,11 @@ impl Upload {
             }
             Outcome::Waiting => {
                 self.jobs.push_back(job);
-                return Ok(false);
+                self.waited += 1;
+                return Ok(self.waited % self.jobs.len() != 0);
             }
         }
+        self.waited = 0;
         Ok(true)
     }
 
@@ -169,7 +194,8 @@ impl ImageJob {
             }
             let (sender, smaller) = channel();
             let (mut level, space) = (image.clone(), *space);
-            rayon::spawn(move || {
+            // Not on Rayon's pool, where physics would have to wait for it.
+            let started_worker = std::thread::Builder::new().name("tickstone-mipmaps".into()).spawn(move || {
                 while level.width > 1 || level.height > 1 {
                     level = Arc::new(halve(&level, space));
                     if sender.send(level.clone()).is_err() {
@@ -177,6 +203,9 @@ impl ImageJob {
                     }
                 }
             });
+            if started_worker.is_err() {
+                return gpu.image(image, space).map(|_| Outcome::Done);
+            }
             let texture = GpuImage::empty(gpu, image, space)?;
             *started = Some(Levels { texture, smaller, current: image.clone(), level: 0, rows: 0 });
             return Ok(Outcome::Copied(0));

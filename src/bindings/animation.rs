@@ -1,0 +1,110 @@
+//! Animation, for scripts.
+
+use hecs::Entity;
+use tickstone_level::{Animation, AnimationFinished, Animator, Play, animation_clips, play_animation};
+use tickstone_script::{Api, Fault, IntoVal, Outcome, Text, Val, call_hook};
+use tickstone_sim::{Reader, Sim};
+
+pub(super) fn bind(api: &mut Api) {
+    api.section("Animation");
+    bind_starting(api);
+    bind_animator(api);
+    api.method("stop_animation()", "Stops, and keeps the pose.", |sim: &mut Sim, entity: Entity| {
+        Animation::edit(sim, entity, Animation::stop);
+    });
+    api.property("animations", "The names of its clips.", |sim: &mut Sim, entity: Entity| {
+        Val::list(animation_clips(sim, entity).iter().map(|name| Text::from(&**name)))
+    });
+    api.property(
+        "animation",
+        "The name of the clip that it started last, or `()`.",
+        |sim: &mut Sim, entity: Entity| {
+            read(sim, entity, |animation| animation.clip().map(|name| Text::from(&**name))).flatten()
+        },
+    );
+    api.property(
+        "animation_playing",
+        "Whether that clip has yet to reach its end.",
+        |sim: &mut Sim, entity: Entity| read(sim, entity, Animation::is_playing).unwrap_or(false),
+    );
+    api.property("animation_duration", "That clip's length in seconds.", |sim: &mut Sim, entity: Entity| {
+        read(sim, entity, Animation::duration).unwrap_or(0.0)
+    });
+    api.property("animation_time", "Seconds into that clip.", |sim: &mut Sim, entity: Entity| {
+        read(sim, entity, Animation::time).unwrap_or(0.0)
+    })
+    .set(|sim: &mut Sim, entity: Entity, seconds: f32| Animation::edit(sim, entity, |it| it.seek(seconds)));
+    let doc = "Multiplies the rate of its clips: 0 holds the pose, and below 0 plays backwards.";
+    api.property("animation_speed", doc, |sim: &mut Sim, entity: Entity| {
+        read(sim, entity, |animation| animation.speed).unwrap_or(1.0)
+    })
+    .set(|sim: &mut Sim, entity: Entity, speed: f32| Animation::edit(sim, entity, |it| it.speed = speed));
+    api.hook("on_animation_finished(clip)", "A clip of this entity that does not loop has reached its end.");
+}
+
+fn bind_starting(api: &mut Api) {
+    let doc = "Starts the clip that its `animation` block names, or else its first.";
+    api.method("play_animation()", doc, |sim: &mut Sim, entity: Entity| {
+        play_animation(sim, entity, "", Play::default())
+    });
+    let doc = "Cuts to a clip, by its name or a part of it.";
+    api.method("play_animation(clip)", doc, |sim: &mut Sim, entity: Entity, clip: Text| {
+        play_animation(sim, entity, &clip, Play::default())
+    });
+    let doc = "Cross-fades to a clip over some seconds.";
+    api.method("play_animation(clip, fade)", doc, |sim: &mut Sim, entity: Entity, clip: Text, fade: f32| {
+        play_animation(sim, entity, &clip, Play::fade(fade))
+    });
+    let doc = "The same, with any of `#{ fade: 0.2, speed: 1, once: true }`.";
+    api.method("play_animation(clip, options)", doc, |sim: &mut Sim, entity: Entity, clip: Text, options: Val| {
+        Outcome::Ok(play_animation(sim, entity, &clip, read_options(&options)?)?)
+    });
+}
+
+fn bind_animator(api: &mut Api) {
+    fn animator(sim: &mut Sim, entity: Entity) -> Outcome<&mut Animator> {
+        if !sim.world.satisfies::<&Animator>(entity) {
+            let problem = Fault::new(format!("entity {} has no animator", sim.label(entity)));
+            return Err(problem.help("give it an ANIMATOR component"));
+        }
+        Ok(sim.world.query_one_mut::<&mut Animator>(entity).expect("it was just seen"))
+    }
+    fn set(sim: &mut Sim, entity: Entity, parameter: Text, value: f32) -> Outcome<()> {
+        Ok(animator(sim, entity)?.set(&parameter, value)?)
+    }
+    api.property("animator_state", "The state that its ANIMATOR is in.", |sim: &mut Sim, entity: Entity| {
+        animator(sim, entity).map(|animator| Text::from(animator.state()))
+    });
+    let doc = "Sets a parameter of its ANIMATOR to a number, or a flag or a trigger to `true` or `false`.";
+    api.method("set_animator(parameter, value)", doc, set);
+    api.method("set_animator(parameter, value)", "", |sim: &mut Sim, entity: Entity, parameter: Text, on: bool| {
+        set(sim, entity, parameter, f32::from(on))
+    });
+}
+
+/// `loop` is one of Rhai's own words, so scripts say `once`.
+fn read_options(options: &Val) -> Outcome<Play> {
+    #[derive(serde::Deserialize)]
+    struct Options {
+        fade: Option<f32>,
+        speed: Option<f32>,
+        once: Option<bool>,
+    }
+    let reader = Reader::new();
+    let Options { fade, speed, once } = reader.read(&options.to_value())?;
+    reader.into_warnings().into_iter().next().map_or(Ok(()), Err)?;
+    let mut play = Play::fade(fade.unwrap_or(0.0)).at_speed(speed.unwrap_or(1.0));
+    play.looping = once.map(|once| !once);
+    Ok(play)
+}
+
+fn read<R>(sim: &Sim, entity: Entity, read: impl FnOnce(&Animation) -> R) -> Option<R> {
+    sim.world.get::<&Animation>(entity).ok().map(|animation| read(&animation))
+}
+
+/// Tells scripts of the clips that have just ended.
+pub(crate) fn call_hooks(sim: &mut Sim) {
+    for AnimationFinished { entity, clip, .. } in sim.events() {
+        call_hook(sim, entity, "on_animation_finished", &[Text::from(&*clip).into_val()]);
+    }
+}

@@ -1,0 +1,159 @@
+//! Cameras, clips and rebinding, from levels and scripts.
+
+use glam::{Quat, Vec3, vec3};
+use serde_json::json;
+
+use crate::support::{Project, entity, position, test_data};
+
+/// A model whose one node, "Slab", slides from x = 0 to 6 in "Slide" and rises from y = 0 to 2 in "Rise", in a second each.
+pub fn with_slab(project: Project) -> Project {
+    let numbers: [&[f32]; 4] =
+        [&[0., 1.], &[0., 0., 0., 6., 0., 0.], &[0., 0., 0., 0., 2., 0.], &[-1., 0., -1., 0., 0., 1., 1., 0., -1.]];
+    let accessor = |offset: u32, shape: &str, count: u32| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "type": shape, "count": count});
+    let clip = |name: &str, output: u32| {
+        json!({"name": name, "samplers": [{"input": 0, "output": output}],
+               "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})
+    };
+    let model = json!({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "Slab", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 3}}]}],
+        "buffers": [{"uri": "slab.bin", "byteLength": 92}], "bufferViews": [{"buffer": 0, "byteLength": 92}],
+        "accessors": [accessor(0, "SCALAR", 2), accessor(8, "VEC3", 2), accessor(32, "VEC3", 2), accessor(56, "VEC3", 3)],
+        "animations": [clip("Slide", 1), clip("Rise", 2)],
+    });
+    project.with("slab.gltf", model.to_string()).with("slab.bin", bytemuck::cast_slice(&numbers.concat()))
+}
+
+/// The slab with a script and these further components, a marker at x = 20, a camera that follows the slab, and a fixed one.
+fn level(script: &str, components: &str) -> Project {
+    let level = format!(
+        r#"{{"version": 5, "glb": "slab.gltf", "entities": [
+          {{"id": "slab", "name": "Slab", "components": [{{"type": "SCRIPT", "script": "slab"}} {components}]}},
+          {{"id": "marker", "name": "Marker", "transform": {{"position": [20, 0, 0]}}, "components": []}},
+          {{"id": "chase", "name": "Chase", "transform": {{"position": [0, 3, 4]}}, "camera": {{}},
+            "components": [{{"type": "CAMERA", "cameraType": "FOLLOW", "target": "slab"}}]}},
+          {{"id": "fixed", "name": "Fixed", "transform": {{}}, "camera": {{"fov": 0.5}}, "components": []}}]}}"#
+    );
+    with_slab(Project::new()).with("main.scene.json", level).with("slab.rhai", script)
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: Vec3) {
+    assert!(found.distance(expected) < 1e-3, "{found} is not {expected}");
+}
+
+#[test]
+fn a_script_chains_clips_and_a_camera_follows_in_the_same_tick() {
+    let script = r#"
+        fn on_start() {
+            print(this.entity.animations);
+            this.entity.play_animation("slide", #{ once: true, speed: 2 });
+        }
+        fn on_animation_finished(clip) {
+            print(`${clip} ended at ${tick()}: ${this.entity.animation_playing}`);
+            this.entity.play_animation("Rise", 1);
+        }"#;
+    let project = level(script, "");
+    project
+        .run("run main.scene.json --headless --ticks 45 --dump dump.json")
+        .succeeds()
+        .says(&[r#"["Slide", "Rise"]"#, "Slide ended at 29: false"]);
+    // A quarter of the way from the end of the slide to the rise, which is itself a quarter done.
+    let slab = vec3(6.0 * 0.75, 0.5 * 0.25, 0.0);
+    assert_near(position(&project.json("dump.json"), "slab"), slab);
+    assert_near(position(&project.json("dump.json"), "chase"), slab + vec3(0.0, 3.0, 4.0));
+    project.run("verify main.scene.json --ticks 70 --rollback 3").succeeds();
+}
+
+#[test]
+fn a_script_seeks_reverses_and_stops_a_clip() {
+    let script = r#"fn on_update(dt) {
+        let slab = this.entity;
+        if tick() == 0 { slab.play_animation(); slab.animation_time = slab.animation_duration / 2; slab.animation_speed = -1; }
+        if tick() == 10 { print(`playing ${slab.animation}`); slab.stop_animation(); }
+    }"#;
+    let project = level(script, "");
+    project.run("run main.scene.json --headless --ticks 20 --dump dump.json").succeeds().says(&["playing Slide"]);
+    assert_near(position(&project.json("dump.json"), "slab"), Vec3::X * 2.0);
+}
+
+#[test]
+fn a_script_drives_an_animator() {
+    let animator = r#", {"type": "ANIMATOR", "parameters": [{"name": "up", "type": "bool"}], "states": [{"id": "Slide"}, {"id": "Rise"}],
+        "transitions": [{"from": "Slide", "to": "Rise", "conditions": [{"kind": "param", "param": "up", "boolValue": true}]}]}"#;
+    let script = r#"fn on_update(dt) { this.entity.set_animator("up", tick() >= 10); this.state = this.entity.animator_state; }"#;
+    let dump = level(script, animator).dump("run main.scene.json --ticks 40");
+    assert_eq!(entity(&dump, "slab")["scripts"]["slab"]["state"], "Rise");
+    assert_near(position(&dump, "slab"), Vec3::Y);
+}
+
+#[test]
+fn a_script_switches_and_retargets_cameras() {
+    let script = r#"fn on_start() {
+        print(`first ${active_camera().id}`);
+        find("fixed").activate_camera();
+        print(`then ${active_camera().id} ${active_camera().fov}`);
+        let chase = find("chase");
+        chase.camera_target = find("marker");
+    }"#;
+    let project = level(script, "");
+    project
+        .run("run main.scene.json --headless --ticks 2 --dump dump.json")
+        .succeeds()
+        .says(&["first chase", "then fixed 0.5"]);
+    assert_near(position(&project.json("dump.json"), "chase"), vec3(20.0, 3.0, 4.0));
+}
+
+#[test]
+fn a_scripts_mistakes_are_named_with_their_remedies() {
+    for (call, remedy) in [
+        (r#"this.entity.play_animation("Rice")"#, "did you mean \"Rise\""),
+        (r#"this.entity.play_animation("Rise", #{ fase: 1 })"#, "did you mean \"fade\""),
+        (r#"let fixed = find("fixed"); fixed.fov = 60"#, "radians"),
+        (r#"find("fixed").control_camera(false)"#, "CAMERA component"),
+        (r#"rebind("Jump", "spaec")"#, "did you mean \"space\""),
+    ] {
+        let project = level(&format!("fn on_start() {{ {call}; }}"), "");
+        project.run("run main.scene.json --headless --ticks 1").fails().says(&["slab.rhai:1", remedy]);
+    }
+}
+
+#[test]
+fn a_script_reads_and_replaces_bindings() {
+    let script = r#"fn on_start() {
+        rebind("Jump", ["j", bindings("Jump")[1], #{ device: "mouse", control: "left" }]);
+        for binding in bindings("Jump") { print(`${binding.device}/${binding.control}`); }
+        rebind_next("Move", "up");
+        print(`waiting for ${rebinding()}`);
+    }"#;
+    let ran = level(script, "").run("run main.scene.json --headless --ticks 1").succeeds();
+    assert_eq!(ran.stdout, "KEYBOARD/j\nGAMEPAD/button\nMOUSE/left\nwaiting for Move\n");
+}
+
+#[test]
+fn an_input_list_flies_a_free_camera_from_its_first_tick_and_a_misspelt_key_warns() {
+    let level = r#"{"version": 5, "entities": [{"id": "eye", "name": "Eye", "camera": {},
+        "components": [{"type": "CAMERA", "cameraType": "FREE", "inertia": 0}]}],
+        "scene": {"inputActions": {"maps": [{"name": "Player", "actions": [{"name": "Run", "bindings": [{"control": "shfit"}]}]}]}}}"#;
+    let input = r#"[{"tick": 0, "action": "CameraMove", "value": [1, 0]}]"#;
+    let project = Project::new().with("main.scene.json", level).with("input.json", input);
+    let ran = project.run("run main.scene.json --headless --input input.json --ticks 30 --dump dump.json");
+    ran.succeeds().says(&["warning", "bindings[0]", "did you mean \"shift\""]);
+    assert_near(position(&project.json("dump.json"), "eye"), Vec3::X * 5.0);
+}
+
+#[test]
+#[ignore = "needs TICKSTONE_TEST_DATA"]
+fn the_yards_vane_turns_a_quarter_in_a_second() {
+    let level = test_data().join("yard").read_dir().unwrap().flatten().map(|file| file.path());
+    let level = level.into_iter().find(|file| file.to_string_lossy().ends_with(".scene.json")).unwrap();
+    let mut session = tickstone::Session::start(&tickstone::Game::new(), &tickstone::Launch::level(level)).unwrap();
+    let mut turn = || {
+        session.run(60).unwrap();
+        session.sim().world_transform(session.sim().find("Vane").unwrap()).rotation
+    };
+    let turned = turn().inverse() * turn();
+    assert!(
+        [1.0, -1.0].iter().any(|way| turned.angle_between(Quat::from_rotation_y(way * 90_f32.to_radians())) < 0.05)
+    );
+}
