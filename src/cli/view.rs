@@ -71,7 +71,7 @@ fn stage(assets: &Assets, file: &str) -> Result<Value, Diagnostic> {
     let manifest = json!({
         "version": 5,
         // Metal shows only what it reflects.
-        "scene": {"environment": {"useDefault": true, "createSkybox": false}, "clearColor": [0.1, 0.11, 0.13, 1]},
+        "scene": {"environment": {"useDefault": true, "createSkybox": false}},
         "entities": [{
             "id": MODEL,
             "name": path::file_name(file),

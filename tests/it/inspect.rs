@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Map, Value, json};
 
 use crate::animation::with_slab;
-use crate::support::{Project, Ran, test_data};
+use crate::support::{Project, Ran, entity, test_data};
 
 const TRIANGLE: &str = "v 0 0 0\nv 2 0 0\nv 0 3 -1\nf 1 2 3\n";
 
@@ -91,6 +91,30 @@ fn a_url_is_downloaded_once_for_all_runs_and_a_sign_in_page_is_not_kept() {
     project.run(&format!("inspect {server}/gone.glb")).fails().says(&["404", "/gone.glb"]);
 }
 
+#[test]
+fn a_sparse_accessor_with_no_buffer_view_shapes_both_the_mesh_and_its_collider() {
+    // Of a triangle's three corners, the first stays at zero; the others rise to y = 2.
+    let buffer = [&[1, 2, 0, 0][..], bytemuck::cast_slice(&[0.0_f32, 2.0, 4.0, 4.0, 2.0, 0.0])].concat();
+    let sparse = json!({"count": 2, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 4}});
+    let model = json!({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "Ramp", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": "ramp.bin", "byteLength": 28}], "bufferViews": [{"buffer": 0, "byteLength": 28}],
+        "accessors": [{"componentType": 5126, "type": "VEC3", "count": 3, "sparse": sparse}],
+    });
+    let level = r#"{"version": 5, "glb": "ramp.gltf", "entities": [{"id": "ramp", "name": "Ramp",
+        "components": [{"type": "COLLIDER", "shape": "MESH"}, {"type": "SCRIPT", "script": "probe"}]}]}"#;
+    let probe = "fn on_start() { this.height = raycast(vec3(1, 9, 1), vec3(0, -1, 0), 20).point.y; }";
+    let project = Project::new().with("ramp.gltf", model.to_string()).with("ramp.bin", buffer);
+    let project = project.with("main.scene.json", level).with("probe.rhai", probe);
+    assert_eq!(
+        figures(project.run("inspect ramp.gltf"))["bounds"],
+        json!({"min": [0.0, 0.0, 0.0], "max": [4.0, 2.0, 4.0]})
+    );
+    let dump = project.dump("run main.scene.json --ticks 0");
+    assert!((entity(&dump, "ramp")["scripts"]["probe"]["height"].as_f64().unwrap() - 1.0).abs() < 1e-4);
+}
+
 #[cfg(feature = "window")]
 mod pictures {
     use super::*;
@@ -124,6 +148,16 @@ mod pictures {
             let [red, green, _] = picture[(48, 48)].0;
             assert!(green > 100 && green / 2 > red, "{red} {green}");
         }
+    }
+
+    #[test]
+    #[ignore = "needs OpenGL"]
+    fn a_model_that_faces_away_is_viewed_from_its_other_side() {
+        let project = with_slab(Project::new());
+        let mut model = project.json("slab.gltf");
+        model["nodes"][0]["rotation"] = json!([1, 0, 0, 0]);
+        let ([left, right, ..], _) = viewed(&project.with("slab.gltf", model.to_string()), "slab.gltf");
+        assert!(left + 30 < right, "{left} to {right}");
     }
 
     #[test]

@@ -27,10 +27,19 @@ impl Asset for Model {
             Format::Stl => stl::decode(&file, &bytes),
             _ => gltf::decode(&file, &bytes),
         };
-        match &options.texture {
-            Some(texture) => Ok(with_texture(model?, assets.image(texture)?)),
-            None => model,
+        let mut model = match &options.texture {
+            Some(texture) => with_texture(model?, assets.image(texture)?),
+            None => model?,
+        };
+        if labelled != Format::Gltf {
+            // Only glTF says which side is the front, and the programs that write the others show both.
+            model.materials.iter_mut().for_each(|material| material.double_sided = true);
         }
+        if !model.meshes.is_empty() && model.meshes.iter().all(|mesh| mesh.primitives.is_empty()) {
+            let warning = file.warning("the model has no triangles, and points and lines are not drawn");
+            model.warnings.push(warning.help("give it faces, as Blender's Wireframe and Skin modifiers do"));
+        }
+        Ok(model)
     }
 }
 

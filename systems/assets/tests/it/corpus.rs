@@ -66,7 +66,7 @@ fn check(folder: &str) {
                 faults.push(format!("{path}: {field} are {actual:?}, not {wanted:?}"));
             }
         }
-        if folder == "gltf" {
+        if folder == "gltf" && figures["triangles"] != 0 {
             faults.extend(assets.model(&path).unwrap().warnings.iter().map(ToString::to_string));
         }
         assets.unload_unused();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{BVec3, Vec3};
 use hecs::Entity;
-use tickstone_assets::Bounds;
+use tickstone_assets::{Assets, Bounds, MeshRef};
 use tickstone_sim::{Sim, Transform};
 
 use super::Camera;
@@ -24,7 +24,9 @@ pub(crate) fn add_default_camera(sim: &mut Sim, bounds: Option<Bounds>) -> Entit
     let pivot = bounds.map_or(Vec3::ZERO, Bounds::center);
     let half = bounds.map(|bounds| bounds.size() / 2.0).filter(|half| half.length() > 0.0).unwrap_or(Vec3::splat(2.5));
 
-    let rotation = Transform::at(TOWARDS_EYE).looking_at(Vec3::ZERO).rotation;
+    let shows_only_backs = !faces(sim, TOWARDS_EYE) && faces(sim, -TOWARDS_EYE);
+    let rotation =
+        Transform::at(if shows_only_backs { -TOWARDS_EYE } else { TOWARDS_EYE }).looking_at(Vec3::ZERO).rotation;
     let lens = Camera { priority: i32::MIN, ..Camera::default() };
     let corner = |index: u8| Vec3::select(BVec3::new(index & 1 == 0, index & 2 == 0, index & 4 == 0), half, -half);
     let distance_to_see =
@@ -40,4 +42,18 @@ pub(crate) fn add_default_camera(sim: &mut Sim, bounds: Option<Bounds>) -> Entit
     Rig { lens: entity, target: None, controls, motion }.install(sim, entity);
     bind_controls(sim);
     entity
+}
+
+/// Whether any triangle, before skinning, can be seen from far away in this direction.
+fn faces(sim: &Sim, direction: Vec3) -> bool {
+    sim.world.query::<(Entity, &MeshRef)>().iter().any(|(entity, mesh)| {
+        let Ok((model, mesh)) = mesh.load(&sim.service::<Assets>()) else { return false };
+        let direction = sim.world_matrix(entity).inverse().transform_vector3(direction);
+        mesh.primitives.iter().any(|primitive| {
+            let mut corners =
+                primitive.triangles().iter().map(|triangle| triangle.map(|at| primitive.positions[at as usize]));
+            model.material_of(primitive).double_sided
+                || corners.any(|[a, b, c]| (b - a).cross(c - a).dot(direction) > 0.0)
+        })
+    })
 }

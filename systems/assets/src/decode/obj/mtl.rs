@@ -24,7 +24,7 @@ pub(super) fn load(file: &ModelFile, statements: &[&str], names: &[&str]) -> Mod
         // Caching it is what removes a download that turns out not to be a library.
         let parse =
             |path: &str| file.assets.cached(path, |assets| Library::parse(&ModelFile { assets, path, ..*file }));
-        match file.resolve(name).and_then(|path| parse(&path)) {
+        match file.resolve(&name).and_then(|path| parse(&path)) {
             Ok(library) => libraries.push(library),
             Err(error) => model.warnings.push(file.left_out("a material library", error)),
         }
@@ -56,10 +56,16 @@ pub(super) fn load(file: &ModelFile, statements: &[&str], names: &[&str]) -> Mod
     model
 }
 
-/// `mtllib` takes a list, yet exporters also write one name with spaces in it.
-fn library_names(statement: &str) -> Vec<&str> {
-    let is_list = statement.split_whitespace().all(|word| path::extension(word) == "mtl");
-    if is_list { statement.split_whitespace().collect() } else { vec![statement.trim_matches('"')] }
+/// A statement may name several libraries, whose names may hold spaces, bare or after a backslash.
+fn library_names(statement: &str) -> Vec<String> {
+    let (statement, mut names) = (statement.replace("\\ ", " "), vec![String::new()]);
+    for word in statement.split_inclusive([' ', '\t']) {
+        names.last_mut().expect("it starts with one").push_str(word);
+        if path::extension(word.trim().trim_matches('"')) == "mtl" {
+            names.push(String::new());
+        }
+    }
+    names.iter().map(|name| name.trim().trim_matches('"').to_owned()).filter(|name| !name.is_empty()).collect()
 }
 
 impl Library {
