@@ -43,13 +43,21 @@ pub(crate) struct Local {
     pub(crate) session: Session,
     pub(crate) input: InputList,
     pub(crate) ticks_left: Option<u64>,
+    /// False while the first level loads, and for good if it is refused.
+    pub(crate) has_begun: bool,
     /// The devices at the last tick. Only their changes are sent, so that they leave a list's values alone.
     last_devices: Vec<ActionSample>,
 }
 
 impl Local {
     pub(crate) fn new(session: Session, input: InputList, ticks: Option<u64>) -> Self {
-        Self { session, input, ticks_left: ticks, last_devices: Vec::new() }
+        Self {
+            has_begun: session.opening_level().is_none(),
+            session,
+            input,
+            ticks_left: ticks,
+            last_devices: Vec::new(),
+        }
     }
 }
 
@@ -59,6 +67,13 @@ impl Play for Local {
     }
 
     fn turn(&mut self, devices: Option<&[ActionSample]>) -> Result<Turn, Diagnostic> {
+        if let Some(level) = self.session.opening_level() {
+            if level.loader().is_loading() {
+                return Ok(Turn::Waiting);
+            }
+            self.session.finish_opening()?;
+            self.has_begun = true;
+        }
         if self.ticks_left == Some(0) || self.session.wants_to_quit() {
             return Ok(Turn::Over);
         }

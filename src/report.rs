@@ -1,6 +1,6 @@
 //! Telling the user what happened.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use tickstone_sim::{Diagnostic, Difference, Output};
 
@@ -87,9 +87,12 @@ impl Progress {
         }
     }
 
+    pub(crate) fn can_show() -> bool {
+        std::io::stderr().is_terminal()
+    }
+
     pub(crate) fn set(&self, done: u64) {
-        use std::io::IsTerminal;
-        if self.bar.is_hidden() && self.bar.elapsed().as_millis() > 500 && std::io::stderr().is_terminal() {
+        if self.bar.is_hidden() && self.bar.elapsed().as_millis() > 500 && Self::can_show() {
             self.bar.set_draw_target(indicatif::ProgressDrawTarget::stderr());
         }
         self.bar.set_position(done);

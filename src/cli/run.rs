@@ -6,7 +6,7 @@ use super::Outcome;
 use super::arguments::StartFlags;
 use super::outputs::OutputFlags;
 use crate::play::Local;
-use crate::report::Console;
+use crate::report::{Console, Progress};
 use crate::{Game, Recording, Session};
 
 /// How long a run with no window lasts, unless `--ticks` or a longer input list says.
@@ -48,14 +48,30 @@ pub(super) fn main(game: &Game, Arguments { level, flags }: Arguments, console: 
     }
 
     let (launch, input) = flags.start.read(level, console)?;
-    let mut session = Session::start(game, &launch)?;
+    let mut session = Session::open(game, &launch)?;
+    if screen.is_none() || session.opening_level().is_none() {
+        load_with_progress(&mut session)?;
+    }
     flags.record.iter().try_for_each(|path| session.record(path))?;
     let default_ticks = DEFAULT_HEADLESS_TICKS.max(input.ticks().saturating_sub(session.sim().time.tick));
     let ticks = flags.ticks.or(screen.is_none().then_some(default_ticks));
     let mut play = Local::new(session, input, ticks);
     let outcome = flags.output.play(game, screen, &mut play, ticks.unwrap_or(0), console);
-    flags.output.write_final_state(game, &mut play.session, console);
+    if play.has_begun {
+        flags.output.write_final_state(game, &mut play.session, console);
+    }
     outcome
+}
+
+fn load_with_progress(session: &mut Session) -> Outcome {
+    const STEPS: f32 = 1000.0;
+    let (progress, loader) = (Progress::new("loading", STEPS as u64), tickstone_level::scene_loader(session.sim()));
+    while Progress::can_show() && loader.is_loading() {
+        loader.run_frame();
+        progress.set((loader.progress() * STEPS) as u64);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    session.finish_opening()
 }
 
 fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Console) -> Outcome {

@@ -29,7 +29,8 @@ impl<'a> Replay<'a> {
             sim.report(Diagnostic::warning(warning).in_file(&file));
         }
         let saved = replay.chapter().first_state.as_ref();
-        let session = Session::fill(game, recording.setup.clone(), sim, level.as_deref(), saved)
+        let session = Session::open_in(game, recording.setup.clone(), sim, level.as_deref(), saved)
+            .and_then(|mut session| session.finish_opening().map(|()| session))
             .map_err(|error| error.note(format!("the recording {file} starts from this")))?;
         Ok((replay, session))
     }

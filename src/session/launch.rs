@@ -42,8 +42,7 @@ impl Launch {
             (named, _) => Origin::choose(game, named.as_deref()),
         };
         let scripts = self.scripts.unwrap_or(game.script_settings.mode);
-        let setup =
-            Setup { origin, seed: self.seed, players: self.players.max(1), scripts, behind_loading_screen: false };
+        let setup = Setup { origin, seed: self.seed, players: self.players.max(1), scripts };
         Ok((setup, saved.map(|saved| saved.state)))
     }
 }
@@ -55,9 +54,6 @@ pub(crate) struct Setup {
     pub(crate) seed: u64,
     pub(crate) players: u8,
     pub(crate) scripts: Mode,
-    /// Whether the level is only asked for, and starts on the tick at which the journal says that it has loaded.
-    #[serde(default)]
-    pub(crate) behind_loading_screen: bool,
 }
 
 impl Setup {
@@ -66,30 +62,6 @@ impl Setup {
         let (assets, level) = self.origin.open(game)?;
         let sim = Sim::new(game.build_registry(assets, Some(self.scripts)), self.seed);
         sim.take_diagnostics().into_iter().next().map_or(Ok((sim, level)), Err)
-    }
-
-    /// The game before its first tick, or as `saved` left it. If the level is refused, the `Sim` says what else it found.
-    pub(crate) fn fill(
-        &self,
-        game: &Game,
-        sim: &mut Sim,
-        level: Option<&str>,
-        saved: Option<&Value>,
-    ) -> Result<(), Diagnostic> {
-        if let Some(saved) = saved {
-            return sim.load(saved);
-        }
-        sim.input.players = self.players;
-        game.before_level.iter().for_each(|prepare| prepare(sim));
-        match level {
-            Some(level) if self.behind_loading_screen => tickstone_level::change_scene(sim, level, Value::Null)?,
-            Some(level) => tickstone_level::load_level(sim, level)?,
-            None => {}
-        }
-        game.on_start.iter().for_each(|start| start(sim));
-        tickstone_script::run_pipeline(sim);
-        sim.world.flush();
-        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! A game being played: the one door through which the outside world reaches its `Sim`.
 
 mod launch;
+mod opening;
 mod slots;
 mod timeline;
 
@@ -11,11 +12,12 @@ use tickstone_sim::{Command, Diagnostic, Output, Sim, Snapshot, Value};
 
 pub use launch::Launch;
 pub(crate) use launch::{SaveFile, Setup};
+use opening::Opening;
 use timeline::Timeline;
 
+use crate::InputList;
 use crate::profile::Profile;
 use crate::recording::{Chapter, Recorder, Tick};
-use crate::{Game, InputList};
 
 /// A running game, with its journal.
 ///
@@ -36,6 +38,7 @@ pub struct Session {
     sim: Sim,
     pub(crate) setup: Setup,
     title: String,
+    opening: Option<Opening>,
     /// Whether the state came from a save, so that a recording must hold it.
     resumed: bool,
     queued: Vec<Command>,
@@ -50,47 +53,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// Loads a level or a save, and stops before the next tick.
-    pub fn start(game: &Game, launch: &Launch) -> Result<Self, Diagnostic> {
-        let (setup, saved) = launch.resolve(game)?;
-        let session = Self::from_setup(game, setup, saved.as_ref());
-        session.map_err(|error| match &launch.save {
-            Some(path) if error.file().is_none() => error.in_file(path.display()),
-            _ => error,
-        })
-    }
-
-    pub(crate) fn from_setup(game: &Game, setup: Setup, saved: Option<&Value>) -> Result<Self, Diagnostic> {
-        let (sim, level) = setup.build_empty(game)?;
-        Self::fill(game, setup, sim, level.as_deref(), saved)
-    }
-
-    pub(crate) fn fill(
-        game: &Game,
-        setup: Setup,
-        mut sim: Sim,
-        level: Option<&str>,
-        saved: Option<&Value>,
-    ) -> Result<Self, Diagnostic> {
-        if let Err(refusal) = setup.fill(game, &mut sim, level, saved) {
-            let others = sim.take_diagnostics().into_iter().filter(|other| *other != refusal).collect::<Vec<_>>();
-            return Err(others.into_iter().fold(refusal, Diagnostic::and));
-        }
-        Ok(Self {
-            output: sim.take_output(),
-            sim,
-            setup,
-            title: game.title(),
-            resumed: saved.is_some(),
-            queued: Vec::new(),
-            timeline: None,
-            recorder: None,
-            wants_to_quit: false,
-            locked: None,
-            profile: None,
-        })
-    }
-
     /// The game as it is now.
     pub fn sim(&self) -> &Sim {
         &self.sim
@@ -201,6 +163,10 @@ impl Session {
 
     /// Records from now on. The file is kept up to date, so it survives a crash.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
+        if let Some(opening) = &mut self.opening {
+            opening.recording = Some(path.as_ref().to_owned());
+            return Ok(());
+        }
         self.finish()?;
         let needs_state = self.resumed || self.sim.time.tick > 0;
         self.recorder = Some(Recorder::create(path.as_ref(), &self.setup, &self.sim, needs_state)?);

@@ -196,14 +196,9 @@ impl<'a> Stage<'a> {
     pub(super) fn draw(&mut self, view: &mut View) -> Result<(), Diagnostic> {
         view.renderer.views.local_player = self.play.player().into();
         view.inspector.update(&view.surface, self.play, &mut view.renderer, self.console);
-        let sim = self.play.session().sim();
-        let (ui, scene) = (sim.service::<Ui>(), sim.resource::<Scene>());
-        let load = scene.destination().map(|destination| LoadView {
-            scene: destination.to_owned(),
-            progress: scene.progress,
-            label: scene.label.to_string(),
-        });
-        ui.show_load(load, self.opened.elapsed().as_secs_f64());
+        let session = &*self.play.session();
+        let (sim, ui) = (session.sim(), session.sim().service::<Ui>());
+        ui.show_load(load_view(session), self.opened.elapsed().as_secs_f64());
         let wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !view.inspector.is_open();
         self.controls.holds_cursor = wants_cursor && view.surface.window.has_focus();
         view.surface.hold_cursor(self.controls.holds_cursor);
@@ -218,4 +213,18 @@ impl<'a> Stage<'a> {
         drawn?;
         shown.map_err(|error| Diagnostic::error(format!("the picture could not be shown: {error}")))
     }
+}
+
+/// The load that is under way: the first level's, or that of a change of scene.
+fn load_view(session: &crate::Session) -> Option<LoadView> {
+    if let Some(level) = session.opening_level() {
+        let (progress, label) = (level.loader().progress(), level.loader().label().unwrap_or_default());
+        return Some(LoadView { scene: level.name().to_owned(), progress, label });
+    }
+    let scene = session.sim().resource::<Scene>();
+    scene.destination().map(|name| LoadView {
+        scene: name.to_owned(),
+        progress: scene.progress,
+        label: scene.label.to_string(),
+    })
 }

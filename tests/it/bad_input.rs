@@ -12,7 +12,7 @@ fn refused(level: &str, words: &[&str]) {
 fn a_missing_level_model_or_world_is_named() {
     Project::new().run("run gone.scene.json --headless").fails().says(&["gone.scene.json", "help:"]);
     refused(r#"{"version": 5, "glb": "gone.glb", "entities": []}"#, &["gone.glb", "main.scene.json:1:"]);
-    let world = r#"{"version": 5, "entities": [{"id": "w", "components": [{"type": "VOXELS", "file": "gone.vwr"}]}]}"#;
+    let world = r#"{"version": 5, "entities": [{"id": "w", "name": "World", "components": [{"type": "VOXELS", "file": "gone.vwr"}]}]}"#;
     refused(world, &["gone.vwr", "main.scene.json:1:"]);
 }
 

@@ -6,7 +6,7 @@ use crate::support::{HERO, LEVEL, Project, Running, entity, position};
 
 /// Two heroes; the second is player 1's.
 fn project() -> Project {
-    let rival = r#"{"id": "rival", "transform": {"position": [0, 0.9, 5]},
+    let rival = r#"{"id": "rival", "name": "Rival", "transform": {"position": [0, 0.9, 5]},
         "components": [{"type": "Player", "index": 1}, {"type": "CHARACTER"}, {"type": "SCRIPT", "script": "hero"}]},
         {"id": "crate""#;
     Project::playable().with("main.scene.json", LEVEL.replace(r#"{"id": "crate""#, rival)).with(

@@ -49,6 +49,35 @@ pub fn load_level(sim: &mut Sim, name: &str) -> Result<(), Diagnostic> {
     replace_scene(sim, queue)
 }
 
+/// [`load_level`] in two halves, between which the [`scene_loader`] can be run a frame at a time.
+pub struct LevelLoad {
+    queue: SceneQueue,
+    loader: Loader,
+}
+
+impl LevelLoad {
+    /// Queues the scene's work. The game must not be stepped until [`finish`](Self::finish).
+    pub fn begin(sim: &Sim, name: &str) -> Self {
+        let (loader, request) = (scene_loader(sim), Request { name: name.into(), ..Request::default() });
+        Self { queue: SceneQueue::begin(sim, loader.clone(), request), loader }
+    }
+
+    /// The name or path that was asked for.
+    pub fn name(&self) -> &str {
+        &self.queue.request().name
+    }
+
+    /// The loader that has the work.
+    pub fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
+    /// Waits for whatever is left, and starts the scene.
+    pub fn finish(self, sim: &mut Sim) -> Result<(), Diagnostic> {
+        replace_scene(sim, self.queue)
+    }
+}
+
 /// Like [`load_level`], for a manifest in memory. `path` names it in messages, and its paths start from that folder.
 pub fn load_manifest(sim: &mut Sim, path: &str, manifest: Value) -> Result<(), Diagnostic> {
     let own_path = path::normalise(path).into_owned();
