@@ -1,10 +1,10 @@
 //! A game that runs ahead of what is known, and is put right when ggrs says so.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use ggrs::{GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState, SpectatorSession};
-use tickstone_sim::{Diagnostic, Output, Snapshot};
+use tickstone_sim::{Diagnostic, Output, Snapshot, StateHasher};
 
 use super::frame::InputFrame;
 use super::link::Link;
@@ -115,6 +115,7 @@ pub(super) struct Moment {
 pub(super) struct Past {
     moments: VecDeque<Moment>,
     spare: Vec<Snapshot>,
+    reported: BTreeSet<u64>,
 }
 
 impl Past {
@@ -122,7 +123,7 @@ impl Past {
         let sim = session.sim();
         let frames = vec![InputFrame::default(); sim.input.players.into()];
         let first = Moment { snapshot: sim.snapshot()?, hash: sim.hash(), frames, output: Vec::new() };
-        Ok(Self { moments: [first].into(), spare: Vec::new() })
+        Ok(Self { moments: [first].into(), spare: Vec::new(), reported: BTreeSet::new() })
     }
 
     /// The moment at which `done` ticks had been run.
@@ -143,7 +144,13 @@ impl Past {
                 .into_iter()
                 .for_each(|command| session.queue(command));
         }
-        let output = session.step_without_acting()?;
+        let mut output = session.step_without_acting()?;
+        // A problem that is reported only once would be lost with a tick that is undone, so none waits.
+        for problem in output.extract_if(.., |output| matches!(output, Output::Diagnostic(_))) {
+            if self.reported.insert(StateHasher::digest(&format!("{problem:?}"))) {
+                session.act_on(problem);
+            }
+        }
         let sim = session.sim();
         let snapshot = match self.spare.pop() {
             Some(mut snapshot) => sim.snapshot_into(&mut snapshot).map(|()| snapshot)?,

@@ -233,3 +233,13 @@ fn rewinding_loading_and_editing_are_refused() {
     ];
     assert!(refusals.iter().all(|refusal| refusal.to_string().contains("during network play")), "{refusals:?}");
 }
+
+#[test]
+fn an_error_in_a_mispredicted_tick_is_shown_once() {
+    let game = runners().system(|sim| sim.report_once(Diagnostic::error("planted")));
+    let network = Network::new(0.0, 0.0);
+    let mut peers = network.gather(&[game.clone(), game], 2, 20, Path::new(""));
+    network.play(&mut peers, |_| false);
+    let output = peers[1].session.take_output();
+    assert_eq!(output.iter().filter(|output| matches!(output, Output::Diagnostic(_))).count(), 1);
+}
