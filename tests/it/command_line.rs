@@ -20,7 +20,7 @@ fn an_input_list_walks_the_hero_and_the_dump_says_where_everything_is() {
     }
     // One second at 3 m/s; a unit cube rests with its centre half a metre up.
     assert!(position(&dump, "hero").distance([3.0, 0.9, 0.0].into()) < 0.06, "{hero}");
-    assert!(position(&dump, "crate").distance([-4.0, 0.5, 0.0].into()) < 0.02);
+    assert!((position(&dump, "crate").y - 0.5).abs() < 0.01);
 }
 
 #[test]

@@ -15,7 +15,7 @@ impl Display {
         let server = Running::start(
             Command::new("Xvfb").args("-displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset".split(' ')),
         );
-        let name = format!(":{}", server.wait_for(""));
+        let name = format!(":{}", server.first_line());
         let manager = Running::start(Command::new("openbox").env("DISPLAY", &name));
         let display = Self { name, _manager: manager, _server: server };
         eventually(|| (display.tool("wmctrl -m").status == Some(0)).then_some(())).expect("the window manager starts");

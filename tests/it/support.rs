@@ -191,6 +191,14 @@ impl Running {
         found.unwrap_or_else(|| panic!("no `{words}` in {:?}", self.so_far(None)))
     }
 
+    /// Waits for the first line on standard output.
+    #[cfg(feature = "window")]
+    #[track_caller]
+    pub fn first_line(&self) -> String {
+        let found = eventually(|| Some(self.so_far(None).stdout.split_once('\n')?.0.to_owned()));
+        found.unwrap_or_else(|| panic!("no output: {:?}", self.so_far(None)))
+    }
+
     #[track_caller]
     pub fn finish(mut self) -> Ran {
         let status = eventually(|| self.child.try_wait().unwrap());
