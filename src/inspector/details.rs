@@ -12,7 +12,7 @@ use super::value::Editor;
 const SHOWN_ELSEWHERE: [&str; 4] = ["Attachments", "Children", "Identity", "Parent"];
 
 pub(super) fn entity(ui: &mut Ui, sim: &Sim, entity: Entity, edits: &mut Edits) {
-    ui.strong(sim.label(entity));
+    ui.strong(sim.label(entity).replace('"', ""));
     scripts(ui, sim, Some(entity), edits);
 
     let mut components = sim.components_of(entity);
@@ -31,9 +31,9 @@ pub(super) fn entity(ui: &mut Ui, sim: &Sim, entity: Entity, edits: &mut Edits) 
 
     let attachments = sim.attachments(entity);
     if !attachments.rows().is_empty() {
-        section(ui, "Attachment rows, as written", |ui| {
+        section(ui, "Attachment rows", |ui| {
             for (index, row) in attachments.rows().iter().enumerate() {
-                ui.push_id(index, |ui| read_only(ui, sim, &row.kind, row.data.clone()));
+                ui.push_id(index, |ui| edits.show(ui, sim, &row.kind, Place::Row(entity, index), row.data.clone()));
             }
         });
     }
@@ -77,5 +77,5 @@ fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 }
 
 fn read_only(ui: &mut Ui, sim: &Sim, name: &str, mut value: Value) {
-    Editor { sim, is_writable: false }.entry(ui, name, &mut value);
+    Editor::new(sim, false).entry(ui, name, &mut value);
 }

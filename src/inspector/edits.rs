@@ -15,6 +15,8 @@ use crate::Session;
 pub(super) enum Place {
     Component(Entity, Arc<str>),
     Resource(Arc<str>),
+    /// An entity's attachment row, by its index.
+    Row(Entity, usize),
     /// A script's owner, its name and the field's.
     Field(Option<Entity>, Arc<str>, Arc<str>),
 }
@@ -32,15 +34,23 @@ impl Edits {
     pub fn show(&mut self, ui: &mut Ui, sim: &Sim, name: &str, place: Place, current: Value) {
         let index = self.waiting.iter().position(|(waiting, _)| *waiting == place);
         let mut value = index.map_or(current, |index| self.waiting[index].1.clone());
-        if (Editor { sim, is_writable: self.read_only.is_none() }).entry(ui, name, &mut value) {
+        let editor = Editor::new(sim, self.read_only.is_none());
+        let show = if matches!(place, Place::Row(..)) { Editor::row } else { Editor::entry };
+        if show(editor, ui, name, &mut value) {
             self.waiting.retain(|(waiting, _)| *waiting != place);
             self.waiting.push((place, value));
         }
     }
 
+    /// Whether a row is waiting. Its live object is rebuilt, which should happen once and not all through a drag.
+    pub fn has_row(&self) -> bool {
+        self.waiting.iter().any(|(place, _)| matches!(place, Place::Row(..)))
+    }
+
     /// Queues what has been changed for the next tick, and says whether there was anything.
     pub fn send(&mut self, session: &mut Session) -> bool {
         let commands = self.waiting.drain(..).filter(|_| self.read_only.is_none()).map(|(place, value)| match place {
+            Place::Row(entity, index) => Command::edit_row(entity, index, value),
             Place::Component(entity, name) => Command::edit_component(entity, &name, value),
             Place::Resource(name) => Command::edit_resource(&name, value),
             Place::Field(owner, script, field) => {

@@ -60,7 +60,8 @@ impl Panels {
 
         // An edit takes effect in a tick. A paused game gets one when the drag or the typing is over.
         let is_editing = context.is_using_pointer() || context.wants_keyboard_input();
-        if !(self.timeline.is_paused() && is_editing) && self.edits.send(subject.session) {
+        let waits = is_editing && (self.timeline.is_paused() || self.edits.has_row());
+        if !waits && self.edits.send(subject.session) {
             self.timeline.step_if_paused();
         }
     }

@@ -126,6 +126,28 @@ fn a_value_that_its_type_refuses_is_reported_and_changes_nothing() {
 }
 
 #[test]
+fn an_edited_row_is_rebuilt_in_its_place_and_a_bad_edit_keeps_the_old_one() {
+    let mut desk = Desk::new();
+    let sim = desk.session.sim_mut();
+    let cart = sim.find("cart").unwrap();
+    for text in ["first", "second"] {
+        sim.attach(cart, "MSDF_TEXT", Value::map([("text", text.into())])).unwrap();
+    }
+    let labels = |desk: &Desk| desk.session.sim().get::<crate::ui::Labels>(cart).unwrap().0;
+    desk.click("Cart");
+    desk.click("MSDF_TEXT");
+    desk.retype(r#"Add "field": value"#, r#""size": 3"#);
+    desk.retype("3.00", "2.5");
+    let rows = desk.session.sim().attachments(cart);
+    let sizes: Vec<_> = rows.of_type("MSDF_TEXT").map(|row| row.data.get("size").cloned()).collect();
+    assert_eq!(sizes, [Some(2.5.into()), None]);
+
+    desk.retype("2.50", "-1");
+    assert!(desk.session.run(0).unwrap_err().to_string().contains("cannot be -1"));
+    assert!(labels(&desk).len() == 2 && labels(&desk).iter().any(|label| (&*label.text, label.size) == ("first", 2.5)));
+}
+
+#[test]
 fn a_child_is_listed_under_its_parent_or_by_a_search_for_its_tag() {
     let mut desk = Desk::new();
     assert_eq!(desk.place("Lamp"), None);
@@ -139,7 +161,7 @@ fn a_child_is_listed_under_its_parent_or_by_a_search_for_its_tag() {
 }
 
 #[test]
-fn keys_step_both_ways_and_the_slider_reaches_both_ends() {
+fn keys_step_both_ways_and_the_bar_reaches_both_ends() {
     let mut desk = Desk::new();
     let hash = desk.session.sim().hash();
     [Key::F6, Key::F6].into_iter().for_each(|key| desk.press(key));

@@ -3,7 +3,7 @@
 use egui::{CollapsingHeader, DragValue, Label, TextEdit, Ui};
 use glam::{EulerRot, Quat};
 use hecs::Entity;
-use tickstone_sim::{Sim, Value};
+use tickstone_sim::{Document, Sim, Value};
 
 /// The width of the column of names.
 const NAME_WIDTH: f32 = 104.0;
@@ -13,11 +13,17 @@ const PAGE: usize = 50;
 #[derive(Clone, Copy)]
 pub(super) struct Editor<'a> {
     /// Knows the names of entities.
-    pub sim: &'a Sim,
-    pub is_writable: bool,
+    sim: &'a Sim,
+    is_writable: bool,
+    /// Whether a whole number may be one by chance, as in JSON.
+    is_untyped: bool,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    pub fn new(sim: &'a Sim, is_writable: bool) -> Self {
+        Self { sim, is_writable, is_untyped: false }
+    }
+
     /// Shows a named value, and says whether it was changed.
     pub fn entry(self, ui: &mut Ui, name: &str, value: &mut Value) -> bool {
         if is_one_line(value) {
@@ -31,6 +37,29 @@ impl Editor<'_> {
         }
         let header = CollapsingHeader::new(name).default_open(name == "Transform");
         header.show(ui, |ui| self.inside(ui, value)).body_returned.unwrap_or(false)
+    }
+
+    /// Like [`entry`](Self::entry), for an attachment row. A row leaves out its defaults, so fields can be added.
+    pub fn row(self, ui: &mut Ui, kind: &str, fields: &mut Value) -> bool {
+        let editor = Self { is_untyped: true, ..self };
+        let contents = |ui: &mut Ui| editor.inside(ui, fields) | (self.is_writable && self.add_fields(ui, fields));
+        ui.collapsing(kind, contents).body_returned.unwrap_or(false)
+    }
+
+    fn add_fields(self, ui: &mut Ui, fields: &mut Value) -> bool {
+        let id = ui.id().with("typed");
+        let mut typed: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_default();
+        let response =
+            ui.add(TextEdit::singleline(&mut typed).id(id).hint_text("Add \"field\": value").desired_width(200.0));
+        if !response.lost_focus() || typed.trim().is_empty() {
+            ui.data_mut(|data| data.insert_temp(id, typed));
+            return false;
+        }
+        let parsed = Document::parse("the typed fields", format!("{{{typed}}}").as_bytes());
+        let Ok(parsed) = parsed.map_err(|problem| self.sim.report(problem)) else { return false };
+        let entries = [&*fields, parsed.value()].into_iter().filter_map(Value::as_map).flatten();
+        *fields = Value::map(entries.map(|(name, value)| (name.clone(), value.clone())));
+        true
     }
 
     fn inside(self, ui: &mut Ui, value: &mut Value) -> bool {
@@ -65,7 +94,13 @@ impl Editor<'_> {
             Value::List(items) if items.is_empty() => note("[]".into()),
             Value::Map(map) if map.is_empty() => note("{}".into()),
             Value::Bool(flag) => ui.checkbox(flag, "").changed(),
-            Value::Int(number) => ui.add(DragValue::new(number).speed(0.2)).changed(),
+            Value::Int(number) if !self.is_untyped => {
+                ui.add(DragValue::new(number).speed(0.2).update_while_editing(false)).changed()
+            }
+            Value::Int(whole) => {
+                let mut number = *whole as f64;
+                drag(ui, &mut number, 0.02).then(|| *value = number.into()).is_some()
+            }
             Value::Float(number) => drag(ui, number, 0.02),
             Value::Vec2(vector) => drag_each(ui, AsMut::<[f32; 2]>::as_mut(vector), 0.02),
             Value::Vec3(vector) => drag_each(ui, AsMut::<[f32; 3]>::as_mut(vector), 0.02),

@@ -18,7 +18,9 @@ pub(super) struct Controls {
     rewind_key: Option<Control>,
     pub(super) is_rewinding: bool,
     /// Whether the pointer is hidden and held, so that all of its movement is the game's.
-    pub(super) holds_cursor: bool,
+    holds_cursor: bool,
+    /// Where the pointer was last seen, in pixels.
+    pointer: Vec2,
     /// The mouse buttons that are down, as bits. Moving a free pointer counts only while it drags.
     dragging: u8,
     shift: bool,
@@ -36,8 +38,11 @@ impl Controls {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.key(sim, event),
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             WindowEvent::MouseInput { state, button, .. } => self.mouse_button(sim, *button, state.is_pressed()),
-            WindowEvent::CursorMoved { position, .. } if !self.holds_cursor => {
-                self.offer(sim, UiEvent::PointerMoved(vec2(position.x as f32, position.y as f32)));
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer = vec2(position.x as f32, position.y as f32);
+                if !self.holds_cursor {
+                    self.offer(sim, UiEvent::PointerMoved(self.pointer));
+                }
             }
             WindowEvent::CursorLeft { .. } => _ = self.offer(sim, UiEvent::PointerLeft),
             WindowEvent::MouseWheel { delta, .. } => self.mapper.turn_wheel(match *delta {
@@ -68,6 +73,13 @@ impl Controls {
             if !is_taken {
                 self.mapper.set(&sim.input, control, value);
             }
+        }
+    }
+
+    /// A held pointer aims at the middle of the picture, so that a first-person game can use buttons in the world.
+    pub(super) fn hold_cursor(&mut self, sim: &Sim, hold: bool, picture: Vec2) {
+        if std::mem::replace(&mut self.holds_cursor, hold) || hold {
+            self.offer(sim, UiEvent::PointerMoved(if hold { picture / 2.0 } else { self.pointer }));
         }
     }
 
@@ -116,7 +128,7 @@ impl Controls {
             return;
         }
         let pointer = if is_down { UiEvent::PointerDown } else { UiEvent::PointerUp };
-        if index == 0 && !self.holds_cursor && self.offer(sim, pointer) && is_down {
+        if index == 0 && self.offer(sim, pointer) && is_down {
             return;
         }
         self.dragging = self.dragging & !(1 << index) | u8::from(is_down) << index;

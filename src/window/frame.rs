@@ -200,8 +200,9 @@ impl<'a> Stage<'a> {
         let (sim, ui) = (session.sim(), session.sim().service::<Ui>());
         ui.show_load(load_view(session), self.opened.elapsed().as_secs_f64());
         let wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !view.inspector.is_open();
-        self.controls.holds_cursor = wants_cursor && view.surface.window.has_focus();
-        view.surface.hold_cursor(self.controls.holds_cursor);
+        let (holds_cursor, size) = (wants_cursor && view.surface.window.has_focus(), view.surface.window.inner_size());
+        self.controls.hold_cursor(sim, holds_cursor, glam::uvec2(size.width, size.height).as_vec2());
+        view.surface.hold_cursor(holds_cursor);
 
         let mut frame = view.surface.display.draw();
         let drawn =

@@ -10,14 +10,9 @@ fn project() -> Project {
 
 /// Drags the timeline of a 400 by 240 window to its start, and plays on until tick 40 has been run again.
 fn drag_back_and_play_on(display: &Display, game: &Running, window: &str) {
-    let runs_of_tick_40 = || game.stdout().matches("tick 40.").count();
-    // A busy machine may take several events in one frame, and egui then sees only the last place.
-    let steps =
-        ["mousemove --window W 380 228 mousedown 1", "mousemove --window W 200 228", "mousemove --window W 2 228"];
-    for step in steps.into_iter().chain(["mouseup 1", "key F5"]) {
-        display.tool(&format!("xdotool {} sleep 0.4", step.replace('W', window))).succeeds();
-    }
-    eventually(|| (runs_of_tick_40() > 1).then_some(())).expect("the past runs again");
+    let drag = "mousemove --window W 380 228 mousedown 1 mousemove --window W 200 228 mousemove --window W 2 228";
+    display.tool(&format!("xdotool {} mouseup 1 key F5", drag.replace('W', window))).succeeds();
+    eventually(|| (game.stdout().matches("tick 40.").count() > 1).then_some(())).expect("the past runs again");
 }
 
 #[test]
@@ -44,12 +39,15 @@ fn dragging_the_timeline_back_and_playing_on_gives_the_same_hashes_in_a_game_and
     assert_eq!(played["entities"], straight["entities"]);
     assert_eq!(project.dump("replay a.replay")["hash"], played["hash"]);
 
-    let whole = project.dump("run main.scene.json --input input.json --ticks 200 --record b.replay");
+    let whole = project.dump("run main.scene.json --input input.json --ticks 1500 --record b.replay");
     let (replay, window) = display.open(&project, "replay b.replay --size 400x240 --dump watched.json");
     display.tool("xdotool key F1").succeeds();
-    replay.wait_for("tick 199.");
+    replay.wait_for("tick 90.");
     drag_back_and_play_on(&display, &replay, &window);
+    // Near the end, which has not been played yet.
+    display.tool(&format!("xdotool mousemove --window {window} 378 228 click 1 key F5")).succeeds();
+    replay.wait_for("tick 1499.");
     display.tool("xdotool key F1").succeeds();
-    replay.finish().succeeds().says(&["every hash matches"]);
+    assert!(!replay.finish().succeeds().says(&["every hash matches"]).stdout.contains("tick 1400."));
     assert_eq!(project.json("watched.json")["hash"], whole["hash"]);
 }

@@ -178,7 +178,7 @@ impl Running {
     }
 
     /// What it has printed so far.
-    #[cfg(feature = "inspector")]
+    #[cfg(feature = "window")]
     pub fn stdout(&self) -> String {
         self.so_far(None).stdout
     }

@@ -57,6 +57,19 @@ fn real_clicks_and_keys_reach_a_script_and_replay_with_no_window_or_in_another()
 }
 
 #[test]
+#[cfg(feature = "window")]
+#[ignore = "needs Xvfb"]
+fn a_captured_cursor_clicks_what_is_in_the_middle_of_the_picture() {
+    let script = ECHO.replace("this.heard = [];", "this.heard = []; capture_cursor(true);");
+    let (display, project) =
+        (crate::display::Display::start(), project(&script).with("menu.json", r#"{"controls": []}"#));
+    let (game, window) = display.open(&project, "run main.scene.json --size 320x180");
+    let click = format!("xdotool mousemove --window {window} 10 10 click 1 sleep 0.2");
+    let is_heard = || display.tool(&click).status == Some(0) && game.stdout().contains("heard ring");
+    crate::support::eventually(|| is_heard().then_some(())).expect("the button in the middle is clicked");
+}
+
+#[test]
 fn each_row_is_there_with_no_window() {
     let dump = project(ECHO).dump("run main.scene.json --ticks 0");
     let rows = |id| &entity(&dump, id)["attachments"];
@@ -146,4 +159,12 @@ fn the_manuals_files_and_script_work_together() {
     let sends = r#"fn on_update(dt) { for name in ["Play", "Volume", "Cheer"] { this.entity.send(name, 0.5); } }"#;
     let project = project(&(script + sends)).with("menu.json", &files[0]).with("sparks.json", &files[1]);
     assert_eq!(project.run("run main.scene.json --headless --ticks 3").succeeds().stderr.matches("warning").count(), 0);
+}
+
+#[test]
+fn the_example_loads_with_no_warning_and_survives_rollback() {
+    let level = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/interface/interface.scene.json");
+    let ran =
+        crate::support::Ran::of(Project::new().command("verify --ticks 5").current_dir(".").arg(level)).succeeds();
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
 }

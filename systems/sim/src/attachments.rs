@@ -139,6 +139,24 @@ impl Sim {
         Ok(removed)
     }
 
+    /// Detaches the row at `index`, and attaches one with these fields in its place. If that fails, the old one returns.
+    pub fn replace_row(&mut self, entity: Entity, index: usize, data: Value) -> Result<(), Diagnostic> {
+        let old = self.detach(entity, index)?;
+        let row = |data| Row::new(&old.kind, data).in_folder(old.folder.clone());
+        let outcome = self.attach_row(entity, row(data));
+        if outcome.is_err() {
+            self.attach_row(entity, row(old.data.clone()))?;
+        }
+        let mut rows = self.attachments(entity).rows().to_vec();
+        if let Some((handler, last)) = self.handler_of(&old).zip(rows.iter().rposition(|row| row.kind == old.kind)) {
+            let new = rows.remove(last);
+            rows.insert(index.min(rows.len()), new);
+            self.write_attachments(entity, rows);
+            self.run_handlers(vec![Group { handler, entity, rows: Vec::new() }]);
+        }
+        outcome
+    }
+
     /// Removes the entity's first row of a type, and says whether there was one.
     pub fn detach_first(&mut self, entity: Entity, kind: &str) -> Result<bool, Diagnostic> {
         let index = self.attachments(entity).rows().iter().position(|row| row.kind.eq_ignore_ascii_case(kind));

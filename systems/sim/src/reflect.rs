@@ -9,6 +9,7 @@ use crate::{Command, Diagnostic, Reader, Registry, Sim, Value, ValueError, sugge
 
 const EDIT_COMPONENT: &str = "edit component";
 const EDIT_RESOURCE: &str = "edit resource";
+const EDIT_ROW: &str = "edit row";
 
 pub(crate) fn register_edits(registry: &mut Registry) {
     registry.command(EDIT_COMPONENT, |sim, data| {
@@ -18,6 +19,10 @@ pub(crate) fn register_edits(registry: &mut Registry) {
     registry.command(EDIT_RESOURCE, |sim, data| {
         let (name, value): (String, Value) = data.to()?;
         sim.set_resource_value(&name, &value)
+    });
+    registry.command(EDIT_ROW, |sim, data| {
+        let (entity, index, fields) = data.to()?;
+        sim.replace_row(entity, index, fields)
     });
 }
 
@@ -30,6 +35,11 @@ impl Command {
     /// Sets a resource, as [`Sim::set_resource_value`] does.
     pub fn edit_resource(name: &str, value: Value) -> Self {
         Self::custom(EDIT_RESOURCE, vec![name.into(), value])
+    }
+
+    /// Gives an attachment row new fields, as [`Sim::replace_row`] does.
+    pub fn edit_row(entity: Entity, index: usize, fields: Value) -> Self {
+        Self::custom(EDIT_ROW, vec![entity.into(), (index as u64).into(), fields])
     }
 }
 

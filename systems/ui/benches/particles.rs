@@ -38,7 +38,12 @@ fn main() {
             now += DT;
         }));
     }
-    times[2].extend((0..FRAMES / 10).map(|_| timed(|| system.sprites(Vec3::ZERO, black_box(&mut sprites)))));
+    times[2].extend((0..FRAMES / 10).map(|_| {
+        timed(|| {
+            system.sprites(Vec3::ZERO, black_box(&mut sprites));
+            black_box(system.bounds());
+        })
+    }));
     assert!(sprites.len().abs_diff(COUNT) < COUNT / 50, "{} particles are alive", sprites.len());
 
     let [plain, update, drawing] = times.map(|mut times| {
@@ -50,7 +55,7 @@ fn main() {
         "particle update  {update:>10.1?}  {:.2} times the plain loop (target: 3)",
         update.div_duration_f64(plain)
     );
-    println!("sprites to draw  {drawing:>10.1?}");
+    println!("sprites to draw  {drawing:>10.1?}  {:.2} times", drawing.div_duration_f64(plain));
 }
 
 fn timed(work: impl FnOnce()) -> Duration {

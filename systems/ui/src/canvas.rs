@@ -169,6 +169,8 @@ impl Canvas {
                     Glyph::Blank => {}
                     Glyph::Missing => {
                         let rect = Rect::new(pen + vec2(0.07, -0.7) * size, vec2(0.46, 0.7) * size);
+                        let stroke = ink.stroke_outset.min(1.0) * size / 8.0;
+                        self.bordered(rect.grown(stroke), stroke, Color::CLEAR, 0.06 * size + 2.0 * stroke, edge);
                         self.bordered(rect, 0.0, Color::CLEAR, 0.06 * size, fill);
                     }
                     Glyph::Field { page, plane, uv } => {

@@ -105,7 +105,7 @@ pub(crate) fn load_file<T>(
     sim: &Sim,
     row: &Row,
     reference: &Option<String>,
-    parse: fn(&Assets, &str) -> Result<Arc<Parsed<T>>, Diagnostic>,
+    parse: impl Fn(&Assets, &str) -> Result<Arc<Parsed<T>>, Diagnostic>,
 ) -> Option<(Arc<str>, Arc<T>, Arc<str>)> {
     let missing = || {
         Diagnostic::warning(format!("this {} row names no file", row.kind())).help("set \"file\", or remove the row")

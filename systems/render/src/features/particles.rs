@@ -1,23 +1,27 @@
 //! Draws each emitter's particles with one instanced call.
 
-use glam::Vec3;
+use bytemuck::{Pod, Zeroable};
+use glam::IVec4;
 use glium::index::{NoIndices, PrimitiveType};
+use glium::texture::buffer_texture::BufferTextureType;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex};
-use tickstone_assets::Bounds;
 use tickstone_level::Drawing;
 use tickstone_ui::{Blend, Effect, Sprite, Ui};
 
-use crate::{ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
+use crate::gpu::Table;
+use crate::{Both, ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
 
-#[derive(Clone, Copy)]
+/// A [`Sprite`], byte for byte.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Instance {
-    /// The middle, then the width.
-    i_place: [f32; 4],
-    i_color: [f32; 4],
+    i_position: [f32; 3],
+    i_size: f32,
     i_angle: f32,
+    i_life: f32,
 }
-implement_vertex!(Instance, i_place, i_color, i_angle);
+implement_vertex!(Instance, i_position, i_size, i_angle, i_life);
 
 /// One emitter's particles in this frame. Its buffer is kept for the next.
 struct Cloud {
@@ -32,14 +36,19 @@ pub(super) struct Particles {
     shader: Shader,
     clouds: Vec<Cloud>,
     sprites: Vec<Sprite>,
-    instances: Vec<Instance>,
+    /// The keys of every cloud's colour and size, one after another.
+    curves: Vec<[f32; 4]>,
+    curve_table: Table<[f32; 4]>,
+    /// Holds the curves, once they are uploaded.
+    shared: UniformSet,
 }
 
 impl Default for Particles {
     fn default() -> Self {
         let (vertex, fragment) = (include_str!("../shaders/particle.vert"), include_str!("../shaders/particle.frag"));
-        let (live, clouds, sprites, instances) = Default::default();
-        Self { shader: Shader::new("particle", vertex, fragment), live, clouds, sprites, instances }
+        let (live, clouds, sprites, curves, shared) = Default::default();
+        let (shader, curve_table) = (Shader::new("particle", vertex, fragment), Table::new(BufferTextureType::Float));
+        Self { live, shader, clouds, sprites, curves, curve_table, shared }
     }
 }
 
@@ -58,27 +67,27 @@ impl Feature for Particles {
             // An entity of no size has no direction.
             (position, if rotation.is_finite() { rotation.normalize() } else { Default::default() })
         });
+        self.curves.clear();
         for (system, drawing) in self.live.systems() {
             system.sprites(frame.camera.position(), &mut self.sprites);
-            self.instances.clear();
-            self.instances.extend(self.sprites.iter().map(|sprite| Instance {
-                i_place: sprite.position.extend(sprite.size).into(),
-                i_color: sprite.color.0,
-                i_angle: sprite.angle,
-            }));
-            let count = self.instances.len();
+            let count = self.sprites.len();
             let buffer = match spare.next().filter(|buffer| buffer.len() >= count) {
                 Some(buffer) => buffer,
                 None => VertexBuffer::empty_dynamic(frame.gpu, count.next_power_of_two())?,
             };
             // Without this, the write would wait for the last frame's draw.
             buffer.invalidate();
-            buffer.slice(..count).into_iter().for_each(|slice| slice.write(&self.instances));
+            buffer.slice(..count).into_iter().for_each(|slice| slice.write(bytemuck::cast_slice(&self.sprites)));
 
             let drawing = Drawing { cast_shadows: false, ..drawing };
             let (shader, uniforms) = look(frame, &self.shader, system.effect())?;
-            frame.submit(Item::new(self.clouds.len() as u32, bounds(&self.sprites), drawing).transparent(true));
+            let keys = add_curves(&mut self.curves, system.effect());
+            let uniforms = uniforms.with("u_to_world", system.to_world()).with("u_keys", keys);
+            frame.submit(Item::new(self.clouds.len() as u32, system.bounds(), drawing).transparent(true));
             self.clouds.push(Cloud { buffer, count, shader, uniforms });
+        }
+        if !self.clouds.is_empty() {
+            self.shared.set("u_curves", self.curve_table.fill(frame.gpu, &self.curves)?);
         }
         Ok(())
     }
@@ -89,7 +98,13 @@ impl Feature for Particles {
             let Some(used) = buffer.slice(..*count) else { continue };
             let sprites = used.per_instance().map_err(|_| Error::new("this driver cannot draw instances"))?;
             let corners = (EmptyVertexAttributes { len: 4 }, sprites);
-            pass.draw(shader, corners, NoIndices(PrimitiveType::TriangleStrip), uniforms, &parameters)?;
+            pass.draw(
+                shader,
+                corners,
+                NoIndices(PrimitiveType::TriangleStrip),
+                &Both(&self.shared, uniforms),
+                &parameters,
+            )?;
         }
         Ok(())
     }
@@ -106,11 +121,11 @@ fn look(frame: &Frame, shader: &Shader, effect: &Effect) -> Result<(Shader, Unif
     Ok((shader.define_if("ADDITIVE", effect.blend == Blend::Additive), uniforms))
 }
 
-fn bounds(sprites: &[Sprite]) -> Bounds {
-    let (mut min, mut max, mut widest) = (Vec3::INFINITY, Vec3::NEG_INFINITY, 0.0_f32);
-    for sprite in sprites {
-        (min, max, widest) = (min.min(sprite.position), max.max(sprite.position), widest.max(sprite.size));
-    }
-    let corner = widest * std::f32::consts::FRAC_1_SQRT_2;
-    Bounds { min: min - corner, max: max + corner }
+/// Gives the first and the last index of the colours, and then those of the sizes.
+fn add_curves(curves: &mut Vec<[f32; 4]>, effect: &Effect) -> IVec4 {
+    let colors = curves.len() as i32;
+    curves.extend(effect.color_over_life.iter().map(|color| color.0));
+    let sizes = curves.len() as i32;
+    curves.extend(effect.size_over_life.iter().map(|&factor| [factor; 4]));
+    IVec4::new(colors, sizes - 1, sizes, curves.len() as i32 - 1)
 }

@@ -208,6 +208,17 @@ fn a_textured_particle_is_an_upright_square_of_its_size() {
 }
 
 #[test]
+fn size_and_colour_follow_their_curves() {
+    let curves = r#""sizeOverLife": [0, 1, 0], "colorOverLife": [[1, 1, 1], [0, 1, 1]]"#;
+    let mut studio = two_particles(&format!(r#""texture": "flag.png", "blend": "alpha", {curves}"#));
+    // A quarter of nine seconds, by when they are half as wide as their three metres.
+    run(&mut studio, 133);
+    let picture = studio.picture();
+    assert_near(picture.at(0.68, 0.68, 0.0), RED * 0.75, 0.01);
+    assert_eq!(picture.at(0.82, 0.5, 0.0), BLUE);
+}
+
+#[test]
 fn an_emitter_is_one_draw_call_and_follows_an_empty_node() {
     let mut studio = Studio::facing();
     let empty = studio.picture();

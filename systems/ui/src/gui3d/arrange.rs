@@ -54,8 +54,10 @@ fn grid(panel: &Panel3d, count: usize, pitch: Vec2) -> impl Iterator<Item = Vec2
 
 /// Wraps the plane on to the far side of a sphere around the panel, facing its middle. Distances become arcs.
 fn on_sphere(cell: Vec2, radius: f32) -> Slot {
-    let (sin_yaw, cos_yaw) = libm::sincosf(cell.x / radius);
+    /// Keeps a row at a pole from being wound round it without end.
+    const SMALLEST_CIRCLE: f32 = 0.1;
     let (sin_pitch, cos_pitch) = libm::sincosf(cell.y / radius);
+    let (sin_yaw, cos_yaw) = libm::sincosf(cell.x / (radius * cos_pitch.abs().max(SMALLEST_CIRCLE)));
     let (outwards, right) = (vec3(sin_yaw * cos_pitch, sin_pitch, -cos_yaw * cos_pitch), vec3(cos_yaw, 0.0, sin_yaw));
     Slot {
         position: outwards * radius,
@@ -128,6 +130,13 @@ mod tests {
                 assert!((slot.rotation * Vec3::Y).y > 0.9);
             }
         }
+    }
+
+    #[test]
+    fn a_spheres_upper_row_is_spaced_like_its_middle_one() {
+        let slots = arrange(&Panel3d { columns: 3, radius: 2.5, ..panel(PanelKind::Sphere) }, &[Vec2::ONE; 9]);
+        let gap = |first: usize| slots[first].position.distance(slots[first + 1].position);
+        assert!((gap(0) / gap(3) - 1.0).abs() < 0.02, "{} and {}", gap(0), gap(3));
     }
 
     #[test]

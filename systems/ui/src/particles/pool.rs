@@ -1,6 +1,7 @@
 //! The live particles of one emitter.
 
 use glam::Vec3;
+use tickstone_assets::Bounds;
 
 /// A particle at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,16 +88,25 @@ impl Pool {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Particle> {
-        let gather = |[x, y, z]: &[Vec<f32>; 3], index: usize| Vec3::new(x[index], y[index], z[index]);
-        self.fixed.iter().enumerate().map(move |(index, &[lifetime, size, angle, spin])| Particle {
-            position: gather(&self.position, index),
-            velocity: gather(&self.velocity, index),
-            remaining: self.remaining[index],
+        fn vectors([x, y, z]: &[Vec<f32>; 3]) -> impl ExactSizeIterator<Item = Vec3> {
+            x.iter().zip(y).zip(z).map(|((&x, &y), &z)| Vec3::new(x, y, z))
+        }
+        let columns = vectors(&self.position).zip(vectors(&self.velocity)).zip(&self.remaining).zip(&self.fixed);
+        columns.map(|(((position, velocity), &remaining), &[lifetime, size, angle, spin])| Particle {
+            position,
+            velocity,
+            remaining,
             lifetime,
             size,
             angle,
             spin,
         })
+    }
+
+    /// Around their positions.
+    pub fn bounds(&self) -> Bounds {
+        let [x, y, z] = self.position.each_ref().map(|axis| extremes(axis));
+        Bounds { min: Vec3::new(x.0, y.0, z.0), max: Vec3::new(x.1, y.1, z.1) }
     }
 
     /// Moves and ages every particle, and removes those that die.
@@ -134,6 +144,21 @@ impl Pool {
         }
         self.fixed.swap_remove(index);
     }
+}
+
+/// The least and the greatest. Separate lanes and plain comparisons let it vectorise, which `f32::min` would not.
+fn extremes(values: &[f32]) -> (f32, f32) {
+    const LANES: usize = 8;
+    let (mut least, mut greatest) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+    let (blocks, rest) = values.as_chunks::<LANES>();
+    for block in blocks {
+        for lane in 0..LANES {
+            least[lane] = if block[lane] < least[lane] { block[lane] } else { least[lane] };
+            greatest[lane] = if block[lane] > greatest[lane] { block[lane] } else { greatest[lane] };
+        }
+    }
+    let fold = |lanes: [f32; LANES], pick: fn(f32, f32) -> f32| lanes.iter().chain(rest).copied().fold(lanes[0], pick);
+    (fold(least, f32::min), fold(greatest, f32::max))
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
-use std::f32::consts::TAU;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, vec3};
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Quat, Vec3, vec3};
+use tickstone_assets::Bounds;
 
 use super::effect::{Blend, Effect, EmitterShape, ShapeKind, Space};
 use super::pool::{Motion, Particle, Pool};
-use crate::Color;
 
 /// The live particles of one [`Effect`].
 ///
@@ -26,17 +27,18 @@ pub struct ParticleSystem {
     rotation: Quat,
 }
 
-/// A particle as it is drawn: a square that faces the camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A particle as it is drawn: a square that faces the camera. The GPU applies the effect's curves.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Sprite {
-    /// Its middle, in the world.
+    /// Its middle, in the system's [space](ParticleSystem::to_world).
     pub position: Vec3,
-    /// Its width in metres.
+    /// Its width in metres, before [`Effect::size_over_life`].
     pub size: f32,
     /// Its turn on the screen, in radians.
     pub angle: f32,
-    /// Multiplies the texture.
-    pub color: Color,
+    /// From 0 at its birth to 1 at its death.
+    pub life: f32,
 }
 
 impl ParticleSystem {
@@ -117,24 +119,32 @@ impl ParticleSystem {
         }
     }
 
-    /// Replaces `sprites` with the particles as they look now. Alpha-blended ones come farthest from `eye` first.
+    /// From the space that its particles move in to the world.
+    pub fn to_world(&self) -> Mat4 {
+        match self.effect.space {
+            Space::World => Mat4::IDENTITY,
+            Space::Local => Mat4::from_rotation_translation(self.rotation, self.position),
+        }
+    }
+
+    /// Around every sprite, in the world, however it is turned. It is not finite if there are none.
+    pub fn bounds(&self) -> Bounds {
+        let widest = self.effect.size.max * self.effect.size_over_life.iter().copied().fold(0.0, f32::max);
+        let (middles, corner) = (self.pool.bounds().transformed(self.to_world()), widest * FRAC_1_SQRT_2);
+        Bounds { min: middles.min - corner, max: middles.max + corner }
+    }
+
+    /// Replaces `sprites` with the particles as they are now. Alpha-blended ones come farthest from `eye` first.
     pub fn sprites(&self, eye: Vec3, sprites: &mut Vec<Sprite>) {
-        let effect = &*self.effect;
         sprites.clear();
-        sprites.extend(self.pool.iter().map(|particle| {
-            let age = particle.lifetime - particle.remaining;
-            let life = age / particle.lifetime;
-            Sprite {
-                position: match effect.space {
-                    Space::World => particle.position,
-                    Space::Local => self.position + self.rotation * particle.position,
-                },
-                size: particle.size * sample(&effect.size_over_life, life, |a, b, t| a + (b - a) * t),
-                angle: particle.angle + particle.spin * age,
-                color: sample(&effect.color_over_life, life, Color::mix),
-            }
-        }));
-        if effect.blend == Blend::Alpha {
+        sprites.extend(self.pool.iter().map(
+            |Particle { position, remaining, lifetime, size, angle, spin, .. }| {
+                let age = lifetime - remaining;
+                Sprite { position, size, angle: angle + spin * age, life: age / lifetime }
+            },
+        ));
+        if self.effect.blend == Blend::Alpha {
+            let eye = self.to_world().inverse().transform_point3(eye);
             // The bits of floats that are not negative sort as the floats do.
             sprites.sort_unstable_by_key(|sprite| !sprite.position.distance_squared(eye).to_bits());
         }
@@ -187,13 +197,6 @@ fn launch(shape: &EmitterShape, random: &mut Random) -> (Vec3, Vec3) {
             (place, random.direction(libm::cosf(shape.angle.to_radians())))
         }
     }
-}
-
-/// The value at `fraction` of a curve whose keys are evenly spaced. There is at least one key.
-fn sample<T: Copy>(keys: &[T], fraction: f32, mix: impl Fn(T, T, f32) -> T) -> T {
-    let place = fraction.clamp(0.0, 1.0) * (keys.len() - 1) as f32;
-    let before = place as usize;
-    mix(keys[before], keys[(before + 1).min(keys.len() - 1)], place - before as f32)
 }
 
 /// SplitMix64, which can be started anywhere for the price of a multiplication.
@@ -291,18 +294,12 @@ mod tests {
     }
 
     #[test]
-    fn size_and_colour_follow_their_curves() {
-        let effect = Effect {
-            rate: 0.0,
-            bursts: vec![TimedBurst { time: 0.0, count: 1 }],
-            lifetime: Span::from(4.0),
-            size: Span::from(2.0),
-            size_over_life: vec![0.0, 1.0, 0.0],
-            color_over_life: vec![Color::WHITE, Color::BLACK],
-            ..Effect::default()
-        };
-        let mut sprites = Vec::new();
-        run(effect, 1, 1.0).sprites(Vec3::ZERO, &mut sprites);
-        assert_eq!((sprites[0].size, sprites[0].color), (1.0, Color::rgb(0.75, 0.75, 0.75)));
+    fn smoke_is_sorted_far_to_near_and_lies_within_its_bounds() {
+        let system = run(Effect { rate: 77.0, blend: Blend::Alpha, ..Effect::default() }, 1, 1.0);
+        let (mut sprites, eye, bounds) = (Vec::new(), vec3(9.0, 2.0, 0.0), system.bounds());
+        system.sprites(eye, &mut sprites);
+        assert!(sprites.len() == 77 && sprites.is_sorted_by_key(|sprite| -sprite.position.distance_squared(eye)));
+        let furthest = sprites.iter().map(|sprite| sprite.position).fold(Vec3::MIN, Vec3::max);
+        assert!(bounds.max.abs_diff_eq(furthest + 0.1 * FRAC_1_SQRT_2, 1e-5));
     }
 }

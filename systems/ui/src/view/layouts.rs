@@ -23,9 +23,11 @@ pub(super) struct Layout {
     pub placed: Vec<Placed>,
     /// The part of `placed` that no modal panel shuts out.
     pub reachable: Range<usize>,
-    /// Its last picture, and the hovered, pressed and focused targets that it was painted for.
-    painted: RefCell<Option<([Option<Target>; 3], Rc<Canvas>)>>,
+    painted: RefCell<Option<Painted>>,
 }
+
+/// The hovered, pressed and focused targets that a GUI was last painted for, and that picture.
+type Painted = ([Option<Target>; 3], Rc<Canvas>);
 
 impl Layout {
     pub fn is_on_screen(&self) -> bool {

@@ -9,12 +9,14 @@ use crate::Font;
 use crate::gui::Media;
 use crate::text::FontSource;
 
+type LoadedFont = (FontSource, Rc<Font>);
+
 /// The fonts and image sizes in use. A script can name a file at any time, so one that fails warns here, once.
 #[derive(Default)]
 pub(super) struct MediaCache {
     generation: u64,
     /// By path and texture.
-    fonts: BTreeMap<(String, Option<String>), Option<(FontSource, Rc<Font>)>>,
+    fonts: BTreeMap<(String, Option<String>), Option<LoadedFont>>,
     image_sizes: BTreeMap<String, Option<Vec2>>,
 }
 
