@@ -63,13 +63,13 @@ impl Controls {
     /// A pad speaks to every program, so it counts only while this window has the focus.
     pub(super) fn read_gamepads(&mut self, sim: &Sim, has_focus: bool) {
         for (control, value) in self.gamepads.changes().into_iter().filter(|_| has_focus) {
-            let Control::PadButton(index) = control else {
-                self.mapper.set(&sim.input, control, value);
-                continue;
+            let is_taken = match control {
+                Control::PadAxis(index) => self.offer(sim, UiEvent::PadAxis(index, value)),
+                Control::PadButton(index) if value > 0.5 => {
+                    self.rebind(sim, &control) || self.offer(sim, UiEvent::PadButton(index))
+                }
+                _ => false,
             };
-            let menu_key = UiKey::from_pad_button(index.into());
-            let is_taken = value > 0.5
-                && (self.rebind(sim, &control) || menu_key.is_some_and(|key| self.offer(sim, UiEvent::Key(key))));
             if !is_taken {
                 self.mapper.set(&sim.input, control, value);
             }

@@ -28,6 +28,8 @@ fn dragging_the_timeline_back_and_playing_on_gives_the_same_hashes_in_a_game_and
     game.wait_for("tick 90.");
     drag_back_and_play_on(&display, &game, &window);
     eventually(|| (game.stdout().matches(&jump).count() == 2).then_some(())).expect("the jump comes again");
+    let is_past_the_old_end = |said: String| said.lines().last().is_some_and(|line| said.matches(line).count() == 1);
+    eventually(|| is_past_the_old_end(game.stdout()).then_some(())).expect("new ticks follow");
     display.close(game, &window).succeeds();
 
     let played = project.json("played.json");

@@ -128,7 +128,24 @@ fn outside_a_menu_the_keys_are_the_games_until_tab_or_the_pad_takes_the_focus() 
     let mut game = game_with(MENU, HD);
     assert!([Down, Activate].into_iter().all(|key| !game.ui.handle(&game.sim, UiEvent::Key(key)).consumed));
     assert_eq!(game.keys(&[Next, Activate, Cancel, Activate]), ["Pause"]);
-    assert_eq!(game.play([UiEvent::Pad(Down), UiEvent::Pad(Activate)]), ["Pause"]);
+    assert_eq!(game.play([13, 0, 1].map(UiEvent::PadButton)), ["Pause"]);
+
+    let mut map = tickstone_sim::ActionMap::player();
+    map.actions.push(tickstone_sim::Action::button("Duck", [tickstone_sim::Binding::gamepad("button", 13)]));
+    game.sim.input.add_map(map);
+    assert!(game.play([13, 0].map(UiEvent::PadButton)).is_empty(), "a button that the game binds is the game's");
+}
+
+#[test]
+fn each_push_of_the_stick_moves_one_step_in_a_menu() {
+    let mut game = open_menu(HD);
+    let pushes = [0.4, 0.7, 1.0, 0.5, 0.9].map(|value| UiEvent::PadAxis(1, value));
+    assert_eq!(game.play(pushes.into_iter().chain([UiEvent::PadButton(0)])), ["Music"]);
+    assert_eq!(
+        game.play([(1, 0.0), (1, 1.0), (0, -1.0)].map(|(axis, value)| UiEvent::PadAxis(axis, value))),
+        ["volume"]
+    );
+    assert_eq!(game.sim.control("Volume").unwrap().value, 4.0);
 }
 
 #[test]

@@ -15,8 +15,10 @@ pub enum UiEvent {
     PointerUp,
     /// A key went down, or repeats.
     Key(UiKey),
-    /// A gamepad's button went down.
-    Pad(UiKey),
+    /// A gamepad's button went down. It has this index in the W3C standard layout.
+    PadButton(u8),
+    /// A gamepad's axis has a new value. 0 and 1 are the left stick, with down positive.
+    PadAxis(u8, f32),
 }
 
 /// What a key or a gamepad's button means to a menu.
@@ -58,7 +60,7 @@ impl UiKey {
     }
 
     /// The meaning of a gamepad's button, by its index in the W3C standard layout.
-    pub fn from_pad_button(index: usize) -> Option<Self> {
+    pub(super) fn from_pad_button(index: u8) -> Option<Self> {
         Some(match index {
             0 => Self::Activate,
             1 => Self::Cancel,

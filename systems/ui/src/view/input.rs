@@ -1,6 +1,6 @@
 //! What pointer and key events do.
 
-use tickstone_sim::Sim;
+use tickstone_sim::{Binding, Device, Sim};
 
 use super::{Presenter, Response, Target, UiEvent, UiKey};
 use crate::gui::{can_be_used, slider_travel};
@@ -33,7 +33,14 @@ impl Presenter {
                 None => (false, None),
             },
             UiEvent::Key(key) => self.press_key(sim, key, in_menu || matches!(key, UiKey::Next | UiKey::Previous)),
-            UiEvent::Pad(key) => self.press_key(sim, key, true),
+            UiEvent::PadButton(index) => match UiKey::from_pad_button(index) {
+                Some(key) => self.press_key(sim, key, in_menu || !is_bound(sim, index)),
+                None => (false, None),
+            },
+            // The game sees the stick all the same, or it would miss its return to the middle.
+            UiEvent::PadAxis(index, value) => {
+                (false, self.flick(index, value).filter(|_| in_menu).and_then(|key| self.press_key(sim, key, true).1))
+            }
         };
         Response {
             consumed,
@@ -60,6 +67,20 @@ impl Presenter {
         }
     }
 
+    /// The key that the left stick stands for, once each time that it is pushed over.
+    fn flick(&mut self, axis: u8, value: f32) -> Option<UiKey> {
+        const PUSHED: f32 = 0.6;
+        const RETURNED: f32 = 0.3;
+        let side = self.stick_sides.get_mut(usize::from(axis))?;
+        if value * *side < RETURNED {
+            *side = 0.0;
+        }
+        (*side == 0.0 && value.abs() > PUSHED).then(|| {
+            *side = value.signum();
+            [[UiKey::Left, UiKey::Right], [UiKey::Up, UiKey::Down]][usize::from(axis)][usize::from(value > 0.0)]
+        })
+    }
+
     /// Moves the slider that is held to the pointer.
     fn drag(&self, sim: &Sim) -> Option<Activation> {
         let Some(Target::Control(id)) = &self.pressed else { return None };
@@ -72,6 +93,17 @@ impl Presenter {
     fn is_slider(&self, target: &Target) -> bool {
         matches!(target, Target::Control(id) if self.usable(id).is_some_and(|(_, placed)| placed.control.kind == ControlKind::Slider))
     }
+}
+
+/// Whether the game has a use of its own for a gamepad's button.
+fn is_bound(sim: &Sim, button: u8) -> bool {
+    fn reads(binding: &Binding, button: u8) -> bool {
+        let is_button = binding.device == Some(Device::Gamepad) && binding.control.eq_ignore_ascii_case("button");
+        is_button && binding.index.unwrap_or(0) == button
+            || binding.parts.values().flatten().any(|part| reads(part, button))
+    }
+    let live = sim.input.actions().filter(|(map, _)| sim.input.is_map_enabled(&map.name));
+    live.flat_map(|(_, action)| action.bindings.iter()).any(|binding| reads(binding, button))
 }
 
 fn is_touch_button(sim: &Sim, target: &Target) -> bool {

@@ -70,6 +70,8 @@ struct Presenter {
     focused: Option<Target>,
     /// The modal panel that focus was last moved into.
     menu: Option<ControlId>,
+    /// For each axis of the left stick, the side that it is held to: -1, 0 or 1.
+    stick_sides: [f32; 2],
 }
 
 impl Ui {
