@@ -33,8 +33,8 @@ pub use look::{
 pub use plan::{MAX_ENTITIES, MAX_MANIFEST_BYTES, add_importer, set_assembly_resolver};
 pub use scene::{
     LevelLoad, Persistent, Scene, SceneDriver, SceneQueue, add_check, add_scene, background_loader, change_scene,
-    check_level, leave_scene, load_level, load_manifest, reload_command, scene_loader, scene_names, start_scene,
-    unload_level,
+    check_level, check_loaded, leave_scene, load_level, load_manifest, reload_command, scene_loader, scene_names,
+    start_scene, unload_level,
 };
 
 /// Registers this crate's components, resources, handlers and commands.

@@ -186,6 +186,11 @@ pub trait Physics: sealed::Access {
         Ok(())
     }
 
+    /// The table of layers in force.
+    fn collision_layers(&self) -> &CollisionLayers {
+        &state(self.sim()).layers
+    }
+
     /// Replaces the table of layers, until the next level starts with its own.
     fn set_collision_layers(&mut self, layers: CollisionLayers) {
         self.sim_mut().resource_mut::<PhysicsState>().set_layers(layers);

@@ -147,8 +147,9 @@ impl Runtime {
         this: &mut This,
         args: &[Val],
     ) -> RhaiResult<Val> {
-        match self.settings.mode {
-            Mode::Fast | Mode::Plain => self.interpreter().call(sim, program, function, this, args),
+        match (&function.lowered, self.settings.mode) {
+            (Ok(lowered), Mode::Fast) => lowered.call(self, sim, (program, function), this, args),
+            _ => self.interpreter().call(sim, (program, function), this, args),
         }
     }
 

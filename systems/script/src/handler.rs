@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use hecs::Entity;
 use serde::Deserialize;
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, Value, ValueError, ValuePath, suggestion};
+use tickstone_sim::{Attachments, Diagnostic, Handler, Row, Severity, Sim, Value, ValueError, ValuePath, suggestion};
 
 use crate::pipeline::{Attachment, Job, unload_now};
 use crate::program::{Program, Resolver};
@@ -106,14 +107,49 @@ impl ScriptRows {
                 row.report(sim, ValuePath::from("vars").join(problem.path()), warning);
             }
         }
-        let settings = &runtime.settings;
-        let sharing = context.or_else(|| settings.sharing_of.get(script.name()).copied()).unwrap_or(settings.sharing);
-        let scripts = sim.resource_mut::<Scripts>();
-        scripts.last_id += 1;
-        let id = scripts.last_id;
-        scripts.pipeline.push(Job::Load(Attachment { id, entity, script, sharing, overrides, unread_vars }));
-        Some(id)
+        Some(queue_load(&runtime, sim, script, entity, context, (overrides, unread_vars)))
     }
+}
+
+/// Gives the id that the instance will have.
+fn queue_load(
+    Runtime { settings, .. }: &Runtime,
+    sim: &mut Sim,
+    script: Rc<Script>,
+    entity: Option<Entity>,
+    sharing: Option<Sharing>,
+    (overrides, unread_vars): (Vec<(Text, Val)>, Value),
+) -> u64 {
+    let sharing = sharing.or_else(|| settings.sharing_of.get(script.name()).copied()).unwrap_or(settings.sharing);
+    let scripts = sim.resource_mut::<Scripts>();
+    scripts.last_id += 1;
+    let id = scripts.last_id;
+    scripts.pipeline.push(Job::Load(Rc::new(Attachment { id, entity, script, sharing, overrides, unread_vars })));
+    id
+}
+
+/// The last script that was attached with no `vars`, and the parts of its row. Crowds are made in runs of one kind.
+pub(crate) struct Recent {
+    name: String,
+    level: Option<Text>,
+    script: Rc<Script>,
+    kind: Arc<str>,
+    data: Value,
+    folder: Arc<str>,
+}
+
+/// Attaches the same script as last time, if that is what is asked for, with no row to parse or file to look for.
+fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) -> bool {
+    let (recent, scripts) = (runtime.recent.borrow(), sim.resource::<Scripts>());
+    let Some(recent) = recent.as_ref().filter(|it| {
+        let is_current = it.script.edits.digest() == scripts.edits.digest() && scripts.pipeline.awaited.is_empty();
+        is_current && it.name == name && it.level == scripts.level && *it.folder == *scripts.level_of_caller()
+    }) else {
+        return false;
+    };
+    let id = queue_load(runtime, sim, recent.script.clone(), Some(entity), None, Default::default());
+    sim.attach_applied(entity, recent.kind.clone(), recent.data.clone(), recent.folder.clone(), id.into());
+    true
 }
 
 /// The script that a row in `folder` means by `name`.
@@ -173,12 +209,28 @@ impl Resolver for Surroundings<'_> {
 /// level. `vars` is a map, or null. The script is looked for as if the current level named it.
 pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -> Result<(), Diagnostic> {
     let runtime = sim.service::<Runtime>();
-    let folder = sim.resource::<Scripts>().level_of_caller().to_owned();
-    let found = find_script(&runtime, sim, script, &folder)?;
-    if !sim.resource::<Scripts>().pipeline.awaited.contains(found.path.as_str()) {
-        found.program(&runtime, sim).map_err(Diagnostic::clone)?;
+    // A row goes beside the entity's other SCRIPT rows, which only the long way sees to.
+    let is_first =
+        |entity| sim.is_alive(entity) && sim.get::<Attachments>(entity).is_none_or(|it| it.of_type(KIND).count() == 0);
+    if owner
+        .filter(|&entity| vars.is_null() && is_first(entity))
+        .is_some_and(|entity| attach_again(&runtime, sim, entity, script))
+    {
+        return Ok(());
     }
-    let mut row = Row::new(KIND, Value::map([("script", script.into()), ("vars", vars)])).in_folder(folder);
+    let scripts = sim.resource::<Scripts>();
+    let folder = Arc::<str>::from(scripts.level_of_caller());
+    let found = find_script(&runtime, sim, script, &folder)?;
+    let (has_vars, data) = (!vars.is_null(), Value::map([("script", script.into()), ("vars", vars)]));
+    if !scripts.pipeline.awaited.contains(found.path.as_str()) {
+        found.program(&runtime, sim).map_err(Diagnostic::clone)?;
+        if !has_vars && scripts.pipeline.awaited.is_empty() {
+            let (name, level, kind, data, folder) =
+                (script.into(), scripts.level.clone(), KIND.into(), data.clone(), folder.clone());
+            runtime.recent.replace(Some(Recent { name, level, script: found, kind, data, folder }));
+        }
+    }
+    let mut row = Row::new(KIND, data).in_folder(folder);
     match owner {
         Some(entity) => sim.attach_row(entity, row),
         None => {

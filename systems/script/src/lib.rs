@@ -11,6 +11,7 @@ mod check;
 mod handler;
 mod interpreter;
 mod library;
+mod lower;
 mod pipeline;
 mod program;
 mod reference;
@@ -30,8 +31,9 @@ pub use api::{
     NativeFn, Outcome, Returns, ScriptName,
 };
 pub use call::{any_has_hook, call_game_hook, call_hook, call_last_hook, caller, has_hook};
-pub use check::{Checker, declared_fields};
+pub use check::{Checker, NamedFile, declared_fields};
 pub use handler::{attach, detach};
+pub use lower::{NotLowered, not_lowered};
 pub use pipeline::{Operation, Phase, Progress, Transition, run_pipeline};
 pub use program::{Field, FieldKind};
 pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command};

@@ -9,8 +9,10 @@ use tickstone_assets::{Assets, path};
 use tickstone_sim::{Diagnostic, Sim, StateHasher, decode_text};
 
 use crate::api::Api;
+use crate::handler::Recent;
 use crate::interpreter::Interpreter;
 use crate::library::Input;
+use crate::lower::Stack;
 use crate::program::{Program, compile, did_you_mean};
 use crate::settings::Settings;
 use crate::sources::{EXTENSION, Edits, confine, search_path};
@@ -62,6 +64,8 @@ pub(crate) struct Runtime {
     pub settings: Settings,
     /// `this.input`.
     pub input: Val,
+    pub stack: Stack,
+    pub recent: RefCell<Option<Recent>>,
     /// Made on first use, so that a game without scripts does not pay for it.
     interpreter: OnceCell<Interpreter>,
     /// Each file as it was first read. Later changes come only as [`Edits`].
@@ -81,6 +85,8 @@ impl Runtime {
             api,
             settings,
             input: Input::default().into_val(),
+            stack: Stack::default(),
+            recent: RefCell::default(),
             interpreter,
             originals,
             unapplied,

@@ -49,7 +49,7 @@ impl Default for Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    /// The fastest that can run each hook.
+    /// Lowered code, for each function that [can be](crate::not_lowered).
     #[default]
     Fast,
     /// Only Rhai's own interpreter: the reference.

@@ -122,6 +122,17 @@ impl Sim {
         Err(reason.unwrap_or_else(|| Diagnostic::error(format!("the {kind} row was not applied"))))
     }
 
+    /// Adds a row whose live object its handler has made already, and so calls no handler. `kind` is spelt as the
+    /// handler spells it.
+    pub fn attach_applied(&mut self, entity: Entity, kind: Arc<str>, data: Value, folder: Arc<str>, handle: Value) {
+        let row = Attachment { kind, data, folder, handle };
+        let rows = match self.world.query_one_mut::<&Attachments>(entity) {
+            Ok(earlier) => earlier.rows().iter().cloned().chain([row]).collect(),
+            Err(_) => vec![row],
+        };
+        self.write_attachments(entity, rows);
+    }
+
     /// Removes the row at `index` of [`attachments`](Self::attachments), and frees its live object.
     pub fn detach(&mut self, entity: Entity, index: usize) -> Result<Attachment, Diagnostic> {
         let mut rows = self.attachments(entity).rows().to_vec();

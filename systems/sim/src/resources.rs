@@ -1,4 +1,5 @@
 use std::any::{Any, TypeId, type_name};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::state::digest;
@@ -74,23 +75,53 @@ impl Clone for Slot {
 pub struct Resources {
     /// In key order.
     pub(crate) slots: Vec<Slot>,
+    /// For each [`bucket`], the slot to try first.
+    likely: [u8; 256],
+}
+
+/// A few bits of a type's id, which the compiler works out.
+#[inline]
+fn bucket(id: TypeId) -> usize {
+    struct Bits(u64);
+    impl Hasher for Bits {
+        fn finish(&self) -> u64 {
+            self.0
+        }
+
+        #[inline]
+        fn write(&mut self, bytes: &[u8]) {
+            self.0 ^= u64::from(bytes.first().copied().unwrap_or(0));
+        }
+    }
+    let mut bits = Bits(0);
+    id.hash(&mut bits);
+    bits.0 as usize
 }
 
 impl Resources {
     pub(crate) fn new(mut slots: Vec<Slot>) -> Self {
         slots.sort_by(|a, b| a.key.cmp(&b.key));
-        Self { slots }
+        let mut likely = [0; 256];
+        (0..=u8::MAX).zip(&slots).for_each(|(place, slot)| likely[bucket(slot.id)] = place);
+        Self { slots, likely }
+    }
+
+    #[inline]
+    fn place_of<T: 'static>(&self) -> Option<usize> {
+        let is_it = |slot: &Slot| slot.id == TypeId::of::<T>();
+        let likely = usize::from(self.likely[bucket(TypeId::of::<T>())]);
+        if self.slots.get(likely).is_some_and(is_it) { Some(likely) } else { self.slots.iter().position(is_it) }
     }
 
     /// The resource of this type, or `None` if it was never registered.
     pub fn try_get<T: 'static>(&self) -> Option<&T> {
-        let slot = self.slots.iter().find(|slot| slot.id == TypeId::of::<T>())?;
+        let slot = &self.slots[self.place_of::<T>()?];
         (&*slot.value as &dyn Any).downcast_ref()
     }
 
     /// The resource of this type, or `None` if it was never registered.
     pub fn try_get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        let slot = self.slots.iter_mut().find(|slot| slot.id == TypeId::of::<T>())?;
+        let slot = self.place_of::<T>().map(|place| &mut self.slots[place])?;
         (&mut *slot.value as &mut dyn Any).downcast_mut()
     }
 

@@ -102,8 +102,13 @@ pub fn check_level(sim: &Sim, name: &str) -> Vec<Diagnostic> {
     let mut trial = Sim::new(sim.registry().clone(), 0);
     trial.input = sim.input.clone();
     let refusal = load_level(&mut trial, name).err();
-    let checks = sim.registry().get_service::<Checks>().filter(|_| refusal.is_none()).unwrap_or_default();
-    refusal.into_iter().chain(trial.take_diagnostics()).chain(checks.0.iter().flat_map(|check| check(&trial))).collect()
+    let further = if refusal.is_none() { check_loaded(&trial) } else { Vec::new() };
+    refusal.into_iter().chain(trial.take_diagnostics()).chain(further).collect()
+}
+
+/// What the checks given to [`add_check`] find in the level that `sim` has loaded.
+pub fn check_loaded(sim: &Sim) -> Vec<Diagnostic> {
+    sim.registry().get_service::<Checks>().unwrap_or_default().0.iter().flat_map(|check| check(sim)).collect()
 }
 
 /// A service: what [`check_level`] runs on a level that has loaded.

@@ -20,6 +20,8 @@ const KEYWORDS: [&str; 9] =
 pub(super) struct Mention<'a> {
     pub kind: NameKind,
     pub name: &'a str,
+    /// The function that it is given to, if any.
+    pub function: &'a str,
     pub position: Position,
 }
 
@@ -81,7 +83,7 @@ impl<'a> Calls<'a> {
             Link::Index(index) => (literal(index), index.position()),
         };
         if let (Some(name), Receiver::Entity) = (name, receiver) {
-            self.mentions.push(Mention { kind: NameKind::Component, name, position });
+            self.mentions.push(Mention { kind: NameKind::Component, name, function: "", position });
         }
     }
 
@@ -252,8 +254,21 @@ impl<'a> Calls<'a> {
             if let (Some(name), Some(&Type::Name(kind))) = (literal(argument), types.first())
                 && types.iter().all(|ty| *ty == Type::Name(kind))
             {
-                self.mentions.push(Mention { kind, name, position: argument.position() });
+                self.mentions.push(Mention { kind, name, function: &call.name, position: argument.position() });
             }
+            self.note_layers(&call.name, argument);
+        }
+    }
+
+    /// Notes the layers in a query's filter: `#{ layers: ["Walls"] }`.
+    fn note_layers(&mut self, function: &'a str, argument: &'a Expr) {
+        let is_query = || self.api.overloads(Form::Call, function).any(|it| it.params.contains(&("filter", Type::Map)));
+        let Expr::Map(map, _) = argument else { return };
+        for (_, value) in map.0.iter().filter(|(key, _)| key.name.ends_with("layers") && is_query()) {
+            let layers = if let Expr::Array(items, _) = value { items } else { std::slice::from_ref(value) };
+            self.mentions.extend(layers.iter().filter_map(|layer| {
+                Some(Mention { kind: NameKind::Layer, name: literal(layer)?, function, position: layer.position() })
+            }));
         }
     }
 }

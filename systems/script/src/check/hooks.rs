@@ -31,7 +31,8 @@ fn misspelling(api: &Api, program: &Program, function: &Function) -> Option<Diag
     let mut hooks: Vec<&str> = api.hooks.iter().map(|hook| hook.name).collect();
     hooks.dedup();
     let letters = |name: &str| name.replace('_', "").to_lowercase();
-    let sounds_like_one = name.starts_with("on_") || letters(name).starts_with("field");
+    let sounds_like_one = name.starts_with("on_")
+        || tickstone_sim::did_you_mean(name, ["fields"]).is_some() && function.params.is_empty();
     // A module's functions are called from other files, and one of them may well be called `start` or `update`.
     let may_lack_prefix = program.has_hooks(api) || function.uses_this();
     let respelt = hooks.iter().copied().find(|hook| {

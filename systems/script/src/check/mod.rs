@@ -39,6 +39,19 @@ pub struct Checker {
     sharing: BTreeSet<Text>,
     /// The files checked so far, so that none is reported twice.
     checked: BTreeSet<Text>,
+    named_files: Vec<NamedFile>,
+}
+
+/// A path that a script gives to a function as a literal.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NamedFile {
+    /// The function, which may take names of other things too.
+    pub function: String,
+    /// The path, as written.
+    pub path: String,
+    /// What to report if it leads to no file, and the function makes nothing else of it.
+    pub missing: Option<Diagnostic>,
 }
 
 impl Checker {
@@ -83,6 +96,11 @@ impl Checker {
         self.check(sim, vec![chosen.clone()])
     }
 
+    /// The paths met since the last call. Those that are missing are not among the problems that a check returns.
+    pub fn take_named_files(&mut self) -> Vec<NamedFile> {
+        std::mem::take(&mut self.named_files)
+    }
+
     fn check(&mut self, sim: &Sim, mut scripts: Vec<Rc<Script>>) -> Vec<Diagnostic> {
         let runtime = sim.service::<Runtime>();
         let mut problems = Vec::new();
@@ -106,7 +124,7 @@ impl Checker {
     }
 
     fn check_program(
-        &self,
+        &mut self,
         sim: &Sim,
         runtime: &Runtime,
         script: &Script,
@@ -121,7 +139,7 @@ impl Checker {
         if *sharing == Sharing::Instance && !self.sharing.contains(&program.path) {
             problems.extend(fields::unknown_fields(program));
         }
-        for Mention { kind, name, position } in mentions {
+        for Mention { kind, name, function, position } in mentions {
             let problem = match kind {
                 NameKind::Script => {
                     self.find_script(sim, runtime, script, name).map(|found| attached.push(found)).err()
@@ -130,9 +148,11 @@ impl Checker {
                 // A module's timers call the functions of whichever script uses it.
                 NameKind::Function => unknown_function(program, name)
                     .filter(|_| program.path == script.path && program.has_hooks(&runtime.api)),
-                // With no extension it may be a name that the game gave to a scene or an assembly.
-                NameKind::File if path::extension(name).is_empty() => None,
-                NameKind::File => self.missing_file(sim, name),
+                NameKind::File => {
+                    let missing = self.missing_file(sim, script, name).map(|missing| place(program, position, missing));
+                    self.named_files.push(NamedFile { function: function.into(), path: name.into(), missing });
+                    None
+                }
                 NameKind::Action => self.unknown(name, "input action", "actions", &self.actions),
                 NameKind::InputMap => self.unknown(name, "input map", "maps", &self.input_maps),
                 NameKind::Layer => self.unknown(name, "collision layer", "layers", &self.layers),
@@ -165,7 +185,12 @@ impl Checker {
         Some(Diagnostic::error(format!("entities have no property, component or script \"{name}\"")).help(help))
     }
 
-    fn missing_file(&self, sim: &Sim, name: &str) -> Option<Diagnostic> {
+    /// With no level to go by, only a near miss of a file beside the script or in the game's root is a mistake.
+    fn missing_file(&self, sim: &Sim, user: &Script, name: &str) -> Option<Diagnostic> {
+        if self.levels.is_empty() {
+            let missing = missing_file(&sim.service(), &[path::folder(&user.path), ""], name);
+            return missing.filter(|missing| missing.remedy().is_some_and(|help| help.starts_with("did you mean")));
+        }
         missing_file(&sim.service(), &self.levels.iter().map(Text::as_str).collect::<Vec<_>>(), name)
     }
 

@@ -10,7 +10,7 @@ use rhai::{Dynamic, EvalAltResult, FnPtr, FuncRegistration, Module, NativeCallCo
 
 use super::{RhaiResult, door};
 use crate::api::{Api, Body, Fault, Form, Native};
-use crate::value::dynamic::{from_dynamic, to_dynamic};
+use crate::value::dynamic::{to_dynamic, to_plain};
 use crate::value::{Color, Handle, NameKind, Text, Type, Val};
 
 const MAX_ARGUMENTS: usize = 8;
@@ -62,7 +62,7 @@ pub(super) fn module(api: &Api) -> Module {
 fn dispatch(overloads: &[Rc<Native>], args: &[&mut Dynamic]) -> RhaiResult<Val> {
     let mut values = [const { Val::Unit }; MAX_ARGUMENTS];
     for (value, arg) in values.iter_mut().zip(args) {
-        *value = from_dynamic(arg).map_err(|part| Fault::new(format!("the engine cannot keep {}", part.what)))?;
+        *value = to_plain(arg).map_err(Fault::from)?;
     }
     let values = &values[..args.len()];
     let Some(native) = overloads.iter().find(|native| native.accepts(values)) else {

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod door;
+mod overrides;
 mod this;
 
 use std::cell::{Cell, OnceCell};
@@ -11,9 +12,10 @@ use std::rc::Rc;
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Dynamic, Engine, EvalAltResult, Module, OptimizationLevel};
+use rhai::{Dynamic, Engine, EvalAltResult, Expr, GlobalRuntimeState, Module, OptimizationLevel, Position, Stmt};
 use tickstone_sim::Sim;
 
+use overrides::WITHDRAWN;
 pub(crate) use this::This;
 
 use crate::api::Api;
@@ -25,9 +27,6 @@ use crate::value::{Color, Handle, IntoVal, Val};
 
 pub(crate) type RhaiResult<T = Dynamic> = Result<T, Box<EvalAltResult>>;
 
-/// Functions of Rhai's standard library that would wait on the clock or list things in hash order.
-const WITHDRAWN: [&str; 2] = ["sleep", "get_fn_metadata_list"];
-
 /// How deeply expressions, blocks and `else if`s may nest in the source.
 const MAX_SYNTAX_DEPTH: usize = 128;
 
@@ -36,28 +35,59 @@ const MAX_SYNTAX_DEPTH: usize = 128;
 const MAX_STACK: usize = 1536 << 10;
 
 pub(crate) struct Interpreter {
+    pub limits: Limits,
     /// With Rhai's fast operators, which would bypass our `**`.
     usual: Engine,
     /// Without them, for scripts that use `**`.
     with_power: Engine,
-    meter: Rc<Meter>,
-    standard_library: OnceCell<BTreeSet<(String, usize)>>,
+    /// Of the running call. Rhai's own count starts again inside every `map` and `filter`.
+    usage: Rc<Cell<Usage>>,
+    standard: Rc<Module>,
+    standard_names: OnceCell<BTreeSet<(String, usize)>>,
+    /// Rhai lends out the iterators of its library only as those of an import.
+    iterators: GlobalRuntimeState,
 }
 
-/// What the running call has used. Rhai's own count starts again inside every `map` and `filter`.
-#[derive(Default)]
-struct Meter {
-    operations: Cell<u64>,
-    stack_base: Cell<usize>,
+/// What a call of a hook has used.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub operations: u64,
+    stack_base: usize,
+}
+
+impl Usage {
+    #[inline(always)]
+    pub fn start() -> Self {
+        Self { operations: 0, stack_base: stack_position() }
+    }
+
+    #[inline(always)]
+    pub fn is_too_deep(&self) -> bool {
+        self.stack_base.abs_diff(stack_position()) > MAX_STACK
+    }
+}
+
+/// The error for a call that [is too deep](Usage::is_too_deep).
+pub(crate) fn too_deep(position: Position) -> EvalAltResult {
+    EvalAltResult::ErrorTerminated(Dynamic::TRUE, position)
+}
+
+/// A value behind a getter and a setter, which shows whether Rhai writes it back at the end of a chain.
+#[derive(Clone)]
+pub(crate) struct Probe {
+    pub value: Dynamic,
+    pub is_set: bool,
 }
 
 impl Interpreter {
     pub fn new(api: &Api, limits: Limits) -> Self {
-        let meter = Rc::<Meter>::default();
-        let modules = [StandardPackage::new().as_shared_module(), withdrawn().into(), bridge::module(api).into()];
-        let mut with_power = engine(&modules, limits, &meter);
+        let (usage, standard) = (Rc::default(), StandardPackage::new().as_shared_module());
+        let modules = [standard.clone(), overrides::module().into(), bridge::module(api).into()];
+        let (usual, mut with_power) = (engine(&modules, limits, &usage), engine(&modules, limits, &usage));
         with_power.set_fast_operators(false);
-        Self { usual: engine(&modules, limits, &meter), with_power, meter, standard_library: OnceCell::new() }
+        let mut iterators = usual.new_global_runtime_state();
+        iterators.push_import("standard", standard.clone());
+        Self { limits, usual, with_power, usage, standard, standard_names: OnceCell::new(), iterators }
     }
 
     pub fn engine(&self, uses_power: bool) -> &Engine {
@@ -66,10 +96,14 @@ impl Interpreter {
 
     /// Runs `evaluate` with a full budget, and with `sim` within reach of the natives that it calls.
     pub fn enter<R>(&self, sim: Option<&mut Sim>, evaluate: impl FnOnce() -> R) -> R {
-        let outer = (self.meter.operations.replace(0), self.meter.stack_base.replace(stack_position()));
+        self.resume(sim, &mut Usage::start(), evaluate)
+    }
+
+    /// The same, as part of a call that has begun.
+    pub fn resume<R>(&self, sim: Option<&mut Sim>, usage: &mut Usage, evaluate: impl FnOnce() -> R) -> R {
+        let outer = self.usage.replace(*usage);
         let result = door::open(sim, evaluate);
-        self.meter.operations.set(outer.0);
-        self.meter.stack_base.set(outer.1);
+        *usage = self.usage.replace(outer);
         result
     }
 
@@ -77,8 +111,7 @@ impl Interpreter {
     pub fn call(
         &self,
         sim: &mut Sim,
-        program: &Program,
-        function: &Function,
+        (program, function): (&Program, &Function),
         this: &mut This,
         args: &[Val],
     ) -> RhaiResult<Val> {
@@ -86,24 +119,28 @@ impl Interpreter {
         let engine = self.engine(program.uses_power);
         let result = self
             .enter(Some(sim), || program.evaluate(engine, function, Some(&mut object), args.iter().map(to_dynamic), 0));
-        let stored = this.store(&object, &function.reach);
-        let returned = match result {
-            Err(error) => match *error {
-                EvalAltResult::Exit(value, _) => value,
-                _ => return Err(error),
-            },
-            Ok(value) => value,
-        };
-        stored?;
-        // Most hooks end on a statement whose value nobody wants.
-        Ok(from_dynamic(&returned).unwrap_or_default())
+        let stored = this.store(&object, &function.reach).map_err(Into::into);
+        conclude(result.map(|value| from_dynamic(&value)), this.settle(&function.reach, &self.limits).and(stored))
+    }
+
+    /// What `for` runs over in `value`, if it can.
+    pub fn iterate(&self, value: Dynamic) -> Option<impl Iterator<Item = RhaiResult> + use<>> {
+        self.iterators.get_iter(value.type_id()).map(|iterate| iterate(value))
+    }
+
+    /// The link that reads a [`Probe`].
+    pub fn probe_property(&self) -> Expr {
+        let parsed = self.usual.compile_expression("probe.probed").expect("it is an expression");
+        let [Stmt::Expr(chain)] = parsed.statements() else { unreachable!("it is one expression") };
+        let Expr::Dot(parts, ..) = &**chain else { unreachable!("it has one link") };
+        parts.rhs.clone()
     }
 
     /// The name and argument count of every function in Rhai's own library.
     pub fn standard_library(&self) -> &BTreeSet<(String, usize)> {
-        self.standard_library.get_or_init(|| {
+        self.standard_names.get_or_init(|| {
             let mut engine = Engine::new_raw();
-            engine.register_global_module(StandardPackage::new().as_shared_module());
+            engine.register_global_module(self.standard.clone());
             let signature = |info: rhai::FuncInfo| Some((info.metadata.name.to_string(), info.metadata.num_params));
             let all = engine.collect_fn_metadata(None, signature, true).into_iter();
             all.filter(|(name, _)| !WITHDRAWN.contains(&name.as_str())).collect()
@@ -111,7 +148,22 @@ impl Interpreter {
     }
 }
 
-fn engine(modules: &[Rc<Module>], limits: Limits, meter: &Rc<Meter>) -> Engine {
+/// A hook's outcome, from that of its code and that of settling its fields.
+#[inline]
+pub(crate) fn conclude(result: RhaiResult<Val>, settled: RhaiResult<()>) -> RhaiResult<Val> {
+    let mut returned = result.or_else(|error| match *error {
+        EvalAltResult::Exit(value, _) => Ok(from_dynamic(&value)),
+        _ => Err(error),
+    })?;
+    settled?;
+    // Most hooks end on a statement whose value nobody wants, so one that cannot be kept is no error.
+    if !returned.is_plain() {
+        _ = returned.make_plain();
+    }
+    Ok(returned)
+}
+
+fn engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -> Engine {
     // A raw engine has no module resolver, so `import` reaches only what the compiler linked.
     let mut engine = Engine::new_raw();
     for module in modules {
@@ -134,11 +186,16 @@ fn engine(modules: &[Rc<Module>], limits: Limits, meter: &Rc<Meter>) -> Engine {
         .set_max_array_size(limits.items)
         .set_max_map_size(limits.items);
 
-    let meter = meter.clone();
+    engine.register_get_set(
+        "probed",
+        |probe: &mut Probe| probe.value.clone(),
+        |probe: &mut Probe, value: Dynamic| *probe = Probe { value, is_set: true },
+    );
+    let usage = usage.clone();
     engine.on_progress(move |_| {
-        meter.operations.set(meter.operations.get() + 1);
-        let too_deep = meter.stack_base.get().abs_diff(stack_position()) > MAX_STACK;
-        (too_deep || meter.operations.get() > limits.operations).then_some(Dynamic::from_bool(too_deep))
+        let used = Usage { operations: usage.get().operations + 1, ..usage.get() };
+        usage.set(used);
+        (used.is_too_deep() || used.operations > limits.operations).then(|| Dynamic::from_bool(used.is_too_deep()))
     });
     let print = |text: &str| door::borrow(|sim| sim.into_iter().for_each(|sim| sim.print(text)));
     engine.on_print(print).on_debug(move |text, _, _| print(text));
@@ -147,20 +204,6 @@ fn engine(modules: &[Rc<Module>], limits: Limits, meter: &Rc<Meter>) -> Engine {
     #[allow(deprecated, reason = "Rhai marks its unstable interfaces so, and its version is pinned")]
     engine.on_var(move |name, index, _| Ok((index == 0 && name == GAME).then(|| game.clone())));
     engine
-}
-
-fn withdrawn() -> Module {
-    fn refuse(name: &str) -> RhaiResult<()> {
-        Err(EvalAltResult::ErrorFunctionNotFound(format!("{name} ()"), rhai::Position::NONE).into())
-    }
-    let [sleep, list] = WITHDRAWN;
-    let mut module = Module::new();
-    module.set_native_fn(sleep, move |_: i64| refuse(sleep));
-    module.set_native_fn(sleep, move |_: f32| refuse(sleep));
-    module.set_native_fn(list, move || refuse(list));
-    module.set_native_fn(list, move |_: &str| refuse(list));
-    module.set_native_fn(list, move |_: &str, _: i64| refuse(list));
-    module
 }
 
 #[inline(always)]

@@ -69,9 +69,9 @@ fn begin(runtime: &Runtime, sim: &mut Sim, job: Job) -> Option<Machine> {
             crate::reload::apply_edit(runtime, sim, files);
             return None;
         }
-        Job::Load(Attachment { entity, .. }) if entity.is_some_and(|entity| !sim.is_alive(entity)) => return None,
-        Job::Load(Attachment { script, entity, .. }) => {
-            let (script, entity) = (script.clone(), *entity);
+        Job::Load(attachment) if attachment.entity.is_some_and(|entity| !sim.is_alive(entity)) => return None,
+        Job::Load(attachment) => {
+            let (script, entity) = (attachment.script.clone(), attachment.entity);
             return machine(job, script, entity, Val::Unit);
         }
         Job::Reload(id) | Job::Unload(id) => *id,

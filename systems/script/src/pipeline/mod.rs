@@ -93,7 +93,7 @@ pub(crate) struct Pipeline {
 
 #[derive(Clone)]
 pub(crate) enum Job {
-    Load(Attachment),
+    Load(Rc<Attachment>),
     /// New text for these files, which queues a reload of each instance that uses one.
     Edit(Vec<(String, Arc<str>)>),
     Reload(u64),
@@ -141,7 +141,7 @@ impl Pipeline {
 
     pub fn attachments(&self) -> impl Iterator<Item = &Attachment> {
         let jobs = self.current.iter().map(|machine| &machine.job).chain(&self.queue);
-        jobs.filter_map(|job| if let Job::Load(attachment) = job { Some(attachment) } else { None })
+        jobs.filter_map(|job| if let Job::Load(attachment) = job { Some(&**attachment) } else { None })
     }
 
     /// The owners with a script that is on its way, and would miss a message.
@@ -162,7 +162,7 @@ impl Pipeline {
     }
 
     fn is_held_back(&self) -> bool {
-        matches!(self.queue.front(), Some(Job::Load(next)) if self.awaited.contains(next.script.path.as_str()))
+        matches!(self.queue.front(), Some(Job::Load(next)) if !self.awaited.is_empty() && self.awaited.contains(next.script.path.as_str()))
     }
 }
 

@@ -61,6 +61,7 @@ pub(crate) fn compile(
     interpreter.enter(None, || {
         program.evaluate_top_level(ast.statements(), api, interpreter)?;
         program.schema = program.read_schema(api, interpreter)?;
+        crate::lower::lower(&mut program, api, interpreter);
         Ok(program)
     })
 }
@@ -97,7 +98,9 @@ fn function(definition: &Rc<ScriptFuncDef>, lines: &[&str]) -> Function {
         body: block(statements, brace),
         position: position_of_name(&definition.name, brace, lines).unwrap_or(brace),
         is_private: definition.access.is_private(),
+        is_typed: definition.this_type.is_some(),
         reach: Reach::Everything,
+        lowered: Err(Default::default()),
     }
 }
 
@@ -250,12 +253,20 @@ fn call_export(
     } else {
         program.evaluate(caller.engine(), function, None, args, caller.call_level())
     };
-    result.map_err(|mut error| {
-        if error.is_system_exception() || error.is_pseudo_error() {
-            error.set_position(caller.call_position());
-            return error;
-        }
-        let (name, file) = (function.name.to_string(), program.path.to_string());
-        EvalAltResult::ErrorInFunctionCall(name, file, error, caller.call_position()).into()
-    })
+    result.map_err(|error| error_in_call(program, function, error, caller.call_position()))
+}
+
+/// What Rhai makes of an error that leaves `function`, which was called at `position`.
+#[cold]
+pub(crate) fn error_in_call(
+    program: &Program,
+    function: &Function,
+    mut error: Box<EvalAltResult>,
+    position: Position,
+) -> Box<EvalAltResult> {
+    if error.is_system_exception() || error.is_pseudo_error() {
+        error.set_position(position);
+        return error;
+    }
+    EvalAltResult::ErrorInFunctionCall(function.name.to_string(), program.path.to_string(), error, position).into()
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Position, Scope};
 use tickstone_sim::Diagnostic;
 
-pub(crate) use compile::compile;
+pub(crate) use compile::{compile, error_in_call};
 pub(crate) use explain::{did_you_mean, place};
 pub(crate) use reach::Reach;
 pub(crate) use schema::{Declaration, Resolver, Schema};
@@ -22,6 +22,7 @@ pub use schema::{Field, FieldKind};
 
 use crate::api::Api;
 use crate::interpreter::RhaiResult;
+use crate::lower::{Lowered, Refusal};
 use crate::value::Text;
 
 /// One script file, parsed and linked to what it imports.
@@ -59,7 +60,10 @@ pub(crate) struct Function {
     /// Where its name stands.
     pub position: Position,
     pub is_private: bool,
+    /// Whether it is a method of one type only: `fn int.double()`.
+    pub is_typed: bool,
     pub reach: Reach,
+    pub lowered: Result<Lowered, Refusal>,
 }
 
 impl Function {
@@ -120,9 +124,7 @@ impl Workspace {
         this: Option<&mut Dynamic>,
         args: impl Iterator<Item = Dynamic>,
     ) -> RhaiResult {
-        for (name, value) in function.params.iter().zip(args) {
-            self.scope.push_dynamic(name.as_str(), value);
-        }
+        self.scope.extend(function.params.iter().map(Text::as_str).zip(args));
         let result = self.evaluate(engine, &function.body, this);
         self.scope.clear();
         result.or_else(|error| match *error {
@@ -175,11 +177,37 @@ impl Program {
         args: impl Iterator<Item = Dynamic>,
         depth: usize,
     ) -> RhaiResult {
+        self.with_workspace(depth, |workspace| workspace.call(engine, function, this, args))
+    }
+
+    /// Evaluates part of one of its functions in Rhai, and gives back the variable `$0` as well.
+    pub fn evaluate_part(
+        &self,
+        engine: &Engine,
+        expr: &Expr,
+        variables: impl Iterator<Item = (String, Dynamic)>,
+        depth: usize,
+    ) -> (RhaiResult, Dynamic) {
+        self.with_workspace(depth, |workspace| {
+            variables.for_each(|(name, value)| _ = workspace.scope.push_dynamic(name, value));
+            let result = workspace.evaluate(engine, expr, None);
+            let first = workspace.scope.remove::<Dynamic>("$0");
+            workspace.scope.clear();
+            (result, first.unwrap_or_default())
+        })
+    }
+
+    fn with_workspace<R>(&self, depth: usize, work: impl FnOnce(&mut Workspace) -> R) -> R {
         let mut workspace = self.workspace.take().unwrap_or_else(|| Workspace::new(self.environment.clone()).into());
         workspace.global.level = depth;
         workspace.global.num_modules_loaded = 0;
-        let result = workspace.call(engine, function, this, args);
+        let result = work(&mut workspace);
         self.workspace.set(Some(workspace));
         result
+    }
+
+    /// The index in `imports` of the module that every function knows as `alias`.
+    pub fn top_level_import(&self, alias: &str) -> Option<usize> {
+        self.environment.find_import(alias).and(self.imports.iter().position(|import| import.0 == alias))
     }
 }

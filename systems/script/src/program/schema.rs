@@ -8,7 +8,7 @@ use tickstone_sim::{Value, ValueError, suggestion};
 use crate::api::{Fault, Outcome};
 use crate::interpreter::This;
 use crate::library::{Input, color_from_hex};
-use crate::value::dynamic::from_dynamic;
+use crate::value::dynamic::to_plain;
 use crate::value::{Color, Fields, HandleType, IntoVal, Text, Val};
 
 /// One field that `fields()` declares.
@@ -85,7 +85,7 @@ pub(crate) trait Resolver {
 
 impl Schema {
     pub(super) fn read(declared: &Dynamic) -> Outcome<Self> {
-        let declared = from_dynamic(declared).map_err(|part| {
+        let declared = to_plain(declared).map_err(|part| {
             format!("the field `{}` holds {}, which cannot be saved", part.path.trim_start_matches('.'), part.what)
         })?;
         let Val::Map(declared) = declared else {

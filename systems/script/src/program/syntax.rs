@@ -12,6 +12,12 @@ pub(crate) enum Link<'a> {
 
 /// Splits an expression into what it starts with and the links that follow, left to right.
 pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
+    let (root, links) = chain_with_operators(expr);
+    (root, links.into_iter().map(|(link, _)| link).collect())
+}
+
+/// The same, with each link's `Expr::Dot` or `Expr::Index`.
+pub(crate) fn chain_with_operators(expr: &Expr) -> (&Expr, Vec<(Link<'_>, &Expr)>) {
     let (Expr::Dot(parts, ..) | Expr::Index(parts, ..)) = expr else { return (expr, Vec::new()) };
     let mut links = Vec::new();
     let (mut parent, mut rest) = (expr, &parts.rhs);
@@ -23,11 +29,12 @@ pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
             Expr::Dot(parts, ..) | Expr::Index(parts, ..) if !ends_here => (&parts.lhs, Some(&parts.rhs)),
             _ => (rest, None),
         };
-        links.push(match step {
+        let link = match step {
             Expr::Property(property, position) if !is_index => Link::Property(&property.2, *position),
             Expr::MethodCall(call, position) if !is_index => Link::Method(call, *position),
             index => Link::Index(index),
-        });
+        };
+        links.push((link, parent));
         let Some(next) = next else { return (&parts.lhs, links) };
         (parent, rest) = (rest, next);
     }

@@ -341,7 +341,10 @@ impl SavedPipeline {
             Ok::<_, ValueError>(match job {
                 SavedJob::Load { id, entity, script: number, sharing, overrides, vars } => {
                     let overrides = load_entries(&overrides);
-                    Job::Load(Attachment { id, entity, script: script(number)?, sharing, overrides, unread_vars: vars })
+                    Job::Load(
+                        Attachment { id, entity, script: script(number)?, sharing, overrides, unread_vars: vars }
+                            .into(),
+                    )
                 }
                 SavedJob::Edit(files) => Job::Edit(files),
                 SavedJob::Reload(id) => Job::Reload(id),

@@ -19,7 +19,7 @@ use crate::value::{Fields, Text, Val};
 /// The resource that holds every script instance, their timers, and the state that they share.
 ///
 /// Where a method takes an `Option<Entity>`, `None` means the scripts attached to the game.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Scripts {
     /// In the order attached, which is that of their ids and of their hooks.
     pub(crate) instances: Vec<Instance>,
@@ -45,6 +45,19 @@ pub struct Scripts {
     pub(crate) is_from_save: bool,
     pub(crate) messages_sent: usize,
     pub(crate) reported: Option<Rc<RefCell<Reported>>>,
+}
+
+impl Clone for Scripts {
+    fn clone(&self) -> Self {
+        self.with_instances(self.instances.clone())
+    }
+
+    /// Reuses the memory of the instances, so that a snapshot allocates nothing.
+    fn clone_from(&mut self, source: &Self) {
+        let mut instances = std::mem::take(&mut self.instances);
+        instances.clone_from(&source.instances);
+        *self = source.with_instances(instances);
+    }
 }
 
 /// One script on one entity, or on the game.
@@ -145,8 +158,28 @@ impl Scripts {
         self.by_owner.len()
     }
 
+    fn with_instances(&self, instances: Vec<Instance>) -> Self {
+        Self {
+            instances,
+            contexts: self.contexts.clone(),
+            pipeline: self.pipeline.clone(),
+            timers: self.timers.clone(),
+            held: self.held.clone(),
+            shared: self.shared.clone(),
+            edits: self.edits.clone(),
+            level: self.level.clone(),
+            by_owner: self.by_owner.clone(),
+            reported: self.reported.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn index_of(&self, id: u64) -> Option<usize> {
-        let index = self.instances.binary_search_by_key(&id, |instance| instance.id).ok();
+        // Ids run on without a gap from the last instance that was removed.
+        let back = usize::try_from(self.instances.last()?.id.checked_sub(id)?).ok();
+        let guess = back.and_then(|back| (self.instances.len() - 1).checked_sub(back));
+        let search = || self.instances.binary_search_by_key(&id, |instance| instance.id).ok();
+        let index = guess.filter(|&index| self.instances[index].id == id).or_else(search);
         index.filter(|&index| self.instances[index].life != Life::Removed)
     }
 

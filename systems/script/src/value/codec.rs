@@ -24,7 +24,7 @@ impl Val {
     fn convert(&self, exact: bool) -> Value {
         let marked = |mark: &str, value| if exact { Value::map([(format!("{MARK}{mark}"), value)]) } else { value };
         match self {
-            Self::Unit => Value::Null,
+            Self::Unit | Self::Foreign(_) => Value::Null,
             Self::Bool(b) => (*b).into(),
             Self::Int(n) => (*n).into(),
             Self::Float(x) => (*x).into(),
@@ -97,7 +97,7 @@ impl Val {
             Self::Vec3(v) => floats(2, &v.to_array()),
             Self::Quat(q) => floats(3, &q.to_array()),
             Self::Color(color) => floats(4, &color.0.to_array()),
-            Self::Unit => hasher.value(&5_u8),
+            Self::Unit | Self::Foreign(_) => hasher.value(&5_u8),
             Self::Bool(b) => hasher.value(&(6_u8, b)),
             Self::Int(n) => hasher.value(&(7_u8, n)),
             Self::Char(c) => hasher.value(&(8_u8, c)),

@@ -7,11 +7,16 @@ use hecs::Entity;
 use rhai::{Dynamic, FnPtr};
 
 use super::{Color, Handle, Val};
+use crate::api::Fault;
 
 /// How deeply arrays and maps may nest in a value that leaves a script.
 pub(crate) const MAX_NESTING: usize = 24;
 
-/// A part of a value that has no [`Val`], and so cannot be saved.
+/// A value of Rhai's that cannot be saved, such as a closure. It exists only while a hook runs.
+#[derive(Clone, Debug)]
+pub struct Foreign(Rc<Dynamic>);
+
+/// A part of a value that cannot be saved.
 #[derive(Debug)]
 pub(crate) struct Unstorable {
     /// Where it lies inside the value, such as `.moves[2]`; empty for the value itself.
@@ -20,14 +25,64 @@ pub(crate) struct Unstorable {
     pub what: String,
 }
 
-impl Unstorable {
-    fn new(what: impl Into<String>) -> Self {
-        Self { path: String::new(), what: what.into() }
+impl From<Unstorable> for Fault {
+    fn from(part: Unstorable) -> Self {
+        Self::new(format!("the engine cannot keep {}", part.what))
+    }
+}
+
+impl Val {
+    /// Whether it can be saved as it is.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        !matches!(self, Self::List(_) | Self::Map(_) | Self::Foreign(_)) || self.is_plain_at(0)
     }
 
-    fn inside(mut self, step: String) -> Self {
-        self.path.insert_str(0, &step);
-        self
+    fn is_plain_at(&self, depth: usize) -> bool {
+        match self {
+            Self::List(items) => depth < MAX_NESTING && items.iter().all(|item| item.is_plain_at(depth + 1)),
+            Self::Map(map) => depth < MAX_NESTING && map.values().all(|value| value.is_plain_at(depth + 1)),
+            other => !matches!(other, Self::Foreign(_)),
+        }
+    }
+
+    /// Makes it fit to save. Each part that cannot be becomes `()`, and the first is named.
+    pub(crate) fn make_plain(&mut self) -> Result<(), Unstorable> {
+        self.make_plain_at(0)
+    }
+
+    fn make_plain_at(&mut self, depth: usize) -> Result<(), Unstorable> {
+        if self.is_plain_at(depth) {
+            return Ok(());
+        }
+        if let Self::Foreign(foreign) = self {
+            *self = from_dynamic(&foreign.0);
+        }
+        let inside = |step: String, part: &mut Val| {
+            part.make_plain_at(depth + 1).map_err(|part| Unstorable { path: step + part.path.as_str(), ..part })
+        };
+        let what = match self {
+            Self::List(items) if depth < MAX_NESTING => {
+                let items = Rc::make_mut(items).iter_mut().enumerate();
+                return items.map(|(index, item)| inside(format!("[{index}]"), item)).fold(Ok(()), Result::and);
+            }
+            Self::Map(map) if depth < MAX_NESTING => {
+                let entries = Rc::make_mut(map).iter_mut();
+                return entries.map(|(key, value)| inside(format!(".{key}"), value)).fold(Ok(()), Result::and);
+            }
+            Self::Foreign(Foreign(value)) => match Dynamic::clone(value).try_cast::<FnPtr>() {
+                Some(function) if function.is_anonymous() || function.is_curried() => "a closure".into(),
+                Some(function) => {
+                    *self = Self::Function(function.fn_name().into());
+                    return Ok(());
+                }
+                None if value.type_name().to_ascii_lowercase().contains("range") => "a range".into(),
+                None => format!("a value of type {}", value.type_name()),
+            },
+            _ => format!("data nested more than {MAX_NESTING} deep"),
+        };
+        *self = Self::Unit;
+        Err(Unstorable { path: String::new(), what })
     }
 }
 
@@ -51,59 +106,52 @@ pub(crate) fn to_dynamic(value: &Val) -> Dynamic {
         Val::Bytes(bytes) => Dynamic::from_blob(bytes.to_vec()),
         Val::Function(name) => FnPtr::new(name.clone()).map_or(Dynamic::UNIT, Dynamic::from),
         Val::Handle(handle) => Dynamic::from(handle.clone()),
+        Val::Foreign(foreign) => Dynamic::clone(&foreign.0),
     }
 }
 
-pub(crate) fn from_dynamic(value: &Dynamic) -> Result<Val, Unstorable> {
+/// Any value at all; see [`to_plain`] for one that may leave the hook.
+pub(crate) fn from_dynamic(value: &Dynamic) -> Val {
     convert(value, 0)
 }
 
-fn convert(value: &Dynamic, depth: usize) -> Result<Val, Unstorable> {
+pub(crate) fn to_plain(value: &Dynamic) -> Result<Val, Unstorable> {
+    let mut value = from_dynamic(value);
+    value.make_plain().map(|()| value)
+}
+
+fn convert(value: &Dynamic, depth: usize) -> Val {
     if let Ok(x) = value.as_float() {
-        Ok(Val::Float(x))
+        Val::Float(x)
     } else if let Ok(n) = value.as_int() {
-        Ok(Val::Int(n))
+        Val::Int(n)
     } else if let Ok(b) = value.as_bool() {
-        Ok(Val::Bool(b))
+        Val::Bool(b)
     } else if value.is_unit() {
-        Ok(Val::Unit)
+        Val::Unit
     } else if let Ok(text) = value.as_immutable_string_ref() {
-        Ok(Val::Text(text.clone()))
+        Val::Text(text.clone())
     } else if let Some(entity) = value.read_lock::<Entity>() {
-        Ok(Val::Entity(*entity))
+        Val::Entity(*entity)
     } else if let Some(v) = value.read_lock::<Vec3>() {
-        Ok(Val::Vec3(*v))
+        Val::Vec3(*v)
     } else if let Some(handle) = value.read_lock::<Handle>() {
-        Ok(Val::Handle(handle.clone()))
+        Val::Handle(handle.clone())
     } else if let Some(v) = value.read_lock::<Vec2>() {
-        Ok(Val::Vec2(*v))
+        Val::Vec2(*v)
     } else if let Some(q) = value.read_lock::<Quat>() {
-        Ok(Val::Quat(*q))
+        Val::Quat(*q)
     } else if let Some(color) = value.read_lock::<Color>() {
-        Ok(Val::Color(*color))
+        Val::Color(*color)
     } else if let Ok(c) = value.as_char() {
-        Ok(Val::Char(c))
-    } else if depth == MAX_NESTING {
-        Err(Unstorable::new(format!("data nested more than {MAX_NESTING} deep")))
-    } else if let Ok(items) = value.as_array_ref() {
-        let item = |(index, item)| convert(item, depth + 1).map_err(|part| part.inside(format!("[{index}]")));
-        Ok(Val::List(Rc::new(items.iter().enumerate().map(item).collect::<Result<_, _>>()?)))
-    } else if let Ok(map) = value.as_map_ref() {
-        let entries = map.iter().map(|(key, value)| match convert(value, depth + 1) {
-            Ok(value) => Ok((key.into(), value)),
-            Err(part) => Err(part.inside(format!(".{key}"))),
-        });
-        Ok(Val::Map(Rc::new(entries.collect::<Result<_, _>>()?)))
+        Val::Char(c)
     } else if let Ok(bytes) = value.as_blob_ref() {
-        Ok(Val::Bytes(Rc::new(bytes.clone())))
-    } else if let Some(function) = value.read_lock::<FnPtr>() {
-        if function.is_anonymous() || function.is_curried() {
-            return Err(Unstorable::new("a closure"));
-        }
-        Ok(Val::Function(function.fn_name().into()))
-    } else if value.type_name().to_ascii_lowercase().contains("range") {
-        Err(Unstorable::new("a range"))
+        Val::Bytes(Rc::new(bytes.clone()))
+    } else if let (true, Ok(items)) = (depth < MAX_NESTING, value.as_array_ref()) {
+        Val::List(Rc::new(items.iter().map(|item| convert(item, depth + 1)).collect()))
+    } else if let (true, Ok(map)) = (depth < MAX_NESTING, value.as_map_ref()) {
+        Val::Map(Rc::new(map.iter().map(|(key, value)| (key.into(), convert(value, depth + 1))).collect()))
     } else {
-        Err(Unstorable::new(format!("a value of type {}", value.type_name())))
+        Val::Foreign(Foreign(Rc::new(value.flatten_clone())))
     }
 }

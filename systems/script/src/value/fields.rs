@@ -25,8 +25,7 @@ impl Fields {
     /// Sets a field, adding it if it is new.
     pub fn set(&mut self, name: &str, value: Val) {
         match self.slot(name) {
-            Some(slot) if self.values[slot] == value => {}
-            Some(slot) => self.values_mut()[slot] = value,
+            Some(slot) => self.set_at(slot, value),
             None => *self = self.owned().chain([(name.into(), value)]).collect(),
         }
     }
@@ -41,6 +40,23 @@ impl Fields {
         Val::map(self.owned())
     }
 
+    /// Sets a field by its slot. Values that a snapshot shares are copied only if this one differs.
+    #[inline]
+    pub(crate) fn set_at(&mut self, slot: usize, value: Val) {
+        if let Some(values) = Rc::get_mut(&mut self.values) {
+            values[slot].put(value);
+        } else if self.values[slot] != value {
+            self.values_mut()[slot] = value;
+        }
+    }
+
+    /// Adds a field as `()`, and gives its slot.
+    #[cold]
+    pub(crate) fn add(&mut self, name: &str) -> usize {
+        self.set(name, Val::Unit);
+        self.shape.partition_point(|field| field.as_str() < name)
+    }
+
     pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         if !self.shape.iter().all(|name| keep(name)) {
             *self = self.owned().filter(|(name, _)| keep(name)).collect();
@@ -48,6 +64,7 @@ impl Fields {
     }
 
     /// The field names, in order. Equal shapes are the same allocation.
+    #[inline]
     pub(crate) fn shape(&self) -> &Rc<[Text]> {
         &self.shape
     }

@@ -4,6 +4,7 @@ mod codec;
 mod convert;
 pub(crate) mod dynamic;
 mod fields;
+mod size;
 mod types;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use hecs::Entity;
 
 pub use convert::{FromVal, HandleType, IntoVal};
 pub use fields::Fields;
+pub(crate) use size::Size;
 pub use types::{NameKind, Type};
 
 /// A shared, immutable string: Rhai's own, so that it enters and leaves a script without a copy.
@@ -37,8 +39,6 @@ pub enum Val {
     Float(f32),
     /// One character.
     Char(char),
-    /// A string.
-    Text(Text),
     /// A 2D vector.
     Vec2(Vec2),
     /// A 3D vector.
@@ -49,6 +49,8 @@ pub enum Val {
     Color(Color),
     /// An entity, which may no longer exist.
     Entity(Entity),
+    /// A string.
+    Text(Text),
     /// An array.
     List(Rc<Vec<Val>>),
     /// An object map.
@@ -59,6 +61,9 @@ pub enum Val {
     Function(Text),
     /// A value of a [`HandleType`].
     Handle(Handle),
+    /// Never leaves a script.
+    #[doc(hidden)]
+    Foreign(dynamic::Foreign),
 }
 
 impl Val {
@@ -104,6 +109,7 @@ impl Val {
             Self::Bytes(_) => "blob",
             Self::Function(_) => "Fn",
             Self::Handle(handle) => handle.kind(),
+            Self::Foreign(_) => "?",
         }
     }
 
@@ -120,6 +126,39 @@ impl Val {
             Self::Map(map) => map.values().all(Val::is_finite),
             _ => true,
         }
+    }
+}
+
+/// Cloning and dropping with the test for a value that owns nothing done in line, which is most of the cost.
+impl Val {
+    #[inline(always)]
+    fn owns_nothing(&self) -> bool {
+        use Val::*;
+        matches!(
+            self,
+            Unit | Bool(_) | Int(_) | Float(_) | Char(_) | Vec2(_) | Vec3(_) | Quat(_) | Color(_) | Entity(_)
+        )
+    }
+
+    /// The same as `clone`.
+    #[inline(always)]
+    pub(crate) fn copy(&self) -> Self {
+        // SAFETY: these variants hold only `Copy` data, so a second copy of their bits owns nothing either.
+        if self.owns_nothing() { unsafe { std::ptr::read(self) } } else { self.clone() }
+    }
+
+    /// The same as `drop`.
+    #[inline(always)]
+    pub(crate) fn discard(self) {
+        if self.owns_nothing() {
+            std::mem::forget(self);
+        }
+    }
+
+    /// The same as assigning.
+    #[inline(always)]
+    pub(crate) fn put(&mut self, value: Self) {
+        std::mem::replace(self, value).discard();
     }
 }
 
@@ -181,6 +220,7 @@ impl fmt::Display for Val {
             Self::Bytes(bytes) => write!(f, "blob({})", bytes.len()),
             Self::Function(name) => write!(f, "Fn({:?})", name.as_str()),
             Self::Handle(handle) => write!(f, "{}({})", handle.kind(), handle.data()),
+            Self::Foreign(_) => f.write_str("?"),
         }
     }
 }

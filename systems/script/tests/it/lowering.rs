@@ -1,0 +1,154 @@
+//! Lowered code against Rhai's own interpreter.
+
+use tickstone_script::{Mode, not_lowered};
+use tickstone_sim::{Output, Rng};
+
+use crate::generator::{MODULE, program};
+use crate::support::{Game, MODES, output_of};
+
+/// All that can be seen of a few ticks of `source` on two entities, and whether its hook was lowered.
+fn trace(mode: Mode, source: &str) -> (Vec<(Vec<Output>, u64)>, bool) {
+    let mut game = Game::in_mode(mode, &[("a", source), ("tools", MODULE)]);
+    let other = game.add("other", &[]);
+    let a = game.add("a", &["a"]);
+    game.set_parent(other, Some(a)).unwrap();
+    let mut snapshots = Vec::new();
+    let ticks: Vec<_> = (0..4)
+        .map(|_| {
+            snapshots.push(game.snapshot().unwrap());
+            (game.run(1).take_output(), game.hash())
+        })
+        .collect();
+    // No change may have reached what a snapshot shares.
+    game.restore(&snapshots[2]);
+    assert_eq!(game.hash(), ticks[1].1, "{source}");
+    for output in ticks.iter().flat_map(|tick| &tick.0) {
+        assert!(!format!("{output:?}").contains("is stopped"), "{output:?}\n{source}");
+    }
+    (ticks, not_lowered(&game).iter().all(|function| function.function != "on_update"))
+}
+
+/// `TICKSTONE_PROGRAMS=first..end` tries other seeds.
+#[test]
+fn generated_programs_give_the_same_state_prints_and_errors_in_both_modes() {
+    let seeds = std::env::var("TICKSTONE_PROGRAMS").unwrap_or("0..150".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let (mut programs, mut lowered, mut failing) = (0, 0, 0);
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let source = program(Rng::new(seed));
+        let [(plain, _), (fast, is_lowered)] = MODES.map(|mode| trace(mode, &source));
+        for (tick, (plain, fast)) in plain.iter().zip(&fast).enumerate() {
+            assert_eq!(plain, fast, "seed {seed}, tick {tick}:\n{source}");
+        }
+        let has_error = plain.iter().flat_map(|tick| &tick.0).any(|output| matches!(output, Output::Diagnostic(_)));
+        (programs, lowered, failing) = (programs + 1, lowered + u32::from(is_lowered), failing + u32::from(has_error));
+    }
+    println!("{programs} programs, {lowered} lowered, {failing} with an error");
+    assert!(lowered * 10 > programs * 9, "only {lowered} of {programs} were lowered");
+    assert!((programs / 5..programs * 4 / 5).contains(&failing), "{failing} of {programs} had an error");
+}
+
+#[test]
+fn every_operator_agrees_on_every_pair_of_awkward_values() {
+    const VALUES: &str = r#"[0, 1, -1, 3, 9223372036854775807, -9223372036854775807 - 1, 0.0, -0.0, 1.0, 1.0000001,
+        1.0000002, 0.99999994, -2.5, 1e-30, 3e38, 1.0 / 0.0, -1.0 / 0.0, 0.0 / 0.0, true, (), "a", "", 'a', [1], #{ a: 1 },
+        vec3(1, 2, 3), quat(), this.entity]"#;
+    let arithmetic = ["+", "-", "*", "/", "%", "&", "|", "^", "<<"];
+    let forms = arithmetic.iter().chain(&["==", "!=", "<", "<=", ">", ">=", "in"]).map(|op| format!("a {op} b"));
+    let forms = forms.chain(arithmetic.map(|op| format!("a {op}= b; a"))).chain(["-a".into(), "!a".into()]);
+    let forms: Vec<String> = forms.collect();
+    // A failure ends a hook, so each pair is a message of its own. With `**`, Rhai uses its other engine.
+    for power in ["", "fn unused() { 2 ** 2 }"] {
+        let cases: String = forms.iter().enumerate().map(|(n, form)| format!("{n} => {{ {form} }}\n")).collect();
+        let source = format!(
+            "{power} fn on_update(dt) {{ let all = {VALUES}; for a in all {{ for b in all {{ this.entity.send(``, [a, b]); }} }} }}
+             fn on_message(name, source, pair) {{ let a = pair[0]; let b = pair[1]; send_to_game(``, switch tick() {{ {cases} }}); }}"
+        );
+        let mut games = MODES.map(|mode| Game::in_mode(mode, &[("a", &source)]));
+        games.iter_mut().for_each(|game| _ = game.add("a", &["a"]));
+        for form in &forms {
+            let [plain, fast] = games.each_mut().map(|game| (game.run(1).take_output(), game.hash()));
+            assert_eq!(plain, fast, "{form} {power}");
+        }
+        assert_eq!(not_lowered(&games[1]), []);
+    }
+}
+
+#[test]
+fn the_corners_of_rhai_agree() {
+    for body in [
+        "let x = 1; print(x + { x = 5; 1 });",
+        "let x = 1; print(x + { x = 5; 1 ** 1 });",
+        "let x = 1; print(max(x, { x = 5; 2 }));",
+        "let a = [1]; push(a, 2); a.push(a.pop() + a.len()); print(a);",
+        "let a = [[1, 2]]; a[0].reverse(); a[0].pop().abs(); a[-1] += 3; print(a); a[1][0] = 1;",
+        "let n = 0; do { n += 1; if n < 3 { continue; } } while false; print(n);",
+        "print(for i in 0..9 { if i == 4 { break i * 2; } }); print(loop { break; });",
+        "for (c, i) in `añb` { print(`${i}${c}`); } for x in range(1.0, 0.0, -0.25) { print(x); } for x in tick() {}",
+        "for i in 9223372036854775806..=9223372036854775807 { print(i); } for i in 0..2.5 {}",
+        "let r = 1..4; for i in r { print(i in r); } print(2.5 in 1..4);",
+        "for x in [1, 1.0, 2.5, 7, `a`, (), [1]] { print(switch x { 1 if tick() > 0 => 0, 1 => 1, [1] => 2, () => 3, 0..5 => 4, _ => 5 }); }",
+        "let s = `abc`; s[1] = 'x'; s += 1; s.make_upper(); print(s[0..2]); let n = 0; n[3] = true; print(n);",
+        "game[`unset`] += 2; print(game.unset); game.missing += 2;",
+        "game.list = [3, 1]; game.list.sort(); game.list.push(game.list.pop().abs()); game.list.pop().to_string(); print(game.list);",
+        "game.map = #{ v: vec3(1, 2, 3) }; game.map.v.x += 1; game.map.remove(`w`); print(game);",
+        "this.fresh += 1;",
+        "let m = #{}; m.a.b = 1;",
+        "let m = #{ f: Fn(`abs`), len: || 7 }; print(m.len()); m.f();",
+        "let e = find(`nobody`); print(e?.position.x ?? e?[0] ?? 4); e?.position.x = 1;",
+        "this.entity.children.push(this.entity);",
+        "this.entity.name.make_upper();",
+        "this.entity.tag = `a`; this.entity.tag.make_upper(); this.entity.tag += `b`; print(this.entity.tag);",
+        "const LIST = [1, 2]; print(LIST.index_of(2)); push(LIST, 3); print(LIST); LIST.reverse();",
+        "this.f = Fn(`abs`); print(this.f.call(-1)); this.g = |x| x; print(this.g.call(2)); this.g = ();",
+        "this.entity.send(`a`, [1..2]);",
+        "print(`${()}${1.0}`); let u = (); print(`${u} ${[u]} ${vec2(1, 2)} ${this.entity}`);",
+        "this.x = 1; exit(5); this.x = 2;",
+        "throw #{ code: 1 };",
+        "while find(`b`) ?? vec3(0, 0, 0) {}",
+        "let x = 1; x.tag = 5;",
+    ] {
+        output_of(body);
+    }
+}
+
+#[test]
+fn what_is_not_lowered_is_listed_with_its_reason() {
+    let source = "fn on_start() { this.careful(); }
+        fn careful() { try { 1 } catch {} }
+        fn on_update(dt) { count([dt]); }
+        fn count(list) { let n = 0; list.for_each(|| n += 1); n }
+        fn on_destroy() { print(this); }";
+    let mut game = Game::new(&[("a", source)]);
+    game.add("a", &["a"]);
+    assert_eq!(
+        not_lowered(&game).iter().map(ToString::to_string).collect::<Vec<_>>(),
+        [
+            "a.rhai:1: `on_start` calls `careful`, which is not lowered",
+            "a.rhai:2: `careful` uses `try`",
+            "a.rhai:4: `count` has a closure that captures `n`",
+            "a.rhai:5: `on_destroy` uses `this` as a whole",
+        ]
+    );
+}
+
+#[test]
+fn both_modes_stop_a_runaway_after_about_as_many_passes() {
+    for work in [
+        "",
+        "let x = this.passes * 2 + 1; if x % 3 == 0 { x -= 1; }",
+        "this.entity.position.x = this.entity.position.y + vec3(1, 2, 3).length();",
+        "this.helper(abs(1)); for i in 0..3 { [i].len(); }",
+    ] {
+        let source =
+            format!("fn helper(x) {{ x }} fn on_start() {{ this.passes = 0; loop {{ this.passes += 1; {work} }} }}");
+        let [plain, fast] = MODES.map(|mode| {
+            let mut game = Game::with(&[("a", &source)], |settings, _| {
+                (settings.mode, settings.limits.operations) = (mode, 20_000);
+            });
+            let a = game.add("a", &["a"]);
+            game.run(1).field(a, "a", "passes").to::<f32>().unwrap()
+        });
+        assert!((fast / plain - 1.0).abs() < 0.1, "{plain} and {fast} passes of {work}");
+    }
+}
