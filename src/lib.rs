@@ -34,7 +34,7 @@ pub use recording::Recording;
 pub use session::{Launch, Session};
 pub use tickstone_sim::*;
 pub use verify::Verification;
-pub use {glam, hecs, rhai, serde};
+pub use {glam, hecs, libm, rhai, serde};
 
 #[cfg(feature = "window")]
 pub use tickstone_render as render;
@@ -53,6 +53,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::audio::SimAudio;
+    pub use crate::level::SimLevel;
     pub use crate::physics::{
         Character, Collider, CollisionEnter, CollisionExit, Physics, RigidBody, TriggerEnter, TriggerExit,
     };

@@ -7,6 +7,7 @@ mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
+mod example_games;
 mod inspect;
 #[cfg(feature = "inspector")]
 mod inspector;

@@ -90,6 +90,27 @@ impl Sim {
         self.world.get::<&T>(entity).ok().map(|component| T::clone(&component))
     }
 
+    /// Adds or replaces one component of an entity. If the entity is gone, nothing happens.
+    pub fn set<T: Component>(&mut self, entity: Entity, component: T) {
+        if let Ok(old) = self.world.query_one_mut::<&mut T>(entity) {
+            return *old = component;
+        }
+        let _ = self.world.insert_one(entity, component);
+    }
+
+    /// Every living entity that has a `T`, with a copy of it, for a loop that needs the whole `Sim`.
+    /// It allocates: a loop that needs only components should use `sim.world.query_mut`.
+    pub fn all<T: Component + Clone>(&self) -> Vec<(Entity, T)> {
+        let mut query = self.world.query::<(Entity, &T)>();
+        query.iter().filter(|(entity, _)| self.is_alive(*entity)).map(|(entity, it)| (entity, it.clone())).collect()
+    }
+
+    /// The first of [`all`](Self::all), for a component that one entity has.
+    pub fn first<T: Component + Clone>(&self) -> Option<(Entity, T)> {
+        let mut query = self.world.query::<(Entity, &T)>();
+        query.iter().find(|(entity, _)| self.is_alive(*entity)).map(|(entity, it)| (entity, it.clone()))
+    }
+
     /// The resource of this type.
     ///
     /// # Panics
