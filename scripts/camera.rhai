@@ -7,7 +7,7 @@ fn fields() {
         overview: entity_field(),
         distance: ranged(7.5, 2, 30),
         yaw: 0.0,
-        pitch: -0.2,
+        pitch: -0.13,
     }
 }
 

@@ -16,7 +16,7 @@ fn on_start() {
     this.lamp = this.entity.find_child("Guard lamp");
     this.next = 0;
     this.resting = 0.0;
-    this.suspicion = 0.0;
+    this.suspect(0.0);
 }
 
 fn on_update(dt) {
@@ -24,12 +24,17 @@ fn on_update(dt) {
     if intruder != () {
         this.challenge(intruder, dt);
     } else if this.suspicion > 0.0 {
-        this.suspicion = max(this.suspicion - 0.6 * dt, 0.0);
+        this.suspect(max(this.suspicion - 0.6 * dt, 0.0));
         this.act("Watch");
     } else {
         this.patrol(dt);
     }
-    this.lamp.light_color = color(0.5, 0.8, 1).lerp(color(1, 0.05, 0.02), min(3.0 * this.suspicion, 1.0));
+}
+
+// Its lamp turns from blue to red.
+fn suspect(suspicion) {
+    this.suspicion = suspicion;
+    this.lamp.light_color = color(0.5, 0.8, 1).lerp(color(1, 0.05, 0.02), min(3.0 * suspicion, 1.0));
 }
 
 fn challenge(intruder, dt) {
@@ -38,7 +43,7 @@ fn challenge(intruder, dt) {
     }
     this.act("Alarm");
     this.turn_to(intruder.world_position, dt);
-    this.suspicion += dt / this.patience;
+    this.suspect(this.suspicion + dt / this.patience);
     if this.suspicion >= 1.0 {
         intruder.send("caught");
         this.suspicion = 0.5;

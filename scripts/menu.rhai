@@ -20,7 +20,7 @@ fn on_message(message, source) {
     switch message {
         "Resume" => this.set_open(false),
         "Music" => this.apply_music_volume(),
-        "Again" => change_scene("isle.scene.json"),
+        "Again" => restart_scene(),
         "Save" => {
             // The menu is part of the game, so it closes first, or the save would hold it open.
             this.set_open(false);

@@ -1,7 +1,7 @@
 //! The `tickstone` command.
 
-use tickstone::prelude::*;
+mod lantern_isle;
 
-fn main() -> ExitCode {
-    Game::new().run()
+fn main() -> std::process::ExitCode {
+    lantern_isle::game().demo(include_bytes!("../assets/lantern-isle/win.replay")).run()
 }

@@ -8,9 +8,11 @@ mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
 mod example_games;
+mod heap;
 mod inspect;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod lantern_isle;
 mod levels;
 #[cfg(feature = "window")]
 mod loading;

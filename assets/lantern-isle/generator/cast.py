@@ -50,9 +50,9 @@ def _world(level: Level) -> None:
     }
     atlas = {"file": "tiles.png", "tileSize": textures.TILE, "columns": textures.ATLAS_COLUMNS}
     level.entity("Island", components=[component("VOXELS", file="isle.vwr", atlas=atlas, palette=palette)])
-    sun = {"type": "SUN", "color": rgb(0xFFA878), "energy": 1.6, "castShadows": True, "shadow": {"mapSize": 2048}}
-    level.entity("Sun", (0, 40, 0), yaw=180 + textures.SUNSET_BEARING + 25, pitch=-17, light=sun)
-    level.entity("Moon", (0, 40, 0), yaw=25, pitch=-48, light={"type": "SUN", "color": rgb(0x8FA0FF), "energy": 0.45})
+    sun = {"type": "SUN", "color": rgb(0xFF9050), "energy": 1.0, "castShadows": True, "shadow": {"mapSize": 2048}}
+    level.entity("Sun", (0, 40, 0), yaw=180 + textures.SUNSET_BEARING, pitch=-11, light=sun)
+    level.entity("Moon", (0, 40, 0), yaw=25, pitch=-48, light={"type": "SUN", "color": rgb(0xB4BCFF), "energy": 0.55})
     sockets = ["socket", *(f"socket-{n + 1}" for n in range(1, len(EMBERS)))]
     level.entity(
         "Quest",
@@ -79,9 +79,9 @@ def _hero(level: Level) -> None:
         ],
     )
     level.entity("Hero model", (0, -HERO_HEIGHT / 2, 0), [component("MODEL", file="hero.glb")], parent=hero)
-    level.entity("Hero lamp", (0.5, 0.9, 0.8), parent=hero, light=lamp(LANTERNS["gold"], 16, 5))
+    level.entity("Hero lamp", (0.5, 0.9, 0.8), parent=hero, light=lamp(LANTERNS["gold"], 40, 6))
     level.entity("Cursor", (0, 0, 0), [particles("dust", autoStart=False)], props.cursor(), shadow=False, visible=False)
-    overview = level.entity("Overview", (20, 21, 38), yaw=21, pitch=-13)
+    overview = level.entity("Overview", (17, 14.5, 31), yaw=28, pitch=-9)
     lens = {"type": "PERSP", "fov": 0.95, "clipStart": 0.2, "clipEnd": 1200, "active": True}
     level.entity("Camera", (0, GROUND + 4, 33), [script("camera", target=hero, overview=overview)], camera=lens)
 
@@ -111,8 +111,8 @@ def _puzzles(level: Level) -> None:
         level.entity("Lantern", (1.35 * x, 2.4, 1.35 * z), (), props.paper_lantern(colour), parent=ferry, light=light)
 
     frame = [box_collider((2.3, 2, 0.2), (0, 1, 0)), layer("Scenery")]
-    sign = level.entity("Signpost", (3.9, GROUND, 24.3), frame, props.signpost(), yaw=-22)
-    for text, height, size in (("Lantern Isle", 1.6, 0.32), ("Six embers open the gate.\nLight the beacon!", 1.16, 0.16)):
+    sign = level.entity("Signpost", (4.7, GROUND, 24.5), frame, props.signpost(), yaw=-22)
+    for text, height, size in (("Lantern Isle", 1.6, 0.32), ("Six embers open the gate.\nLight the beacon!", 1.16, 0.145)):
         label = component("MSDF_TEXT", text=text, size=size, color=[1, 0.78, 0.42, 1], thickness=0.1)
         level.entity("Sign text", (0, height, 0.07), [label], parent=sign)
 
@@ -152,5 +152,5 @@ def _summit(level: Level) -> None:
     visit = {"when": "TRIGGER_ENTER", "target": "quest", "message": "altar", "filterTag": "Player"}
     level.entity("Altar", (0, SUMMIT + 1.2, -32.5), trigger(1.8, eventMessages=[visit]))
     fire = [particles("beacon", autoStart=False)]
-    flame, light = ball(0.9).made_of("Ember"), lamp(LANTERNS["amber"], 5000, 40)
+    flame, light = ball(0.9).made_of("Ember"), lamp(LANTERNS["amber"], 2500, 40)
     level.entity("Beacon", (0, SUMMIT + 13.9, -36), fire, flame, shadow=False, visible=False, light=light)

@@ -40,8 +40,8 @@ STONE = rgb(0xA5A2AC)
 SLATE = rgb(0x3D5F73)
 LEAF = rgb(0x5B9A4E)
 PINE = rgb(0x2F7059)
-BLOSSOM = rgb(0xF5A9C4)
-MAPLE = rgb(0xEE8340)
+BLOSSOM = rgb(0xFFA0B0)
+MAPLE = rgb(0xFF9448)
 
 LANTERNS = {
     "amber": rgb(0xFFA640),

@@ -16,6 +16,8 @@ from textures import CHARTED
 
 WARM = ("amber", "coral", "gold")
 FESTIVE = ("coral", "amber", "teal", "gold", "rose", "amber", "violet")
+# Multiplies every lantern's watts.
+GLARE = 7
 LAWN = (Block.GRASS, Block.MOSS)
 
 
@@ -29,7 +31,7 @@ class Scenery:
         self._dice = random.Random(7)
         self._flames: dict[str, list[Vec]] = defaultdict(list)
         # Circles in which nothing more may be planted; the first keep the start and the puzzles clear.
-        self._taken = [(0.0, 31.0, 7.0), (-9, 28, 5), (13, 27, 6), (-17, 1, 6), (-37, 7, 2), (43, 7, 2.5), (0, -10, 11)]
+        self._taken = [(0.0, 31.0, 7.0), (11, 16, 6), (5, 22, 2), (-21, 12, 6), (-9, 28, 5), (13, 27, 6), (-17, 1, 6), (-37, 7, 2), (43, 7, 2.5), (0, -10, 11)]
 
     def dress(self) -> None:
         self._sea()
@@ -45,7 +47,8 @@ class Scenery:
         return (x, self._terrain.top(x, z)[0], z)
 
     def _lantern(self, shape: Shape, colour: str, position: Vec, watts: float, components: Sequence[Json] = ()) -> None:
-        light = lamp(mix(LANTERNS[colour], WHITE, 0.04), watts, 5.5)
+        # Each pixel pays for every lamp that reaches it, so faint ones reach less far.
+        light = lamp(mix(LANTERNS[colour], WHITE, 0.04), GLARE * watts, 1.2 * math.sqrt(watts))
         self._level.entity("Lantern", position, components, shape, shadow=False, light=light)
         self._flames[colour].append(position)
 
@@ -63,7 +66,7 @@ class Scenery:
 
     def _sea(self) -> None:
         self._level.entity("Sea", (0, SEA_LEVEL, 0), shape=props.sea(CHARTED, 900), shadow=False)
-        for seed, (bearing, distance) in enumerate(((62, 260), (12, 330), (-35, 230), (-100, 280), (130, 250), (-165, 300))):
+        for seed, (bearing, distance) in enumerate(((76, 260), (12, 330), (-35, 230), (-100, 280), (130, 250), (-165, 300))):
             position = rotate(turn(yaw=bearing), (0, SEA_LEVEL, -distance))
             self._level.scenery("Far island", props.far_island(10 * seed), position, bearing, shadow=False)
         for x, z in ((-12, 22), (14, 9), (-8, -12), (40, 7)):
@@ -95,7 +98,7 @@ class Scenery:
             reach = 3.7 - 0.32 * storey
             for corner in range(4):
                 eave = add(summit, rotate(turn(yaw=90 * corner), (reach, 2.45 + 2.9 * storey, reach)))
-                self._lantern(props.paper_lantern(WARM[storey % 2]), WARM[storey % 2], eave, 40)
+                self._lantern(props.paper_lantern(WARM[storey % 2]), WARM[storey % 2], eave, 14)
 
     def _festoons(self) -> None:
         """Strings of lanterns between poles."""
@@ -109,13 +112,13 @@ class Scenery:
         colours, cords = cycle(FESTIVE), Shape()
         for x, z in sorted({pole for string in strings for pole in string}):
             self._taken.append((x, z, 0.5))
-            self._level.entity("Pole", self._ground(x, z), post_collider(0.12, 4), props.pole(4.2))
+            self._level.entity("Pole", self._ground(x, z), post_collider(0.12, 4), props.pole(4.7))
         for string in strings:
-            tops = [add(self._ground(x, z), (0, 4.1, 0)) for x, z in string]
+            tops = [add(self._ground(x, z), (0, 4.6, 0)) for x, z in string]
             for start, end in zip(tops, tops[1:]):
                 span = math.dist(start, end)
                 bays = round(span / 1.55)
-                sags = (0.32 * span * n / bays * (1 - n / bays) for n in range(bays + 1))
+                sags = (0.28 * span * n / bays * (1 - n / bays) for n in range(bays + 1))
                 knots = [add(lerp(start, end, n / bays), (0, -sag, 0)) for n, sag in enumerate(sags)]
                 cords += union(beam(a, b, 0.016, INK, 3) for a, b in zip(knots, knots[1:]))
                 for knot, colour in zip(knots[1:-1], colours):
@@ -123,7 +126,7 @@ class Scenery:
         self._level.scenery("Cords", cords, (0, 0, 0), shadow=False)
 
     def _stone_lanterns(self) -> None:
-        pairs = [(2.4, 30, "amber"), (3.4, -22.5, "gold"), (4.2, -25.4, "amber"), (3, -30.5, "teal"), (2.2, -4.2, "amber")]
+        pairs = [(2.1, 24.2, "amber"), (2.4, 33, "coral"), (3.4, -22.5, "gold"), (4.2, -25.4, "amber"), (3, -30.5, "teal"), (2.2, -4.2, "amber")]
         spots = [(side * x, z, colour) for x, z, colour in pairs for side in (-1, 1)]
         spots += [(-27, 6, "teal"), (-36, 8, "teal"), (26, 6, "rose"), (41, 6, "rose"), (45, 9, "violet"), (15, 25, "violet")]
         spots += [(-13, -2, "teal"), (-22, 3, "violet"), (-9, 29.5, "teal"), (7, 29, "amber"), (31, 29, "rose"), (-33, 27, "amber")]
@@ -137,25 +140,25 @@ class Scenery:
             clear = all(self._terrain.top(x + i, z + j)[1] is Block.AIR for i in (-0.7, 0.7) for j in (-0.7, 0.7))
             return clear and abs(z - 7) > 2.5 and (abs(x) > 2.4 or z > 30)
 
-        uniform, colours, placed = self._dice.uniform, cycle(FESTIVE), list[tuple[float, float]]()
+        uniform, colours, placed = self._dice.uniform, cycle((*WARM, "teal", *WARM, "rose")), list[tuple[float, float]]()
         # In the lagoon and its channel, then off the shore.
-        for count, (west, east, north, south) in ((26, (-17, 30, 11, 21)), (44, (-44, 46, -12, 46))):
+        for count, (west, east, north, south) in ((14, (2, 16, 11, 21)), (20, (-17, 30, 11, 21)), (38, (-44, 46, -12, 46))):
             target = len(placed) + count
             while len(placed) < target:
                 x, z = uniform(west, east), uniform(north, south)
-                if afloat(x, z) and math.hypot(x, z) < 48 and all(math.dist((x, z), other) > 2 for other in placed):
+                if afloat(x, z) and math.hypot(x, z) < 48 and all(math.dist((x, z), other) > 1.7 for other in placed):
                     placed.append((x, z))
                     colour, bob = next(colours), hover(0.05, uniform(2.2, 3.6), spin=uniform(-14, 14))
-                    self._lantern(props.floating_lantern(colour), colour, (x, SEA_LEVEL + 0.4, z), 14, [bob])
+                    self._lantern(props.floating_lantern(colour), colour, (x, SEA_LEVEL + 0.4, z), 7, [bob])
         for _ in range(60):
-            position = add((0, uniform(17, 44), -24), times(rotate(turn(yaw=uniform(0, 360)), (1, 0, 0)), uniform(10, 62)))
+            position = add((0, uniform(17, 44), -24), times(rotate(turn(yaw=uniform(0, 360)), (1, 0, 0)), uniform(10, 50)))
             drift = hover(uniform(0.5, 1.2), uniform(9, 16))
             self._level.entity("Sky lantern", position, [drift], props.sky_lantern(), shadow=False)
 
     def _trees(self) -> None:
         kinds = [props.tree(BLOSSOM, 1), props.tree(MAPLE, 2), props.tree(mix(BLOSSOM, CREAM, 0.4), 3), props.tree(LEAF, 4)]
-        chosen = [(-8, 10.4, 0), (9.5, 21.8, 0), (-17, 23, 1), (15, 10.6, 1), (-7, 32, 2), (7, 33, 0), (45, 5, 0), (-38, 5.6, 1)]
-        chosen += [(-8, -21, 0), (8, -21, 2), (-6.5, -30, 1), (6.5, -30, 0), (-22, 11.5, 2)]
+        chosen = [(-8, 10.4, 0), (21.5, 21, 0), (-17, 23, 1), (19, 10.6, 1), (-7, 32, 2), (7, 33, 0), (45, 5, 0), (-38, 5.6, 1)]
+        chosen += [(-8, -21, 0), (8, -21, 2), (-6.5, -30, 1), (6.5, -30, 0)]
         self._taken += [(x, z, 2) for x, z, _ in chosen]
         pine = props.pine()
         for (x, y, z), block in self._spots(900):

@@ -4,7 +4,7 @@ import math
 
 from colours import rgb
 from glb import Json
-from textures import SUNSET_BEARING
+from textures import SKY_HEADROOM, SUNSET_BEARING
 
 LAYERS = ["Default", "Scenery", "Hero", "Guards", "Triggers"]
 MATERIALS = [{"name": name, "file": f"materials/{name.lower()}.glsl"} for name in ("Sea", "Reflection")]
@@ -46,14 +46,16 @@ def scene() -> Json:
         _action("Pause", "BUTTON", _key("escape"), _key("p"), _pad("button", 9)),
     ]
     return {
-        "environment": {"file": "sky.png", "intensity": 1.0, "rotationY": math.radians(SUNSET_BEARING), "createSkybox": True, "skyboxIgnoreFog": True},
-        "fog": {"mode": "EXP2", "color": rgb(0x7A5A94), "density": 0.0045},
+        "environment": {"file": "sky.png", "intensity": SKY_HEADROOM, "rotationY": math.radians(SUNSET_BEARING), "createSkybox": True, "skyboxIgnoreFog": True},
+        "ambientColor": rgb(0x304868),
+        "fog": {"mode": "EXP2", "color": rgb(0x8A5E8C), "density": 0.003},
         "postProcessing": {
             "defaultPipeline": True,
             "fxaa": True,
-            "toneMappingType": "KHR_PBR_NEUTRAL",
+            "msaaSamples": 4,
+            "toneMappingType": "ACES",
             "exposure": 1.0,
-            "bloom": {"enabled": True, "threshold": 0.9, "intensity": 0.5},
+            "bloom": {"enabled": True, "threshold": 0.8, "intensity": 0.8, "kernel": 96},
             "vignette": {"enabled": True, "weight": 1.0},
         },
         "collisionLayers": {"layers": LAYERS, "matrix": [[_collide(a, b) for b in LAYERS] for a in LAYERS]},

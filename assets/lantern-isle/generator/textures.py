@@ -12,7 +12,9 @@ from terrain import Block, Terrain
 
 TILE, ATLAS_COLUMNS = 16, 4
 # Degrees from north towards west.
-SUNSET_BEARING = 38
+SUNSET_BEARING = 48
+# The sky is stored this many times too dark, which leaves room for the sun.
+SKY_HEADROOM = 3
 # Metres from the island's middle to the edge of the picture of its shallows.
 CHARTED = 56
 DEEP_WATER = rgb(0x143A5C)
@@ -94,29 +96,29 @@ def _gradient(stops: list[tuple[float, Colour]], at: float) -> Colour:
 def sky() -> bytes:
     """A panorama of dusk, with the sunset in the middle of the picture."""
     width, height = 1536, 768
-    sunward = [(0, rgb(0xFFC27A)), (4, rgb(0xFA9468)), (11, rgb(0xC2628A)), (24, rgb(0x59488F)), (55, rgb(0x232A62))]
-    away = [(0, rgb(0x8A6496)), (6, rgb(0x72568F)), (18, rgb(0x3C3E80)), (55, rgb(0x232A62))]
-    sun, lit_cloud, dark_cloud, haze = rgb(0xFFF0C4), rgb(0xFFA688), rgb(0x5A4880), rgb(0x3A3868)
+    sunward = [(0, rgb(0xFFA860)), (3, rgb(0xE87C5C)), (8, rgb(0x9C5480)), (18, rgb(0x484080)), (55, rgb(0x222C60))]
+    away = [(0, rgb(0x7E5C8C)), (5, rgb(0x5C4C88)), (16, rgb(0x343C78)), (55, rgb(0x222C60))]
+    sun, lit_cloud, dark_cloud, haze = shade(rgb(0xFFD8A0), SKY_HEADROOM), rgb(0xFF9478), rgb(0x5A4880), rgb(0x3A3868)
 
-    def pixel(x: int, y: int) -> bytes:
+    def light(x: int, y: int) -> Colour:
         bearing, elevation = 360 * ((x + 0.5) / width - 0.5), 180 * (0.5 - (y + 0.5) / height)
         if elevation < -12 or elevation > 55:
-            return srgb_bytes(haze if elevation < 0 else away[-1][1])
-        warmth = math.cos(math.radians(bearing / 2)) ** 6
+            return haze if elevation < 0 else away[-1][1]
+        warmth = math.cos(math.radians(bearing / 2)) ** 8
         colour = mix(_gradient(away, elevation), _gradient(sunward, elevation), warmth)
         if elevation < 0:
-            return srgb_bytes(mix(colour, haze, smoothstep(0, -12, elevation)))
-        from_sun = math.hypot(bearing, elevation - 5)
-        colour = mix(colour, sun, max(smoothstep(2.1, 1.7, from_sun), 0.55 * math.exp(-from_sun / 6)))
+            return mix(colour, haze, smoothstep(0, -12, elevation))
+        from_sun = math.hypot(bearing, elevation - 4)
+        colour = mix(colour, sun, max(smoothstep(2.0, 1.6, from_sun), 0.3 * math.exp(-from_sun / 4)))
         # Clouds thin out before the picture's seam.
         band = smoothstep(2, 8, elevation) * smoothstep(40, 18, elevation) * smoothstep(180, 160, abs(bearing))
         if band:
             cloud = fractal(bearing / 20, math.sqrt(elevation) * 2.6 + bearing / 90, seed=12, octaves=4)
             tint = mix(dark_cloud, lit_cloud, (0.15 + 0.85 * warmth) * smoothstep(36, 4, elevation))
             colour = mix(colour, tint, 0.75 * band * smoothstep(0.05, 0.35, cloud))
-        return srgb_bytes(colour)
+        return colour
 
-    return png.encode(width, height, pixel)
+    return png.encode(width, height, lambda x, y: srgb_bytes(shade(light(x, y), 1 / SKY_HEADROOM)))
 
 
 def _shallows(terrain: Terrain) -> bytes:
@@ -159,5 +161,5 @@ def materials(terrain: Terrain) -> dict[str, Material]:
         "Reflection": Material(roughness=1),
         "Window": Material(glow=LANTERNS["amber"], glow_strength=2.0),
         "Ember": Material(glow=rgb(0xFF8A30), glow_strength=8.0),
-        **{f"Paper {name}": Material(glow=glow, glow_strength=3.5, glow_texture=paper) for name, glow in LANTERNS.items()},
+        **{f"Paper {name}": Material(glow=glow, glow_strength=2.6, glow_texture=paper) for name, glow in LANTERNS.items()},
     }

@@ -19,6 +19,6 @@ void surface(inout Surface s) {
     float far = distance(s.position, u_camera_position);
     vec2 slope = choppiness * (0.5 * swell / (1.0 + far / 60.0) + ripples / (1.0 + far * far / 900.0));
     s.normal = vec3(slope.x, 1.0, slope.y);
-    s.roughness = mix(0.1, 0.24, min(far / 120.0, 1.0));
+    s.roughness = mix(0.1, 0.42, min(far / 110.0, 1.0));
     s.alpha = opacity;
 }
