@@ -1,4 +1,6 @@
-use image::{DynamicImage, ImageError, ImageFormat};
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 use tickstone_sim::Diagnostic;
 
 use crate::{Asset, AssetKind, Assets, Filter, Format, LoadOptions, format};
@@ -128,6 +130,9 @@ impl Image {
             Some(format @ Format::Hdr) => (ImageFormat::Hdr, format.name()),
             _ => return Err(format::not_a(AssetKind::Image, bytes)),
         };
+        if let Ok((width, height)) = ImageReader::with_format(Cursor::new(bytes), codec).into_dimensions() {
+            check_size(width, height)?;
+        }
         // This refuses, from the header alone, an image that would need more than 512 MiB.
         let decoded = image::load_from_memory_with_format(bytes, codec).map_err(|error| match error {
             ImageError::Limits(_) => Diagnostic::error("the image is too large to load").help("scale it down"),

@@ -161,7 +161,9 @@ impl Model {
 
     /// How many triangles the default scene shows.
     pub fn triangle_count(&self) -> u64 {
-        self.placed_meshes().map(|(mesh, _)| mesh.triangle_count() as u64).sum()
+        let of_meshes: Vec<u64> = self.meshes.iter().map(|mesh| mesh.triangle_count() as u64).collect();
+        let shown = self.walk().map(|(index, _)| &self.nodes[index]);
+        shown.filter_map(|node| Some(of_meshes[node.mesh?] * node.copies().len() as u64)).fold(0, u64::saturating_add)
     }
 
     /// The tight box around the default scene's triangles, before skinning and morphing. Visits every vertex.

@@ -276,3 +276,16 @@ fn lights_cameras_extras_and_quantised_keys_are_read() {
     assert_eq!(clip.duration, 2.0);
     assert_near(clip.channels[0].rotation(2.0) * Vec3::X, Vec3::NEG_X);
 }
+
+#[test]
+fn a_small_file_that_describes_a_vast_model_is_refused() {
+    let zeros = |count: u32| json!({"componentType": F32, "type": "VEC3", "count": count});
+    let mut gltf = Gltf::triangle();
+    gltf.json["accessors"] = json!([zeros(67_108_863), zeros(60_000)]);
+    gltf.json["meshes"][0]["primitives"][0]["attributes"] = json!({"POSITION": 1});
+    let instanced = |accessor: u32| json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": accessor}}});
+    gltf.json["nodes"][0]["extensions"] = instanced(0);
+    assert_says(&gltf.load().unwrap_err(), &["unpacks to over 256 MiB"]);
+    gltf.json["nodes"][0]["extensions"] = instanced(1);
+    assert_says(&gltf.load().unwrap_err(), &["500 million triangles"]);
+}

@@ -59,7 +59,7 @@ fn damaged_and_mistaken_media_are_explained() {
     assert_says(&assets.image("a.wav").unwrap_err(), &["expected an image", "WAV"]);
     assert_says(
         &Image::from_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 60000 +X 60000\n").unwrap_err(),
-        &["too large"],
+        &["60000x60000", "16384"],
     );
 }
 

@@ -114,3 +114,14 @@ fn a_binary_stl_may_call_itself_solid_and_a_text_one_may_hold_several() {
     assert_says(&model("a.stl", &solid[..solid.len() - 13]).unwrap_err(), &["cut short"]);
     assert_says(&model("a.stl", solid.replace("vertex 0 1 0\n", "")).unwrap_err(), &["a.stl:6:1", "3 vertices"]);
 }
+
+#[test]
+fn one_statement_names_several_libraries_with_spaces_and_both_sides_are_drawn() {
+    let obj = format!(
+        "mtllib a.mtl  old\\ paint.mtl \"new paint.MTL\"\nusemtl a\n{TRIANGLE_OBJ}usemtl b\nf 3 2 1\nusemtl c\nf 2 1 3"
+    );
+    let files = [("m.obj", &*obj), ("a.mtl", "newmtl a"), ("old paint.mtl", "newmtl b"), ("new paint.MTL", "newmtl c")];
+    let model = Assets::memory(files.map(|(path, text)| (path, text.to_owned()))).model("m.obj").unwrap();
+    assert_eq!(model.warnings, []);
+    assert_eq!(model.materials.iter().filter(|material| material.double_sided).count(), 3);
+}

@@ -21,8 +21,13 @@ use tickstone_sim::{Diagnostic, Value};
 use super::ModelFile;
 use crate::{Bytes, Model, impostor, path};
 
-/// The most bytes of vertices and keys that one file may unpack to. Small files can describe very large meshes.
+/// Small files can describe very large meshes. Vertices and keys may unpack to an allowance and a multiple of the
+/// buffers' size, up to a limit.
+const UNPACKED_ALLOWANCE: usize = 256 << 20;
+const MAX_UNPACKING_RATIO: usize = 64;
 const MAX_UNPACKED_BYTES: usize = 3 << 30;
+/// In the default scene, counting every instance.
+const MAX_TRIANGLES: u64 = 500_000_000;
 
 /// A parsed file with its buffers.
 struct Gltf<'a> {
@@ -30,6 +35,7 @@ struct Gltf<'a> {
     root: &'a json::Root,
     buffers: Vec<&'a [u8]>,
     unpacked: Cell<usize>,
+    most_unpacked: usize,
 }
 
 pub(super) fn decode(file: &ModelFile, bytes: &[u8]) -> Result<Model, Diagnostic> {
@@ -39,7 +45,10 @@ pub(super) fn decode(file: &ModelFile, bytes: &[u8]) -> Result<Model, Diagnostic
     let loaded: Vec<Option<Bytes>> = loaded.collect::<Result<_, _>>()?;
     // A buffer with no address is the binary chunk; if there is none, any view of it is out of range.
     let buffers = loaded.iter().map(|bytes| bytes.as_deref().unwrap_or(chunk)).collect();
-    let gltf = Gltf { file, root: &root, buffers, unpacked: Cell::new(0) };
+    let stored = loaded.iter().flatten().map(|bytes| bytes.len()).sum::<usize>() + chunk.len();
+    let most_unpacked =
+        stored.saturating_mul(MAX_UNPACKING_RATIO).saturating_add(UNPACKED_ALLOWANCE).min(MAX_UNPACKED_BYTES);
+    let gltf = Gltf { file, root: &root, buffers, unpacked: Cell::new(0), most_unpacked };
 
     let sorted = |names: &[String]| Vec::from_iter(std::collections::BTreeSet::from_iter(names.iter().cloned()));
     let (extensions_used, extensions_required) = (sorted(&root.extensions_used), sorted(&root.extensions_required));
@@ -52,6 +61,10 @@ pub(super) fn decode(file: &ModelFile, bytes: &[u8]) -> Result<Model, Diagnostic
     gltf.skins(&mut model)?;
     gltf.nodes(&mut model)?;
     gltf.clips(&mut model)?;
+    if model.triangle_count() > MAX_TRIANGLES {
+        let error = file.error(format!("the model shows over {} million triangles", MAX_TRIANGLES / 1_000_000));
+        return Err(error.help("simplify its meshes, or use fewer instances"));
+    }
     Ok(model)
 }
 
@@ -93,8 +106,8 @@ impl<'a> Gltf<'a> {
 
     fn reserve(&self, place: &str, bytes: usize) -> Result<(), Diagnostic> {
         self.unpacked.set(self.unpacked.get().saturating_add(bytes));
-        if self.unpacked.get() > MAX_UNPACKED_BYTES {
-            let error = self.file.error(format!("{place}: the model unpacks to over {} GiB", MAX_UNPACKED_BYTES >> 30));
+        if self.unpacked.get() > self.most_unpacked {
+            let error = self.file.error(format!("{place}: the model unpacks to over {} MiB", self.most_unpacked >> 20));
             return Err(error.help("simplify it, or split it into several files"));
         }
         Ok(())
