@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use tickstone_assets::Loader;
 use tickstone_audio::Mixer;
 use tickstone_level::{Scene, SceneDriver};
 use tickstone_render::{Preset, Renderer, Upload};
@@ -86,9 +87,16 @@ impl<'a> Stage<'a> {
 
     /// Lets the loaders copy what they load to the window's GPU, within their budgets.
     pub(super) fn upload_to(&self, view: &View) {
+        // SAFETY: the renderer was made on the surface's display.
+        unsafe { view.renderer.gpu().share(view.surface.sharing.clone()) };
         for loader in [self.scenes.loader(), self.scenes.background()] {
             Upload::attach(view.renderer.gpu(), loader);
         }
+    }
+
+    /// Drops the tasks, and with them the GPU objects that they were filling.
+    pub(super) fn stop_loading(&self) {
+        [self.scenes.loader(), self.scenes.background()].into_iter().for_each(Loader::cancel);
     }
 
     pub(super) fn handle(&mut self, view: &mut View, event: &WindowEvent) {

@@ -85,6 +85,7 @@ impl App<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, outcome: Result<(), Diagnostic>) {
         self.outcome = outcome;
         // GPU objects must go while their context and its display are alive.
+        self.stage.stop_loading();
         self.view = None;
         event_loop.exit();
     }

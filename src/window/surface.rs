@@ -8,6 +8,7 @@ use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
+use tickstone_render::Sharing;
 use tickstone_sim::Diagnostic;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
@@ -19,6 +20,8 @@ pub(crate) struct Surface {
     /// Declared first, and so dropped before the window that it draws to.
     pub(crate) display: Display<WindowSurface>,
     pub(crate) window: Window,
+    /// Of the display's context.
+    pub(super) sharing: Sharing,
     holds_cursor: bool,
 }
 
@@ -59,7 +62,8 @@ impl Surface {
         let context = context.make_current(&surface)?;
         // Without vertical sync, the shortest frame limits the rate.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
-        Ok(Self { display: Display::from_context_surface(context, surface)?, window, holds_cursor: false })
+        let sharing = Sharing::new(config, &context);
+        Ok(Self { display: Display::from_context_surface(context, surface)?, window, sharing, holds_cursor: false })
     }
 
     pub(super) fn is_software(&self) -> bool {

@@ -64,7 +64,7 @@ fn a_scene_loaded_over_many_frames_shows_its_texture_and_replays_with_no_window(
     let next = String::from_utf8(project.read("main.scene.json")).unwrap().replace("a.obj", "b/a.obj");
     let project = project.with("next.scene.json", next).with("spare.png", png(1, 1, [0; 3]));
     let project = project.with("b/a.obj", square(0)).with("b/a.mtl", "newmtl m\nmap_Kd a.png\n");
-    project.write("b/a.png", png(512, 512, [0, 0, 255]));
+    project.write("b/a.png", png(1024, 600, [0, 0, 255]));
     let (game, window) =
         display.open(&project, "run main.scene.json --size 100x100 --record play.replay --dump played.json");
     wait_to_see(&display, &project, &window, "-b");

@@ -44,7 +44,8 @@ pub use feature::{Feature, Features};
 pub use features::{CubeMap, EnvironmentLight};
 pub use frame::{Frame, Paint};
 pub use gpu::{
-    Both, ColorSpace, Gpu, Headless, Limits, MIPMAPPED, NEAREST, SMOOTH, Shader, Texture, Uniform, UniformSet, Upload,
+    Both, ColorSpace, Gpu, Headless, Limits, MIPMAPPED, NEAREST, SMOOTH, Shader, Sharing, Texture, Uniform, UniformSet,
+    Upload,
 };
 pub use graph::{COLOR, DEPTH, Format, Graph, Name, PassBuilder, Size, Stage, Target};
 pub use item::{Item, Phase};

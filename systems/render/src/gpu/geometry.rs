@@ -43,15 +43,19 @@ macro_rules! streams {
             implement_vertex!($vertex, $field);
         )*
 
+        #[derive(Default)]
         struct Streams { $($field: Option<Buffer<[$vertex]>>),* }
 
         impl Streams {
-            fn empty(gpu: &Gpu, primitive: &Primitive) -> Result<Self> {
-                Ok(Self {$($field: {
-                    let $primitive = primitive;
-                    let make = || Buffer::empty_array(gpu, BufferType::ArrayBuffer, $list.len(), BufferMode::Default);
-                    (!$list.is_empty()).then(make).transpose()?
-                }),*})
+            /// Makes the first buffer that is still missing, and returns whether there was one.
+            fn add_missing(&mut self, gpu: &Gpu, primitive: &Primitive) -> Result<bool> {
+                $(let $primitive = primitive;
+                if self.$field.is_none() && !$list.is_empty() {
+                    let kind = BufferType::ArrayBuffer;
+                    self.$field = Some(Buffer::empty_array(gpu, kind, $list.len(), BufferMode::Default)?);
+                    return Ok(true);
+                })*
+                Ok(false)
             }
 
             fn write(&self, primitive: &Primitive, range: Range<usize>) {
@@ -121,12 +125,13 @@ pub(crate) struct Geometry {
 impl Geometry {
     pub fn new(gpu: &Gpu, primitive: &Primitive) -> Result<Self> {
         let mut geometry = Self::empty(gpu, primitive)?;
+        while geometry.add_stream(gpu, primitive)? {}
         geometry.write_vertices(primitive, 0..primitive.positions.len());
         geometry.write_indices(primitive, 0..primitive.indices.len());
         Ok(geometry)
     }
 
-    /// Room for the primitive.
+    /// Room for the primitive, but for its vertices: see [`add_stream`](Self::add_stream).
     pub fn empty(gpu: &Gpu, primitive: &Primitive) -> Result<Self> {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
         let morph_texels = primitive.positions.len() * primitive.targets.len() * 2;
@@ -134,11 +139,16 @@ impl Geometry {
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             morph_reach: vec![Bounds::default(); primitive.targets.len()],
-            streams: Streams::empty(gpu, primitive)?,
+            streams: Streams::default(),
             indices: IndexBuffer::empty(gpu, PrimitiveType::TrianglesList, primitive.indices.len())?,
             morphs: (morph_texels > 0).then(morphs).transpose()?,
             instances: RefCell::default(),
         })
+    }
+
+    /// Makes room for one more of the vertices' attributes, and returns whether any was still without.
+    pub fn add_stream(&mut self, gpu: &Gpu, primitive: &Primitive) -> Result<bool> {
+        self.streams.add_missing(gpu, primitive)
     }
 
     pub fn write_vertices(&mut self, primitive: &Primitive, range: Range<usize>) {

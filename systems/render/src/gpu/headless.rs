@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use glium::backend::{Context, Facade};
 
-use crate::{Error, Result};
+use crate::{Error, Gpu, Result, Sharing};
 
 /// An OpenGL 3.3 core context with no window, made through an EGL device. It belongs to the thread that made it.
 #[derive(Clone)]
 pub struct Headless {
     context: Rc<Context>,
+    sharing: Sharing,
     errors: Rc<RefCell<Vec<String>>>,
 }
 
@@ -18,13 +19,21 @@ impl Headless {
     /// Opens the first device that offers OpenGL 3.3. With no GPU, that is Mesa's software renderer.
     pub fn new() -> Result<Self> {
         let errors = Rc::default();
-        let context = egl::open(&errors).map_err(|error| {
+        let (context, sharing) = egl::open(&errors).map_err(|error| {
             Error::new(format!(
                 "cannot draw without a window: {error}; this needs an EGL driver with OpenGL 3.3 \
                  (on Debian or Ubuntu: apt install libegl1 libgl1-mesa-dri)"
             ))
         })?;
-        Ok(Self { context, errors })
+        Ok(Self { context, sharing, errors })
+    }
+
+    /// [`Gpu::share`], for a GPU that was made on this context. Any other is left alone.
+    pub fn share_with(&self, gpu: &Gpu) {
+        if Rc::ptr_eq(gpu.context(), &self.context) {
+            // SAFETY: it is the very context that `sharing` was made of.
+            unsafe { gpu.share(self.sharing.clone()) }
+        }
     }
 
     /// Takes the GL errors that the driver has reported since the last call.
@@ -43,7 +52,7 @@ impl Facade for Headless {
 mod egl {
     use super::*;
 
-    pub fn open(_: &Rc<RefCell<Vec<String>>>) -> Result<Rc<Context>> {
+    pub fn open(_: &Rc<RefCell<Vec<String>>>) -> Result<(Rc<Context>, Sharing)> {
         Err(Error::new("this platform has no EGL"))
     }
 }
@@ -97,7 +106,7 @@ mod egl {
         }
     }
 
-    pub fn open(errors: &Rc<RefCell<Vec<String>>>) -> Result<Rc<Context>> {
+    pub fn open(errors: &Rc<RefCell<Vec<String>>>) -> Result<(Rc<Context>, Sharing)> {
         let mut result = Err(Error::new("EGL lists no device"));
         for device in Device::query_devices()? {
             result = open_device(&device, errors.clone());
@@ -108,7 +117,7 @@ mod egl {
         result
     }
 
-    fn open_device(device: &Device, errors: Rc<RefCell<Vec<String>>>) -> Result<Rc<Context>> {
+    fn open_device(device: &Device, errors: Rc<RefCell<Vec<String>>>) -> Result<(Rc<Context>, Sharing)> {
         // SAFETY: no native display is passed, so there is no handle that could dangle.
         let display = unsafe { Display::with_device(device, None) }?;
         let template =
@@ -122,6 +131,7 @@ mod egl {
             .build(None);
         // SAFETY: the attributes name no native window.
         let context = unsafe { display.create_context(&config, &attributes) }?.make_current_surfaceless()?;
+        let sharing = Sharing::new(glutin::config::Config::Egl(config), &context);
         let callback = Box::new(move |source, kind, _, _, expected_by_nobody: bool, message: &str| {
             let is_error = matches!((source, kind), (Source::Api, MessageType::Error));
             if is_error && expected_by_nobody && errors.borrow().len() < MAX_ERRORS {
@@ -130,6 +140,6 @@ mod egl {
         });
         let behavior = DebugCallbackBehavior::Custom { callback, synchronous: true };
         // SAFETY: the backend owns a valid context, and glium is told to check that it is current before each call.
-        Ok(unsafe { Context::new(Surfaceless { display, context }, true, behavior) }?)
+        Ok((unsafe { Context::new(Surfaceless { display, context }, true, behavior) }?, sharing))
     }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use glium::Rect;
 use glium::texture::MipmapsOption::EmptyMipmaps;
 use glium::texture::{
-    ClientFormat, RawImage2d, SrgbFormat, SrgbTexture2d, Texture2d, TextureAny, UncompressedFloatFormat,
+    ClientFormat, Dimensions, RawImage2d, SrgbFormat, SrgbTexture2d, Texture2d, TextureAny, UncompressedFloatFormat,
 };
 use glium::uniforms::{SamplerBehavior, UniformValue};
 use tickstone_assets::{Image, Pixels};
@@ -66,6 +66,38 @@ impl GpuImage {
                 Self::Srgb(SrgbTexture2d::empty_with_format(gpu, SrgbFormat::U8U8U8U8, EmptyMipmaps, width, height)?)
             }
         })
+    }
+
+    /// OpenGL's name for the format that [`empty`](Self::empty) chooses.
+    pub fn sized_format(image: &Image, space: ColorSpace) -> u32 {
+        const RGBA32F: u32 = 0x8814;
+        const RGBA8: u32 = 0x8058;
+        const SRGB8_ALPHA8: u32 = 0x8C43;
+        match (&image.pixels, space) {
+            (Pixels::RgbaF32(_), _) => RGBA32F,
+            (Pixels::Rgba8(_), ColorSpace::Linear) => RGBA8,
+            (Pixels::Rgba8(_), ColorSpace::Srgb) => SRGB8_ALPHA8,
+        }
+    }
+
+    /// Like [`empty`](Self::empty), from a texture that is made already.
+    ///
+    /// # Safety
+    /// `id` must name a texture of this GPU that nothing else owns, with the image's size, every mipmap level, and its
+    /// [`sized_format`](Self::sized_format).
+    pub unsafe fn adopt(gpu: &Gpu, id: u32, image: &Image, space: ColorSpace) -> Self {
+        let size = Dimensions::Texture2d { width: image.width, height: image.height };
+        // SAFETY: the caller vouches for all that glium is told here.
+        unsafe {
+            let linear = |format| Self::Linear(Texture2d::from_id(gpu, format, id, true, EmptyMipmaps, size));
+            match (&image.pixels, space) {
+                (Pixels::RgbaF32(_), _) => linear(UncompressedFloatFormat::F32F32F32F32),
+                (Pixels::Rgba8(_), ColorSpace::Linear) => linear(UncompressedFloatFormat::U8U8U8U8),
+                (Pixels::Rgba8(_), ColorSpace::Srgb) => {
+                    Self::Srgb(SrgbTexture2d::from_id(gpu, SrgbFormat::U8U8U8U8, id, true, EmptyMipmaps, size))
+                }
+            }
+        }
     }
 
     /// Copies some rows of `image` to a mipmap level of its size.

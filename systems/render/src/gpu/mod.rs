@@ -1,5 +1,6 @@
 //! The GL context, and what is kept on it.
 
+mod allocator;
 mod geometry;
 mod headless;
 mod images;
@@ -22,6 +23,8 @@ use glium::{Api, CapabilitiesSource, Program, Version};
 use tickstone_assets::{Image, Mesh};
 use tickstone_sim::{Diagnostic, Severity};
 
+use allocator::Allocator;
+pub use allocator::Sharing;
 pub(crate) use geometry::{Geometry, Instance};
 pub use headless::Headless;
 pub use images::ColorSpace;
@@ -78,6 +81,8 @@ impl<A, V: Eq + Hash, C: Clone> Copies<A, V, C> {
 
 /// The GL context with its caches. It is a glium `Facade`, so buffers and textures are made from it.
 pub struct Gpu {
+    /// Declared first, and so dropped before the context that it shares with.
+    allocator: RefCell<Option<Allocator>>,
     context: Rc<Context>,
     limits: Limits,
     programs: RefCell<Programs>,
@@ -110,6 +115,7 @@ impl Gpu {
                 table_texels: capabilities.max_texture_buffer_size.unwrap_or(65_536) as usize,
                 samples: capabilities.max_framebuffer_samples.unwrap_or(4) as u32,
             },
+            allocator: RefCell::default(),
             context,
             programs: RefCell::default(),
             images: Copies::new(),
@@ -135,6 +141,17 @@ impl Gpu {
     pub fn is_software(&self) -> bool {
         let name = self.context.get_opengl_renderer_string().to_lowercase();
         ["llvmpipe", "softpipe", "software", "swiftshader", "basic render"].iter().any(|known| name.contains(known))
+    }
+
+    /// On a software renderer, lets an [`Upload`] make room for large textures on another thread.
+    ///
+    /// # Safety
+    /// `sharing` must be of this GPU's own context.
+    pub unsafe fn share(&self, sharing: Sharing) {
+        if cfg!(target_os = "linux") && self.is_software() {
+            // SAFETY: `self.context` keeps that context alive, and is dropped after the allocator.
+            self.allocator.replace(unsafe { Allocator::start(sharing) });
+        }
     }
 
     /// The image as a mipmapped texture, top row first. It is uploaded once, and freed after the image is.

@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use tickstone_assets::{AnyAsset, Image, Loader, Mesh, Model, Pixels, Step};
 
+use super::allocator::Name;
 use super::images::{GpuImage, halve};
 use super::{ColorSpace, Geometry, Gpu};
 use crate::Result;
@@ -18,12 +19,17 @@ const SLICE_BYTES: usize = 512 << 10;
 const VERTEX_BYTES: usize = 96;
 const MORPH_BYTES: usize = 128;
 
+/// Making room for more than this takes longer than a slice, so it waits for a new frame or goes to another thread.
+const LARGE_BYTES: usize = 2 << 20;
+
 /// What one step achieved.
 enum Outcome {
     /// This many bytes were copied, which may be none, and there are more.
     Copied(usize),
     /// A worker thread has not finished.
     Waiting,
+    /// The next step is a long one, which should open a frame.
+    Pausing,
     Done,
 }
 
@@ -74,7 +80,13 @@ impl Upload {
         for mesh in &model.meshes {
             let bytes = mesh.primitives.iter().map(|part| part.positions.len() * VERTEX_BYTES + part.indices.len() * 4);
             self.total += bytes.sum::<usize>();
-            self.jobs.push_back(Job::Mesh(MeshJob { mesh: mesh.clone(), parts: Vec::new(), vertices: 0, indices: 0 }));
+            self.jobs.push_back(Job::Mesh(MeshJob {
+                mesh: mesh.clone(),
+                parts: Vec::new(),
+                vertices: 0,
+                indices: 0,
+                has_paused: false,
+            }));
         }
         for (texture, slot) in model.materials.iter().flat_map(texture_slots) {
             self.add_image(&model.images[texture.image], slot.space);
@@ -86,11 +98,11 @@ impl Upload {
         let queued = |job: &Job| matches!(job, Job::Image(job) if Arc::ptr_eq(&job.image, image) && job.space == space);
         if !self.jobs.iter().any(queued) {
             self.total += row_bytes(image) * image.height as usize * 4 / 3;
-            self.jobs.push_back(Job::Image(ImageJob { image: image.clone(), space, started: None }));
+            self.jobs.push_back(Job::Image(ImageJob { image: image.clone(), space, room: None, started: None }));
         }
     }
 
-    /// Copies one slice. Returns `false` if every job waits for a worker thread, so try again later.
+    /// Copies one slice. Returns `false` if the rest should wait for the next frame.
     pub fn step(&mut self) -> Result<bool> {
         let Some(mut job) = self.jobs.pop_front() else { return Ok(true) };
         let outcome = match &mut job {
@@ -103,10 +115,14 @@ impl Upload {
                 self.copied += bytes;
                 self.jobs.push_front(job);
             }
+            Outcome::Pausing => {
+                self.jobs.push_front(job);
+                return Ok(false);
+            }
             Outcome::Waiting => {
                 self.jobs.push_back(job);
                 self.waited += 1;
-                return Ok(self.waited % self.jobs.len() != 0);
+                return Ok(!self.waited.is_multiple_of(self.jobs.len()));
             }
         }
         self.waited = 0;
@@ -130,9 +146,16 @@ struct MeshJob {
     parts: Vec<Geometry>,
     vertices: usize,
     indices: usize,
+    has_paused: bool,
 }
 
 impl MeshJob {
+    /// Says, every other time, to wait before making a buffer that may be this large.
+    fn pauses(has_paused: &mut bool, bytes: usize) -> bool {
+        *has_paused = bytes > LARGE_BYTES && !*has_paused;
+        *has_paused
+    }
+
     fn step(&mut self, gpu: &Gpu) -> Result<Outcome> {
         if gpu.meshes.get(&self.mesh, ()).is_some() {
             return Ok(Outcome::Done);
@@ -140,6 +163,14 @@ impl MeshJob {
         let started = self.parts.len();
         if let Some(geometry) = self.parts.last_mut() {
             let primitive = &self.mesh.primitives[started - 1];
+            if self.vertices == 0 {
+                if Self::pauses(&mut self.has_paused, size_of_val(&primitive.positions[..])) {
+                    return Ok(Outcome::Pausing);
+                }
+                if geometry.add_stream(gpu, primitive)? {
+                    return Ok(Outcome::Copied(0));
+                }
+            }
             let count = (SLICE_BYTES / (VERTEX_BYTES + MORPH_BYTES * primitive.targets.len())).max(1);
             let vertices = self.vertices..(self.vertices + count).min(primitive.positions.len());
             if !vertices.is_empty() {
@@ -158,6 +189,9 @@ impl MeshJob {
             gpu.meshes.insert(&self.mesh, (), self.parts.drain(..).map(Rc::new).collect());
             return Ok(Outcome::Done);
         };
+        if Self::pauses(&mut self.has_paused, size_of_val(&next.indices[..])) {
+            return Ok(Outcome::Pausing);
+        }
         self.parts.push(Geometry::empty(gpu, next)?);
         (self.vertices, self.indices) = (0, 0);
         Ok(Outcome::Copied(0))
@@ -171,6 +205,8 @@ fn row_bytes(image: &Image) -> usize {
 struct ImageJob {
     image: Arc<Image>,
     space: ColorSpace,
+    /// The texture, while another thread makes it.
+    room: Option<Receiver<Name>>,
     started: Option<Levels>,
 }
 
@@ -185,13 +221,23 @@ struct Levels {
 
 impl ImageJob {
     fn step(&mut self, gpu: &Gpu) -> Result<Outcome> {
-        let Self { image, space, started } = self;
+        let Self { image, space, room, started } = self;
         let Some(levels) = started else {
             let small = row_bytes(image) * image.height as usize <= SLICE_BYTES / 8;
             let oversized = image.width.max(image.height) > gpu.limits().texture_size;
             if small || oversized || gpu.images.get(image, *space).is_some() {
                 return gpu.image(image, *space).map(|_| Outcome::Done);
             }
+            if room.is_none() && row_bytes(image) * image.height as usize > LARGE_BYTES {
+                let (format, size) = (GpuImage::sized_format(image, *space), [image.width, image.height]);
+                *room = gpu.allocator.borrow().as_ref().map(|allocator| allocator.make(format, size));
+            }
+            let texture = match room.as_ref().map(|room| room.try_recv().map(Name::take)) {
+                Some(Err(TryRecvError::Empty)) => return Ok(Outcome::Waiting),
+                // SAFETY: this GPU's allocator made it for this image, and has given it up.
+                Some(Ok(Some(id))) => unsafe { GpuImage::adopt(gpu, id, image, *space) },
+                _ => GpuImage::empty(gpu, image, *space)?,
+            };
             let (sender, smaller) = channel();
             let (mut level, space) = (image.clone(), *space);
             // Not on Rayon's pool, where physics would have to wait for it.
@@ -206,7 +252,6 @@ impl ImageJob {
             if started_worker.is_err() {
                 return gpu.image(image, space).map(|_| Outcome::Done);
             }
-            let texture = GpuImage::empty(gpu, image, space)?;
             *started = Some(Levels { texture, smaller, current: image.clone(), level: 0, rows: 0 });
             return Ok(Outcome::Copied(0));
         };

@@ -149,7 +149,7 @@ fn a_sliced_upload_gives_the_same_picture_and_unloading_frees_it() {
         let mut studio = Studio::facing();
         studio.scene().ambient_color = WHITE;
         studio.scene().clear_color = Vec4::ONE;
-        studio.write("map.png", png(512, 512, |x, y| [(x / 2) as u8, (y / 2) as u8, (x % 2 * 255) as u8, 255]));
+        studio.write("map.png", png(1024, 1024, |x, y| [(x / 4) as u8, (y / 4) as u8, (x % 2 * 255) as u8, 255]));
         let card = Card::with(paper(json!({"baseColorTexture": {"index": 0}}))).spawn(&mut studio);
         (studio, card)
     };

@@ -48,6 +48,7 @@ impl Studio {
         let camera = sim.spawn("Camera", (at(eye).looking_at(Vec3::ZERO), Camera::default()));
         let gl = Headless::new().unwrap();
         let renderer = Renderer::new(&gl, Preset::Full).unwrap();
+        gl.share_with(renderer.gpu());
         let mut studio = Self { sim, renderer, assets, camera, size: UVec2::new(160, 120), files, gl };
         studio.scene().clear_color = glam::Vec4::W;
         studio.scene().post_processing =
