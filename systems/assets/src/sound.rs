@@ -191,8 +191,10 @@ impl SoundStream {
     }
 }
 
-/// The track's id, its length and its decoder.
-fn open_track(reader: &dyn FormatReader) -> Result<(u32, Option<u64>, Box<dyn AudioDecoder>), Diagnostic> {
+/// A track's id, its length and its decoder.
+type OpenTrack = (u32, Option<u64>, Box<dyn AudioDecoder>);
+
+fn open_track(reader: &dyn FormatReader) -> Result<OpenTrack, Diagnostic> {
     let track = reader.default_track(TrackType::Audio);
     let found = track.and_then(|track| Some((track, track.codec_params.as_ref()?.audio()?)));
     let (track, parameters) = found.ok_or_else(|| explain(Error::Unsupported("it has no sound track")))?;

@@ -23,6 +23,7 @@ use workers::Workers;
 
 /// Makes the task that copies a decoded model or image to the GPU in slices; `None` if there is nothing to copy.
 type Uploader = Rc<dyn Fn(&AnyAsset) -> Option<Box<dyn Task>>>;
+type OnFinished = Rc<dyn Fn(&[Diagnostic])>;
 
 /// A queue of tasks that gets a budget of main-thread time in each frame. Clones share the queue.
 ///
@@ -64,7 +65,7 @@ struct Queue {
     led_last: Cell<u64>,
     is_running: Cell<bool>,
     uploader: RefCell<Option<Uploader>>,
-    on_finished: RefCell<Rc<dyn Fn(&[Diagnostic])>>,
+    on_finished: RefCell<OnFinished>,
     on_warning: RefCell<Rc<dyn Fn(Diagnostic)>>,
 }
 

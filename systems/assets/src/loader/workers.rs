@@ -21,7 +21,8 @@ const UPLOAD_SHARE: f32 = 0.05;
 /// Room for decoders that recurse, in an unoptimised build.
 const STACK_BYTES: usize = 8 << 20;
 
-type Work<T> = Box<dyn FnOnce(&Assets) -> Result<Arc<T>, Diagnostic> + Send>;
+type Outcome<T> = Result<Arc<T>, Diagnostic>;
+type Work<T> = Box<dyn FnOnce(&Assets) -> Outcome<T> + Send>;
 
 /// One loader's threads. URLs have a lane of their own, so that a slow server never holds up a local file.
 #[derive(Default)]
@@ -49,7 +50,7 @@ struct WorkerTask<T> {
     job: Arc<Job>,
     /// Taken by the first step, which comes after the task's dependencies.
     work: Option<Work<T>>,
-    result: Arc<Mutex<Option<Result<Arc<T>, Diagnostic>>>>,
+    result: Arc<Mutex<Option<Outcome<T>>>>,
     value: Rc<OnceCell<Arc<T>>>,
     bytes_seen: u64,
     upload: Option<Box<dyn Task>>,
