@@ -240,16 +240,21 @@ impl Game {
         self.name.clone().or_else(program).unwrap_or_else(|| "Tickstone".to_owned())
     }
 
-    pub(crate) fn build_registry(&self, assets: Assets, scripts: Option<tickstone_script::Mode>) -> Registry {
+    pub(crate) fn build_script_api(&self) -> Api {
         let mut api = Api::new();
         crate::bindings::bind(&mut api);
+        api.section("This game");
         self.script_api.iter().for_each(|bind| bind(&mut api));
+        api
+    }
+
+    pub(crate) fn build_registry(&self, assets: Assets, scripts: Option<tickstone_script::Mode>) -> Registry {
         let mut settings = self.script_settings.clone();
         settings.mode = scripts.unwrap_or(settings.mode);
 
         let mut registry = Registry::new();
         registry.service(assets);
-        crate::schedule::register_subsystems(&mut registry, api, settings);
+        crate::schedule::register_subsystems(&mut registry, self.build_script_api(), settings);
         crate::schedule::order_tick(&mut registry, |registry| {
             registry.begin_game();
             self.registrations.iter().for_each(|register| register(registry));

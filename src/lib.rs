@@ -75,6 +75,8 @@ mod manual {
     mod physics {}
     #[doc = include_str!("../docs/loading.md")]
     mod loading {}
+    #[doc = include_str!("../docs/scripting.md")]
+    mod scripting {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
     #[doc = include_str!("../docs/ui.md")]

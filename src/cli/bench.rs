@@ -55,6 +55,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     sim.restore(&start);
     let totals = Totals { tick, ..measure_rollback(sim, &input, &arguments)? };
     sim.take_output();
+    let not_lowered = tickstone_script::not_lowered(sim);
     drop(progress);
 
     let costs = |costs: &[Cost]| {
@@ -79,8 +80,13 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
         ("rollback_us", micros(totals.rollback)),
         ("systems", costs(&profile.systems)),
         ("scripts", costs(&profile.hooks)),
+        ("not_lowered", Value::of(&not_lowered)?),
     ]);
     console.print(if arguments.json { format!("{report:#}") } else { table(&report) });
+    if !arguments.json && !not_lowered.is_empty() {
+        console.print("\nnot lowered, so run by Rhai's own interpreter");
+        not_lowered.iter().for_each(|function| console.print(function));
+    }
     console.report_all(session.take_output().into_iter().filter_map(|output| match output {
         tickstone_sim::Output::Diagnostic(diagnostic) => Some(diagnostic),
         _ => None,

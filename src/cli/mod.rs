@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod check;
 mod convert;
 mod diff;
 mod inspect;
@@ -9,6 +10,7 @@ mod network;
 mod outputs;
 mod replay;
 mod run;
+mod script_api;
 mod verify;
 mod view;
 
@@ -45,6 +47,10 @@ enum Command {
     Verify(verify::Arguments),
     /// Names the differences between two saves or two recordings
     Diff(diff::Arguments),
+    /// Finds mistakes in levels, assemblies and scripts, without running them
+    Check(check::Arguments),
+    /// Prints all that this game's scripts can call
+    ScriptApi(script_api::Arguments),
     /// Writes a voxel world as a VWR file
     Convert(convert::Arguments),
     /// Prints the figures of a model, world, image, sound or font as JSON
@@ -78,6 +84,8 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Replay(arguments) => replay::main(game, arguments, console),
         Command::Verify(arguments) => verify::main(game, arguments, console),
         Command::Diff(arguments) => diff::main(game, arguments, console),
+        Command::Check(arguments) => check::main(game, arguments, console),
+        Command::ScriptApi(arguments) => script_api::main(game, arguments, console),
         Command::Convert(arguments) => convert::main(arguments, console),
         Command::Inspect(arguments) => inspect::main(arguments, console),
         Command::View(arguments) => view::main(arguments, console),

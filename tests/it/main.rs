@@ -2,6 +2,7 @@
 
 mod animation;
 mod bad_input;
+mod check;
 mod command_line;
 mod determinism;
 mod diagnosis;
@@ -23,6 +24,7 @@ mod recordings;
 mod render;
 mod rollback;
 mod saves;
+mod scripts;
 mod support;
 mod ui;
 mod voxels;

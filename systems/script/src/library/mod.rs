@@ -16,6 +16,7 @@ use tickstone_sim::Sim;
 pub(crate) use colors::color_from_hex;
 pub(crate) use game::{GAME, Game};
 pub(crate) use input::Input;
+pub(crate) use vectors::vector_part;
 
 use crate::api::Api;
 use crate::value::{Color, IntoVal};

@@ -16,6 +16,7 @@ use super::walk::{Accessor, Chain, Hold, Link, Method, Property, Step, Walk};
 use super::{Built, refuse};
 use crate::api::Form;
 use crate::interpreter::This;
+use crate::library::vector_part;
 use crate::program::Reach;
 use crate::program::syntax::{self, Link as Written};
 use crate::value::{Fields, Text, Val};
@@ -220,8 +221,9 @@ impl<'a> Builder<'a> {
                     let may_index = !accessor.get.is_partial && !self.is_standard(&format!("get${name}"), 1);
                     let builtin =
                         Builtin::named(name, 0).filter(|it| !it.changes_receiver() && !accessor.get.is_partial);
+                    let part = vector_part(self.api, name).filter(|_| at + 1 == written.len());
                     let (name, indexer) = (Val::Text(name.into()), may_index.then_some(indexer));
-                    Step::Property(Property { name, accessor, indexer, builtin })
+                    Step::Property(Property { name, part, accessor, indexer, builtin })
                 }
                 Written::Index(index) => {
                     let is_only_link = matches!(operator, Expr::Index(parts, ..) if std::ptr::eq(&parts.rhs, index));

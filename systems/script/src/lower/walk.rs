@@ -44,6 +44,8 @@ pub(super) enum Step {
 
 pub(super) struct Property {
     pub name: Val,
+    /// Which part of a vector it is, if it is one and ends the chain.
+    pub part: Option<usize>,
     pub accessor: Accessor,
     /// What answers for a type without this property, unless Rhai has one of the same name.
     pub indexer: Option<Accessor>,
@@ -132,7 +134,28 @@ impl<'a, 'run> Walk<'a, 'run> {
     }
 
     /// Follows the links from `at` on.
+    #[inline(always)]
     pub fn follow(&mut self, target: &mut Val, at: usize) -> Flow {
+        match self.vector_part(target, at) {
+            Some(result) => Ok(result),
+            None => self.follow_link(target, at),
+        }
+    }
+
+    /// Reads or writes a number in a vector, the commonest last link, with no call.
+    #[inline(always)]
+    fn vector_part(&mut self, target: &mut Val, at: usize) -> Option<Val> {
+        let chain = self.chain;
+        let (Step::Property(property), Val::Vec3(vector)) = (&chain.links[at].step, target) else { return None };
+        let part = &mut vector[property.part?];
+        let Some(assignment) = &chain.assignment else { return Some(Val::Float(*part)) };
+        *part = assignment.outcome(&Val::Float(*part), self.value.copy()).ok()?.to::<f32>()?;
+        (self.calls_setters, self.has_changed) = (true, true);
+        Some(Val::Unit)
+    }
+
+    #[inline(never)]
+    fn follow_link(&mut self, target: &mut Val, at: usize) -> Flow {
         let link = &self.chain.links[at];
         match (&link.step, &*target) {
             (_, Val::Unit) if link.is_optional => Ok(Val::Unit),

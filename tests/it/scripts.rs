@@ -1,0 +1,117 @@
+//! Scripts in the whole engine: both modes, the reference, the guide, and live reload.
+
+use std::path::{Path, PathBuf};
+
+use tickstone::prelude::*;
+use tickstone::script::{Mode, not_lowered};
+
+use crate::support::{LEVEL, Project, Ran};
+
+fn shipped(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn levels_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| if path.to_string_lossy().ends_with(".scene.json") { vec![path] } else { levels_in(&path) })
+        .collect()
+}
+
+#[test]
+fn the_reference_and_the_definitions_are_up_to_date() {
+    let project = Project::new();
+    project.run("script-api --write .").succeeds();
+    for file in ["script-api.md", "tickstone.d.rhai"] {
+        let committed = std::fs::read_to_string(shipped("docs").join(file)).unwrap().replace("\r\n", "\n");
+        assert!(
+            project.read(file) == committed.as_bytes(),
+            "docs/{file} is stale: cargo run -- script-api --write docs"
+        );
+    }
+}
+
+#[test]
+fn every_shipped_level_plays_alike_in_both_modes() {
+    let input = r#"[{"tick": 2, "action": "Move", "value": [0.3, 1]}, {"tick": 20, "action": "Jump", "value": 1},
+        {"tick": 21, "action": "Jump", "value": 0}, {"tick": 50, "action": "Move", "value": [-1, 0]}]"#;
+    let project = Project::new().with("input.json", input);
+    let is_scripted = |level: &PathBuf| std::fs::read_to_string(level).unwrap().contains("\"SCRIPT\"");
+    let levels: Vec<_> =
+        ["assets", "examples"].iter().flat_map(|it| levels_in(&shipped(it))).filter(is_scripted).collect();
+    assert!(!levels.is_empty());
+    for level in levels {
+        let [fast, plain] = ["fast", "plain"].map(|mode| {
+            let arguments = format!("run --headless --ticks 90 --input input.json --dump dump.json --scripts {mode}");
+            let ran = Ran::of(project.command(&arguments).arg(&level));
+            (ran.status, ran.stdout, ran.stderr, project.json("dump.json")["hash"].clone())
+        });
+        assert_eq!(fast, plain, "{}", level.display());
+    }
+}
+
+#[test]
+fn the_benchmarks_hooks_are_lowered_and_agree_with_rhai() {
+    for name in ["patrol", "steering", "states", "loops"] {
+        let source = std::fs::read(shipped(&format!("benches/scripts/{name}.rhai"))).unwrap();
+        let [fast, plain] = [Mode::Fast, Mode::Plain].map(|mode| {
+            let game = Game::new().embed([("a.rhai", source.clone())]).script_settings(|settings| settings.mode = mode);
+            let mut session = game.start().unwrap();
+            let sim = session.sim_mut();
+            let entity = sim.spawn("a", (Transform::IDENTITY,));
+            tickstone::script::attach(sim, Some(entity), "a", Value::Null).unwrap();
+            (0..120).for_each(|_| sim.step(&[]));
+            assert_eq!((sim.take_diagnostics(), not_lowered(sim)), (vec![], vec![]));
+            sim.hash()
+        });
+        assert_eq!(fast, plain, "{name}");
+    }
+}
+
+#[test]
+fn bench_says_which_hooks_were_not_lowered_and_why() {
+    let project = Project::playable().with("hero.rhai", "fn on_update(dt) {\n    try { 1 / 0 } catch {}\n}");
+    project.run("bench main.scene.json --ticks 8").succeeds().says(&["hero.rhai:2: `on_update` uses `try`"]);
+}
+
+/// A fence whose first line is `// NAME.rhai` is a whole file.
+#[test]
+fn the_guides_scripts_pass_the_check_and_run() {
+    let (guide, project) = (std::fs::read_to_string(shipped("docs/scripting.md")).unwrap(), Project::new());
+    let mut rows = Vec::new();
+    for block in guide.split("```rhai").skip(1).map(|rest| rest.split("```").next().unwrap().trim()) {
+        let file = block.lines().next().and_then(|line| line.strip_prefix("// ")).expect(block);
+        project.write(file, block);
+        rows.push(format!(r#"{{"type": "SCRIPT", "script": "{file}"}}"#));
+    }
+    project.write("main.scene.json", LEVEL.replace(r#"{"type": "SCRIPT", "script": "hero"}"#, &rows.join(", ")));
+    project.run("check .").succeeds();
+    assert_eq!(project.run("run main.scene.json --headless --ticks 200").succeeds().stderr, "");
+}
+
+#[cfg(feature = "window")]
+#[test]
+#[ignore = "needs Xvfb"]
+fn saving_a_script_changes_the_window_keeps_its_state_and_replays() {
+    let counter = |step: &str| {
+        format!(
+            "import \"words\" as words; fn fields() {{ #{{ count: 0 }} }}
+             fn on_update(dt) {{ this.count += {step}; if this.count == 10 {{ print(`counting`); }} }}
+             fn on_reloaded(value) {{ print(`${{words::say()}} {step} ${{this.count >= 10}}`); }}"
+        )
+    };
+    let project = Project::playable().with("hero.rhai", counter("1")).with("words.rhai", "fn say() { `step` }");
+    let display = crate::display::Display::start();
+    let (game, window) = display.open(&project, "run main.scene.json --size 160x100 --record a.replay --dump a.json");
+    game.wait_for("counting");
+    project.write("hero.rhai", counter("1000"));
+    assert_eq!(game.wait_for("step 1000 "), "true");
+    project.write("hero.rhai", counter(""));
+    game.wait_for("the old code is still running");
+    project.write("hero.rhai", counter("7"));
+    game.wait_for("step 7 true");
+    project.write("words.rhai", "fn say() { `stride` }");
+    game.wait_for("stride 7 true");
+    display.close(game, &window).succeeds();
+    assert_eq!(project.dump("replay a.replay")["hash"], project.json("a.json")["hash"]);
+}
