@@ -10,7 +10,8 @@ use tickstone_sim::{Attachment, Diagnostic, Handler, Output, Row, Severity, Sim,
 
 use super::{look, objects, path_in};
 use crate::{
-    Layout, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION, within_reach,
+    Grid, Layout, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION, landscape,
+    within_reach,
 };
 
 #[derive(Default, Deserialize)]
@@ -18,6 +19,7 @@ use crate::{
 struct Fields {
     /// A path, a stem or a number.
     file: Value,
+    landscape: Option<Landscape>,
     layout: Option<Layout>,
     thickness: Option<u8>,
     floor: Option<bool>,
@@ -31,6 +33,13 @@ struct Fields {
     _atlas: Value,
     #[serde(rename = "palette")]
     _palette: Value,
+}
+
+#[derive(Deserialize)]
+struct Landscape {
+    size: IVec3,
+    #[serde(default)]
+    seed: u64,
 }
 
 #[derive(Deserialize)]
@@ -98,6 +107,10 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         world.warnings.iter().for_each(|warning| row.report(sim, "file", warning.clone()));
         (voxels.grid, voxels.info) = (world.blocks.translated(offset), world.info.translated(offset));
     }
+    if let Some(wanted) = &fields.landscape {
+        let hills = generate(wanted, world.is_some()).map_err(|problem| ("landscape".to_owned(), problem))?;
+        voxels.grid = hills.translated(offset);
+    }
     let Some(palette) = look::palette(sim, row, world.as_deref()) else {
         row.reject();
         return Ok(());
@@ -129,6 +142,17 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         objects::spawn(sim, row, &world.objects, &choice, offset, depth);
     }
     Ok(())
+}
+
+fn generate(&Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Grid, Diagnostic> {
+    if has_file {
+        return Err(Diagnostic::error("this row has both a file and a landscape").help("leave one of them out"));
+    }
+    let refuse = |problem: String| Diagnostic::error(problem).help("give a size such as [1024, 128, 1024]");
+    if size.min_element() < 1 {
+        return Err(refuse(format!("a landscape of {size} has no blocks")));
+    }
+    landscape(size, seed).map_err(|error| refuse(error.to_string()))
 }
 
 fn placement(fields: &Fields) -> Result<Placement, Refusal> {

@@ -9,7 +9,7 @@ const KEPT: [&str; 8] = ["palette", "atlas", "sky", "objects", "solid", "layout"
 
 /// Replaces the world by the one that `file` names: a path from the game's root, a stem or a number.
 ///
-/// The `VOXELS` row stays on its entity and keeps every field but `fills` and `region`. A game with no such row gets
+/// The `VOXELS` row stays on its entity and keeps every field but `fills`, `landscape` and `region`. A game with no such row gets
 /// an entity named "World". After an error the world is as it was.
 pub fn load_world(sim: &mut Sim, file: &str) -> Result<(), Diagnostic> {
     let owner = sim.resource::<Voxels>().entity.filter(|&owner| sim.is_alive(owner));

@@ -5,11 +5,13 @@
 
 use glam::IVec3;
 
-use super::{ChunkMesh, Quad, neighbourhood::Padded, occlusion};
-use crate::{
-    Block, Chunk, Face, Grid, Mask, Opacity, Palette,
-    storage::{ROWS, set_bits},
+use super::{
+    ChunkMesh, Quad,
+    merge::{Output, merge},
+    neighbourhood::Padded,
+    occlusion,
 };
+use crate::{Block, Chunk, Face, Grid, Mask, Opacity, Palette, storage::ROWS};
 
 /// Makes the quads of chunks. It holds about 100 KiB of scratch space, so keep one for each thread.
 ///
@@ -129,15 +131,12 @@ impl Mesher {
     fn cover(&mut self, chunk: &Chunk, face: Face, quads: &mut Vec<Quad>) {
         if self.occlusion {
             self.shade(face);
-            let shade = &self.shade;
-            merge(face, &mut self.faces[face as usize], &self.shaded_seams, |row, x, size| {
-                let occlusion = occlusion::bits(&shade[row / 32], row % 32, x);
-                quads.push(Quad::new(face, row, x, size, chunk.block_in_row(row, x), occlusion));
-            });
+        }
+        let (faces, shade) = (&mut self.faces[face as usize], &*self.shade);
+        if self.occlusion {
+            merge(faces, &self.shaded_seams, Output::<true> { face, chunk, shade, quads });
         } else {
-            merge(face, &mut self.faces[face as usize], &self.seams, |row, x, size| {
-                quads.push(Quad::new(face, row, x, size, chunk.block_in_row(row, x), 0));
-            });
+            merge(faces, &self.seams, Output::<false> { face, chunk, shade, quads });
         }
     }
 }
@@ -161,80 +160,4 @@ fn find_faces(cells: &Padded, opaque: &Padded, faces: &mut [Mask; 6]) {
 #[inline]
 fn add_seams(seams: &mut [u32], plane: &[u32], previous: impl Iterator<Item = u32>) {
     seams.iter_mut().zip(plane).zip(previous).for_each(|((seams, row), previous)| *seams |= row ^ previous);
-}
-
-/// Takes rectangles out of `faces` until none is left, each as wide and then as high as it can be, and hands each to
-/// `emit` as its first row, first bit and size.
-#[inline]
-fn merge(face: Face, faces: &mut Mask, seams: &[Mask; 3], mut emit: impl FnMut(usize, u32, [u32; 2])) {
-    for y in 0..32 {
-        let layer = &faces.as_chunks::<32>().0[y];
-        let occupied = layer.iter().rev().fold(0, |occupied, &row| occupied << 1 | u32::from(row != 0));
-        for z in set_bits(occupied) {
-            let row = y * 32 + z as usize;
-            match face.axis() {
-                0 => merge_across_rows(row, faces, seams, &mut emit),
-                1 => merge_within_row::<1>(row, 32 - z, faces, &seams[0], &seams[2], &mut emit),
-                _ => merge_within_row::<32>(row, 32 - y as u32, faces, &seams[0], &seams[1], &mut emit),
-            }
-        }
-    }
-}
-
-/// For faces on Y and Z, whose width lies along the bits of a row and whose height steps `STRIDE` rows, at most `room`
-/// times.
-#[inline]
-fn merge_within_row<const STRIDE: usize>(
-    row: usize,
-    room: u32,
-    faces: &mut Mask,
-    width_seams: &Mask,
-    height_seams: &Mask,
-    emit: &mut impl FnMut(usize, u32, [u32; 2]),
-) {
-    let cells = std::mem::take(&mut faces[row]);
-    let joined = cells & cells << 1 & !width_seams[row];
-    // Runs are found from their ends, so that no run waits for the one before it.
-    let mut lasts = cells & !(joined >> 1);
-    for x in set_bits(cells & !joined) {
-        let width = lasts.trailing_zeros() - x + 1;
-        lasts &= lasts - 1;
-        let run = u32::MAX >> (32 - width) << x;
-        let mut height = 1;
-        while height < room {
-            let next = (row + height as usize * STRIDE) % ROWS;
-            if faces[next] & !height_seams[next] & run != run {
-                break;
-            }
-            faces[next] &= !run;
-            height += 1;
-        }
-        emit(row, x, [width, height]);
-    }
-}
-
-/// For faces on X, where each bit is a plane of its own: the width steps through rows, and the height through layers.
-#[inline]
-fn merge_across_rows(row: usize, faces: &mut Mask, seams: &[Mask; 3], emit: &mut impl FnMut(usize, u32, [u32; 2])) {
-    let (y, z) = (row / 32, row % 32);
-    let cells = std::mem::take(&mut faces[row]);
-    let joins = |faces: &Mask, axis: usize, row: usize| faces[row % ROWS] & !seams[axis][row % ROWS];
-    let growing =
-        if z < 31 { joins(faces, 2, row + 1) } else { 0 } | if y < 31 { joins(faces, 1, row + 32) } else { 0 };
-    for x in set_bits(cells & !growing) {
-        emit(row, x, [1, 1]);
-    }
-    for x in set_bits(cells & growing) {
-        let bit = 1 << x;
-        let (mut width, mut height) = (1, 1);
-        while z + width < 32 && joins(faces, 2, row + width) & bit != 0 {
-            faces[(row + width) % ROWS] &= !bit;
-            width += 1;
-        }
-        while y + height < 32 && (0..width).all(|step| joins(faces, 1, row + height * 32 + step) & bit != 0) {
-            (0..width).for_each(|step| faces[(row + height * 32 + step) % ROWS] &= !bit);
-            height += 1;
-        }
-        emit(row, x, [width as u32, height as u32]);
-    }
 }

@@ -1,6 +1,7 @@
 //! Turning chunks into as few quads as a greedy merge finds, 32 cells at a time.
 
 mod greedy;
+mod merge;
 mod neighbourhood;
 mod occlusion;
 mod quad;

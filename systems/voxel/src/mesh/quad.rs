@@ -33,6 +33,12 @@ impl Quad {
         }
     }
 
+    /// The cell must stay within the chunk.
+    #[inline]
+    pub(super) fn moved_along_x(self, cells: u32) -> Self {
+        Self { shape: self.shape + cells, ..self }
+    }
+
     /// The lowest of the cells whose faces this covers, within the chunk.
     pub fn cell(self) -> IVec3 {
         IVec3::new(self.field(0), self.field(10), self.field(5))

@@ -93,6 +93,17 @@ fn the_entitys_position_moves_the_world_and_its_fills() {
 }
 
 #[test]
+fn a_landscape_covers_its_size_and_follows_its_seed() {
+    let [first, again, other] = [1, 1, 2].map(|seed| {
+        let (sim, _) = load(&format!(r#"{{"landscape": {{"size": [40, 20, 10], "seed": {seed}}}}}"#)).unwrap();
+        sim.resource::<Voxels>().grid.clone()
+    });
+    let (min, max) = first.bounds().unwrap();
+    assert_eq!((min, max.with_y(0)), (ivec3(-20, 0, -5), ivec3(19, 0, 4)));
+    assert!(max.y < 20 && first == again && first != other);
+}
+
+#[test]
 fn a_palette_describes_types_by_colour_tile_and_name() {
     let (sim, _) = load(
         r##"{"atlas": "tiles.png", "fills": [{"from": [0, 0, 0], "block": "Water"}], "palette": {
@@ -117,6 +128,9 @@ fn a_bad_field_is_refused_by_name() {
     for (fields, complaint) in [
         (r#"{"file": ""}"#, "does not name a world"),
         (r#"{"thickness": 0}"#, "choose from 1 to 32"),
+        (r#"{"landscape": {"size": [8, 0, 8]}}"#, "has no blocks"),
+        (r#"{"landscape": {"size": [2000000000, 64, 2000000000]}}"#, "131072 chunks"),
+        (r#"{"file": 1, "landscape": {"size": [8, 8, 8]}}"#, "both a file and a landscape"),
         (r#"{"region": 32}"#, "choose from 0 to 31"),
         (r#"{"palette": {"0": [1, 1, 1]}}"#, "not the number of a block type"),
         (r#"{"palette": {"1": {"roughness": -1}}}"#, "roughness must be from 0 to 1"),

@@ -87,6 +87,16 @@ proptest! {
 }
 
 #[test]
+fn speckled_rows_that_barely_merge_are_covered_exactly_too() {
+    let cells = (0..5).flat_map(|y| (0..5).flat_map(move |z| (-3..35).map(move |x| ivec3(x, y, z))));
+    let speckled = cells.filter(|cell| cell.element_sum() % 2 == 0 || cell.length_squared() % 13 == 0);
+    let grid: Grid = speckled.map(|cell| (cell, Block::new(1 + (cell.length_squared() % 5) as u16))).collect();
+    for occlusion in [false, true] {
+        assert_eq!(covered_faces(&grid, occlusion), naive_faces(&cells_of(&grid), occlusion));
+    }
+}
+
+#[test]
 fn an_edit_makes_stale_only_the_chunks_that_it_touches() {
     let mut before = Grid::new();
     before.fill(IVec3::splat(-32), IVec3::splat(63), Block::new(1)).unwrap();
