@@ -1,6 +1,6 @@
 //! Where entities were a tick ago, so that frames between ticks move smoothly.
 
-use glam::Mat4;
+use glam::{Affine3A, Mat4};
 use hecs::Entity;
 use tickstone_level::Scene;
 use tickstone_sim::Sim;
@@ -20,6 +20,8 @@ struct Record {
 pub(crate) struct Poses {
     previous: Record,
     latest: Record,
+    /// Kept only for its memory.
+    matrices: Vec<(Entity, Affine3A)>,
 }
 
 pub(crate) fn scene_generation(sim: &Sim) -> u64 {
@@ -38,11 +40,12 @@ impl Poses {
         }
         let Record { poses, .. } = &mut self.latest;
         poses.clear();
-        sim.for_each_world_matrix(|entity, matrix| {
+        sim.world_matrices(&mut self.matrices);
+        for &(entity, matrix) in &self.matrices {
             let index = entity.id() as usize;
             poses.resize(poses.len().max(index + 1), None);
             poses[index] = Some((entity, matrix.into()));
-        });
+        }
         self.latest.moment = moment;
     }
 

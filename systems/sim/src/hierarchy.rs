@@ -1,9 +1,10 @@
 //! Parents and children. World poses are worked out when asked for, so they are never stale and never snapshotted.
 
 use glam::{Affine3A, Vec3};
-use hecs::{Entity, EntityRef};
+use hecs::{Entity, EntityRef, ViewBorrow};
 use serde::{Deserialize, Serialize};
 
+use crate::parallel::fill_from;
 use crate::{Diagnostic, Sim, Transform};
 
 /// The entity that this one's [`Transform`] is relative to. Written only by [`Sim::set_parent`].
@@ -30,6 +31,16 @@ impl Children {
 
 /// The longest chain of parents.
 const MAX_DEPTH: usize = 1024;
+
+type Link<'a> = (Option<&'a Transform>, Option<&'a Parent>);
+
+/// Out of line, so that the loop over entities with no parent stays tight.
+#[inline(never)]
+fn set_under(matrix: &mut Affine3A, parent: &Parent, transform: &Transform, links: &ViewBorrow<Link>) {
+    let ancestors = std::iter::successors(links.get(parent.0), |&(_, parent)| links.get(parent?.0)).take(MAX_DEPTH);
+    let outers = ancestors.map(|(outer, _)| outer.unwrap_or(&Transform::IDENTITY).matrix());
+    *matrix = outers.fold(transform.matrix(), |inner, outer| outer * inner);
+}
 
 impl Sim {
     /// Moves `child` under `parent`, or to the top. Its local transform stays as it is. A cycle is refused.
@@ -117,18 +128,18 @@ impl Sim {
         self.line_of(entity).map(|link| link.matrix()).reduce(|inner, outer| outer * inner).unwrap_or_default()
     }
 
-    /// Calls `visit` with the [`world_matrix`](Self::world_matrix) of every entity that has a [`Transform`], in one
-    /// pass that is many times faster than asking for each.
-    pub fn for_each_world_matrix(&self, mut visit: impl FnMut(Entity, Affine3A)) {
-        let mut roots = self.world.query::<(Entity, &Transform)>().without::<&Parent>();
-        roots.iter().for_each(|(entity, transform)| visit(entity, transform.matrix()));
-
-        let links = self.world.view::<(Option<&Transform>, Option<&Parent>)>();
-        for (entity, transform, parent) in self.world.query::<(Entity, &Transform, &Parent)>().iter() {
-            let ancestors = std::iter::successors(links.get(parent.0), |(_, parent)| links.get((*parent)?.0));
-            let outers = ancestors.take(MAX_DEPTH).map(|(outer, _)| outer.copied().unwrap_or_default().matrix());
-            visit(entity, outers.fold(transform.matrix(), |inner, outer| outer * inner));
-        }
+    /// Replaces `matrices` by the [`world_matrix`](Self::world_matrix) of every entity that has a [`Transform`], in
+    /// query order. It is many times faster than asking for each, and a large world is shared among threads.
+    pub fn world_matrices(&self, matrices: &mut Vec<(Entity, Affine3A)>) {
+        let links = self.world.view::<Link>();
+        let blank = (Entity::DANGLING, Affine3A::ZERO);
+        fill_from::<(Entity, &Transform, Option<&Parent>), _>(&self.world, matrices, blank, |slot, item| {
+            slot.0 = item.0;
+            match item {
+                (_, transform, None) => slot.1 = transform.matrix(),
+                (_, transform, Some(parent)) => set_under(&mut slot.1, parent, transform, &links),
+            }
+        });
     }
 
     /// The local transforms of the entity and of its ancestors, with one look-up for each.

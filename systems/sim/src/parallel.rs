@@ -1,10 +1,12 @@
 //! Loops that use every core and change no hash.
 
-use hecs::{Query, QueryMut};
-use rayon::iter::{ParallelBridge, ParallelIterator};
+use hecs::{Batch, Query, QueryMut, World};
+use rayon::iter::{IntoParallelIterator, ParallelBridge, ParallelIterator};
 
 /// The entities that a thread takes at a time: enough to outweigh handing them over, and few enough to share evenly.
 const BATCH: u32 = 1024;
+/// With fewer entities than this, a light loop is over before other threads would have woken.
+const WORTH_SHARING: usize = 16_384;
 
 /// A query whose loop can be shared among threads.
 ///
@@ -38,4 +40,29 @@ where
             (only, _) => only.into_iter().flatten().for_each(work),
         }
     }
+}
+
+/// Gives `results` a slot for each item of a query, in query order, and has `work` overwrite it. A result that was
+/// returned instead would go through the stack, which doubles the time of a light loop.
+pub(crate) fn fill_from<Q: Query, T: Clone + Send>(
+    world: &World,
+    results: &mut Vec<T>,
+    blank: T,
+    work: impl Fn(&mut T, Q::Item<'_>) + Sync,
+) where
+    for<'a> Q::Item<'a>: Send,
+{
+    let mut query = world.query::<Q>();
+    let count = query.iter().len();
+    results.resize(count, blank);
+
+    // A batch does not know its length, but none crosses the end of an archetype.
+    let rows = world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len());
+    let lengths = rows.flat_map(|rows| (0..rows).step_by(BATCH as usize).map(move |first| BATCH.min(rows - first)));
+    let mut rest = results.as_mut_slice();
+    let parts = lengths.map_while(|length| rest.split_off_mut(..length as usize));
+    let jobs = query.iter_batched(BATCH).zip(parts);
+    let run =
+        |(batch, part): (Batch<Q>, &mut [T])| part.iter_mut().zip(batch).for_each(|(slot, item)| work(slot, item));
+    if count < WORTH_SHARING { jobs.for_each(run) } else { jobs.collect::<Vec<_>>().into_par_iter().for_each(run) }
 }

@@ -38,21 +38,25 @@ impl Transform {
     }
 
     /// The direction of its -Z.
+    #[inline]
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::NEG_Z
     }
 
     /// Scale, then rotation, then position, as a matrix.
+    #[inline]
     pub fn matrix(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
 
     /// Where a point of its own space lies in its parent's.
+    #[inline]
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
         self.position + self.rotation * (self.scale * point)
     }
 
     /// `child`, moved from this transform's space to its parent's. The position is exact; shear is lost.
+    #[inline]
     pub fn then(&self, child: &Self) -> Self {
         Self {
             position: self.transform_point(child.position),

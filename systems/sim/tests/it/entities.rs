@@ -67,9 +67,12 @@ fn one_pass_gives_every_world_matrix_bit_for_bit() {
     sim.world.despawn(entities.remove(5)).unwrap();
 
     let mut found = Vec::new();
-    sim.for_each_world_matrix(|entity, matrix| found.push((entity, matrix)));
-    found.sort_by_key(|&(entity, _)| entity);
-    assert_eq!(found, entities[1..].iter().map(|&entity| (entity, sim.world_matrix(entity))).collect::<Vec<_>>());
+    for crowd in [0, 20_000] {
+        sim.world.extend((0..crowd).map(|index| (Transform::at(Vec3::X * index as f32), Marker)));
+        sim.world_matrices(&mut found);
+        let mut placed = sim.world.query::<hecs::Entity>().with::<&Transform>();
+        assert!(placed.iter().map(|entity| (entity, sim.world_matrix(entity))).eq(found.iter().copied()));
+    }
 }
 
 #[test]
