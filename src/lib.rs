@@ -5,6 +5,7 @@
 //! is deterministic. `use tickstone::prelude::*` brings in what most games need.
 
 mod bindings;
+mod bundle;
 mod cli;
 mod content;
 mod dump;
@@ -53,7 +54,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::audio::SimAudio;
-    pub use crate::level::SimLevel;
+    pub use crate::level::{Assembly, Light, Persistent, Scene, SimLevel, change_scene, instantiate};
     pub use crate::physics::{
         Character, Collider, CollisionEnter, CollisionExit, Physics, RigidBody, TriggerEnter, TriggerExit,
     };
@@ -79,6 +80,8 @@ mod manual {
     mod scripting {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
+    #[doc = include_str!("../docs/levels.md")]
+    mod levels {}
     #[doc = include_str!("../docs/ui.md")]
     mod ui {}
 }

@@ -7,9 +7,12 @@ mod convert;
 mod diff;
 mod inspect;
 mod network;
+mod new;
 mod outputs;
+mod pack;
 mod replay;
 mod run;
+mod schema;
 mod script_api;
 mod verify;
 mod view;
@@ -25,6 +28,7 @@ pub(crate) use arguments::PictureFlags;
 pub(crate) use arguments::{Lighting, Quality};
 
 use crate::Game;
+use crate::bundle::Bundle;
 use crate::report::Console;
 
 /// Plays, records, checks and measures a game. With no command, it plays.
@@ -63,6 +67,12 @@ enum Command {
     Host(network::HostArguments),
     /// Joins a network game
     Join(network::JoinArguments),
+    /// Makes a small playable project
+    New(new::Arguments),
+    /// Makes one program that holds a game and its files, for players
+    Pack(pack::Arguments),
+    /// Prints the JSON Schema of this game's levels, for an editor's completion
+    Schema,
 }
 
 /// How a command ended. An error that it has already shown on the [`Console`] fails it too.
@@ -79,6 +89,13 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         }
     };
     let console = &mut Console::default();
+    let game = &match Bundle::carried() {
+        Ok(bundle) => bundle.map_or_else(|| game.clone(), |bundle| bundle.played_by(game)),
+        Err(damage) => {
+            console.report(damage);
+            return ExitCode::FAILURE;
+        }
+    };
     let outcome = match cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run })) {
         Command::Run(arguments) => run::main(game, arguments, console),
         Command::Replay(arguments) => replay::main(game, arguments, console),
@@ -92,6 +109,9 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Bench(arguments) => bench::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
         Command::Join(arguments) => network::join(game, arguments, console),
+        Command::New(arguments) => new::main(game, arguments, console),
+        Command::Pack(arguments) => pack::main(game, arguments, console),
+        Command::Schema => schema::main(game, console),
     };
     let failed = outcome.map_err(|problem| console.report(problem)).is_err();
     if failed || console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }

@@ -22,7 +22,7 @@ const BALL: &str = r#"{"version": 5, "entities": [
   {"id": "marker", "name": "Marker", "parent": "ball", "light": {"type": "POINT"}, "components": []}]}"#;
 const BALL_SCRIPT: &str = "fn fields() { #{ marker: entity_field(), points: 1 } }
     fn on_start() { print(`ball ${this.points} ${this.marker.parent == this.entity}`); }
-    fn on_destroy() { print(\"gone\"); }";
+    fn on_destroy() { print(\"gone\"); create_entity(\"debris\", vec3(0, 0, 0)); }";
 
 fn with_ball() -> Project {
     Project::new().with("parts/ball.scene.json", BALL).with("parts/ball.rhai", BALL_SCRIPT)

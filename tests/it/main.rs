@@ -19,6 +19,7 @@ mod levels;
 mod loading;
 mod network;
 mod physics;
+mod projects;
 mod recordings;
 #[cfg(feature = "window")]
 mod render;

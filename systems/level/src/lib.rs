@@ -12,6 +12,7 @@ mod look;
 mod plan;
 mod rows;
 mod scene;
+mod schema;
 mod sim_level;
 
 use hecs::{Component, Entity};
@@ -37,6 +38,7 @@ pub use scene::{
     check_level, check_loaded, leave_scene, load_level, load_manifest, reload_command, scene_loader, scene_names,
     start_scene, unload_level,
 };
+pub use schema::level_schema;
 pub use sim_level::SimLevel;
 
 /// Registers this crate's components, resources, handlers and commands.

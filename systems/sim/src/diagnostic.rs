@@ -26,7 +26,8 @@ struct Parts {
     message: String,
     file: Option<String>,
     position: Option<(usize, usize)>,
-    source_line: Option<String>,
+    /// The text around the position, and how many of its characters come before it.
+    excerpt: Option<(String, usize)>,
     context: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
@@ -44,7 +45,7 @@ impl Diagnostic {
             message: message.into(),
             file: None,
             position: None,
-            source_line: None,
+            excerpt: None,
             context: None,
             notes: Vec::new(),
             help: None,
@@ -77,8 +78,20 @@ impl Diagnostic {
 
     /// Quotes the line given to [`at`](Self::at) from the file's whole `source`.
     pub fn quoting(mut self, source: &str) -> Self {
-        let line = self.0.position.and_then(|(line, _)| source.lines().nth(line.checked_sub(1)?));
-        self.0.source_line = line.map(str::to_owned);
+        self.0.excerpt = None;
+        let Some((line, column)) = self.0.position else { return self };
+        let Some(text) = line.checked_sub(1).and_then(|line| source.lines().nth(line)) else { return self };
+        let offset = text.char_indices().nth(column.saturating_sub(1)).map_or(text.len(), |(offset, _)| offset);
+        self.quoting_around(text, offset)
+    }
+
+    /// Quotes what is near a byte offset into `source`, in a time that does not depend on the length of either.
+    pub(crate) fn quoting_around(mut self, source: &str, offset: usize) -> Self {
+        let (before, after) = source.split_at(offset);
+        let before: Vec<char> = before.chars().rev().take_while(|&c| c != '\n').take(EXCERPT_REACH).collect();
+        let line = before.iter().rev().copied().chain(after.chars().take_while(|&c| c != '\n'));
+        let printable = |c: char| if c.is_control() { ' ' } else { c };
+        self.0.excerpt = Some((line.take(2 * EXCERPT_REACH).map(printable).collect(), before.len()));
         self
     }
 
@@ -154,20 +167,9 @@ impl Diagnostic {
     }
 
     fn write_excerpt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Some(text), Some((line, column))) = (&self.0.source_line, self.0.position) else { return Ok(()) };
-        let caret = column.saturating_sub(1).min(text.chars().count());
-        let skipped = caret.saturating_sub(EXCERPT_REACH);
-        let printable = |c: char| if c.is_control() { ' ' } else { c };
-        let excerpt: String = text.chars().skip(skipped).take(2 * EXCERPT_REACH).map(printable).collect();
+        let (Some((excerpt, indent)), Some((line, _))) = (&self.0.excerpt, self.0.position) else { return Ok(()) };
         let gutter = line.to_string().len().max(2);
-        write!(
-            f,
-            "\n{line:>gutter$} | {}\n{:gutter$} | {:indent$}^",
-            excerpt.trim_end(),
-            "",
-            "",
-            indent = caret - skipped
-        )
+        write!(f, "\n{line:>gutter$} | {}\n{:gutter$} | {:indent$}^", excerpt.trim_end(), "", "")
     }
 }
 

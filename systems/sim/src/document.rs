@@ -21,8 +21,16 @@ pub struct Document {
 /// Where a value and its members start in the text.
 #[derive(Debug, Default)]
 struct Place {
-    offset: usize,
+    start: Cursor,
     members: BTreeMap<Step, Place>,
+}
+
+/// A place in the text: its byte offset, and how many lines, and characters of its own line, come before it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cursor {
+    offset: usize,
+    lines: usize,
+    columns: usize,
 }
 
 const SYNTAX: ParseOptions = ParseOptions {
@@ -68,13 +76,14 @@ impl Document {
         if self.text.is_empty() {
             return diagnostic;
         }
-        let mut place =
-            self.places.get_or_init(|| syntax_tree(&self.text).map(|tree| places(&tree)).unwrap_or_default());
+        let index = |tree| places(&tree, &self.text, &mut Cursor::default());
+        let mut place = self.places.get_or_init(|| syntax_tree(&self.text).map(index).unwrap_or_default());
         for step in path.steps() {
             let Some(member) = place.members.get(step) else { break };
             place = member;
         }
-        diagnostic.at_offset(&self.text, place.offset)
+        let Cursor { offset, lines, columns } = place.start;
+        diagnostic.at(lines + 1, columns + 1).quoting_around(&self.text, offset)
     }
 
     /// Reads the whole document as a `T`, adding a warning for each field that `T` does not have.
@@ -147,15 +156,24 @@ fn parse_number(digits: &str) -> Option<Value> {
     digits.parse().map(Value::Int).or_else(|_| digits.parse().map(Value::UInt)).ok().or_else(float)
 }
 
-fn places(node: &ast::Value) -> Place {
+/// Values are met in the order written, so `cursor` passes over the text once, however many problems it has.
+fn places(node: &ast::Value, text: &str, cursor: &mut Cursor) -> Place {
+    for letter in text[cursor.offset..node.start()].chars() {
+        let is_break = letter == '\n';
+        (cursor.lines, cursor.columns) =
+            if is_break { (cursor.lines + 1, 0) } else { (cursor.lines, cursor.columns + 1) };
+    }
+    cursor.offset = node.start();
+    let start = *cursor;
+    let mut place_of = |member| places(member, text, cursor);
     let members = match node {
         ast::Value::Array(array) => {
-            array.elements.iter().enumerate().map(|(index, item)| (Step::Index(index), places(item))).collect()
+            array.elements.iter().enumerate().map(|(index, item)| (Step::Index(index), place_of(item))).collect()
         }
         ast::Value::Object(object) => {
-            object.properties.iter().map(|member| (member.name.as_str().into(), places(&member.value))).collect()
+            object.properties.iter().map(|member| (member.name.as_str().into(), place_of(&member.value))).collect()
         }
         _ => BTreeMap::new(),
     };
-    Place { offset: node.start(), members }
+    Place { start, members }
 }

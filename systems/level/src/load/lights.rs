@@ -27,7 +27,7 @@ enum Kind {
 /// What is left out stays as the model has it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct LightBlock {
+struct LightBlock {
     #[serde(rename = "type")]
     kind: Option<Kind>,
     #[serde(deserialize_with = "color")]
@@ -59,7 +59,7 @@ pub(super) fn from_model(lamp: &tickstone_assets::Light) -> Light {
 }
 
 /// Overwrites the lamp that the model has at or below the entity, or else gives the entity one.
-pub(super) fn apply_light(sim: &mut Sim, entity: Entity, mut row: Row) {
+pub(crate) fn apply_light(sim: &mut Sim, entity: Entity, mut row: Row) {
     let Some(block) = row.parse::<LightBlock>(sim) else { return };
     let lamp = own_nodes(sim, entity).into_iter().find_map(|node| Some((node, sim.get::<Light>(node)?)));
     let kind = match block.kind {

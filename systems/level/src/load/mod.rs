@@ -12,7 +12,8 @@ use tickstone_sim::{Diagnostic, Row, Sim, Value};
 
 pub(crate) use defaults::add_defaults;
 pub use defaults::{add_bounds, scene_bounds};
-pub(crate) use settings::files_of as files_of_settings;
+pub(crate) use lights::apply_light;
+pub(crate) use settings::{FOREIGN_FIELDS, files_of as files_of_settings, set_input_maps};
 pub use spawn::owned_meshes;
 pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, spawn_parts};
 
@@ -30,7 +31,7 @@ pub(crate) fn commit(sim: &mut Sim, staged: &Staged, role: Role) -> Result<Vec<E
     let outcome = sim.attempt_except(is_a_scripts, |sim| {
         report_plans(sim, staged);
         if role == Role::Level {
-            settings::set_input_maps(sim, &staged.top().plan.scene);
+            set_input_maps(sim, &staged.top().plan.scene);
             settings::set_scene(sim, &staged.top().plan);
         }
         staged.instances.iter().for_each(|instance| settings::add_materials(sim, &instance.plan));
@@ -39,7 +40,7 @@ pub(crate) fn commit(sim: &mut Sim, staged: &Staged, role: Role) -> Result<Vec<E
         let mut spawned = Spawned::new(sim, staged, role);
         tops = std::mem::take(&mut spawned.tops);
         for &(entity, part) in &spawned.authored {
-            own(&part.light, entity).into_iter().for_each(|block| lights::apply_light(sim, entity, block));
+            own(&part.light, entity).into_iter().for_each(|block| apply_light(sim, entity, block));
             own(&part.camera, entity).into_iter().for_each(|block| camera::apply_camera(sim, entity, block));
         }
 

@@ -8,7 +8,7 @@ use crate::plan::{Plan, in_folder};
 use crate::{MaterialOverride, SceneSettings};
 
 /// The fields of `scene` that are not [`SceneSettings`].
-const FOREIGN_FIELDS: [&str; 6] = [
+pub(crate) const FOREIGN_FIELDS: [&str; 6] = [
     "collisionLayers",
     "defaultInputMap",
     "floatingOriginWorldRadius",
@@ -19,12 +19,12 @@ const FOREIGN_FIELDS: [&str; 6] = [
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct InputActions {
+struct InputActions {
     maps: Vec<ActionMap>,
 }
 
 /// A level with no maps of its own keeps those that are in use.
-pub(super) fn set_input_maps(sim: &mut Sim, scene: &Row) {
+pub(crate) fn set_input_maps(sim: &mut Sim, scene: &Row) {
     let own = scene.part("inputActions").and_then(|mut row| row.parse::<InputActions>(sim));
     let own = own.map(|own| own.maps).filter(|maps| !maps.is_empty());
     own.iter().for_each(|maps| check_bindings(sim, scene, maps));

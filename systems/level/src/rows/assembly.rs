@@ -14,7 +14,7 @@ const MAX_REENTRY: usize = 16;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct AssemblyRow {
+struct AssemblyRow {
     file: Option<String>,
     overrides: Value,
 }

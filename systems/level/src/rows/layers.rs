@@ -11,7 +11,7 @@ const LAST_GROUP: i64 = 3;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct GroupRow {
+struct GroupRow {
     rendering_group_id: i64,
     apply_owned_meshes: Option<bool>,
     apply_child_entities: bool,
@@ -19,7 +19,7 @@ pub(crate) struct GroupRow {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct MaskRow {
+struct MaskRow {
     /// Blender's field is signed, so the top bit can arrive as a negative number.
     layer_mask: Option<i64>,
     apply_owned_meshes: Option<bool>,

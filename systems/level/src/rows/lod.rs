@@ -9,7 +9,7 @@ use crate::{Drawing, Lod, LodLevel};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct LodRow {
+struct LodRow {
     levels: Vec<Level>,
 }
 

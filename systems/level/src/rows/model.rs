@@ -13,7 +13,7 @@ use crate::plan::{Plan, in_folder};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct ModelRow {
+struct ModelRow {
     file: Option<String>,
     shape: Option<Shape>,
     #[serde(deserialize_with = "color")]

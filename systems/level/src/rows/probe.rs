@@ -1,20 +1,31 @@
 //! The REFLECTION_PROBE row.
 
+use glam::Vec3;
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Handler, Row, Sim, Value, ValuePath};
+use tickstone_sim::{Diagnostic, Handler, Row, Sim, ValuePath};
 
 use crate::load::owned_meshes;
-use crate::{InfluenceShape, ReflectionProbe};
+use crate::{InfluenceShape, Quality, ReflectionProbe};
 
 const CUBE_SIZES: std::ops::RangeInclusive<u32> = 16..=2048;
 
-/// The fields that name entities. The others are those of a [`ReflectionProbe`].
+/// What is left out is as in a default [`ReflectionProbe`].
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct ProbeLists {
+struct ProbeRow {
+    cube_size: Option<u32>,
+    refresh_rate: u32,
+    generate_mip_maps: Option<bool>,
+    render_all: Option<bool>,
     render_list: Vec<Option<String>>,
     render_excludes: Vec<Option<String>>,
+    influence_shape: InfluenceShape,
+    influence_size: Option<Vec3>,
+    influence_offset: Vec3,
+    priority: i32,
+    real_time_filtering: Option<bool>,
+    real_time_filtering_quality: Quality,
 }
 
 pub(super) struct ProbeRows;
@@ -48,13 +59,21 @@ impl Handler for ProbeRows {
     }
 }
 
-fn read(sim: &Sim, entity: Entity, row: &Row) -> Option<ReflectionProbe> {
-    let half = |wants_lists: bool| {
-        let is_list = |field: &str| ["renderlist", "renderexcludes"].contains(&&*field.to_lowercase().replace('_', ""));
-        let fields = row.data().as_map().into_iter().flatten().filter(|(field, _)| is_list(field) == wants_lists);
-        row.rewritten(row.kind(), Value::map(fields.map(|(field, value)| (field.clone(), value.clone()))))
+fn read(sim: &Sim, entity: Entity, row: &mut Row) -> Option<ReflectionProbe> {
+    let (fields, default) = (row.parse::<ProbeRow>(sim)?, ReflectionProbe::default());
+    let mut probe = ReflectionProbe {
+        cube_size: fields.cube_size.unwrap_or(default.cube_size),
+        refresh_rate: fields.refresh_rate,
+        generate_mip_maps: fields.generate_mip_maps.unwrap_or(default.generate_mip_maps),
+        render_all: fields.render_all.unwrap_or(default.render_all),
+        meshes: Vec::new(),
+        influence_shape: fields.influence_shape,
+        influence_size: fields.influence_size.unwrap_or(default.influence_size),
+        influence_offset: fields.influence_offset,
+        priority: fields.priority,
+        real_time_filtering: fields.real_time_filtering.unwrap_or(default.real_time_filtering),
+        real_time_filtering_quality: fields.real_time_filtering_quality,
     };
-    let (lists, mut probe) = (half(true).parse::<ProbeLists>(sim)?, half(false).parse::<ReflectionProbe>(sim)?);
     if !CUBE_SIZES.contains(&probe.cube_size) {
         let problem = Diagnostic::error(format!("a probe's cubeSize cannot be {}", probe.cube_size));
         row.report(sim, "cubeSize", problem.help("choose 256, 512 or 1024"));
@@ -67,7 +86,7 @@ fn read(sim: &Sim, entity: Entity, row: &Row) -> Option<ReflectionProbe> {
         return None;
     }
     let (field, ids) =
-        if probe.render_all { ("renderExcludes", lists.render_excludes) } else { ("renderList", lists.render_list) };
+        if probe.render_all { ("renderExcludes", fields.render_excludes) } else { ("renderList", fields.render_list) };
     let named = |(index, id): (usize, &Option<String>)| {
         super::meshes_named(sim, row, ValuePath::from(field).then(index), id.as_deref())
     };

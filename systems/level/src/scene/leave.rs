@@ -33,6 +33,12 @@ pub(super) fn destroy_scene(sim: &mut Sim) {
     tops.into_iter().for_each(|top| sim.destroy(top));
 }
 
+/// Like [`destroy_scene`], and takes the entities out of the world at once.
+pub(super) fn remove_scene(sim: &mut Sim) {
+    destroy_scene(sim);
+    sim.remove_destroyed();
+}
+
 /// The files that the scene was made from, and that its entities and settings name.
 pub(super) fn files_in_use(sim: &Sim) -> BTreeSet<String> {
     let mut files: BTreeSet<String> = sim.resource::<Scene>().sources.iter().map(ToString::to_string).collect();

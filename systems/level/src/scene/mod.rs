@@ -26,7 +26,7 @@ use crate::SceneSettings;
 use crate::assembly::{Awaited, fill};
 use crate::plan::{Plan, Sources};
 use fetch::Fetch;
-use leave::{destroy_scene, files_in_use, free_unused};
+use leave::{destroy_scene, files_in_use, free_unused, remove_scene};
 use staging::Staging;
 use state::Request;
 
@@ -89,8 +89,8 @@ pub fn load_manifest(sim: &mut Sim, path: &str, manifest: Value) -> Result<(), D
 /// Removes the running scene now, between ticks, and frees its files. Persistent entities stay.
 pub fn unload_level(sim: &mut Sim) {
     let files = files_in_use(sim);
-    destroy_scene(sim);
-    sim.remove_destroyed();
+    // The second time is for what `on_destroy` has made.
+    (0..2).for_each(|_| remove_scene(sim));
     *sim.resource_mut() = SceneSettings::default();
     let scene = sim.resource_mut::<Scene>();
     *scene = Scene { generation: scene.generation, ..Scene::default() };
@@ -151,6 +151,8 @@ pub fn start_scene(sim: &mut Sim) {
         if is_ready.is_some() {
             loaded.errors = take(&mut sim.resource_mut::<Scene>().errors);
         }
+        // What the old scene's `on_destroy` hooks made does not belong to the new one.
+        remove_scene(sim);
         if let Err(error) = loaded.start(sim) {
             sim.report(error);
         }
@@ -177,11 +179,9 @@ fn replace_scene(sim: &mut Sim, queue: SceneQueue) -> Result<(), Diagnostic> {
     let mut files = Default::default();
     if sim.resource::<Scene>().generation > 0 {
         files = files_in_use(sim);
-        destroy_scene(sim);
-        sim.remove_destroyed();
+        (0..2).for_each(|_| remove_scene(sim));
     }
     let outcome = loaded.start(sim);
-    sim.remove_destroyed();
     free_unused(sim, &files);
     outcome
 }

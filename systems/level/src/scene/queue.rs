@@ -164,7 +164,10 @@ impl Loaded {
         });
         match &outcome {
             Ok(()) => self.starts.into_iter().for_each(|start| start(sim)),
-            Err(error) => sim.resource_mut::<Scene>().errors.push(summary(error)),
+            Err(error) => {
+                sim.resource_mut::<Scene>().errors.push(summary(error));
+                sim.remove_destroyed();
+            }
         }
         add_defaults(sim);
         outcome

@@ -5,6 +5,7 @@ mod embed;
 mod json;
 mod path;
 mod read;
+mod schema;
 mod write;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use serde::de::DeserializeOwned;
 
 pub use path::{Step, ValueError, ValuePath};
 pub use read::Reader;
+pub use schema::{any_case_schema, json_schema};
 
 /// The deepest nesting accepted from a file, so that no recursion over a value can exhaust the stack.
 pub(crate) const MAX_DEPTH: usize = 128;

@@ -6,6 +6,7 @@ use hecs::Entity;
 use serde::de::value::{SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error, Unexpected, Visitor};
 
+use super::schema::Question;
 use super::{Step, Value, ValueError, embed};
 use crate::suggest::same_name;
 
@@ -33,7 +34,7 @@ impl<'a> Reader<'a> {
 
     /// Converts `value`.
     pub fn read<T: DeserializeOwned>(&self, value: &Value) -> Result<T, ValueError> {
-        T::deserialize(Node { value, reader: self })
+        Node { value, reader: self }.read(std::marker::PhantomData)
     }
 
     /// The unknown fields met, each with its path and a suggestion.
@@ -83,6 +84,13 @@ struct Node<'r> {
 }
 
 impl<'r> Node<'r> {
+    fn read<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
+        match Question::in_place_of(self.value) {
+            Some(question) => seed.deserialize(question),
+            None => seed.deserialize(self),
+        }
+    }
+
     fn with(self, value: &'r Value) -> Self {
         Self { value, ..self }
     }
@@ -266,7 +274,7 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Read<Option<T::Value>> {
         let reader = self.reader;
-        let read = |(index, value)| reader.inside(|| Step::Index(index), || seed.deserialize(Node { value, reader }));
+        let read = |(index, value)| reader.inside(|| Step::Index(index), || Node { value, reader }.read(seed));
         self.items.next().map(read).transpose()
     }
 
@@ -308,7 +316,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
             Key::Name(_, written) => written.into(),
             Key::Any(key) => key.to_string().as_str().into(),
         };
-        self.reader.inside(step, || seed.deserialize(Node { value, reader: self.reader }))
+        self.reader.inside(step, || Node { value, reader: self.reader }.read(seed))
     }
 }
 

@@ -1,0 +1,56 @@
+//! The game: its components, its resources and its systems.
+
+use tickstone::prelude::*;
+
+/// Walks where the player steers. A level gives it with `{"type": "Walker", "speed": 5}`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Walker {
+    pub speed: f32,
+}
+
+/// The coins that have been found.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Score {
+    pub coins: u32,
+}
+
+const JUMP_SPEED: f32 = 5.5;
+/// A walker below this height has fallen off the floor.
+const ABYSS: f32 = -10.0;
+
+/// Whatever is registered here is loaded, saved, hashed and rolled back.
+pub fn game() -> Game {
+    Game::new()
+        .level("assets/main.scene.json")
+        .component::<Walker>("Walker")
+        .resource::<Score>("Score")
+        .on_start(|sim| sim.show_text("Find the coins", None))
+        .system(walk)
+        .system(collect_coins)
+}
+
+fn walk(sim: &mut Sim) {
+    let (stick, jumps) = (sim.input.vector("Move"), sim.input.just_pressed("Jump"));
+    let walkers: Vec<(Entity, f32)> =
+        sim.world.query_mut::<(Entity, &Walker)>().into_iter().map(|(entity, walker)| (entity, walker.speed)).collect();
+    for (entity, speed) in walkers {
+        sim.walk(entity, vec3(stick.x, 0.0, -stick.y) * speed);
+        if jumps && sim.is_grounded(entity) {
+            sim.jump(entity, JUMP_SPEED);
+        }
+        if sim.world_position(entity).y < ABYSS {
+            sim.set_world_pose(entity, vec3(0.0, 1.0, 0.0), Quat::IDENTITY);
+        }
+    }
+}
+
+fn collect_coins(sim: &mut Sim) {
+    for TriggerEnter { entity, other, .. } in sim.events() {
+        if &*sim.tag(entity) == "Coin" && &*sim.tag(other) == "Player" {
+            sim.destroy(entity);
+            sim.resource_mut::<Score>().coins += 1;
+            let left = sim.find_tagged("Coin").len();
+            sim.show_text(&if left == 0 { "You win!".to_owned() } else { format!("{left} to go") }, None);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! `new`, `pack` and `schema`, and the tutorial that uses them.
+
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+use tickstone::prelude::{InputList, Launch, Session};
+
+use crate::support::*;
+
+#[path = "../../src/cli/templates/rust/src/lib.rs"]
+mod rust_template;
+
+const WIN: &str = "--headless --input tests/win.input.json --ticks 240";
+
+fn new_project() -> Project {
+    let project = Project::new();
+    project.run("new .").succeeds();
+    project
+}
+
+/// Runs a packed game in an empty folder.
+fn run_packed(program: &std::path::Path, input: &[u8], arguments: &str) -> Ran {
+    let elsewhere = Project::new().with("tests/win.input.json", input);
+    Ran::of(Command::new(program).args(arguments.split_whitespace()).current_dir(elsewhere.root()).env_clear())
+}
+
+#[test]
+fn a_new_project_is_clean_can_be_won_and_passes_its_replay_test() {
+    let project = new_project();
+    let ran = project.run(&format!("run . {WIN}")).succeeds();
+    assert_eq!((&*ran.stdout, &*ran.stderr), ("You win!\n", ""));
+    project.run("replay tests/win.replay --headless").succeeds().says(&["You win!"]);
+
+    let slower = String::from_utf8(project.read("scripts/player.rhai")).unwrap().replace("5.0", "4.0");
+    project.write("scripts/player.rhai", slower);
+    project.run("replay tests/win.replay --headless").fails().says(&["player.rhai has changed"]);
+}
+
+#[test]
+fn new_refuses_a_folder_that_is_not_empty() {
+    let project = Project::new().with("game/.keep", "mine").with("file", "mine");
+    project.run("new game").fails().says(&["not empty"]);
+    project.run("new file --rust").fails().says(&["not a folder"]);
+    assert_eq!(project.path("game").read_dir().unwrap().count(), 1);
+    assert_eq!(project.read("file"), b"mine");
+}
+
+#[test]
+fn a_new_rust_project_names_this_engine_and_its_game_can_be_won() {
+    let project = Project::new();
+    project.run("new 3D_Café --rust").succeeds();
+    let arguments = ["metadata", "--no-deps", "--offline", "--format-version", "1"];
+    let metadata = Ran::of(Command::new(env!("CARGO")).args(arguments).current_dir(project.path("3D_Café"))).succeeds();
+    let package = &serde_json::from_str::<Json>(&metadata.stdout).unwrap()["packages"][0];
+    assert_eq!(package["name"], "my-3d-caf");
+    assert_eq!(package["dependencies"][1]["path"], env!("CARGO_MANIFEST_DIR"));
+
+    let launch = Launch::level(project.path("3D_Café/assets/main.scene.json"));
+    let mut session = Session::start(&rust_template::game(), &launch).unwrap();
+    session.run_with_input(240, &InputList::open(project.path("3D_Café/tests/win.input.json")).unwrap()).unwrap();
+    assert_eq!(session.sim().resource::<rust_template::Score>().coins, 3);
+    assert_eq!(session.take_output(), []);
+}
+
+#[test]
+fn pack_refuses_a_broken_game_and_replaces_only_its_own_output() {
+    let project = Project::playable().with("notes", "mine");
+    project.run("pack --out notes").fails().says(&["not a packed game"]);
+    assert_eq!(project.read("notes"), b"mine");
+    project.write("hero.rhai", "fn on_update(dt) {");
+    project.run("pack").fails().says(&["hero.rhai:1", "not packed"]);
+    assert!(!project.path("dist").exists());
+}
+
+/// The tutorial's code blocks of one language, in order.
+fn tutorial_blocks(language: &str) -> Vec<&'static str> {
+    let blocks = include_str!("../../docs/first-game.md").split("```").skip(1).step_by(2);
+    blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+#[test]
+fn the_tutorial_makes_the_game_that_it_describes() {
+    let project = new_project();
+    let [guard, coin, spawner] = tutorial_blocks("json")[..] else { panic!("the tutorial has three pieces of JSON") };
+    project.write("coin.scene.json", coin);
+    for script in tutorial_blocks("rhai") {
+        project.write(script.lines().next().unwrap().trim_start_matches("// "), script);
+    }
+    let level = String::from_utf8(project.read("main.scene.json")).unwrap();
+    project.write("main.scene.json", level.replace("\"entities\": [\n", &format!("\"entities\": [\n{guard}{spawner}")));
+
+    // The winning walk takes the three first coins, and there are five.
+    let dump = project.dump(&format!("run . {}", WIN.replace("--headless", "--record tests/win.replay")));
+    assert_eq!(entity(&dump, "score")["scripts"]["score"], json!({"coins": 3, "wanted": 5}));
+    project.run("replay tests/win.replay --headless").succeeds();
+    project.run("verify . --input tests/win.input.json --ticks 30").succeeds();
+
+    // Standing on the guard's path starts the scene again.
+    let reckless =
+        r#"[{"tick": 0, "action": "Move", "value": [0, 1]}, {"tick": 72, "action": "Move", "value": [0, 0]}]"#;
+    project.write("tests/win.input.json", reckless);
+    std::fs::remove_file(project.path("dump.json")).unwrap();
+    project.write("private.key", "not for players");
+    project.run("pack --out game").succeeds().says(&["packed 7 files"]);
+    run_packed(&project.path("game"), reckless.as_bytes(), WIN).succeeds().says(&["Caught!"]);
+}
+
+#[test]
+fn the_committed_schema_is_the_one_that_the_registry_gives() {
+    let printed = Project::new().run("schema").succeeds().stdout;
+    let committed = std::fs::read_to_string("docs/level.schema.json").unwrap().replace("\r\n", "\n");
+    assert!(printed == committed, "it is out of date; run `cargo run -- schema > docs/level.schema.json`");
+}
+
+#[test]
+fn the_schema_has_the_fields_and_choices_of_every_row_type() {
+    let session = rust_template::game().level("src/cli/templates/rust/assets/main.scene.json").start().unwrap();
+    let schema: Json = serde_json::from_str(&tickstone::level::level_schema(session.sim()).to_string()).unwrap();
+    let component = &schema["definitions"]["component"];
+    let kinds = component["properties"]["type"]["anyOf"][0]["enum"].as_array().unwrap();
+    let fields =
+        |kind: &str| &component["allOf"][kinds.iter().position(|own| own == kind).unwrap()]["then"]["properties"];
+    assert_eq!(fields("Walker")["speed"], json!({"type": "number"}));
+    assert_eq!(
+        fields("COLLIDER")["shape"]["anyOf"][0]["enum"],
+        json!(["BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONVEX", "MESH"])
+    );
+    assert_eq!(fields("COLLIDER")["size"], json!({"type": "array", "minItems": 3, "maxItems": 3}));
+    assert!(fields("COLLIDER")["eventMessages"]["items"]["properties"]["filterTag"].is_object());
+    let unknown: Vec<_> = kinds.iter().filter_map(Json::as_str).filter(|kind| fields(kind).is_null()).collect();
+    assert_eq!(unknown, [""; 0]);
+}
