@@ -70,6 +70,9 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../README.md")]
     mod readme {}
+    #[cfg(feature = "window")]
+    #[doc = include_str!("../docs/rendering.md")]
+    mod rendering {}
     #[doc = include_str!("../docs/determinism.md")]
     mod determinism {}
     #[doc = include_str!("../docs/physics.md")]

@@ -1,7 +1,7 @@
 //! The renderer's switches and counts. None of them touches the game.
 
 use egui::{Grid, Ui};
-use tickstone_render::{Lighting, Renderer};
+use tickstone_render::{Lighting, ParallelEyes, Renderer};
 use tickstone_sim::Value;
 
 pub(super) fn show(ui: &mut Ui, renderer: &mut Renderer) {
@@ -9,6 +9,11 @@ pub(super) fn show(ui: &mut Ui, renderer: &mut Renderer) {
     ui.strong("Show");
     ui.checkbox(&mut settings.cluster_heat_map, "Cluster heat map");
     ui.checkbox(&mut settings.wireframes, "Collider wireframes");
+    match ui.checkbox(&mut renderer.views.is_stereo(), "Stereo").changed() {
+        true if renderer.views.is_stereo() => renderer.views.exit_stereo(),
+        true => renderer.views.enter_stereo(ParallelEyes::default()),
+        false => {}
+    }
 
     heading(ui, "Quality");
     let mut all_lights = settings.lighting == Lighting::All;
@@ -35,7 +40,7 @@ pub(super) fn show(ui: &mut Ui, renderer: &mut Renderer) {
     heading(ui, "The last frame");
     let counts = Value::of(renderer.statistics()).unwrap_or_default();
     Grid::new("counts").striped(true).min_row_height(14.0).show(ui, |ui| {
-        for (name, count) in counts.as_map().into_iter().flatten() {
+        for (name, count) in counts.as_map().into_iter().flatten().filter(|(_, count)| count.as_map().is_none()) {
             ui.label(name.replace('_', " "));
             ui.label(count.as_str().map_or_else(|| count.to_string(), str::to_owned));
             ui.end_row();

@@ -71,7 +71,9 @@ impl Executor<'_> {
                 Size::Fixed(size) => size,
             };
             gpu.check_size(size)?;
-            self.pool.lease(gpu, Shape { format: target.format, size, samples: gpu.supported_samples(target.samples) })
+            // A reflection is blurred and shrunk, so it needs no multisampling.
+            let samples = if capturing { 1 } else { gpu.supported_samples(target.samples) };
+            self.pool.lease(gpu, Shape { format: target.format, size, samples })
         };
         // A picture smaller than the view cannot be drawn straight to the output, and gets one more target.
         let stand_in = (plan.picture.is_none() && scene_size != output_size).then_some(plan.pool.len());

@@ -49,6 +49,8 @@ pub struct Frame<'a> {
     pub still: bool,
     /// The suns and lamps that are on. A feature may change them in its update.
     pub lights: Lights,
+    /// The share of the scene's pixels that the frame budget allows.
+    pub(crate) pixel_share: f32,
     pub(crate) poses: &'a Poses,
     pub(crate) items: Vec<Item>,
     /// The feature that is submitting now.
@@ -69,7 +71,8 @@ impl Frame<'_> {
 
     /// Pixels of the scene for each pixel of the output, along a side: 1, or less under a low preset.
     pub fn scene_scale(&self) -> f32 {
-        (self.settings.max_scene_pixels as f32 / self.size.as_vec2().element_product()).sqrt().min(1.0)
+        (self.settings.max_scene_pixels as f32 / self.size.as_vec2().element_product()).min(1.0).sqrt()
+            * self.pixel_share.sqrt()
     }
 
     /// Draws a debug line of this linear colour in this frame. Call it before the `debug-lines` feature updates.

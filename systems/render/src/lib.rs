@@ -26,6 +26,7 @@ mod gpu;
 mod graph;
 mod item;
 mod lights;
+mod pace;
 mod pass;
 mod poses;
 mod renderer;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use glam::{Mat4, UVec2};
 use glium::backend::Facade;
@@ -16,6 +17,7 @@ use crate::executor::{Executor, Screen};
 use crate::gpu::Pool;
 use crate::graph::Plan;
 use crate::item::exclude_outlier;
+use crate::pace::Pace;
 use crate::poses::{Poses, scene_generation};
 use crate::views::picture_texture;
 use crate::{
@@ -62,6 +64,8 @@ pub struct Renderer {
     pub time_passes: bool,
     gpu: Rc<Gpu>,
     poses: Poses,
+    pace: Pace,
+    last_frame: Instant,
     hooks: Hooks,
     plan: PlanCache,
     /// The graph of a reflection probe, which ends before post-processing.
@@ -86,6 +90,8 @@ impl Renderer {
             time_passes: false,
             gpu,
             poses: Poses::default(),
+            pace: Pace::default(),
+            last_frame: Instant::now(),
             hooks: Hooks::default(),
             plan: PlanCache::default(),
             capture_plan: PlanCache::default(),
@@ -174,6 +180,11 @@ impl Renderer {
         steer.iter_mut().for_each(|hook| hook(self, sim));
         self.hooks.steer.splice(..0, steer);
 
+        let still = matches!(screen, Screen::Texture(_));
+        let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        let budget = self.settings.frame_budget.filter(|_| !still);
+        let pixel_share = budget.map_or(1.0, |budget| self.pace.share(interval, budget));
+
         let Self { gpu, features, hooks, poses, .. } = self;
         let assets = sim.service::<Assets>();
         let blend = if poses.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 };
@@ -188,7 +199,8 @@ impl Renderer {
             seconds: (sim.time.tick as f64 - 1.0 + f64::from(blend)) * f64::from(sim.time.dt),
             size,
             camera: Viewpoint::through(&Camera::default(), Mat4::IDENTITY, size),
-            still: matches!(screen, Screen::Texture(_)),
+            still,
+            pixel_share,
             lights: Lights::default(),
             poses,
             items: Vec::new(),

@@ -1,5 +1,7 @@
 //! Choices that belong to the player's machine rather than to the level.
 
+use std::time::Duration;
+
 /// How lamps reach pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Lighting {
@@ -31,6 +33,10 @@ pub struct Settings {
     pub culling: bool,
     /// The world is drawn with at most this many pixels, and then enlarged. Overlays stay sharp.
     pub max_scene_pixels: u32,
+    /// While a window's frames take longer than this, the world gets fewer pixels still, down to 42% of them.
+    pub frame_budget: Option<Duration>,
+    /// Multiplies the range of every lamp. The lamps that a pixel visits fall with its square.
+    pub lamp_reach: f32,
     /// Leaves out blurred reflections, anisotropic filtering and wide shadow filters.
     pub simple_shading: bool,
     /// Whether anti-aliasing, ambient occlusion, depth of field and glow are drawn where a level asks for them.
@@ -41,6 +47,8 @@ pub struct Settings {
     pub shadow_distance: f32,
     /// The side of the texture that holds every shadow map. Maps are made smaller until they fit.
     pub shadow_atlas_size: u32,
+    /// How many suns cast shadows at once, up to 4. The first win.
+    pub shadowed_suns: u32,
     /// How many point and spot lamps cast shadows at once, up to 16. The nearest win.
     pub shadowed_lamps: u32,
     /// Colours each surface by the number of lamps in its cluster.
@@ -55,11 +63,14 @@ impl Default for Settings {
             lighting: Lighting::Auto,
             culling: true,
             max_scene_pixels: u32::MAX,
+            frame_budget: None,
+            lamp_reach: 1.0,
             simple_shading: false,
             costly_effects: true,
             shadow_cascades: 4,
             shadow_distance: 150.0,
             shadow_atlas_size: 8192,
+            shadowed_suns: 4,
             shadowed_lamps: 8,
             cluster_heat_map: false,
             wireframes: false,
@@ -73,11 +84,14 @@ impl From<Preset> for Settings {
             Preset::Full => Self::default(),
             Preset::Low => Self {
                 max_scene_pixels: 640 * 360,
+                frame_budget: Some(Duration::from_millis(50)),
+                lamp_reach: 0.7,
                 simple_shading: true,
                 costly_effects: false,
                 shadow_cascades: 1,
                 shadow_distance: 30.0,
                 shadow_atlas_size: 1024,
+                shadowed_suns: 1,
                 shadowed_lamps: 0,
                 ..Self::default()
             },

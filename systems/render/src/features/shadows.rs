@@ -189,7 +189,7 @@ impl Maps<'_, '_> {
 
 fn casting_suns<'a>(frame: &'a Frame) -> &'a [Sun] {
     let count = frame.lights.suns.iter().take_while(|sun| sun.light.cast_shadows).count();
-    &frame.lights.suns[..count.min(MAX_SUNS)]
+    &frame.lights.suns[..count.min(MAX_SUNS).min(frame.settings.shadowed_suns as usize)]
 }
 
 fn lamp_slots(frame: &Frame) -> usize {

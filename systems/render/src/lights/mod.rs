@@ -165,6 +165,7 @@ impl Lights {
         } else if color != Vec3::ZERO {
             let automatic = (color.max_element() / FAINTEST_LIGHT).sqrt().min(MAX_AUTOMATIC_RANGE);
             let range = if light.range > 0.0 && light.range.is_finite() { light.range } else { automatic };
+            let range = range * frame.settings.lamp_reach.max(0.01);
             self.lamps.push(Lamp { entity, position: pose.w_axis.truncate(), direction, color, range, light });
         }
     }

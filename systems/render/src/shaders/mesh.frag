@@ -2,9 +2,9 @@
 #include <color>
 in vec3 v_position;
 in vec3 v_local_position;
-in vec3 v_normal;
+centroid in vec3 v_normal;
 in vec4 v_uv;
-in vec4 v_color;
+centroid in vec4 v_color;
 in vec4 v_tangent;
 flat in vec4 v_emissive;
 flat in float v_roughness;

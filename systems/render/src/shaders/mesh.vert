@@ -22,9 +22,10 @@ uniform int u_morph_count;
 #ifndef DEPTH_ONLY
 out vec3 v_position;
 out vec3 v_local_position;
-out vec3 v_normal;
+// With multisampling, values from beyond a triangle's edge would make it sparkle.
+centroid out vec3 v_normal;
 out vec4 v_uv;
-out vec4 v_color;
+centroid out vec4 v_color;
 out vec4 v_tangent;
 flat out vec4 v_emissive;
 flat out float v_roughness;

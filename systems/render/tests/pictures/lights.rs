@@ -51,6 +51,17 @@ fn a_spot_lights_only_its_cone() {
 }
 
 #[test]
+fn a_shorter_lamp_reach_ends_the_light_sooner_and_keeps_its_middle() {
+    let mut studio = Studio::over_floor();
+    studio.light(Vec3::Y, lamp(WHITE, 30.0, 6.0));
+    let full = studio.picture();
+    studio.renderer.settings.lamp_reach = 0.5;
+    let short = studio.picture();
+    assert!(full.at(3.2, 0.0, 0.0).x > 0.005 && short.at(3.2, 0.0, 0.0) == Vec3::ZERO);
+    assert_near(short.middle(), full.middle(), 0.03);
+}
+
+#[test]
 fn a_ninth_light_switches_to_clusters_and_leaves_the_other_eight_alone() {
     let mut studio = Studio::over_floor();
     for index in 0..8 {

@@ -64,7 +64,7 @@ pub(super) struct Planet {
 impl Planet {
     pub fn new(settings: &Atmosphere) -> Self {
         let air = settings.physical;
-        let (radius, thickness) = (air.planet_radius.max(1.0).min(1e5), air.atmosphere_thickness.max(0.1).min(1e4));
+        let (radius, thickness) = (air.planet_radius.clamp(1.0, 1e5), air.atmosphere_thickness.clamp(0.1, 1e4));
         let mut planet = Self {
             settings: settings.clone(),
             radius,

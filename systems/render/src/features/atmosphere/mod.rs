@@ -70,7 +70,7 @@ impl Feature for Atmosphere {
             let light = if settings.pbr_sun_intensity { lamp.light.color.max(Vec3::ZERO) * PI } else { lamp.color };
             sun = [-lamp.direction, light];
             lamp.color = light * sky.planet.sun_tint(sun[0].y);
-            disc = (lamp.color * 20.0).extend((lamp.light.sun_angle / 2.0).max(SMALLEST_DISC).min(0.1));
+            disc = (lamp.color * 20.0).extend((lamp.light.sun_angle / 2.0).clamp(SMALLEST_DISC, 0.1));
         }
         if sky.tabulated.is_none_or(|sine| (sine - sun[0].y).abs() > SKY_STEP) {
             let (clear, haze) = sky.planet.sky(sun[0].y);

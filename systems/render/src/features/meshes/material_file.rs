@@ -75,7 +75,9 @@ impl MaterialFile {
 
     fn parse_line(&mut self, file: &str, line: usize) -> Result<(), Diagnostic> {
         let text = self.lines[line].trim();
-        if text.starts_with("#version") || text.starts_with("#include") || text.starts_with("uniform ") {
+        let has_uniform =
+            || text.split(|c: char| c.is_whitespace() || c == ';' || c == ')').any(|word| word == "uniform");
+        if text.starts_with("#version") || text.starts_with("#include") || has_uniform() {
             let help = "the engine's own GLSL is already there; declare values with `input` and images with `texture`";
             return Err(Diagnostic::warning("a material file cannot have this line").help(help));
         }

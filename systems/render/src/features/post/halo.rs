@@ -27,7 +27,7 @@ impl Blur {
     /// Spreads `name`, a `divisor`th of the scene's size, over about `width` pixels of the output.
     fn declare(&self, frame: &Frame, graph: &mut Graph, name: &'static str, divisor: u32, width: f32) {
         // The halo is about four of the smallest level's texels wide.
-        let halvings = (width * frame.scene_scale() / (4 * divisor) as f32).log2().max(1.0).min(MAX_HALVINGS);
+        let halvings = (width * frame.scene_scale() / (4 * divisor) as f32).log2().clamp(1.0, MAX_HALVINGS);
         let level = |index: u32| if index == 0 { name.to_owned() } else { format!("{name}-{index}") };
         let last = halvings.ceil() as u32;
         for index in 1..=last {
