@@ -4,6 +4,7 @@ mod hooks;
 mod owner;
 mod sets;
 mod shared;
+mod threads;
 
 pub(crate) use owner::Owner;
 pub(crate) use sets::{Solver, Workspace};

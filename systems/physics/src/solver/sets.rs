@@ -71,6 +71,7 @@ impl Solver {
         self.disturbed = false;
 
         let (pipeline, continuous) = &mut **workspace.0.get_or_insert_default();
+        pipeline.set_thread_pool(super::threads::pool_for(self.islands.num_active_bodies()));
         pipeline.step(
             gravity,
             &IntegrationParameters { dt, normalized_max_linear_velocity: MAX_SPEED, ..Default::default() },
