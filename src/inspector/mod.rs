@@ -45,6 +45,8 @@ impl Inspector {
     pub(crate) fn new(event_loop: &ActiveEventLoop, surface: &Surface) -> Self {
         let egui = EguiGlium::new(egui::ViewportId::ROOT, &surface.display, &surface.window, event_loop);
         egui.egui_ctx().set_theme(egui::Theme::Dark);
+        // The theme's own red is hard to read on its grey.
+        egui.egui_ctx().all_styles_mut(|style| style.visuals.error_fg_color = egui::Color32::LIGHT_RED);
         Self { egui, panels: Panels::default(), is_open: false, pointer: Pos2::ZERO, uncovered: Rect::EVERYTHING }
     }
 

@@ -35,8 +35,12 @@ impl Problems {
             let color = if problem.is_error() { ui.visuals().error_fg_color } else { ui.visuals().warn_fg_color };
             let title = if *count > 1 { format!("{first} ({count} times)") } else { first.to_owned() };
             ui.add(Label::new(RichText::new(title).color(color)).wrap());
-            // Wrapping would move the marker from under the source that it points at.
-            ui.add(Label::new(RichText::new(rest).monospace()).extend());
+            for line in rest.lines() {
+                // Wrapping quoted source would move the marker from under what it points at.
+                let is_quoted = line.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()).starts_with('|');
+                let label = Label::new(RichText::new(line).monospace());
+                ui.add(if is_quoted { label.extend() } else { label.wrap() });
+            }
             ui.separator();
         }
     }
