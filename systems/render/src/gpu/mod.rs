@@ -55,7 +55,9 @@ pub struct Limits {
 }
 
 /// GPU copies of assets, by address. The `Weak` keeps an address from being reused, and tells when to free the copy.
-struct Copies<A, V, C>(RefCell<HashMap<(*const A, V), (Weak<A>, C)>>);
+struct Copies<A, V, C>(RefCell<ByAddress<A, V, C>>);
+
+type ByAddress<A, V, C> = HashMap<(*const A, V), (Weak<A>, C)>;
 
 impl<A, V: Eq + Hash, C: Clone> Copies<A, V, C> {
     fn new() -> Self {

@@ -163,7 +163,10 @@ fn a_retired_object_lives_until_the_frame_is_submitted() {
     let during = watched.clone();
     studio.renderer.on_graph(move |_, graph| {
         let during = during.clone();
-        graph.add("last", Stage::Overlay).run(move |_| Ok(assert_eq!(during.strong_count(), 1)));
+        graph.add("last", Stage::Overlay).run(move |_| {
+            assert_eq!(during.strong_count(), 1);
+            Ok(())
+        });
     });
     studio.picture();
     assert_eq!(watched.strong_count(), 0);

@@ -42,7 +42,8 @@ fn the_clear_colour_is_linear_and_ambient_light_multiplies_the_surface() {
 fn each_fog_mode_follows_its_formula() {
     let mut studio = Studio::facing();
     let cube = studio.unlit_box(at(Vec3::ZERO), RED);
-    let modes: [(_, fn(f32) -> f32); 3] = [
+    type Clearness = fn(f32) -> f32;
+    let modes: [(_, Clearness); 3] = [
         (FogMode::Linear, |metres| (30.0 - metres) / 28.0),
         (FogMode::Exp, |metres| (-0.05 * metres).exp()),
         (FogMode::Exp2, |metres| (-(0.05 * metres).powi(2)).exp()),

@@ -20,12 +20,15 @@ pub(super) struct Part {
     pub shader: Shader,
 }
 
+/// The primitives of one mesh.
+type Parts = Rc<[Rc<Part>]>;
+
 /// What has been prepared of one model. It does not keep the model from being unloaded.
 #[derive(Default)]
 struct Shelf {
     model: Weak<Model>,
     /// By mesh. One that could not be loaded has no parts.
-    meshes: HashMap<u32, Rc<[Rc<Part>]>>,
+    meshes: HashMap<u32, Parts>,
     looks: HashMap<Option<usize>, Rc<Look>>,
 }
 
@@ -57,7 +60,7 @@ impl Library {
     }
 
     /// The mesh's model and parts, or `None` after a warning.
-    pub fn get(&mut self, frame: &Frame, mesh: &MeshRef) -> Option<(Arc<Model>, Rc<[Rc<Part>]>)> {
+    pub fn get(&mut self, frame: &Frame, mesh: &MeshRef) -> Option<(Arc<Model>, Parts)> {
         if let Some(shelf) = self.shelves.get(&mesh.source)
             && let Some(parts) = shelf.meshes.get(&mesh.mesh)
         {
