@@ -1,6 +1,6 @@
 //! `tickstone check`.
 
-use crate::support::{HERO, LEVEL, Project, Ran};
+use crate::support::{HERO, LEVEL, Project, Ran, example};
 
 const KEEP: &str = r#"{"version": 5,
   "scene": {"collisionLayers": {"layers": ["Default", "Enemies"], "matrix": [[true, true], [true, true]]}},
@@ -15,7 +15,7 @@ const KING: &str = r#"fn on_start() {
 
 /// It makes sense only inside the keep, which has its layer and its lord.
 const KNIGHT: &str = r#"{"version": 5, "entities": [{"id": "knight", "name": "Knight", "components": [
-  {"type": "COLLIDER"}, {"type": "COLLISION_LAYER", "layer": "Enemies"},
+  {"type": "MODEL", "shape": "BOX"}, {"type": "COLLIDER"}, {"type": "COLLISION_LAYER", "layer": "Enemies"},
   {"type": "SCRIPT", "script": "knight", "vars": {"lord": "king"}}]}]}"#;
 
 fn keep() -> Project {
@@ -34,8 +34,21 @@ fn keep() -> Project {
 
 #[test]
 fn nothing_that_we_ship_raises_an_alarm() {
-    let mut command = Project::new().command("check assets scripts examples benches/scripts");
-    Ran::of(command.current_dir(env!("CARGO_MANIFEST_DIR"))).succeeds().says(&["no problems"]);
+    /// They have components of their own, which only their own programs know.
+    const RUST_GAMES: [&str; 2] = ["walker", "waves"];
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let examples = root.join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let has_content = |folder: &std::path::PathBuf| {
+        let mut names = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().file_name());
+        names.any(|name| name.to_string_lossy().ends_with(".scene.json"))
+    };
+    let others = examples.filter(has_content).filter(|folder| !RUST_GAMES.iter().any(|name| folder.ends_with(name)));
+    let project = Project::new();
+    let mut command = project.command("check assets scripts benches/scripts");
+    Ran::of(command.args(others).current_dir(root)).succeeds().says(&["no problems"]);
+    for name in RUST_GAMES {
+        Ran::of(example(name).arg("check").arg(root.join("examples").join(name))).succeeds();
+    }
 }
 
 #[test]
