@@ -37,7 +37,7 @@ pub(super) fn main(game: &Game, Arguments { project, out }: Arguments, console: 
     let Origin::Disk { root, level, .. } = Origin::choose(game, launch.level.as_deref()) else {
         return Err(Diagnostic::error("only a level on disk can be packed").help("name the project's folder"));
     };
-    let root = Path::new(".").join(root);
+    let root: PathBuf = Path::new(".").join(root).components().collect();
 
     let mut session = Session::start(game, &launch)?;
     console.drain(&mut session);

@@ -27,6 +27,7 @@ fn run_packed(program: &std::path::Path, input: &[u8], arguments: &str) -> Ran {
 #[test]
 fn a_new_project_is_clean_can_be_won_and_passes_its_replay_test() {
     let project = new_project();
+    project.run("check .").succeeds().says(&["1 level and 3 scripts"]);
     let ran = project.run(&format!("run . {WIN}")).succeeds();
     assert_eq!((&*ran.stdout, &*ran.stderr), ("You win!\n", ""));
     project.run("replay tests/win.replay --headless").succeeds().says(&["You win!"]);
@@ -88,6 +89,8 @@ fn the_tutorial_makes_the_game_that_it_describes() {
     }
     let level = String::from_utf8(project.read("main.scene.json")).unwrap();
     project.write("main.scene.json", level.replace("\"entities\": [\n", &format!("\"entities\": [\n{guard}{spawner}")));
+
+    project.run("check .").succeeds();
 
     // The winning walk takes the three first coins, and there are five.
     let dump = project.dump(&format!("run . {}", WIN.replace("--headless", "--record tests/win.replay")));

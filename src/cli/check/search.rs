@@ -46,10 +46,10 @@ pub(super) fn is_script(path: &Path) -> bool {
     path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("rhai"))
 }
 
-/// An assembly may have any name. A dump has `entities` too, but no `version`.
+/// An assembly may have any name. A dump has `entities` too, but no `version`; a JSON Schema has both.
 fn looks_like_manifest(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
     let start = String::from_utf8_lossy(&start);
-    start.contains("\"entities\"") && start.contains("\"version\"")
+    start.contains("\"entities\"") && start.contains("\"version\"") && !start.contains("json-schema.org")
 }
