@@ -11,7 +11,7 @@ use tickstone::prelude::*;
 use tickstone::ui::{Activation, ControlId};
 
 use crate::heap;
-use crate::support::{Project, entity};
+use crate::support::{Project, Ran, entity};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const RECORDING: &str = "assets/lantern-isle/win.replay";
@@ -56,8 +56,9 @@ fn with_no_display_the_program_checks_its_bundled_recording_and_saves_a_picture(
 }
 
 #[test]
-fn the_game_passes_verify() {
+fn the_game_passes_check_and_verify() {
     let project = Project::new().with("walk.json", r#"[{"tick": 0, "action": "Move", "value": [0, 1]}]"#);
+    Ran::of(project.command("check assets/lantern-isle scripts").current_dir(ROOT)).succeeds();
     project.run("verify --ticks 12 --rollback 2 --input walk.json").succeeds();
 }
 
