@@ -30,5 +30,11 @@ pub(super) fn module() -> Module {
         let index = if index < 0 { length.saturating_add(index).max(0) } else { index.min(length) };
         array.insert(index as usize, item.clone());
     });
+    // Likewise the variable of a `for` over an array that was written with constants.
+    module.set_iter(std::any::TypeId::of::<Array>(), |array: Dynamic| {
+        let may_be_constant = |item: &Dynamic| item.is_read_only() || item.is_array() || item.is_map();
+        let writable = move |item: Dynamic| if may_be_constant(&item) { item.flatten_clone() } else { item };
+        Box::new(array.cast::<Array>().into_iter().map(writable))
+    });
     module
 }

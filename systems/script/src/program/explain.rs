@@ -50,6 +50,9 @@ impl Program {
                     _ => "Rhai keeps this word or symbol for itself; write it another way",
                 }
             }
+            ParseErrorType::BadInput(LexError::UnexpectedInput(text)) if !text.is_ascii() || text.contains('\0') => {
+                "outside strings and comments, write plain ASCII; pasted text may have no-break spaces or curly quotes"
+            }
             ParseErrorType::AssignmentToInvalidLHS(_) => {
                 "to change what a call returns, name it first: `let door = find(\"Door\"); door.position.y = 2;`"
             }

@@ -69,7 +69,7 @@ fn a_constant_can_be_changed_once_it_is_copied() {
             list.push(#{ health: global::FULL });
             list.insert(1, global::FULL);
             list[0].health -= 1;
-            list[1] -= 2;
+            for step in [global::FULL] { step -= 1; list[1] -= step; }
             print([list, tools::less(global::FULL)]);
         }"#;
     for mode in MODES {
