@@ -128,7 +128,7 @@ fn refusal(scripts: &[(&str, &str)]) -> tickstone_sim::Diagnostic {
 fn a_file_that_cannot_load_says_where_and_why() {
     for (source, expected) in [
         ("fn on_start() {\n  let x = ;\n}", "a.rhai:2:11"),
-        ("fn\u{a0}on_start() {}", "no-break spaces"),
+        ("fn on_start() { if\u{a0}true {} }", "no-break spaces"),
         ("let count = 0;", "only `import`, `const` and `fn`"),
         ("fn on_start() { spawn(1); }", "`create(path, position)`"),
         ("fn fields() { #{ speed: 1 }; 5 }", "must return a map"),
