@@ -41,6 +41,7 @@ pub struct Game {
     pub(crate) level: Option<String>,
     pub(crate) embedded: Vec<(String, Bytes)>,
     pub(crate) demo: Option<&'static [u8]>,
+    #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window has keys"))]
     pub(crate) rewind_key: Option<String>,
     pub(crate) script_settings: tickstone_script::Settings,
     pub(crate) registrations: Steps<Registry>,

@@ -23,9 +23,11 @@ pub(crate) trait Play {
     fn turn(&mut self, devices: Option<&[ActionSample]>) -> Result<Turn, Diagnostic>;
 
     /// Whether commands that are queued on the session take effect: reloads, edits and loading progress.
+    #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window makes any"))]
     fn takes_commands(&self) -> bool;
 
     /// Takes what the player did in a menu.
+    #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window has menus"))]
     fn use_menu(&mut self, command: Command) {
         if self.takes_commands() {
             self.session().queue(command);
