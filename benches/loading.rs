@@ -67,13 +67,13 @@ struct Timing {
 /// With no budget it blocks, with the same worker threads. Otherwise frames come at 60 Hz.
 fn load(context: &Headless, folder: &Path, files: &[String], budget: Option<Duration>) -> Timing {
     let renderer = Renderer::new(context, Preset::Low).expect("a renderer");
-    let loader = Loader::new(Assets::folder(folder));
+    let new_loader = if budget == Some(Loader::BACKGROUND_BUDGET) { Loader::background } else { Loader::new };
+    let loader = new_loader(Assets::folder(folder));
     context.share_with(renderer.gpu());
     Upload::attach(renderer.gpu(), &loader);
     let (began, mut frames) = (Instant::now(), Vec::new());
     files.iter().for_each(|file| drop(loader.preload(file)));
-    if let Some(budget) = budget {
-        loader.set_budget(budget);
+    if budget.is_some() {
         while loader.is_loading() {
             let frame = Instant::now();
             loader.run_frame();

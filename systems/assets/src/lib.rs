@@ -33,3 +33,5 @@ pub use sound::{MAX_SOUND_SAMPLES, Music, Sound, SoundStream};
 pub use store::{
     AnyAsset, Asset, Assets, Bytes, Files, Folder, Invalidated, LoadOptions, MAX_FILE_BYTES, MemoryFiles, content_hash,
 };
+#[doc(hidden)]
+pub use sync::give_way_to_frames;

@@ -20,6 +20,16 @@ pub(crate) fn catch_panic<T>(what: &str, work: impl FnOnce() -> Result<T, Diagno
     })
 }
 
+/// Lets a game's frames go before the calling thread, and before those that it starts, when the cores are all busy.
+/// It does so only on Linux.
+pub fn give_way_to_frames() {
+    // SAFETY: `nice` takes no pointer, and on Linux it concerns only the calling thread.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(15);
+    }
+}
+
 /// How many decoders run at once.
 pub(crate) fn decode_threads() -> usize {
     thread::available_parallelism().map_or(2, usize::from).clamp(2, 8)

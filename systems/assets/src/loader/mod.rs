@@ -110,6 +110,7 @@ impl Loader {
     pub fn background(assets: Assets) -> Self {
         let loader = Self::new(assets);
         loader.set_budget(Self::BACKGROUND_BUDGET);
+        loader.0.workers.is_background.store(true, std::sync::atomic::Ordering::Relaxed);
         loader
     }
 

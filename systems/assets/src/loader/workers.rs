@@ -12,7 +12,7 @@ use tickstone_sim::Diagnostic;
 
 use super::{Handle, Loader, Queue, Step, Task};
 use crate::net::{Permits, Request};
-use crate::sync::{catch_panic, decode_threads, lock};
+use crate::sync::{catch_panic, decode_threads, give_way_to_frames, lock};
 use crate::{AnyAsset, Assets, DownloadOptions, MAX_DOWNLOADS, path};
 
 /// The parts of a task's progress that stand for its download and its upload. Decoding is the rest.
@@ -29,6 +29,8 @@ type Work<T> = Box<dyn FnOnce(&Assets) -> Outcome<T> + Send>;
 pub(super) struct Workers {
     lanes: [Mutex<Lane>; 2],
     permits: Arc<Permits>,
+    /// Whether they work beside a game that is being played, whose frames then come first.
+    pub(super) is_background: AtomicBool,
 }
 
 #[derive(Default)]
@@ -104,7 +106,13 @@ impl Workers {
                 work
             };
             let builder = thread::Builder::new().name("tickstone-load".to_owned()).stack_size(STACK_BYTES);
-            builder.spawn(move || std::iter::from_fn(next).for_each(|work| work()))?;
+            let is_background = self.is_background.load(Ordering::Relaxed);
+            builder.spawn(move || {
+                if is_background {
+                    give_way_to_frames();
+                }
+                std::iter::from_fn(next).for_each(|work| work());
+            })?;
             lane.threads += 1;
         }
         lane.waiting.push_back(work);

@@ -75,6 +75,7 @@ impl Allocator {
         let work = move || {
             // Most games never ask, and so never pay for the context.
             let Ok(first @ Request::Make { .. }) = queue.recv() else { return };
+            tickstone_assets::give_way_to_frames();
             // SAFETY: `Drop` joins this thread, so the caller's context is alive throughout.
             unsafe { serve(&sharing, [first].into_iter().chain(queue), &own) };
         };

@@ -242,6 +242,7 @@ impl ImageJob {
             let (mut level, space) = (image.clone(), *space);
             // Not on Rayon's pool, where physics would have to wait for it.
             let started_worker = std::thread::Builder::new().name("tickstone-mipmaps".into()).spawn(move || {
+                tickstone_assets::give_way_to_frames();
                 while level.width > 1 || level.height > 1 {
                     level = Arc::new(halve(&level, space));
                     if sender.send(level.clone()).is_err() {
