@@ -52,6 +52,7 @@ fn cube(more: Json) -> Json {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn clustered_and_all_lights_agree_through_bloom_and_fxaa() {
     let floor = json!({"transform": {"scale": [30, 1, 30]}, "components": [{"type": "MODEL", "shape": "PLANE"}]});
     let camera = json!({"transform": {"position": [0, 2, 6], "rotation": [-0.2, 0, 0, 0.98]}, "camera": {}});
@@ -71,6 +72,7 @@ fn clustered_and_all_lights_agree_through_bloom_and_fxaa() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_level_with_no_settings_has_no_black_side_smooth_edges_and_shiny_metal() {
     let metal = json!({"type": "MODEL", "shape": "SPHERE", "color": [1, 1, 1], "metallic": 1, "roughness": 0.1});
     let project = level(json!({}), [json!({"components": [metal]})]);
@@ -81,6 +83,7 @@ fn a_level_with_no_settings_has_no_black_side_smooth_edges_and_shiny_metal() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_scripts_debug_lines_are_drawn_and_change_no_hash() {
     let project = level(json!({}), [cube(json!({"type": "SCRIPT", "script": "draw"}))]);
     let script = |drawing: &str| project.write("draw.rhai", format!("fn on_update(dt) {{ {drawing} }}"));
@@ -97,6 +100,7 @@ fn a_scripts_debug_lines_are_drawn_and_change_no_hash() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn wireframes_outline_colliders_where_the_levels_debug_flag_allows() {
     let amber = |top: Json, flag: &str| {
         let project = level(top, [cube(json!({"type": "COLLIDER", "isTrigger": true}))]);
@@ -108,6 +112,7 @@ fn wireframes_outline_colliders_where_the_levels_debug_flag_allows() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn check_finds_a_material_that_does_not_compile_and_a_broken_colour_table() {
     let grading = json!({"postProcessing": {"colorGrading": {"enabled": true, "file": "dusk.cube"}}});
     let project = level(json!({"scene": grading, "materials": [{"name": "Lava", "file": "lava.glsl"}]}), [])
@@ -123,6 +128,7 @@ fn check_finds_a_material_that_does_not_compile_and_a_broken_colour_table() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_stereo_flag_draws_the_gallery_twice_side_by_side() {
     let project = Project::new().with("main.scene.json", GALLERY.replace("256", "32").replace("2048", "256"));
     let (picture, _) = run(&project, "--ticks 0 --size 128x48 --stereo");
@@ -132,6 +138,7 @@ fn the_stereo_flag_draws_the_gallery_twice_side_by_side() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_custom_pass_example_is_short_and_inks_edges() {
     assert!(include_str!("../../examples/custom_pass.rs").lines().count() < 80);
     let arguments = ["run", "--ticks", "0", "--size", "160x90", "--quality", "low"];

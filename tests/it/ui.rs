@@ -133,6 +133,7 @@ fn a_scripts_mistake_with_a_control_names_the_line_and_the_remedy() {
 
 #[test]
 #[cfg(feature = "window")]
+#[ignore = "needs OpenGL"]
 fn one_call_puts_a_line_on_the_screen_and_neither_drawing_nor_an_effects_file_changes_the_hash() {
     let project =
         project(r#"fn on_start() { show_text("Hello there", 0.5); }"#).with("menu.json", r#"{"controls": []}"#);

@@ -25,6 +25,7 @@ fn raise(studio: &mut Studio, sun: Entity, degrees: f32) {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_sky_is_blue_at_noon_red_near_a_setting_sun_and_dark_at_night() {
     let (mut studio, sun) = outdoors(80.0);
     let noon = studio.picture();
@@ -39,6 +40,7 @@ fn the_sky_is_blue_at_noon_red_near_a_setting_sun_and_dark_at_night() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_sun_has_strength_pi_unless_told_otherwise_and_the_sky_lights_what_it_cannot_reach() {
     let (mut studio, _) = outdoors(90.0);
     let top = |picture: &Picture| picture.at(3.0, -0.56, 0.42);
@@ -56,6 +58,7 @@ fn the_sun_has_strength_pi_unless_told_otherwise_and_the_sky_lights_what_it_cann
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn air_with_nothing_in_it_is_black_and_an_unknown_sun_warns() {
     let (mut studio, _) = outdoors(60.0);
     let atmosphere = studio.scene().atmosphere.as_mut().unwrap();

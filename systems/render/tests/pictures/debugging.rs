@@ -8,6 +8,7 @@ use tickstone_render::ParallelEyes;
 use crate::studio::*;
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_debug_line_keeps_its_colour_is_faint_where_hidden_and_changes_no_hash() {
     let mut studio = Studio::facing();
     studio.scene().post_processing = None;
@@ -27,6 +28,7 @@ fn a_debug_line_keeps_its_colour_is_faint_where_hidden_and_changes_no_hash() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn lines_last_a_tick_or_as_long_as_asked_and_go_with_a_tick_that_is_undone() {
     let mut studio = Studio::facing();
     let shown = |studio: &mut Studio| studio.picture().middle();
@@ -44,6 +46,7 @@ fn lines_last_a_tick_or_as_long_as_asked_and_go_with_a_tick_that_is_undone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_shadow_summary_names_the_outlier_unless_the_level_forbids_debugging() {
     let mut studio = Studio::over_floor();
     studio.light(Vec3::ONE, Light::sun(3.0));
@@ -62,6 +65,7 @@ fn the_shadow_summary_names_the_outlier_unless_the_level_forbids_debugging() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_heat_map_is_dark_with_no_lamps_blue_with_one_and_red_with_many() {
     let mut studio = Studio::over_floor();
     for x in [-4.0].into_iter().chain([4.0; 70]) {
@@ -74,6 +78,7 @@ fn the_heat_map_is_dark_with_no_lamps_blue_with_one_and_red_with_many() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_steering_hook_changes_the_renderer_as_the_game_goes() {
     let mut studio = Studio::facing();
     studio.unlit_box(at(Vec3::ZERO), RED);

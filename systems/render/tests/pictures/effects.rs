@@ -29,6 +29,7 @@ fn passes(studio: &Studio) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_effect_that_is_off_has_no_pass() {
     let mut studio = Studio::facing();
     studio.picture();
@@ -36,6 +37,7 @@ fn an_effect_that_is_off_has_no_pass() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn bloom_spreads_only_what_is_over_the_threshold_and_a_wider_kernel_spreads_it_farther() {
     let mut studio = Studio::facing();
     square(&mut studio, vec3(-1.5, 0.0, 0.0), BLUE * 2.0);
@@ -49,6 +51,7 @@ fn bloom_spreads_only_what_is_over_the_threshold_and_a_wider_kernel_spreads_it_f
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn bloom_adds_its_intensity_times_the_bright_light() {
     let mut studio = Studio::facing();
     square(&mut studio, Vec3::ZERO, GREEN * 0.5);
@@ -60,6 +63,7 @@ fn bloom_adds_its_intensity_times_the_bright_light() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn glow_surrounds_emission_alone_and_not_through_a_wall() {
     let mut studio = Studio::facing();
     for x in [-2.0, 2.0] {
@@ -75,6 +79,7 @@ fn glow_surrounds_emission_alone_and_not_through_a_wall() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn fxaa_brings_a_slanted_edge_nearer_to_its_true_coverage() {
     let mut studio = Studio::facing();
     let turned = Transform { rotation: Quat::from_rotation_z(0.15), ..sized(Vec3::ZERO, vec3(3.0, 2.5, 0.001)) };
@@ -93,6 +98,7 @@ fn fxaa_brings_a_slanted_edge_nearer_to_its_true_coverage() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn ambient_occlusion_darkens_a_crease_and_leaves_open_ground_alone() {
     let mut studio = Studio::over_floor();
     studio.scene().ambient_color = WHITE * 0.8;
@@ -109,6 +115,7 @@ fn ambient_occlusion_darkens_a_crease_and_leaves_open_ground_alone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_vignette_darkens_by_the_distance_from_its_centre() {
     let mut studio = filled_with(WHITE * 0.5);
     studio.effects().vignette.enabled = true;
@@ -119,6 +126,7 @@ fn a_vignette_darkens_by_the_distance_from_its_centre() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn sharpening_overshoots_on_both_sides_of_an_edge_and_nowhere_else() {
     let mut studio = filled_with(WHITE * 0.2);
     square(&mut studio, Vec3::ZERO, WHITE * 0.4);
@@ -131,6 +139,7 @@ fn sharpening_overshoots_on_both_sides_of_an_edge_and_nowhere_else() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn grain_keeps_the_mean_and_moves_only_when_animated() {
     let mut studio = filled_with(WHITE * 0.2);
     studio.effects().grain.enabled = true;
@@ -144,6 +153,7 @@ fn grain_keeps_the_mean_and_moves_only_when_animated() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn chromatic_aberration_shifts_red_and_blue_apart() {
     let mut studio = Studio::facing();
     square(&mut studio, Vec3::X * 1.5, WHITE);
@@ -155,6 +165,7 @@ fn chromatic_aberration_shifts_red_and_blue_apart() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn depth_of_field_blurs_what_is_nearer_or_farther_than_the_focus() {
     let mut studio = Studio::facing();
     for (x, metres, color) in [(-0.3, 1.0, RED), (0.0, 2.0, GREEN), (0.3, 30.0, BLUE)] {
@@ -170,6 +181,7 @@ fn depth_of_field_blurs_what_is_nearer_or_farther_than_the_focus() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn each_kind_of_colour_table_can_swap_red_and_blue_and_a_broken_one_warns() {
     let mut studio = filled_with(vec3(0.6, 0.2, 0.05));
     let corners = "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n";
@@ -188,6 +200,7 @@ fn each_kind_of_colour_table_can_swap_red_and_blue_and_a_broken_one_warns() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn colour_curves_tint_their_own_range_and_can_take_all_colour_away() {
     let mut studio = filled_with(WHITE * 0.02);
     square(&mut studio, Vec3::ZERO, WHITE * 0.8);
@@ -202,6 +215,7 @@ fn colour_curves_tint_their_own_range_and_can_take_all_colour_away() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn every_effect_at_once_works_in_a_part_of_the_screen_at_a_tiny_size_and_under_the_low_preset() {
     let mut studio = filled_with(WHITE * 0.3);
     let post = studio.effects();

@@ -70,6 +70,7 @@ fn red_cube() -> Studio {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_frame_calls_features_and_hooks_in_the_documented_order() {
     let mut studio = red_cube();
     let feature = filter("copy", "c");
@@ -86,6 +87,7 @@ fn a_frame_calls_features_and_hooks_in_the_documented_order() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn features_apply_in_order_and_can_be_inserted_switched_and_found() {
     let mut studio = red_cube();
     let features = &mut studio.renderer.features;
@@ -101,6 +103,7 @@ fn features_apply_in_order_and_can_be_inserted_switched_and_found() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_graph_is_compiled_again_only_when_its_passes_change() {
     let mut studio = red_cube();
     let compiled_after_a_frame = |studio: &mut Studio| {
@@ -114,6 +117,7 @@ fn the_graph_is_compiled_again_only_when_its_passes_change() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_hook_tunes_a_pass_by_name_and_adds_one_of_its_own() {
     let mut studio = red_cube();
     studio.renderer.on_graph(|_, graph| {
@@ -129,6 +133,7 @@ fn a_hook_tunes_a_pass_by_name_and_adds_one_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn every_built_in_feature_can_be_switched_off() {
     let mut studio = red_cube();
     studio.light(Vec3::ONE, tickstone_level::Light::sun(1.0));
@@ -142,6 +147,7 @@ fn every_built_in_feature_can_be_switched_off() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_broken_shader_warns_once_and_a_read_with_no_writer_refuses_the_frame() {
     let mut studio = red_cube();
     studio.renderer.features.add(filter("typo", "d")).unwrap();
@@ -155,6 +161,7 @@ fn a_broken_shader_warns_once_and_a_read_with_no_writer_refuses_the_frame() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_retired_object_lives_until_the_frame_is_submitted() {
     let mut studio = red_cube();
     let object = Rc::new(());

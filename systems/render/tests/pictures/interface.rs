@@ -53,6 +53,7 @@ fn run(studio: &mut Studio, ticks: u32) {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_letter_is_upright_and_reads_from_the_front() {
     let picture = label(r#"{"text": "F", "size": 3}"#).picture();
     let (places, (min, max)) = (picture.places(|color| color.x > 0.5), extent(&picture, WHITE));
@@ -61,6 +62,7 @@ fn a_letter_is_upright_and_reads_from_the_front() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_edge_is_one_pixel_soft_however_large_the_letter() {
     for size in [2, 40] {
         let picture = label(&format!(r#"{{"text": "l", "size": {size}}}"#)).picture();
@@ -71,6 +73,7 @@ fn an_edge_is_one_pixel_soft_however_large_the_letter() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_accent_adds_to_its_letter_and_each_alphabet_has_its_own_glyphs() {
     let of = |text: &str| label(&format!(r#"{{"text": "{text}", "size": 2}}"#)).picture();
     let [plain, accented, composed, missing] = ["E", "É", "E\u{301}", "字"].map(of);
@@ -84,6 +87,7 @@ fn an_accent_adds_to_its_letter_and_each_alphabet_has_its_own_glyphs() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_stroke_lies_on_both_sides_of_a_stem_with_no_seam() {
     let picture =
         label(r#"{"text": "l", "size": 8, "color": [0, 1, 0], "strokeColor": [1, 0, 0], "strokeOutset": 0.5}"#)
@@ -94,6 +98,7 @@ fn a_stroke_lies_on_both_sides_of_a_stem_with_no_seam() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_wall_hides_a_label_unless_it_ignores_depth() {
     for (ignore_depth, shown) in [(false, false), (true, true)] {
         let mut studio = label(&format!(r#"{{"text": "Hi", "ignoreDepth": {ignore_depth}}}"#));
@@ -103,6 +108,7 @@ fn a_wall_hides_a_label_unless_it_ignores_depth() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_billboard_looks_the_same_from_the_side() {
     let mut studio = label(r#"{"text": "Hi", "billboard": true}"#);
     let front = studio.picture();
@@ -111,6 +117,7 @@ fn a_billboard_looks_the_same_from_the_side() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_gui_keeps_its_design_at_720p_and_at_4k() {
     let file = r#"{"controls": [{"anchor": "bottomRight", "offset": [-40, -20], "width": 200, "height": 100, "background": [1, 0, 0]}]}"#;
     let mut studio = with_gui(file, r#"{"file": "gui.json"}"#);
@@ -127,6 +134,7 @@ fn a_gui_keeps_its_design_at_720p_and_at_4k() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_image_is_upright_and_a_hex_colour_comes_out_as_written() {
     let file = r##"{"background": "#336699", "controls": [{"type": "image", "image": "flag.png", "anchor": "center", "width": 400}]}"##;
     let picture = with_gui(file, r#"{"file": "gui.json"}"#).picture();
@@ -135,6 +143,7 @@ fn an_image_is_upright_and_a_hex_colour_comes_out_as_written() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_background_gui_lies_behind_the_scene() {
     for (foreground, middle) in [(true, RED), (false, BLUE)] {
         let fields = format!(r#"{{"file": "gui.json", "foreground": {foreground}}}"#);
@@ -146,6 +155,7 @@ fn a_background_gui_lies_behind_the_scene() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_gui_on_a_mesh_is_drawn_where_it_is_clicked_and_follows_its_controls() {
     let mut studio = Studio::facing();
     let file = r#"{"controls": [{"type": "button", "name": "B", "anchor": "topLeft", "width": "50%", "height": "50%", "background": [1, 0, 0]}]}"#;
@@ -167,6 +177,7 @@ fn a_gui_on_a_mesh_is_drawn_where_it_is_clicked_and_follows_its_controls() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn each_kind_of_3d_button_lights_up_under_the_pointer() {
     for kind in ["GUI3D_BUTTON", "GUI3D_HOLO", "GUI3D_TOUCH_HOLO", "GUI3D_MESH"] {
         let mut studio = Studio::facing();
@@ -195,6 +206,7 @@ fn two_particles(look: &str) -> Studio {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn additive_particles_add_light_and_alpha_ones_cover_it() {
     let color = r#""colorOverLife": [[0.8, 0, 0, 0.5]]"#;
     assert_near(two_particles(color).picture().middle(), vec3(0.8, 0.0, 1.0), 0.02);
@@ -202,12 +214,14 @@ fn additive_particles_add_light_and_alpha_ones_cover_it() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_textured_particle_is_an_upright_square_of_its_size() {
     let picture = two_particles(r#""texture": "flag.png", "blend": "alpha", "colorOverLife": [[1, 1, 1]]"#).picture();
     assert_eq!([picture.at(1.4, 1.4, 0.0), picture.at(-1.4, -1.4, 0.0), picture.at(1.6, 0.0, 0.0)], [RED, GREEN, BLUE]);
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn size_and_colour_follow_their_curves() {
     let curves = r#""sizeOverLife": [0, 1, 0], "colorOverLife": [[1, 1, 1], [0, 1, 1]]"#;
     let mut studio = two_particles(&format!(r#""texture": "flag.png", "blend": "alpha", {curves}"#));
@@ -219,6 +233,7 @@ fn size_and_colour_follow_their_curves() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_emitter_is_one_draw_call_and_follows_an_empty_node() {
     let mut studio = Studio::facing();
     let empty = studio.picture();
@@ -238,6 +253,7 @@ fn an_emitter_is_one_draw_call_and_follows_an_empty_node() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_loading_screen_shows_its_progress_and_the_scene_fades_in() {
     let mut studio = Studio::facing();
     studio.size = UVec2::new(640, 360);

@@ -25,6 +25,7 @@ fn assert_clustered_like_all(studio: &mut Studio) {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_sun_lights_by_the_cosine_of_its_angle() {
     let mut studio = Studio::over_floor();
     studio.light(vec3(3f32.sqrt(), 1.0, 0.0), Light::sun(PI));
@@ -32,6 +33,7 @@ fn a_sun_lights_by_the_cosine_of_its_angle() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_lamp_has_blenders_strength_and_the_inverse_square() {
     let mut studio = Studio::over_floor();
     studio.light(Vec3::Y * 2.0, lamp(WHITE, 80.0, 100.0));
@@ -42,6 +44,7 @@ fn a_lamp_has_blenders_strength_and_the_inverse_square() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_spot_lights_only_its_cone() {
     let mut studio = Studio::over_floor();
     studio.light(Vec3::Y * 3.0, Light { kind: LightKind::Spot, spot_size: PI / 2.0, ..lamp(WHITE, 200.0, 20.0) });
@@ -51,6 +54,7 @@ fn a_spot_lights_only_its_cone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_shorter_lamp_reach_ends_the_light_sooner_and_keeps_its_middle() {
     let mut studio = Studio::over_floor();
     studio.light(Vec3::Y, lamp(WHITE, 30.0, 6.0));
@@ -62,6 +66,7 @@ fn a_shorter_lamp_reach_ends_the_light_sooner_and_keeps_its_middle() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_ninth_light_switches_to_clusters_and_leaves_the_other_eight_alone() {
     let mut studio = Studio::over_floor();
     for index in 0..8 {
@@ -76,6 +81,7 @@ fn a_ninth_light_switches_to_clusters_and_leaves_the_other_eight_alone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn wide_spots_and_lamps_around_the_camera_cluster_right_in_both_projections_at_an_odd_size() {
     let mut studio = Studio::new(vec3(0.0, 1.5, 6.0));
     studio.size = UVec2::new(157, 83);
@@ -95,6 +101,7 @@ fn wide_spots_and_lamps_around_the_camera_cluster_right_in_both_projections_at_a
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn exactly_256_lamps_in_one_cell_all_shine() {
     let mut studio = Studio::over_floor();
     studio.size = UVec2::new(64, 48);
@@ -106,6 +113,7 @@ fn exactly_256_lamps_in_one_cell_all_shine() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn four_thousand_lamps_cluster_right() {
     let mut studio = Studio::over_floor();
     studio.size = UVec2::new(48, 32);
@@ -117,6 +125,7 @@ fn four_thousand_lamps_cluster_right() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn lamps_with_no_range_end_where_documented_and_one_very_bright_leaves_the_picture_readable() {
     let mut studio = Studio::over_floor();
     studio.size = UVec2::new(80, 60);
@@ -136,6 +145,7 @@ fn lamps_with_no_range_end_where_documented_and_one_very_bright_leaves_the_pictu
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn without_clustering_each_item_gets_its_strongest_lamps_up_to_the_budget() {
     let mut studio = Studio::new(vec3(0.0, 9.0, 9.0));
     (studio.scene().light_budget, studio.scene().cluster_punctual_lights) = (1, false);
@@ -150,6 +160,7 @@ fn without_clustering_each_item_gets_its_strongest_lamps_up_to_the_budget() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_light_that_is_not_finite_warns_once_and_spoils_nothing() {
     let mut studio = Studio::over_floor();
     studio.light(Vec3::Y, Light::sun(PI));

@@ -25,6 +25,7 @@ fn override_paper(studio: &mut Studio, source: &str, mut patch: serde_json::Valu
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_colour_texture_is_srgb_and_the_right_way_up() {
     let map = png(16, 16, |x, y| if x < 8 && y < 8 { [188, 0, 0, 255] } else { [0, 0, 255, 255] });
     let picture = card_in_ambient(map, json!({"baseColorTexture": {"index": 0}})).picture();
@@ -34,6 +35,7 @@ fn a_colour_texture_is_srgb_and_the_right_way_up() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_fine_checkerboard_fades_to_half_the_light_through_its_mipmaps() {
     let map = png(256, 256, |x, y| if (x + y) % 2 == 0 { [0, 0, 0, 255] } else { [255; 4] });
     let picture = card_in_ambient(map, json!({"baseColorTexture": {"index": 0}})).picture();
@@ -43,6 +45,7 @@ fn a_fine_checkerboard_fades_to_half_the_light_through_its_mipmaps() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn occlusion_is_linear_and_dims_ambient_light_but_not_emission() {
     let map = png(1, 1, |_, _| [128, 188, 0, 255]);
     let material =
@@ -51,6 +54,7 @@ fn occlusion_is_linear_and_dims_ambient_light_but_not_emission() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_normal_map_turns_the_surface_towards_a_light_in_a_mirror_too() {
     let mut studio = Studio::facing();
     // The top half leans up by 45 degrees, and the bottom half to the right.
@@ -69,6 +73,7 @@ fn a_normal_map_turns_the_surface_towards_a_light_in_a_mirror_too() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn only_a_double_sided_card_shows_its_back_and_that_is_lit() {
     for (double_sided, scale, expected) in [(false, 1.0, 0.0), (true, 1.0, 0.97), (true, -1.0, 0.97)] {
         let mut studio = Studio::facing();
@@ -80,6 +85,7 @@ fn only_a_double_sided_card_shows_its_back_and_that_is_lit() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_alpha_mask_cuts_holes_in_the_mesh_and_in_its_shadow() {
     let mut studio = Studio::facing();
     studio.write("map.png", png(16, 1, |x, _| [255, 0, 0, if x < 8 { 100 } else { 150 }]));
@@ -92,6 +98,7 @@ fn an_alpha_mask_cuts_holes_in_the_mesh_and_in_its_shadow() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_material_file_takes_the_manifests_inputs_textures_and_gradients() {
     let mut studio = card_in_ambient(png(1, 1, |_, _| [0, 188, 0, 255]), json!({}));
     let source = "input float red = 0.25;\ntexture pattern;\ngradient ramp;\n\
@@ -109,6 +116,7 @@ fn a_material_file_takes_the_manifests_inputs_textures_and_gradients() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_material_file_is_lit_shadowed_and_fogged_like_any_other() {
     let mut studio = card_in_ambient(png(1, 1, |_, _| [255; 4]), json!({"baseColorFactor": [0.8, 0.2, 0.1, 1]}));
     studio.scene().ambient_color = WHITE * 0.1;
@@ -121,6 +129,7 @@ fn a_material_file_is_lit_shadowed_and_fogged_like_any_other() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_broken_material_file_warns_once_with_its_line_and_works_when_mended() {
     let mut studio = card_in_ambient(png(1, 1, |_, _| [255; 4]), json!({}));
     let source = "input vec3 tint = vec3(0, 1, 0);\n\nvoid surface(inout Surface s) {\n    s.color = tnt;\n}\n";
@@ -141,6 +150,7 @@ fn a_broken_material_file_warns_once_with_its_line_and_works_when_mended() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_babylon_material_is_named_as_foreign() {
     let mut studio = card_in_ambient(png(1, 1, |_, _| [255; 4]), json!({}));
     override_paper(&mut studio, r#"{"customType": "BABYLON.NodeMaterial"}"#, json!({}));

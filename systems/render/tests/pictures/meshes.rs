@@ -13,6 +13,7 @@ fn glowing() -> serde_json::Value {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn like_meshes_are_one_draw_call_whatever_their_colours_and_unseen_ones_are_culled() {
     let mut studio = Studio::facing();
     for index in 0..100 {
@@ -29,6 +30,7 @@ fn like_meshes_are_one_draw_call_whatever_their_colours_and_unseen_ones_are_cull
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_mirrored_mesh_is_solid_and_lit_from_the_same_side() {
     let mut studio = Studio::facing();
     studio.light(vec3(1.0, 0.5, 1.0), Light { cast_shadows: false, ..Light::sun(3.0) });
@@ -43,6 +45,7 @@ fn a_mirrored_mesh_is_solid_and_lit_from_the_same_side() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn translucent_things_blend_far_ones_first() {
     let mut studio = Studio::facing();
     for (z, color) in [(2.0, RED), (-2.0, BLUE), (0.0, GREEN)] {
@@ -53,6 +56,7 @@ fn translucent_things_blend_far_ones_first() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn hiding_a_parent_hides_its_children() {
     let mut studio = Studio::facing();
     let (parent, child) = (studio.sim.spawn("Parent", (Transform::default(),)), studio.unlit_box(at(Vec3::ZERO), RED));
@@ -63,6 +67,7 @@ fn hiding_a_parent_hides_its_children() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_higher_rendering_group_shows_through_a_wall() {
     let mut studio = Studio::facing();
     studio.unlit_box(at(Vec3::Z), RED);
@@ -73,6 +78,7 @@ fn a_higher_rendering_group_shows_through_a_wall() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_mesh_is_drawn_only_by_cameras_that_share_a_layer() {
     let mut studio = Studio::facing();
     let cube = studio.unlit_box(at(Vec3::ZERO), RED);
@@ -83,6 +89,7 @@ fn a_mesh_is_drawn_only_by_cameras_that_share_a_layer() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn levels_of_detail_take_over_by_distance() {
     let mut studio = Studio::facing();
     let (near, far) = (studio.unlit_box(at(Vec3::ZERO), RED), studio.unlit_box(at(Vec3::X * 100.0), GREEN));
@@ -96,6 +103,7 @@ fn levels_of_detail_take_over_by_distance() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_frame_between_ticks_shows_things_between_their_places() {
     let mut studio = Studio::facing();
     let cube = studio.unlit_box(sized(Vec3::X * -2.0, Vec3::splat(0.3)), RED);
@@ -109,6 +117,7 @@ fn a_frame_between_ticks_shows_things_between_their_places() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_morph_weight_moves_the_mesh_and_its_bounds() {
     let mut studio = Studio::facing();
     let card = Card::with(glowing()).spawn(&mut studio);
@@ -119,6 +128,7 @@ fn a_morph_weight_moves_the_mesh_and_its_bounds() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_skin_follows_its_joints_and_not_its_own_entity() {
     let mut studio = Studio::facing();
     let card = Card { skinned: true, ..Card::with(glowing()) }.spawn(&mut studio);
@@ -133,6 +143,7 @@ fn a_skin_follows_its_joints_and_not_its_own_entity() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_missing_model_warns_once_and_the_rest_is_drawn() {
     let mut studio = Studio::facing();
     studio.sim.spawn("Lost", (at(Vec3::ZERO), MeshRef::file("lost.glb", 0)));
@@ -144,6 +155,7 @@ fn a_missing_model_warns_once_and_the_rest_is_drawn() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_sliced_upload_gives_the_same_picture_and_unloading_frees_it() {
     let textured = || {
         let mut studio = Studio::facing();

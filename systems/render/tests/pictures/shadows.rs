@@ -21,6 +21,7 @@ fn slab_under_a_sun() -> (Studio, Entity, Entity) {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_shadow_lies_where_geometry_puts_it_and_the_rest_has_no_acne_under_every_filter() {
     use ShadowFilter::*;
     let (mut studio, _, sun) = slab_under_a_sun();
@@ -35,6 +36,7 @@ fn a_shadow_lies_where_geometry_puts_it_and_the_rest_has_no_acne_under_every_fil
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_wider_sun_softens_pcss_shadows() {
     let (mut studio, _, sun) = slab_under_a_sun();
     let mut penumbra = |sun_angle| {
@@ -46,6 +48,7 @@ fn a_wider_sun_softens_pcss_shadows() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn darkness_leaves_that_share_of_the_light() {
     let (mut studio, _, sun) = slab_under_a_sun();
     studio.edit(sun, |light: &mut Light| light.shadow.darkness = 0.5);
@@ -53,6 +56,7 @@ fn darkness_leaves_that_share_of_the_light() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_caster_that_the_camera_cannot_see_still_casts() {
     let (mut studio, slab, _) = slab_under_a_sun();
     studio.edit(slab, |transform: &mut Transform| transform.position = vec3(60.0, 60.0, 0.0));
@@ -61,6 +65,7 @@ fn a_caster_that_the_camera_cannot_see_still_casts() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_receive_only_mesh_and_an_outsized_one_cast_nothing() {
     let (mut studio, slab, _) = slab_under_a_sun();
     studio.add(slab, Drawing { cast_shadows: false, ..Drawing::default() });
@@ -72,6 +77,7 @@ fn a_receive_only_mesh_and_an_outsized_one_cast_nothing() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn frozen_shadows_stay_when_their_caster_moves() {
     let (mut studio, slab, _) = slab_under_a_sun();
     studio.scene().freeze_shadows = true;
@@ -84,6 +90,7 @@ fn frozen_shadows_stay_when_their_caster_moves() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn cascades_shadow_near_and_far_alike() {
     let mut studio = Studio::new(vec3(0.0, 3.0, 8.0));
     studio.size = UVec2::new(320, 240);
@@ -102,6 +109,7 @@ fn cascades_shadow_near_and_far_alike() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_point_lamp_casts_on_every_side_and_a_spot_within_its_cone() {
     let mut studio = Studio::over_floor();
     let light =
@@ -128,6 +136,7 @@ fn a_point_lamp_casts_on_every_side_and_a_spot_within_its_cone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn two_suns_cast_their_own_shadows() {
     let (mut studio, _, sun) = slab_under_a_sun();
     studio.edit(sun, |light: &mut Light| light.color = GREEN);
@@ -138,6 +147,7 @@ fn two_suns_cast_their_own_shadows() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_low_preset_keeps_the_shadow_with_one_map_and_fewer_pixels() {
     let (mut studio, ..) = slab_under_a_sun();
     studio.renderer.settings = Preset::Low.into();

@@ -28,6 +28,7 @@ fn probed_ball() -> (Studio, Entity, Entity) {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_clear_colour_is_linear_and_ambient_light_multiplies_the_surface() {
     let mut studio = Studio::facing();
     studio.scene().post_processing = None;
@@ -39,6 +40,7 @@ fn the_clear_colour_is_linear_and_ambient_light_multiplies_the_surface() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn each_fog_mode_follows_its_formula() {
     let mut studio = Studio::facing();
     let cube = studio.unlit_box(at(Vec3::ZERO), RED);
@@ -58,6 +60,7 @@ fn each_fog_mode_follows_its_formula() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_even_environment_makes_white_things_as_bright_as_itself() {
     let mut studio = under_panorama(|_, _| [188, 188, 188, 255]);
     studio.scene().environment.as_mut().unwrap().intensity = 0.5;
@@ -70,6 +73,7 @@ fn an_even_environment_makes_white_things_as_bright_as_itself() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_bright_upper_half_lights_tops_fully_and_sides_by_half() {
     let mut studio = under_panorama(|_, y| if y < 16 { [255; 4] } else { [0, 0, 0, 255] });
     studio.matte(Shape::Sphere, sized(Vec3::ZERO, Vec3::splat(2.0)), WHITE);
@@ -80,6 +84,7 @@ fn a_bright_upper_half_lights_tops_fully_and_sides_by_half() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_skybox_shows_the_panoramas_middle_and_a_mirror_shows_what_is_behind() {
     let quarters = [[0, 0, 255, 255], [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
     let mut studio = under_panorama(|x, _| quarters[x as usize / 16]);
@@ -95,6 +100,7 @@ fn the_skybox_shows_the_panoramas_middle_and_a_mirror_shows_what_is_behind() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_skybox_can_be_fogged_or_left_out() {
     let mut studio = under_panorama(|_, _| [255, 0, 0, 255]);
     studio.scene().fog = Some(Fog { color: BLUE, ..Fog::default() });
@@ -106,6 +112,7 @@ fn the_skybox_can_be_fogged_or_left_out() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_missing_environment_warns_and_the_built_in_sky_stands_in() {
     let mut studio = Studio::facing();
     studio.scene().environment = Some(Environment { file: Some("lost.hdr".into()), ..Environment::default() });
@@ -116,6 +123,7 @@ fn a_missing_environment_warns_and_the_built_in_sky_stands_in() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_probe_puts_each_neighbour_on_its_own_side_of_a_mirror_ball() {
     let (mut studio, ..) = probed_ball();
     studio.unlit_box(sized(vec3(8.0, 0.0, 0.0), vec3(1.0, 8.0, 8.0)), GREEN);
@@ -128,6 +136,7 @@ fn a_probe_puts_each_neighbour_on_its_own_side_of_a_mirror_ball() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_probe_captures_once_or_every_so_many_frames() {
     let (mut studio, ball, wall) = probed_ball();
     studio.picture();
@@ -139,6 +148,7 @@ fn a_probe_captures_once_or_every_so_many_frames() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_highest_priority_probe_wins_and_only_within_its_volume() {
     let (mut studio, ..) = probed_ball();
     let blind = ReflectionProbe { cube_size: 16, render_all: false, priority: 1, ..ReflectionProbe::default() };
@@ -151,6 +161,7 @@ fn the_highest_priority_probe_wins_and_only_within_its_volume() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn tone_curves_keep_bright_light_apart_where_none_would_clip() {
     let mut studio = Studio::facing();
     for (x, light) in [(-1.5, 0.18), (0.0, 1.2), (1.5, 4.0)] {
@@ -167,6 +178,7 @@ fn tone_curves_keep_bright_light_apart_where_none_would_clip() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn exposure_multiplies_light_and_contrast_pushes_it_from_the_middle() {
     let mut studio = Studio::facing();
     studio.unlit_box(at(Vec3::ZERO), vec3(0.05, 0.3, 0.0));
@@ -178,6 +190,7 @@ fn exposure_multiplies_light_and_contrast_pushes_it_from_the_middle() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn multisampling_gives_edges_shades_between() {
     let mut studio = Studio::facing();
     studio.unlit_box(Transform { rotation: glam::Quat::from_rotation_z(0.3), ..at(Vec3::ZERO) }, WHITE);

@@ -12,6 +12,7 @@ fn mean(places: impl Iterator<Item = Vec2> + Clone) -> Vec2 {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_split_screen_shows_two_cameras_and_leaves_the_game_alone() {
     let mut studio = Studio::facing();
     studio.unlit_box(at(Vec3::Z), RED);
@@ -27,6 +28,7 @@ fn a_split_screen_shows_two_cameras_and_leaves_the_game_alone() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_view_can_be_shown_on_a_mesh_the_right_way_round() {
     let mut studio = Studio::facing();
     Card::with(paper(json!({}))).spawn(&mut studio);
@@ -40,6 +42,7 @@ fn a_view_can_be_shown_on_a_mesh_the_right_way_round() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn in_stereo_parallax_falls_with_distance() {
     let mut studio = Studio::facing();
     studio.size = UVec2::new(320, 160);
@@ -60,6 +63,7 @@ fn in_stereo_parallax_falls_with_distance() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn stereo_culls_once_against_both_eyes_and_draws_shadow_maps_once() {
     let mut studio = Studio::facing();
     studio.light(Vec3::ONE, Light::sun(3.0));
@@ -75,6 +79,7 @@ fn stereo_culls_once_against_both_eyes_and_draws_shadow_maps_once() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_impossible_size_or_camera_is_reported() {
     let mut studio = Studio::facing();
     for (width, height) in [(0, 10), (10, 1_000_000)] {

@@ -43,6 +43,7 @@ impl Studio {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_tile_takes_nothing_from_its_neighbours_at_any_distance() {
     let mut studio = Studio::new(vec3(0.3, 1.6, 6.0));
     studio.atlas(|tile, _| if tile == 4 { [0, 255, 0, 255] } else { [255, 0, 0, 255] });
@@ -57,6 +58,7 @@ fn a_tile_takes_nothing_from_its_neighbours_at_any_distance() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn tiles_repeat_upright_and_unmirrored_on_each_side() {
     let mut studio = Studio::facing();
     // Red at the top left and green at the top right; the amount of blue below tells the tiles apart.
@@ -82,6 +84,7 @@ fn tiles_repeat_upright_and_unmirrored_on_each_side() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_floor_darkens_towards_a_wall_and_most_in_a_corner() {
     let mut studio = Studio::new(vec3(0.0, 7.0, 0.01));
     studio.scene().ambient_color = WHITE;
@@ -98,6 +101,7 @@ fn the_floor_darkens_towards_a_wall_and_most_in_a_corner() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn nothing_shows_through_where_quads_and_chunks_meet() {
     let mut studio = Studio::facing();
     studio.size = UVec2::new(640, 480);
@@ -115,6 +119,7 @@ fn nothing_shows_through_where_quads_and_chunks_meet() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_cut_out_and_its_shadow_have_the_holes_of_its_tile() {
     let mut studio = Studio::over_floor();
     studio.atlas(|_, place| [0, 255, 0, if place.x < 8 { 255 } else { 0 }]);
@@ -129,6 +134,7 @@ fn a_cut_out_and_its_shadow_have_the_holes_of_its_tile() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn water_blends_once_however_deep_and_shows_from_inside() {
     let mut studio = Studio::facing();
     studio.unlit_box(sized(Vec3::Z * -6.0, vec3(30.0, 30.0, 1.0)), RED);
@@ -140,6 +146,7 @@ fn water_blends_once_however_deep_and_shows_from_inside() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn only_an_emissive_block_shows_in_the_dark_and_both_are_lit_like_a_mesh() {
     let mut studio = Studio::facing();
     studio.voxels().palette_mut().set(ONE, BlockType::colored(WHITE * 0.5));
@@ -157,6 +164,7 @@ fn only_an_emissive_block_shows_in_the_dark_and_both_are_lit_like_a_mesh() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn the_sky_is_the_regions_image_or_else_its_colours_unless_the_scene_has_its_own() {
     let mut studio = Studio::facing();
     let world = studio.sim.spawn("World", (Transform::IDENTITY,));
@@ -184,6 +192,7 @@ fn hills() -> Studio {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn culling_chunks_and_faces_changes_no_pixel() {
     let mut studio = hills();
     let culled = studio.picture();
@@ -193,6 +202,7 @@ fn culling_chunks_and_faces_changes_no_pixel() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn a_world_a_million_cells_away_is_drawn_as_at_the_origin() {
     let pictures = [IVec3::ZERO, ivec3(-1_000_000, 32_000, 1_000_000)].map(|offset| {
         let mut studio = Studio::facing();
@@ -226,6 +236,7 @@ impl Feature for Hurried {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn an_edit_and_its_rollback_each_show_in_the_next_frame() {
     let mut studio = hills();
     studio.glowing(Block::new(9), RED, |_| {});
@@ -241,6 +252,7 @@ fn an_edit_and_its_rollback_each_show_in_the_next_frame() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
 fn hiding_the_worlds_entity_hides_its_blocks() {
     let mut studio = Studio::facing();
     let world = studio.sim.spawn("World", (Transform::IDENTITY,));
