@@ -62,7 +62,7 @@ impl Monkey {
         if self.bouts % 100 == 27 {
             self.deeds.scenes += 1;
             sim.change_scene("isle.scene.json", Value::Null);
-        } else if self.bouts.is_multiple_of(12) {
+        } else if self.bouts.is_multiple_of(12) && !sim.resource::<tickstone::level::Scene>().is_loading() {
             let place = sim.world_position(sim.find(self.dice.pick(&HAUNTS).unwrap()).unwrap());
             sim.set_world_pose(sim.find("hero").unwrap(), place, Quat::IDENTITY);
         }
