@@ -4,6 +4,7 @@
 //! Start with [`Game`]. [`Session`] steps one by hand, [`Recording`] replays one, and [`Verification`] checks that it
 //! is deterministic. `use tickstone::prelude::*` brings in what most games need.
 
+mod api;
 mod bindings;
 mod bundle;
 mod cli;
@@ -28,6 +29,9 @@ mod verify;
 #[cfg_attr(not(feature = "window"), path = "no_window.rs")]
 mod window;
 
+#[cfg(feature = "window")]
+pub use api::render;
+pub use api::{assets, audio, level, physics, script, ui, voxel};
 pub use explorer::Explorer;
 pub use game::Game;
 pub use input_list::InputList;
@@ -36,13 +40,6 @@ pub use session::{Launch, Session};
 pub use tickstone_sim::*;
 pub use verify::Verification;
 pub use {glam, hecs, libm, rhai, serde};
-
-#[cfg(feature = "window")]
-pub use tickstone_render as render;
-pub use {
-    tickstone_assets as assets, tickstone_audio as audio, tickstone_level as level, tickstone_physics as physics,
-    tickstone_script as script, tickstone_ui as ui, tickstone_voxel as voxel,
-};
 
 /// The names that most games use.
 pub mod prelude {

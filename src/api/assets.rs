@@ -1,0 +1,3 @@
+//! Tickstone's files, downloads, load tasks and decoders.
+
+pub use tickstone_assets::*;

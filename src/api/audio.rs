@@ -1,0 +1,3 @@
+//! Tickstone's sounds, mixer and output device.
+
+pub use tickstone_audio::*;

@@ -1,0 +1,3 @@
+//! Tickstone's levels, assemblies, scenes, animation and cameras.
+
+pub use tickstone_level::*;

@@ -1,0 +1,12 @@
+//! The names that a game may use from each subsystem, listed by hand. Whatever else those crates export is plumbing
+//! between them, and may change.
+
+pub mod assets;
+pub mod audio;
+pub mod level;
+pub mod physics;
+#[cfg(feature = "window")]
+pub mod render;
+pub mod script;
+pub mod ui;
+pub mod voxel;
