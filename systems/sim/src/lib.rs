@@ -58,7 +58,7 @@ pub use registry::Registry;
 pub use resources::Resources;
 pub use row::Row;
 pub use schedule::{Probe, Span, Stage};
-pub use sim::Sim;
+pub use sim::{Sealed, Sim};
 pub use snapshot::Snapshot;
 pub use state::State;
 pub use suggest::{did_you_mean, list_names, suggestion};

@@ -144,3 +144,8 @@ impl Sim {
         self.restores
     }
 }
+
+/// The supertrait of the subsystems' traits on [`Sim`]. Games cannot implement those, so they may gain methods.
+pub trait Sealed {}
+
+impl Sealed for Sim {}
