@@ -2,6 +2,7 @@
 
 mod bridge;
 mod door;
+mod nesting;
 mod overrides;
 mod this;
 
@@ -15,6 +16,7 @@ use rhai::packages::{Package, StandardPackage};
 use rhai::{Dynamic, Engine, EvalAltResult, Expr, GlobalRuntimeState, Module, OptimizationLevel, Position, Stmt};
 use tickstone_sim::Sim;
 
+pub(crate) use nesting::MAX_DEPTH;
 use overrides::WITHDRAWN;
 pub(crate) use this::This;
 
@@ -34,6 +36,9 @@ const MAX_SYNTAX_DEPTH: usize = 128;
 /// before [`Limits::call_depth`]; it is stopped rather than left to end the process.
 const MAX_STACK: usize = 1536 << 10;
 
+/// What the error for a value deeper than [`MAX_DEPTH`] says is too large.
+pub(crate) const TOO_NESTED: &str = "Nesting";
+
 pub(crate) struct Interpreter {
     pub limits: Limits,
     /// With Rhai's fast operators, which would bypass our `**`.
@@ -52,13 +57,15 @@ pub(crate) struct Interpreter {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Usage {
     pub operations: u64,
+    /// What `operations` was when the variables were last looked at.
+    inspected: u64,
     stack_base: usize,
 }
 
 impl Usage {
     #[inline(always)]
     pub fn start() -> Self {
-        Self { operations: 0, stack_base: stack_position() }
+        Self { operations: 0, inspected: 0, stack_base: stack_position() }
     }
 
     #[inline(always)]
@@ -191,18 +198,27 @@ fn engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -> En
         |probe: &mut Probe| probe.value.clone(),
         |probe: &mut Probe, value: Dynamic| *probe = Probe { value, is_set: true },
     );
-    let usage = usage.clone();
+    let counter = usage.clone();
     engine.on_progress(move |_| {
-        let used = Usage { operations: usage.get().operations + 1, ..usage.get() };
-        usage.set(used);
+        let used = Usage { operations: counter.get().operations + 1, ..counter.get() };
+        counter.set(used);
         (used.is_too_deep() || used.operations > limits.operations).then(|| Dynamic::from_bool(used.is_too_deep()))
     });
     let print = |text: &str| door::borrow(|sim| sim.into_iter().for_each(|sim| sim.print(text)));
     engine.on_print(print).on_debug(move |text, _, _| print(text));
 
-    let game = to_dynamic(&Game.into_val());
+    let (game, usage) = (to_dynamic(&Game.into_val()), usage.clone());
     #[allow(deprecated, reason = "Rhai marks its unstable interfaces so, and its version is pinned")]
-    engine.on_var(move |name, index, _| Ok((index == 0 && name == GAME).then(|| game.clone())));
+    engine.on_var(move |name, index, context| {
+        let used = usage.get();
+        if used.operations >= used.inspected + nesting::INSPECTION_INTERVAL {
+            usage.set(Usage { inspected: used.operations, ..used });
+            if nesting::any_too_deep(context.scope().iter_raw().map(|(.., value)| value).chain(context.this_ptr())) {
+                return Err(EvalAltResult::ErrorDataTooLarge(TOO_NESTED.into(), Position::NONE).into());
+            }
+        }
+        Ok((index == 0 && name == GAME).then(|| game.clone()))
+    });
     engine
 }
 

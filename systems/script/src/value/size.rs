@@ -3,11 +3,8 @@
 use rhai::{EvalAltResult, Position};
 
 use super::Val;
-use crate::interpreter::RhaiResult;
+use crate::interpreter::{MAX_DEPTH, RhaiResult, TOO_NESTED};
 use crate::settings::Limits;
-
-/// How deeply a variable's arrays and maps may nest in lowered code, so that dropping one cannot exhaust the stack.
-const MAX_DEPTH: usize = 512;
 
 /// Totals over a value and all that is nested in it.
 #[derive(Clone, Copy, Default)]
@@ -60,7 +57,8 @@ impl Size {
     pub fn check(self, limits: &Limits, position: Position) -> RhaiResult<()> {
         let what = match self {
             Self { bytes, .. } if bytes > limits.string_bytes => "Length of string",
-            Self { items, depth, .. } if items > limits.items || depth > MAX_DEPTH => "Size of array/BLOB",
+            Self { depth, .. } if depth > MAX_DEPTH => TOO_NESTED,
+            Self { items, .. } if items > limits.items => "Size of array/BLOB",
             Self { entries, .. } if entries > limits.items => "Size of object map",
             _ => return Ok(()),
         };

@@ -67,6 +67,31 @@ fn no_limit_can_be_caught_or_dodged() {
 }
 
 #[test]
+fn a_value_that_is_wrapped_without_end_stops_its_script_and_not_the_process() {
+    for body in [
+        "let a = []; loop { a = [take(a)]; }",
+        "let a = #{}; loop { let b = #{}; b.x = take(a); a = take(b); }",
+        "let f = || 1; loop { let g = f; f = || g.call(); }",
+        "let f = Fn(`x`); loop { f = Fn(`x`).curry(take(f)); }",
+    ] {
+        for mode in MODES {
+            let mut game = Game::in_mode(mode, &[("a", &format!("fn on_update(dt) {{ {body} }}"))]);
+            game.add("a", &["a"]);
+            assert_says(&game.run(2).only_problem(), &["nesting exceeds the limit", "this instance is stopped"]);
+        }
+    }
+}
+
+#[test]
+fn a_closure_that_captures_itself_is_not_too_deep() {
+    let script =
+        "fn on_start() { let f; let g = || f; f = g; let n = 0; for i in 0..9000 { n += 1; } f = (); print(n); }";
+    let mut game = Game::new(&[("a", script)]);
+    game.add("a", &["a"]);
+    assert_eq!(game.run(1).printed(), ["9000"]);
+}
+
+#[test]
 fn calls_nest_exactly_as_deep_as_the_limit() {
     let script = "fn on_start() { print(down(64)); down(65); } fn down(n) { if n == 1 { 1 } else { 1 + down(n - 1) } }";
     for mode in MODES {
