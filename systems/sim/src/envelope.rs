@@ -21,16 +21,21 @@ pub struct Envelope {
     pub noun: &'static str,
 }
 
-const MAX_UNPACKED_BYTES: usize = 1 << 30;
+const MAX_UNPACKED_BYTES: usize = 256 << 20;
+const TOO_LARGE: &str = "it would unpack to over 256 MiB";
 /// LZ4 cannot do better, so a size that claims more is false.
 const MAX_PACKING_RATIO: usize = 255;
 
 impl Envelope {
     /// Packs `value`. Fails if it is too large to be opened again.
     pub fn seal(&self, value: &Value) -> Result<Vec<u8>, Diagnostic> {
+        let refuse = |reason: &str| {
+            Diagnostic::error(format!("the {} cannot be written: {reason}", self.noun)).help("keep less state")
+        };
+        value.check_storable().map_err(|reason| refuse(&reason))?;
         let unpacked = value.to_bytes();
         if unpacked.len() > MAX_UNPACKED_BYTES {
-            return Err(Diagnostic::error(format!("the {} would be over 1 GiB", self.noun)).help("keep less state"));
+            return Err(refuse(TOO_LARGE));
         }
         let body = lz4_flex::block::compress_prepend_size(&unpacked);
         Ok([&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
@@ -55,12 +60,18 @@ impl Envelope {
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (size, packed) = body.split_first_chunk().ok_or_else(damaged)?;
         let size = u32::from_le_bytes(*size) as usize;
-        if xxh3_64(body) != u64::from_le_bytes(*checksum)
-            || size > MAX_UNPACKED_BYTES.min(packed.len() * MAX_PACKING_RATIO)
-        {
+        if xxh3_64(body) != u64::from_le_bytes(*checksum) || size > packed.len().saturating_mul(MAX_PACKING_RATIO) {
             return Err(damaged());
         }
-        Value::from_bytes(&lz4_flex::block::decompress(packed, size).map_err(|_| damaged())?).map_err(|_| damaged())
+        let refuse = |reason: &str| {
+            Diagnostic::error(format!("the {noun} cannot be read: {reason}"))
+                .help("Tickstone did not write it; use another")
+        };
+        if size > MAX_UNPACKED_BYTES {
+            return Err(refuse(TOO_LARGE));
+        }
+        let unpacked = lz4_flex::block::decompress(packed, size).map_err(|_| damaged())?;
+        Value::from_bytes(&unpacked).map_err(|error| refuse(&error.to_string()))
     }
 }
 

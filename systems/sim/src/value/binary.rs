@@ -1,5 +1,6 @@
 //! A value as bytes: a tag, then little-endian numbers or a LEB128 count and that many members.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3};
@@ -26,8 +27,17 @@ const MAP: u8 = 14;
 /// A saved game wraps what it read from files in a few more levels.
 const MAX_STORED_DEPTH: usize = 2 * MAX_DEPTH;
 
+/// The memory that one decoded value may take. A byte of input can ask for a hundred times its size.
+const MAX_MEMORY: usize = 1 << 30;
+/// What is charged against that, in bytes. The figures are fixed, so that every machine accepts the same files.
+const ITEM_COST: usize = 32;
+const ENTRY_COST: usize = 80;
+const MAP_COST: usize = 160;
+const BLOCK_COST: usize = 32;
+
 impl Value {
     /// The exact binary form, which [`from_bytes`](Self::from_bytes) reads.
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Vec::new();
         encode(self, &mut out);
@@ -35,9 +45,35 @@ impl Value {
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote. Any other input is an error, never a panic.
-    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self, ValueError> {
-        decode(&mut bytes, 0).filter(|_| bytes.is_empty()).ok_or_else(|| ValueError::new("the data is damaged"))
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ValueError> {
+        let mut decoder = Decoder { input: bytes, memory: 0, keys: BTreeSet::new() };
+        let value = decoder.value(0).filter(|_| decoder.input.is_empty());
+        let problem = if decoder.memory > MAX_MEMORY { "it would take over 1 GiB of memory" } else { "it is damaged" };
+        value.ok_or_else(|| ValueError::new(problem))
     }
+
+    /// Why [`from_bytes`](Self::from_bytes) would refuse this value's bytes, if it would.
+    pub(crate) fn check_storable(&self) -> Result<(), String> {
+        match memory_of(self, 0) {
+            None => Err(format!("it is nested more than {MAX_STORED_DEPTH} deep")),
+            Some(memory) if memory > MAX_MEMORY => Err("it would take over 1 GiB of memory to read".to_owned()),
+            Some(_) => Ok(()),
+        }
+    }
+}
+
+/// What [`Decoder`] charges for the value, or `None` if it is too deep.
+fn memory_of(value: &Value, depth: usize) -> Option<usize> {
+    let inner = |item| memory_of(item, depth + 1);
+    Some(match value {
+        _ if depth > MAX_STORED_DEPTH => return None,
+        Value::Text(text) => BLOCK_COST + text.len(),
+        Value::Bytes(bytes) => BLOCK_COST + bytes.len(),
+        Value::List(items) => BLOCK_COST + ITEM_COST * items.len() + items.iter().map(inner).sum::<Option<usize>>()?,
+        Value::Map(map) => MAP_COST + ENTRY_COST * map.len() + map.values().map(inner).sum::<Option<usize>>()?,
+        _ => 0,
+    })
 }
 
 fn encode(value: &Value, out: &mut Vec<u8>) {
@@ -96,32 +132,75 @@ fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     out.extend_from_slice(bytes);
 }
 
-/// Collections grow as members are read, so a false count allocates nothing.
-fn decode(input: &mut &[u8], depth: usize) -> Option<Value> {
-    if depth > MAX_STORED_DEPTH {
-        return None;
-    }
-    Some(match *input.split_off_first()? {
-        NULL => Value::Null,
-        FALSE => Value::Bool(false),
-        TRUE => Value::Bool(true),
-        NATURAL => take_count(input)?.into(),
-        NEGATIVE => Value::Int(!i64::try_from(take_count(input)?).ok()?),
-        F32 => take_floats::<1>(input)?[0].into(),
-        F64 => Value::Float(f64::from_le_bytes(input.split_off(..8)?.try_into().ok()?)),
-        TEXT => Value::Text(take_text(input)?),
-        BYTES => Value::Bytes(take_bytes(input)?.into()),
-        VEC2 => Vec2::from_array(take_floats(input)?).into(),
-        VEC3 => Vec3::from_array(take_floats(input)?).into(),
-        QUAT => Quat::from_array(take_floats(input)?).into(),
-        ENTITY => Entity::from_bits(take_count(input)?)?.into(),
-        LIST => Value::List((0..take_count(input)?).map(|_| decode(input, depth + 1)).collect::<Option<_>>()?),
-        MAP => {
-            let entries = (0..take_count(input)?).map(|_| Some((take_text(input)?, decode(input, depth + 1)?)));
-            Value::Map(entries.collect::<Option<Map>>()?)
+struct Decoder<'a> {
+    input: &'a [u8],
+    memory: usize,
+    /// Field names, which a table repeats for each of its rows.
+    keys: BTreeSet<Arc<str>>,
+}
+
+impl Decoder<'_> {
+    fn value(&mut self, depth: usize) -> Option<Value> {
+        if depth > MAX_STORED_DEPTH {
+            return None;
         }
-        _ => return None,
-    })
+        let input = &mut self.input;
+        Some(match *input.split_off_first()? {
+            NULL => Value::Null,
+            FALSE => Value::Bool(false),
+            TRUE => Value::Bool(true),
+            NATURAL => take_count(input)?.into(),
+            NEGATIVE => Value::Int(!i64::try_from(take_count(input)?).ok()?),
+            F32 => take_floats::<1>(input)?[0].into(),
+            F64 => Value::Float(f64::from_le_bytes(input.split_off(..8)?.try_into().ok()?)),
+            VEC2 => Vec2::from_array(take_floats(input)?).into(),
+            VEC3 => Vec3::from_array(take_floats(input)?).into(),
+            QUAT => Quat::from_array(take_floats(input)?).into(),
+            ENTITY => Entity::from_bits(take_count(input)?)?.into(),
+            TEXT => str::from_utf8(self.block()?).ok()?.into(),
+            BYTES => Value::Bytes(self.block()?.into()),
+            LIST => {
+                let count = self.count(BLOCK_COST, ITEM_COST)?;
+                let mut items = Vec::with_capacity(count);
+                for _ in 0..count {
+                    items.push(self.value(depth + 1)?);
+                }
+                Value::List(items)
+            }
+            MAP => {
+                let count = self.count(MAP_COST, ENTRY_COST)?;
+                let mut map = Map::with_capacity(count);
+                for _ in 0..count {
+                    map.insert(self.key()?, self.value(depth + 1)?);
+                }
+                Value::Map(map)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Reads a count of members, and charges for them before anything is allocated.
+    fn count(&mut self, base: usize, each: usize) -> Option<usize> {
+        let count = usize::try_from(take_count(&mut self.input)?).ok().filter(|&count| count <= self.input.len())?;
+        self.memory = self.memory.saturating_add(count.saturating_mul(each)).saturating_add(base);
+        (self.memory <= MAX_MEMORY).then_some(count)
+    }
+
+    fn block(&mut self) -> Option<&[u8]> {
+        let length = self.count(BLOCK_COST, 1)?;
+        self.input.split_off(..length)
+    }
+
+    fn key(&mut self) -> Option<Arc<str>> {
+        const MOST_SHARED: usize = 1024;
+        let length = usize::try_from(take_count(&mut self.input)?).ok()?;
+        let text = str::from_utf8(self.input.split_off(..length)?).ok()?;
+        let key = self.keys.get(text).cloned().unwrap_or_else(|| text.into());
+        if Arc::strong_count(&key) == 1 && self.keys.len() < MOST_SHARED {
+            self.keys.insert(key.clone());
+        }
+        Some(key)
+    }
 }
 
 fn take_count(input: &mut &[u8]) -> Option<u64> {
@@ -134,15 +213,6 @@ fn take_count(input: &mut &[u8]) -> Option<u64> {
         }
     }
     None
-}
-
-fn take_bytes<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = usize::try_from(take_count(input)?).ok()?;
-    input.split_off(..length)
-}
-
-fn take_text(input: &mut &[u8]) -> Option<Arc<str>> {
-    str::from_utf8(take_bytes(input)?).ok().map(Arc::from)
 }
 
 fn take_floats<const N: usize>(input: &mut &[u8]) -> Option<[f32; N]> {
