@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, EntityRef, World};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::state::digest;
 use crate::{Differences, Reader, State, StateHasher, Value, ValueError, ValuePath};
@@ -16,9 +18,10 @@ pub(crate) type Copied = Box<dyn Any + Send + Sync>;
 pub(crate) trait Column {
     fn new_copy(&self) -> Copied;
     fn copy_out(&self, archetype: &Archetype, copy: &mut Copied);
+    /// Overwrites the archetype's rows with the first of the copy's.
     fn copy_in(&self, copy: &Copied, archetype: &Archetype);
     fn declare(&self, batch: &mut ColumnBatchType);
-    fn fill(&self, copy: &Copied, batch: &ColumnBatchBuilder);
+    fn fill(&self, copy: &Copied, first: usize, batch: &ColumnBatchBuilder);
     fn hash(&self, archetype: &Archetype, hasher: &mut StateHasher);
     fn save(&self, archetype: &Archetype) -> Result<Vec<Value>, ValueError>;
     fn load(&self, values: &[Value], reader: &Reader) -> Result<Copied, ValueError>;
@@ -56,20 +59,28 @@ fn hash_each<T: State>(items: &[T], hasher: &mut StateHasher) {
 /// Hashes memory as it is, but for blocks that may hold a NaN, whose bits differ between processors.
 fn hash_bytewise<T: State + Pod>(items: &[T], hasher: &mut StateHasher) {
     const BLOCK: usize = 256;
+    /// With fewer bytes than this, the work is over before other threads would have woken.
+    const WORTH_SHARING: usize = 1 << 20;
     // The high word of an `f64` NaN passes this test too.
     let may_be_nan = |word: &[u8; 4]| i32::from_le_bytes(*word) & i32::MAX > f32::INFINITY.to_bits() as i32;
+    let digest = |(index, bytes): (usize, &[u8])| {
+        // No early exit, so that the scan vectorises.
+        let digest = match bytes.as_chunks().0.iter().fold(false, |found, word| found | may_be_nan(word)) {
+            true => StateHasher::digest_of(|hasher| hash_each::<T>(bytemuck::cast_slice(bytes), hasher)),
+            false => xxh3_64(bytes),
+        };
+        xxh3_64_with_seed(&digest.to_le_bytes(), index as u64)
+    };
     if size_of::<T>() == 0 {
         return;
     }
-    for block in items.chunks(BLOCK) {
-        let bytes: &[u8] = bytemuck::cast_slice(block);
-        // No early exit, so that the scan vectorises.
-        if bytes.as_chunks().0.iter().fold(false, |found, word| found | may_be_nan(word)) {
-            hash_each(block, hasher);
-        } else {
-            hasher.bytes(bytes);
-        }
-    }
+    // Each digest covers its block's place, so their sum is the same in any order and on any number of threads.
+    let (bytes, block): (&[u8], _) = (bytemuck::cast_slice(items), BLOCK * size_of::<T>());
+    hasher.u64(if bytes.len() < WORTH_SHARING {
+        bytes.chunks(block).enumerate().map(digest).fold(0, u64::wrapping_add)
+    } else {
+        bytes.par_chunks(block).enumerate().map(digest).reduce(|| 0, u64::wrapping_add)
+    });
 }
 
 fn items<T: 'static>(copy: &Copied) -> &Vec<T> {
@@ -95,16 +106,16 @@ impl<T: State + Component> Column for ColumnOf<T> {
     }
 
     fn copy_in(&self, copy: &Copied, archetype: &Archetype) {
-        archetype.get::<&mut T>().expect(PRESENT).clone_from_slice(items(copy));
+        archetype.get::<&mut T>().expect(PRESENT).clone_from_slice(&items(copy)[..archetype.len() as usize]);
     }
 
     fn declare(&self, batch: &mut ColumnBatchType) {
         batch.add::<T>();
     }
 
-    fn fill(&self, copy: &Copied, batch: &ColumnBatchBuilder) {
+    fn fill(&self, copy: &Copied, first: usize, batch: &ColumnBatchBuilder) {
         let mut writer = batch.writer::<T>().expect(PRESENT);
-        for item in items::<T>(copy) {
+        for item in &items::<T>(copy)[first..] {
             assert!(writer.push(item.clone()).is_ok(), "a column is as long as its archetype");
         }
     }

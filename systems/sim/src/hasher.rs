@@ -1,10 +1,12 @@
+use std::cell::Cell;
+
 use serde::ser::{self, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::ValueError;
 
 /// Hashes meaning: the same on every platform, with every NaN alike and a map's entries in no particular order.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct StateHasher {
     bytes: Vec<u8>,
 }
@@ -20,9 +22,21 @@ impl StateHasher {
 
     /// The hash of one serde value.
     pub fn digest<T: Serialize + ?Sized>(value: &T) -> u64 {
-        let mut hasher = Self::new();
-        hasher.value(value);
-        hasher.finish()
+        Self::digest_of(|hasher| hasher.value(value))
+    }
+
+    /// The hash of whatever `add` adds to an empty hasher, whose memory is kept for the next call.
+    pub fn digest_of(add: impl FnOnce(&mut Self)) -> u64 {
+        thread_local! {
+            static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+        }
+        let mut hasher = Self { bytes: SPARE.take() };
+        add(&mut hasher);
+        let digest = hasher.finish();
+        hasher.clear();
+        hasher.bytes.shrink_to(2 * SETTLE_AT);
+        SPARE.set(hasher.bytes);
+        digest
     }
 
     /// Adds any serde value.
@@ -57,7 +71,7 @@ impl StateHasher {
     }
 
     /// Forgets everything added, and keeps the memory.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.bytes.clear();
     }
 

@@ -3,6 +3,7 @@
 //! The order of a hecs query depends on the order of archetypes, empty ones included, and of their rows; the next
 //! entity's handle depends on the freelist. A snapshot keeps all three, so a restored game has the same future.
 
+use std::fmt;
 use std::rc::Rc;
 
 use hecs::{Archetype, ColumnBatchType, Entity, World};
@@ -11,6 +12,9 @@ use crate::column::{Column, Copied};
 use crate::registry::ComponentType;
 use crate::resources::Slot;
 use crate::{Diagnostic, Input, Registry, Rng, Sim, Time};
+
+/// To despawn a row and spawn it again takes about as long as to build this many in a new world.
+const DESPAWN_COST: usize = 4;
 
 /// A game at one tick, for [`Sim::restore`]. Data behind an `Arc` is shared with the game and other snapshots.
 pub struct Snapshot {
@@ -48,6 +52,17 @@ impl Table {
         self.columns.len() == archetype.component_types().len()
             && self.columns.iter().all(|copied| archetype.has_dynamic(copied.id))
     }
+
+    /// Spawns the rows from `first` on, as `entities`, and leaves the world's freelist empty.
+    fn spawn_rows(&self, world: &mut World, first: usize, entities: &[Entity]) {
+        let mut types = ColumnBatchType::new();
+        self.columns.iter().for_each(|copied| copied.column.declare(&mut types));
+        let batch = types.into_batch(entities.len() as u32);
+        self.columns.iter().for_each(|copied| copied.column.fill(&copied.items, first, &batch));
+        // A batch takes its handles from the freelist, in order.
+        world.set_freelist(entities);
+        drop(world.spawn_column_batch(batch.build().expect("every column was filled")));
+    }
 }
 
 impl Snapshot {
@@ -56,29 +71,64 @@ impl Snapshot {
         self.time.tick
     }
 
-    fn has_layout_of(&self, world: &World) -> bool {
-        let same_table =
-            |(archetype, table): (&Archetype, &Table)| archetype.len() == table.rows && table.has_types_of(archetype);
-        world.archetypes().len() == self.tables.len()
-            && world.archetypes().zip(&self.tables).all(same_table)
-            && world.freelist().eq(self.freelist.iter().copied())
-            && world.query::<Entity>().iter().eq(self.entities.iter().copied())
+    /// The entities that must leave `world` for each of its archetypes to begin as the snapshot's does, in row order.
+    /// `None` if a new world is the only way, or the quicker.
+    fn strays_in(&self, world: &World) -> Option<Vec<Entity>> {
+        // hecs never forgets an archetype or an id.
+        let has_same_tables = world.archetypes().len() == self.tables.len()
+            && world.archetypes().zip(&self.tables).all(|(archetype, table)| table.has_types_of(archetype));
+        if !has_same_tables
+            || world.len() as usize + world.freelist().len() != self.entities.len() + self.freelist.len()
+        {
+            return None;
+        }
+        let (mut query, mut strays) = (world.query::<Entity>(), Vec::new());
+        let mut live = query.iter();
+        for (archetype, (_, saved)) in world.archetypes().zip(self.tables_with_entities()) {
+            let (mut rows, mut saved) = (live.by_ref().take(archetype.len() as usize), saved.iter());
+            if let Some(first) = rows.find(|entity| saved.next() != Some(entity)) {
+                if strays.len() + rows.len() > self.entities.len() / DESPAWN_COST {
+                    return None;
+                }
+                strays.push(first);
+                strays.extend(rows);
+            }
+        }
+        Some(strays)
     }
 
-    fn build_world(&self) -> World {
-        let mut world = World::new();
-        let mut entities = self.entities.as_slice();
-        for table in &self.tables {
-            let mut types = ColumnBatchType::new();
-            table.columns.iter().for_each(|copied| copied.column.declare(&mut types));
-            let batch = types.into_batch(table.rows);
-            table.columns.iter().for_each(|copied| copied.column.fill(&copied.items, &batch));
-            // A batch takes its handles from the freelist, in order.
-            world.set_freelist(entities.split_off(..table.rows as usize).expect("every row has an entity"));
-            drop(world.spawn_column_batch(batch.build().expect("every column was filled")));
+    fn tables_with_entities(&self) -> impl Iterator<Item = (&Table, &[Entity])> {
+        let mut rest = self.entities.as_slice();
+        self.tables
+            .iter()
+            .map(move |table| (table, rest.split_off(..table.rows as usize).expect("every row has an entity")))
+    }
+
+    fn mend_world(&self, world: &mut World, strays: &[Entity]) {
+        // From the last row back, so that no other row moves.
+        strays.iter().rev().for_each(|&stray| _ = world.despawn(stray));
+        for (index, (table, entities)) in self.tables_with_entities().enumerate() {
+            let archetype = world.archetypes().nth(index).expect("the world has the same tables");
+            table.columns.iter().for_each(|copied| copied.column.copy_in(&copied.items, archetype));
+            let kept = archetype.len() as usize;
+            if kept < entities.len() {
+                table.spawn_rows(world, kept, &entities[kept..]);
+            }
         }
         world.set_freelist(&self.freelist);
-        world
+    }
+
+    fn build_world(&self, world: &mut World) {
+        // The old one goes first, so that the new one gets memory that is already mapped.
+        *world = World::new();
+        self.tables_with_entities().for_each(|(table, entities)| table.spawn_rows(world, 0, entities));
+        world.set_freelist(&self.freelist);
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("tick", &self.tick()).finish_non_exhaustive()
     }
 }
 
@@ -138,14 +188,11 @@ impl Sim {
         self.rng.clone_from(&snapshot.rng);
         self.resources.slots.clone_from(&snapshot.resources);
         self.world.flush();
-        if snapshot.has_layout_of(&self.world) {
-            for (archetype, table) in self.world.archetypes().zip(&snapshot.tables) {
-                table.columns.iter().for_each(|copied| copied.column.copy_in(&copied.items, archetype));
-            }
-        } else {
-            self.world = snapshot.build_world();
-            self.archetype_makers.truncate(snapshot.tables.len());
+        match snapshot.strays_in(&self.world) {
+            Some(strays) => snapshot.mend_world(&mut self.world, &strays),
+            None => snapshot.build_world(&mut self.world),
         }
+        self.archetype_makers.truncate(snapshot.tables.len());
         self.names.get_mut().forget();
         self.restores += 1;
         let registry = self.registry.clone();
@@ -183,6 +230,7 @@ impl Sim {
     }
 
     /// Fails if an entity has a component that was never registered, and so is left out of the hash.
+    #[doc(hidden)]
     pub fn check_registered(&self) -> Result<(), Diagnostic> {
         let has_unregistered = |(_, archetype): &(usize, &Archetype)| {
             self.registry.components_of(archetype).count() < archetype.component_types().len()

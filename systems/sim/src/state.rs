@@ -44,7 +44,5 @@ impl<T: Clone + Serialize + DeserializeOwned + 'static> State for T {
 }
 
 pub(crate) fn digest<T: State>(state: &T) -> u64 {
-    let mut hasher = StateHasher::new();
-    state.hash(&mut hasher);
-    hasher.finish()
+    StateHasher::digest_of(|hasher| state.hash(hasher))
 }

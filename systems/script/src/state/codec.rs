@@ -14,7 +14,7 @@ use crate::runtime::Script;
 use crate::settings::Sharing;
 use crate::sources::Edits;
 use crate::timers::{Timer, Timers};
-use crate::value::{Fields, Text, Val};
+use crate::value::{Fields, Text, Val, hash_entries};
 
 impl State for Scripts {
     fn hash(&self, hasher: &mut StateHasher) {
@@ -25,13 +25,13 @@ impl State for Scripts {
             hasher.u64(instance.script.digest);
             hasher.value(&(instance.life as u8, instance.has_started, instance.is_stopped));
             match &instance.home {
-                Home::Own(fields) => hash_entries(fields.iter().flat_map(Fields::iter), hasher),
+                Home::Own(fields) => hasher.u64(fields.as_ref().map_or(0, Fields::digest)),
                 Home::Shared(key) => hasher.value(key),
             }
             hasher.settle();
         }
         for context in self.contexts.values() {
-            hash_entries(context.fields.iter().flat_map(Fields::iter), hasher);
+            hasher.u64(context.fields.as_ref().map_or(0, Fields::digest));
         }
         hash_entries(self.shared.iter(), hasher);
         let Timers { waiting, last_id, updates, next_tick } = &self.timers;
@@ -94,15 +94,6 @@ impl Scripts {
     fn living(&self) -> impl Iterator<Item = &Instance> {
         self.instances.iter().filter(|instance| instance.life != Life::Removed)
     }
-}
-
-fn hash_entries<'a>(entries: impl Iterator<Item = (&'a Text, &'a Val)>, hasher: &mut StateHasher) {
-    for (name, value) in entries {
-        hasher.bytes(name.as_bytes());
-        value.hash(hasher);
-    }
-    // No name is this long, so it marks the end.
-    hasher.u64(u64::MAX);
 }
 
 fn save_entries<'a>(entries: impl Iterator<Item = (&'a Text, &'a Val)>) -> Value {

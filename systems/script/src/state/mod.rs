@@ -115,11 +115,13 @@ impl Instance {
 
 impl Scripts {
     /// The fields of the first instance of `script` on `owner`. A script's own are out of reach while its hook runs.
+    #[doc(hidden)]
     pub fn fields(&self, owner: Option<Entity>, script: &str) -> Option<&Fields> {
         self.fields_at(self.find(owner, script)?)
     }
 
-    /// Like [`fields`](Self::fields), to change them.
+    /// The same, to change them.
+    #[doc(hidden)]
     pub fn fields_mut(&mut self, owner: Option<Entity>, script: &str) -> Option<&mut Fields> {
         self.home_at(self.find(owner, script)?).as_mut()
     }
@@ -130,6 +132,7 @@ impl Scripts {
     }
 
     /// The same as a map, for dumps. A second instance of a script is named `patrol#2`.
+    #[doc(hidden)]
     pub fn describe(&self, owner: Option<Entity>) -> Value {
         let mut counts = BTreeMap::new();
         Value::map(self.attached(owner).map(|(name, fields)| {

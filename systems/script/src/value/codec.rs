@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Vec4;
 use tickstone_sim::{StateHasher, Value};
 
-use super::{Color, Handle, Val};
+use super::{Color, Handle, Text, Val};
 
 /// Starts the only key of a map that stands for a type which [`Value`] lacks.
 const MARK: char = '$';
@@ -17,6 +17,7 @@ impl Val {
     }
 
     /// The form from which [`from_value`](Self::from_value) gives back exactly this value and type.
+    #[doc(hidden)]
     pub fn to_exact_value(&self) -> Value {
         self.convert(true)
     }
@@ -71,7 +72,7 @@ impl Val {
     }
 
     fn from_marked(map: &tickstone_sim::Map) -> Option<Self> {
-        let (mark, value) = map.first().filter(|_| map.len() == 1)?;
+        let (mark, value) = map.iter().next().filter(|_| map.len() == 1)?;
         Some(match (mark.strip_prefix(MARK)?, value.as_list()) {
             ("map", _) => Self::from_entries(value.as_map()?),
             ("char", _) => Self::Char(value.as_str()?.chars().next()?),
@@ -125,4 +126,13 @@ impl Val {
             }
         }
     }
+}
+
+pub(crate) fn hash_entries<'a>(entries: impl Iterator<Item = (&'a Text, &'a Val)>, hasher: &mut StateHasher) {
+    for (name, value) in entries {
+        hasher.bytes(name.as_bytes());
+        value.hash(hasher);
+    }
+    // No name is this long, so it marks the end.
+    hasher.u64(u64::MAX);
 }

@@ -1,19 +1,23 @@
 //! What an instance remembers.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Text, Val};
+use tickstone_sim::StateHasher;
+
+use super::{Text, Val, hash_entries};
 
 /// The fields of a script's `this`, in name order.
 ///
 /// Instances with the same field names share one list of them, their *shape*, so a slot that was looked up once
 /// holds for every instance of that shape. Values are copied on write: a snapshot shares an idle instance's.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Fields {
     shape: Rc<[Text]>,
     values: Rc<[Val]>,
+    /// Kept until a value changes, so that an idle instance is hashed once.
+    digest: Cell<Option<u64>>,
 }
 
 impl Fields {
@@ -45,6 +49,7 @@ impl Fields {
     pub(crate) fn set_at(&mut self, slot: usize, value: Val) {
         if let Some(values) = Rc::get_mut(&mut self.values) {
             values[slot].put(value);
+            self.digest.set(None);
         } else if self.values[slot] != value {
             self.values_mut()[slot] = value;
         }
@@ -82,13 +87,30 @@ impl Fields {
     /// The values, copied first if a snapshot shares them.
     #[inline]
     pub(crate) fn values_mut(&mut self) -> &mut [Val] {
+        self.digest.set(None);
         Rc::make_mut(&mut self.values)
+    }
+
+    /// The hash of the names and values.
+    pub(crate) fn digest(&self) -> u64 {
+        let digest =
+            self.digest.get().unwrap_or_else(|| StateHasher::digest_of(|hasher| hash_entries(self.iter(), hasher)));
+        self.digest.set(Some(digest));
+        digest
     }
 
     fn owned(&self) -> impl Iterator<Item = (Text, Val)> {
         self.iter().map(|(name, value)| (name.clone(), value.clone()))
     }
 }
+
+impl PartialEq for Fields {
+    fn eq(&self, other: &Self) -> bool {
+        self.shape == other.shape && self.values == other.values
+    }
+}
+
+impl Eq for Fields {}
 
 impl Default for Fields {
     fn default() -> Self {
@@ -101,7 +123,7 @@ impl FromIterator<(Text, Val)> for Fields {
     fn from_iter<I: IntoIterator<Item = (Text, Val)>>(fields: I) -> Self {
         let sorted: std::collections::BTreeMap<_, _> = fields.into_iter().collect();
         let (names, values): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
-        Self { shape: intern(names), values: values.into() }
+        Self { shape: intern(names), values: values.into(), digest: Cell::new(None) }
     }
 }
 
@@ -137,6 +159,24 @@ mod tests {
         }
         assert!(Rc::ptr_eq(first.shape(), second.shape()));
         assert_eq!(first.slot("speed"), Some(1));
+    }
+
+    #[test]
+    fn the_digest_follows_every_way_of_writing() {
+        let fresh = |fields: &Fields| fields.owned().collect::<Fields>().digest();
+        let mut fields: Fields = [("count".into(), Val::Int(0))].into_iter().collect();
+        let writes: [fn(&mut Fields); 4] = [
+            |fields| fields.set_at(0, Val::Int(1)),
+            |fields| fields.values_mut()[0] = Val::Int(2),
+            |fields| fields.set("other", Val::Unit),
+            |fields| fields.retain(|name| name == "other"),
+        ];
+        for write in writes {
+            let before = fields.digest();
+            write(&mut fields);
+            assert_ne!(fields.digest(), before);
+            assert_eq!(fields.digest(), fresh(&fields));
+        }
     }
 
     #[test]

@@ -14,6 +14,7 @@ use std::rc::Rc;
 use glam::{Quat, Vec2, Vec3, Vec4};
 use hecs::Entity;
 
+pub(crate) use codec::hash_entries;
 pub use convert::{FromVal, HandleType, IntoVal};
 pub use fields::Fields;
 pub(crate) use size::Size;

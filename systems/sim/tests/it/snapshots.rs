@@ -63,6 +63,26 @@ proptest! {
         prop_assert_eq!(&play(&mut rolled_back, &future), &expected);
         prop_assert_eq!(&play(&mut loaded, &future), &expected);
     }
+
+    /// With every archetype made, ids to spare and a crowd that stays, a restore mends the world and builds no new one.
+    #[test]
+    fn a_world_that_is_mended_in_place_has_the_same_future(
+        [past, mistaken, future] in prop::array::uniform3(prop::collection::vec((0..7u8, 0..40usize), 0..20)),
+    ) {
+        let [mut straight, mut rolled_back] = [(); 2].map(|()| {
+            let mut sim = dealer();
+            (0..600).for_each(|turn| act(&mut sim, ((turn * turn / 3 % 7) as u8, turn * 13)));
+            let crowd: Vec<_> = sim.world.spawn_batch((0..2000).map(|_| (Transform::IDENTITY, Marker))).collect();
+            crowd[1900..].iter().for_each(|&spare| sim.world.despawn(spare).unwrap());
+            play(&mut sim, &past);
+            sim
+        });
+        let snapshot = rolled_back.snapshot().unwrap();
+        play(&mut rolled_back, &mistaken);
+        rolled_back.restore(&snapshot);
+        prop_assert_eq!(straight.diff(&rolled_back), []);
+        prop_assert_eq!(play(&mut rolled_back, &future), play(&mut straight, &future));
+    }
 }
 
 #[test]
@@ -87,6 +107,23 @@ fn the_hash_of_plain_data_sees_each_number_but_not_the_sign_of_nan() {
     };
     assert_ne!(hash(2.0), hash(2.0000002));
     assert_eq!(hash(f32::NAN), hash(-f32::NAN));
+}
+
+#[test]
+fn a_large_column_hashes_alike_on_any_number_of_threads_and_by_its_order() {
+    let hash = |threads, swapped: [usize; 2]| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| {
+            // Whole blocks of the hash trade places.
+            let mut blocks: Vec<f32> = (0..200).map(|block| block as f32).collect();
+            blocks.swap(swapped[0], swapped[1]);
+            let mut sim = dealer();
+            sim.world.extend(blocks.iter().flat_map(|&x| [(Transform::at(glam::Vec3::X * x),); 256]));
+            sim.hash()
+        })
+    };
+    assert_eq!(hash(1, [0, 0]), hash(3, [0, 0]));
+    assert_ne!(hash(3, [0, 0]), hash(3, [5, 150]));
 }
 
 #[test]
