@@ -31,15 +31,19 @@ mod window;
 
 #[cfg(feature = "window")]
 pub use api::render;
-pub use api::{assets, audio, level, physics, script, ui, voxel};
+pub use api::{assets, audio, input, level, physics, script, state, ui, voxel};
 pub use explorer::Explorer;
 pub use game::Game;
 pub use input_list::InputList;
 pub use recording::Recording;
 pub use session::{Launch, Session};
-pub use tickstone_sim::*;
+pub use tickstone_sim::{
+    Attachment, Attachments, Children, Command, Diagnostic, Difference, Handler, Identity, Map, Message, Output,
+    ParallelQuery, Parent, Pen, Player, Registry, Resources, Rng, Row, Severity, Sim, Snapshot, Stage, Tag, Time,
+    Transform, Value,
+};
 pub use verify::Verification;
-pub use {glam, hecs, libm, rhai, serde};
+pub use {bytemuck, glam, hecs, libm, rhai, serde};
 
 /// The names that most games use.
 pub mod prelude {
@@ -51,14 +55,16 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::audio::SimAudio;
+    pub use crate::input::{Action, ActionMap, Binding};
     pub use crate::level::{Assembly, Light, Persistent, Scene, SimLevel, change_scene, instantiate};
     pub use crate::physics::{
         Character, Collider, CollisionEnter, CollisionExit, Physics, RigidBody, TriggerEnter, TriggerExit,
     };
+    pub use crate::script::SimScript;
     pub use crate::ui::SimUi;
     pub use crate::{
-        Action, ActionMap, Binding, Command, Diagnostic, Game, InputList, Launch, Message, ParallelQuery, Player,
-        Recording, Session, Sim, Stage, Tag, Transform, Value, Verification,
+        Command, Diagnostic, Game, InputList, Launch, Message, Output, ParallelQuery, Player, Recording, Session, Sim,
+        Stage, Tag, Transform, Value, Verification,
     };
 }
 

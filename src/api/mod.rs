@@ -3,10 +3,12 @@
 
 pub mod assets;
 pub mod audio;
+pub mod input;
 pub mod level;
 pub mod physics;
 #[cfg(feature = "window")]
 pub mod render;
 pub mod script;
+pub mod state;
 pub mod ui;
 pub mod voxel;

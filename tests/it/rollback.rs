@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use tickstone::level::{Assembly, instantiate};
 use tickstone::physics::{Collider, Physics, RigidBody};
 use tickstone::prelude::*;
-use tickstone::script::{self, Scripts};
+use tickstone::script::Scripts;
 use tickstone::voxel::{Block, Voxels};
 use tickstone::{Identity, Output};
 
@@ -168,9 +168,9 @@ fn tick_with(sim: &mut Sim, &(kind, which, how): &Change) -> u64 {
         (8, Some(it)) if how % 2 == 0 => _ = sim.add_collider(it, Collider::sphere(0.7).trigger()),
         (8, Some(it)) => _ = sim.add_rigid_body(it, RigidBody::dynamic(2.0)),
         (9, Some(it)) => _ = sim.set_parent(it, pick(how)),
-        (10, Some(it)) => _ = script::attach(sim, Some(it), "counter", Value::Null),
-        (11, Some(it)) => _ = script::detach(sim, Some(it), "counter"),
-        (12, _) => commands.push(script::source_command(sim, "counter.rhai", &counter(how % 4))),
+        (10, Some(it)) => _ = sim.attach_script(it, "counter", Value::Null),
+        (11, Some(it)) => _ = sim.detach_script(it, "counter"),
+        (12, _) => commands.push(sim.script_source_command("counter.rhai", &counter(how % 4))),
         _ => _ = sim.resource_mut::<Voxels>().set(cell, Block::new(u16::from(how / 2 % 3))),
     }
     sim.step(&commands);

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use tickstone::prelude::*;
-use tickstone::script::{Mode, not_lowered};
+use tickstone::script::Mode;
+use tickstone_script::not_lowered;
 
 use crate::support::{LEVEL, Project, Ran};
 
@@ -59,7 +60,7 @@ fn the_benchmarks_hooks_are_lowered_and_agree_with_rhai() {
             let mut session = game.start().unwrap();
             let sim = session.sim_mut();
             let entity = sim.spawn("a", (Transform::IDENTITY,));
-            tickstone::script::attach(sim, Some(entity), "a", Value::Null).unwrap();
+            sim.attach_script(entity, "a", Value::Null).unwrap();
             (0..120).for_each(|_| sim.step(&[]));
             assert_eq!((sim.take_diagnostics(), not_lowered(sim)), (vec![], vec![]));
             sim.hash()

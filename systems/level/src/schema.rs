@@ -82,7 +82,7 @@ fn component(trial: &mut Sim) -> Value {
         let mut fields = of_row(trial, kind, |sim, entity, row| sim.apply_rows([(entity, vec![row])]));
         if fields.get("properties").is_some() {
             for label in ["type", "name"] {
-                properties(&mut fields).entry(label.into()).or_insert_with(|| Value::Map(Map::new()));
+                properties(&mut fields).get_or_insert_with(label, || Value::Map(Map::new()));
             }
         } else if fields.get("type").is_some_and(|own| own.as_str() != Some("object")) {
             fields = Value::map([("properties", Value::map([("value", fields)]))]);
@@ -124,5 +124,5 @@ fn members(schema: &mut Value) -> &mut Map {
 }
 
 fn properties(schema: &mut Value) -> &mut Map {
-    members(members(schema).entry("properties".into()).or_insert_with(|| Value::Map(Map::new())))
+    members(members(schema).get_or_insert_with("properties", || Value::Map(Map::new())))
 }

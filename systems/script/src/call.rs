@@ -37,11 +37,6 @@ pub fn call_last_hook(sim: &mut Sim, entity: Entity, hook: &str, args: &[Val]) {
     }
 }
 
-/// Like [`call_hook`], for the scripts attached to the game.
-pub fn call_game_hook(sim: &mut Sim, hook: &str, args: &[Val]) {
-    call_each(sim, None, |program| program.function(hook, args.len()), args);
-}
-
 /// Whether a script of the entity defines `hook` with this many parameters: a cheap test before building arguments.
 pub fn has_hook(sim: &Sim, entity: Entity, hook: &str, parameters: usize) -> bool {
     let scripts = sim.resource::<Scripts>();

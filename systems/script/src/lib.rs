@@ -18,6 +18,7 @@ mod reference;
 mod reload;
 mod runtime;
 mod settings;
+mod sim_script;
 mod sources;
 mod state;
 mod systems;
@@ -30,7 +31,7 @@ pub use api::{
     ActionName, Api, Binding, ComponentName, EntityName, Fault, FilePath, FunctionName, InputMapName, LayerName,
     NativeFn, Outcome, Returns, ScriptName,
 };
-pub use call::{any_has_hook, call_game_hook, call_hook, call_last_hook, caller, has_hook};
+pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile, declared_fields};
 pub use handler::{attach, detach};
 pub use lower::{NotLowered, not_lowered};
@@ -38,6 +39,7 @@ pub use pipeline::{Operation, Phase, Progress, Transition, run_pipeline};
 pub use program::{Field, FieldKind};
 pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command};
 pub use settings::{Limits, Mode, Settings, Sharing};
+pub use sim_script::SimScript;
 pub use state::Scripts;
 pub use systems::{deliver_messages, destroy_scripts, update, update_paused};
 pub use value::{Color, Fields, FromVal, Handle, HandleType, IntoVal, NameKind, Text, Type, Val};

@@ -18,6 +18,7 @@ array of `T`, and angles are in radians. Any method can be called as a function,
 
 impl Api {
     /// The reference page, in Markdown.
+    #[doc(hidden)]
     pub fn reference(&self) -> String {
         let mut page = format!("{INTRODUCTION}\n## Hooks\n\n| A script defines | Called when |\n|---|---|\n");
         for hook in &self.hooks {
@@ -35,6 +36,7 @@ impl Api {
     }
 
     /// A `.d.rhai` file, from which an editor's Rhai language server offers completion and help.
+    #[doc(hidden)]
     pub fn definitions(&self) -> String {
         let mut file = String::from("// Generated from the registrations: `tickstone script-api --write docs`.\n");
         let _ = write!(file, "module static;\n\n/// State that all scripts share.\nconst {GAME}: Game;\n");

@@ -48,8 +48,9 @@ impl Default for Settings {
 /// Which evaluator runs the hooks. Both give the same values and errors, except where a limit is exceeded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Mode {
-    /// Lowered code, for each function that [can be](crate::not_lowered).
+    /// Lowered code, for each function that can be lowered; `tickstone bench` lists the others.
     #[default]
     Fast,
     /// Only Rhai's own interpreter: the reference.
@@ -59,6 +60,7 @@ pub enum Mode {
 /// Which instances share one context, and so see the same fields in `this`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Sharing {
     /// None do.
     #[default]

@@ -76,6 +76,7 @@ impl Sim {
     }
 
     /// Lets every handler read a level's `scene` block.
+    #[doc(hidden)]
     pub fn configure_scene(&mut self, scene: &Row) {
         let registry = self.registry.clone();
         registry.handlers.table.iter().for_each(|entry| entry.handler.configure(self, scene));
@@ -83,6 +84,7 @@ impl Sim {
 
     /// Loads rows: each entity's in turn, handler by handler, and then a second pass over them all.
     /// Problems are reported, and a row of an unknown type is only a warning.
+    #[doc(hidden)]
     pub fn apply_rows(&mut self, entities: impl IntoIterator<Item = (Entity, Vec<Row>)>) {
         let mut groups = Vec::new();
         for (entity, rows) in entities {
@@ -109,6 +111,7 @@ impl Sim {
     }
 
     /// Like [`attach`](Self::attach), for a row with its own folder or origin.
+    #[doc(hidden)]
     pub fn attach_row(&mut self, entity: Entity, mut row: Row) -> Result<(), Diagnostic> {
         row.entity = entity;
         let handler = self.assign_handler(&mut row)?;
@@ -124,6 +127,7 @@ impl Sim {
 
     /// Adds a row whose live object its handler has made already, and so calls no handler. `kind` is spelt as the
     /// handler spells it.
+    #[doc(hidden)]
     pub fn attach_applied(&mut self, entity: Entity, kind: Arc<str>, data: Value, folder: Arc<str>, handle: Value) {
         let row = Attachment { kind, data, folder, handle };
         let rows = match self.world.query_one_mut::<&Attachments>(entity) {

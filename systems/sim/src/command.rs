@@ -21,7 +21,12 @@ pub enum Command {
 impl Command {
     /// Sets an action of player 0. A button or an axis uses only `x`.
     pub fn input(action: &str, value: impl Into<glam::Vec2>) -> Self {
-        Self::Input(InputChange { player: 0, action: action.into(), value: value.into() })
+        Self::player_input(0, action, value)
+    }
+
+    /// Like [`input`](Self::input), for any player.
+    pub fn player_input(player: u8, action: &str, value: impl Into<glam::Vec2>) -> Self {
+        Self::Input(InputChange { player, action: action.into(), value: value.into() })
     }
 
     /// A command of a registered kind.

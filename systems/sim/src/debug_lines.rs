@@ -9,6 +9,7 @@ use crate::Sim;
 const MAX_LINES: usize = 1 << 17;
 const CIRCLE_SEGMENTS: u32 = 24;
 
+#[derive(Debug)]
 struct Line {
     ends: [Vec3; 2],
     color: Vec3,
@@ -17,7 +18,7 @@ struct Line {
     until: u64,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct DebugLines {
     lines: Vec<Line>,
     /// The tick at which old lines were last removed.
@@ -25,7 +26,7 @@ pub(crate) struct DebugLines {
 }
 
 /// Draws debug lines in the world, in one colour; see [`Sim::pen`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Pen<'a> {
     lines: &'a RefCell<DebugLines>,
     color: Vec3,
@@ -49,6 +50,7 @@ impl Sim {
     }
 
     /// Calls `visit` with the two ends and the colour of each debug line that shows now.
+    #[doc(hidden)]
     pub fn debug_lines(&self, mut visit: impl FnMut(Vec3, Vec3, Vec3)) {
         let shown = |line: &&Line| line.until >= self.time.tick;
         self.debug_lines

@@ -2,6 +2,7 @@ use std::fmt;
 
 /// Whether a [`Diagnostic`] stopped what was being done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Severity {
     /// Something was left out, and the rest went on.
     Warning,
@@ -96,6 +97,7 @@ impl Diagnostic {
     }
 
     /// Places and quotes the problem at a byte offset into the file's `source`.
+    #[doc(hidden)]
     pub fn at_offset(self, source: &str, offset: usize) -> Self {
         let before = &source[..source.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

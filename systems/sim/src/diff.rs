@@ -42,7 +42,7 @@ impl fmt::Display for Difference {
 }
 
 /// Collects [`Difference`]s; see [`State::diff`](crate::State::diff).
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Differences {
     found: Vec<Difference>,
     entity: Option<Entity>,
@@ -69,7 +69,7 @@ impl Differences {
         match (left, right) {
             _ if self.is_full() => {}
             (Some(Value::Map(left)), Some(Value::Map(right))) => {
-                for key in left.keys().chain(right.keys().filter(|key| !left.contains_key(*key))) {
+                for key in left.keys().chain(right.keys().filter(|key| !left.contains_key(key))) {
                     self.compare_at(&path.then(&**key), left.get(key), right.get(key));
                 }
             }

@@ -23,7 +23,22 @@ pub struct Message {
 impl Message {
     /// A message with no source and no payload.
     pub fn new(target: Entity, name: &str) -> Self {
-        Self { target: Some(target), source: None, name: name.into(), payload: Value::Null }
+        Self { target: Some(target), ..Self::to_game(name) }
+    }
+
+    /// The same, for the scripts that are attached to the game.
+    pub fn to_game(name: &str) -> Self {
+        Self { target: None, source: None, name: name.into(), payload: Value::Null }
+    }
+
+    /// Says who it is from or about.
+    pub fn with_source(self, source: impl Into<Option<Entity>>) -> Self {
+        Self { source: source.into(), ..self }
+    }
+
+    /// Gives it data.
+    pub fn with_payload(self, payload: impl Into<Value>) -> Self {
+        Self { payload: payload.into(), ..self }
     }
 }
 
@@ -99,6 +114,7 @@ impl Sim {
     }
 
     /// Drops the queued events of this type for which `keep` is false.
+    #[doc(hidden)]
     pub fn retain_events<T: State>(&mut self, mut keep: impl FnMut(&T) -> bool) {
         if let Some(Queue(events)) = self.resources.try_get_mut::<Queue<T>>() {
             events.retain(|(_, event)| keep(event));

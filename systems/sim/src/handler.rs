@@ -115,11 +115,13 @@ impl Handlers {
 
 impl Registry {
     /// Every `type` that a manifest row may have, in the order that they are applied.
+    #[doc(hidden)]
     pub fn row_types(&self) -> impl Iterator<Item = &str> {
         self.handlers.table.iter().flat_map(|entry| &entry.types).map(|kind| &**kind)
     }
 
     /// The files that `row` will need, relative to its folder.
+    #[doc(hidden)]
     pub fn files_of(&self, row: &Row) -> Vec<String> {
         let Some((place, kind)) = self.handlers.find(self, row.kind()) else { return Vec::new() };
         let mut row = row.clone();

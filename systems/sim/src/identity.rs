@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Attachment, Handler, Reader, Row, Sim, State, StateHasher, Value, ValueError};
 
-/// An entity's id and name. Given by [`Sim::identify`].
+/// An entity's id and name, from its level or from [`Sim::spawn`].
 #[derive(Clone, Debug)]
 pub struct Identity(Arc<(Names, u64)>);
 
@@ -38,11 +38,13 @@ impl Identity {
     }
 
     /// The assembly instance that the id is local to; 0 for the level itself.
+    #[doc(hidden)]
     pub fn group(&self) -> u32 {
         self.0.0.group
     }
 
     /// Orders entities by when they were identified.
+    #[doc(hidden)]
     pub fn serial(&self) -> u64 {
         self.0.0.serial
     }
@@ -113,6 +115,7 @@ impl Sim {
     }
 
     /// Gives an entity its id and name. The id is local to `group`: 0, or one from [`new_group`](Self::new_group).
+    #[doc(hidden)]
     pub fn identify(&mut self, entity: Entity, id: &str, name: &str, group: u32) {
         let serials = self.resource_mut::<Serials>();
         serials.identities += 1;
@@ -131,6 +134,7 @@ impl Sim {
     }
 
     /// A scope for ids that no entity has yet.
+    #[doc(hidden)]
     pub fn new_group(&mut self) -> u32 {
         let serials = self.resource_mut::<Serials>();
         serials.groups = serials.groups.wrapping_add(1).max(1);
@@ -169,6 +173,7 @@ impl Sim {
     }
 
     /// Like [`find_near`](Self::find_near), with an error that suggests a near miss.
+    #[doc(hidden)]
     pub fn resolve(&self, near: Entity, id_or_name: &str) -> Result<Entity, ValueError> {
         self.find_near(near, id_or_name).ok_or_else(|| {
             let mut identities = self.world.query::<&Identity>();

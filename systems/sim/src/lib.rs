@@ -65,4 +65,4 @@ pub use suggest::{did_you_mean, list_names, suggestion};
 pub use text::decode_text;
 pub use time::Time;
 pub use transform::Transform;
-pub use value::{Map, Reader, Step, Value, ValueError, ValuePath, any_case_schema, json_schema};
+pub use value::{Map, MapIter, Reader, Step, Value, ValueError, ValuePath, any_case_schema, json_schema};

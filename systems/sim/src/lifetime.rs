@@ -25,11 +25,13 @@ impl Sim {
     }
 
     /// The entities waiting to be removed, in the order destroyed, each parent before its children.
+    #[doc(hidden)]
     pub fn destroyed(&self) -> impl ExactSizeIterator<Item = Entity> {
         self.resource::<Doomed>().0.iter().copied()
     }
 
     /// Frees the attachment rows of every destroyed entity and despawns it. Every tick ends with this.
+    #[doc(hidden)]
     pub fn remove_destroyed(&mut self) {
         // Freeing a row can destroy more, and can give a destroyed entity a child.
         let mut freed = 0;

@@ -54,6 +54,7 @@ impl Sim {
     }
 
     /// How many errors have been reported, taken or not. Compare two readings to learn whether a step failed.
+    #[doc(hidden)]
     pub fn error_count(&self) -> u64 {
         self.outbox.borrow().errors
     }
@@ -73,11 +74,13 @@ impl Sim {
     }
 
     /// Runs `work`. If it reports errors, the first is taken back and returned; all else stays reported.
+    #[doc(hidden)]
     pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Result<R, Diagnostic> {
         self.attempt_except(|_| false, work)
     }
 
     /// Like [`attempt`](Self::attempt), but an error that `is_tolerated` stays reported, and does not fail it.
+    #[doc(hidden)]
     pub fn attempt_except<R>(
         &mut self,
         is_tolerated: impl Fn(&Diagnostic) -> bool,

@@ -45,6 +45,7 @@ impl Command {
 
 impl Sim {
     /// The names of the entity's registered components, each with whether it may be written by name.
+    #[doc(hidden)]
     pub fn components_of(&self, entity: Entity) -> Vec<(Arc<str>, bool)> {
         let Ok(entity) = self.world.entity(entity) else { return Vec::new() };
         let has = |component: &&ComponentType| entity.component_types().any(|id| id == component.id);

@@ -51,6 +51,7 @@ impl Default for Registry {
 
 impl Registry {
     /// A registry with this crate's own types, and no systems.
+    #[doc(hidden)]
     pub fn new() -> Self {
         let mut registry = Self {
             components: Vec::new(),
@@ -70,6 +71,7 @@ impl Registry {
     }
 
     /// Ends the engine's own registrations. Names given from here on are the game's, and may repeat the engine's.
+    #[doc(hidden)]
     pub fn begin_game(&mut self) -> &mut Self {
         self.key_prefix = "";
         self
@@ -135,6 +137,7 @@ impl Registry {
     }
 
     /// The service of this type, if there is one.
+    #[doc(hidden)]
     pub fn get_service<T: 'static>(&self) -> Option<Rc<T>> {
         self.services.get(&TypeId::of::<T>())?.clone().downcast().ok()
     }
@@ -157,16 +160,19 @@ impl Registry {
     }
 
     /// The components that levels and scripts may write, in order of registration.
+    #[doc(hidden)]
     pub fn component_names(&self) -> impl Iterator<Item = &str> {
         self.components.iter().filter(|component| component.writable).map(|component| &*component.name)
     }
 
     /// Whether this is the name of a component that the game itself registered.
+    #[doc(hidden)]
     pub fn is_games_component(&self, name: &str) -> bool {
         self.component_named(name).is_some_and(|component| component.key == component.name)
     }
 
     /// The resources that scripts may write, in order of registration.
+    #[doc(hidden)]
     pub fn resource_names(&self) -> impl Iterator<Item = &str> {
         self.resources.iter().filter(|slot| slot.writable).map(|slot| &*slot.name)
     }

@@ -1,4 +1,5 @@
 use std::any::{Any, TypeId, type_name};
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -77,6 +78,12 @@ pub struct Resources {
     pub(crate) slots: Vec<Slot>,
     /// For each [`bucket`], the slot to try first.
     likely: [u8; 256],
+}
+
+impl fmt::Debug for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.slots.iter().map(|slot| &slot.name)).finish()
+    }
 }
 
 /// A few bits of a type's id, which the compiler works out.

@@ -17,6 +17,7 @@ pub struct Row {
 
 impl Row {
     /// A row made by a program. Paths in it are relative to the game's root.
+    #[doc(hidden)]
     pub fn new(kind: &str, data: Value) -> Self {
         let data = if data.is_null() { Value::Map(Default::default()) } else { data };
         let attachment = Attachment { kind: kind.into(), data, folder: "".into(), handle: Value::Null };
@@ -24,6 +25,7 @@ impl Row {
     }
 
     /// The row at `path` in a document, of the kind that its `type` names.
+    #[doc(hidden)]
     pub fn in_document(document: &Arc<Document>, path: ValuePath) -> Self {
         let data = document.value().at(&path).cloned().unwrap_or_default();
         let kind = data.get("type").and_then(Value::as_str).unwrap_or_default().to_owned();
@@ -35,22 +37,26 @@ impl Row {
     }
 
     /// Says where diagnostics about the row should point.
+    #[doc(hidden)]
     pub fn written_at(self, document: &Arc<Document>, path: ValuePath) -> Self {
         Self { origin: Some((document.clone(), path)), ..self }
     }
 
     /// Says which folder, relative to the game's root, the row's paths start from.
+    #[doc(hidden)]
     pub fn in_folder(mut self, folder: impl Into<Arc<str>>) -> Self {
         self.attachment.folder = folder.into();
         self
     }
 
     /// Says which entity the row belongs to, for one that is parsed without being applied.
+    #[doc(hidden)]
     pub fn of_entity(self, entity: Entity) -> Self {
         Self { entity, ..self }
     }
 
     /// A row with another type and other fields, which keeps this one's place and folder.
+    #[doc(hidden)]
     pub fn rewritten(&self, kind: &str, data: Value) -> Row {
         let row = Self::new(kind, data).in_folder(self.attachment.folder.clone());
         Self { entity: self.entity, is_new: self.is_new, origin: self.origin.clone(), ..row }

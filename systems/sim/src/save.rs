@@ -19,6 +19,7 @@ struct SavedTable {
 
 impl Sim {
     /// The whole state, for [`load`](Self::load).
+    #[doc(hidden)]
     pub fn save(&self) -> Result<Value, Diagnostic> {
         self.check_registered()?;
         let failed = |key: &str, error: ValueError| {
@@ -58,6 +59,7 @@ impl Sim {
     /// Becomes the game that [`save`](Self::save) described. A failure changes nothing.
     ///
     /// A resource that the save lacks starts as registered, and a field that it lacks takes its `#[serde(default)]`.
+    #[doc(hidden)]
     pub fn load(&mut self, saved: &Value) -> Result<(), Diagnostic> {
         let reader = Reader::new();
         let snapshot = self.read_snapshot(saved, &reader).map_err(|error| {
@@ -127,12 +129,14 @@ impl Sim {
     }
 
     /// The names under which a save holds each component and resource.
+    #[doc(hidden)]
     pub fn state_keys(&self) -> Vec<Arc<str>> {
         let components = self.registry.components().map(|component| component.key.clone());
         components.chain(self.resources.slots.iter().map(|slot| slot.key.clone())).collect()
     }
 
     /// Saves and loads only the component or resource with this key: the way to find the one that a save changes.
+    #[doc(hidden)]
     pub fn reload_state(&mut self, key: &str) -> Result<(), ValueError> {
         let reader = Reader::new();
         for slot in self.resources.slots.iter_mut().filter(|slot| &*slot.key == key) {

@@ -36,6 +36,7 @@ impl Registry {
     }
 
     /// Every system, in the order that a tick runs them.
+    #[doc(hidden)]
     pub fn systems(&self) -> impl Iterator<Item = (Stage, &str)> {
         self.systems.iter().map(|system| (system.stage, system.name.as_str()))
     }
@@ -109,6 +110,7 @@ impl Sim {
 
     /// Runs `work`, and tells the probe of it if there is one.
     #[inline]
+    #[doc(hidden)]
     pub fn span<R>(&mut self, span: Span, work: impl FnOnce(&mut Sim) -> R) -> R {
         self.tell_probe(|probe, sim| probe.enter(sim, span));
         let result = work(self);
@@ -118,11 +120,13 @@ impl Sim {
 
     /// Whether a probe is watching.
     #[inline]
+    #[doc(hidden)]
     pub fn is_probed(&self) -> bool {
         self.probe.is_some()
     }
 
     /// Runs `work` with `probe` watching, and gives the probe back.
+    #[doc(hidden)]
     pub fn probed<P: Probe>(&mut self, probe: P, work: impl FnOnce(&mut Sim)) -> P {
         let outer = self.probe.replace(Box::new(probe));
         work(self);

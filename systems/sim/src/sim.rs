@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::fmt;
 use std::rc::Rc;
 
 use hecs::{Component, Entity, World};
@@ -58,6 +59,7 @@ pub(crate) fn register(registry: &mut Registry) {
 
 impl Sim {
     /// An empty game at tick 0.
+    #[doc(hidden)]
     pub fn new(registry: impl Into<Rc<Registry>>, seed: u64) -> Self {
         let registry = registry.into();
         let sim = Self {
@@ -81,6 +83,7 @@ impl Sim {
     }
 
     /// What the game is made of.
+    #[doc(hidden)]
     pub fn registry(&self) -> &Rc<Registry> {
         &self.registry
     }
@@ -129,7 +132,7 @@ impl Sim {
         self.resources.get_mut()
     }
 
-    /// The service of this type; see [`Registry::service`].
+    /// The service of this type; see [`Registry::service`](crate::Registry::service).
     ///
     /// # Panics
     /// If it was never registered.
@@ -142,6 +145,12 @@ impl Sim {
     /// How often this `Sim` has been restored or loaded. Presentation watches it to notice a jump in time.
     pub fn restore_count(&self) -> u64 {
         self.restores
+    }
+}
+
+impl fmt::Debug for Sim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sim").field("time", &self.time).field("entities", &self.world.len()).finish_non_exhaustive()
     }
 }
 

@@ -31,8 +31,11 @@ fn mutate(value: &mut Value, odd: &[Value], rng: &mut Rng) {
     let action = pick(rng, 16);
     match value {
         Value::Map(map) if !map.is_empty() && action > 0 => match (action, pick(rng, map.len())) {
-            (1, index) => drop(map.shift_remove_index(index)),
-            (_, index) => mutate(&mut map[index], odd, rng),
+            (1, index) => {
+                let key = map.keys().nth(index).unwrap().clone();
+                map.remove(&key);
+            }
+            (_, index) => mutate(map.values_mut().nth(index).unwrap(), odd, rng),
         },
         Value::List(items) if !items.is_empty() && action > 0 => match (action, pick(rng, items.len())) {
             (1, index) => drop(items.remove(index)),
@@ -49,7 +52,7 @@ fn damaged(seed: u64) -> Vec<u8> {
         // Most of what can go wrong is in the entities, which are the last field.
         let Value::Map(fields) = &mut manifest else { unreachable!() };
         let field = pick(&mut rng, 4 * fields.len()).min(fields.len() - 1);
-        mutate(&mut fields[field], odd.as_list().unwrap(), &mut rng);
+        mutate(fields.values_mut().nth(field).unwrap(), odd.as_list().unwrap(), &mut rng);
     }
     let mut bytes = manifest.to_string().into_bytes();
     if seed.is_multiple_of(8) {

@@ -103,7 +103,7 @@ impl Api {
         self.add("", Form::Index, true, vec!["receiver", "name"], doc, get.erase()).read_only()
     }
 
-    /// Declares a hook, for the checker and the reference. Call it with [`call_hook`](crate::call_hook).
+    /// Declares a hook, for the checker and the reference. Call it with [`call_hook`](crate::SimScript::call_hook).
     pub fn hook(&mut self, signature: &'static str, doc: &'static str) {
         let (name, params) = parse_signature(signature);
         self.hooks.retain(|hook| (hook.name, hook.params.len()) != (name, params.len()));

@@ -10,7 +10,7 @@ use crate::call::caller;
 use crate::value::Text;
 
 /// The most entities that scripts may bring the world up to.
-const MAX_ENTITIES: u32 = 1 << 22;
+const MAX_ENTITIES: u32 = 1 << 20;
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Entities");

@@ -74,7 +74,8 @@ fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outc
         return Err(fault.help("look for replies that cause more replies"));
     }
     let source = scripts.caller().and_then(|caller| caller.entity);
-    sim.emit(Message { target, source, name: name.into(), payload: payload.to_exact_value() });
+    let message = target.map_or_else(|| Message::to_game(name), |target| Message::new(target, name));
+    sim.emit(message.with_source(source).with_payload(payload.to_exact_value()));
     Ok(())
 }
 

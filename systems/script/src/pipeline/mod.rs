@@ -31,6 +31,7 @@ pub struct Transition {
 
 /// What the pipeline does to an instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Operation {
     /// `Initialised`, `ContextAssigned`, `Completed`.
     Load,

@@ -36,6 +36,7 @@ pub struct Action {
 /// When an [`Action`] counts as pressed, and which events it gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum ActionKind {
     /// Pressed above 0.5. Started and performed on a press, canceled on release.
     #[default]
@@ -49,6 +50,7 @@ pub enum ActionKind {
 /// The shape of an [`Action`]'s value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum ControlType {
     /// From 0 to 1.
     Button,
@@ -107,6 +109,7 @@ pub enum AxisHalf {
 
 /// How the parts of a [`Binding`] combine.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Composite {
     /// `positive` less `negative`.
     #[serde(rename = "1DAXIS")]
@@ -172,12 +175,18 @@ impl Action {
     }
 
     /// Whether the action counts as held when it has this value.
+    #[doc(hidden)]
     pub fn is_pressed_at(&self, value: Vec2) -> bool {
         value.length() > if self.kind == ActionKind::Button { 0.5 } else { 0.0 }
     }
 }
 
 impl ActionMap {
+    /// A map of these actions.
+    pub fn new(name: &str, actions: impl Into<Vec<Action>>) -> Self {
+        Self { name: name.into(), actions: actions.into() }
+    }
+
     /// The map that a game has until a level gives its own: Move, Look, Jump, Interact, Sprint and Crouch.
     pub fn player() -> Self {
         let button = |name, key, index| Action::button(name, [Binding::key(key), Binding::gamepad("button", index)]);
@@ -191,6 +200,6 @@ impl ActionMap {
             button("Sprint", "shift", 10),
             button("Crouch", "c", 1),
         ];
-        Self { name: "Player".into(), actions }
+        Self::new("Player", actions)
     }
 }

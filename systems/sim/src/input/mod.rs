@@ -51,6 +51,7 @@ pub struct ActionEvent {
 
 /// A step in the life of an action; see [`ActionKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ActionPhase {
     /// It left its rest.
     Started,
@@ -60,7 +61,7 @@ pub enum ActionPhase {
     Canceled,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct ActionState {
     value: Vec2,
     pressed: bool,
@@ -70,7 +71,7 @@ struct ActionState {
 }
 
 /// The maps, and which of them are on.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Layout {
     maps: Vec<ActionMap>,
     default_map: Arc<str>,
@@ -82,7 +83,7 @@ struct Layout {
 /// Every player's actions. The methods that read one are player 0's; see [`player`](Self::player) for the others.
 ///
 /// An action is named `"Jump"` or `"Player/Jump"`, in any case. An unknown name reads as at rest, and warns once.
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Input {
     layout: Arc<Layout>,
     /// By player, then in the order of [`actions`](Self::actions). What is missing is at rest.
@@ -127,7 +128,7 @@ impl Default for Input {
 }
 
 /// One player's actions.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct PlayerInput<'a> {
     input: &'a Input,
     player: u8,
@@ -211,11 +212,13 @@ impl Input {
     }
 
     /// The place in [`actions`](Self::actions) of the action of this name.
+    #[doc(hidden)]
     pub fn action_index(&self, name: &str) -> Option<usize> {
         self.find(None, name).map(|(index, ..)| index)
     }
 
     /// A warning that there is no action of this name, with those that there are.
+    #[doc(hidden)]
     pub fn unknown_action(&self, name: &str) -> Diagnostic {
         let bare = name.rsplit('/').next().unwrap_or(name);
         let help = crate::suggestion(bare, "actions", self.actions().map(|(_, action)| &action.name));
@@ -257,6 +260,7 @@ impl Input {
     }
 
     /// The commands that bring `player` to `samples`, which are in the order of [`actions`](Self::actions).
+    #[doc(hidden)]
     pub fn commands_for(&self, player: u8, samples: &[ActionSample]) -> Vec<Command> {
         let mut commands = Vec::new();
         for (index, ((map, action), sample)) in self.actions().zip(samples).enumerate() {

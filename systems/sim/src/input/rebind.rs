@@ -10,7 +10,7 @@ use crate::{Command, Diagnostic, Registry, Severity, Value, did_you_mean, sugges
 const COMMAND: &str = "rebind";
 
 /// The action, or the part of its composite, that waits for a control.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Listening {
     action: Arc<str>,
     part: Option<Arc<str>>,
@@ -88,6 +88,7 @@ impl Input {
     }
 
     /// If an action waits for a control, the command that gives it this one, whose press should then go no further.
+    #[doc(hidden)]
     pub fn answer_rebinding(&self, pressed: &Control) -> Option<Command> {
         self.listening.as_ref()?;
         let binding = match *pressed {
@@ -117,6 +118,7 @@ const KEY_NAMES: &str = "alt altgraph arrowdown arrowleft arrowright arrowup bac
 
 impl Binding {
     /// Refuses a binding that no device could ever move, such as one with a misspelt control.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), Diagnostic> {
         let one_of = |name: &str, noun: &str, known: &[&str]| {
             let error = || Diagnostic::error(format!("unknown {noun} \"{name}\""));

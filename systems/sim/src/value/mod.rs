@@ -3,6 +3,7 @@
 mod binary;
 mod embed;
 mod json;
+mod map;
 mod path;
 mod read;
 mod schema;
@@ -15,6 +16,7 @@ use hecs::Entity;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use map::{Map, MapIter};
 pub use path::{Step, ValueError, ValuePath};
 pub use read::Reader;
 pub use schema::{any_case_schema, json_schema};
@@ -22,10 +24,9 @@ pub use schema::{any_case_schema, json_schema};
 /// The deepest nesting accepted from a file, so that no recursion over a value can exhaust the stack.
 pub(crate) const MAX_DEPTH: usize = 128;
 
-/// Named values, in the order written.
-pub type Map = indexmap::IndexMap<Arc<str>, Value>;
-
 /// Any data: JSON, plus the vectors and entities that games are made of. `Display` writes it as JSON.
+///
+/// Saves and recordings are made of these variants, so there will be no others.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
     /// Nothing: `null`, `None` or `()`.

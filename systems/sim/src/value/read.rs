@@ -28,6 +28,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A reader that calls `find` where an [`Entity`] is wanted and a string is given.
+    #[doc(hidden)]
     pub fn with_entities(find: &'a dyn Fn(&str) -> Result<Entity, ValueError>) -> Self {
         Self { find_entity: Some(find), ..Self::default() }
     }
@@ -38,6 +39,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The unknown fields met, each with its path and a suggestion.
+    #[doc(hidden)]
     pub fn into_warnings(self) -> Vec<ValueError> {
         self.warnings.into_inner()
     }
@@ -248,7 +250,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     ) -> Read<V::Value> {
         let (name, contents) = match self.value {
             Value::Text(name) => (name, &Value::Null),
-            Value::Map(map) if map.len() == 1 => (&map.keys()[0], &map[0]),
+            Value::Map(map) if map.len() == 1 => map.iter().next().expect("it has one entry"),
             other => {
                 let help = crate::suggestion("", "choices", variants);
                 return Err(ValueError::new(format!("expected a name, found {other}")).help(help));

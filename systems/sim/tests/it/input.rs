@@ -42,8 +42,7 @@ fn a_diagonal_is_one_long_and_the_largest_binding_wins() {
 #[test]
 fn switching_maps_and_rebinding_change_what_a_held_key_does() {
     let (mut sim, mut mapper) = (game(|_| {}), InputMapper::default());
-    sim.input
-        .add_map(ActionMap { name: "Car".into(), actions: vec![Action::axis("Steer", [Binding::key_axis("a", "d")])] });
+    sim.input.add_map(ActionMap::new("Car", [Action::axis("Steer", [Binding::key_axis("a", "d")])]));
     sim.input.set_map_enabled("Player", false).unwrap();
     mapper.set(&sim.input, Control::key("a"), 1.0);
     tick(&mut sim, &mut mapper);

@@ -39,10 +39,10 @@ impl Control {
                 let mut fields = self.own_fields()?;
                 let plain = |name: &str| name.replace('_', "").to_lowercase();
                 let Value::Map(map) = &mut fields else { unreachable!("a struct becomes a map") };
-                match map.iter_mut().find(|(key, _)| plain(key) == plain(name)) {
-                    Some((_, field)) => *field = value,
-                    None => return Err(unknown(name, &fields)),
-                }
+                let Some(key) = map.keys().find(|key| plain(key) == plain(name)).cloned() else {
+                    return Err(unknown(name, &fields));
+                };
+                map.insert(key, value);
                 let changed = Self::from_value(&fields)?;
                 let kept = if plain(name) == "children" { &changed } else { &*self };
                 *self = Self { children: kept.children.clone(), ..changed };

@@ -1,0 +1,8 @@
+//! Named actions, and the controls that do them. The manual's *Input* page has the built-in map.
+//!
+//! A system reads [`Input`], which is `sim.input`. [`Game::input_map`](crate::Game::input_map) adds an [`ActionMap`].
+
+pub use tickstone_sim::{
+    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, AxisHalf, Binding, Composite, ControlType, Device, Input,
+    InputChange, MAX_PLAYERS, PlayerInput,
+};

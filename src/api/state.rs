@@ -1,0 +1,4 @@
+//! For types that are hashed, saved or compared in a way of their own. Most games need none of this: any
+//! `Clone + Serialize + Deserialize` type is [`State`] already.
+
+pub use tickstone_sim::{Differences, MapIter, Reader, State, StateHasher, Step, ValueError, ValuePath};
