@@ -11,8 +11,9 @@ use std::time::{Duration, Instant};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{Rgb, RgbImage};
 use serde_json::json;
-use tickstone::assets::{Assets, Loader, content_hash};
+use tickstone::assets::{Assets, Loader};
 use tickstone::render::{Headless, Preset, Renderer, Upload};
+use tickstone_assets::content_hash;
 
 const MODELS: u32 = 6;
 /// Vertices along a side of each model's grid.

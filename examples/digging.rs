@@ -7,7 +7,7 @@ use tickstone::Explorer;
 use tickstone::assets::{MeshRef, Shape};
 use tickstone::level::{Camera, Drawing, Fog, FogMode, Light, SceneSettings, Surface, set_visible};
 use tickstone::prelude::*;
-use tickstone::voxel::{Block, BlockType, Opacity, Voxels, landscape};
+use tickstone::voxel::{Block, BlockType, Voxels, landscape};
 
 const SIZE: IVec3 = ivec3(256, 48, 256);
 const SEA_LEVEL: i32 = 16;
@@ -58,17 +58,10 @@ fn make_land(sim: &mut Sim) {
     voxels.sky = Some("sky.png".into());
 
     // Types 1 to 8 already look like earth, wood and so on.
-    let clear = |color: Vec4, solid: bool| {
-        let mut look = BlockType::default();
-        (look.color, look.roughness, look.opacity, look.solid) = (color, 0.15, Opacity::Translucent, solid);
-        look
-    };
-    let mut lamp = BlockType::colored(vec3(1.0, 0.6, 0.2));
-    lamp.emissive = vec3(3.0, 1.5, 0.4);
     for (block, look) in [
-        (WATER, clear(vec4(0.03, 0.22, 0.45, 0.7), false)),
-        (GLASS, clear(vec4(0.7, 0.9, 1.0, 0.3), true)),
-        (LAMP, lamp),
+        (WATER, BlockType::translucent(vec4(0.03, 0.22, 0.45, 0.7)).with_roughness(0.15).with_solid(false)),
+        (GLASS, BlockType::translucent(vec4(0.7, 0.9, 1.0, 0.3)).with_roughness(0.15)),
+        (LAMP, BlockType::colored(vec3(1.0, 0.6, 0.2)).with_emissive(vec3(3.0, 1.5, 0.4))),
     ] {
         voxels.palette_mut().set(block, look);
     }

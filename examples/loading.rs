@@ -31,7 +31,7 @@ fn queue_field(queue: &mut SceneQueue, server: &str) {
     let loader = queue.loader();
     let hills = loader.load::<Model>("hills.obj").weight(3.0);
     // The game knows it by this name, so that no hash depends on the server's address.
-    let options = LoadOptions::named("dome.obj").download(DownloadOptions::default().no_cache());
+    let options = LoadOptions::named("dome.obj").with_download(DownloadOptions::default().no_cache());
     let dome = loader.load_with::<Model>(&format!("{server}/dome.obj"), options).weight(3.0);
 
     // A failure ends only its own task, and those that wait for it.

@@ -9,7 +9,8 @@ use tickstone::render::glium::index::PrimitiveType;
 use tickstone::render::glium::uniforms::EmptyUniforms;
 use tickstone::render::glium::{IndexBuffer, VertexBuffer, implement_vertex};
 use tickstone::render::{Error, Feature, Frame, Gpu, Item, Pass, Result, Shader};
-use tickstone::voxel::{CHUNK_EDGE, ChunkMesh, Face, Voxels};
+use tickstone::voxel::{CHUNK_EDGE, Face, Voxels};
+use tickstone_voxel::ChunkMesh;
 
 const VERTEX: &str = "
 #include <view>

@@ -13,7 +13,8 @@ use tickstone::level::{Camera, Light, SceneSettings};
 use tickstone::physics::{Character, Collider, Physics, RigidBody};
 use tickstone::prelude::*;
 use tickstone::render::{Headless, Preset, Renderer};
-use tickstone::voxel::{Block, BlockType, ChunkMesh, Remesher, Voxels, landscape};
+use tickstone::voxel::{Block, BlockType, Voxels, landscape};
+use tickstone_voxel::{ChunkMesh, Remesher};
 
 const LARGE: IVec3 = ivec3(1024, 128, 1024);
 const TENTH: IVec3 = ivec3(320, 128, 320);

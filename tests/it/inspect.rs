@@ -70,6 +70,23 @@ fn inspect_and_view_say_why_they_refuse_a_file() {
     project.run("view a.png").fails().says(&["`inspect`"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_memory_cap_a_file_that_would_not_fit_is_refused() {
+    let many = format!(r#"{{"asset": {{"version": "2.0"}}, "materials": [{}{{}}]}}"#, "{},".repeat(2_000_000));
+    let project = Project::new().with("many.gltf", many).with("a.png", png(1, 1, [0; 3]));
+    project.write("vast.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4096 +X 8192\n");
+    let inspect = |file| {
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", "ulimit -v 1400000; exec \"$0\" inspect $1", env!("CARGO_BIN_EXE_tickstone"), file]);
+        Ran::of(command.current_dir(project.root()))
+    };
+    inspect("a.png").succeeds();
+    for file in ["many.gltf", "vast.hdr"] {
+        inspect(file).fails().says(&["not enough memory", file]);
+    }
+}
+
 #[test]
 fn a_url_is_downloaded_once_for_all_runs_and_a_sign_in_page_is_not_kept() {
     let (server, requests) = serve(&[("/get?id=1", TRIANGLE), ("/private", "<!DOCTYPE html><p>Sign in")]);

@@ -11,6 +11,7 @@ use crate::{Assets, Mesh, Model, Shape};
 /// Where a [`MeshRef`]'s model comes from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ModelSource {
     /// A path from the game's root folder, or a URL.
     File(Arc<str>),
@@ -20,6 +21,7 @@ pub enum ModelSource {
 
 impl ModelSource {
     /// The model, loaded now if it is not in the cache.
+    #[doc(hidden)]
     pub fn load(&self, assets: &Assets) -> Result<Arc<Model>, Diagnostic> {
         match self {
             Self::File(path) => assets.model(path),
@@ -33,11 +35,12 @@ impl ModelSource {
 pub struct MeshRef {
     /// The model that holds it.
     pub source: ModelSource,
-    /// Index into [`Model::meshes`].
+    /// Which of the model's meshes, counted from 0 in the file's order.
     #[serde(default)]
     pub mesh: u32,
     /// The node that the entity was made from, which has the mesh's skin and GPU instances.
     #[serde(default)]
+    #[doc(hidden)]
     pub node: Option<u32>,
 }
 
@@ -52,7 +55,14 @@ impl MeshRef {
         Self { source: ModelSource::File(path.into()), mesh, node: None }
     }
 
+    /// The same mesh as one node of its model shows it.
+    #[doc(hidden)]
+    pub fn with_node(self, node: u32) -> Self {
+        Self { node: Some(node), ..self }
+    }
+
     /// The model and the mesh, loaded now if they are not in the cache.
+    #[doc(hidden)]
     pub fn load(&self, assets: &Assets) -> Result<(Arc<Model>, Arc<Mesh>), Diagnostic> {
         let model = self.source.load(assets)?;
         let Some(mesh) = model.meshes.get(self.mesh as usize).cloned() else {

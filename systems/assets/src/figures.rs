@@ -7,6 +7,7 @@ use crate::{AnyAsset, Bounds, Model, Pixels};
 impl AnyAsset {
     /// One JSON object: `kind`, and `triangles` and `bounds` for a model, `width` and `height` for an image, or `frames`,
     /// `rate` and `channels` for a sound, among others.
+    #[doc(hidden)]
     pub fn figures(&self) -> Value {
         match self {
             Self::Model(model) => model_figures(model),

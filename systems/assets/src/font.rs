@@ -8,6 +8,7 @@ pub struct Font(Bytes);
 
 impl Font {
     /// Checks the font's tables.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {
         let bytes = bytes.into();
         let damaged = |reason: &dyn std::fmt::Display| {
@@ -22,11 +23,13 @@ impl Font {
     }
 
     /// The file's content.
+    #[doc(hidden)]
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }
 
     /// Glyphs and metrics. This reads the table directory each time, so keep it for a whole line of text.
+    #[doc(hidden)]
     pub fn face(&self) -> ttf_parser::Face<'_> {
         ttf_parser::Face::parse(&self.0, 0).expect("it parsed when the font was made")
     }

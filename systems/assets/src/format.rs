@@ -7,7 +7,7 @@ use crate::decode::{looks_like_obj, looks_like_stl};
 /// How much of a text file is searched for signs of its format.
 const SNIFF_BYTES: usize = 4096;
 
-/// A file format that this crate decodes.
+/// A file format of a model, an image, a sound or a font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -49,6 +49,7 @@ pub enum AssetKind {
 
 impl Format {
     /// From an extension without its dot, in any letter case.
+    #[doc(hidden)]
     pub fn from_extension(extension: &str) -> Option<Self> {
         Some(match extension.to_ascii_lowercase().as_str() {
             "gltf" | "glb" | "vrm" => Self::Gltf,
@@ -66,7 +67,7 @@ impl Format {
     }
 
     /// From the value of a Content-Type header.
-    pub fn from_content_type(content_type: &str) -> Option<Self> {
+    pub(crate) fn from_content_type(content_type: &str) -> Option<Self> {
         Some(match content_type.split(';').next()?.trim().to_ascii_lowercase().as_str() {
             "model/gltf+json" | "model/gltf-binary" => Self::Gltf,
             "model/obj" => Self::Obj,
@@ -83,6 +84,7 @@ impl Format {
     }
 
     /// From a file's content.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let riff = |form: &[u8]| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(form);
         let text = text_start(bytes);
@@ -105,6 +107,7 @@ impl Format {
     }
 
     /// What files of this format hold.
+    #[doc(hidden)]
     pub fn kind(self) -> AssetKind {
         match self {
             Self::Gltf | Self::Obj | Self::Stl => AssetKind::Model,

@@ -1,22 +1,31 @@
 use std::io::Cursor;
+use std::sync::Mutex;
 
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
 use tickstone_sim::Diagnostic;
 
-use crate::{Asset, AssetKind, Assets, Filter, Format, LoadOptions, format};
+use crate::sync::lock;
+use crate::{Asset, AssetKind, Assets, Filter, Format, LoadOptions, check_memory, format};
 
 /// The greatest width or height of an image, which is what graphics cards accept.
-pub const MAX_IMAGE_SIDE: u32 = 16_384;
+const MAX_IMAGE_SIDE: u32 = 16_384;
+/// The most that one image's pixels may take: 16,384 × 8,192 of them, or 8,192 × 4,096 in HDR.
+const MAX_IMAGE_BYTES: usize = 512 << 20;
+/// A decoder's peak, as a multiple of the pixels that it gives.
+const DECODING_OVERHEAD: usize = 3;
+/// Images above this size are decoded one at a time, so that their peaks do not add up.
+const LARGE_IMAGE_BYTES: usize = 64 << 20;
 
 /// A picture, top row first, with straight alpha.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Image {
-    /// At least 1.
+    /// In pixels; at least 1. Do not change it: [`resized`](Self::resized) gives another size.
     pub width: u32,
-    /// At least 1.
+    /// Likewise.
     pub height: u32,
     /// Red, green, blue and alpha for each pixel.
+    #[doc(hidden)]
     pub pixels: Pixels,
 }
 
@@ -39,7 +48,8 @@ impl std::fmt::Debug for Pixels {
 }
 
 impl Image {
-    /// `None` if a side is 0 or over [`MAX_IMAGE_SIDE`], or `pixels` has the wrong length.
+    /// `None` if a side is 0 or over 16,384, or `pixels` has the wrong length.
+    #[doc(hidden)]
     pub fn new(width: u32, height: u32, pixels: Pixels) -> Option<Self> {
         let length = match &pixels {
             Pixels::Rgba8(numbers) => numbers.len(),
@@ -50,6 +60,7 @@ impl Image {
     }
 
     /// One pixel of this colour.
+    #[doc(hidden)]
     pub fn solid(rgba: [u8; 4]) -> Self {
         Self { width: 1, height: 1, pixels: Pixels::Rgba8(rgba.to_vec()) }
     }
@@ -59,7 +70,7 @@ impl Image {
         Self::from_format(bytes, Format::from_bytes(bytes))
     }
 
-    /// The bytes of an 8-bit image.
+    /// Red, green, blue and alpha for each pixel, as stored in the file; `None` for an HDR image.
     pub fn rgba8(&self) -> Option<&[u8]> {
         if let Pixels::Rgba8(bytes) = &self.pixels { Some(bytes) } else { None }
     }
@@ -122,20 +133,21 @@ impl Image {
         y as usize * self.width as usize + x as usize
     }
 
+    /// What [`from_bytes`](Self::from_bytes) would give, in bytes, going by the header alone; 0 if it would fail.
+    pub(crate) fn decoded_size(bytes: &[u8]) -> usize {
+        Format::from_bytes(bytes).and_then(codec).and_then(|codec| claimed_size(bytes, codec).ok()).unwrap_or(0)
+    }
+
     fn from_format(bytes: &[u8], format: Option<Format>) -> Result<Self, Diagnostic> {
-        let (codec, name) = match format {
-            Some(format @ Format::Png) => (ImageFormat::Png, format.name()),
-            Some(format @ Format::Jpeg) => (ImageFormat::Jpeg, format.name()),
-            Some(format @ Format::WebP) => (ImageFormat::WebP, format.name()),
-            Some(format @ Format::Hdr) => (ImageFormat::Hdr, format.name()),
-            _ => return Err(format::not_a(AssetKind::Image, bytes)),
+        static LARGE_DECODE: Mutex<()> = Mutex::new(());
+        let Some((codec, name)) = format.and_then(|format| Some((codec(format)?, format.name()))) else {
+            return Err(format::not_a(AssetKind::Image, bytes));
         };
-        if let Ok((width, height)) = ImageReader::with_format(Cursor::new(bytes), codec).into_dimensions() {
-            check_size(width, height)?;
-        }
-        // This refuses, from the header alone, an image that would need more than 512 MiB.
+        let size = claimed_size(bytes, codec)?;
+        let _turn = (size > LARGE_IMAGE_BYTES).then(|| lock(&LARGE_DECODE));
+        check_memory(size * DECODING_OVERHEAD)?;
         let decoded = image::load_from_memory_with_format(bytes, codec).map_err(|error| match error {
-            ImageError::Limits(_) => Diagnostic::error("the image is too large to load").help("scale it down"),
+            ImageError::Limits(_) => too_large(),
             error => Diagnostic::error(format!("the {name} image is damaged: {error}")).help("export it again"),
         })?;
         let (width, height) = (decoded.width(), decoded.height());
@@ -159,6 +171,30 @@ impl Asset for Image {
         };
         image.and_then(resize).map_err(|error| error.in_file(assets.display(path)))
     }
+}
+
+fn codec(format: Format) -> Option<ImageFormat> {
+    match format {
+        Format::Png => Some(ImageFormat::Png),
+        Format::Jpeg => Some(ImageFormat::Jpeg),
+        Format::WebP => Some(ImageFormat::WebP),
+        Format::Hdr => Some(ImageFormat::Hdr),
+        _ => None,
+    }
+}
+
+/// The bytes of the pixels that the header promises, if they are within the limits. Damage is left for the decoder.
+fn claimed_size(bytes: &[u8], codec: ImageFormat) -> Result<usize, Diagnostic> {
+    let Ok((width, height)) = ImageReader::with_format(Cursor::new(bytes), codec).into_dimensions() else {
+        return Ok(0);
+    };
+    check_size(width, height)?;
+    let size = (width as usize * height as usize).saturating_mul(if codec == ImageFormat::Hdr { 16 } else { 4 });
+    if size > MAX_IMAGE_BYTES { Err(too_large().note(format!("it is {width}x{height} pixels"))) } else { Ok(size) }
+}
+
+fn too_large() -> Diagnostic {
+    Diagnostic::error(format!("the image unpacks to over {} MiB", MAX_IMAGE_BYTES >> 20)).help("scale it down")
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), Diagnostic> {

@@ -1,4 +1,4 @@
-//! Tickstone's files, downloads, load tasks and decoders.
+//! Tickstone's files, downloads, load tasks and decoders. A game uses them through `tickstone::assets`.
 //!
 //! [`Assets`] reads a game's files and caches what is decoded from them; its calls block. A [`Loader`] does the same work
 //! on other threads, within a budget for each frame, and can download URLs. What they give is plain data with no tie to a
@@ -11,6 +11,7 @@ mod font;
 mod format;
 mod image;
 mod loader;
+mod memory;
 mod model;
 mod net;
 pub mod path;
@@ -18,20 +19,18 @@ mod sound;
 mod store;
 mod sync;
 
-pub use self::image::{Image, MAX_IMAGE_SIDE, Pixels};
+pub use self::image::{Image, Pixels};
 pub use components::{MeshRef, ModelSource, OwnedMeshes, register};
-pub use decode::MAX_VERTICES;
+pub use decode::srgb_to_linear;
 pub use font::Font;
 pub use format::{AssetKind, Format, impostor};
 pub use loader::{Handle, Loader, Step, Task};
+pub use memory::check_memory;
 pub use model::{
     AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material, Mesh, Model,
     MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin, Texture, UvTransform, Wrap,
 };
-pub use net::{DownloadOptions, Downloads, MAX_DOWNLOADS};
-pub use sound::{MAX_SOUND_SAMPLES, Music, Sound, SoundStream};
-pub use store::{
-    AnyAsset, Asset, Assets, Bytes, Files, Folder, Invalidated, LoadOptions, MAX_FILE_BYTES, MemoryFiles, content_hash,
-};
-#[doc(hidden)]
+pub use net::{DownloadOptions, Downloads};
+pub use sound::{Music, Sound, SoundStream};
+pub use store::{AnyAsset, Asset, Assets, Bytes, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
 pub use sync::give_way_to_frames;

@@ -9,10 +9,13 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use tickstone_sim::Diagnostic;
 
+use crate::memory::shortage;
 use crate::{Asset, AssetKind, Assets, Bytes, LoadOptions};
 
 /// The most samples that a [`Sound`] may hold: 1 GiB, or about 50 minutes of CD audio. [`Music`] has no limit.
-pub const MAX_SOUND_SAMPLES: usize = 1 << 28;
+const MAX_SOUND_SAMPLES: usize = 1 << 28;
+/// Frames a second. Playing a sound costs time in proportion.
+const MAX_RATE: u32 = 768_000;
 
 /// A wholly decoded sound.
 #[derive(Clone, PartialEq)]
@@ -28,19 +31,31 @@ pub struct Sound {
 
 impl Sound {
     /// A sound made of interleaved samples. `None` if `rate` or `channels` is 0, or the last frame is incomplete.
+    #[doc(hidden)]
     pub fn new(rate: u32, channels: u16, samples: Vec<f32>) -> Option<Self> {
         let fits = rate > 0 && channels > 0 && samples.len().is_multiple_of(channels.into());
         fits.then_some(Self { rate, channels, samples })
     }
 
     /// Decodes WAV or Ogg Vorbis.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {
         let mut stream = SoundStream::open(bytes.into())?;
+        let too_long = || {
+            let limit = MAX_SOUND_SAMPLES / 1_000_000;
+            Diagnostic::error(format!("the sound has over {limit} million samples")).help("play it as music")
+        };
+        // Silence packs into next to nothing, whereas a WAV that claims so much is more likely cut short.
+        let claimed = stream.frames.filter(|_| !stream.is_wav()).unwrap_or(0).saturating_mul(stream.channels.into());
+        if claimed > MAX_SOUND_SAMPLES as u64 {
+            return Err(too_long());
+        }
         let mut samples = Vec::new();
         while stream.next_packet()? {
             if samples.len() + stream.packet.len() > MAX_SOUND_SAMPLES {
-                return Err(Diagnostic::error("the sound is too long to decode whole").help("play it as music"));
+                return Err(too_long());
             }
+            samples.try_reserve(stream.packet.len()).map_err(|_| shortage(size_of_val(&samples[..])))?;
             samples.extend_from_slice(&stream.packet);
         }
         samples.shrink_to_fit();
@@ -86,6 +101,7 @@ pub struct Music {
 
 impl Music {
     /// Checks that WAV or Ogg Vorbis starts to decode.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {
         let mut stream = SoundStream::open(bytes.into())?;
         stream.next_packet()?;
@@ -93,6 +109,7 @@ impl Music {
     }
 
     /// A decoder at the start of the track. Any number can run at once.
+    #[doc(hidden)]
     pub fn stream(&self) -> Result<SoundStream, Diagnostic> {
         SoundStream::open(self.bytes.clone())
     }
@@ -164,6 +181,10 @@ impl SoundStream {
         Ok(Self { bytes, reader, decoder, track, rate, channels, frames, packet: Vec::new(), used: 0, passed: 0 })
     }
 
+    fn is_wav(&self) -> bool {
+        self.bytes.starts_with(b"RIFF")
+    }
+
     /// Replaces `packet` with the next one, which may be empty. False at the end.
     fn next_packet(&mut self) -> Result<bool, Diagnostic> {
         self.passed += self.packet.len() as u64;
@@ -184,7 +205,7 @@ impl SoundStream {
                 }
             }
             // A WAV that was written to a pipe does not know its own length.
-            Err(Error::IoError(_)) if self.frames.is_none() && self.bytes.starts_with(b"RIFF") => return Ok(false),
+            Err(Error::IoError(_)) if self.frames.is_none() && self.is_wav() => return Ok(false),
             Err(error) => return Err(explain(error)),
         }
         Ok(true)
@@ -206,7 +227,12 @@ fn layout(decoder: &dyn AudioDecoder) -> Result<(u32, u16), Diagnostic> {
     let parameters = decoder.codec_params();
     let channels = parameters.channels.as_ref().and_then(|channels| u16::try_from(channels.count()).ok());
     let layout = parameters.sample_rate.zip(channels).filter(|&(rate, channels)| rate > 0 && channels > 0);
-    layout.ok_or_else(|| explain(Error::DecodeError("it has no rate or no channels")))
+    let (rate, channels) = layout.ok_or_else(|| explain(Error::DecodeError("it has no rate or no channels")))?;
+    if rate > MAX_RATE {
+        let error = Diagnostic::error(format!("the sound's rate is {rate} Hz, and the limit is {MAX_RATE}"));
+        return Err(error.help("export it again at 44,100 or 48,000 Hz"));
+    }
+    Ok((rate, channels))
 }
 
 fn explain(error: Error) -> Diagnostic {

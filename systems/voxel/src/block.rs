@@ -58,11 +58,13 @@ impl Block {
     }
 
     /// The block that a VWR file stores as `bits`.
+    #[doc(hidden)]
     pub const fn from_bits(bits: u16) -> Self {
         Self(bits)
     }
 
     /// The value that a VWR file stores.
+    #[doc(hidden)]
     pub const fn to_bits(self) -> u16 {
         self.0
     }
@@ -94,11 +96,13 @@ impl Face {
     }
 
     /// The axis of the normal: 0 for X, 1 for Y, 2 for Z.
+    #[doc(hidden)]
     pub const fn axis(self) -> usize {
         self as usize % 3
     }
 
     /// Whether the normal points along its axis rather than against it.
+    #[doc(hidden)]
     pub const fn is_positive(self) -> bool {
         self as usize >= 3
     }
@@ -109,6 +113,7 @@ impl Face {
     }
 
     /// The directions of a quad's width and height on this face.
+    #[doc(hidden)]
     pub const fn tangents(self) -> [IVec3; 2] {
         [[IVec3::Z, IVec3::Y], [IVec3::X, IVec3::Z], [IVec3::X, IVec3::Y]][self.axis()]
     }

@@ -4,8 +4,8 @@ use glam::{IVec2, IVec3, ivec2, ivec3};
 use rayon::prelude::*;
 
 use crate::{
-    Block, CHUNK_EDGE, Chunk, Grid, MAX_CHUNKS, TooLarge, chunk_of,
-    storage::{mix, points},
+    Block, CHUNK_EDGE, Chunk, Grid, TooLarge, chunk_of,
+    storage::{MAX_CHUNKS, mix, points},
 };
 
 /// The world that stands in when none is found: a floor of 31 × 31 at y = 0, a wall around it and four pillars.
@@ -27,9 +27,11 @@ pub(crate) fn arena() -> Grid {
 /// It is made of grass (type 1), earth (2), stone (3), sand (4) in the hollows and snow (8) on the peaks.
 ///
 /// # Errors
-/// If it could take more than [`MAX_CHUNKS`] chunks.
+/// If it could take more than 131,072 chunks.
 pub fn landscape(size: IVec3, seed: u64) -> Result<Grid, TooLarge> {
-    let size = size.max(IVec3::ZERO);
+    if size.min_element() < 1 {
+        return Ok(Grid::new());
+    }
     let (min, max) = ((-size / 2).with_y(0), (-size / 2).with_y(0) + (size - 1));
     let (first, last) = (chunk_of(min), chunk_of(max));
     if (last - first + 1).to_array().iter().map(|&edge| edge as u128).product::<u128>() > MAX_CHUNKS as u128 {

@@ -1,4 +1,5 @@
 //! Voxel worlds for Tickstone: blocks as simulation state, the files that they come from, and the mesher.
+//! A game uses them through `tickstone::voxel`.
 //!
 //! A game has one world, the [`Voxels`] resource. Its [`Grid`] is a value that snapshots share, so physics and drawing
 //! follow it by keeping the version that they last saw and asking for the [difference](Grid::diff).
@@ -14,14 +15,15 @@ mod storage;
 mod voxels;
 
 pub use block::{Block, Face};
-pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo, find_world};
+use formats::find_world;
+pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo};
 pub use generate::landscape;
 pub use level::{Purpose, bare_level, is_world, load_world};
 pub use mesh::{ChunkMesh, Mesher, Quad, Remesher, stale_meshes};
 pub use object::{Object, PatrolRoute, WorldObject, patrol};
 pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
-pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_CHUNKS, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
-pub use voxels::{MAX_COORDINATE, Voxels, within_reach};
+pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
+pub use voxels::{Voxels, within_reach};
 
 /// Registers the [`Voxels`] resource, the components of a world's objects, and the `VOXELS` row.
 ///

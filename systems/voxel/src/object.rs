@@ -36,6 +36,7 @@ pub struct WorldObject {
 /// Moves an entity to and fro: a pause at the start, the way out, a pause at the end, the way back. Times are seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct PatrolRoute {
     /// One end, local to the entity's parent.
     pub start: Vec3,
@@ -56,8 +57,19 @@ pub struct PatrolRoute {
 }
 
 impl PatrolRoute {
+    /// A route that takes `seconds` each way, with no pauses.
+    pub fn new(start: Vec3, end: Vec3, seconds: f32) -> Self {
+        Self { start, end, outbound: seconds, inbound: seconds, ..Self::default() }
+    }
+
+    /// The same, with a wait of `seconds` at each end.
+    #[must_use]
+    pub fn with_pauses(self, seconds: f32) -> Self {
+        Self { start_pause: seconds, end_pause: seconds, ..self }
+    }
+
     /// Whether it ever moves.
-    pub fn moves(&self) -> bool {
+    pub(crate) fn moves(&self) -> bool {
         self.start != self.end && self.legs().iter().sum::<f64>() > 0.0
     }
 
@@ -97,6 +109,15 @@ mod tests {
         {
             assert_eq!(route.position(seconds).x, x, "after {seconds} s");
         }
+    }
+
+    #[test]
+    fn a_plain_route_takes_as_long_each_way_and_waits_at_both_ends() {
+        let route = PatrolRoute::new(Vec3::ZERO, Vec3::X * 8.0, 2.0).with_pauses(1.0);
+        assert_eq!(
+            [1.0, 2.0, 3.0, 4.0, 5.0, 6.0].map(|seconds| route.position(seconds).x),
+            [0.0, 4.0, 8.0, 8.0, 4.0, 0.0]
+        );
     }
 
     #[test]

@@ -11,9 +11,9 @@ use tickstone_sim::{Diagnostic, Differences, Reader, State, StateHasher, Value, 
 use crate::{Block, BlockHit, CHUNK_EDGE, Chunk, Grid, Palette, TooLarge, Vwr, WorldInfo, storage::points};
 
 /// The furthest from the origin that levels and scripts may place a block, on each axis.
-pub const MAX_COORDINATE: i32 = 1 << 30;
+const MAX_COORDINATE: i32 = 1 << 30;
 
-/// Passes a cell from a level or a script, unless it is beyond [`MAX_COORDINATE`].
+/// Passes a cell from a level or a script, unless it is more than 2³⁰ cells from the origin.
 pub fn within_reach(cell: IVec3) -> Result<IVec3, Diagnostic> {
     if cell.as_i64vec3().abs().max_element() <= MAX_COORDINATE.into() {
         return Ok(cell);
@@ -86,7 +86,10 @@ impl Voxels {
         Arc::make_mut(&mut self.palette)
     }
 
-    /// The world as it is now, with the header and the metadata that it was loaded with; see [`WorldInfo::to_vwr`].
+    /// The world as it is now, with the header and the metadata that it was loaded with. Its cube grows if need be.
+    ///
+    /// # Errors
+    /// If it spans more than 2,550 cells.
     pub fn to_vwr(&self) -> Result<Vwr, Diagnostic> {
         self.info.to_vwr(&self.grid)
     }

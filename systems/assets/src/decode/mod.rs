@@ -13,15 +13,20 @@ pub(crate) use obj::looks_like_obj;
 pub(crate) use stl::looks_like_stl;
 
 use crate::sync::{decode_threads, map_in_parallel};
-use crate::{Asset, AssetKind, Assets, Format, Image, LoadOptions, Material, Model, Texture, path};
+use crate::{Asset, AssetKind, Assets, Format, Image, LoadOptions, Material, Model, Texture, check_memory, path};
 
 /// The most vertices, or indices, that one primitive may have.
-pub const MAX_VERTICES: usize = 1 << 26;
+const MAX_VERTICES: usize = 1 << 26;
+/// The memory that reading OBJ, STL or JSON takes, as a multiple of its length.
+const PARSING_OVERHEAD: usize = 4;
 
 impl Asset for Model {
     fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic> {
         let (bytes, labelled) = assets.read_as(path, AssetKind::Model, options)?;
         let file = ModelFile { assets, path, wants_materials: options.texture.is_none() };
+        if labelled != Format::Gltf {
+            file.check_memory(bytes.len().saturating_mul(PARSING_OVERHEAD))?;
+        }
         let model = match labelled {
             Format::Obj => obj::decode(&file, &bytes),
             Format::Stl => stl::decode(&file, &bytes),
@@ -60,6 +65,10 @@ impl ModelFile<'_> {
         Diagnostic::warning(message.into()).in_file(self.assets.display(self.path))
     }
 
+    fn check_memory(&self, bytes: usize) -> Result<(), Diagnostic> {
+        check_memory(bytes).map_err(|error| error.in_file(self.assets.display(self.path)))
+    }
+
     /// The path of a file that this one names.
     fn resolve(&self, reference: &str) -> Result<String, Diagnostic> {
         let is_file_url = reference.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:"));
@@ -86,7 +95,7 @@ impl ModelFile<'_> {
         sources: &[T],
         load: impl Fn(&T) -> Result<Arc<Image>, Diagnostic> + Sync,
     ) {
-        let threads = if path::is_url(self.path) { crate::MAX_DOWNLOADS } else { decode_threads() };
+        let threads = if path::is_url(self.path) { crate::net::MAX_DOWNLOADS } else { decode_threads() };
         for (index, image) in map_in_parallel(sources, threads, load).into_iter().enumerate() {
             let image = image.unwrap_or_else(|error| {
                 model.warnings.push(self.left_out("a texture", error));
@@ -116,7 +125,8 @@ fn with_texture(mut model: Model, image: Arc<Image>) -> Model {
     model
 }
 
-fn srgb_to_linear(value: f32) -> f32 {
+/// One channel of a colour, from 0 to 1. The result has the same bits on every processor.
+pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }
 

@@ -3,14 +3,20 @@
 //! We parse these ourselves because every error has to name its line and column, and because the crates for them
 //! misread common files: concave faces, faces with and without texture coordinates, several solids in one STL.
 
+use std::str::Utf8Chunk;
+
 use glam::Vec3;
 use tickstone_sim::{Diagnostic, decode_text};
 
 use super::ModelFile;
 
-/// The file as text, with `\n` line ends. Names in an old code page are not worth failing over.
-pub(super) fn text(bytes: &[u8]) -> String {
-    decode_text("", bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n"))
+/// The file as text, with `\n` line ends. What is not Unicode is taken for Latin-1, as old exporters write names.
+pub(super) fn text<'a>(bytes: &'a [u8]) -> String {
+    decode_text("", bytes).unwrap_or_else(|_| {
+        let latin = |run: Utf8Chunk<'a>| run.valid().chars().chain(run.invalid().iter().copied().map(char::from));
+        let text: String = bytes.utf8_chunks().flat_map(latin).collect();
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    })
 }
 
 /// A cursor over the words of a text, which knows where it is.
@@ -43,18 +49,19 @@ impl<'a> Words<'a> {
     }
 
     /// The next word before the line's end or a `#` comment. A backslash at the end continues the line.
+    /// A no-break space, C2 A0, parts words too: text that was copied from a web page has them.
     pub fn on_line(&mut self) -> Option<&'a str> {
         let bytes = self.text.as_bytes();
         loop {
             self.at += match &bytes[self.at..] {
                 [] | [b'\n' | b'#', ..] => return None,
-                [b'\\', b'\n', ..] => 2,
+                [b'\\', b'\n', ..] | [0xC2, 0xA0, ..] => 2,
                 [byte, ..] if *byte <= b' ' => 1,
                 _ => break,
             };
         }
         self.word = self.at;
-        let ends_word = |rest: &[u8]| matches!(rest, [] | [..=b' ', ..] | [b'\\', b'\n', ..]);
+        let ends_word = |rest: &[u8]| matches!(rest, [] | [..=b' ', ..] | [b'\\', b'\n', ..] | [0xC2, 0xA0, ..]);
         while !ends_word(&bytes[self.at..]) {
             self.at += 1;
         }

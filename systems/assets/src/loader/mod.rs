@@ -6,6 +6,7 @@ mod task;
 mod workers;
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -31,8 +32,7 @@ type OnFinished = Rc<dyn Fn(&[Diagnostic])>;
 /// list of errors; once it has ended, the next task starts a new one. Dropping the last clone cancels what is left.
 ///
 /// ```
-/// use tickstone_assets::{Assets, Loader, Model, Step};
-///
+/// # use tickstone_assets::{Assets, Loader, Model, Step};
 /// let loader = Loader::new(Assets::memory([("tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]));
 /// let tile = loader.load::<Model>("tile.obj").weight(5.0);
 /// let mut rows = 0;
@@ -80,13 +80,16 @@ struct Batch {
 
 impl Loader {
     /// The default budget for loading a scene.
+    #[doc(hidden)]
     pub const SCENE_BUDGET: Duration = Duration::from_millis(12);
     /// The default budget for loading during play.
+    #[doc(hidden)]
     pub const BACKGROUND_BUDGET: Duration = Duration::from_millis(4);
     /// How long a task may wait for something outside, with no progress, before a warning.
-    pub const PATIENCE: Duration = Duration::from_secs(10);
+    pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
-    /// A loader with [`SCENE_BUDGET`](Self::SCENE_BUDGET).
+    /// A loader of your own, with a budget of 12 ms. It works only in [`run_frame`](Self::run_frame) and
+    /// [`finish`](Self::finish).
     #[allow(clippy::disallowed_methods, reason = "load timing reaches the simulation only through the journal")]
     pub fn new(assets: Assets) -> Self {
         let start = Instant::now();
@@ -107,6 +110,7 @@ impl Loader {
     }
 
     /// A loader with [`BACKGROUND_BUDGET`](Self::BACKGROUND_BUDGET).
+    #[doc(hidden)]
     pub fn background(assets: Assets) -> Self {
         let loader = Self::new(assets);
         loader.set_budget(Self::BACKGROUND_BUDGET);
@@ -130,6 +134,7 @@ impl Loader {
     }
 
     /// Replaces the clock, which tells the time since any fixed moment.
+    #[doc(hidden)]
     pub fn set_clock(&self, clock: impl Fn() -> Duration + 'static) {
         *self.0.clock.borrow_mut() = Rc::new(clock);
     }
@@ -140,12 +145,14 @@ impl Loader {
     }
 
     /// Sets where warnings about long waits go, instead of standard error.
+    #[doc(hidden)]
     pub fn on_warning(&self, callback: impl Fn(Diagnostic) + 'static) {
         *self.0.on_warning.borrow_mut() = Rc::new(callback);
     }
 
     /// Sets how models and images reach the GPU. For each that a worker has loaded, `upload` may give a task that copies
     /// it in slices, and the load ends only when that has.
+    #[doc(hidden)]
     pub fn upload_with(&self, upload: impl Fn(&AnyAsset) -> Option<Box<dyn Task>> + 'static) {
         *self.0.uploader.borrow_mut() = Some(Rc::new(upload));
     }
@@ -179,13 +186,13 @@ impl Loader {
     /// Queues an asset, from a path or a URL. Afterwards [`Assets`] has it too.
     pub fn load<T: Asset>(&self, path: &str) -> Handle<T> {
         let path = path.to_owned();
-        self.enqueue_job(path.clone(), DownloadOptions::default(), move |assets| assets.get(&path))
+        self.enqueue_job(path.clone(), DownloadOptions::default(), move |assets| assets.load(&path))
     }
 
     /// Like [`load`](Self::load), with options.
     pub fn load_with<T: Asset>(&self, path: &str, options: impl Into<LoadOptions>) -> Handle<T> {
         let (path, options) = (path.to_owned(), options.into());
-        self.enqueue_job(path.clone(), options.download.clone(), move |assets| assets.get_with(&path, &options))
+        self.enqueue_job(path.clone(), options.download.clone(), move |assets| assets.load_with(&path, &options))
     }
 
     /// Queues a file of any kind, so that a later blocking call finds it ready. A model, image, sound or font is decoded,
@@ -252,6 +259,15 @@ impl Loader {
         let entry = Entry::new(queue.queued.get(), handle.status.clone(), make_task(&handle));
         queue.entries.borrow_mut().push(Rc::new(entry));
         handle
+    }
+}
+
+impl fmt::Debug for Loader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader")
+            .field("budget", &self.budget())
+            .field("progress", &self.progress())
+            .finish_non_exhaustive()
     }
 }
 

@@ -17,6 +17,7 @@ impl<F: FnMut() -> Result<Step, Diagnostic> + 'static> Task for F {
 
 /// Where a [`Task`] stands after a step. Each number is the part that is done, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Step {
     /// Finished.
     Done,

@@ -11,9 +11,9 @@ use std::thread;
 use tickstone_sim::Diagnostic;
 
 use super::{Handle, Loader, Queue, Step, Task};
-use crate::net::{Permits, Request};
+use crate::net::{MAX_DOWNLOADS, Permits, Request};
 use crate::sync::{catch_panic, decode_threads, give_way_to_frames, lock};
-use crate::{AnyAsset, Assets, DownloadOptions, MAX_DOWNLOADS, path};
+use crate::{AnyAsset, Assets, DownloadOptions, path};
 
 /// The parts of a task's progress that stand for its download and its upload. Decoding is the rest.
 const DOWNLOAD_SHARE: f32 = 0.9;

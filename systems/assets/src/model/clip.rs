@@ -81,16 +81,6 @@ impl Channel {
         fits.then_some(Self { node, property, interpolation, times, values, width })
     }
 
-    /// How it passes between keys.
-    pub fn interpolation(&self) -> Interpolation {
-        self.interpolation
-    }
-
-    /// The keys' times in seconds, in order.
-    pub fn times(&self) -> &[f32] {
-        &self.times
-    }
-
     /// How many numbers a sample has.
     pub fn width(&self) -> usize {
         self.width

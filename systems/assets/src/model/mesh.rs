@@ -28,7 +28,7 @@ impl Mesh {
     }
 
     /// How many morph weights the mesh takes.
-    pub fn morph_count(&self) -> usize {
+    pub(crate) fn morph_count(&self) -> usize {
         self.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0)
     }
 

@@ -21,38 +21,50 @@ pub use shapes::Shape;
 
 use crate::Image;
 
-/// A tree of nodes with the meshes, materials and clips that they use.
-///
-/// In a model from a decoder every index is in range, every number is finite and the nodes form a forest.
-/// Except for the images, lists keep the file's own order and length, used by the default scene or not.
+/// A decoded glTF, OBJ or STL file: a tree of nodes with the meshes, materials and clips that they use.
+// In a model from a decoder every index is in range, every number is finite and the nodes form a forest.
+// Except for the images, lists keep the file's own order and length, used by the default scene or not.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Model {
     /// Every node of every scene.
+    #[doc(hidden)]
     pub nodes: Vec<Node>,
     /// The top nodes of the default scene.
+    #[doc(hidden)]
     pub roots: Vec<usize>,
     /// Every scene, the default one included.
+    #[doc(hidden)]
     pub scenes: Vec<Scene>,
     /// Index into `scenes`, unless the file has none.
+    #[doc(hidden)]
     pub default_scene: usize,
     /// Geometry, shared so that a collider or a GPU copy can hold one mesh alone.
+    #[doc(hidden)]
     pub meshes: Vec<Arc<Mesh>>,
     /// Surfaces.
+    #[doc(hidden)]
     pub materials: Vec<Material>,
     /// The pictures that materials use. Models that name the same file share one.
+    #[doc(hidden)]
     pub images: Vec<Arc<Image>>,
     /// Skeletons.
+    #[doc(hidden)]
     pub skins: Vec<Skin>,
     /// Animations.
+    #[doc(hidden)]
     pub clips: Vec<Clip>,
     /// Lamps.
+    #[doc(hidden)]
     pub lights: Vec<Light>,
     /// Cameras.
+    #[doc(hidden)]
     pub cameras: Vec<Camera>,
     /// The glTF extensions that the file uses, sorted.
+    #[doc(hidden)]
     pub extensions_used: Vec<String>,
     /// Those of them that it cannot do without.
+    #[doc(hidden)]
     pub extensions_required: Vec<String>,
     /// Faults that did not stop the load, such as a missing texture.
     pub warnings: Vec<Diagnostic>,
@@ -119,12 +131,12 @@ pub struct Skin {
 
 impl Model {
     /// A model with one node, which shows `mesh`.
-    pub fn from_mesh(mesh: Mesh) -> Self {
+    pub(crate) fn from_mesh(mesh: Mesh) -> Self {
         Self::from_meshes(vec![mesh])
     }
 
     /// A model with a top node for each mesh, named after it.
-    pub fn from_meshes(meshes: Vec<Mesh>) -> Self {
+    pub(crate) fn from_meshes(meshes: Vec<Mesh>) -> Self {
         let node =
             |(index, mesh): (usize, &Mesh)| Node { name: mesh.name.clone(), mesh: Some(index), ..Node::default() };
         let roots: Vec<usize> = (0..meshes.len()).collect();
@@ -138,6 +150,7 @@ impl Model {
     }
 
     /// The default scene's node indices with their matrices in model space, depth first, parents before children.
+    #[doc(hidden)]
     pub fn walk(&self) -> impl Iterator<Item = (usize, Mat4)> + '_ {
         let mut stack: Vec<_> = self.roots.iter().rev().map(|&root| (root, Mat4::IDENTITY)).collect();
         std::iter::from_fn(move || {
@@ -151,6 +164,7 @@ impl Model {
     }
 
     /// Every copy of a mesh in the default scene, GPU instances included, with its matrix in model space.
+    #[doc(hidden)]
     pub fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, Mat4)> {
         self.walk().flat_map(|(index, matrix)| {
             let node = &self.nodes[index];
@@ -177,6 +191,7 @@ impl Model {
     }
 
     /// Like [`bounds`](Self::bounds), with skins and morph weights as they are before any clip plays.
+    #[doc(hidden)]
     pub fn posed_bounds(&self) -> Option<Bounds> {
         let mut matrices = vec![Mat4::IDENTITY; self.nodes.len()];
         self.walk().for_each(|(index, matrix)| matrices[index] = matrix);
@@ -192,12 +207,8 @@ impl Model {
         posed.reduce(Bounds::union)
     }
 
-    /// The index of the first clip with this name.
-    pub fn clip_named(&self, name: &str) -> Option<usize> {
-        self.clips.iter().position(|clip| clip.name == name)
-    }
-
     /// The material of one of this model's primitives.
+    #[doc(hidden)]
     pub fn material_of(&self, primitive: &Primitive) -> &Material {
         primitive.material.map_or(Material::fallback(), |index| &self.materials[index])
     }

@@ -14,6 +14,7 @@ const RINGS: u32 = 8;
 /// A built-in mesh, one unit across and centred on its origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum Shape {
     /// A cube.
     #[default]
@@ -30,9 +31,11 @@ pub enum Shape {
 
 impl Shape {
     /// Every shape.
+    #[doc(hidden)]
     pub const ALL: [Self; 5] = [Self::Box, Self::Sphere, Self::Capsule, Self::Cylinder, Self::Plane];
 
     /// The shape as a model with one node, one mesh and [`Material::matte`]. Always the same allocation.
+    #[doc(hidden)]
     pub fn model(self) -> &'static Arc<Model> {
         static MODELS: [OnceLock<Arc<Model>>; Shape::ALL.len()] = [const { OnceLock::new() }; _];
         MODELS[self as usize].get_or_init(|| {

@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::{env, io};
+use std::{env, fmt, io};
 
 use tempfile::TempDir;
 use tickstone_sim::Diagnostic;
 
 pub(crate) use disk::Download;
-pub use request::{DownloadOptions, MAX_DOWNLOADS};
-pub(crate) use request::{Permits, Request};
+pub use request::DownloadOptions;
+pub(crate) use request::{MAX_DOWNLOADS, Permits, Request};
 
 use crate::path;
 use crate::sync::lock;
@@ -121,5 +121,11 @@ impl Downloads {
             None => TempDir::with_prefix("tickstone-")?,
         };
         Ok(scratch.insert(folder).path().to_owned())
+    }
+}
+
+impl fmt::Debug for Downloads {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Downloads").field("folder", &self.folder()).finish_non_exhaustive()
     }
 }

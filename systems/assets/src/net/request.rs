@@ -7,22 +7,17 @@ use crate::path;
 use crate::sync::lock;
 
 /// How many downloads one [`Loader`](crate::Loader) runs at once.
-pub const MAX_DOWNLOADS: usize = 4;
+pub(crate) const MAX_DOWNLOADS: usize = 4;
 
 /// How to fetch a URL.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct DownloadOptions {
-    /// Whether the cache on disk is used. If not, the file is kept until the program exits. Default: true.
-    pub cache: bool,
-    /// Whether to fetch it again although there is a copy. Default: false.
+    pub(super) cache: bool,
+    #[doc(hidden)]
     pub refresh: bool,
-    /// The limit for each whole attempt, from looking up the host to the last byte. Default: 30 seconds.
-    pub timeout: Duration,
-    /// Further attempts after a network error, a time-out or a 5xx status. Default: 1.
-    pub retries: u32,
-    /// The largest file that is accepted. Default: 1 GiB.
-    pub max_bytes: u64,
+    pub(super) timeout: Duration,
+    pub(super) retries: u32,
+    pub(super) max_bytes: u64,
 }
 
 impl Default for DownloadOptions {
@@ -32,28 +27,28 @@ impl Default for DownloadOptions {
 }
 
 impl DownloadOptions {
-    /// Turns [`cache`](Self::cache) off.
+    /// Neither reads nor fills the cache on disk. The file is kept until the program exits.
     pub fn no_cache(self) -> Self {
         Self { cache: false, ..self }
     }
 
-    /// Turns [`refresh`](field@Self::refresh) on.
+    /// Fetches the file again although there is a copy.
     pub fn refresh(self) -> Self {
         Self { refresh: true, ..self }
     }
 
-    /// Sets [`timeout`](field@Self::timeout).
-    pub fn timeout(self, timeout: Duration) -> Self {
+    /// The limit for each whole attempt, from looking up the host to the last byte: 30 seconds unless set.
+    pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 
-    /// Sets [`retries`](field@Self::retries).
-    pub fn retries(self, retries: u32) -> Self {
+    /// Further attempts after a network error, a time-out or a 5xx status: 1 unless set.
+    pub fn with_retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
 
-    /// Sets [`max_bytes`](field@Self::max_bytes).
-    pub fn max_bytes(self, max_bytes: u64) -> Self {
+    /// The largest file that is accepted: 1 GiB unless set, and never over 2 GiB.
+    pub fn with_max_bytes(self, max_bytes: u64) -> Self {
         Self { max_bytes, ..self }
     }
 }

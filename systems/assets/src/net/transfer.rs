@@ -12,7 +12,7 @@ use ureq::tls::TlsConfig;
 use ureq::{Agent, ResponseExt};
 
 use super::{Download, Downloads, Request, Url, disk};
-use crate::MAX_FILE_BYTES;
+use crate::store::MAX_FILE_BYTES;
 
 /// The pause before the first retry; the second waits twice as long, and so on.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -150,13 +150,15 @@ impl Failure {
             }
             Self::Status(status) => (format!("HTTP status {status}"), CHECK_ADDRESS),
             Self::Network(ureq::Error::Timeout(_)) => {
-                (format!("it timed out after {timeout:?}"), "check the connection, or allow a longer `timeout`")
+                (format!("it timed out after {timeout:?}"), "check the connection, or allow longer with `with_timeout`")
             }
             Self::Network(ureq::Error::Io(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 ("the connection was cut off before the end".to_owned(), "check the connection and try again")
             }
             Self::Network(error) => (error.to_string(), "check the address and the connection"),
-            Self::TooLarge(limit) => (format!("it is over the limit of {limit} bytes"), "allow a larger `max_bytes`"),
+            Self::TooLarge(limit) => {
+                (format!("it is over the limit of {limit} bytes"), "allow more with `with_max_bytes`")
+            }
             Self::Disk(error) => (format!("it cannot be stored: {error}"), "check the free space on the disk"),
             Self::Cancelled => ("it was cancelled".to_owned(), "load it again"),
         };

@@ -126,6 +126,7 @@ impl Assets {
     }
 
     /// Like [`cached`](Self::cached), for a file that can be decoded in several ways: each `variant` has its own entry.
+    #[doc(hidden)]
     pub fn cached_variant<T: Any + Send + Sync>(
         &self,
         path: &str,
@@ -170,12 +171,14 @@ impl Assets {
     }
 
     /// The sorted paths that have something in the cache.
+    #[doc(hidden)]
     pub fn loaded(&self) -> Vec<String> {
         lock(&self.shared.cache).entries.keys().cloned().collect()
     }
 
     /// Takes in a change to a file. Each [`Asset`](crate::Asset) made from it is decoded again now, and keeps its last
     /// good version if that fails. Text, and entries made by [`cached`](Self::cached), are dropped.
+    #[doc(hidden)]
     pub fn invalidate(&self, path: &str) -> Invalidated {
         let path = path::normalise(path);
         let mut stale = lock(&self.shared.cache).remove(|entry| entry.depends_on(|file| file == path));

@@ -10,7 +10,7 @@ use crate::path;
 use crate::sync::lock;
 
 /// The most bytes that are read from one file.
-pub const MAX_FILE_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// A file's content. Cloning copies nothing.
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl<const N: usize> From<&'static [u8; N]> for Bytes {
     }
 }
 
-/// A source of files for [`Assets`](crate::Assets). Implement it to load from an archive, or to redirect paths.
+/// A source of files for [`Assets`](crate::Assets).
 ///
 /// Paths arrive [normalised](path::normalise), and are never URLs.
 pub trait Files: Send + Sync + 'static {
@@ -64,9 +64,7 @@ pub trait Files: Send + Sync + 'static {
     fn exists(&self, path: &str) -> bool;
 
     /// The names of the files and folders directly in `folder`, in any order. The root folder is `""`.
-    fn list(&self, _folder: &str) -> Vec<String> {
-        Vec::new()
-    }
+    fn list(&self, folder: &str) -> Vec<String>;
 
     /// Where the path is on disk, if it is. Messages name that place, and it is watched for changes.
     fn local_path(&self, _path: &str) -> Option<PathBuf> {
@@ -76,7 +74,7 @@ pub trait Files: Send + Sync + 'static {
 
 /// Files on disk, from a root folder. Paths may lead above it.
 #[derive(Clone, Debug)]
-pub struct Folder(pub PathBuf);
+pub(super) struct Folder(pub PathBuf);
 
 impl Files for Folder {
     fn read(&self, path: &str) -> io::Result<Bytes> {
@@ -87,7 +85,10 @@ impl Files for Folder {
             return Err(io::Error::other(if facts.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
         }
         if facts.len() > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+            return Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                format!("it is larger than {} GiB", MAX_FILE_BYTES >> 30),
+            ));
         }
         fs::read(file).map(Bytes::from)
     }
@@ -141,24 +142,5 @@ impl Files for MemoryFiles {
         let names: BTreeSet<&str> =
             files.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next()).collect();
         names.into_iter().map(str::to_owned).collect()
-    }
-}
-
-/// Two sources as one: the first that has a file gives it.
-impl<A: Files, B: Files> Files for (A, B) {
-    fn read(&self, path: &str) -> io::Result<Bytes> {
-        if self.0.exists(path) { self.0.read(path) } else { self.1.read(path) }
-    }
-
-    fn exists(&self, path: &str) -> bool {
-        self.0.exists(path) || self.1.exists(path)
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        [self.0.list(folder), self.1.list(folder)].concat()
-    }
-
-    fn local_path(&self, path: &str) -> Option<PathBuf> {
-        if self.0.exists(path) { self.0.local_path(path) } else { self.1.local_path(path) }
     }
 }

@@ -13,7 +13,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub use cache::Invalidated;
-pub use files::{Bytes, Files, Folder, MAX_FILE_BYTES, MemoryFiles};
+use files::Folder;
+pub(crate) use files::MAX_FILE_BYTES;
+pub use files::{Bytes, Files, MemoryFiles};
 pub use read::content_hash;
 pub use typed::{AnyAsset, Asset, LoadOptions};
 
@@ -27,8 +29,7 @@ use crate::net::Downloads;
 /// cached.
 ///
 /// ```
-/// use tickstone_assets::Assets;
-///
+/// # use tickstone_assets::Assets;
 /// let assets = Assets::memory([("tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
 /// assert_eq!(assets.model("tile.obj").unwrap().triangle_count(), 1);
 /// ```
@@ -53,6 +54,7 @@ struct Shared {
 
 impl Assets {
     /// Assets from any source of files.
+    #[doc(hidden)]
     pub fn new(files: impl Files) -> Self {
         let shared = Shared {
             files: Box::new(files),
@@ -79,6 +81,7 @@ impl Assets {
     ///
     /// Until it does, a path gives the same `Arc` as before. Afterwards, a copy made from an asset (on the GPU, say) is
     /// out of date if the path gives another `Arc`, and can be freed if a `Weak` to the original is dead.
+    #[doc(hidden)]
     pub fn generation(&self) -> u64 {
         self.shared.generation.load(Ordering::Acquire)
     }

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use tickstone_sim::{Diagnostic, did_you_mean};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Assets, Bytes};
 use crate::net::Download;
@@ -28,7 +29,7 @@ pub(super) struct Read {
 impl Assets {
     /// The whole content of a file. It is read anew on each call.
     ///
-    /// If no file has exactly this path, percent escapes are undone and letter case is ignored.
+    /// If no file has exactly this path, percent escapes are undone, and letter case and the encoding of accents are ignored.
     pub fn read(&self, path: &str) -> Result<Bytes, Diagnostic> {
         let path = &*path::normalise(path);
         let modified = self.modified(path);
@@ -58,14 +59,15 @@ impl Assets {
         names
     }
 
-    /// Like [`path::join`], but a download that was redirected counts as lying where it was found.
+    /// Where `reference` leads when it is written in `file`. What a download names is always a URL, and counts from
+    /// where its redirects ended.
     pub fn resolve(&self, file: &str, reference: &str) -> String {
         let found = self.downloads().fetched(&path::normalise(file));
         path::join(found.as_ref().map_or(file, |download| &download.final_url), reference)
     }
 
     /// Where a path is on disk, if it is or could be.
-    pub fn local_path(&self, path: &str) -> Option<PathBuf> {
+    pub(crate) fn local_path(&self, path: &str) -> Option<PathBuf> {
         let path = path::normalise(path);
         if path::is_url(&path) {
             return self.downloads().fetched(&path).map(|download| download.file);
@@ -80,11 +82,13 @@ impl Assets {
     }
 
     /// Every file that has been read, with the [`content_hash`] that it had the last time.
+    #[doc(hidden)]
     pub fn hashes(&self) -> BTreeMap<String, u64> {
         lock(&self.shared.reads).iter().filter_map(|(path, read)| Some((path.clone(), read.hash?))).collect()
     }
 
     /// The format of the file at `path`: by a known extension, else the Content-Type that it came with, else `bytes`.
+    #[doc(hidden)]
     pub fn format_of(&self, path: &str, bytes: &[u8]) -> Option<Format> {
         let served = || Format::from_content_type(&self.downloads().fetched(&path::normalise(path))?.content_type?);
         Format::from_extension(&path::extension(path)).or_else(served).or_else(|| Format::from_bytes(bytes))
@@ -114,7 +118,7 @@ impl Assets {
             let (name, slash) = part.split_at(part.trim_end_matches('/').len());
             let names = self.list(&found);
             let exact = names.iter().find(|other| *other == name);
-            let alike = || names.iter().find(|other| other.to_lowercase() == name.to_lowercase());
+            let alike = || names.iter().find(|other| folded(other).eq(folded(name)));
             found += exact.or_else(alike).map_or(name, String::as_str);
             found += slash;
         }
@@ -128,7 +132,10 @@ impl Assets {
         self.shared.files.read(self.spelling(path).as_deref().unwrap_or(path)).map_err(|error| {
             let shown = self.display(path);
             if error.kind() != io::ErrorKind::NotFound {
-                let help = "check that the path leads to a file, and that you may read it";
+                let help = match error.kind() {
+                    io::ErrorKind::FileTooLarge | io::ErrorKind::OutOfMemory => "make it smaller, or split it",
+                    _ => "check that the path leads to a file, and that you may read it",
+                };
                 return Diagnostic::error(format!("cannot read the file: {error}")).in_file(shown).help(help);
             }
             let neighbours = self.list(path::folder(path));
@@ -148,6 +155,11 @@ impl Assets {
             Diagnostic::error(format!("cannot read the downloaded copy: {error}")).in_file(url).help("load it again")
         })
     }
+}
+
+/// A name in lower case, with each accent as a character of its own, which is how macOS often stores it.
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase).nfd()
 }
 
 pub(super) fn refuse_url(url: &str) -> Diagnostic {

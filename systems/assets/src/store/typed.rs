@@ -8,60 +8,53 @@ use tickstone_sim::{Diagnostic, decode_text};
 use super::Assets;
 use crate::format::{self, AssetKind};
 use crate::sync::lock;
-use crate::{DownloadOptions, Filter, Font, Format, Image, Model, Music, Sound, path};
+use crate::{DownloadOptions, Filter, Font, Format, Image, Model, Music, Sound, check_memory, path};
 
-/// Something that can be decoded from a file, by [`Assets::get`] or [`Loader::load`](crate::Loader::load).
+/// Something that can be decoded from a file, by [`Assets::load`] or [`Loader::load`](crate::Loader::load).
 pub trait Asset: Any + Send + Sync + Sized {
     /// Reads `path`, and whatever it names, through `assets`. May run on any thread.
     fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic>;
 }
 
-/// How to load an asset. Different decoding options give different assets; a [`name`](Self::name) tells them apart.
+/// How to load an asset. Different decoding options give different assets; a [name](Self::named) tells them apart.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct LoadOptions {
-    /// A name that stands for this path with these options, wherever an asset is asked for.
-    pub name: Option<String>,
-    /// Overrides the extension, the Content-Type and the first bytes.
-    pub format: Option<Format>,
-    /// For an image: its new width and height, and how to resample it.
-    pub resize: Option<(u32, u32, Filter)>,
-    /// For an image: whether [`Assets::edit_image`] may change it. It needs a name.
-    pub writable: bool,
-    /// For a model: the path of an image to use as the colour of every surface, instead of its own materials.
-    pub texture: Option<String>,
-    /// For URLs, including those that the asset names.
-    pub download: DownloadOptions,
+    name: Option<String>,
+    pub(crate) format: Option<Format>,
+    pub(crate) resize: Option<(u32, u32, Filter)>,
+    writable: bool,
+    pub(crate) texture: Option<String>,
+    pub(crate) download: DownloadOptions,
 }
 
 impl LoadOptions {
-    /// Options that give the asset a name.
+    /// Options with a name, which then stands for the path with these options wherever an asset is asked for.
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..Self::default() }
     }
 
-    /// Sets [`format`](field@Self::format).
-    pub fn format(self, format: Format) -> Self {
+    /// Overrides the extension, the Content-Type and the first bytes.
+    pub fn with_format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }
 
-    /// Sets [`resize`](field@Self::resize).
-    pub fn resize(self, width: u32, height: u32, filter: Filter) -> Self {
+    /// Resamples an image to this size in pixels.
+    pub fn with_size(self, width: u32, height: u32, filter: Filter) -> Self {
         Self { resize: Some((width, height, filter)), ..self }
     }
 
-    /// Sets [`writable`](field@Self::writable).
+    /// Lets [`Assets::edit_image`] change an image. It needs a [name](Self::named).
     pub fn writable(self) -> Self {
         Self { writable: true, ..self }
     }
 
-    /// Sets [`texture`](field@Self::texture).
-    pub fn texture(self, path: impl Into<String>) -> Self {
+    /// Colours every surface of a model with the image at `path`, instead of its own materials.
+    pub fn with_texture(self, path: impl Into<String>) -> Self {
         Self { texture: Some(path.into()), ..self }
     }
 
-    /// Sets [`download`](field@Self::download).
-    pub fn download(self, download: DownloadOptions) -> Self {
+    /// How URLs are fetched, including those that the asset names.
+    pub fn with_download(self, download: DownloadOptions) -> Self {
         Self { download, ..self }
     }
 
@@ -99,47 +92,49 @@ pub enum AnyAsset {
 impl Assets {
     /// A model, by path or name.
     pub fn model(&self, path: &str) -> Result<Arc<Model>, Diagnostic> {
-        self.get(path)
+        self.load(path)
     }
 
     /// An image, by path or name.
     pub fn image(&self, path: &str) -> Result<Arc<Image>, Diagnostic> {
-        self.get(path)
+        self.load(path)
     }
 
     /// A wholly decoded sound, by path or name.
     pub fn sound(&self, path: &str) -> Result<Arc<Sound>, Diagnostic> {
-        self.get(path)
+        self.load(path)
     }
 
     /// A sound that is decoded while it plays, by path or name.
     pub fn music(&self, path: &str) -> Result<Arc<Music>, Diagnostic> {
-        self.get(path)
+        self.load(path)
     }
 
     /// A font, by path or name.
     pub fn font(&self, path: &str) -> Result<Arc<Font>, Diagnostic> {
-        self.get(path)
+        self.load(path)
     }
 
-    /// A text file in UTF-8 or UTF-16, without its byte-order mark. It is cached, so an edit shows only after
-    /// [`invalidate`](Self::invalidate).
+    /// A text file in UTF-8 or UTF-16, without its byte-order mark. Every line ends in `\n`. It is cached.
     pub fn text(&self, path: &str) -> Result<Arc<str>, Diagnostic> {
-        let text =
-            self.cached(path, |assets| decode_text(&assets.display(path), &assets.read(path)?).map(Arc::<str>::from));
+        let text = self.cached(path, |assets| {
+            let (file, bytes) = (assets.display(path), assets.read(path)?);
+            check_memory(bytes.len().saturating_mul(3)).map_err(|error| error.in_file(&file))?;
+            decode_text(&file, &bytes).map(Arc::<str>::from)
+        });
         text.map(Arc::unwrap_or_clone)
     }
 
     /// An asset of any type, by path or name.
-    pub fn get<T: Asset>(&self, path: &str) -> Result<Arc<T>, Diagnostic> {
+    pub fn load<T: Asset>(&self, path: &str) -> Result<Arc<T>, Diagnostic> {
         match self.named(path) {
             Some(named) => self.decode(&named.0, &named.1),
             None => self.decode(path, &LoadOptions::default()),
         }
     }
 
-    /// Like [`get`](Self::get), with options.
-    pub fn get_with<T: Asset>(&self, path: &str, options: &LoadOptions) -> Result<Arc<T>, Diagnostic> {
+    /// Like [`load`](Self::load), with options.
+    pub fn load_with<T: Asset>(&self, path: &str, options: &LoadOptions) -> Result<Arc<T>, Diagnostic> {
         if options.writable && options.name.is_none() {
             let error = Diagnostic::error("a writable image has no name").in_file(self.display(path));
             return Err(error.help("start its options with `LoadOptions::named`, and edit it by that name"));
@@ -154,21 +149,22 @@ impl Assets {
     }
 
     /// Loads a file as whatever [`format_of`](Self::format_of) says it is. `None` if that is no format of ours.
+    #[doc(hidden)]
     pub fn any(&self, path: &str, options: &LoadOptions) -> Result<Option<AnyAsset>, Diagnostic> {
         let format = match options.format.or_else(|| Format::from_extension(&path::extension(path))) {
             Some(format) => Some(format),
             None => self.format_of(path, &self.read(path)?),
         };
         let load = |format: Format| match format.kind() {
-            AssetKind::Model => self.get_with(path, options).map(AnyAsset::Model),
-            AssetKind::Image => self.get_with(path, options).map(AnyAsset::Image),
-            AssetKind::Sound => self.get_with(path, options).map(AnyAsset::Sound),
-            AssetKind::Font => self.get_with(path, options).map(AnyAsset::Font),
+            AssetKind::Model => self.load_with(path, options).map(AnyAsset::Model),
+            AssetKind::Image => self.load_with(path, options).map(AnyAsset::Image),
+            AssetKind::Sound => self.load_with(path, options).map(AnyAsset::Sound),
+            AssetKind::Font => self.load_with(path, options).map(AnyAsset::Font),
         };
         format.map(load).transpose()
     }
 
-    /// Changes an image that was loaded as [`writable`](field@LoadOptions::writable). Whatever shows it by `name` follows.
+    /// Changes an image that was loaded as [`writable`](LoadOptions::writable). Whatever shows it by `name` follows.
     pub fn edit_image<R>(&self, name: &str, change: impl FnOnce(&mut Image) -> R) -> Result<R, Diagnostic> {
         let named = self.named(name).filter(|named| named.1.writable);
         named.and_then(|named| self.edit(&named.0, &named.1.variant(), change)).ok_or_else(|| {

@@ -35,6 +35,7 @@ impl Assets {
     /// until [`invalidate`](Self::invalidate), so that a change can enter the game on a recorded tick. A file that was
     /// missing is reported when it appears, and a deleted one is not reported.
     #[allow(clippy::disallowed_methods, reason = "changes reach the simulation only through the journal")]
+    #[doc(hidden)]
     pub fn changed_files(&self) -> Vec<String> {
         let now = Instant::now();
         let mut watcher = lock(&self.shared.watcher);

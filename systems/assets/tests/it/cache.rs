@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
-use tickstone_assets::{Assets, Folder, LoadOptions, MemoryFiles, Model, content_hash};
+use tickstone_assets::{Assets, LoadOptions, MemoryFiles, Model, content_hash};
 use tickstone_sim::Diagnostic;
 
 use crate::support::*;
@@ -74,7 +74,7 @@ fn unloading_frees_a_texture_when_its_last_model_goes() {
 fn unloading_the_unused_spares_what_is_held_or_named() {
     let (_, assets) = two_models_with_one_texture();
     let held = assets.model("a.glb").unwrap();
-    assets.get_with::<Model>("b.glb", &LoadOptions::named("hero")).unwrap();
+    assets.load_with::<Model>("b.glb", &LoadOptions::named("hero")).unwrap();
     assets.unload_unused();
     assert_eq!(assets.loaded(), ["a.glb", "b.glb", "skin.png"]);
     drop(held);
@@ -114,12 +114,9 @@ fn a_folder_reaches_above_itself_and_explains_what_it_cannot_read() {
     let root = tempfile::tempdir().unwrap();
     fs::create_dir_all(root.path().join("game/levels")).unwrap();
     fs::write(root.path().join("Read Me.txt"), "\u{feff}a\r\nb").unwrap();
-    let assets = Assets::new((MemoryFiles::from_iter([("built-in.txt", "c")]), Folder(root.path().join("game"))));
-    assert_eq!(
-        [r"..\read%20me.TXT", "built-in.txt"].map(|path| assets.text(path).unwrap()),
-        ["a\nb".into(), "c".into()]
-    );
-    assert_eq!(assets.list(""), ["built-in.txt", "levels"]);
+    let assets = Assets::folder(root.path().join("game"));
+    assert_eq!(&*assets.text(r"..\read%20me.TXT").unwrap(), "a\nb");
+    assert_eq!(assets.list(""), ["levels"]);
     assert_says(&assets.read("../Raed Me.txt").unwrap_err(), &["did you mean \"Read Me.txt\"", "game"]);
     assert_says(&assets.read("levels").unwrap_err(), &["it is a folder"]);
 }

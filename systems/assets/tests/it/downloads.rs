@@ -119,7 +119,10 @@ fn the_type_comes_from_the_extension_then_the_header_then_the_bytes_unless_it_is
     assert_eq!(server.requests().len(), 3);
     let (loader, wrong) = (machine.run(), server.url("/wrong.stl"));
     assert_says(&load::<Model>(&loader, &wrong, plain()).unwrap_err(), &["STL"]);
-    assert_eq!(load::<Model>(&loader, &wrong, LoadOptions::default().format(Format::Obj)).unwrap().triangle_count(), 1);
+    assert_eq!(
+        load::<Model>(&loader, &wrong, LoadOptions::default().with_format(Format::Obj)).unwrap().triangle_count(),
+        1
+    );
 }
 
 #[test]
@@ -190,7 +193,7 @@ fn faults_that_may_pass_are_retried_and_others_are_not() {
     };
     for (path, options, phrase, requests) in [
         ("/gone.obj", plain(), "404", 1),
-        ("/down.obj", plain().retries(2), "503", 3),
+        ("/down.obj", plain().with_retries(2), "503", 3),
         ("/cut.obj", plain(), "cut off", 2),
         ("/loop.obj", plain(), "redirects", 11),
     ] {
@@ -208,7 +211,7 @@ fn faults_that_may_pass_are_retried_and_others_are_not() {
 fn the_time_limit_covers_the_whole_attempt_however_steadily_bytes_come() {
     let server = Server::start(|_, _| Reply::Trickle(vec![b' '; 1000]));
     let error =
-        load::<Model>(&Machine::new().run(), &server.url("/a.obj"), plain().timeout(Duration::from_millis(250)));
+        load::<Model>(&Machine::new().run(), &server.url("/a.obj"), plain().with_timeout(Duration::from_millis(250)));
     assert_says(&error.unwrap_err(), &["timed out after 250ms", "2 attempts"]);
 }
 
@@ -220,11 +223,12 @@ fn the_size_limit_holds_with_or_without_a_stated_length() {
         );
     let machine = Machine::new();
     let loader = machine.run();
-    let too_large = ["/stated", "/unstated"].map(|path| loader.download(&server.url(path), plain().max_bytes(100)));
+    let too_large =
+        ["/stated", "/unstated"].map(|path| loader.download(&server.url(path), plain().with_max_bytes(100)));
     loader.finish();
     too_large.iter().for_each(|handle| assert_says(&handle.error().unwrap(), &["limit of 100 bytes"]));
     assert_eq!((server.requests().len(), machine.cached_files()), (2, 0));
-    loader.download(&server.url("/unstated"), plain().max_bytes(101));
+    loader.download(&server.url("/unstated"), plain().with_max_bytes(101));
     assert_eq!(loader.finish(), []);
 }
 

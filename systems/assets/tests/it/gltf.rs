@@ -272,7 +272,7 @@ fn lights_cameras_extras_and_quantised_keys_are_read() {
     );
     assert_eq!((model.cameras[0].projection, model.cameras[0].far), (Projection::Perspective { fov: 0.75 }, None));
     assert_eq!(serde_json::to_value(&model.nodes[0].extras).unwrap(), json!({"bjs_id": "a"}));
-    let clip = &model.clips[model.clip_named("Turn").unwrap()];
+    let clip = model.clips.iter().find(|clip| clip.name == "Turn").unwrap();
     assert_eq!(clip.duration, 2.0);
     assert_near(clip.channels[0].rotation(2.0) * Vec3::X, Vec3::NEG_X);
 }
@@ -288,4 +288,45 @@ fn a_small_file_that_describes_a_vast_model_is_refused() {
     assert_says(&gltf.load().unwrap_err(), &["unpacks to over 256 MiB"]);
     gltf.json["nodes"][0]["extensions"] = instanced(1);
     assert_says(&gltf.load().unwrap_err(), &["500 million triangles"]);
+}
+
+#[test]
+fn what_strips_flat_shading_and_morph_weights_unpack_to_counts_towards_the_limit() {
+    let with_indices = |count: u32| {
+        let mut gltf = Gltf::triangle();
+        let colors = gltf.accessor(&[0.0_f32; 12], F32, "VEC4", 3);
+        gltf.json["accessors"]
+            .as_array_mut()
+            .unwrap()
+            .push(json!({"componentType": U8, "type": "SCALAR", "count": count}));
+        *gltf.primitive() = json!({"attributes": {"POSITION": 0, "COLOR_0": colors}, "indices": colors + 1});
+        gltf
+    };
+    // An index takes 4 bytes, and 12 more in a strip. A flat corner with a colour takes 40.
+    let (mut strip, flat, mut morphed) = (with_indices(17_000_000), with_indices(6_300_000), Gltf::triangle());
+    strip.primitive()["mode"] = json!(5);
+    strip.primitive()["attributes"]["NORMAL"] = json!(0);
+    morphed.primitive()["targets"] = json!(vec![json!({}); 4096]);
+    morphed.json["nodes"] = json!(vec![json!({"mesh": 0}); 17_000]);
+    for gltf in [strip, flat, morphed] {
+        assert_says(&gltf.load().unwrap_err(), &["unpacks to over 256 MiB"]);
+    }
+}
+
+#[test]
+fn a_model_whose_images_add_up_to_too_much_is_refused_before_they_are_decoded() {
+    let mut embedded = Gltf::triangle();
+    let view = embedded.view(hdr_header(8192, 4096).as_bytes());
+    embedded.json["images"] = json!(vec![json!({"bufferView": view, "mimeType": "image/png"}); 9]);
+    embedded.json["textures"] = (0..9).map(|index| json!({"source": index})).collect();
+    embedded.json["materials"] = (0..9).map(|index| json!({"emissiveTexture": {"index": index}})).collect();
+    assert_says(&embedded.load().unwrap_err(), &["images unpack to over 4 GiB", "model.glb"]);
+
+    // Each of these materials bakes two images of 1 MiB.
+    let mut baked = Gltf::triangle().textured("a.png");
+    let specular = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}}}});
+    baked.json["materials"] = json!(vec![specular; 2049]);
+    let picture = encode(image::GrayImage::new(512, 512), image::ImageFormat::Png);
+    let assets = Assets::memory([("a.glb", baked.glb()), ("a.png", picture)]);
+    assert_says(&assets.model("a.glb").unwrap_err(), &["images unpack to over 4 GiB"]);
 }

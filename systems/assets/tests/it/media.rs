@@ -29,7 +29,8 @@ fn resizing_on_load_is_nearest_or_smooth_and_takes_no_colour_from_transparency()
         ("a.png", png(&[[0, 0, 0, 255], [200, 0, 0, 255]])),
         ("b.png", png(&[[0, 255, 0, 0], [200, 0, 0, 254]])),
     ]);
-    let load = |path, width, filter| assets.get_with::<Image>(path, &LoadOptions::default().resize(width, 1, filter));
+    let load =
+        |path, width, filter| assets.load_with::<Image>(path, &LoadOptions::default().with_size(width, 1, filter));
     let reds = |filter| Vec::from_iter(load("a.png", 4, filter).unwrap().rgba8().unwrap().iter().step_by(4).copied());
     assert_eq!((reds(Filter::Nearest), reds(Filter::Smooth)), (vec![0, 0, 200, 200], vec![0, 50, 150, 200]));
     assert_eq!(load("b.png", 1, Filter::Smooth).unwrap().rgba8().unwrap(), [200, 0, 0, 127]);
@@ -40,7 +41,7 @@ fn resizing_on_load_is_nearest_or_smooth_and_takes_no_colour_from_transparency()
 #[test]
 fn only_a_writable_image_can_be_edited_and_its_file_keeps_its_own() {
     let assets = Assets::memory([("a.png", png(&[[0; 4]]))]);
-    let before = assets.get_with::<Image>("a.png", &LoadOptions::named("map").writable()).unwrap();
+    let before = assets.load_with::<Image>("a.png", &LoadOptions::named("map").writable()).unwrap();
     let generation = assets.generation();
     assets.edit_image("map", |image| image.set_pixel(0, 0, [1.0; 4])).unwrap();
     assert_ne!(assets.generation(), generation);
@@ -57,10 +58,21 @@ fn damaged_and_mistaken_media_are_explained() {
     assert_says(&assets.image("cut.png").unwrap_err(), &["damaged", "cut.png"]);
     assert_says(&assets.sound("cut.wav").unwrap_err(), &["cut short", "cut.wav"]);
     assert_says(&assets.image("a.wav").unwrap_err(), &["expected an image", "WAV"]);
-    assert_says(
-        &Image::from_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 60000 +X 60000\n").unwrap_err(),
-        &["60000x60000", "16384"],
-    );
+}
+
+#[test]
+fn an_image_that_is_too_large_is_refused_from_its_header() {
+    let refusal = |width, height| Image::from_bytes(hdr_header(width, height).as_bytes()).unwrap_err();
+    assert_says(&refusal(60_000, 60_000), &["60000x60000", "16384"]);
+    // At 16 bytes a pixel, 8192 x 4096 is 512 MiB.
+    assert_says(&refusal(8192, 4097), &["over 512 MiB", "8192x4097"]);
+}
+
+#[test]
+fn a_sound_with_an_absurd_rate_is_refused() {
+    let mut bytes = wav(0..4);
+    bytes[24..28].copy_from_slice(&1_000_000_u32.to_le_bytes());
+    assert_says(&Music::from_bytes(bytes).unwrap_err(), &["1000000 Hz", "768000"]);
 }
 
 #[test]

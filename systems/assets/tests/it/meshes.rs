@@ -92,13 +92,30 @@ fn mtl_textures_are_found_from_the_library_whatever_their_spelling() {
 }
 
 #[test]
+fn a_name_with_an_accent_is_found_however_the_accent_is_encoded() {
+    let spellings: [&[u8]; 3] = ["CAF\u{c9}".as_bytes(), "cafe\u{301}".as_bytes(), b"caf\xE9"];
+    for (spelling, stored) in spellings.into_iter().flat_map(|it| [(it, "caf\u{e9}.mtl"), (it, "cafe\u{301}.mtl")]) {
+        let obj = [b"mtllib ", spelling, b".mtl\nusemtl m\n", TRIANGLE_OBJ.as_bytes()].concat();
+        let model = Assets::memory([("a.obj", obj), (stored, "newmtl m\nKd 1 0 0".into())]).model("a.obj").unwrap();
+        assert_eq!((model.materials[0].color, &model.warnings[..]), (Vec4::new(1.0, 0.0, 0.0, 1.0), &[][..]));
+    }
+}
+
+#[test]
+fn no_statement_is_lost_to_a_no_break_space_or_a_capital() {
+    let pasted = model("a.obj", "v\u{a0}2 0 0\nv 0 0 0\nv 0 2 0\nv 9 9 9\nVt 0.25 0\nf 1/1 2/1\u{a0}3/1").unwrap();
+    let primitive = first_primitive(&pasted);
+    assert_eq!((face_areas(primitive), primitive.uvs[0][0]), (vec![Vec3::Z * -2.0], vec2(0.25, 1.0)));
+}
+
+#[test]
 fn a_missing_library_warns_unless_a_texture_is_given_instead() {
     let assets = Assets::memory([
         ("a.obj", format!("mtllib gone.mtl\n{TRIANGLE_OBJ}").into_bytes()),
         ("skin.png", png(&[[5; 4]])),
     ]);
     assert_says(&assets.model("a.obj").unwrap().warnings[0], &["warning", "gone.mtl"]);
-    let skinned = assets.get_with::<Model>("a.obj", &LoadOptions::default().texture("skin.png")).unwrap();
+    let skinned = assets.load_with::<Model>("a.obj", &LoadOptions::default().with_texture("skin.png")).unwrap();
     let texture = skinned.material_of(first_primitive(&skinned)).color_texture.unwrap();
     assert_eq!((skinned.images[texture.image].rgba8().unwrap(), skinned.warnings.len()), (&[5; 4][..], 0));
 }

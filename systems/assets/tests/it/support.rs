@@ -130,6 +130,11 @@ pub fn png(pixels: &[[u8; 4]]) -> Vec<u8> {
     encode(image::RgbaImage::from_raw(pixels.len() as u32, 1, pixels.concat()).unwrap(), image::ImageFormat::Png)
 }
 
+/// An HDR image that has only its header.
+pub fn hdr_header(width: u32, height: u32) -> String {
+    format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X {width}\n")
+}
+
 /// 16-bit stereo at 8 kHz.
 pub fn wav(samples: impl IntoIterator<Item = i16>) -> Vec<u8> {
     let spec =

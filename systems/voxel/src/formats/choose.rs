@@ -6,7 +6,7 @@ use tickstone_assets::{Assets, path};
 ///
 /// `name` is a path without an extension. If its last part is a number such as 11, the stems `world011`,
 /// `worlds/world011` and `Content/Data/Level/scene011` are tried in its folder.
-pub fn find_world(assets: &Assets, name: &str) -> Option<String> {
+pub(crate) fn find_world(assets: &Assets, name: &str) -> Option<String> {
     let mut stems = vec![name.to_owned()];
     if let Ok(number) = path::file_name(name).parse::<u32>() {
         let world = format!("world{number:03}");

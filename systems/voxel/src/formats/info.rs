@@ -9,7 +9,7 @@ use tickstone_sim::Diagnostic;
 use super::{Record, Vwr};
 use crate::{Grid, storage::hash_words};
 
-/// A world's region, music, spawn point and metadata records. It is cheap to clone and to hash.
+/// What a world's file says besides its blocks. It is cheap to clone and to hash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
 pub struct WorldInfo {
@@ -59,14 +59,10 @@ impl WorldInfo {
         self.header.spawn.map(|cell| cell.saturating_add(self.origin))
     }
 
-    /// The metadata. A record's cell counts from [`WorldInfo::origin`].
+    /// The metadata. A record's cell is in the file's coordinates.
+    #[doc(hidden)]
     pub fn records(&self) -> &[Record] {
         &self.header.records
-    }
-
-    /// Where the file's cell (0, 0, 0) lies in the scene.
-    pub fn origin(&self) -> IVec3 {
-        self.origin
     }
 
     /// A VWR world of `blocks` with this information.
@@ -76,7 +72,7 @@ impl WorldInfo {
     ///
     /// # Errors
     /// If it spans more than 2,550 cells.
-    pub fn to_vwr(&self, blocks: &Grid) -> Result<Vwr, Diagnostic> {
+    pub(crate) fn to_vwr(&self, blocks: &Grid) -> Result<Vwr, Diagnostic> {
         let mut vwr = Vwr::clone(&self.header);
         let origin = self.origin.as_i64vec3();
         let marked = vwr.records.iter().map(|record| record.cell).chain(vwr.spawn).map(|cell| cell.as_i64vec3());

@@ -8,11 +8,11 @@ mod vwr;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-pub use choose::find_world;
+pub(crate) use choose::find_world;
 pub use eggbert::Layout;
 use glam::IVec3;
 pub use info::WorldInfo;
-use tickstone_assets::{Assets, path};
+use tickstone_assets::{Assets, check_memory, impostor, path};
 use tickstone_sim::{Diagnostic, decode_text};
 pub(crate) use vwr::MAX_REGION;
 pub use vwr::{Record, Vwr};
@@ -21,6 +21,9 @@ use crate::{Grid, Object, Palette, generate};
 
 /// The rate of the original Eggbert game, in whose ticks both text worlds and VWR time their objects.
 const TICKS_PER_SECOND: f32 = 20.0;
+
+/// The memory that parsing a file takes before any block is placed, as a multiple of its length.
+const PARSING_OVERHEAD: usize = 3;
 
 /// A kind of world file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,6 +119,7 @@ pub struct WorldFile {
 impl WorldFile {
     /// Decodes a whole file.
     pub fn decode(bytes: &[u8], format: WorldFormat, placement: Placement) -> Result<Self, Diagnostic> {
+        check_memory(bytes.len().saturating_mul(PARSING_OVERHEAD))?;
         match format {
             WorldFormat::Vwr => Vwr::read(bytes).map(Self::from),
             WorldFormat::Text => eggbert::read(&decode_text("", bytes)?, placement),
@@ -137,14 +141,15 @@ impl WorldFile {
             };
             let format = WorldFormat::from_bytes(&bytes).or(WorldFormat::from_path(file)).ok_or_else(unknown);
             let placed = |diagnostic: Diagnostic| diagnostic.in_file(assets.display(file));
-            let mut world = format.and_then(|format| Self::decode(&bytes, format, placement)).map_err(placed)?;
+            let world = format.and_then(|format| Self::decode(&bytes, format, placement));
+            let mut world = world.map_err(|error| placed(impostor(&bytes).unwrap_or(error)))?;
             world.warnings = world.warnings.into_iter().map(placed).collect();
             Ok(world)
         })
     }
 
-    /// The demo arena that stands in when [`find_world`] finds nothing: a floor of 31 × 31, a wall and four pillars.
-    pub fn arena() -> Self {
+    /// The demo arena that stands in when a stem or a number has no file: a floor of 31 × 31, a wall and four pillars.
+    pub(crate) fn arena() -> Self {
         let mut header = Vwr::default();
         let origin = header.origin();
         header.spawn = Some(IVec3::Y - origin);

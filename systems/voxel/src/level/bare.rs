@@ -43,7 +43,7 @@ pub fn is_world(assets: &Assets, name: &str) -> bool {
 }
 
 /// The manifest of a level that holds one world, with a sun, a sky and a camera. Its paths are relative to the folder
-/// of `file`, which may also be a stem or a number, as for [`find_world`].
+/// of `file`, which may also be a stem or a number.
 ///
 /// The player is a `CHARACTER` with an `Explorer` row, which the `tickstone` crate registers.
 pub fn bare_level(assets: &Assets, file: &str, purpose: Purpose) -> Result<Value, Diagnostic> {

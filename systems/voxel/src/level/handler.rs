@@ -14,6 +14,9 @@ use crate::{
     within_reach,
 };
 
+/// Hills of this size take a few hundred MiB.
+const MAX_LANDSCAPE_EDGE: i32 = 4096;
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Fields {
@@ -119,9 +122,9 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         let block = palette.resolve(&fill.block).map_err(|problem| (format!("fills[{index}].block"), problem))?;
         let [from, to] =
             [fill.from, fill.to.unwrap_or(fill.from)].map(|cell| within_reach(cell.saturating_add(offset)));
-        let filled =
-            from.and_then(|from| voxels.fill(from, to?, block).map_err(|error| Diagnostic::error(error.to_string())));
+        let filled = from.and_then(|from| Ok(voxels.fill(from, to?, block)?));
         filled.map_err(|problem| (format!("fills[{index}]"), problem.help("fill a smaller box, nearer the origin")))?;
+        voxels.grid.check_size().map_err(|problem| (format!("fills[{index}]"), problem))?;
     }
     voxels.palette = Arc::new(palette);
     if let Some(region) = fields.region {
@@ -151,6 +154,9 @@ fn generate(&Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Gri
     let refuse = |problem: String| Diagnostic::error(problem).help("give a size such as [1024, 128, 1024]");
     if size.min_element() < 1 {
         return Err(refuse(format!("a landscape of {size} has no blocks")));
+    }
+    if size.max_element() > MAX_LANDSCAPE_EDGE {
+        return Err(refuse(format!("a landscape of {size} is more than {MAX_LANDSCAPE_EDGE} cells across")));
     }
     landscape(size, seed).map_err(|error| refuse(error.to_string()))
 }

@@ -2,12 +2,14 @@
 
 use glam::{Vec3, Vec4, vec3};
 use serde::{Deserialize, Serialize};
+use tickstone_assets::srgb_to_linear;
 
 use crate::{Block, storage::mix};
 
 /// How much of what is behind a block shows through it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum Opacity {
     /// Nothing. It hides its neighbours' faces and darkens their corners.
     #[default]
@@ -20,6 +22,7 @@ pub enum Opacity {
 
 impl Opacity {
     /// Every opacity, in the order of `opacity as usize`.
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Opaque, Self::Cutout, Self::Translucent];
 }
 
@@ -32,7 +35,7 @@ pub struct BlockType {
     pub name: Option<String>,
     /// Linear colour and alpha. It multiplies the tile, if there is one.
     pub color: Vec4,
-    /// The atlas tile of each [`Face`](crate::Face).
+    /// The atlas tile of each face, in the order of [`Face::ALL`](crate::Face::ALL).
     pub tiles: [Option<u16>; 6],
     /// Linear light that the block gives off, which the tile multiplies. It does not light other things.
     pub emissive: Vec3,
@@ -75,8 +78,38 @@ impl BlockType {
         Self { tiles: [Some(tile); 6], ..Self::default() }
     }
 
+    /// A solid block that shows what is behind it, as far as the alpha of its linear colour lets it.
+    pub fn translucent(color: Vec4) -> Self {
+        Self { color, opacity: Opacity::Translucent, ..Self::default() }
+    }
+
+    /// Sets [`name`](Self::name).
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Sets [`emissive`](Self::emissive).
+    #[must_use]
+    pub fn with_emissive(self, emissive: Vec3) -> Self {
+        Self { emissive, ..self }
+    }
+
+    /// Sets [`roughness`](Self::roughness).
+    #[must_use]
+    pub fn with_roughness(self, roughness: f32) -> Self {
+        Self { roughness, ..self }
+    }
+
+    /// Sets [`solid`](Self::solid).
+    #[must_use]
+    pub fn with_solid(self, solid: bool) -> Self {
+        Self { solid, ..self }
+    }
+
     /// The look of a type that has neither description nor tile: grass, earth, stone, sand, wood, leaves, brick and
     /// snow for 1 to 8, and above that a muted colour that differs from those of nearby numbers.
+    #[doc(hidden)]
     pub fn stand_in(block: Block) -> Self {
         const FIRST: [u32; 9] =
             [0x8c8c8c, 0x6a9e45, 0x86603f, 0x8b8d90, 0xd9c88f, 0x9a7444, 0x3f7a38, 0xa6533f, 0xeef2f5];
@@ -123,8 +156,5 @@ impl BlockType {
 
 /// The linear form of a colour written as `0xrrggbb`.
 pub(crate) fn linear_from_srgb(color: u32) -> Vec3 {
-    Vec3::from_array([16, 8, 0].map(|shift| {
-        let encoded = f32::from((color >> shift) as u8) / 255.0;
-        if encoded <= 0.04045 { encoded / 12.92 } else { libm::powf((encoded + 0.055) / 1.055, 2.4) }
-    }))
+    Vec3::from_array([16, 8, 0].map(|shift| srgb_to_linear(f32::from((color >> shift) as u8) / 255.0)))
 }

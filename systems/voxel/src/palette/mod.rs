@@ -60,11 +60,13 @@ impl Palette {
     }
 
     /// The description that was given for a block's type, if any.
+    #[doc(hidden)]
     pub fn described(&self, block: Block) -> Option<&BlockType> {
         self.types.get(&block.kind())
     }
 
     /// Every description that was given, lowest type first.
+    #[doc(hidden)]
     pub fn descriptions(&self) -> impl Iterator<Item = (Block, &BlockType)> {
         self.types.iter().map(|(&kind, description)| (Block::new(kind), description))
     }
@@ -78,6 +80,7 @@ impl Palette {
     }
 
     /// The block that a level or a script means by a type's number or name.
+    #[doc(hidden)]
     pub fn resolve(&self, kind: &Value) -> Result<Block, Diagnostic> {
         let block = kind.as_str().map_or_else(|| kind.as_i64().and_then(Block::checked), |name| self.named(name));
         block.ok_or_else(|| {
@@ -92,6 +95,7 @@ impl Palette {
 
     /// How much of what is behind a block shows through it; `None` for air.
     #[inline]
+    #[doc(hidden)]
     pub fn opacity(&self, block: Block) -> Option<Opacity> {
         (!block.is_air()).then(|| self.traits.get(usize::from(block.kind())).map_or(Opacity::Opaque, |traits| traits.0))
     }
@@ -109,16 +113,19 @@ impl Palette {
     }
 
     /// The image that holds the tiles, if there is one.
+    #[doc(hidden)]
     pub fn atlas(&self) -> Option<&Atlas> {
         self.atlas.as_ref()
     }
 
     /// Sets or removes the image that holds the tiles.
+    #[doc(hidden)]
     pub fn set_atlas(&mut self, atlas: Option<Atlas>) {
         self.atlas = atlas;
     }
 
     /// A hash of the descriptions and the atlas, in constant time.
+    #[doc(hidden)]
     pub fn digest(&self) -> u64 {
         hash_words(self.types_hash, self.atlas.iter().flat_map(Atlas::words))
     }

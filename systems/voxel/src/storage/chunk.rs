@@ -13,11 +13,10 @@ const CELLS: u32 = 32 * 32 * 32;
 /// One bit for each cell of a chunk: bit `x` of word `y * 32 + z`.
 pub type Mask = [u32; ROWS];
 
-/// A cube of 32³ cells.
-///
-/// Each cell holds an index into the chunk's own short list of blocks, and bit `n` of every index lies in plane `n`.
-/// A chunk of one block has no planes, a new plane is only appended, and a question about a row of 32 cells takes a
-/// few word operations, which is what makes meshing fast.
+/// A cube of 32³ cells, for [`Grid::set_chunk`](crate::Grid::set_chunk).
+// Each cell holds an index into the chunk's own short list of blocks, and bit `n` of every index lies in plane `n`.
+// A chunk of one block has no planes, a new plane is only appended, and a question about a row of 32 cells takes a
+// few word operations, which is what makes meshing fast.
 #[derive(Clone, Debug)]
 pub struct Chunk {
     entries: Vec<Entry>,
@@ -67,21 +66,24 @@ impl Chunk {
     }
 
     /// The block in every cell, if they are all the same.
+    #[doc(hidden)]
     pub fn uniform(&self) -> Option<Block> {
         self.planes.is_empty().then(|| self.entries[0].block)
     }
 
     /// Each block that occurs here, air included, with its number of cells. The order depends on past edits.
-    pub fn contents(&self) -> impl Iterator<Item = (Block, u32)> {
+    pub(crate) fn contents(&self) -> impl Iterator<Item = (Block, u32)> {
         self.entries.iter().filter(|entry| entry.cells > 0).map(|entry| (entry.block, entry.cells))
     }
 
     /// A hash of the cells, the same however they came to be. It is kept up to date, so asking is free.
+    #[doc(hidden)]
     pub fn digest(&self) -> u64 {
         self.hash
     }
 
     /// The cells whose block passes `test`, which is asked about distinct blocks, not about each cell.
+    #[doc(hidden)]
     pub fn mask(&self, test: impl Fn(Block) -> bool) -> Mask {
         let mut mask = [0; ROWS];
         Selection::of(self, test).rows(0, &mut mask);
@@ -89,25 +91,26 @@ impl Chunk {
     }
 
     /// Every block but air, with its cell: X fastest, then Z, then Y.
-    pub fn blocks(&self) -> impl Iterator<Item = (IVec3, Block)> {
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = (IVec3, Block)> {
         let rows = self.mask(|block| !block.is_air()).into_iter().enumerate();
         rows.flat_map(move |(row, bits)| set_bits(bits).map(move |x| (cell_of(row, x), self.block_in_row(row, x))))
     }
 
     /// The lowest and highest corner cells of the smallest box around all blocks, or `None` if there are none.
-    pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
+    pub(crate) fn bounds(&self) -> Option<(IVec3, IVec3)> {
         let rows = self.mask(|block| !block.is_air()).into_iter().enumerate().filter(|&(_, bits)| bits != 0);
         rows.map(|(row, bits)| (cell_of(row, bits.trailing_zeros()), cell_of(row, bits.ilog2())))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     /// The memory that the chunk takes, in bytes.
+    #[doc(hidden)]
     pub fn memory(&self) -> usize {
         size_of::<Self>() + self.entries.capacity() * size_of::<Entry>() + self.planes.capacity() * size_of::<Mask>()
     }
 
     /// The cells in which this chunk and another hold different blocks.
-    pub fn difference(&self, other: &Chunk) -> Mask {
+    pub(crate) fn difference(&self, other: &Chunk) -> Mask {
         if let Some(all) = other.uniform() {
             return self.mask(|block| block != all);
         }

@@ -3,12 +3,18 @@
 use std::{fmt, sync::Arc};
 
 use glam::{IVec3, Vec3};
+use tickstone_assets::check_memory;
+use tickstone_sim::Diagnostic;
 
-use super::{CHUNK_EDGE, Chunk, mix, points, trie::Node};
+use super::{CHUNK_EDGE, Chunk, Mask, mix, points, trie::Node};
 use crate::Block;
 
 /// The most chunks that a file or a fill may bring a grid to: about a solid box of 4096 × 256 × 4096 blocks.
-pub const MAX_CHUNKS: usize = 1 << 17;
+pub(crate) const MAX_CHUNKS: usize = 1 << 17;
+/// The most that the bit planes of a world from a file may take.
+const MAX_PLANE_BYTES: usize = 1 << 30;
+/// A world may grow by this much before [`Grid::check_size`] has to ask about memory.
+const LOADING_STEP_BYTES: usize = 32 << 20;
 
 /// The chunk that holds a cell. Chunk `c` holds the cells from `c * 32` to `c * 32 + 31`.
 #[inline]
@@ -28,9 +34,8 @@ pub fn cell_at(point: Vec3) -> IVec3 {
 /// loads alike.
 ///
 /// ```
-/// use glam::ivec3;
-/// use tickstone_voxel::{Block, Grid};
-///
+/// # use glam::ivec3;
+/// # use tickstone_voxel::{Block, Grid};
 /// let mut grid = Grid::new();
 /// grid.fill(ivec3(-50, -3, -50), ivec3(50, 0, 50), Block::new(1))?;
 /// let before = grid.clone();
@@ -46,6 +51,8 @@ pub struct Grid {
     /// Holds no chunk that is all air.
     root: Node,
     chunk_count: usize,
+    /// Over all chunks. It depends on past edits, so only loading may go by it.
+    plane_count: usize,
     /// The sum of [`placed_hash`] over the chunks.
     hash: u64,
 }
@@ -73,7 +80,7 @@ impl Grid {
     /// Fills the box between any two opposite corner cells, inclusive.
     ///
     /// # Errors
-    /// Changes nothing if the grid would then have more than [`MAX_CHUNKS`] chunks. Filling with air always succeeds.
+    /// Changes nothing if the grid would then have more than 131,072 chunks. Filling with air always succeeds.
     pub fn fill(&mut self, corner: IVec3, opposite: IVec3, block: Block) -> Result<(), TooLarge> {
         if corner == opposite && self.chunk_count < MAX_CHUNKS {
             self.set(corner, block);
@@ -84,7 +91,7 @@ impl Grid {
         let touched = (last - first + 1).to_array().iter().map(|&edge| edge as u128).product::<u128>();
         let positions: Vec<IVec3> = if block.is_air() && touched > self.chunk_count as u128 {
             self.chunks().map(|(at, _)| at).filter(|at| at.clamp(first, last) == *at).collect()
-        } else if touched <= MAX_CHUNKS as u128 {
+        } else if block.is_air() || touched <= MAX_CHUNKS as u128 {
             points(first, last).collect()
         } else {
             return Err(TooLarge);
@@ -107,11 +114,12 @@ impl Grid {
     }
 
     /// The chunk at these chunk coordinates (see [`chunk_of`]), or `None` if it is all air.
+    #[doc(hidden)]
     pub fn chunk(&self, position: IVec3) -> Option<&Arc<Chunk>> {
         self.root.get(position)
     }
 
-    /// Replaces a whole chunk. With [`Chunk::from_fn`], this is the fast way to generate terrain.
+    /// Replaces the whole chunk at these [chunk coordinates](chunk_of). With [`Chunk::from_fn`], this is the fast way to generate terrain.
     ///
     /// # Panics
     /// If the chunk's cells would lie outside the range of `i32`.
@@ -122,11 +130,13 @@ impl Grid {
     }
 
     /// Every chunk that holds a block, with its chunk coordinates, in an order that depends only on those.
+    #[doc(hidden)]
     pub fn chunks(&self) -> impl Iterator<Item = (IVec3, &Arc<Chunk>)> {
         self.root.iter()
     }
 
     /// The number of chunks that hold a block.
+    #[doc(hidden)]
     pub fn chunk_count(&self) -> usize {
         self.chunk_count
     }
@@ -163,6 +173,7 @@ impl Grid {
     }
 
     /// A hash of the blocks, the same however they came to be. It is kept up to date, so asking is free.
+    #[doc(hidden)]
     pub fn digest(&self) -> u64 {
         self.hash
     }
@@ -175,9 +186,18 @@ impl Grid {
         self.root.diff(&other.root, 0, &mut differs);
     }
 
-    /// The memory that the chunks take, in bytes, counting a shared chunk each time that it occurs.
-    pub fn memory(&self) -> usize {
-        self.chunks().map(|(_, chunk)| chunk.memory() + 2 * size_of::<Node>()).sum()
+    /// For loaders, as a world grows: a small file can describe a very large one.
+    pub(crate) fn check_size(&self) -> Result<(), Diagnostic> {
+        let bytes = self.plane_count * size_of::<Mask>();
+        if self.chunk_count > MAX_CHUNKS {
+            return Err(TooLarge.into());
+        }
+        if bytes > MAX_PLANE_BYTES {
+            let error = Diagnostic::error(format!("the world's blocks take over {} GiB", MAX_PLANE_BYTES >> 30));
+            return Err(error.help("make the world smaller, or use fewer kinds of block in one place"));
+        }
+        // Moving a world into its place in a scene copies it.
+        if bytes < LOADING_STEP_BYTES { Ok(()) } else { check_memory(bytes + LOADING_STEP_BYTES) }
     }
 
     pub(super) fn has_room_for(chunk: IVec3) -> bool {
@@ -214,10 +234,12 @@ impl Grid {
         self.root.update(position, 0, |old| {
             if let Some(old) = &old {
                 self.chunk_count -= 1;
+                self.plane_count -= old.planes().len();
                 self.hash = self.hash.wrapping_sub(placed_hash(position, old));
             }
             let new = Some(change(old)).filter(|new| new.uniform() != Some(Block::AIR))?;
             self.chunk_count += 1;
+            self.plane_count += new.planes().len();
             self.hash = self.hash.wrapping_add(placed_hash(position, &new));
             Some(new)
         });
@@ -267,8 +289,9 @@ impl fmt::Debug for Grid {
     }
 }
 
-/// A fill would have taken a grid past [`MAX_CHUNKS`].
+/// A fill would have taken a grid past 131,072 chunks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TooLarge;
 
 impl fmt::Display for TooLarge {
@@ -278,3 +301,26 @@ impl fmt::Display for TooLarge {
 }
 
 impl std::error::Error for TooLarge {}
+
+impl From<TooLarge> for Diagnostic {
+    fn from(error: TooLarge) -> Self {
+        Self::error(error.to_string()).help("make the world smaller")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_world_is_too_large_to_load_once_its_planes_pass_a_gibibyte() {
+        // 256 kinds take 8 planes of 4 KiB, so 32,768 such chunks are exactly 1 GiB.
+        let varied = Arc::new(Chunk::from_fn(|cell| Block::new((cell.x + 32 * (cell.z % 8)) as u16)));
+        let is_refused = |grid: &Grid| grid.check_size().is_err_and(|error| error.message().contains("over 1 GiB"));
+        let mut grid = Grid::new();
+        (0..=32_768).for_each(|x| grid.set_chunk(IVec3::X * x, varied.clone()));
+        assert!(is_refused(&grid));
+        grid.set_chunk(IVec3::ZERO, Chunk::filled(Block::new(1)));
+        assert!(!is_refused(&grid));
+    }
+}

@@ -10,7 +10,8 @@ use glam::IVec3;
 
 pub use chunk::{CHUNK_EDGE, Chunk, Mask};
 pub(crate) use chunk::{ROWS, Selection};
-pub use grid::{Grid, MAX_CHUNKS, TooLarge, cell_at, chunk_of};
+pub(crate) use grid::MAX_CHUNKS;
+pub use grid::{Grid, TooLarge, cell_at, chunk_of};
 pub use raycast::{BlockHit, MAX_RAY_LENGTH};
 
 /// A bijection in which every input bit affects every output bit (the SplitMix64 finaliser).

@@ -32,7 +32,7 @@ impl BlockHit {
 }
 
 impl Grid {
-    /// The first block within `max_distance` metres along a ray. `direction` need not have unit length.
+    /// The first block within `max_distance` metres along a ray, and within 65,536. `direction` need not have unit length.
     ///
     /// A ray with no direction, or with a NaN in it, hits nothing.
     pub fn raycast(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<BlockHit> {

@@ -2,7 +2,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use glam::{IVec3, Vec3, ivec3, vec3};
 use proptest::prelude::*;
-use tickstone_voxel::{Block, Chunk, Face, Grid, TooLarge, chunk_of, landscape};
+use tickstone_voxel::{Block, Chunk, Face, Grid, chunk_of, landscape};
 
 use crate::support::*;
 
@@ -87,7 +87,7 @@ fn the_furthest_cells_can_be_set_and_cleared() {
     corners.iter().for_each(|&cell| assert_eq!(grid.set(cell, STONE), Block::AIR));
     assert_eq!(grid.bounds(), Some((IVec3::MIN, IVec3::MAX)));
     assert_eq!(grid.block_count(), 4);
-    assert_eq!(grid.fill(IVec3::MIN, IVec3::MAX, STONE), Err(TooLarge));
+    assert!(grid.fill(IVec3::MIN, IVec3::MAX, STONE).is_err());
     grid.fill(IVec3::MIN, IVec3::MAX, Block::AIR).unwrap();
     assert_eq!((grid.chunk_count(), grid.digest()), (0, Grid::new().digest()));
 }
@@ -135,4 +135,9 @@ fn a_ray_that_makes_no_sense_hits_nothing() {
     ] {
         assert_eq!(grid.raycast(origin, direction, max), None);
     }
+}
+
+#[test]
+fn a_landscape_with_no_height_is_empty() {
+    assert_eq!(landscape(ivec3(64, 0, 64), 1), Ok(Grid::new()));
 }

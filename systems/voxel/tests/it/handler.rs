@@ -16,6 +16,7 @@ fn game() -> Sim {
         ("maps/world002.txt", original().into()),
         ("maps/world003.vwr", vwr[..100].into()),
         ("maps/world003.txt", original().into()),
+        ("maps/unpulled.vwr", "version https://git-lfs.github.com/spec/v1\n".into()),
     ];
     let mut registry = Registry::new();
     tickstone_voxel::register(&mut registry);
@@ -58,6 +59,18 @@ fn a_damaged_or_missing_file_is_an_error_and_not_a_fallback() {
         let error = load(&format!(r#"{{"file": {file}}}"#)).err().unwrap();
         assert!(error.is_error() && error.file().unwrap().ends_with(named), "{error}");
     }
+}
+
+#[test]
+fn a_git_lfs_pointer_in_place_of_a_world_is_named() {
+    let error = load(r#"{"file": "unpulled.vwr"}"#).err().unwrap().to_string();
+    assert!(error.contains("git lfs pull") && error.contains("unpulled.vwr"), "{error}");
+}
+
+#[test]
+fn a_landscape_that_would_take_gigabytes_is_refused() {
+    let error = load(r#"{"landscape": {"size": [11500, 32, 11500]}}"#).err().unwrap().to_string();
+    assert!(error.contains("more than 4096 cells across"), "{error}");
 }
 
 #[test]

@@ -101,6 +101,24 @@ fn a_damaged_field_is_named_with_its_place() {
 }
 
 #[test]
+fn rows_may_share_a_chunk_but_not_to_make_a_vast_world_of_a_small_file() {
+    let all_like_the_first = |size: u8| {
+        let mut world = Vwr::new(size);
+        world.blocks.set(IVec3::ZERO, Block::new(1));
+        let mut bytes = world.write().unwrap();
+        let rows = &mut bytes[40..].as_chunks_mut::<20>().0[..usize::from(size).pow(3)];
+        let first = rows[0];
+        for row in rows {
+            row[..12].copy_from_slice(&first[..12]);
+            row[18] = 0;
+        }
+        Vwr::read(&bytes)
+    };
+    assert_eq!(all_like_the_first(3).unwrap().blocks.block_count(), 27);
+    assert!(all_like_the_first(50).unwrap_err().to_string().contains("125000 chunks cannot fit"));
+}
+
+#[test]
 fn what_the_format_cannot_hold_is_refused_not_dropped() {
     let mut outside = tiny();
     outside.blocks.set(ivec3(10, 0, 0), Block::new(1));

@@ -8,7 +8,7 @@ use gltf::json::{self, Index};
 use tickstone_sim::Diagnostic;
 
 use super::Gltf;
-use crate::MAX_VERTICES;
+use crate::decode::MAX_VERTICES;
 
 /// An accessor whose own fields have been checked.
 pub(super) struct Accessor<'a> {
@@ -167,6 +167,8 @@ impl Accessor<'_> {
         };
         let indices = list(sparse.indices.buffer_view, sparse.indices.byte_offset.0, index_type.size())?;
         let values = list(sparse.values.buffer_view, sparse.values.byte_offset.0, self.component.size() * self.width)?;
+        // The whole list is read for each use of the accessor, however little of it that needs.
+        self.gltf.reserve(&self.place, indices.len() * size_of::<(usize, &[u8])>())?;
         let pair = |(index, value)| match read(index) as usize {
             index if index < self.count => Ok((index, value)),
             index => Err(self.gltf.error(&self.place, format!("it replaces element {index} of {}", self.count))),

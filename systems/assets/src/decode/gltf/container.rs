@@ -4,7 +4,7 @@ use gltf::json;
 use serde::Deserialize;
 use tickstone_sim::Diagnostic;
 
-use crate::decode::{ModelFile, words};
+use crate::decode::{ModelFile, PARSING_OVERHEAD, words};
 
 /// The extensions that a file may require.
 const SUPPORTED: [&str; 8] = [
@@ -20,6 +20,8 @@ const SUPPORTED: [&str; 8] = [
 
 const GLB_HEADER_BYTES: usize = 12;
 const CHUNK_HEADER_BYTES: usize = 8;
+/// About what a node or a material takes once it is parsed, even if it is written as `{}`.
+const OBJECT_BYTES: usize = 1024;
 const EXPORT_AS_2: &str = "open it in a modelling program and export it as glTF 2.0";
 
 /// What is read first, so that a file from another version is refused for that and not for its layout.
@@ -47,10 +49,12 @@ pub(super) fn open<'a>(file: &ModelFile, bytes: &'a [u8]) -> Result<(json::Root,
     // Some writers pad the JSON chunk with zeros rather than spaces.
     let json =
         if is_binary { &json[..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)] } else { json };
+    file.check_memory(json.len().saturating_mul(PARSING_OVERHEAD))?;
     let text = words::text(json);
     if !text.trim_start().starts_with('{') {
         return Err(not_gltf("it starts with neither the GLB header nor a JSON object"));
     }
+    file.check_memory(text.matches('{').count().saturating_mul(OBJECT_BYTES))?;
     let malformed = |error: serde_json::Error| {
         let message = error.to_string();
         let (reason, has_place) =

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -10,10 +11,19 @@ use super::specular::SpecularGlossiness;
 use super::{Gltf, data_uri, extras, name, resolve_uri, valid};
 use crate::{AlphaMode, Filter, Image, Material, Model, Sampler, Texture, UvTransform, Wrap};
 
+/// The most that the images inside a file, with those that are baked from them, may take once decoded.
+const MAX_IMAGES_BYTES: u64 = 4 << 30;
+
 /// Where an image's bytes are.
 enum Source<'a> {
-    Uri(&'a str),
-    View(&'a [u8]),
+    File(&'a str),
+    Embedded(Result<Cow<'a, [u8]>, Diagnostic>),
+}
+
+impl Source<'_> {
+    fn embedded_size(&self) -> u64 {
+        if let Self::Embedded(Ok(bytes)) = self { Image::decoded_size(bytes) as u64 } else { 0 }
+    }
 }
 
 /// Collects the images that materials use, so that no others are decoded.
@@ -42,34 +52,44 @@ impl Gltf<'_> {
 
         let sources = textures.images.iter().map(|&index| Ok((index, self.image_source(index)?)));
         let sources: Vec<_> = sources.collect::<Result<_, Diagnostic>>()?;
+        let embedded = sources.iter().map(|(_, source)| source.embedded_size()).sum();
+        self.make_room_for_images(0, embedded)?;
         let file = self.file;
         file.load_images(model, &sources, |(index, source)| {
-            let image = match *source {
-                Source::View(bytes) => Image::from_bytes(bytes),
-                Source::Uri(uri) => match data_uri(file, uri) {
-                    Some(bytes) => Image::from_bytes(&bytes?),
-                    None => return file.assets.image(&resolve_uri(file, uri)?),
-                },
+            let image = match source {
+                Source::Embedded(bytes) => Image::from_bytes(bytes.as_ref().map_err(Clone::clone)?),
+                Source::File(uri) => return file.assets.image(&resolve_uri(file, uri)?),
             };
             let place =
                 |error: Diagnostic| error.in_file(file.assets.display(file.path)).context(format!("images[{index}]"));
             image.map(Arc::new).map_err(place)
         });
-        for (material, factors) in model.materials.iter_mut().zip(specular) {
-            if let Some(factors) = factors {
-                factors.convert(material, &mut model.images);
-            }
-        }
+
+        let to_convert = model.materials.iter_mut().zip(specular).filter_map(|(it, factors)| Some((it, factors?)));
+        let to_convert: Vec<_> = to_convert.collect();
+        let baked: u64 = to_convert.iter().map(|(it, factors)| factors.baked_size(it, &model.images)).sum();
+        self.make_room_for_images(embedded, baked)?;
+        to_convert.into_iter().for_each(|(material, factors)| factors.convert(material, &mut model.images));
         Ok(())
+    }
+
+    fn make_room_for_images(&self, held_bytes: u64, new_bytes: u64) -> Result<(), Diagnostic> {
+        if held_bytes + new_bytes <= MAX_IMAGES_BYTES {
+            return self.file.check_memory(new_bytes.try_into().unwrap_or(usize::MAX));
+        }
+        let error = self.file.error(format!("the model's images unpack to over {} GiB", MAX_IMAGES_BYTES >> 30));
+        Err(error.help("scale its textures down, or split it into several files"))
     }
 
     fn image_source(&self, index: Index<json::Image>) -> Result<Source<'_>, Diagnostic> {
         let (json, place) = (&self.root.images[index.value()], format!("images[{index}]"));
-        match (json.buffer_view, &json.uri) {
-            (Some(view), _) => Ok(Source::View(self.view(&place, view)?.0)),
-            (None, Some(uri)) => Ok(Source::Uri(uri)),
-            (None, None) => Ok(Source::View(&[])),
-        }
+        Ok(match (json.buffer_view, &json.uri) {
+            (Some(view), _) => Source::Embedded(Ok(self.view(&place, view)?.0.into())),
+            (None, Some(uri)) => {
+                data_uri(self.file, uri).map_or(Source::File(uri), |bytes| Source::Embedded(bytes.map(Cow::Owned)))
+            }
+            (None, None) => Source::Embedded(Ok(Cow::default())),
+        })
     }
 }
 

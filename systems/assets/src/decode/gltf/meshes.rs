@@ -23,6 +23,7 @@ impl Gltf<'_> {
             let Some(mut primitive) = self.primitive(&place, primitive)? else { continue };
             let normal_texture = primitive.material.and_then(|index| model.materials.get(index)?.normal_texture);
             if let Some(texture) = normal_texture.filter(|_| primitive.tangents.is_empty()) {
+                self.reserve(&place, primitive.positions.len() * size_of::<Vec4>())?;
                 primitive.make_tangents(texture.uv_set);
             }
             primitives.push(primitive);
@@ -40,6 +41,9 @@ impl Gltf<'_> {
             Some(indices) => self.accessor(place, indices)?.indices()?,
             None => self.reserve(place, positions.count * 4).map(|()| (0..positions.count as u32).collect())?,
         };
+        if matches!(mode, Mode::TriangleStrip | Mode::TriangleFan) {
+            self.reserve(place, 3 * size_of_val(&corners[..]))?;
+        }
         let mut indices = triangle_list(mode, corners);
         // Many primitives may each use a little of one large list of vertices, so only that stretch is read.
         let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else { return Ok(None) };
@@ -78,7 +82,7 @@ impl Gltf<'_> {
         }
         if out.normals.is_empty() {
             // Flat shading gives every corner a vertex of its own.
-            self.reserve(place, out.indices.len() * size_of::<Vec3>() * 2 * (1 + out.targets.len()))?;
+            self.reserve(place, out.indices.len().saturating_mul(flat_vertex_bytes(&out)))?;
         }
         let out = out.finish();
         if !out.positions.iter().all(|position| position.is_finite()) {
@@ -107,6 +111,16 @@ impl Gltf<'_> {
         };
         targets.iter().map(target).collect()
     }
+}
+
+/// What one vertex takes, with the normals that flat shading adds.
+fn flat_vertex_bytes(primitive: &Primitive) -> usize {
+    fn one<T>(list: &[T]) -> usize {
+        list.first().map_or(0, size_of_val)
+    }
+    let Primitive { positions, uvs, colors, joints, weights, targets, .. } = primitive;
+    let morphs = targets.iter().map(|it| 2 * one(&it.positions).max(one(&it.normals)) + one(&it.tangents));
+    2 * one(positions) + one(&uvs[0]) + one(&uvs[1]) + one(colors) + one(joints) + one(weights) + morphs.sum::<usize>()
 }
 
 fn triangle_list(mode: Mode, mut corners: Vec<u32>) -> Vec<u32> {

@@ -19,6 +19,7 @@ use gltf::json::{self, Index};
 use tickstone_sim::{Diagnostic, Value};
 
 use super::ModelFile;
+use crate::memory::SMALL_BYTES;
 use crate::{Bytes, Model, impostor, path};
 
 /// Small files can describe very large meshes. Vertices and keys may unpack to an allowance and a multiple of the
@@ -104,13 +105,16 @@ impl<'a> Gltf<'a> {
         if numbers.into_iter().all(f32::is_finite) { Ok(()) } else { Err(self.error(place, "a number is not finite")) }
     }
 
+    /// Counts bytes that are about to be unpacked.
     fn reserve(&self, place: &str, bytes: usize) -> Result<(), Diagnostic> {
-        self.unpacked.set(self.unpacked.get().saturating_add(bytes));
+        let before = self.unpacked.replace(self.unpacked.get().saturating_add(bytes));
         if self.unpacked.get() > self.most_unpacked {
             let error = self.file.error(format!("{place}: the model unpacks to over {} MiB", self.most_unpacked >> 20));
             return Err(error.help("simplify it, or split it into several files"));
         }
-        Ok(())
+        // Many small pieces add up too.
+        let has_grown = self.unpacked.get() / SMALL_BYTES > before / SMALL_BYTES;
+        if has_grown { self.file.check_memory(bytes.max(SMALL_BYTES).saturating_mul(2)) } else { Ok(()) }
     }
 }
 

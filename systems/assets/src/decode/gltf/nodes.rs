@@ -6,10 +6,24 @@ use gltf::json::{self, Index};
 use tickstone_sim::{Diagnostic, Transform};
 
 use super::{Gltf, extras, name};
-use crate::{Camera, Light, LightKind, Model, Node, Projection, Scene, Skin};
+use crate::{Camera, Light, LightKind, Mesh, Model, Node, Projection, Scene, Skin};
 
 /// How deeply nodes may nest.
 const MAX_DEPTH: usize = 1024;
+
+/// What a mesh asks of its nodes. It is worked out once, since any number of nodes may show one mesh.
+#[derive(Clone, Copy)]
+struct MeshNeeds {
+    morphs: usize,
+    last_joint: Option<usize>,
+}
+
+impl MeshNeeds {
+    fn of(mesh: &Mesh) -> Self {
+        let joints = mesh.primitives.iter().flat_map(|primitive| primitive.joints.as_flattened());
+        Self { morphs: mesh.morph_count(), last_joint: joints.max().map(|&last| last.into()) }
+    }
+}
 
 impl Gltf<'_> {
     pub(super) fn skins(&self, model: &mut Model) -> Result<(), Diagnostic> {
@@ -31,15 +45,16 @@ impl Gltf<'_> {
         let lights = self.root.extensions.iter().flat_map(|it| &it.khr_lights_punctual).flat_map(|it| &it.lights);
         model.lights = lights.enumerate().map(|(index, json)| self.light(index, json)).collect::<Result<_, _>>()?;
         model.cameras = (0..self.root.cameras.len()).map(|index| self.camera(index)).collect::<Result<_, _>>()?;
+        let needs: Vec<MeshNeeds> = model.meshes.iter().map(|mesh| MeshNeeds::of(mesh)).collect();
         for index in 0..self.root.nodes.len() {
-            let node = self.node(index, model)?;
+            let node = self.node(index, &needs, model)?;
             model.nodes.push(node);
         }
         self.link(&mut model.nodes)?;
         self.scenes(model)
     }
 
-    fn node(&self, index: usize, model: &mut Model) -> Result<Node, Diagnostic> {
+    fn node(&self, index: usize, needs: &[MeshNeeds], model: &mut Model) -> Result<Node, Diagnostic> {
         let (json, place) = (&self.root.nodes[index], format!("nodes[{index}]"));
         let extensions = json.extensions.as_ref();
         let light = extensions.and_then(|it| it.khr_lights_punctual.as_ref()).map(|it| it.light);
@@ -58,15 +73,15 @@ impl Gltf<'_> {
         };
         let Some(mesh) = node.mesh else { return Ok(Node { skin: None, ..node }) };
 
-        node.weights = json.weights.clone().or_else(|| self.root.meshes[mesh].weights.clone()).unwrap_or_default();
-        node.weights.resize(model.meshes[mesh].morph_count(), 0.0);
+        let MeshNeeds { morphs, last_joint: last } = needs[mesh];
+        self.reserve(&place, morphs * size_of::<f32>())?;
+        let given = json.weights.as_ref().or(self.root.meshes[mesh].weights.as_ref()).into_iter().flatten();
+        node.weights = given.copied().chain(std::iter::repeat(0.0)).take(morphs).collect();
         self.finite(&place, node.weights.iter().copied())?;
         if let Some(instancing) = extensions.and_then(|it| it.others.get("EXT_mesh_gpu_instancing")) {
             node.instances = self.instances(&place, &instancing["attributes"])?;
         }
         if let Some(skin) = node.skin {
-            let joints = model.meshes[mesh].primitives.iter().flat_map(|primitive| primitive.joints.as_flattened());
-            let last = joints.max().map(|&last| usize::from(last));
             if last.is_some_and(|last| last >= model.skins[skin].joints.len()) {
                 let message = format!("its mesh uses a joint that skins[{skin}] does not have, so it will not bend");
                 model.warnings.push(self.warning(&place, message, "export the mesh together with its whole armature"));

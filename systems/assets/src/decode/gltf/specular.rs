@@ -25,20 +25,22 @@ impl SpecularGlossiness {
         Self(specular.extend(glossiness).clamp(Vec4::ZERO, Vec4::ONE))
     }
 
+    /// The bytes of the images that [`convert`](Self::convert) would add.
+    pub fn baked_size(&self, material: &Material, images: &[Arc<Image>]) -> u64 {
+        self.baking(material, images).map_or(0, |(_, width, height)| 2 * 4 * u64::from(width) * u64::from(height))
+    }
+
     /// Where textures make the result vary, new ones are baked and added to `images`.
     pub fn convert(&self, material: &mut Material, images: &mut Vec<Arc<Image>>) {
         let (diffuse, specular) = (material.color_texture, material.metallic_roughness_texture);
-        let Some(layout) =
-            diffuse.or(specular).filter(|_| specular.is_some() || self.0.xyz().max_element() > DIELECTRIC)
-        else {
+        let Some((layout, width, height)) = self.baking(material, images) else {
             let (color, metallic) = solve(material.color.xyz(), self.0.xyz());
             (material.color, material.metallic) = (color.extend(material.color.w), metallic);
             material.roughness = 1.0 - self.0.w;
             return;
         };
         let sources = [diffuse, specular].map(|texture| texture.map(|texture| &*images[texture.image]));
-        let (width, height) = sources.iter().flatten().fold((1, 1), |(w, h), it| (it.width.max(w), it.height.max(h)));
-        let (mut colors, mut surfaces) = (Vec::new(), Vec::new());
+        let [mut colors, mut surfaces] = [(); 2].map(|()| Vec::with_capacity(4 * width as usize * height as usize));
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             let [diffuse, specular] = sources.map(|image| {
                 let Some(image) = image else { return Vec4::ONE };
@@ -57,6 +59,15 @@ impl SpecularGlossiness {
         };
         (material.color_texture, material.metallic_roughness_texture) = (add(colors), add(surfaces));
         (material.color, material.metallic, material.roughness) = (Vec4::ONE, 1.0, 1.0);
+    }
+
+    /// If textures have to be baked: the one whose coordinates they take, and their width and height.
+    fn baking(&self, material: &Material, images: &[Arc<Image>]) -> Option<(Texture, u32, u32)> {
+        let (diffuse, specular) = (material.color_texture, material.metallic_roughness_texture);
+        let layout = diffuse.or(specular).filter(|_| specular.is_some() || self.0.xyz().max_element() > DIELECTRIC)?;
+        let sources = [diffuse, specular].into_iter().flatten().map(|texture| &images[texture.image]);
+        let largest = sources.max_by_key(|image| image.width * image.height)?;
+        Some((layout, largest.width, largest.height))
     }
 }
 

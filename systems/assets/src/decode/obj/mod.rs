@@ -109,9 +109,11 @@ impl<'a> Obj<'a> {
                 }
             }
             // OBJ's V points up the image.
-            "vt" | "VT" => self.uvs.push(Vec2::new(words.number()?, 1.0 - words.optional_number()?.unwrap_or(0.0))),
+            "vt" | "Vt" | "VT" => {
+                self.uvs.push(Vec2::new(words.number()?, 1.0 - words.optional_number()?.unwrap_or(0.0)))
+            }
             // Exporters write "nan" for a face with no area; `Primitive::finish` mends a zero normal.
-            "vn" | "VN" => self.normals.push(words.vector().unwrap_or(Vec3::ZERO)),
+            "vn" | "Vn" | "VN" => self.normals.push(words.vector().unwrap_or(Vec3::ZERO)),
             "f" | "F" => self.face(words)?,
             "o" | "O" | "g" | "G" => self.start_part(words.rest()),
             "s" | "S" => {

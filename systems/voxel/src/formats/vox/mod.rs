@@ -16,16 +16,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<WorldFile, Diagnostic> {
         return Err(Diagnostic::error("this is not a MagicaVoxel file: it does not start with \"VOX \"")
             .help("save it from MagicaVoxel as .vox"));
     }
-    decode(bytes).map_err(|problem| {
-        Diagnostic::error(format!("cannot read this MagicaVoxel file: {problem}"))
-            .help("if the file is damaged or cut short, copy or save it again")
-    })
-}
-
-fn decode(bytes: &[u8]) -> Result<WorldFile, String> {
-    let outline = outline::Outline::of(bytes)?;
-    let data = dot_vox::load_bytes(bytes)?;
-    outline.agrees_with(&data)?;
+    let outline = outline::Outline::of(bytes).map_err(unreadable)?;
+    let data = dot_vox::load_bytes(bytes).map_err(unreadable)?;
+    outline.agrees_with(&data).map_err(unreadable)?;
 
     let mut world = WorldFile::new(
         WorldFormat::Vox,
@@ -37,6 +30,11 @@ fn decode(bytes: &[u8]) -> Result<WorldFile, String> {
     world.stored_blocks = data.models.iter().map(|model| model.voxels.len() as u64).sum();
     world.palette = palette(&data);
     Ok(world)
+}
+
+fn unreadable(problem: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot read this MagicaVoxel file: {problem}"))
+        .help("if the file is damaged or cut short, copy or save it again")
 }
 
 /// A voxel's block type is its colour's number in MagicaVoxel, from 1 to 255.

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use dot_vox::{Dict, DotVoxData, Model, SceneNode};
 use glam::{I64Vec3, ivec3};
+use tickstone_sim::Diagnostic;
 
-use crate::{Block, Grid, MAX_CHUNKS, TooLarge};
+use super::unreadable;
+use crate::{Block, Grid};
 
 /// These also stop a graph that contains itself, or that doubles at every level.
 const MAX_DEPTH: usize = 256;
@@ -57,10 +59,11 @@ impl Pose {
 }
 
 /// The blocks of everything that is not hidden, at the first frame of any animation.
-pub(super) fn place_models(data: &DotVoxData, node_ids: &[u32]) -> Result<Grid, String> {
-    let placements = placements(data, node_ids)?;
+pub(super) fn place_models(data: &DotVoxData, node_ids: &[u32]) -> Result<Grid, Diagnostic> {
+    let placements = placements(data, node_ids).map_err(unreadable)?;
     if placements.iter().map(|(model, _)| model.voxels.len()).sum::<usize>() > MAX_VOXELS {
-        return Err(format!("its scene places more than {MAX_VOXELS} voxels"));
+        let error = Diagnostic::error(format!("the scene places more than {MAX_VOXELS} voxels"));
+        return Err(error.help("split it into several files"));
     }
     let mut grid = Grid::new();
     for (model, pose) in placements {
@@ -71,9 +74,7 @@ pub(super) fn place_models(data: &DotVoxData, node_ids: &[u32]) -> Result<Grid, 
             let cell = ((pose.turn(centre) >> 1_i32) + pose.translation).as_ivec3();
             (ivec3(cell.x, cell.z, -1 - cell.y), Block::new(u16::from(voxel.i) + 1))
         }));
-        if grid.chunk_count() > MAX_CHUNKS {
-            return Err(TooLarge.to_string());
-        }
+        grid.check_size()?;
     }
     Ok(grid)
 }

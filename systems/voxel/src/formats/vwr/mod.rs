@@ -26,9 +26,8 @@ pub(crate) const MAX_MUSIC: u8 = 10;
 /// The contents of a VWR file, in the file's own cells, which run from 0 to `10 * size - 1` on each axis.
 ///
 /// ```
-/// use glam::ivec3;
-/// use tickstone_voxel::{Block, Vwr};
-///
+/// # use glam::ivec3;
+/// # use tickstone_voxel::{Block, Vwr};
 /// let mut world = Vwr::new(10);
 /// world.blocks.set(ivec3(50, 0, 50), Block::new(18));
 /// assert_eq!(Vwr::read(&world.write()?)?, world);
@@ -49,10 +48,12 @@ pub struct Vwr {
     /// The cell where the player starts.
     pub spawn: Option<IVec3>,
     /// Set in old files, in whose game a saw block stands for a floor as well. It is only carried along.
+    #[doc(hidden)]
     pub saws_imply_floor: bool,
     /// The blocks.
     pub blocks: Grid,
     /// The metadata, chunk by chunk.
+    #[doc(hidden)]
     pub records: Vec<Record>,
 }
 

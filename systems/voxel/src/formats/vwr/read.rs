@@ -6,7 +6,12 @@ use glam::{IVec3, UVec3, ivec3};
 use tickstone_sim::Diagnostic;
 
 use super::*;
-use crate::{Block, MAX_CHUNKS, TooLarge};
+use crate::Block;
+
+/// The bytes of a chunk with a bit for each cell, without its header.
+const SMALLEST_CHUNK: usize = CELLS / 8;
+/// Rows of the table may point at the same bytes. This is how many more chunks than the file has room for that may add.
+const MAX_SHARED_CHUNKS: usize = 1 << 16;
 
 impl Vwr {
     /// Decodes a whole file.
@@ -20,6 +25,11 @@ impl Vwr {
         }
         let file = Reader { bytes, at: WORLD_MAGIC.len(), field: 0, end: bytes.len(), part: "the file" };
         let (mut world, mut table) = read_header(file.clone())?;
+        let stored =
+            bytes[table.at..table.end].as_chunks::<ROW_LENGTH>().0.iter().filter(|row| row[18] & 1 == 0).count();
+        table.check(stored <= bytes.len() / SMALLEST_CHUNK + MAX_SHARED_CHUNKS, || {
+            format!("{stored} chunks cannot fit in {} bytes, unless most are copies of the same few", bytes.len())
+        })?;
         let mut seen = BTreeSet::new();
         let mut record_bytes = 0;
         while table.at < table.end {
@@ -36,7 +46,7 @@ impl Vwr {
             })?;
             record_bytes += read_chunk(blob, position * EDGE, &mut world)?;
             row.check(record_bytes <= bytes.len(), || "chunks overlap, and hold more records than the file could")?;
-            row.check(world.blocks.chunk_count() <= MAX_CHUNKS, || TooLarge)?;
+            world.blocks.check_size()?;
         }
         Ok(world)
     }

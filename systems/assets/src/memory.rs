@@ -1,0 +1,24 @@
+//! Turning a shortage of memory into an error. A failed allocation would end the process.
+
+use tickstone_sim::Diagnostic;
+
+/// What has to be left for the rest of the program, and for decoders on other threads.
+const HEADROOM: usize = 128 << 20;
+/// Asking about less than this is not worth a system call.
+pub(crate) const SMALL_BYTES: usize = 4 << 20;
+
+/// Fails unless the system would give this many more bytes now. A decoder asks before it unpacks something large.
+pub fn check_memory(bytes: usize) -> Result<(), Diagnostic> {
+    let mut trial = Vec::<u8>::new();
+    if bytes >= SMALL_BYTES && trial.try_reserve_exact(bytes.saturating_add(HEADROOM)).is_err() {
+        return Err(shortage(bytes));
+    }
+    // An allocation that is never used could be optimised away.
+    std::hint::black_box(trial);
+    Ok(())
+}
+
+pub(crate) fn shortage(bytes: usize) -> Diagnostic {
+    Diagnostic::error(format!("there is not enough memory: loading the file needs {} MiB more", bytes >> 20))
+        .help("make the file smaller, or let the program use more memory")
+}
