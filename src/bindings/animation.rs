@@ -1,7 +1,7 @@
 //! Animation, for scripts.
 
 use hecs::Entity;
-use tickstone_level::{Animation, AnimationFinished, Animator, Play, animation_clips, play_animation};
+use tickstone_level::{Animation, AnimationFinished, Animator, Play, SimLevel};
 use tickstone_script::{Api, Fault, IntoVal, Outcome, Text, Val, call_hook};
 use tickstone_sim::{Reader, Sim};
 
@@ -10,17 +10,15 @@ pub(super) fn bind(api: &mut Api) {
     bind_starting(api);
     bind_animator(api);
     api.method("stop_animation()", "Stops, and keeps the pose.", |sim: &mut Sim, entity: Entity| {
-        Animation::edit(sim, entity, Animation::stop);
+        sim.stop_animation(entity);
     });
     api.property("animations", "The names of its clips.", |sim: &mut Sim, entity: Entity| {
-        Val::list(animation_clips(sim, entity).iter().map(|name| Text::from(&**name)))
+        Val::list(sim.animation_clips(entity).iter().map(|name| Text::from(&**name)))
     });
     api.property(
         "animation",
         "The name of the clip that it started last, or `()`.",
-        |sim: &mut Sim, entity: Entity| {
-            read(sim, entity, |animation| animation.clip().map(|name| Text::from(&**name))).flatten()
-        },
+        |sim: &mut Sim, entity: Entity| read(sim, entity, |animation| animation.clip().map(Text::from)).flatten(),
     );
     api.property(
         "animation_playing",
@@ -33,31 +31,31 @@ pub(super) fn bind(api: &mut Api) {
     api.property("animation_time", "Seconds into that clip.", |sim: &mut Sim, entity: Entity| {
         read(sim, entity, Animation::time).unwrap_or(0.0)
     })
-    .set(|sim: &mut Sim, entity: Entity, seconds: f32| Animation::edit(sim, entity, |it| it.seek(seconds)));
+    .set(|sim: &mut Sim, entity: Entity, seconds: f32| sim.edit_animation(entity, |it| it.seek(seconds)));
     let doc = "Multiplies the rate of its clips: 0 holds the pose, and below 0 plays backwards.";
     api.property("animation_speed", doc, |sim: &mut Sim, entity: Entity| {
         read(sim, entity, |animation| animation.speed).unwrap_or(1.0)
     })
-    .set(|sim: &mut Sim, entity: Entity, speed: f32| Animation::edit(sim, entity, |it| it.speed = speed));
+    .set(|sim: &mut Sim, entity: Entity, speed: f32| sim.edit_animation(entity, |it| it.speed = speed));
     api.hook("on_animation_finished(clip)", "A clip of this entity that does not loop has reached its end.");
 }
 
 fn bind_starting(api: &mut Api) {
     let doc = "Starts the clip that its `animation` block names, or else its first.";
     api.method("play_animation()", doc, |sim: &mut Sim, entity: Entity| {
-        play_animation(sim, entity, "", Play::default())
+        sim.play_animation(entity, "", Play::default())
     });
     let doc = "Cuts to a clip, by its name or a part of it.";
     api.method("play_animation(clip)", doc, |sim: &mut Sim, entity: Entity, clip: Text| {
-        play_animation(sim, entity, &clip, Play::default())
+        sim.play_animation(entity, &clip, Play::default())
     });
     let doc = "Cross-fades to a clip over some seconds.";
     api.method("play_animation(clip, fade)", doc, |sim: &mut Sim, entity: Entity, clip: Text, fade: f32| {
-        play_animation(sim, entity, &clip, Play::fade(fade))
+        sim.play_animation(entity, &clip, Play::fade(fade))
     });
     let doc = "The same, with any of `#{ fade: 0.2, speed: 1, once: true }`.";
     api.method("play_animation(clip, options)", doc, |sim: &mut Sim, entity: Entity, clip: Text, options: Val| {
-        Outcome::Ok(play_animation(sim, entity, &clip, read_options(&options)?)?)
+        Outcome::Ok(sim.play_animation(entity, &clip, read_options(&options)?)?)
     });
 }
 
@@ -70,7 +68,7 @@ fn bind_animator(api: &mut Api) {
         Ok(sim.world.query_one_mut::<&mut Animator>(entity).expect("it was just seen"))
     }
     fn set(sim: &mut Sim, entity: Entity, parameter: Text, value: f32) -> Outcome<()> {
-        Ok(animator(sim, entity)?.set(&parameter, value)?)
+        Ok(animator(sim, entity)?.set_parameter(&parameter, value)?)
     }
     api.property("animator_state", "The state that its ANIMATOR is in.", |sim: &mut Sim, entity: Entity| {
         animator(sim, entity).map(|animator| Text::from(animator.state()))
@@ -93,7 +91,7 @@ fn read_options(options: &Val) -> Outcome<Play> {
     let reader = Reader::new();
     let Options { fade, speed, once } = reader.read(&options.to_value())?;
     reader.into_warnings().into_iter().next().map_or(Ok(()), Err)?;
-    let mut play = Play::fade(fade.unwrap_or(0.0)).at_speed(speed.unwrap_or(1.0));
+    let mut play = Play::fade(fade.unwrap_or(0.0)).with_speed(speed.unwrap_or(1.0));
     play.looping = once.map(|once| !once);
     Ok(play)
 }

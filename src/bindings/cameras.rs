@@ -1,9 +1,7 @@
 //! Cameras, for scripts.
 
 use hecs::Entity;
-use tickstone_level::{
-    Camera, activate_camera, active_camera, camera_target, lens_of, set_camera_controlled, set_camera_target,
-};
+use tickstone_level::{Camera, SimLevel};
 use tickstone_script::{Api, Fault, Outcome, caller};
 use tickstone_sim::Sim;
 
@@ -11,10 +9,10 @@ pub(super) fn bind(api: &mut Api) {
     api.section("Cameras");
     let doc = "The camera that the script's player looks through, or `()`.";
     api.function("active_camera()", doc, |sim: &mut Sim| {
-        active_camera(sim, caller(sim).map_or(0, |entity| sim.player_of(entity)).into())
+        sim.active_camera(caller(sim).map_or(0, |entity| sim.player_of(entity)))
     });
     api.method("activate_camera()", "Makes its camera the active one.", |sim: &mut Sim, entity: Entity| {
-        lens(sim, entity).map(|lens| _ = activate_camera(sim, lens))
+        sim.activate_camera(entity)
     });
     let doc = "Its camera's vertical field of view, in radians.";
     api.property("fov", doc, |sim: &mut Sim, entity: Entity| edit(sim, entity, |camera| camera.fov)).set(
@@ -28,21 +26,17 @@ pub(super) fn bind(api: &mut Api) {
         },
     );
     let doc = "The entity that its ARC or FOLLOW camera keeps to, or `()`.";
-    api.property("camera_target", doc, |sim: &mut Sim, entity: Entity| camera_target(sim, entity))
-        .set(|sim: &mut Sim, entity: Entity, target: Option<Entity>| set_camera_target(sim, entity, target));
+    api.property("camera_target", doc, |sim: &mut Sim, entity: Entity| sim.camera_target(entity))
+        .set(|sim: &mut Sim, entity: Entity, target: Option<Entity>| sim.set_camera_target(entity, target));
     let doc = "Lets the player steer its CAMERA, or stops them.";
     api.method("control_camera(on)", doc, |sim: &mut Sim, entity: Entity, on: bool| {
-        set_camera_controlled(sim, entity, on)
+        sim.set_camera_controlled(entity, on)
     });
 }
 
-fn lens(sim: &Sim, entity: Entity) -> Outcome<Entity> {
-    lens_of(sim, entity).ok_or_else(|| {
-        Fault::new(format!("entity {} has no camera", sim.label(entity))).help("give it a `camera` block in the level")
-    })
-}
-
 fn edit<R>(sim: &mut Sim, entity: Entity, change: impl FnOnce(&mut Camera) -> R) -> Outcome<R> {
-    let lens = lens(sim, entity)?;
+    let lens = sim.lens_of(entity).ok_or_else(|| {
+        Fault::new(format!("entity {} has no camera", sim.label(entity))).help("give it a `camera` block in the level")
+    })?;
     Ok(change(sim.world.query_one_mut::<&mut Camera>(lens).expect("a lens has a camera")))
 }

@@ -1,9 +1,9 @@
 //! Assemblies, scenes, visibility and lamps, for scripts.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use hecs::{Component, Entity};
 use tickstone_assets::path;
-use tickstone_level::{self as level, Assembly, Light, Persistent, Scene, Surface};
+use tickstone_level::{self as level, Assembly, Light, Persistent, Scene, SimLevel, Surface};
 use tickstone_script::{Api, Color, Fault, FilePath, Outcome, Val};
 use tickstone_sim::{Sim, Value};
 
@@ -17,26 +17,26 @@ fn bind_assemblies(api: &mut Api) {
     api.section("Assemblies");
     let doc = "Adds a manifest or a model, and gives its only top entity, or else a new root above them all.";
     api.function("create(path, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
-        create(sim, &file, position, &Val::Unit, level::instantiate)
+        create(sim, &file, position, &Val::Unit, Sim::instantiate)
     });
     let doc = "The same, with a map of any of `parent`, `rotation` and `overrides`.";
     api.function("create(path, position, options)", doc, |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| {
-        create(sim, &file, at, &options, level::instantiate)
+        create(sim, &file, at, &options, Sim::instantiate)
     });
     let doc = "Gives an empty root now, and adds the assembly under it when its files have loaded.";
     api.function("create_later(path, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
-        create(sim, &file, position, &Val::Unit, level::instantiate_later)
+        create(sim, &file, position, &Val::Unit, Sim::instantiate_later)
     });
     let doc = "The same, with the options of `create`.";
     api.function(
         "create_later(path, position, options)",
         doc,
         |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| {
-            create(sim, &file, at, &options, level::instantiate_later)
+            create(sim, &file, at, &options, Sim::instantiate_later)
         },
     );
     let doc = "Whether it is a root from `create_later` that is still empty.";
-    api.property("awaited", doc, |sim: &mut Sim, root: Entity| level::is_awaited(sim, root));
+    api.property("awaited", doc, |sim: &mut Sim, root: Entity| sim.is_awaited(root));
 }
 
 type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, tickstone_sim::Diagnostic>;
@@ -55,8 +55,10 @@ fn create(sim: &mut Sim, file: &FilePath, position: Vec3, options: &Val, instant
     for (name, value) in options.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
         assembly = match (&**name, value) {
             ("parent", &Value::Entity(parent)) => assembly.under(parent),
-            ("rotation", &Value::Quat(rotation)) => assembly.turned(Quat::normalize(rotation)),
-            ("overrides", Value::Map(_)) => check_overrides(sim, value).map(|()| assembly.overrides(value.clone()))?,
+            ("rotation", &Value::Quat(rotation)) => assembly.with_rotation(rotation.normalize()),
+            ("overrides", Value::Map(_)) => {
+                check_overrides(sim, value).map(|()| assembly.with_overrides(value.clone()))?
+            }
             _ => {
                 let help = "the options are `parent`, an entity; `rotation`, a rotation; and `overrides`, a map";
                 return Err(Fault::new(format!("`{name}: {value}` is not an option")).help(help));
@@ -176,11 +178,11 @@ fn mark<T: Component + Default>(sim: &mut Sim, entity: Entity, on: bool) {
 }
 
 fn surface(sim: &Sim, entity: Entity) -> Surface {
-    level::owned_meshes(sim, entity).first().and_then(|&mesh| sim.get(mesh)).unwrap_or_default()
+    sim.meshes_of(entity).first().and_then(|&mesh| sim.get(mesh)).unwrap_or_default()
 }
 
 fn paint(sim: &mut Sim, entity: Entity, change: impl Fn(&mut Surface)) -> Outcome<()> {
-    let meshes = level::owned_meshes(sim, entity);
+    let meshes = sim.meshes_of(entity);
     if meshes.is_empty() {
         return Err(Fault::new(format!("entity {} has no mesh to colour", sim.label(entity))).help("give it a MODEL"));
     }
@@ -193,7 +195,7 @@ fn paint(sim: &mut Sim, entity: Entity, change: impl Fn(&mut Surface)) -> Outcom
 }
 
 fn with_lamp<R>(sim: &mut Sim, entity: Entity, work: impl FnOnce(&mut Light) -> R) -> Outcome<R> {
-    let lamp = level::lamp_of(sim, entity).and_then(|lamp| sim.world.get::<&mut Light>(lamp).ok());
+    let lamp = sim.lamp_of(entity).and_then(|lamp| sim.world.get::<&mut Light>(lamp).ok());
     let none =
         || Fault::new(format!("entity {} has no lamp", sim.label(entity))).help("give it a `light` in the level");
     lamp.map(|mut lamp| work(&mut lamp)).ok_or_else(none)

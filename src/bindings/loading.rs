@@ -1,5 +1,6 @@
 //! The background loader, for scripts.
 
+use tickstone_level::SimLevel;
 use tickstone_script::{Api, FilePath};
 use tickstone_sim::Sim;
 
@@ -7,6 +8,6 @@ pub(super) fn bind(api: &mut Api) {
     api.section("Loading");
     let doc = "Gets a model, image, sound or font ready in the background, so that its first use does not wait.";
     api.function("preload(path)", doc, |sim: &mut Sim, file: FilePath| {
-        file.resolve(sim).map(|path| drop(tickstone_level::background_loader(sim).preload(&path)))
+        file.resolve(sim).map(|path| drop(sim.background_loader().preload(&path)))
     });
 }

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3};
 use hecs::Entity;
 use tickstone_physics::{
     BodyAction, CollisionEnter, CollisionExit, CollisionLayer, Contact, Hit, Physics, ShapeQuery, TriggerEnter,
-    TriggerExit, Volume,
+    TriggerExit, Volume, act,
 };
 use tickstone_script::{
     Api, Fault, FromVal, IntoVal, LayerName, Outcome, Text, Val, any_has_hook, call_hook, call_last_hook, has_hook,
@@ -78,11 +78,11 @@ fn describe_hit(Hit { entity, point, normal, distance, .. }: Hit) -> Val {
 
 /// A native that does something with one vector to a body.
 fn acting(action: fn(Vec3) -> BodyAction) -> impl Fn(&mut Sim, Entity, Vec3) -> Outcome<()> {
-    move |sim, entity, vector| Ok(sim.try_act(entity, action(vector))?)
+    move |sim, entity, vector| Ok(act(sim, entity, action(vector))?)
 }
 
 fn acting_at(action: fn(Vec3, Option<Vec3>) -> BodyAction) -> impl Fn(&mut Sim, Entity, Vec3, Vec3) -> Outcome<()> {
-    move |sim, entity, vector, point| Ok(sim.try_act(entity, action(vector, Some(point)))?)
+    move |sim, entity, vector, point| Ok(act(sim, entity, action(vector, Some(point)))?)
 }
 
 fn bind_bodies(api: &mut Api) {
@@ -103,7 +103,7 @@ fn bind_bodies(api: &mut Api) {
     let doc = "Whether its dynamic body has come to rest.";
     api.property("asleep", doc, |sim: &mut Sim, entity: Entity| sim.is_asleep(entity));
     let doc = "Wakes its dynamic body.";
-    api.method("wake()", doc, |sim: &mut Sim, entity: Entity| sim.try_act(entity, BodyAction::Wake));
+    api.method("wake()", doc, |sim: &mut Sim, entity: Entity| act(sim, entity, BodyAction::Wake));
     let doc = "Whether the two touch, or a trigger of either holds the other.";
     api.method("touches(other)", doc, |sim: &mut Sim, entity: Entity, other: Entity| {
         sim.overlaps(entity, other) || sim.contact(entity, other).is_some()
@@ -124,7 +124,7 @@ fn bind_characters(api: &mut Api) {
     api.method("walk(velocity)", "Walks for this tick, on the ground or in the air.", acting(BodyAction::Walk));
     let doc = "Sets its upward speed, whether or not it is `grounded`.";
     api.method("jump(speed)", doc, |sim: &mut Sim, entity: Entity, speed: f32| {
-        sim.try_act(entity, BodyAction::Jump(speed))
+        act(sim, entity, BodyAction::Jump(speed))
     });
     api.property("grounded", "Whether it stands on something.", |sim: &mut Sim, entity: Entity| {
         sim.is_grounded(entity)

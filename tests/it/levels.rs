@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use glam::vec3;
 use serde_json::json;
-use tickstone::level::{Light, Surface, load_level};
+use tickstone::level::{Light, Surface};
 use tickstone::prelude::*;
 
 use crate::support::*;
@@ -95,7 +95,7 @@ fn two_hundred_loads_leave_as_much_state_as_ten() {
     let mut session = Session::start(&Game::new(), &Launch::level(project.path("parts/ball.scene.json"))).unwrap();
     let mut size_after = |loads: usize| {
         for _ in 0..loads {
-            load_level(session.sim_mut(), "ball.scene.json").unwrap();
+            session.sim_mut().load_level("ball.scene.json").unwrap();
             session.run(2).unwrap();
         }
         let destroyed =
@@ -127,7 +127,7 @@ fn scripts_show_colour_and_light_entities() {
     let [ball, marker] = ["ball", "marker"].map(|id| sim.find(id).unwrap());
     assert_eq!(sim.get::<Light>(marker), Some(Light::point(Vec3::X, 200.0)));
     assert_eq!(sim.get::<Surface>(ball).unwrap().color, Some(Vec3::Z.extend(1.0)));
-    assert!(!tickstone::level::is_visible(&sim.world, marker));
+    assert!(!sim.is_visible(marker));
 }
 
 #[test]

@@ -11,7 +11,8 @@ use tickstone_sim::{Diagnostic, Row, Sim, Transform, Value};
 use crate::load::{Role, commit, note_owned_meshes};
 use crate::plan::{Plan, Refusal, Sources, Staged};
 
-/// A manifest or a model to add to the game, and where to put it. See [`instantiate`].
+/// A manifest or a model to add to the game, and where to put it. See
+/// [`instantiate`](crate::SimLevel::instantiate).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use = "pass it to `instantiate`"]
@@ -24,7 +25,7 @@ pub struct Assembly {
     overrides: Value,
 }
 
-/// On the root of an assembly that [`instantiate_later`] has not yet filled.
+/// On the root of an assembly that `instantiate_later` has not yet filled.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Awaited {
@@ -56,12 +57,12 @@ impl Assembly {
     }
 
     /// Replaces the rotation of its top entity.
-    pub fn turned(self, rotation: Quat) -> Self {
+    pub fn with_rotation(self, rotation: Quat) -> Self {
         Self { rotation: Some(rotation), ..self }
     }
 
     /// Changes this instance, as the `overrides` of an ASSEMBLY row do.
-    pub fn overrides(self, overrides: Value) -> Self {
+    pub fn with_overrides(self, overrides: Value) -> Self {
         Self { overrides, ..self }
     }
 
@@ -110,10 +111,7 @@ impl Assembly {
     }
 }
 
-/// Adds an assembly now, waiting for its files if they are not loaded. A URL must have been downloaded before.
-///
-/// It returns the assembly's only top entity. Several, or a model's plain nodes, are put under a new root, which is
-/// returned instead. Ids are local to the instance. After an error, nothing of it is left alive.
+/// See [`SimLevel::instantiate`](crate::SimLevel::instantiate).
 pub fn instantiate(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
     let mut staged = assembly.stage(sim)?;
     let mut tops = staged.instances[0].parts.iter_mut().filter(|part| part.parent.is_none());
@@ -127,17 +125,10 @@ pub fn instantiate(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnos
     fill(sim, root, &staged).map(|()| root)
 }
 
-/// Adds an empty root now, and the assembly under it once the [background loader](crate::background_loader) has its
-/// files, which may be URLs. With no window, that is on the next tick. If the load fails, the root is destroyed.
-pub fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
+pub(crate) fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
     let root = assembly.spawn_root(sim)?;
     let _ = sim.world.insert_one(root, Awaited { assembly: assembly.clone(), is_held: false });
     Ok(root)
-}
-
-/// Whether this is a root from [`instantiate_later`] whose assembly has not arrived yet.
-pub fn is_awaited(sim: &Sim, root: Entity) -> bool {
-    sim.world.satisfies::<&Awaited>(root)
 }
 
 pub(crate) fn fill(sim: &mut Sim, root: Entity, staged: &Staged) -> Result<(), Diagnostic> {

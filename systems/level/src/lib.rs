@@ -3,6 +3,8 @@
 //! A load has two halves. `plan` turns files into a list of entities and needs no simulation, so it runs on a worker
 //! thread; `load` brings that list into the game on one tick. [`load_level`] does both at once, [`change_scene`] does
 //! them behind a loading screen, and [`instantiate`] adds an assembly to a scene that is running.
+//!
+//! Games use the methods of [`SimLevel`]. The free functions are for the engine's other crates.
 
 mod animation;
 mod assembly;
@@ -18,25 +20,21 @@ mod sim_level;
 use hecs::{Component, Entity};
 use tickstone_sim::{Registry, Sim};
 
-pub use animation::{Animation, AnimationFinished, Animator, Play, animate, animation_clips, play_animation};
-pub use assembly::{Assembly, instantiate, instantiate_later, is_awaited};
-pub use camera::{
-    Camera, Projection, activate_camera, active_camera, camera_target, lens_of, move_cameras, set_camera_controlled,
-    set_camera_target,
-};
-pub use load::{add_bounds, owned_meshes, scene_bounds};
+pub use animation::{Animation, AnimationFinished, Animator, Play, animate, play_animation};
+pub use assembly::{Assembly, instantiate};
+pub use camera::{Camera, Projection, active_camera, lens_of, move_cameras};
+pub use load::{add_bounds, scene_bounds};
 pub use look::{
-    Air, Atmosphere, Bloom, CANDELA_PER_WATT, ChromaticAberration, ColorCurves, ColorGrading, ColorStep,
-    DEFAULT_LAYER_MASK, DepthOfField, Drawing, Environment, Fog, FogMode, Glow, GradientOverride, Grain, Hidden,
-    InfluenceShape, InputOverride, LUX_PER_SUN_UNIT, Light, LightKind, Lod, LodLevel, MaterialOverride, MorphWeights,
-    PostProcessing, Quality, ReflectionProbe, Rgb, SceneSettings, ShadowFilter, ShadowSettings, Sharpen, Skeleton,
-    Ssao, Surface, TextureOverride, ToneMapping, Vignette, is_visible, lamp_of, set_visible,
+    Air, Atmosphere, Bloom, ChromaticAberration, ColorCurves, ColorGrading, ColorStep, DEFAULT_LAYER_MASK,
+    DepthOfField, Drawing, Environment, Fog, FogMode, Glow, GradientOverride, Grain, Hidden, InfluenceShape,
+    InputOverride, LUX_PER_SUN_UNIT, Light, LightKind, Lod, LodLevel, MaterialOverride, MorphWeights, PostProcessing,
+    Quality, ReflectionProbe, Rgb, SceneSettings, ShadowFilter, ShadowSettings, Sharpen, Skeleton, Ssao, Surface,
+    TextureOverride, ToneMapping, Vignette, is_visible, lamp_of, set_visible,
 };
-pub use plan::{MAX_ENTITIES, MAX_MANIFEST_BYTES, add_importer, set_assembly_resolver};
+pub use plan::{add_importer, set_assembly_resolver};
 pub use scene::{
     LevelLoad, Persistent, Scene, SceneDriver, SceneQueue, add_check, add_scene, background_loader, change_scene,
-    check_level, check_loaded, leave_scene, load_level, load_manifest, reload_command, scene_loader, scene_names,
-    start_scene, unload_level,
+    check_level, check_loaded, leave_scene, load_level, reload_command, scene_loader, scene_names, start_scene,
 };
 pub use schema::level_schema;
 pub use sim_level::SimLevel;

@@ -15,7 +15,7 @@ use crate::{
 /// No body spins faster than this about any axis, in radians a second.
 const MAX_SPIN: f32 = 1e4;
 
-/// Something done to a body, for [`Physics::try_act`](crate::Physics::try_act). Vectors and points are in the world.
+/// Something done to a body, for [`act`]. Vectors and points are in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyAction {
@@ -94,7 +94,8 @@ impl BodyAction {
     }
 }
 
-pub(crate) fn act(sim: &mut Sim, entity: Entity, action: BodyAction) -> Result<(), Diagnostic> {
+/// Does something to a dynamic body or a character, and gives a mistake to the caller instead of reporting it.
+pub fn act(sim: &mut Sim, entity: Entity, action: BodyAction) -> Result<(), Diagnostic> {
     action.validate()?;
     let dt = sim.time.dt;
     let state = sim.resource_mut::<PhysicsState>();

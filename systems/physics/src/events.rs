@@ -62,8 +62,7 @@ pub struct TriggerExit {
 
 impl Contact {
     /// The same contact, as the other entity feels it.
-    #[must_use]
-    pub fn reversed(self) -> Self {
+    pub(crate) fn reversed(self) -> Self {
         Self { normal: Vec3::ZERO - self.normal, ..self }
     }
 }

@@ -28,7 +28,6 @@
 //! ```
 
 mod action;
-mod api;
 mod character;
 mod events;
 mod handlers;
@@ -38,6 +37,7 @@ mod query;
 mod rows;
 mod save;
 mod shapes;
+mod sim_physics;
 mod solver;
 mod state;
 mod step;
@@ -46,15 +46,15 @@ mod terrain;
 mod touches;
 mod wireframe;
 
-pub use action::BodyAction;
-pub use api::Physics;
+pub use action::{BodyAction, act};
 pub use events::{CollisionEnter, CollisionExit, Contact, TriggerEnter, TriggerExit};
-pub use limits::{MAX_LENGTH, MAX_QUANTITY, MAX_SPEED, MAX_TRIANGLES, MIN_LENGTH, MIN_MASS};
-pub use query::{Hit, MAX_VOLUME_SIZE, ShapeQuery, Volume};
+pub use limits::MAX_SPEED;
+pub use query::{Hit, ShapeQuery, Volume};
 pub use rows::{
     AxisMode, AxisRule, BodyType, Character, Collider, ColliderShape, CollisionLayer, CollisionLayers, Constraint,
-    ConstraintKind, EventMessage, JointAxis, MAX_LAYERS, RigidBody, When,
+    ConstraintKind, EventMessage, JointAxis, RigidBody, When,
 };
+pub use sim_physics::Physics;
 pub use step::step;
 pub use wireframe::wireframe;
 

@@ -1,6 +1,6 @@
 //! Rays, shape casts and overlaps.
 
-use std::cell::Cell;
+use std::{cell::Cell, fmt};
 
 use glam::{Quat, Vec3};
 use hecs::Entity;
@@ -28,7 +28,7 @@ use crate::{
 };
 
 /// The largest extent of a [`Volume`], in metres.
-pub const MAX_VOLUME_SIZE: f32 = 512.0;
+const MAX_VOLUME_SIZE: f32 = 512.0;
 
 const BLOCK: Cuboid = Cuboid { half_extents: Vec3::splat(0.5) };
 
@@ -46,7 +46,7 @@ pub struct Hit {
     pub distance: f32,
 }
 
-/// A shape to ask about. Sizes are in metres.
+/// A shape to ask about. Sizes are in metres, up to 512.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Volume {
@@ -95,6 +95,13 @@ impl Volume {
     }
 }
 
+impl fmt::Debug for ShapeQuery<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ignored, triggers, .. } = self;
+        f.debug_struct("ShapeQuery").field("ignored", ignored).field("triggers", triggers).finish_non_exhaustive()
+    }
+}
+
 impl<'a> ShapeQuery<'a> {
     pub(crate) fn new(sim: &'a Sim) -> Self {
         Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true, mistake: None }
@@ -123,6 +130,7 @@ impl<'a> ShapeQuery<'a> {
     }
 
     /// Puts a bad number's error in `mistake`, and does not report it.
+    #[doc(hidden)]
     pub fn keeping_mistakes(self, mistake: &'a Cell<Option<Diagnostic>>) -> Self {
         Self { mistake: Some(mistake), ..self }
     }

@@ -8,7 +8,7 @@ use tickstone_sim::{Diagnostic, Message, Severity, Sim, suggestion};
 
 use super::{Animation, Play, play_animation};
 
-/// The state machine of an ANIMATOR row.
+/// The state machine of an ANIMATOR row; a component.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Animator {
     graph: Arc<Graph>,
@@ -108,12 +108,12 @@ impl Animator {
     }
 
     /// A parameter's value. True, and a trigger that is set, are 1.
-    pub fn get(&self, parameter: &str) -> Result<f32, Diagnostic> {
+    pub fn parameter(&self, parameter: &str) -> Result<f32, Diagnostic> {
         self.place_of(parameter).map(|place| self.values[place])
     }
 
     /// Sets a parameter. A trigger stays set until a transition uses it.
-    pub fn set(&mut self, parameter: &str, value: f32) -> Result<(), Diagnostic> {
+    pub fn set_parameter(&mut self, parameter: &str, value: f32) -> Result<(), Diagnostic> {
         self.place_of(parameter).map(|place| self.values[place] = value)
     }
 

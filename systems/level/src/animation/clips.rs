@@ -34,7 +34,6 @@ pub(crate) fn bind_nodes(sim: &mut Sim, file: &Arc<str>, model: &Model, entity_o
     }
 }
 
-/// The names of the clips that move `entity` or something below it. A clip with no name goes by its number, from 0.
 pub fn animation_clips(sim: &Sim, entity: Entity) -> Vec<Arc<str>> {
     Cast::below(sim, entity).iter().flat_map(|cast| cast.clips().map(|clip| cast.name_of(clip))).collect()
 }

@@ -13,8 +13,10 @@ use super::pose::{Layer, Poser};
 /// The most clips mixed at once. Starting another cuts the oldest off.
 const MAX_TRACKS: usize = 4;
 
-/// The clip that an entity plays, with those that are fading out. Start one with [`play_animation`].
+/// The clip that an entity plays, with those that are fading out. Start one with
+/// [`play_animation`](crate::SimLevel::play_animation).
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Animation {
     /// Multiplies the rate of every clip. 0 holds the pose, and below 0 plays backwards.
     pub speed: f32,
@@ -75,12 +77,14 @@ impl Play {
     }
 
     /// The same, stopping at the clip's end.
+    #[must_use]
     pub fn once(self) -> Self {
         Self { looping: Some(false), ..self }
     }
 
     /// The same, at another rate.
-    pub fn at_speed(self, speed: f32) -> Self {
+    #[must_use]
+    pub fn with_speed(self, speed: f32) -> Self {
         Self { speed, ..self }
     }
 }
@@ -93,8 +97,8 @@ impl Default for Animation {
 
 impl Animation {
     /// The name of the clip that was started last, finished or not.
-    pub fn clip(&self) -> Option<&Arc<str>> {
-        self.tracks.last().map(|track| &track.clip.name)
+    pub fn clip(&self) -> Option<&str> {
+        self.tracks.last().map(|track| &*track.clip.name)
     }
 
     /// Seconds into that clip.
@@ -124,25 +128,22 @@ impl Animation {
     }
 
     /// Stops, and leaves the nodes where they are.
-    pub fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.tracks.clear();
     }
 
     /// Changes the entity's animation, starting from the defaults if it has none.
-    pub fn edit<R>(sim: &mut Sim, entity: Entity, change: impl FnOnce(&mut Self) -> R) -> R {
+    pub(crate) fn edit(sim: &mut Sim, entity: Entity, change: impl FnOnce(&mut Self)) {
         if let Ok(animation) = sim.world.query_one_mut::<&mut Self>(entity) {
             return change(animation);
         }
         let mut animation = Self::default();
-        let result = change(&mut animation);
+        change(&mut animation);
         let _ = sim.world.insert_one(entity, animation);
-        result
     }
 }
 
-/// Starts a clip of the model at or below `entity`: the one with this name, or else the first whose name contains it.
-///
-/// Whatever the clip before moved and this one does not goes back to the model's rest pose.
+/// See [`SimLevel::play_animation`](crate::SimLevel::play_animation).
 pub fn play_animation(sim: &mut Sim, entity: Entity, clip: &str, play: Play) -> Result<(), Diagnostic> {
     let Play { fade, speed, looping } = play;
     if !(fade >= 0.0 && fade.is_finite() && speed.is_finite()) {
@@ -203,7 +204,7 @@ pub fn animate(sim: &mut Sim) {
         let hidden = tracks.iter().rposition(|track| track.weight() == 1.0).unwrap_or(0);
         tracks.drain(..hidden);
         if was_playing && !animation.is_playing() {
-            finished.extend(animation.clip().map(|clip| AnimationFinished { entity, clip: clip.clone() }));
+            finished.extend(animation.tracks.last().map(|it| AnimationFinished { entity, clip: it.clip.name.clone() }));
         }
     }
     finished.into_iter().for_each(|event| sim.emit(event));

@@ -116,7 +116,7 @@ fn a_clip_played_once_ends_on_its_last_tick_and_lets_go() {
     for (speed, end) in [(1.0, 6.0), (-1.0, 0.0)] {
         let mut sim = game();
         let [holder, arm, _] = place(&mut sim);
-        play_animation(&mut sim, holder, "Slide", Play::default().once().at_speed(speed)).unwrap();
+        play_animation(&mut sim, holder, "Slide", Play::default().once().with_speed(speed)).unwrap();
         run(&mut sim, 59);
         assert_eq!(sim.events::<AnimationFinished>(), []);
         run(&mut sim, 1);
@@ -213,8 +213,8 @@ fn an_animator_leaves_a_state_when_all_of_a_transitions_conditions_hold() {
            {"from": "Lift", "to": "Slide", "conditions": [{"kind": "message", "message": "back"}]},
            {"from": "Slide", "to": "hop", "conditions": [{"kind": "input", "action": "Jump", "phase": "pressed"}]}"#,
     );
-    assert_eq!(sim.get::<Animator>(holder).unwrap().get("pace"), Ok(0.5));
-    sim.world.get::<&mut Animator>(holder).unwrap().set("pace", 2.0).unwrap();
+    assert_eq!(sim.get::<Animator>(holder).unwrap().parameter("pace"), Ok(0.5));
+    sim.world.get::<&mut Animator>(holder).unwrap().set_parameter("pace", 2.0).unwrap();
     assert_eq!([15, 15].map(|ticks| state_after(&mut sim, ticks)), ["Slide", "Lift"]);
     assert_at(&sim, arm, [3.0 * 0.75, 0.5 * 0.25, 0.0]);
     sim.emit(tickstone_sim::Message::new(holder, "back"));
@@ -231,7 +231,7 @@ fn a_trigger_is_used_once_and_a_clip_finishes_when_it_has_run_through() {
            {"from": "hop", "to": "Lift", "conditions": [{"kind": "clipFinished"}]},
            {"from": "Lift", "to": "Slide", "conditions": [{"kind": "clipFinished"}]}"#,
     );
-    sim.world.get::<&mut Animator>(holder).unwrap().set("leap", 1.0).unwrap();
+    sim.world.get::<&mut Animator>(holder).unwrap().set_parameter("leap", 1.0).unwrap();
     assert_eq!([30, 1, 58, 3, 99].map(|ticks| state_after(&mut sim, ticks)), ["hop", "Lift", "Lift", "Slide", "Slide"]);
 }
 

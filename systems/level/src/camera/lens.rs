@@ -6,13 +6,14 @@ use glam::Mat4;
 use glam::camera::rh::proj::opengl;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Identity, Sim};
+use tickstone_sim::{Diagnostic, Identity, Sim};
 
 use crate::{DEFAULT_LAYER_MASK, is_visible};
 
 /// How a camera flattens the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum Projection {
     /// Distant things are smaller.
     #[default]
@@ -39,9 +40,21 @@ pub struct Camera {
     pub layer_mask: u32,
     /// The player whose view this is, and whose input steers it. `None` serves every player.
     pub player: Option<u8>,
-    /// The visible camera with the highest priority is active. See [`activate_camera`].
+    /// The visible camera with the highest priority is active. See
+    /// [`activate_camera`](crate::SimLevel::activate_camera).
     pub priority: i32,
 }
+
+crate::look::with_fields!(Camera {
+    with_projection(projection: Projection),
+    with_fov(fov: f32),
+    with_ortho_scale(ortho_scale: f32),
+    with_clip_start(clip_start: f32),
+    with_clip_end(clip_end: f32),
+    with_layer_mask(layer_mask: u32),
+    with_player(player: u8),
+    with_priority(priority: i32),
+});
 
 impl Default for Camera {
     fn default() -> Self {
@@ -72,8 +85,7 @@ impl Camera {
     }
 }
 
-/// The camera through which `player` sees the game: one of their own before a shared one, then by priority, then the
-/// oldest. Hidden cameras are passed over. Pass 0 in a game for one.
+/// See [`SimLevel::active_camera`](crate::SimLevel::active_camera).
 pub fn active_camera(sim: &Sim, player: usize) -> Option<Entity> {
     let mut cameras = sim.world.query::<(Entity, &Camera, Option<&Identity>)>();
     let usable = cameras.iter().filter(|(entity, camera, _)| {
@@ -86,18 +98,20 @@ pub fn active_camera(sim: &Sim, player: usize) -> Option<Entity> {
     best.map(|(entity, ..)| entity)
 }
 
-/// The entity that holds the [`Camera`] of `entity`: itself, or else the first below it, where exporters may put it.
+/// See [`SimLevel::lens_of`](crate::SimLevel::lens_of).
 pub fn lens_of(sim: &Sim, entity: Entity) -> Option<Entity> {
     crate::holder_of::<Camera>(sim, entity)
 }
 
-/// Gives the camera of `entity` a priority above every other's. Returns whether it has a camera.
-pub fn activate_camera(sim: &mut Sim, entity: Entity) -> bool {
-    let Some(lens) = lens_of(sim, entity) else { return false };
+pub fn activate_camera(sim: &mut Sim, entity: Entity) -> Result<(), Diagnostic> {
+    let lens = lens_of(sim, entity).ok_or_else(|| {
+        Diagnostic::error(format!("entity {} has no camera", sim.label(entity)))
+            .help("give it a `camera` block in the level")
+    })?;
     let others = sim.world.query_mut::<(Entity, &Camera)>().into_iter().filter(|(other, _)| *other != lens);
     let highest = others.map(|(_, camera)| camera.priority).max().unwrap_or(0);
     if let Ok(camera) = sim.world.query_one_mut::<&mut Camera>(lens) {
         camera.priority = camera.priority.max(highest.saturating_add(1));
     }
-    true
+    Ok(())
 }

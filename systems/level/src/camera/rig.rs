@@ -82,12 +82,10 @@ pub(super) fn place_lens(sim: &Sim, entity: Entity, lens: Entity, view: Transfor
     }
 }
 
-/// The entity that the rig of `camera` follows or circles.
 pub fn camera_target(sim: &Sim, camera: Entity) -> Option<Entity> {
     sim.world.get::<&Rig>(camera).ok()?.target.filter(|&target| sim.is_alive(target))
 }
 
-/// Makes an ARC or FOLLOW rig keep to another entity, at the offset that it has now. `None` leaves it where it is.
 pub fn set_camera_target(sim: &mut Sim, camera: Entity, target: Option<Entity>) -> Result<(), Diagnostic> {
     let position = target.map(|target| sim.world_position(target));
     edit(sim, camera, |rig| {
@@ -98,7 +96,6 @@ pub fn set_camera_target(sim: &mut Sim, camera: Entity, target: Option<Entity>) 
     })
 }
 
-/// Lets the player steer the rig of `camera`, or stops them: its `attachControl`.
 pub fn set_camera_controlled(sim: &mut Sim, camera: Entity, controlled: bool) -> Result<(), Diagnostic> {
     edit(sim, camera, |rig| rig.controls.attached = controlled)
 }

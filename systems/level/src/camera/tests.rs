@@ -58,7 +58,7 @@ fn the_first_camera_is_active_unless_one_is_marked() {
     assert_eq!(active_camera(&sim, 0), Some(first));
     [marked, also_marked].into_iter().for_each(|camera| apply_camera(&mut sim, camera, row(r#"{"active": true}"#)));
     assert_eq!(active_camera(&sim, 0), Some(marked));
-    activate_camera(&mut sim, second);
+    activate_camera(&mut sim, second).unwrap();
     assert_eq!(active_camera(&sim, 0), Some(second));
 }
 

@@ -14,8 +14,7 @@ pub(crate) use defaults::add_defaults;
 pub use defaults::{add_bounds, scene_bounds};
 pub(crate) use lights::apply_light;
 pub(crate) use settings::{FOREIGN_FIELDS, files_of as files_of_settings, set_input_maps};
-pub use spawn::owned_meshes;
-pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, spawn_parts};
+pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, owned_meshes, spawn_parts};
 
 use crate::plan::{MAX_ENTITIES, Part, Staged, too_many_entities};
 use crate::{animation, camera, rows};

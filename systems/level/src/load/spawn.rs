@@ -126,7 +126,7 @@ pub(crate) fn own_nodes(sim: &Sim, owner: Entity) -> Vec<Entity> {
 }
 
 /// The entities whose meshes belong to `owner`: itself and those below it, down to the next entity that has an id.
-pub fn owned_meshes(sim: &Sim, owner: Entity) -> Vec<Entity> {
+pub(crate) fn owned_meshes(sim: &Sim, owner: Entity) -> Vec<Entity> {
     own_nodes(sim, owner).into_iter().filter(|&node| sim.world.satisfies::<&MeshRef>(node)).collect()
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// Tints, saturation and exposure by brightness.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ColorCurves {
     /// Whether the effect is applied.
     pub enabled: bool,

@@ -8,11 +8,12 @@ use tickstone_sim::Sim;
 /// Lux for each unit of a sun's energy, as in Blender's glTF exporter.
 pub const LUX_PER_SUN_UNIT: f32 = 683.0;
 /// Candela for each watt of a point or spot lamp, as in Blender's glTF exporter.
-pub const CANDELA_PER_WATT: f32 = LUX_PER_SUN_UNIT / (4.0 * std::f32::consts::PI);
+const CANDELA_PER_WATT: f32 = LUX_PER_SUN_UNIT / (4.0 * std::f32::consts::PI);
 
 /// The shape of a lamp's light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum LightKind {
     /// Shines in every direction.
     #[default]
@@ -23,7 +24,7 @@ pub enum LightKind {
     Spot,
 }
 
-/// A lamp at this entity's world transform. It is dark while [`is_visible`](crate::is_visible) is false.
+/// A lamp at this entity's world transform. It is dark while [`is_visible`](crate::SimLevel::is_visible) is false.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Light {
@@ -51,6 +52,18 @@ pub struct Light {
     /// How its shadows are drawn.
     pub shadow: ShadowSettings,
 }
+
+super::with_fields!(Light {
+    with_kind(kind: LightKind),
+    with_color(color: Vec3),
+    with_energy(energy: f32),
+    with_range(range: f32),
+    with_spot_size(spot_size: f32),
+    with_spot_blend(spot_blend: f32),
+    with_cluster(cluster: bool),
+    with_cast_shadows(cast_shadows: bool),
+    with_shadow(shadow: ShadowSettings),
+});
 
 impl Default for Light {
     fn default() -> Self {
@@ -87,18 +100,20 @@ impl Light {
     }
 
     /// The angles, in radians from the axis, at which a spot starts to fade and has faded.
+    #[doc(hidden)]
     pub fn cone_half_angles(&self) -> (f32, f32) {
         let outer = self.spot_size / 2.0;
         (outer * (1.0 - self.spot_blend.clamp(0.0, 1.0)), outer)
     }
 
     /// The softness of PCSS shadows, 0 to 1.
+    #[doc(hidden)]
     pub fn shadow_softness(&self) -> f32 {
         (self.sun_angle / std::f32::consts::FRAC_PI_4).clamp(0.0, 1.0)
     }
 }
 
-/// The entity that holds the [`Light`] of `entity`: itself, or else the first below it, where exporters may put it.
+/// See [`SimLevel::lamp_of`](crate::SimLevel::lamp_of).
 pub fn lamp_of(sim: &Sim, entity: Entity) -> Option<Entity> {
     crate::holder_of::<Light>(sim, entity)
 }
@@ -150,6 +165,11 @@ pub struct ShadowSettings {
     pub frustum_edge_falloff: f32,
 }
 
+super::with_fields!(ShadowSettings {
+    with_map_size(map_size: u32),
+    with_filter(filter: ShadowFilter),
+});
+
 impl Default for ShadowSettings {
     fn default() -> Self {
         Self {
@@ -168,6 +188,7 @@ impl Default for ShadowSettings {
 
 impl ShadowSettings {
     /// Texels along a side, with the default filled in.
+    #[doc(hidden)]
     pub fn resolution(&self) -> u32 {
         if self.map_size == 0 { 1024 } else { self.map_size }
     }

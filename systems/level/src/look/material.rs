@@ -22,6 +22,14 @@ pub struct Surface {
     pub unlit: Option<bool>,
 }
 
+super::with_fields!(Surface {
+    with_color(color: Vec4),
+    with_metallic(metallic: f32),
+    with_roughness(roughness: f32),
+    with_emissive(emissive: Vec3),
+    with_unlit(unlit: bool),
+});
+
 /// Replaces every glTF material called `name` with a material file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -1,5 +1,6 @@
 //! Plain data that says how a scene looks. The renderer reads it; nothing here needs a device.
 
+mod builders;
 mod color;
 mod curves;
 mod light;
@@ -11,9 +12,10 @@ mod probe;
 mod settings;
 mod visibility;
 
+pub(crate) use builders::with_fields;
 pub(crate) use color::color;
 pub use curves::ColorCurves;
-pub use light::{CANDELA_PER_WATT, LUX_PER_SUN_UNIT, Light, LightKind, ShadowFilter, ShadowSettings, lamp_of};
+pub use light::{LUX_PER_SUN_UNIT, Light, LightKind, ShadowFilter, ShadowSettings, lamp_of};
 pub use lod::{Lod, LodLevel};
 pub use material::{ColorStep, GradientOverride, InputOverride, MaterialOverride, Rgb, Surface, TextureOverride};
 pub use pose::{MorphWeights, Skeleton};

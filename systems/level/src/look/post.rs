@@ -22,6 +22,7 @@ pub enum ToneMapping {
 #[serde(default, rename_all = "camelCase")]
 pub struct PostProcessing {
     /// Accepted for the exporter's sake: each effect has its own switch.
+    #[doc(hidden)]
     pub default_pipeline: bool,
     /// Smooths edges after drawing.
     pub fxaa: bool,
@@ -59,6 +60,12 @@ pub struct PostProcessing {
     pub color_curves: ColorCurves,
 }
 
+super::with_fields!(PostProcessing {
+    with_fxaa(fxaa: bool),
+    with_tone_mapping(tone_mapping: bool),
+    with_tone_mapping_type(tone_mapping_type: ToneMapping),
+});
+
 impl Default for PostProcessing {
     fn default() -> Self {
         Self {
@@ -87,6 +94,7 @@ impl Default for PostProcessing {
 /// Screen-space ambient occlusion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Ssao {
     /// Metres searched around a pixel.
     pub radius: f32,
@@ -107,6 +115,7 @@ impl Default for Ssao {
 /// A halo around bright areas.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Bloom {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -129,6 +138,7 @@ impl Default for Bloom {
 /// Stronger edges.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Sharpen {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -147,6 +157,7 @@ impl Default for Sharpen {
 /// Blur away from the focus.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct DepthOfField {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -169,6 +180,7 @@ impl Default for DepthOfField {
 /// Colour fringes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ChromaticAberration {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -191,6 +203,7 @@ impl Default for ChromaticAberration {
 /// Film grain.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Grain {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -209,6 +222,7 @@ impl Default for Grain {
 /// A halo around emissive surfaces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Glow {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -227,6 +241,7 @@ impl Default for Glow {
 /// Darker corners.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Vignette {
     /// Whether the effect is applied.
     pub enabled: bool,
@@ -255,3 +270,8 @@ pub struct ColorGrading {
     /// A `.3dl`, `.cube` or `.png` table, relative to the game's root.
     pub file: Option<String>,
 }
+
+super::with_fields!(ColorGrading {
+    with_enabled(enabled: bool),
+    with_file(file: String),
+});

@@ -8,6 +8,7 @@ use super::{MaterialOverride, PostProcessing};
 /// The drawing settings of the current scene; a resource. Paths are relative to the game's root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct SceneSettings {
     /// The linear colour behind everything.
     #[serde(deserialize_with = "super::color")]
@@ -30,6 +31,7 @@ pub struct SceneSettings {
     /// Effects on the finished picture. `None` leaves the default look, which is close to Blender's.
     pub post_processing: Option<PostProcessing>,
     /// The manifest's material overrides, and those of its assemblies.
+    #[doc(hidden)]
     pub materials: Vec<MaterialOverride>,
     /// Whether debug drawing, such as collider wireframes, is allowed.
     pub debug: bool,
@@ -73,6 +75,12 @@ pub struct Environment {
     #[serde(deserialize_with = "super::color")]
     pub skybox_color: Option<Vec3>,
 }
+
+super::with_fields!(Environment {
+    with_file(file: String),
+    with_intensity(intensity: f32),
+    with_create_skybox(create_skybox: bool),
+});
 
 impl Default for Environment {
     fn default() -> Self {
@@ -118,6 +126,14 @@ pub struct Fog {
     pub end: f32,
 }
 
+super::with_fields!(Fog {
+    with_mode(mode: FogMode),
+    with_color(color: Vec3),
+    with_density(density: f32),
+    with_start(start: f32),
+    with_end(end: f32),
+});
+
 impl Default for Fog {
     fn default() -> Self {
         Self { mode: FogMode::Exp2, color: vec3(0.5, 0.6, 0.7), density: 0.01, start: 10.0, end: 100.0 }
@@ -128,11 +144,12 @@ impl Default for Fog {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Atmosphere {
-    /// The id of the entity whose lamp is the sun (see [`lamp_of`](crate::lamp_of)); `None` takes the first sun.
+    /// The id of the entity whose lamp is the sun (see [`lamp_of`](crate::SimLevel::lamp_of)); `None` takes the first sun.
     pub sun_light_id: Option<String>,
     /// Sets the sun's strength to pi.
     pub pbr_sun_intensity: bool,
     /// Allows look-up tables.
+    #[doc(hidden)]
     pub use_luts: bool,
     /// Multiplies light that is scattered more than once.
     pub multi_scattering_intensity: f32,
@@ -142,12 +159,18 @@ pub struct Atmosphere {
     #[serde(deserialize_with = "super::color")]
     pub ground_albedo: Vec3,
     /// Accepted for the exporter's sake: light is always linear.
+    #[doc(hidden)]
     pub is_linear_space_light: bool,
     /// Accepted for the exporter's sake: composition is always linear.
+    #[doc(hidden)]
     pub is_linear_space_composition: bool,
     /// The planet and its air.
     pub physical: Air,
 }
+
+super::with_fields!(Atmosphere {
+    with_ground_albedo(ground_albedo: Vec3),
+});
 
 impl Default for Atmosphere {
     fn default() -> Self {
@@ -168,6 +191,7 @@ impl Default for Atmosphere {
 /// The physical make-up of an atmosphere; Earth's by default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Air {
     /// Rayleigh scattering at the ground, per metre.
     pub peak_rayleigh_scattering: Vec3,

@@ -40,9 +40,16 @@ pub struct Drawing {
     pub cast_shadows: bool,
     /// The rendering group, 0 to 3. Higher groups are drawn later, over lower ones.
     pub group: u8,
-    /// It is drawn by the cameras whose mask shares a bit with this one.
+    /// It is drawn by the cameras whose mask shares a bit with this one. The default has the lowest 28 bits.
     pub layer_mask: u32,
 }
+
+super::with_fields!(Drawing {
+    with_drawn(drawn: bool),
+    with_cast_shadows(cast_shadows: bool),
+    with_group(group: u8),
+    with_layer_mask(layer_mask: u32),
+});
 
 impl Default for Drawing {
     fn default() -> Self {
@@ -52,12 +59,13 @@ impl Default for Drawing {
 
 impl Drawing {
     /// The entity's settings, or the defaults.
+    #[doc(hidden)]
     pub fn of(world: &World, entity: Entity) -> Self {
         world.get::<&Self>(entity).map(|drawing| *drawing).unwrap_or_default()
     }
 
     /// Changes the entity's settings, starting from the defaults if it has none.
-    pub fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut Self)) {
+    pub(crate) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut Self)) {
         let mut drawing = Self::of(world, entity);
         change(&mut drawing);
         world.insert_one(entity, drawing).ok();

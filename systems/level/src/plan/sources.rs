@@ -28,7 +28,7 @@ pub fn add_importer(registry: &mut Registry, accepts: Accepts, import: Import) {
     registry.service(sources);
 }
 
-/// Replaces the way in which an assembly's name leads to its file.
+/// Replaces the way in which an assembly's name leads to its file. Call it in `Game::register`.
 ///
 /// `resolve` gets the name as it was written, and gives a path from the game's root or a URL. Where it gives `None`,
 /// the name is a path as usual. It must give the same answer every time.

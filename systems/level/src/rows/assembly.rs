@@ -59,7 +59,7 @@ impl AssemblyRows {
             let problem = Diagnostic::error(format!("a cycle of assemblies: \"{file}\" keeps leading to more"));
             return Err(problem.help("see that none of its rows names it again"));
         }
-        let staged = Assembly::new(&file).in_folder(row.folder()).overrides(fields.overrides).stage(sim)?;
+        let staged = Assembly::new(&file).in_folder(row.folder()).with_overrides(fields.overrides).stage(sim)?;
         self.depth.update(|depth| depth + 1);
         let tops = commit(sim, &staged, Role::Assembly(Some(entity)));
         self.depth.update(|depth| depth - 1);

@@ -40,10 +40,7 @@ pub(crate) fn register(registry: &mut Registry) {
     reload::register(registry);
 }
 
-/// Loads a scene now, between ticks, in place of the one that is running. Its scripts start in the next tick.
-///
-/// `name` is one from [`add_scene`], or the path or URL of a manifest, a model or a voxel world. Warnings are
-/// [reported](Sim::report). If the files are refused, the running scene stays; if a row is, none is left.
+/// See [`SimLevel::load_level`](crate::SimLevel::load_level).
 pub fn load_level(sim: &mut Sim, name: &str) -> Result<(), Diagnostic> {
     let queue = SceneQueue::begin(sim, own_loader(sim), Request { name: name.into(), ..Request::default() });
     replace_scene(sim, queue)
@@ -78,16 +75,14 @@ impl LevelLoad {
     }
 }
 
-/// Like [`load_level`], for a manifest in memory. `path` names it in messages, and its paths start from that folder.
-pub fn load_manifest(sim: &mut Sim, path: &str, manifest: Value) -> Result<(), Diagnostic> {
+pub(crate) fn load_manifest(sim: &mut Sim, path: &str, manifest: Value) -> Result<(), Diagnostic> {
     let own_path = path::normalise(path).into_owned();
     let mut queue = SceneQueue::empty(sim, own_loader(sim), Request { name: path.into(), ..Request::default() });
     queue.stage(path, move |assets, _| Plan::of_value(assets, &own_path, manifest).map(Arc::new));
     replace_scene(sim, queue)
 }
 
-/// Removes the running scene now, between ticks, and frees its files. Persistent entities stay.
-pub fn unload_level(sim: &mut Sim) {
+pub(crate) fn unload_level(sim: &mut Sim) {
     let files = files_in_use(sim);
     // The second time is for what `on_destroy` has made.
     (0..2).for_each(|_| remove_scene(sim));
@@ -116,16 +111,14 @@ pub fn check_loaded(sim: &Sim) -> Vec<Diagnostic> {
 struct Checks(Vec<fn(&Sim) -> Vec<Diagnostic>>);
 
 /// Has [`check_level`] also report what `check` finds in the loaded level.
-pub fn add_check(registry: &mut tickstone_sim::Registry, check: fn(&Sim) -> Vec<Diagnostic>) {
+pub fn add_check(registry: &mut Registry, check: fn(&Sim) -> Vec<Diagnostic>) {
     let mut checks = registry.get_service::<Checks>().as_deref().cloned().unwrap_or_default();
     checks.0.push(check);
     registry.service(checks);
 }
 
-/// Asks for another scene, by its name or by its level's path from the game's root. `args` becomes [`Scene::args`].
-///
-/// The running scene is removed at the end of this tick, and the new one starts when it has loaded: with no window, on
-/// the next tick. A change that is asked for meanwhile waits until then. It fails if there is no such scene.
+/// Like [`SimLevel::change_scene`](crate::SimLevel::change_scene), with a path from the game's root. It fails if there
+/// is no such scene.
 pub fn change_scene(sim: &mut Sim, name: &str, args: Value) -> Result<(), Diagnostic> {
     let (assets, names) = (sim.service::<Assets>(), scene_names(sim.registry()));
     let level = Sources::level_path(&assets, path::normalise(name).into_owned());

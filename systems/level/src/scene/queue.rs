@@ -1,6 +1,7 @@
 //! What a scene asks to have done before it starts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -47,6 +48,12 @@ pub struct SceneQueue {
     has_tasks: bool,
 }
 
+impl fmt::Debug for SceneQueue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SceneQueue").field("name", &self.request.name).finish_non_exhaustive()
+    }
+}
+
 impl SceneQueue {
     /// Where the scene's tasks go. The scene starts when they have all finished, well or badly.
     pub fn loader(&self) -> &Loader {
@@ -58,7 +65,7 @@ impl SceneQueue {
         &self.request.args
     }
 
-    /// Makes this the scene's level, and queues its files.
+    /// Makes this, a path from the game's root, the scene's level, and queues its files.
     pub fn level(&mut self, path: &str) -> &mut Self {
         let (named, text) = (path::normalise(path).into_owned(), self.request.text.clone());
         self.stage(path, move |assets, sources| {

@@ -29,9 +29,7 @@ pub fn scene_loader(sim: &Sim) -> Loader {
     sim.service::<Staging>().scene_loader.get_or_init(|| Loader::new(Assets::clone(&sim.service()))).clone()
 }
 
-/// The loader that a window runs in every frame, beside the game. With no window, call its `finish`.
-///
-/// When its tasks end is not recorded, so use it to have files ready, and never let the simulation ask how it is doing.
+/// See [`SimLevel::background_loader`](crate::SimLevel::background_loader).
 pub fn background_loader(sim: &Sim) -> Loader {
     sim.service::<Staging>().background.get_or_init(|| Loader::background(Assets::clone(&sim.service()))).clone()
 }

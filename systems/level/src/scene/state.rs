@@ -12,6 +12,7 @@ pub struct Persistent {}
 /// The scene that is running, and how far the next has loaded; a resource.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Scene {
     /// How many scenes have started. Nothing should be interpolated across a change.
     pub generation: u64,

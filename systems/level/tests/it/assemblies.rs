@@ -149,14 +149,14 @@ fn a_resolver_maps_names_to_files() {
 fn an_assembly_through_the_loader_arrives_on_the_tick_that_the_journal_says() {
     let start = || {
         let mut game = with_turret(&[]);
-        let root = instantiate_later(&mut game.sim, &Assembly::new("parts/turret.scene.json").at(Vec3::X)).unwrap();
+        let root = game.sim.instantiate_later(&Assembly::new("parts/turret.scene.json").at(Vec3::X)).unwrap();
         (game, root)
     };
     let (mut game, root) = start();
     let mut driver = SceneDriver::new(&game.sim);
     let mut journal = Vec::new();
     for tick in 0..4 {
-        assert!(is_awaited(&game.sim, root));
+        assert!(game.sim.is_awaited(root));
         if tick == 3 {
             driver.background().finish();
         }

@@ -201,7 +201,7 @@ fn lod_and_probe_rows_find_the_meshes_of_later_entities() {
 #[test]
 fn a_manifest_loads_from_memory_and_replaces_the_running_one() {
     let mut game = level(&[entity("old", "", "")]);
-    load_manifest(&mut game.sim, "made up", json(&manifest("", &[entity("new", "", "")]))).unwrap();
+    game.sim.load_manifest("made up", json(&manifest("", &[entity("new", "", "")]))).unwrap();
     assert_eq!(game.ids(), ["new"]);
     assert_eq!(game.sim.transform(game.find("new")).rotation, Quat::IDENTITY);
     assert!(load_level(&mut game.sim, "gone.scene.json").is_err());

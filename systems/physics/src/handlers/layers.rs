@@ -4,7 +4,7 @@ use hecs::Entity;
 use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, suggestion};
 
 use crate::{
-    CollisionLayer, CollisionLayers, MAX_LAYERS, limits,
+    CollisionLayer, CollisionLayers, limits,
     state::{EARTH_GRAVITY, PhysicsState},
 };
 
@@ -50,9 +50,8 @@ impl Handler for LayerRows {
 fn read_layers(sim: &Sim, row: &mut Row) -> Option<CollisionLayers> {
     let layers: CollisionLayers = row.parse(sim)?;
     let (count, matrix) = (layers.layers.len(), &layers.matrix);
-    if count > MAX_LAYERS {
-        let problem = Diagnostic::warning(format!("{count} collision layers are too many, so everything collides"));
-        row.report(sim, "layers", problem.help(format!("use at most {MAX_LAYERS}")));
+    if let Err(problem) = layers.check_count() {
+        row.report(sim, "layers", problem);
     } else if count > 0 && !matrix.is_empty() && (matrix.len() != count || matrix.iter().any(|row| row.len() != count))
     {
         let problem =

@@ -44,6 +44,18 @@ impl Character {
         Self { radius, height, ..Self::default() }
     }
 
+    /// The same character, which walks up and down steps of this many metres.
+    #[must_use]
+    pub fn with_step_height(self, step_height: f32) -> Self {
+        Self { step_height, ..self }
+    }
+
+    /// The same character, with gravity multiplied by this.
+    #[must_use]
+    pub fn with_gravity_scale(self, gravity_scale: f32) -> Self {
+        Self { gravity_scale, ..self }
+    }
+
     /// Half the distance between the centres of the caps.
     pub(crate) fn half_axis(&self) -> f32 {
         (self.height / 2.0 - self.radius).max(0.0)

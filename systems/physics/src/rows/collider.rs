@@ -72,6 +72,7 @@ pub struct EventMessage {
 /// The occasions for an [`EventMessage`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum When {
     /// A trigger and another shape begin to overlap.
     #[default]

@@ -104,6 +104,7 @@ pub enum JointAxis {
 /// What an [`AxisRule`] allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum AxisMode {
     /// Anything.
     Free,

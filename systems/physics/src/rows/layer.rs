@@ -2,9 +2,10 @@ use std::sync::Arc;
 
 use rapier3d::geometry::{Group, InteractionGroups, InteractionTestMode};
 use serde::{Deserialize, Serialize};
+use tickstone_sim::Diagnostic;
 
 /// With more layers than this, or with none, everything meets everything.
-pub const MAX_LAYERS: usize = 32;
+const MAX_LAYERS: usize = 32;
 
 pub(crate) const DEFAULT_LAYER: &str = "Default";
 
@@ -39,7 +40,7 @@ impl Default for CollisionLayer {
 #[serde(default)]
 #[non_exhaustive]
 pub struct CollisionLayers {
-    /// The names.
+    /// The names: 32 at most.
     pub layers: Vec<String>,
     /// Layers `i` and `j` meet unless `matrix[i][j]` or `matrix[j][i]` is false.
     pub matrix: Vec<Vec<bool>>,
@@ -69,6 +70,16 @@ impl CollisionLayers {
         self.matrix[first].resize(count, true);
         self.matrix[first][second] = false;
         self
+    }
+
+    /// Gives a warning if there are so many layers that none has any effect.
+    pub(crate) fn check_count(&self) -> Result<(), Diagnostic> {
+        let count = self.layers.len();
+        if count <= MAX_LAYERS {
+            return Ok(());
+        }
+        let problem = Diagnostic::warning(format!("{count} collision layers are too many, so everything collides"));
+        Err(problem.help(format!("use at most {MAX_LAYERS}")))
     }
 
     pub(crate) fn is_enabled(&self) -> bool {

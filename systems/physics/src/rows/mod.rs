@@ -10,5 +10,5 @@ pub use character::Character;
 pub use collider::{Collider, ColliderShape, EventMessage, When};
 pub use constraint::{AxisMode, AxisRule, Constraint, ConstraintKind, JointAxis};
 pub(crate) use layer::DEFAULT_LAYER;
-pub use layer::{CollisionLayer, CollisionLayers, MAX_LAYERS};
+pub use layer::{CollisionLayer, CollisionLayers};
 pub use rigid_body::{BodyType, RigidBody};

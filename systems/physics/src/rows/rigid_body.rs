@@ -38,6 +38,7 @@ pub struct RigidBody {
 /// What moves a [`RigidBody`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum BodyType {
     /// Gravity, forces and contacts. Changing its transform teleports it.
     #[default]

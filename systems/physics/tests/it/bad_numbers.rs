@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 use tickstone_physics::{
-    BodyAction, Character, Collider, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody, Volume,
+    BodyAction, Character, Collider, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody, Volume, act,
 };
 use tickstone_sim::Transform;
 
@@ -109,10 +109,10 @@ fn bad_pushes_and_queries_are_refused_and_huge_ones_are_capped() {
         on_body.chain(pushes.into_iter().chain(walks).map(move |action| (hero, action)))
     };
     for (entity, action) in actions(Vec3::NAN).chain(actions(Vec3::NEG_INFINITY)) {
-        assert!(sim.try_act(entity, action).is_err(), "{action:?}");
+        assert!(act(&mut sim, entity, action).is_err(), "{action:?}");
     }
     for (entity, action) in actions(Vec3::splat(1e12)).chain(actions(Vec3::splat(-1e12))) {
-        sim.try_act(entity, action).unwrap();
+        act(&mut sim, entity, action).unwrap();
         sim.run(2);
         assert!(sim.transform(entity).is_finite() && sim.velocity(entity).length() < 2.0 * MAX_SPEED, "{action:?}");
     }

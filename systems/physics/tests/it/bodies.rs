@@ -1,6 +1,6 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
-use tickstone_physics::{BodyAction, Physics};
+use tickstone_physics::{BodyAction, Physics, act};
 
 use crate::support::*;
 
@@ -197,7 +197,10 @@ fn a_collider_on_a_child_follows_its_moving_parent_without_shoving_it() {
 #[test]
 fn acting_on_the_wrong_kind_of_body_says_what_to_do() {
     let mut sim = level(json!([floor(), {"id": "ghost"}]));
-    let mut refusal = |id, action| sim.try_act(sim.entity(id), action).unwrap_err().to_string();
+    let mut refusal = |id, action| {
+        let entity = sim.entity(id);
+        act(&mut sim, entity, action).unwrap_err().to_string()
+    };
     mentions(&refusal("floor", BodyAction::SetVelocity(Vec3::X)), &["\"floor\"", "not dynamic", "DYNAMIC"]);
     mentions(&refusal("ghost", BodyAction::Wake), &["no body", "RIGIDBODY"]);
     mentions(&refusal("floor", BodyAction::Jump(1.0)), &["CHARACTER"]);
