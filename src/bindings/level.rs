@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use hecs::{Component, Entity};
-use tickstone_assets::path;
+use tickstone_assets::{MeshRef, path};
 use tickstone_level::{self as level, Assembly, Light, Persistent, Scene, SimLevel, Surface};
 use tickstone_script::{Api, Color, Fault, FilePath, Outcome, Val};
-use tickstone_sim::{Sim, Value};
+use tickstone_sim::{Children, Sim, Value};
 
 pub(super) fn bind(api: &mut Api) {
     bind_assemblies(api);
@@ -177,19 +177,31 @@ fn mark<T: Component + Default>(sim: &mut Sim, entity: Entity, on: bool) {
     }
 }
 
+/// The usual case, which needs no list of meshes. A script may colour an entity in every tick.
+fn is_lone_mesh(sim: &Sim, entity: Entity) -> bool {
+    sim.world.satisfies::<&MeshRef>(entity) && !sim.world.satisfies::<&Children>(entity)
+}
+
 fn surface(sim: &Sim, entity: Entity) -> Surface {
-    sim.meshes_of(entity).first().and_then(|&mesh| sim.get(mesh)).unwrap_or_default()
+    let first = if is_lone_mesh(sim, entity) { Some(entity) } else { sim.meshes_of(entity).first().copied() };
+    first.and_then(|mesh| sim.get(mesh)).unwrap_or_default()
 }
 
 fn paint(sim: &mut Sim, entity: Entity, change: impl Fn(&mut Surface)) -> Outcome<()> {
-    let meshes = sim.meshes_of(entity);
+    let listed;
+    let meshes = if is_lone_mesh(sim, entity) {
+        &[entity][..]
+    } else {
+        listed = sim.meshes_of(entity);
+        &listed
+    };
     if meshes.is_empty() {
         return Err(Fault::new(format!("entity {} has no mesh to colour", sim.label(entity))).help("give it a MODEL"));
     }
-    for mesh in meshes {
+    for &mesh in meshes {
         let mut surface = sim.get(mesh).unwrap_or_default();
         change(&mut surface);
-        let _ = sim.world.insert_one(mesh, surface);
+        sim.set(mesh, surface);
     }
     Ok(())
 }

@@ -41,8 +41,10 @@ fn tell(sim: &mut Sim, hook: &str, events: impl Iterator<Item = (Entity, Entity,
         let is_owed = owed == Some((entity, other));
         owed = (!is_owed && sim.is_alive(other)).then_some((other, entity));
         if has_hook(sim, entity, hook, 1 + usize::from(contact.is_some())) && (is_owed || sim.is_alive(entity)) {
-            let arguments: Vec<_> = [other.into_val()].into_iter().chain(contact.map(describe_contact)).collect();
-            call_last_hook(sim, entity, hook, &arguments);
+            match contact {
+                Some(contact) => call_last_hook(sim, entity, hook, &[other.into_val(), describe_contact(contact)]),
+                None => call_last_hook(sim, entity, hook, &[other.into_val()]),
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
+use tickstone::{Game, Launch, Session};
 
 use crate::support::{Project, entity, position, test_data};
 
@@ -156,4 +157,23 @@ fn the_yards_vane_turns_a_quarter_in_a_second() {
     assert!(
         [1.0, -1.0].iter().any(|way| turned.angle_between(Quat::from_rotation_y(way * 90_f32.to_radians())) < 0.05)
     );
+}
+
+#[test]
+fn a_cross_fade_and_a_following_camera_allocate_nothing() {
+    let script = r#"fn on_start() { this.entity.play_animation("Slide"); this.entity.play_animation("Rise", 100); }"#;
+    let project = level(script, "");
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    session.run(5).unwrap();
+    let sim = session.sim_mut();
+    let chase = sim.find("chase").unwrap();
+    let (start, before) = (sim.world_position(chase), crate::heap::allocations());
+    for _ in 0..20 {
+        tickstone_level::start_scene(sim);
+        tickstone_level::animate(sim);
+        tickstone_level::move_cameras(sim);
+        tickstone_level::leave_scene(sim);
+    }
+    assert_eq!(crate::heap::allocations(), before);
+    assert_ne!(sim.world_position(chase), start);
 }

@@ -184,3 +184,34 @@ fn the_yard_ends_as_blender_meant_it_to_and_passes_verify() {
     }
     project.run(&format!("verify {} --ticks 300", yard.display())).succeeds().says(&[dump["hash"].as_str().unwrap()]);
 }
+
+#[test]
+fn steps_with_a_walker_a_lift_and_blocks_allocate_nothing_of_their_own() {
+    let land = json!([{"type": "VOXELS", "fills": [{"from": [-9, 0, 10], "to": [9, 0, 19], "block": 1}]}]);
+    let entities = json!([
+        floor(),
+        {"id": "land", "name": "land", "components": land},
+        thing("hero", [0.0, 1.4, 14.0], [1.0; 3], json!([{"type": "CHARACTER"}])),
+        thing("lift", [5.0, 1.0, 0.0], [3.0, 0.2, 3.0], json!([{"type": "RIGIDBODY", "bodyType": "ANIMATED"}])),
+        thing("load", [5.0, 1.6, 0.0], [1.0; 3], json!([{"type": "RIGIDBODY"}])),
+    ]);
+    let project = project(entities, "");
+    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    session.run(30).unwrap();
+    let sim = session.sim_mut();
+    let [hero, lift, load] = ["hero", "lift", "load"].map(|id| sim.find(id).unwrap());
+    let mut allocations_in = |steps: u32| {
+        let before = crate::heap::allocations();
+        for step in 0..steps {
+            sim.walk(hero, Vec3::X * if step % 20 < 10 { 2.0 } else { -2.0 });
+            sim.world.query_one_mut::<&mut Transform>(lift).unwrap().position.y += 0.01;
+            tickstone_physics::step(sim);
+        }
+        crate::heap::allocations() - before
+    };
+    allocations_in(20);
+    // The queue of Rapier's threads takes a new block for every 63 steps.
+    let count = allocations_in(120);
+    assert!(count <= 2, "{count} allocations");
+    assert!(sim.is_grounded(hero) && sim.world_position(load).y > 2.9);
+}

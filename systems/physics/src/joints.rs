@@ -13,7 +13,7 @@ use tickstone_sim::StateHasher;
 
 use crate::{
     AxisMode, AxisRule, Constraint, JointAxis,
-    limits::{self, Invalid},
+    limits::{self, Invalid, MAX_QUANTITY},
     solver::{Shared, Solver},
 };
 
@@ -83,8 +83,16 @@ impl JointPlan {
         self.motor
             .iter()
             .try_for_each(|motor| limits::vector("motor", Vec3::new(motor.speed, motor.max_force, 0.0)))?;
-        let used = self.rules.iter().filter(|rule| matches!(rule.mode, AxisMode::Limited | AxisMode::Spring));
-        used.into_iter().try_for_each(|rule| limits::vector("limits", Vec3::new(rule.min, rule.max, 0.0)))
+        for rule in &self.rules {
+            if matches!(rule.mode, AxisMode::Limited | AxisMode::Spring) {
+                limits::within("min", rule.min, -MAX_QUANTITY, MAX_QUANTITY)?;
+                limits::within("max", rule.max, rule.min, MAX_QUANTITY)?;
+            }
+            if rule.mode == AxisMode::Spring {
+                limits::amount("stiffness", rule.stiffness).and(limits::amount("damping", rule.damping))?;
+            }
+        }
+        Ok(())
     }
 
     /// The pivot as the owner holds it, and as the target does.

@@ -89,7 +89,7 @@ fn carrier(sim: &Sim, entity: Entity) -> Option<Entity> {
     sim.ancestors(entity).find(|ancestor| bodies.get(ancestor).is_some_and(|body| body.kind() != Kind::Static))
 }
 
-pub(crate) fn refusal(sim: &Sim, entity: Entity, invalid: Invalid) -> Diagnostic {
+fn refusal(sim: &Sim, entity: Entity, invalid: Invalid) -> Diagnostic {
     Diagnostic::from(invalid).context(format!("entity {}", sim.label(entity)))
 }
 

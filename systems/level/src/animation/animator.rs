@@ -1,5 +1,6 @@
 //! A state machine that chooses an entity's clips.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -84,6 +85,9 @@ pub(super) enum Phase {
     Released,
 }
 
+/// The tick's messages, copied only if a transition asks about one.
+type Messages = OnceCell<Vec<Message>>;
+
 impl Default for State {
     fn default() -> Self {
         Self { id: "".into(), clip: "".into(), looping: true, speed: 1.0 }
@@ -128,7 +132,7 @@ impl Animator {
         })
     }
 
-    fn holds(&self, condition: &Condition, sim: &Sim, entity: Entity, messages: &[Message]) -> bool {
+    fn holds(&self, condition: &Condition, sim: &Sim, entity: Entity, messages: &Messages) -> bool {
         // Half a tick, so that rounding never costs a whole one.
         let has_lasted = |seconds: f32| (self.ticks as f32 + 0.5) * sim.time.dt >= seconds;
         match condition {
@@ -152,12 +156,14 @@ impl Animator {
                     Phase::Released => input.just_released(action),
                 }
             }
-            Condition::Message(name) => messages.iter().any(|it| it.target == Some(entity) && it.name == *name),
+            Condition::Message(name) => {
+                messages.get_or_init(|| sim.events()).iter().any(|it| it.target == Some(entity) && it.name == *name)
+            }
         }
     }
 
     /// Takes the first transition whose conditions all hold, and gives its fade.
-    fn step(&mut self, sim: &Sim, entity: Entity, messages: &[Message]) -> Option<f32> {
+    fn step(&mut self, sim: &Sim, entity: Entity, messages: &Messages) -> Option<f32> {
         let graph = self.graph.clone();
         let taken = graph.transitions.iter().find(|transition| {
             transition.from.map_or(transition.to != self.state, |from| from == self.state)
@@ -181,7 +187,7 @@ pub(super) fn step_animators(sim: &mut Sim) {
     if sim.world.query_mut::<&Animator>().into_iter().next().is_none() {
         return;
     }
-    let messages = sim.events::<Message>();
+    let messages = Messages::new();
     let changed: Vec<(Entity, f32)> = (sim.world.query::<(Entity, &mut Animator)>().iter())
         .filter_map(|(entity, animator)| Some((entity, animator.step(sim, entity, &messages)?)))
         .collect();

@@ -9,6 +9,8 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
+use std::cell::RefCell;
+
 use tickstone_sim::Registry;
 
 pub use animator::Animator;
@@ -23,5 +25,6 @@ pub(crate) fn register(registry: &mut Registry) {
         .internal_component::<Animation>("Animation")
         .internal_component::<Animator>("Animator")
         .event::<AnimationFinished>("AnimationFinished")
+        .service(RefCell::<pose::Poser>::default())
         .handler(rows::AnimatorRows);
 }

@@ -1,5 +1,6 @@
 //! What an entity is playing, and the system that advances it.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -192,7 +193,7 @@ impl Track {
 /// Advances every [`Animation`] by a tick, and poses its nodes. A finished clip leaves them free for others to move.
 pub fn animate(sim: &mut Sim) {
     step_animators(sim);
-    let (mut poser, mut finished) = (Poser::default(), Vec::new());
+    let (poser, mut finished) = (sim.service::<RefCell<Poser>>(), Vec::new());
     for (entity, animation) in sim.world.query::<(Entity, &mut Animation)>().iter() {
         let was_playing = animation.is_playing();
         let Animation { speed, tracks, .. } = animation;
@@ -200,7 +201,7 @@ pub fn animate(sim: &mut Sim) {
         let Some(model) = model_of(sim, &newest.clip.instance) else { continue };
         tracks.iter_mut().for_each(|track| track.advance(sim.time.dt, *speed));
         let layers = tracks.iter().map(|track| Layer { clip: &track.clip, time: track.time, weight: track.weight() });
-        poser.pose(&sim.world, &model, layers);
+        poser.borrow_mut().pose(&sim.world, &model, layers);
         let hidden = tracks.iter().rposition(|track| track.weight() == 1.0).unwrap_or(0);
         tracks.drain(..hidden);
         if was_playing && !animation.is_playing() {

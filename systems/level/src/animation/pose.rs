@@ -22,7 +22,7 @@ impl<'a> Layer<'a> {
     }
 }
 
-/// Room to work in. Only a cross-fade needs any.
+/// Room for cross-fades to work in. It holds nothing between calls, so one serves every tick as a service.
 #[derive(Default)]
 pub(super) struct Poser {
     /// For each node, a bit for each property that the layer being mixed has dealt with.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Value, suggestion};
+use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Value, ValuePath, suggestion};
 
 use super::animator::{Animator, Comparison, Condition, Graph, Parameter, Phase, State, Transition};
 use super::clips::BoundClip;
@@ -140,6 +140,18 @@ impl AnimatorRow {
         })
     }
 
+    fn check_vars(&self, sim: &Sim, row: &Row) {
+        let names = || self.parameters.iter().map(|known| &known.name);
+        for name in self.vars.keys().filter(|&name| names().all(|known| known != name)) {
+            let problem = Diagnostic::warning(format!("the animator has no parameter \"{name}\" to give a value"));
+            row.report(
+                sim,
+                ValuePath::from("vars").then(&**name),
+                problem.help(suggestion(name, "parameters", names())),
+            );
+        }
+    }
+
     fn start(self, sim: &mut Sim, entity: Entity) -> Result<(), Fault> {
         let transitions = self.transitions.iter().enumerate().map(|(index, row)| self.transition(index, row));
         let transitions = transitions.collect::<Result<_, _>>()?;
@@ -178,8 +190,9 @@ impl Handler for AnimatorRows {
                     "",
                     Diagnostic::warning("only an entity's first ANIMATOR counts").help("remove this one"),
                 );
-            } else if let Some(Err((field, problem))) = row.parse::<AnimatorRow>(sim).map(|it| it.start(sim, entity)) {
-                row.fail(sim, &*field, problem);
+            } else if let Some(fields) = row.parse::<AnimatorRow>(sim) {
+                fields.check_vars(sim, row);
+                fields.start(sim, entity).unwrap_or_else(|(field, problem)| row.fail(sim, &*field, problem));
             }
         }
     }

@@ -242,3 +242,14 @@ fn an_animator_that_names_an_unknown_state_warns_and_leaves_no_row() {
     assert!(!warning.is_error() && warning.to_string().contains("transitions[0].to"), "{warning}");
     assert!(warning.remedy().unwrap().contains("did you mean \"Lift\"") && sim.attachments(holder).rows().is_empty());
 }
+
+#[test]
+fn a_value_for_an_unknown_parameter_warns_and_the_animator_stays() {
+    let mut sim = game();
+    let [holder, ..] = place(&mut sim);
+    let json = r#"{"parameters": [{"name": "pace"}], "vars": {"pase": 2}, "states": [{"id": "Lift"}]}"#;
+    let fields = Document::parse("test.scene.json", json.as_bytes()).unwrap().value().clone();
+    sim.apply_rows([(holder, vec![Row::new("ANIMATOR", fields)])]);
+    assert!(sim.take_diagnostics()[0].remedy().unwrap().contains("did you mean \"pace\""));
+    assert_eq!(state_after(&mut sim, 1), "Lift");
+}

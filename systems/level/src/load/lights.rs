@@ -97,11 +97,16 @@ fn fault(light: &Light) -> Option<(&'static str, Diagnostic)> {
     let rules = [
         ("energy", light.energy, light.energy >= 0.0, "0 or more"),
         ("range", light.range, light.range >= 0.0, "metres above 0, or 0 to have it worked out"),
-        ("color", light.color.min_element(), light.color.min_element() >= 0.0, "numbers from 0 to 1"),
+        (
+            "color",
+            light.color.min_element(),
+            light.color.is_finite() && light.color.min_element() >= 0.0,
+            "numbers from 0 to 1",
+        ),
         ("spotSize", light.spot_size, is_cone, "the whole cone in radians, above 0 and up to 3.14"),
         ("spotBlend", light.spot_blend, (0.0..=1.0).contains(&light.spot_blend), "a number from 0 to 1"),
         ("shadow.mapSize", light.shadow.map_size as f32, light.shadow.map_size <= MAX_SHADOW_MAP, "up to 16384"),
     ];
-    let (field, value, _, wanted) = rules.into_iter().find(|&(_, _, holds, _)| !holds)?;
+    let (field, value, _, wanted) = rules.into_iter().find(|&(_, value, holds, _)| !(holds && value.is_finite()))?;
     Some((field, Diagnostic::error(format!("a light's {field} cannot be {value}")).help(format!("give {wanted}"))))
 }

@@ -16,14 +16,15 @@ pub(crate) use lights::apply_light;
 pub(crate) use settings::{FOREIGN_FIELDS, files_of as files_of_settings, set_input_maps};
 pub(crate) use spawn::{Role, note_owned_meshes, own_nodes, owned_meshes, spawn_parts};
 
-use crate::plan::{MAX_ENTITIES, Part, Staged, too_many_entities};
+use crate::plan::{Part, Staged, check_game_entities};
 use crate::{animation, camera, rows};
 
 /// Brings in a level or an assembly, and returns its top entities. If an error stops it, they are destroyed again.
 ///
 /// The manifest has been validated and its `.glb` read by now, and `on_start` follows in the script pipeline.
 pub(crate) fn commit(sim: &mut Sim, staged: &Staged, role: Role) -> Result<Vec<Entity>, Diagnostic> {
-    check_room(sim, staged.size)?;
+    let size = staged.tally.entities + rows::nodes_of_models(sim, staged);
+    check_room(sim, size).map_err(|problem| problem.in_file(&staged.top().plan.path))?;
     let mut tops = Vec::new();
     // A script that does not compile stops that script, and not the load.
     let is_a_scripts = |error: &Diagnostic| error.file().is_some_and(|file| file.to_lowercase().ends_with(".rhai"));
@@ -59,11 +60,11 @@ pub(crate) fn commit(sim: &mut Sim, staged: &Staged, role: Role) -> Result<Vec<E
 }
 
 pub(crate) fn check_room(sim: &Sim, added: usize) -> Result<(), Diagnostic> {
-    if sim.world.len() as usize + added > MAX_ENTITIES { Err(too_many_entities()) } else { Ok(()) }
+    check_game_entities(sim.world.len() as usize + added)
 }
 
-fn own(block: &Option<Row>, entity: Entity) -> Option<Row> {
-    block.clone().map(|block| block.of_entity(entity))
+fn own(block: &Option<Box<Row>>, entity: Entity) -> Option<Row> {
+    block.as_deref().cloned().map(|block| block.of_entity(entity))
 }
 
 fn report_plans(sim: &Sim, staged: &Staged) {
@@ -100,7 +101,7 @@ impl<'a> Spawned<'a> {
         for (index, (instance, entities)) in staged.instances.iter().zip(entities).enumerate() {
             for (place, (part, entity)) in instance.parts.iter().zip(entities).enumerate() {
                 let Some(entity) = entity.filter(|_| part.is_authored) else { continue };
-                let mut own = part.rows.clone();
+                let mut own = part.rows.to_vec();
                 for (row_index, row) in own.iter_mut().enumerate() {
                     // This tells the ASSEMBLY handler that the row's work is done.
                     if let Some(held) = tops.remove(&Some([index, place, row_index])) {

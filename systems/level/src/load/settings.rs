@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{ActionMap, Diagnostic, Row, Severity, Sim, Value, suggestion};
+use tickstone_sim::{ActionMap, Diagnostic, Map, Row, Severity, Sim, Value, ValuePath, suggestion};
 
 use crate::plan::{Plan, in_folder};
 use crate::{MaterialOverride, SceneSettings};
@@ -64,9 +64,17 @@ pub(super) fn set_scene(sim: &mut Sim, plan: &Plan) {
     };
     let fields =
         scene.data().as_map().into_iter().flatten().filter(|(field, value)| !value.is_null() && !is_foreign(field));
-    let own = Value::map(fields.map(|(field, value)| (field.clone(), value.clone())));
+    let defaults = Value::of(&SceneSettings::default()).unwrap_or_default();
+    let (own, unknown): (Vec<_>, Vec<_>) = fields.partition(|(field, _)| defaults.get(field).is_some());
+    // Reading them as settings would warn too, but could not suggest a foreign field.
+    for (field, _) in unknown {
+        let known = defaults.as_map().into_iter().flat_map(Map::keys).map(|own| &**own).chain(FOREIGN_FIELDS);
+        let problem = Diagnostic::warning(format!("unknown field \"{field}\""));
+        scene.report(sim, ValuePath::default().then(&**field), problem.help(suggestion(field, "fields", known)));
+    }
+    let own = Value::map(own.into_iter().map(|(field, value)| (field.clone(), value.clone())));
     let mut settings: SceneSettings = scene.rewritten("scene", own).parse(sim).unwrap_or_default();
-    settings.debug = plan.debug;
+    settings.debug &= plan.debug;
 
     if let Some(environment) = &mut settings.environment {
         let file = environment.file.take().filter(|_| !environment.use_default);

@@ -9,11 +9,13 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use tickstone_sim::{Diagnostic, Document, Row, Transform, Value, ValuePath};
 
-use super::{MAX_ENTITIES, Part};
+use super::{Part, Rows, limits};
 
 const VERSIONS: RangeInclusive<i64> = 4..=5;
 /// After this many faulty entities, the rest are not looked at.
 const MOST_ERRORS: usize = 10;
+/// This many entities have their rows made ahead, which makes an assembly quicker to add again and again.
+const MOST_WITH_ROWS_READY: usize = 100;
 const EXAMPLE: &str = r#"a level looks like {"version": 5, "entities": []}"#;
 
 /// A manifest whose outline is valid. Rows are checked later, by their handlers.
@@ -39,9 +41,11 @@ pub(super) struct Entry {
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Placement {
+    #[serde(deserialize_with = "finite")]
     position: Option<Vec3>,
     #[serde(deserialize_with = "rotation")]
     rotation: Option<Quat>,
+    #[serde(deserialize_with = "finite")]
     scale: Option<Vec3>,
 }
 
@@ -85,9 +89,7 @@ impl Manifest {
             let help = "name the level's `.glb`, or leave the field out";
             return Err(at("glb", Diagnostic::error("the path of the `glb` is empty").help(help)));
         }
-        if top.entities.len() > MAX_ENTITIES {
-            return Err(at("entities", super::staged::too_many_entities()));
-        }
+        limits::check_entities(top.entities.len()).map_err(|problem| at("entities", problem))?;
         if top.detail_maps.is_some_and(|maps| !maps.is_empty()) {
             let help = "add the detail in a material file, or bake it into the textures";
             warnings.push(at("detailMaps", Diagnostic::warning("detail maps have no effect").help(help)));
@@ -134,8 +136,11 @@ impl Manifest {
             self.warnings.push(self.locate(index, "transform.scale", problem));
         }
         let [light, camera, animation] =
-            ["light", "camera", "animation"].map(|name| block(&self.document, &path, name, folder));
-        let rows = rows(&self.document, &path.then("components"), folder)?;
+            ["light", "camera", "animation"].map(|name| block(&self.document, &path, name, folder).map(Box::new));
+        let mut rows = Rows::written(&self.document, path.then("components"), folder)?;
+        if index < MOST_WITH_ROWS_READY {
+            rows.made();
+        }
         let is_hidden = fields.visible == Some(false);
         let part = Part {
             id,
@@ -177,24 +182,6 @@ impl Placement {
     }
 }
 
-/// The rows of the list at `path`, each of which must be an object with a `type`.
-pub(super) fn rows(document: &Arc<Document>, path: &ValuePath, folder: &Arc<str>) -> Result<Vec<Row>, Diagnostic> {
-    let count = document.value().at(path).and_then(Value::as_list).map_or(0, <[Value]>::len);
-    (0..count).map(|index| row(document, path.then(index), folder)).collect()
-}
-
-pub(super) fn row(document: &Arc<Document>, path: ValuePath, folder: &Arc<str>) -> Result<Row, Diagnostic> {
-    let row = Row::in_document(document, path.clone()).in_folder(folder.clone());
-    if row.kind().trim().is_empty() {
-        return Err(document.locate(&path, untyped_row().context(path.to_string())));
-    }
-    Ok(row)
-}
-
-pub(super) fn untyped_row() -> Diagnostic {
-    Diagnostic::error("the component has no \"type\"").help(r#"write it as {"type": "TAG", "tag": "Enemy"}"#)
-}
-
 /// The member `name` of the object at `path`, as a row of that kind, unless it is absent or null.
 fn block(document: &Arc<Document>, path: &ValuePath, name: &str, folder: &Arc<str>) -> Option<Row> {
     let data = document.value().at(path)?.get(name).filter(|data| !data.is_null())?;
@@ -219,6 +206,16 @@ fn check_version(document: &Document) -> Result<(), Diagnostic> {
 /// A field that is missing has often been misspelt, which the warnings show.
 fn with_hints(error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
     warnings.iter().cloned().fold(error, Diagnostic::and)
+}
+
+/// JSON cannot hold a NaN, but a manifest or an override that a program made can.
+fn finite<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::Error> {
+    match Option::<Vec3>::deserialize(deserializer)? {
+        Some(vector) if !vector.is_finite() => {
+            Err(D::Error::custom(format!("expected finite numbers, found {vector}")))
+        }
+        vector => Ok(vector),
+    }
 }
 
 fn rotation<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Quat>, D::Error> {

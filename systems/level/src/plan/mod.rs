@@ -1,8 +1,10 @@
 //! From files to a list of entities. Nothing here needs a simulation, so any thread can do it, and the result is cached.
 
+mod limits;
 mod manifest;
 mod nodes;
 mod overrides;
+mod rows;
 mod sources;
 mod staged;
 mod tree;
@@ -12,17 +14,13 @@ use std::sync::Arc;
 use tickstone_assets::{AssetKind, Assets, Format, Model, impostor, path};
 use tickstone_sim::{Diagnostic, Document, Row, Transform, Value};
 
+pub(crate) use limits::check_game_entities;
 pub(crate) use sources::Sources;
 pub use sources::{add_importer, set_assembly_resolver};
-pub(crate) use staged::{Refusal, Staged, too_many_entities};
+pub(crate) use staged::{Refusal, Staged};
 
 use manifest::Manifest;
-
-/// The most entities that a level may have, with its models' nodes and its assemblies, and that a game may grow to by
-/// adding assemblies and models.
-pub const MAX_ENTITIES: usize = 1_000_000;
-/// The size of the largest manifest that is read.
-pub const MAX_MANIFEST_BYTES: usize = 64 << 20;
+use rows::Rows;
 
 /// What one level, assembly or model file asks for.
 pub(crate) struct Plan {
@@ -53,10 +51,11 @@ pub(crate) struct Part {
     pub node: Option<usize>,
     pub is_hidden: bool,
     pub is_shadowless: bool,
-    pub light: Option<Row>,
-    pub camera: Option<Row>,
-    pub animation: Option<Row>,
-    pub rows: Vec<Row>,
+    /// The blocks are rare, and a row is large.
+    pub light: Option<Box<Row>>,
+    pub camera: Option<Box<Row>>,
+    pub animation: Option<Box<Row>>,
+    pub rows: Rows,
 }
 
 impl Plan {
@@ -89,12 +88,8 @@ impl Plan {
     /// The plan of the manifest `text`, as if it lay at `path`.
     pub fn of_text(assets: &Assets, path: &str, text: &[u8]) -> Result<Self, Diagnostic> {
         let file = assets.display(path);
-        if text.len() > MAX_MANIFEST_BYTES {
-            let problem = Diagnostic::error(format!("the manifest is larger than {} MiB", MAX_MANIFEST_BYTES >> 20));
-            return Err(problem.in_file(file).help("move geometry into a `.glb`, and what repeats into assemblies"));
-        }
         let is_pointer = text.starts_with(b"version https://");
-        let document = Document::parse(&file, text)
+        let document = limits::parse(&file, text)
             .map_err(|error| impostor(text).filter(|_| is_pointer).map_or(error, |pointer| pointer.in_file(&file)))?;
         Self::of_document(assets, path, document)
     }
@@ -140,7 +135,10 @@ impl Plan {
 }
 
 fn shared(parts: Vec<Part>) -> Vec<Arc<Part>> {
-    parts.into_iter().map(Arc::new).collect()
+    // Collecting in place would keep the much larger buffer of `parts`.
+    let mut shared = Vec::with_capacity(parts.len());
+    shared.extend(parts.into_iter().map(Arc::new));
+    shared
 }
 
 /// The folder from which the paths in `file` start. A download counts as lying where a redirect led.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickstone_assets::{Assets, Model, Node};
 use tickstone_sim::{Diagnostic, Document, Row, Value, ValuePath};
 
-use super::{Part, folder_of, manifest};
+use super::{Part, Rows, folder_of, limits};
 
 /// A part for each node of the default scene, parents first. An `id` is the node's `bjs_id`, which may be repeated.
 pub(super) fn read(assets: &Assets, path: &str, model: &Model, with_components: bool) -> Result<Vec<Part>, Diagnostic> {
@@ -43,14 +43,14 @@ pub(super) fn scene_block(assets: &Assets, path: &str, model: &Model) -> Result<
 fn read_properties(part: &mut Part, node: &Node, file: &str, folder: &Arc<str>) -> Result<(), Diagnostic> {
     let properties = Properties { extras: &node.extras, file, owner: &format!("object \"{}\"", node.name) };
     part.id = node.extras.get("bjs_id").and_then(Value::as_str).unwrap_or_default().into();
-    part.light = properties.block("light", folder)?;
-    part.camera = properties.block("camera", folder)?;
-    part.animation = properties.block("animation", folder)?;
+    part.light = properties.block("light", folder)?.map(Box::new);
+    part.camera = properties.block("camera", folder)?.map(Box::new);
+    part.animation = properties.block("animation", folder)?.map(Box::new);
     let components = properties.document("components")?;
     if let Some(document) = &components {
         part.rows = match document.value() {
-            Value::List(_) => manifest::rows(document, &ValuePath::default(), folder)?,
-            _ => vec![manifest::row(document, ValuePath::default(), folder)?],
+            Value::List(_) => Rows::written(document, ValuePath::default(), folder)?,
+            _ => Rows::only(document, folder)?,
         };
     }
     let has_block = [&part.light, &part.camera, &part.animation].into_iter().any(Option::is_some);
@@ -71,7 +71,7 @@ impl Properties<'_> {
         Ok(match self.extras.get(name) {
             None | Some(Value::Null) => None,
             Some(Value::Text(text)) if text.trim().is_empty() => None,
-            Some(Value::Text(text)) => Some(Arc::new(Document::parse(&label(), text.as_bytes())?)),
+            Some(Value::Text(text)) => Some(Arc::new(limits::parse(&label(), text.as_bytes())?)),
             Some(data) => Some(Arc::new(Document::from_value(&label(), data.clone()))),
         })
     }

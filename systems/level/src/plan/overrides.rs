@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tickstone_sim::{Diagnostic, Reader, Row, Severity, Value, ValueError, suggestion};
 
 use super::Part;
-use super::manifest::{Placement, untyped_row};
+use super::manifest::Placement;
+use super::rows::untyped_row;
 
 type Complaints = Vec<(Row, Diagnostic)>;
 
@@ -46,7 +47,7 @@ fn members(row: &Row, complaints: &mut Complaints) -> Vec<(Arc<str>, Row)> {
 }
 
 fn change_field(part: &mut Part, field: &str, change: &Row, complaints: &mut Complaints) -> Result<(), Diagnostic> {
-    let change_block = |block: &mut Option<Row>| *block = Some(changed(block.as_ref(), field, change));
+    let change_block = |block: &mut Option<Box<Row>>| *block = Some(changed(block.as_deref(), field, change).into());
     match field.to_ascii_lowercase().as_str() {
         "name" => part.name = change.data().to()?,
         "visible" => part.is_hidden = !change.data().to::<bool>()?,
@@ -65,7 +66,7 @@ fn change_field(part: &mut Part, field: &str, change: &Row, complaints: &mut Com
                 change.data().as_list().ok_or_else(|| Diagnostic::error("expected a list").help(EXAMPLE))?.len();
             for row in (0..count).filter_map(|index| change.part(index)) {
                 let kind = row.data().get("type").and_then(Value::as_str).ok_or_else(untyped_row)?;
-                change_row(&mut part.rows, kind, &row);
+                change_row(part.rows.made(), kind, &row);
             }
         }
         _ => {

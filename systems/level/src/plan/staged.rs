@@ -6,7 +6,8 @@ use std::sync::Arc;
 use tickstone_assets::Assets;
 use tickstone_sim::{Diagnostic, Row, Sim, Value};
 
-use super::{MAX_ENTITIES, Part, Plan, Sources, overrides};
+use super::limits::Tally;
+use super::{Part, Plan, Sources, overrides};
 
 /// How deeply assemblies may hold one another.
 const MAX_NESTING: usize = 32;
@@ -15,8 +16,7 @@ const MAX_NESTING: usize = 32;
 #[derive(Clone)]
 pub(crate) struct Staged {
     pub instances: Vec<Instance>,
-    /// How many entities they come to.
-    pub size: usize,
+    pub tally: Tally,
 }
 
 /// One use of a plan.
@@ -40,7 +40,7 @@ pub(crate) struct Refusal {
 
 impl Staged {
     pub fn new(assets: &Assets, sources: &Sources, plan: Arc<Plan>, overrides: Option<Row>) -> Result<Self, Refusal> {
-        let mut staged = Self { instances: Vec::new(), size: 0 };
+        let mut staged = Self { instances: Vec::new(), tally: Tally::default() };
         staged.add(plan, overrides, None)?;
         staged.add_nested(assets, sources, 0)?;
         Ok(staged)
@@ -51,6 +51,12 @@ impl Staged {
         &self.instances[0]
     }
 
+    /// The rows of one type, in every instance.
+    pub fn rows_of_type(&self, kind: &str) -> impl Iterator<Item = Row> {
+        let parts = self.instances.iter().flat_map(|instance| &instance.parts);
+        parts.flat_map(|part| part.rows.of_type(kind)).map(|(_, row)| row)
+    }
+
     /// The manifests and models that the instances were planned from. Some may be repeated.
     pub fn sources(&self) -> impl Iterator<Item = &Arc<str>> {
         let plans = self.instances.iter().map(|instance| &instance.plan);
@@ -58,13 +64,10 @@ impl Staged {
     }
 
     fn add(&mut self, plan: Arc<Plan>, overrides: Option<Row>, holder: Option<[usize; 3]>) -> Result<(), Diagnostic> {
-        // An instance with no entities counts too, or there would be no end to how many a small file could ask for.
-        self.size += plan.parts.len().max(usize::from(holder.is_some()));
-        if self.size > MAX_ENTITIES {
-            return Err(too_many_entities().in_file(&self.instances.first().map_or(&plan, |top| &top.plan).path));
-        }
         let mut parts = plan.parts.clone();
         let complaints = overrides.map_or_else(Vec::new, |overrides| overrides::apply(&mut parts, &overrides));
+        let top = self.instances.first().map_or(&plan, |top| &top.plan);
+        self.tally.add(parts.iter().map(|part| &**part)).map_err(|problem| problem.in_file(&top.path))?;
         self.instances.push(Instance { plan, parts, holder, complaints });
         Ok(())
     }
@@ -73,9 +76,7 @@ impl Staged {
     fn add_nested(&mut self, assets: &Assets, sources: &Sources, instance: usize) -> Result<(), Refusal> {
         for place in 0..self.instances[instance].parts.len() {
             let part = self.instances[instance].parts[place].clone();
-            for (index, row) in
-                part.rows.iter().enumerate().filter(|(_, row)| row.kind().eq_ignore_ascii_case("ASSEMBLY"))
-            {
+            for (index, row) in part.rows.of_type("ASSEMBLY") {
                 // The handler reports a row that names no file.
                 let Some(name) = row.data().get("file").and_then(Value::as_str) else { continue };
                 let path = sources.assembly_path(assets, row.folder(), name);
@@ -115,9 +116,4 @@ impl Refusal {
     pub fn located(&self, sim: &Sim) -> Diagnostic {
         self.row.as_ref().map_or_else(|| self.problem.clone(), |row| row.locate(sim, "file", self.problem.clone()))
     }
-}
-
-pub(crate) fn too_many_entities() -> Diagnostic {
-    Diagnostic::error(format!("this would make more than {MAX_ENTITIES} entities"))
-        .help("join small meshes into larger ones, or split the level into scenes")
 }

@@ -136,8 +136,7 @@ fn warn_of_missing_node(manifest: &mut Manifest, index: usize, nodes: &[Part]) {
 }
 
 fn merge(entry: Part, node: Option<Part>) -> Part {
-    let Some(mut node) = node else { return entry };
-    node.rows.extend(entry.rows);
+    let Some(node) = node else { return entry };
     Part {
         id: entry.id,
         name: entry.name,
@@ -146,6 +145,7 @@ fn merge(entry: Part, node: Option<Part>) -> Part {
         light: entry.light.or(node.light),
         camera: entry.camera.or(node.camera),
         animation: entry.animation.or(node.animation),
+        rows: node.rows.then(entry.rows),
         ..node
     }
 }

@@ -72,11 +72,11 @@ pub(crate) fn apply_layers(sim: &mut Sim, entity: Entity) {
     }
     let meshes = owned_meshes(sim, entity);
     // The entity itself may have text, particles or voxels.
-    for &drawn in meshes.iter().chain([&entity]) {
+    for (drawn, is_mesh) in meshes.into_iter().map(|mesh| (mesh, true)).chain([(entity, false)]) {
         Drawing::edit(&mut sim.world, drawn, |drawing| {
             drawing.group = group.unwrap_or(drawing.group);
             drawing.layer_mask = mask.unwrap_or(drawing.layer_mask);
-            drawing.drawn &= !(is_invisible && meshes.contains(&drawn));
+            drawing.drawn &= !(is_invisible && is_mesh);
         });
     }
     let is_own = |lens: &Entity| *lens == entity || crate::load::own_nodes(sim, entity).contains(lens);

@@ -58,7 +58,7 @@ fn read_levels(sim: &Sim, row: &mut Row) -> Vec<LodLevel> {
     let mut levels = Vec::new();
     for (index, level) in row.parse::<LodRow>(sim).unwrap_or_default().levels.into_iter().enumerate() {
         let field = |name: &str| ValuePath::from("levels").then(index).then(name);
-        if level.distance < 0.0 {
+        if level.distance < 0.0 || level.distance.is_nan() {
             let problem = Diagnostic::error(format!("a distance cannot be {}", level.distance));
             row.fail(sim, field("distance"), problem.help("give the metres from the camera"));
         } else if level.auto_lod {

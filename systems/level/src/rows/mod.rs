@@ -10,6 +10,7 @@ use hecs::Entity;
 use tickstone_sim::{Registry, Row, Sim, Value, ValuePath};
 
 pub(crate) use layers::apply_layers;
+pub(crate) use model::nodes_of_models;
 
 pub(crate) fn register(registry: &mut Registry) {
     registry

@@ -9,7 +9,7 @@ use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Sim, Transform, Value}
 use crate::Surface;
 use crate::load::{Role, check_room, note_owned_meshes, owned_meshes, spawn_parts};
 use crate::look::color;
-use crate::plan::{Plan, in_folder};
+use crate::plan::{Plan, Staged, in_folder};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -82,6 +82,15 @@ fn show(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &ModelRow) -> Resu
         let _ = sim.world.insert_one(mesh, surface);
     }
     Ok(())
+}
+
+/// How many entities the MODEL rows of a load will add. A file that cannot be read is left to its row to report.
+pub(crate) fn nodes_of_models(sim: &Sim, staged: &Staged) -> usize {
+    let nodes = |row: Row| {
+        let file = in_folder(row.folder(), row.data().get("file")?.as_str()?);
+        Some(Plan::open_model(&sim.service::<Assets>(), &file).ok()?.parts.len())
+    };
+    staged.rows_of_type("MODEL").filter_map(nodes).sum()
 }
 
 /// Spawns a model's nodes under the entity, and returns those that have a mesh.

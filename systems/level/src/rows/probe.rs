@@ -80,7 +80,8 @@ fn read(sim: &Sim, entity: Entity, row: &mut Row) -> Option<ReflectionProbe> {
         return None;
     }
     let size = probe.influence_size;
-    if (if probe.influence_shape == InfluenceShape::Sphere { size.x } else { size.min_element() }) <= 0.0 {
+    let least = if probe.influence_shape == InfluenceShape::Sphere { size.x } else { size.min_element() };
+    if least <= 0.0 || !size.is_finite() {
         let problem = Diagnostic::error(format!("a probe's influenceSize cannot be {size}"));
         row.report(sim, "influenceSize", problem.help("give full extents above 0"));
         return None;

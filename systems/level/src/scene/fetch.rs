@@ -72,9 +72,9 @@ impl Fetch {
 }
 
 /// The files that a row needs, from the game's root.
-pub(super) fn files_of(registry: &Registry, row: &Row) -> impl Iterator<Item = String> {
+pub(super) fn files_of(registry: &Registry, row: &Row) -> Vec<String> {
     let named = registry.files_of(row).into_iter().filter(|file| !file.trim().is_empty());
-    named.map(|file| in_folder(row.folder(), &file))
+    named.map(|file| in_folder(row.folder(), &file)).collect()
 }
 
 struct Listing {
@@ -100,8 +100,8 @@ impl Task for Listing {
             files.extend(instance.plan.model.iter().map(|(file, _)| file.to_string()));
             files.extend(files_of_settings(&instance.plan));
         }
-        let rows = instance.parts[first..].iter().take(PARTS_A_STEP).flat_map(|part| &part.rows);
-        files.extend(rows.flat_map(|row| files_of(&registry, row)));
+        let rows = instance.parts[first..].iter().take(PARTS_A_STEP).flat_map(|part| part.rows.to_vec());
+        files.extend(rows.flat_map(|row| files_of(&registry, &row)));
         for file in files {
             self.files.borrow_mut().entry(file).or_insert_with_key(|file| self.loader.preload(file));
         }

@@ -183,8 +183,7 @@ impl Loaded {
 
 /// The files whose contents become entities or blocks, so that a change to one needs the scene to start again.
 fn sources_of(registry: &Registry, staged: &Staged) -> Vec<Arc<str>> {
-    let rows = staged.instances.iter().flat_map(|instance| &instance.parts).flat_map(|part| &part.rows);
-    let worlds = rows.filter(|row| row.kind().eq_ignore_ascii_case("VOXELS")).flat_map(|row| files_of(registry, row));
+    let worlds = staged.rows_of_type("VOXELS").flat_map(|row| files_of(registry, &row));
     let worlds = worlds.filter(|file| tickstone_assets::Format::from_extension(&path::extension(file)).is_none());
     staged.sources().cloned().chain(worlds.map(Arc::from)).collect::<BTreeSet<_>>().into_iter().collect()
 }

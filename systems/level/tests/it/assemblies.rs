@@ -84,7 +84,7 @@ fn assemblies_that_multiply_are_refused_before_anything_is_spawned() {
         let ten: Vec<_> = (0..10).map(|id| holding(&id.to_string(), &format!("{}.json", depth - 1), "null")).collect();
         game.files.insert(&format!("{depth}.json"), manifest("", &ten));
     }
-    assert_says(&load_level(&mut game.sim, "9.json").unwrap_err().to_string(), &["more than 1000000 entities"]);
+    assert_says(&load_level(&mut game.sim, "9.json").unwrap_err().to_string(), &["more than 200000 entities"]);
     assert!(game.sim.world.is_empty());
 }
 

@@ -1,6 +1,7 @@
 //! Loading, through the crate's public functions.
 
 mod assemblies;
+mod limits;
 mod manifests;
 mod models;
 mod mutations;

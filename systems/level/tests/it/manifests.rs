@@ -217,3 +217,29 @@ fn checking_reports_everything_and_changes_nothing() {
     assert_eq!(errors, [true, false, true]);
     assert_eq!(game.sim.hash(), before);
 }
+
+#[test]
+fn a_misspelt_setting_of_another_subsystem_gets_a_suggestion() {
+    let game = Game::loaded(&[(LEVEL, &manifest(r#""scene": {"gravty": [0, 0, 0], "inputAction": {}},"#, &[]))]);
+    assert_says(&game.problems(), &["mean \"gravity\"", "mean \"inputActions\"", "main.scene.json:1:36"]);
+}
+
+#[test]
+fn debug_drawing_can_be_forbidden_in_the_scene_block_too() {
+    let game = Game::loaded(&[(LEVEL, &manifest(r#""scene": {"debug": false},"#, &[]))]);
+    assert!(!game.sim.resource::<SceneSettings>().debug);
+}
+
+#[test]
+fn a_number_from_a_program_that_is_not_finite_is_refused() {
+    let mut game = Game::new(&[("part.json", &manifest("", &[entity("a", "", "")]))]);
+    for (block, field, value) in [
+        ("transform", "position", Value::from(Vec3::NAN)),
+        ("transform", "scale", Vec3::INFINITY.into()),
+        ("light", "energy", f32::INFINITY.into()),
+    ] {
+        let overrides = Value::map([("a", Value::map([(block, Value::map([(field, value)]))]))]);
+        let refusal = game.sim.instantiate(&Assembly::new("part.json").with_overrides(overrides)).unwrap_err();
+        assert!(["NaN", "inf"].iter().any(|word| refusal.message().contains(word)), "{refusal}");
+    }
+}

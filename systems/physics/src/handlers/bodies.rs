@@ -1,7 +1,7 @@
 use std::{mem, sync::Arc};
 
 use hecs::Entity;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Sim, Transform, ValuePath};
+use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Transform, ValuePath};
 
 use super::{layer_of, read, target};
 use crate::{
@@ -105,12 +105,18 @@ fn plan(sim: &Sim, entity: Entity, rows: &mut [Row]) -> Plan {
     };
     plan.geometry = geometry.clone().ok().flatten();
 
+    plan.colliders.reserve_exact(colliders.len());
     for (index, mut collider) in colliders {
         let row = &mut rows[index];
         if collider.needs_meshes() && plan.geometry.is_none() {
             let by_numbers = "give it a MODEL, or use a BOX, SPHERE, CAPSULE or CYLINDER with \"autoFit\": false";
             row.fail(sim, "", no_geometry(by_numbers));
             continue;
+        }
+        if let Err(invalid) = collider.check_unused() {
+            let field = invalid.field;
+            let problem = Diagnostic::from(invalid).note("this shape does not use it");
+            row.report(sim, field, problem.with_severity(Severity::Warning));
         }
         plan.notices.extend(notices(sim, row, &mut collider));
         plan.colliders.push(collider);

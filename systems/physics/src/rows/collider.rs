@@ -157,6 +157,13 @@ impl Collider {
         self.auto_fit || self.needs_triangles()
     }
 
+    /// A size that this shape does not use, and that no shape could have. Exporters write 0 for a flat mesh.
+    pub(crate) fn check_unused(&self) -> Result<(), Invalid> {
+        let sizes = self.size.to_array().map(|size| ("size", size));
+        let mut sizes = sizes.into_iter().chain([("radius", self.radius), ("height", self.height)]);
+        sizes.try_for_each(|(field, size)| limits::amount(field, size))
+    }
+
     /// Checks only the numbers that this shape uses: exporters write the others too.
     pub(crate) fn validate(&self) -> Result<(), Invalid> {
         if self.needs_meshes() {

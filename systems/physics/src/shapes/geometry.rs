@@ -3,7 +3,7 @@ use std::sync::Arc;
 use glam::Mat4;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_assets::{Assets, Bounds, MeshRef, OwnedMeshes};
+use tickstone_assets::{Assets, Bounds, MeshRef, Node, OwnedMeshes};
 use tickstone_sim::{Diagnostic, Sim};
 
 use super::{TriangleCache, Triangles};
@@ -30,9 +30,9 @@ impl Geometry {
             let line = [part].into_iter().chain(sim.ancestors(part)).take_while(|&link| link != entity);
             let to_owner = line.fold(Mat4::IDENTITY, |inner, link| sim.transform(link).matrix() * inner);
             let node = mesh_ref.node.and_then(|node| model.nodes.get(node as usize));
-            let copies = node.map(|node| &node.instances[..]).filter(|copies| !copies.is_empty());
+            let copies = node.map_or(&[Mat4::IDENTITY][..], Node::copies);
 
-            for matrix in copies.unwrap_or(&[Mat4::IDENTITY]).iter().map(|&copy| to_owner * copy) {
+            for matrix in copies.iter().map(|&copy| to_owner * copy) {
                 bounds = mesh.bounds.map(|own| own.transformed(matrix)).into_iter().chain(bounds).reduce(Bounds::union);
                 for primitive in mesh.primitives.iter().filter(|_| with_triangles) {
                     count += primitive.triangles().len();

@@ -1,9 +1,10 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 use tickstone_physics::{
-    BodyAction, Character, Collider, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody, Volume, act,
+    BodyAction, Character, Collider, CollisionLayers, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody,
+    Volume, act,
 };
-use tickstone_sim::Transform;
+use tickstone_sim::{Transform, Value};
 
 use crate::support::*;
 
@@ -121,4 +122,35 @@ fn bad_pushes_and_queries_are_refused_and_huge_ones_are_capped() {
     assert_eq!(sim.raycast(Vec3::NAN, Vec3::X, 1.0), None);
     assert_eq!(sim.shapes().overlapping(Volume::Sphere(-1.0), Vec3::ZERO), []);
     mentions(&sim.problems(), &["`origin`", "`radius`"]);
+}
+
+#[test]
+fn a_negative_size_that_a_fitted_shape_ignores_warns() {
+    let fitted = |size| json!([{"id": "it", "mesh": "BOX", "rows": [{"type": "COLLIDER", "size": size}]}]);
+    level(fitted([1, 0, 1]));
+    let sim = load(json!({}), fitted([1, -2, 1]));
+    mentions(&sim.problems(), &["warning", "COLLIDER.size", "does not use it"]);
+    assert!(sim.has_body(sim.entity("it")));
+}
+
+#[test]
+fn too_many_layers_from_a_system_warn() {
+    let mut sim = empty();
+    sim.set_collision_layers(CollisionLayers::new((0..33).map(|layer| layer.to_string())));
+    mentions(&sim.problems(), &["33 collision layers", "at most 32"]);
+}
+
+#[test]
+fn a_save_with_an_impossible_spring_is_refused() {
+    fn forge(value: &Value) -> Value {
+        match value {
+            Value::Float(stiffness) if *stiffness == 123.0 => f32::NAN.into(),
+            Value::List(items) => Value::list(items.iter().map(forge)),
+            Value::Map(map) => Value::map(map.iter().map(|(key, value)| (key.clone(), forge(value)))),
+            other => other.clone(),
+        }
+    }
+    let spring = json!({"type": "CONSTRAINT", "target": "floor", "constraintType": "SPRING", "stiffness": 123});
+    let sim = level(json!([floor(), with_row(body("it", "BOX", [0.0, 3.0, 0.0], json!({})), spring)]));
+    mentions(&empty().load(&forge(&sim.save().unwrap())).unwrap_err().to_string(), &["`stiffness` cannot be NaN"]);
 }
