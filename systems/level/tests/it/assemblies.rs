@@ -84,7 +84,7 @@ fn assemblies_that_multiply_are_refused_before_anything_is_spawned() {
         let ten: Vec<_> = (0..10).map(|id| holding(&id.to_string(), &format!("{}.json", depth - 1), "null")).collect();
         game.files.insert(&format!("{depth}.json"), manifest("", &ten));
     }
-    assert_says(&load_level(&mut game.sim, "9.json").unwrap_err().to_string(), &["more than 1000000 entities"]);
+    assert_says(&load_level(&mut game.sim, "9.json").unwrap_err().to_string(), &["more than 200000 entities"]);
     assert!(game.sim.world.is_empty());
 }
 
@@ -149,14 +149,14 @@ fn a_resolver_maps_names_to_files() {
 fn an_assembly_through_the_loader_arrives_on_the_tick_that_the_journal_says() {
     let start = || {
         let mut game = with_turret(&[]);
-        let root = instantiate_later(&mut game.sim, &Assembly::new("parts/turret.scene.json").at(Vec3::X)).unwrap();
+        let root = game.sim.instantiate_later(&Assembly::new("parts/turret.scene.json").at(Vec3::X)).unwrap();
         (game, root)
     };
     let (mut game, root) = start();
     let mut driver = SceneDriver::new(&game.sim);
     let mut journal = Vec::new();
     for tick in 0..4 {
-        assert!(is_awaited(&game.sim, root));
+        assert!(game.sim.is_awaited(root));
         if tick == 3 {
             driver.background().finish();
         }

@@ -201,7 +201,7 @@ fn lod_and_probe_rows_find_the_meshes_of_later_entities() {
 #[test]
 fn a_manifest_loads_from_memory_and_replaces_the_running_one() {
     let mut game = level(&[entity("old", "", "")]);
-    load_manifest(&mut game.sim, "made up", json(&manifest("", &[entity("new", "", "")]))).unwrap();
+    game.sim.load_manifest("made up", json(&manifest("", &[entity("new", "", "")]))).unwrap();
     assert_eq!(game.ids(), ["new"]);
     assert_eq!(game.sim.transform(game.find("new")).rotation, Quat::IDENTITY);
     assert!(load_level(&mut game.sim, "gone.scene.json").is_err());
@@ -216,4 +216,30 @@ fn checking_reports_everything_and_changes_nothing() {
     let errors: Vec<bool> = check_level(&game.sim, LEVEL).iter().map(|problem| problem.is_error()).collect();
     assert_eq!(errors, [true, false, true]);
     assert_eq!(game.sim.hash(), before);
+}
+
+#[test]
+fn a_misspelt_setting_of_another_subsystem_gets_a_suggestion() {
+    let game = Game::loaded(&[(LEVEL, &manifest(r#""scene": {"gravty": [0, 0, 0], "inputAction": {}},"#, &[]))]);
+    assert_says(&game.problems(), &["mean \"gravity\"", "mean \"inputActions\"", "main.scene.json:1:36"]);
+}
+
+#[test]
+fn debug_drawing_can_be_forbidden_in_the_scene_block_too() {
+    let game = Game::loaded(&[(LEVEL, &manifest(r#""scene": {"debug": false},"#, &[]))]);
+    assert!(!game.sim.resource::<SceneSettings>().debug);
+}
+
+#[test]
+fn a_number_from_a_program_that_is_not_finite_is_refused() {
+    let mut game = Game::new(&[("part.json", &manifest("", &[entity("a", "", "")]))]);
+    for (block, field, value) in [
+        ("transform", "position", Value::from(Vec3::NAN)),
+        ("transform", "scale", Vec3::INFINITY.into()),
+        ("light", "energy", f32::INFINITY.into()),
+    ] {
+        let overrides = Value::map([("a", Value::map([(block, Value::map([(field, value)]))]))]);
+        let refusal = game.sim.instantiate(&Assembly::new("part.json").with_overrides(overrides)).unwrap_err();
+        assert!(["NaN", "inf"].iter().any(|word| refusal.message().contains(word)), "{refusal}");
+    }
 }

@@ -72,6 +72,7 @@ pub struct EventMessage {
 /// The occasions for an [`EventMessage`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum When {
     /// A trigger and another shape begin to overlap.
     #[default]
@@ -154,6 +155,13 @@ impl Collider {
 
     pub(crate) fn needs_meshes(&self) -> bool {
         self.auto_fit || self.needs_triangles()
+    }
+
+    /// A size that this shape does not use, and that no shape could have. Exporters write 0 for a flat mesh.
+    pub(crate) fn check_unused(&self) -> Result<(), Invalid> {
+        let sizes = self.size.to_array().map(|size| ("size", size));
+        let mut sizes = sizes.into_iter().chain([("radius", self.radius), ("height", self.height)]);
+        sizes.try_for_each(|(field, size)| limits::amount(field, size))
     }
 
     /// Checks only the numbers that this shape uses: exporters write the others too.
