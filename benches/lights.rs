@@ -11,7 +11,8 @@ use tickstone::level::{Camera, Light, PostProcessing, SceneSettings};
 use tickstone::prelude::*;
 use tickstone::render::glium::backend::Facade;
 use tickstone::render::glium::texture::{MipmapsOption, Texture2d, UncompressedFloatFormat};
-use tickstone::render::{Headless, Lighting, Preset, Renderer};
+use tickstone::render::{Lighting, Preset, Renderer};
+use tickstone_render::Headless;
 
 fn main() {
     run_groups(&[("lights", lights), ("growth", growth), ("meshes", meshes), ("isle", isle)]);

@@ -1,3 +1,18 @@
-//! Tickstone's text, menus and particles, with no GL.
+//! Text, menus, 3D buttons, particles and loading screens.
+//!
+//! Most of it comes from a level's rows and files, and a system then changes it through [`SimUi`]. What a game can
+//! observe is simulation state; layout, focus and live particles are not. The manual's page is `docs/ui.md`.
+//!
+//! | To | Start with |
+//! |---|---|
+//! | Put a line on the screen, change a control, or start particles | [`SimUi`] |
+//! | Build a menu in code | [`Gui`] and [`Control`] |
+//! | Learn of a click, or make one in a test | [`ControlUsed`]; [`Activation`] |
+//! | Put text or a button in the world | [`Label`]; [`Button3d`] |
+//! | Draw a loading screen | [`LoadingScreen`] and [`Canvas`] |
 
-pub use tickstone_ui::*;
+pub use tickstone_ui::{
+    Activation, Align, Anchor, Attached, Button3d, ButtonKind, Canvas, ClickMessage, Color, Control, ControlId,
+    ControlKind, ControlUsed, Direction, Edges, Gui, GuiMode, Guis, Justify, Label, Labels, Length, LoadView,
+    LoadingScreen, ProgressScreen, Rect, SimUi, TextAlign,
+};

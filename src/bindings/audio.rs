@@ -46,7 +46,7 @@ fn bind_rows(api: &mut Api) {
 
 fn bind_one_shots(api: &mut Api) {
     fn play(sim: &mut Sim, file: FilePath, position: Option<Vec3>, volume: f32) -> Outcome<()> {
-        let sound = Sound::new(file.resolve(sim)?).volume(volume);
+        let sound = Sound::new(file.resolve(sim)?).with_volume(volume);
         sim.play_one_shot(sound, position);
         Ok(())
     }

@@ -38,7 +38,7 @@ fn bind_text(api: &mut Api) {
     let doc = "Puts a line on the screen until the next one, or the next scene. `\"\"` clears it.";
     api.function("show_text(text)", doc, |sim: &mut Sim, text: Val| sim.show_text(&words(&text), None));
     api.function("show_text(text, seconds)", "The same, for a while.", |sim: &mut Sim, text: Val, seconds: f32| {
-        if seconds < 0.0 {
+        if seconds.is_nan() || seconds < 0.0 {
             return Err(format!("text cannot be shown for {seconds} seconds"));
         }
         sim.show_text(&words(&text), Some(seconds));

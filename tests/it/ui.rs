@@ -125,6 +125,7 @@ fn a_scripts_mistake_with_a_control_names_the_line_and_the_remedy() {
         (r#"control("Play").set("image", "../secret.png")"#, "secret.png"),
         (r#"gui("menu").add(#{ type: "buton" })"#, r#"did you mean "button""#),
         (r#"show_text("a", -1)"#, "-1 seconds"),
+        (r#"show_text("a", 0.0 / 0.0)"#, "NaN"),
     ] {
         let project = project(&format!("fn on_start() {{\n    {mistake};\n}}"));
         project.run("run main.scene.json --headless --ticks 1").fails().says(&["hud.rhai:2", words]);
@@ -160,6 +161,30 @@ fn the_manuals_files_and_script_work_together() {
     let sends = r#"fn on_update(dt) { for name in ["Play", "Volume", "Cheer"] { this.entity.send(name, 0.5); } }"#;
     let project = project(&(script + sends)).with("menu.json", &files[0]).with("sparks.json", &files[1]);
     assert_eq!(project.run("run main.scene.json --headless --ticks 3").succeeds().stderr.matches("warning").count(), 0);
+}
+
+#[test]
+fn a_steady_tick_of_panels_captions_and_sounds_allocates_nothing() {
+    use tickstone::prelude::*;
+
+    let project = project(ECHO).with("hum.wav", include_bytes!("../../assets/lantern-isle/sounds/step.wav"));
+    let mut session = Game::new().level(project.path("main.scene.json").to_str().unwrap()).start().unwrap();
+    let sim = session.sim_mut();
+    let sign = sim.find("hud").unwrap();
+    sim.attach(sign, "AUDIO", serde_json::from_str(r#"{"file": "hum.wav", "loop": true}"#).unwrap()).unwrap();
+    let mut tick = || {
+        let before = crate::heap::allocations();
+        sim.show_text("Steady", None);
+        sim.set_label(sign, "Open");
+        sim.play_sound(sign, "hum");
+        sim.set_sound_volume(sign, "hum", 0.5);
+        tickstone_ui::update(sim);
+        tickstone_audio::advance(sim);
+        crate::heap::allocations() - before
+    };
+    assert!(tick() > 0, "the first tick starts the sound");
+    assert_eq!([tick(), tick()], [0, 0]);
+    assert!(sim.is_sound_playing(sign, "hum"));
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::Entity;
-use tickstone_sim::{Diagnostic, Severity, Sim};
+use tickstone_sim::{Diagnostic, Sealed, Severity, Sim};
 
 use crate::Sound;
 use crate::playback::{self, Playback, Soundscape, Source};
@@ -11,9 +11,9 @@ use crate::sound::{self, VOLUMES};
 
 /// Starts and stops sounds.
 ///
-/// An entity's sounds are its AUDIO rows, found by label or file stem, or else by a part of either. A missing sound
+/// An entity's sounds are its AUDIO rows, found by name or file stem, or else by a part of either. A missing sound
 /// never stops a game: an unknown name, a bad file or a number out of range gives one warning.
-pub trait SimAudio {
+pub trait SimAudio: Sealed {
     /// The entity's sound of this name, if it has one.
     fn sound(&self, entity: Entity, name: &str) -> Option<Sound>;
 
@@ -26,10 +26,10 @@ pub trait SimAudio {
     /// Whether one of the entity's sounds has been started, and has neither ended nor been stopped.
     fn is_sound_playing(&self, entity: Entity, name: &str) -> bool;
 
-    /// Sets the volume of one of the entity's sounds, now and for later.
+    /// Sets the volume of one of the entity's sounds, from 0 to 2, now and for later.
     fn set_sound_volume(&mut self, entity: Entity, name: &str, volume: f32);
 
-    /// Sets the speed and pitch of one of the entity's sounds, now and for later.
+    /// Sets the speed and pitch of one of the entity's sounds, from 0.1 to 4, now and for later.
     fn set_sound_rate(&mut self, entity: Entity, name: &str, rate: f32);
 
     /// Plays a sound once with no entity: at a place in the world, or else from everywhere.
@@ -73,11 +73,11 @@ impl SimAudio for Sim {
     }
 
     fn set_sound_volume(&mut self, entity: Entity, name: &str, volume: f32) {
-        edit(self, entity, name, |sound| sound.volume(volume));
+        edit(self, entity, name, |sound| sound.with_volume(volume));
     }
 
     fn set_sound_rate(&mut self, entity: Entity, name: &str, rate: f32) {
-        edit(self, entity, name, |sound| sound.playback_rate(rate));
+        edit(self, entity, name, |sound| sound.with_playback_rate(rate));
     }
 
     fn play_one_shot(&mut self, sound: Sound, position: Option<Vec3>) {
@@ -143,7 +143,9 @@ fn start(sim: &mut Sim, sound: Sound, source: Source) -> Option<&mut Playback> {
 fn edit(sim: &mut Sim, entity: Entity, name: &str, change: impl FnOnce(Sound) -> Sound) {
     let Some((source @ Source::Row { slot: id, .. }, sound)) = find(sim, entity, name) else { return };
     let sound = mended(sim, change(sound));
+    // An unchanged list stays shared with snapshots.
     if let Ok(mut sounds) = sim.world.get::<&mut Sounds>(entity)
+        && sounds.0.iter().any(|slot| slot.id == id && slot.sound != sound)
         && let Some(slot) = Arc::make_mut(&mut sounds.0).iter_mut().find(|slot| slot.id == id)
     {
         slot.sound = sound.clone();

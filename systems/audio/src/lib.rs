@@ -13,8 +13,8 @@ mod sound;
 mod tests;
 
 pub use control::SimAudio;
-pub use mix::{Listener, MAX_VOICES, Mixer, SAMPLE_RATE};
-pub use playback::{MAX_PLAYBACKS, advance};
+pub use mix::{Listener, Mixer};
+pub use playback::advance;
 pub use sound::Sound;
 
 /// Registers the AUDIO handler and the state of sounds. The registry needs the `Assets` service, and [`advance`] as a

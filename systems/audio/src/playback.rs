@@ -11,7 +11,7 @@ use tickstone_sim::{Sim, StateHasher};
 use crate::Sound;
 
 /// The most sounds that play at once, audible or not. One more ends the oldest that does not loop.
-pub const MAX_PLAYBACKS: usize = 4096;
+pub(crate) const MAX_PLAYBACKS: usize = 4096;
 /// A sound stays listed this long after its end, so that the mixer finds even a short one that a rollback put in the past.
 pub(crate) const LINGER_SECONDS: f32 = 0.5;
 /// The group that scales every sound.

@@ -51,18 +51,23 @@ impl Sound {
         Self { looping: true, spatial: false, group: "music".into(), stream: true, ..Self::new(file) }
     }
 
-    /// Sets [`volume`](field@Self::volume).
-    pub fn volume(self, volume: f32) -> Self {
+    /// Sets [`volume`](Self::volume).
+    pub fn with_volume(self, volume: f32) -> Self {
         Self { volume, ..self }
     }
 
-    /// Sets [`playback_rate`](field@Self::playback_rate).
-    pub fn playback_rate(self, playback_rate: f32) -> Self {
+    /// Sets [`playback_rate`](Self::playback_rate).
+    pub fn with_playback_rate(self, playback_rate: f32) -> Self {
         Self { playback_rate, ..self }
     }
 
-    /// Sets [`group`](field@Self::group).
-    pub fn group(self, group: impl Into<Arc<str>>) -> Self {
+    /// Sets [`max_distance`](Self::max_distance).
+    pub fn with_max_distance(self, max_distance: f32) -> Self {
+        Self { max_distance, ..self }
+    }
+
+    /// Sets [`group`](Self::group).
+    pub fn with_group(self, group: impl Into<Arc<str>>) -> Self {
         Self { group: group.into(), ..self }
     }
 

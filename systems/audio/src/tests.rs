@@ -9,7 +9,8 @@ use serde_json::json;
 use tickstone_assets::Assets;
 use tickstone_sim::{Registry, Row, Sim, Stage, Transform, Value};
 
-use crate::{Listener, Mixer, SAMPLE_RATE, SimAudio, Sound};
+use crate::mix::SAMPLE_RATE;
+use crate::{Listener, Mixer, SimAudio, Sound};
 
 const TICK_FRAMES: usize = SAMPLE_RATE as usize / 60;
 /// Of the test sounds.
@@ -237,7 +238,7 @@ fn groups_multiply_and_a_loud_mix_does_not_wrap() {
     let mut studio = Studio::new();
     studio.sim.set_group_volume("master", 0.5);
     studio.sim.set_group_volume("voices", 0.5);
-    studio.sim.play_one_shot(Sound::new("steady.wav").group("voices"), None);
+    studio.sim.play_one_shot(Sound::new("steady.wav").with_group("voices"), None);
     studio.play(1);
     (0..20).for_each(|_| studio.sim.play_one_shot(Sound::new("steady.wav"), None));
     studio.play(1);

@@ -7,9 +7,10 @@ use glam::UVec2;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::uniforms::EmptyUniforms;
 use glium::{Rect, Texture2d};
+use tickstone_sim::Diagnostic;
 
 use crate::features::probe_for;
-use crate::gpu::{Pool, Pooled, Shape, framebuffer, whole};
+use crate::gpu::{Pool, Pooled, Shape, fit_in_memory, framebuffer, whole};
 use crate::graph::{Action, Plan, Slot, Step};
 use crate::item::ViewItems;
 use crate::pass::{Canvas, Published};
@@ -65,20 +66,26 @@ impl Executor<'_> {
 
         let output_size = UVec2::new(area.width, area.height);
         let scene_size = (output_size.as_vec2() * self.frame.scene_scale()).round().as_uvec2().max(UVec2::ONE);
-        let lease = |target: &Target| {
+        let shape = |target: &Target| {
             let size = match target.size {
                 Size::Scene(divisor) => (scene_size / divisor.max(1)).max(UVec2::ONE),
+                Size::View => output_size,
                 Size::Fixed(size) => size,
             };
             gpu.check_size(size)?;
             // A reflection is blurred and shrunk, so it needs no multisampling.
             let samples = if capturing { 1 } else { gpu.supported_samples(target.samples) };
-            self.pool.lease(gpu, Shape { format: target.format, size, samples })
+            Ok(Shape { format: target.format, size, samples })
         };
         // A picture smaller than the view cannot be drawn straight to the output, and gets one more target.
-        let stand_in = (plan.picture.is_none() && scene_size != output_size).then_some(plan.pool.len());
-        let targets = plan.pool.iter().chain(stand_in.map(|_| &Target::DISPLAY)).map(lease);
-        let targets = targets.collect::<Result<Vec<_>>>()?;
+        let stand_in =
+            (plan.picture.is_none() && !plan.enlarges && scene_size != output_size).then_some(plan.pool.len());
+        let shapes = plan.pool.iter().chain(stand_in.map(|_| &Target::DISPLAY)).map(shape);
+        let mut shapes = shapes.collect::<Result<Vec<_>>>()?;
+        if fit_in_memory(&mut shapes)? {
+            gpu.warn(Diagnostic::warning("this picture is so large that it gets less MSAA than the level asks for"));
+        }
+        let targets = shapes.into_iter().map(|shape| self.pool.lease(gpu, shape)).collect::<Result<Vec<_>>>()?;
 
         let mut published = Published::default();
         for (index, (eye, destination, area)) in job.eyes.iter().enumerate() {

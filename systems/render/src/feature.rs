@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::fmt;
 use std::rc::Rc;
 
 use crate::{Error, Frame, Gpu, Graph, Pass, Result};
@@ -120,6 +121,12 @@ impl Features {
         feature.set_up(&self.gpu)?;
         self.entries.insert(index, Entry { name, enabled: true, feature: RefCell::new(feature) });
         Ok(())
+    }
+}
+
+impl fmt::Debug for Features {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.list()).finish()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Everything that features share during one frame.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec3};
@@ -16,7 +17,7 @@ use crate::{Gpu, Item, Lights, Settings, Uniform, Viewpoint};
 
 /// A picture that replaces the surface of a mesh, unlit: a screen.
 #[derive(Clone)]
-pub struct Paint {
+pub(crate) struct Paint {
     /// As a pass draws it: sRGB in a plain texture, bottom row first, with colour multiplied by alpha.
     pub texture: Uniform,
     /// Whether its alpha lets the background through.
@@ -39,7 +40,7 @@ pub struct Frame<'a> {
     pub scene_generation: u64,
     /// How far the frame is from the tick before (0) to the simulation's own state (1).
     pub blend: f32,
-    /// Game time, with `blend` counted in.
+    /// Seconds of game time, with `blend` counted in.
     pub seconds: f64,
     /// Pixels of the whole output.
     pub size: UVec2,
@@ -48,7 +49,7 @@ pub struct Frame<'a> {
     /// Whether this is a single picture, which should wait for background work rather than leave something out.
     pub still: bool,
     /// The suns and lamps that are on. A feature may change them in its update.
-    pub lights: Lights,
+    pub(crate) lights: Lights,
     /// The share of the scene's pixels that the frame budget allows.
     pub(crate) pixel_share: f32,
     pub(crate) poses: &'a Poses,
@@ -63,6 +64,16 @@ pub struct Frame<'a> {
     pub(crate) captures: Vec<ViewJob>,
 }
 
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("seconds", &self.seconds)
+            .field("size", &self.size)
+            .field("items", &self.items.len())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Frame<'_> {
     /// Where an entity is drawn in this frame: its world transform, interpolated between ticks.
     pub fn pose(&self, entity: Entity) -> Mat4 {
@@ -75,7 +86,7 @@ impl Frame<'_> {
             * self.pixel_share.sqrt()
     }
 
-    /// Draws a debug line of this linear colour in this frame. Call it before the `debug-lines` feature updates.
+    /// Draws a debug line of this linear colour in this frame. Call it while submitting, or from a before-frame hook.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
         self.lines.extend([from, to].map(|end| LineEnd::new(end, color)));
     }
@@ -99,7 +110,7 @@ impl Frame<'_> {
     }
 
     /// Shows a picture on an entity's own mesh in this frame. Call it while submitting, before the `meshes` feature.
-    pub fn paint(&mut self, entity: Entity, paint: Paint) {
+    pub(crate) fn paint(&mut self, entity: Entity, paint: Paint) {
         self.paints.insert(entity, paint);
     }
 }

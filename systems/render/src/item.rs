@@ -46,7 +46,7 @@ pub struct Item {
     pub entity: Option<Entity>,
     /// The point from which its distance is measured.
     pub origin: Vec3,
-    /// It is drawn while the camera is this far from `origin`.
+    /// It is drawn while the camera is this many metres from `origin`.
     pub distances: Range<f32>,
     pub(crate) feature: usize,
 }
@@ -58,18 +58,18 @@ impl Item {
         Self { id, bounds, transparent: false, batch: 0, drawing, entity: None, origin, distances, feature: 0 }
     }
 
-    /// Makes it transparent or opaque.
-    pub fn transparent(self, transparent: bool) -> Self {
+    /// Sets [`transparent`](Self::transparent).
+    pub fn with_transparency(self, transparent: bool) -> Self {
         Self { transparent, ..self }
     }
 
     /// Sets [`batch`](Self::batch).
-    pub fn batch(self, batch: u64) -> Self {
+    pub fn with_batch(self, batch: u64) -> Self {
         Self { batch, ..self }
     }
 
     /// Sets [`entity`](Self::entity).
-    pub fn of(self, entity: Entity) -> Self {
+    pub fn with_entity(self, entity: Entity) -> Self {
         Self { entity: Some(entity), ..self }
     }
 
@@ -198,8 +198,8 @@ mod tests {
 
     #[test]
     fn opaque_items_go_by_batch_then_near_first_and_transparent_ones_far_first() {
-        let opaque = [cube(-9.0, 1.0).batch(1), cube(-2.0, 1.0).batch(2), cube(-5.0, 1.0).batch(1)];
-        let blended = opaque.clone().map(|item| item.transparent(true));
+        let opaque = [cube(-9.0, 1.0).with_batch(1), cube(-2.0, 1.0).with_batch(2), cube(-5.0, 1.0).with_batch(1)];
+        let blended = opaque.clone().map(|item| item.with_transparency(true));
         let view = view(&[opaque, blended].concat(), true);
         let order = |phase| view.list(0, phase).iter().map(|listed| listed.item).collect::<Vec<_>>();
         assert_eq!((order(Phase::Opaque), order(Phase::Transparent)), (vec![2, 0, 1], vec![3, 5, 4]));

@@ -42,20 +42,24 @@ pub use glium;
 pub use check::check_scene;
 pub use error::{Error, Result};
 pub use feature::{Feature, Features};
-pub use features::{CubeMap, EnvironmentLight};
-pub use frame::{Frame, Paint};
+pub use frame::Frame;
 pub use gpu::{
-    Both, ColorSpace, Gpu, Headless, Limits, MIPMAPPED, NEAREST, SMOOTH, Shader, Sharing, Texture, Uniform, UniformSet,
-    Upload,
+    ColorSpace, Gpu, Headless, MIPMAPPED, NEAREST, SMOOTH, Shader, Sharing, Texture, Uniform, UniformSet, Upload,
 };
 pub use graph::{COLOR, DEPTH, Format, Graph, Name, PassBuilder, Size, Stage, Target};
 pub use item::{Item, Phase};
-pub use lights::{Lamp, LightingMode, Lights, Sun};
+pub use lights::LightingMode;
 pub use pass::{PREMULTIPLIED, Pass};
 pub use renderer::Renderer;
 pub use settings::{Lighting, Preset, Settings};
 pub use shadow_summary::ShadowSummary;
 pub use statistics::Statistics;
 pub use stereo::{EyePose, ParallelEyes, PoseSource};
-pub use viewpoint::{Frustum, Viewpoint};
+pub use viewpoint::Viewpoint;
 pub use views::{MAIN_VIEW, View, ViewCamera, ViewTarget, Views};
+
+use features::{CubeMap, EnvironmentLight};
+use frame::Paint;
+use gpu::Both;
+use lights::{Lamp, Lights, Sun};
+use viewpoint::Frustum;

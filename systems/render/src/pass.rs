@@ -1,5 +1,7 @@
 //! Drawing within one pass.
 
+use std::fmt;
+
 use glam::UVec2;
 use glium::draw_parameters::PolygonOffset;
 use glium::framebuffer::SimpleFrameBuffer;
@@ -61,6 +63,16 @@ pub struct Pass<'a> {
     pub(crate) capturing: bool,
 }
 
+impl fmt::Debug for Pass<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pass")
+            .field("name", &self.name)
+            .field("phase", &self.phase)
+            .field("size", &self.size())
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a> Pass<'a> {
     /// The name under which the pass was declared.
     pub fn name(&self) -> &'a str {
@@ -118,7 +130,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Draws from another viewpoint from now on.
-    pub fn look_from(&mut self, eye: Viewpoint) {
+    pub(crate) fn look_from(&mut self, eye: Viewpoint) {
         self.eye = eye;
         self.set("u_view", eye.view);
         self.set("u_projection", eye.projection);
@@ -212,7 +224,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Has each feature draw those of its casters that this pass's eye, a light, can see.
-    pub fn draw_casters(&mut self) {
+    pub(crate) fn draw_casters(&mut self) {
         let (frustum, items) = (self.eye.frustum(), &self.frame.items);
         let reached = |listed: &&Listed| !self.frame.settings.culling || frustum.touches(items[listed.item].bounds);
         let casters: Vec<_> = self.view.casters.iter().filter(reached).copied().collect();

@@ -1,6 +1,7 @@
 //! The renderer, and the order of a frame.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -52,7 +53,7 @@ impl PlanCache {
     }
 }
 
-/// Draws a [`Sim`], and never changes it.
+/// Draws a [`Sim`], and never changes it. The engine makes one for each window or screenshot.
 pub struct Renderer {
     /// The quality of drawing.
     pub settings: Settings,
@@ -77,8 +78,19 @@ pub struct Renderer {
     statistics: Statistics,
 }
 
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer")
+            .field("settings", &self.settings)
+            .field("features", &self.features)
+            .field("views", &self.views)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Renderer {
     /// A renderer with every built-in feature, for a window's display or a [`Headless`](crate::Headless) context.
+    #[doc(hidden)]
     pub fn new(facade: &impl Facade, preset: Preset) -> Result<Self> {
         let gpu = Rc::new(Gpu::new(facade)?);
         let mut features = Features::new(gpu.clone());
@@ -104,11 +116,13 @@ impl Renderer {
     }
 
     /// Notes where everything is. Call it after each tick, so that frames can be drawn between ticks.
+    #[doc(hidden)]
     pub fn record_tick(&mut self, sim: &Sim) {
         self.poses.record(sim);
     }
 
     /// Draws into a window's frame, `blend` of the way from the tick before (0) to the state of `sim` (1).
+    #[doc(hidden)]
     pub fn draw(&mut self, sim: &Sim, blend: f32, window: &mut glium::Frame) -> Result {
         let size = UVec2::from(window.get_dimensions());
         // A minimised window has no pixels.
@@ -116,11 +130,13 @@ impl Renderer {
     }
 
     /// Draws sRGB into a texture of the same context, waiting for anything that is still being prepared.
+    #[doc(hidden)]
     pub fn draw_to_texture(&mut self, sim: &Sim, blend: f32, texture: &Texture2d) -> Result {
         self.frame(sim, blend, texture.dimensions().into(), Screen::Texture(texture))
     }
 
     /// Draws a picture, waiting for anything that is still being prepared.
+    #[doc(hidden)]
     pub fn draw_image(&mut self, sim: &Sim, blend: f32, width: u32, height: u32) -> Result<RgbaImage> {
         let size = UVec2::new(width, height);
         let texture = picture_texture(&self.gpu, &mut self.picture, size)?;
@@ -141,6 +157,7 @@ impl Renderer {
     }
 
     /// Takes the warnings raised since the last call. Each is raised once, however many frames it affects.
+    #[doc(hidden)]
     pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
         self.gpu.take_diagnostics()
     }

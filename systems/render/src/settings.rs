@@ -4,6 +4,7 @@ use std::time::Duration;
 
 /// How lamps reach pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Lighting {
     /// As the level's light budget says.
     #[default]
@@ -12,7 +13,7 @@ pub enum Lighting {
     All,
 }
 
-/// A bundle of settings.
+/// A bundle of [`Settings`]: `renderer.settings = Preset::Low.into()`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preset {

@@ -35,7 +35,8 @@ pub struct Statistics {
     pub shaders_compiled: u32,
     /// Graphs compiled since the renderer was made.
     pub graphs_compiled: u32,
-    /// The passes that ran, with the time that each took to submit, or to draw under `Renderer::time_passes`.
+    /// The passes that ran, with the time that each took to submit, or to draw under
+    /// [`Renderer::time_passes`](crate::Renderer::time_passes).
     #[serde(skip)]
     pub passes: Vec<(Name, Duration)>,
 }

@@ -24,7 +24,7 @@ pub struct Viewpoint {
 
 impl Viewpoint {
     /// An eye with any projection that has these planes. The scale of `pose` plays no part.
-    pub fn new(pose: Mat4, projection: Mat4, near: f32, far: f32) -> Self {
+    pub(crate) fn new(pose: Mat4, projection: Mat4, near: f32, far: f32) -> Self {
         let back = pose.z_axis.truncate().normalize_or(Vec3::Z);
         let right = pose.y_axis.truncate().cross(back).normalize_or(back.any_orthonormal_vector());
         let pose = Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), pose.w_axis);
@@ -33,6 +33,7 @@ impl Viewpoint {
     }
 
     /// The view through `camera` at `pose`, for a picture of that many pixels.
+    #[doc(hidden)]
     pub fn through(camera: &Camera, pose: Mat4, pixels: UVec2) -> Self {
         let aspect = pixels.x.max(1) as f32 / pixels.y.max(1) as f32;
         Self::new(pose, camera.projection_matrix(aspect), camera.clip_start, camera.clip_end)
@@ -54,7 +55,7 @@ impl Viewpoint {
     }
 
     /// The space that it sees.
-    pub fn frustum(&self) -> Frustum {
+    pub(crate) fn frustum(&self) -> Frustum {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.view_projection.row(row));
         // The far plane is made from `far`: taken from the matrix, it is lost to rounding when `near` is small.
         let far = (-self.forward()).extend(self.far + self.forward().dot(self.position()));
@@ -74,7 +75,7 @@ impl Viewpoint {
 
 /// Six planes that face inwards. Its tests can accept a shape just outside a corner, and never refuse one inside.
 #[derive(Clone, Copy, Debug)]
-pub struct Frustum([Vec4; 6]);
+pub(crate) struct Frustum([Vec4; 6]);
 
 impl Frustum {
     /// Whether any of the box may be inside.

@@ -1,5 +1,6 @@
 //! Which cameras are drawn, and where.
 
+use std::fmt;
 use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec2};
@@ -49,6 +50,7 @@ pub enum ViewTarget {
 
 /// A picture of the simulation. Drawing one never steps the game.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct View {
     /// Whose eyes it looks through.
     pub camera: ViewCamera,
@@ -57,6 +59,11 @@ pub struct View {
 }
 
 impl View {
+    /// A view with any target.
+    pub fn new(camera: ViewCamera, target: ViewTarget) -> Self {
+        Self { camera, target }
+    }
+
     /// A view on part of the screen, given as left, top, width and height, each from 0 to 1.
     pub fn on_screen(camera: ViewCamera, [left, top, width, height]: [f32; 4]) -> Self {
         Self { camera, target: ViewTarget::Screen { corner: Vec2::new(left, top), size: Vec2::new(width, height) } }
@@ -87,6 +94,7 @@ struct Slot {
 /// A renderer's views. Those with textures are drawn first, then those on the screen, later ones on top.
 pub struct Views {
     /// The player at this machine, whose camera [`ViewCamera::Local`] is.
+    #[doc(hidden)]
     pub local_player: usize,
     slots: Vec<Slot>,
     stereo: Option<Box<dyn PoseSource>>,
@@ -97,6 +105,12 @@ impl Default for Views {
         let mut views = Self { local_player: 0, slots: Vec::new(), stereo: None };
         views.set(MAIN_VIEW, View::on_screen(ViewCamera::Local, [0.0, 0.0, 1.0, 1.0]));
         views
+    }
+}
+
+impl fmt::Debug for Views {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.slots.iter().map(|slot| (&slot.name, &slot.view))).finish()
     }
 }
 

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,8 +8,8 @@ use glam::{Vec2, vec2};
 use crate::text::{AtlasPage, Font, Glyph, TextAlign, TextBlock, TextOptions};
 use crate::{Color, Rect};
 
-/// A list of flat things to draw, back to front. Menus, loading screens, labels and 3D buttons all become one.
-#[derive(Clone, Default)]
+/// A flat picture, drawn back to front. Its origin is the top left corner, and Y grows downwards.
+#[derive(Clone)]
 pub struct Canvas {
     size: Vec2,
     quads: Vec<Quad>,
@@ -71,7 +72,7 @@ pub enum Texture {
 
 /// How text is coloured. Widths are fractions of the distance that the font's field covers beyond an outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Ink {
+pub(crate) struct Ink {
     /// The colour of the letters.
     pub color: Color,
     /// How much bolder (above 0) or thinner the letters are than the font drew them.
@@ -90,10 +91,16 @@ impl From<Color> for Ink {
     }
 }
 
+impl fmt::Debug for Canvas {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Canvas").field("size", &self.size).field("quads", &self.quads.len()).finish_non_exhaustive()
+    }
+}
+
 impl Canvas {
     /// An empty canvas of this size.
-    pub fn new(size: Vec2) -> Self {
-        Self { size, ..Self::default() }
+    pub(crate) fn new(size: Vec2) -> Self {
+        Self { size, quads: Vec::new(), batches: Vec::new() }
     }
 
     /// The area that is shown.
@@ -102,21 +109,25 @@ impl Canvas {
     }
 
     /// Everything drawn so far.
+    #[doc(hidden)]
     pub fn quads(&self) -> &[Quad] {
         &self.quads
     }
 
     /// The quads, grouped by texture.
+    #[doc(hidden)]
     pub fn batches(&self) -> &[Batch] {
         &self.batches
     }
 
     /// Around everything drawn so far, which may reach beyond the [`bounds`](Self::bounds).
+    #[doc(hidden)]
     pub fn inked(&self) -> Option<Rect> {
         self.quads.iter().map(|quad| quad.rect).reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) })
     }
 
     /// Whether one plain box hides everything behind the canvas.
+    #[doc(hidden)]
     pub fn is_opaque(&self) -> bool {
         let plain = self.batches.iter().filter(|batch| !matches!(batch.texture, Texture::Image(_)));
         plain.flat_map(|batch| &self.quads[batch.quads.clone()]).any(|quad| {
@@ -140,14 +151,14 @@ impl Canvas {
         }
     }
 
-    /// Stretches the image at `path` over a box.
+    /// Stretches the image at `path`, from the game's root, over a box. One that does not load warns once.
     pub fn image(&mut self, rect: Rect, radius: f32, path: impl Into<Arc<str>>, tint: Color) {
         let shape = QuadShape::Box { radius, border: 0.0 };
         self.push(Texture::Image(path.into()), Quad { rect, uv: Rect::UNIT, fill: tint, edge: Color::CLEAR, shape });
     }
 
     /// Writes in the built-in font, centred on `center` and wrapped to the canvas. `size` is the height of an em.
-    pub fn text(&mut self, center: Vec2, size: f32, text: &str, ink: impl Into<Ink>) {
+    pub fn text(&mut self, center: Vec2, size: f32, text: &str, color: Color) {
         let font = Font::built_in();
         let options = TextOptions {
             max_width: Some(self.size.x * 0.9 / size),
@@ -155,11 +166,11 @@ impl Canvas {
             ..TextOptions::default()
         };
         let block = font.layout(text, &options);
-        self.block(center - block.size() * size / 2.0, size, &font, &block, ink.into());
+        self.block(center - block.size() * size / 2.0, size, &font, &block, color.into());
     }
 
     /// Writes text that `font` has laid out, with its top left corner at `corner`.
-    pub fn block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, ink: Ink) {
+    pub(crate) fn block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, ink: Ink) {
         // A level nearer to 0 or 1 than this would reach the edge of the glyph's quad, and show it.
         let level = |outwards: f32| (0.5 - (font.weight() + ink.thickness + outwards) / 2.0).clamp(0.06, 0.94);
         let mut write = |fill, edge, shape| {

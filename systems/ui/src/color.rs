@@ -1,12 +1,15 @@
 use std::fmt;
 use std::str::FromStr;
 
+use glam::{Vec3, Vec4};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use tickstone_sim::Diagnostic;
 
 /// Linear red, green and blue, and an opacity that is not multiplied in.
 ///
 /// Files give `[r, g, b]` or `[r, g, b, a]`, which are linear, or `"#rrggbb"` or `"#rrggbbaa"`, which are sRGB.
+/// It converts from the `Vec3` and `Vec4` that lights and surfaces take, and parses from the same text as in files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Color(pub [f32; 4]);
@@ -41,10 +44,28 @@ impl Color {
     }
 }
 
-impl FromStr for Color {
-    type Err = String;
+impl From<Vec3> for Color {
+    fn from(opaque: Vec3) -> Self {
+        opaque.extend(1.0).into()
+    }
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl From<Vec4> for Color {
+    fn from(channels: Vec4) -> Self {
+        Self(channels.into())
+    }
+}
+
+impl From<Color> for Vec4 {
+    fn from(color: Color) -> Self {
+        color.0.into()
+    }
+}
+
+impl FromStr for Color {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
         let digits: Option<Vec<u32>> =
             text.strip_prefix('#').and_then(|hex| hex.chars().map(|c| c.to_digit(16)).collect());
         let bytes: Vec<u32> = match digits {
@@ -52,7 +73,10 @@ impl FromStr for Color {
             Some(digits) if matches!(digits.len(), 6 | 8) => {
                 digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
             }
-            _ => return Err(format!("\"{text}\" is not a colour; write \"#rrggbb\", \"#rrggbbaa\" or [r, g, b, a]")),
+            _ => {
+                let forms = "\"#rrggbb\", \"#rrggbbaa\" or [r, g, b, a]";
+                return Err(Diagnostic::error(format!("\"{text}\" is not a colour; write {forms}")));
+            }
         };
         let channel = |i: usize| bytes.get(i).map_or(1.0, |&byte| byte as f32 / 255.0);
         Ok(Self([linear(channel(0)), linear(channel(1)), linear(channel(2)), channel(3)]))
@@ -79,7 +103,7 @@ impl<'de> Visitor<'de> for ColorVisitor {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Color, E> {
-        text.parse().map_err(E::custom)
+        text.parse().map_err(|error: Diagnostic| E::custom(error.message()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Color, A::Error> {

@@ -1,4 +1,4 @@
-//! What GUI and particle files have in common: how they are read, checked and cached.
+//! What GUI, particle and font files have in common: how they are read, checked and cached.
 
 use std::sync::Arc;
 
@@ -7,6 +7,8 @@ use tickstone_assets::{Assets, path};
 use tickstone_sim::{Diagnostic, Document, Severity, ValueError, ValuePath};
 
 use crate::text::FontSource;
+
+const MAX_MEBIBYTES: usize = 2;
 
 /// A file's contents, and what was wrong with it that did not stop it being used.
 pub(crate) struct Parsed<T> {
@@ -63,7 +65,7 @@ pub(crate) fn parse<T: DeserializeOwned + Send + Sync + 'static>(
     finish: impl FnOnce(&mut T, &mut Checking) -> Result<(), ValueError>,
 ) -> Result<Arc<Parsed<T>>, Diagnostic> {
     assets.cached(path, |assets| {
-        let document = Document::parse(&assets.display(path), &assets.read(path)?)?;
+        let document = read_document(assets, path, kind, MAX_MEBIBYTES)?;
         if babylon_keys.iter().any(|key| document.value().get(key).is_some()) {
             return Err(Diagnostic::error(format!("this is a Babylon.js {kind} file, which Tickstone does not read"))
                 .in_file(document.file())
@@ -74,4 +76,14 @@ pub(crate) fn parse<T: DeserializeOwned + Send + Sync + 'static>(
         finish(&mut value, &mut file).map_err(|flaw| document.locate(flaw.path(), flaw.to_diagnostic()))?;
         Ok(Parsed { value: Arc::new(value), warnings: file.warnings })
     })
+}
+
+/// Parses a JSON file of at most `mebibytes`. Parsed, it takes dozens of times as much memory.
+pub(crate) fn read_document(assets: &Assets, path: &str, kind: &str, mebibytes: usize) -> Result<Document, Diagnostic> {
+    let (file, bytes) = (assets.display(path), assets.read(path)?);
+    if bytes.len() > mebibytes << 20 {
+        let problem = format!("a {kind} file may have at most {mebibytes} MiB, and this has {} bytes", bytes.len());
+        return Err(Diagnostic::error(problem).in_file(file).help("check that it is the right file, or split it"));
+    }
+    Document::parse(&file, &bytes)
 }

@@ -1,6 +1,6 @@
 //! Tickstone's text, menus and particles, with no GL.
 //!
-//! What a game can observe is simulation state: [`Guis`], [`Labels`], [`Button3d`]s and [`Emitters`], changed through
+//! What a game can observe is simulation state: [`Guis`], [`Labels`], [`Button3d`]s and emitters, changed through
 //! [`SimUi`]. Layout, hover, focus and live particles are presentation, and belong to [`Ui`] and [`Particles`]. The one
 //! way back from there is an [`Activation`], which enters the journal as a command.
 
@@ -25,25 +25,27 @@ use std::marker::PhantomData;
 
 use tickstone_sim::{Registry, Sim};
 
-pub use canvas::{Batch, Canvas, Ink, Quad, QuadShape, Texture};
+pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
 pub use color::Color;
 pub use gui::{
     Activation, Align, Anchor, Control, ControlId, ControlKind, ControlUsed, Direction, Edges, Gui, GuiMode, Guis,
-    Justify, Length, MAX_CONTROLS, MAX_NESTING,
+    Justify, Length,
 };
-pub use gui3d::{Button3d, ButtonKind, ClickMessage, Panel3d, PanelKind};
+pub use gui3d::{Button3d, ButtonKind, ClickMessage};
 pub use loading::{LoadView, LoadingScreen, ProgressScreen};
 pub use particles::{
-    Blend, Effect, Emitter, EmitterShape, Emitters, MAX_PARTICLES, Particle, ParticleSystem, Particles, ShapeKind,
-    Space, Span, Sprite, TimedBurst,
+    Blend, Effect, EmitterShape, Particle, ParticleSystem, Particles, ShapeKind, Space, Span, Sprite, TimedBurst,
 };
 pub use rect::Rect;
 pub use rows::Attached;
 pub use sim_ui::SimUi;
-pub use text::{
-    AtlasPage, Caption, Font, Label, Labels, MAX_TEXT_LENGTH, PlacedGlyph, TextAlign, TextBlock, TextOptions,
-};
+pub use text::{AtlasPage, Label, Labels, TextAlign};
 pub use view::{Facing, MeshScreen, Response, Sheet, Solid, Ui, UiEvent, UiKey, View, WorldUi};
+
+use canvas::Ink;
+use gui3d::Panel3d;
+use particles::{Emitter, Emitters};
+use text::{Caption, Font, TextOptions};
 
 /// Registers this crate's components, handlers, its command and the [`Ui`] service. It needs `tickstone-level`'s too.
 pub fn register(registry: &mut Registry) {

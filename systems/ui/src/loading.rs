@@ -22,6 +22,7 @@ pub struct LoadView {
 
 impl LoadView {
     /// The load of `scene`, `progress` of the way through.
+    #[doc(hidden)]
     pub fn new(scene: &str, progress: f32, label: &str) -> Self {
         Self { scene: scene.into(), progress, label: label.into() }
     }
@@ -30,7 +31,7 @@ impl LoadView {
 /// A picture shown while a scene loads. It is presentation: nothing that it does reaches the simulation.
 pub trait LoadingScreen: 'static {
     /// The seconds that a load must last before this screen appears.
-    fn delay(&self) -> f64 {
+    fn delay(&self) -> f32 {
         0.0
     }
 
@@ -51,6 +52,7 @@ pub trait LoadingScreen: 'static {
 
 /// The default loading screen: a bar and a label, shown after a quarter of a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ProgressScreen {
     /// Fills the window.
     pub background: Color,
@@ -73,8 +75,25 @@ impl Default for ProgressScreen {
     }
 }
 
+impl ProgressScreen {
+    /// Sets [`background`](Self::background).
+    pub fn with_background(self, background: Color) -> Self {
+        Self { background, ..self }
+    }
+
+    /// Sets [`bar`](Self::bar) and [`track`](Self::track).
+    pub fn with_bar(self, bar: Color, track: Color) -> Self {
+        Self { bar, track, ..self }
+    }
+
+    /// Sets [`text`](Self::text).
+    pub fn with_text(self, text: Color) -> Self {
+        Self { text, ..self }
+    }
+}
+
 impl LoadingScreen for ProgressScreen {
-    fn delay(&self) -> f64 {
+    fn delay(&self) -> f32 {
         0.25
     }
 
@@ -138,7 +157,7 @@ impl LoadingScreens {
         }
         if let Some(load) = current {
             let screen = self.screen(&load.scene);
-            if !shown && now - began >= screen.delay() {
+            if !shown && now - began >= screen.delay().into() {
                 screen.show(&load);
                 shown = true;
             }
@@ -180,8 +199,7 @@ mod tests {
     use super::*;
 
     fn frame(screens: &mut LoadingScreens, load: Option<(&str, f32)>, now: f64) -> Canvas {
-        screens
-            .update(load.map(|(scene, progress)| LoadView { scene: scene.into(), progress, label: "l".into() }), now);
+        screens.update(load.map(|(scene, progress)| LoadView::new(scene, progress, "l")), now);
         let mut canvas = Canvas::new(vec2(1280.0, 720.0));
         screens.draw(&mut canvas);
         canvas

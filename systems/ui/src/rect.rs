@@ -11,7 +11,7 @@ pub struct Rect {
 
 impl Rect {
     /// The whole of a texture.
-    pub const UNIT: Self = Self { min: Vec2::ZERO, max: Vec2::ONE };
+    pub(crate) const UNIT: Self = Self { min: Vec2::ZERO, max: Vec2::ONE };
 
     /// A rectangle from its top left corner.
     pub fn new(min: Vec2, size: Vec2) -> Self {

@@ -10,7 +10,7 @@ use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Value, 
 
 use crate::files::Parsed;
 
-/// The live objects of an entity's rows of one type, in the order that they were added.
+/// An entity's GUIs or labels, in the order that they were added. `from` makes a list of one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Attached<T>(pub Vec<T>);

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use hecs::Entity;
 use tickstone_level::Scene;
-use tickstone_sim::{Diagnostic, Sim, suggestion};
+use tickstone_sim::{Diagnostic, Sealed, Sim, suggestion};
 
 use crate::particles::ParticleClock;
 use crate::rows::position_by_name;
@@ -9,14 +11,15 @@ use crate::{Caption, Control, ControlId, Emitter, Emitters, Label, Labels};
 /// What systems do with text, controls and particles.
 ///
 /// A particle call's `name` is an emitter's name or file stem, or a part of either; `""` means all of the entity's.
-pub trait SimUi {
+/// Such a call fails with a warning if the entity has no such emitter, as when its file did not load.
+pub trait SimUi: Sealed {
     /// Puts a line on the screen in place of the last, for some seconds or until the next. Empty text clears it.
     fn show_text(&mut self, text: &str, seconds: Option<f32>);
 
     /// A copy of the first control of this name, in any GUI.
     fn control(&self, name: &str) -> Option<Control>;
 
-    /// Changes the first control of this name, in any GUI.
+    /// Changes the first control of this name, in any GUI. A change that is out of range is refused whole.
     fn edit_control(&mut self, name: &str, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic>;
 
     /// Changes what the entity's first label says. An entity with none gets one.
@@ -36,11 +39,13 @@ impl SimUi for Sim {
     fn show_text(&mut self, text: &str, seconds: Option<f32>) {
         let until = seconds.map(|seconds| self.time.tick.saturating_add((seconds / self.time.dt).round() as u64));
         let scene = Some(self.resource::<Scene>().generation);
-        *self.resource_mut() = Caption { text: text.into(), until, scene };
+        let caption = self.resource_mut::<Caption>();
+        (caption.until, caption.scene) = (until, scene);
+        rewrite(&mut caption.text, text);
     }
 
     fn control(&self, name: &str) -> Option<Control> {
-        ControlId::find(self, None, name).ok()?.get(self)
+        ControlId::try_find(self, None, name)?.get(self)
     }
 
     fn edit_control(&mut self, name: &str, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic> {
@@ -49,8 +54,8 @@ impl SimUi for Sim {
 
     fn set_label(&mut self, entity: Entity, text: &str) {
         match self.world.query_one_mut::<&mut Labels>(entity).ok().and_then(|labels| labels.0.first_mut()) {
-            Some(label) => label.text = text.into(),
-            None => drop(self.world.insert_one(entity, Labels::from(Label { text: text.into(), ..Label::default() }))),
+            Some(label) => rewrite(&mut label.text, text),
+            None => drop(self.world.insert_one(entity, Labels::from(Label::new(text)))),
         }
     }
 
@@ -64,6 +69,13 @@ impl SimUi for Sim {
 
     fn burst_particles(&mut self, entity: Entity, name: &str, count: u32) -> Result<(), Diagnostic> {
         tell_emitters(self, entity, name, |emitter, now| emitter.burst(now, count))
+    }
+}
+
+/// Games set the same text on every tick, and that should allocate nothing.
+fn rewrite(old: &mut Arc<str>, new: &str) {
+    if **old != *new {
+        *old = new.into();
     }
 }
 

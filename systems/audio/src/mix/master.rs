@@ -5,7 +5,7 @@ use std::sync::Arc;
 use oddio::{MixerControl, SpatialScene, SpatialSceneControl};
 
 /// Frames a second of the mix.
-pub const SAMPLE_RATE: u32 = 48_000;
+pub(crate) const SAMPLE_RATE: u32 = 48_000;
 /// The most frames mixed at once. Spatial voices size their delay lines by it.
 pub(super) const BLOCK_FRAMES: usize = 512;
 /// The mix is untouched up to this level, and bends towards 1 above it.

@@ -13,14 +13,13 @@ use tickstone_sim::{Diagnostic, Sim};
 
 use self::library::Library;
 use self::master::Buses;
-pub(crate) use self::master::Master;
-pub use self::master::SAMPLE_RATE;
+pub(crate) use self::master::{Master, SAMPLE_RATE};
 use self::voice::{Mix, Voice};
 use crate::output::Output;
 use crate::playback::{LINGER_SECONDS, Playback, Soundscape};
 
 /// The most sounds that are heard at once. Those out of earshot do not count.
-pub const MAX_VOICES: usize = 128;
+pub(crate) const MAX_VOICES: usize = 128;
 
 /// Where the ears are, in the world. They face -Z, with +X on the right.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -14,7 +14,7 @@ mod shadows;
 mod ui;
 mod voxels;
 
-pub use environment::{CubeMap, EnvironmentLight};
+pub(crate) use environment::{CubeMap, EnvironmentLight};
 pub(crate) use lines::LineEnd;
 pub(crate) use meshes::texture_slots;
 pub(crate) use probes::{ProbeVolume, probe_for};
@@ -32,12 +32,12 @@ pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(scene::Scene)?;
     features.add(voxels::RegionSky::default())?;
     features.add(voxels::VoxelChunks::default())?;
-    let painter = std::rc::Rc::new(ui::Painter::default());
-    features.add(ui::WorldUi::new(painter.clone()))?;
+    let (world_ui, screen_ui, sharp_text) = ui::features();
+    features.add(world_ui)?;
     features.add(meshes::Meshes::default())?;
     features.add(particles::Particles::default())?;
-    features.add(ui::ScreenUi::new(painter))?;
+    features.add(screen_ui)?;
     post::add(features)?;
     features.add(lines::Lines::default())?;
-    Ok(())
+    features.add(sharp_text)
 }

@@ -12,6 +12,9 @@ use tickstone_ui::{Blend, Effect, Sprite, Ui};
 use crate::gpu::Table;
 use crate::{Both, ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
 
+/// A buffer for up to this many particles is kept, however few it holds.
+const KEPT_ROOM: usize = 1 << 16;
+
 /// A [`Sprite`], byte for byte.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -71,7 +74,8 @@ impl Feature for Particles {
         for (system, drawing) in self.live.systems() {
             system.sprites(frame.camera.position(), &mut self.sprites);
             let count = self.sprites.len();
-            let buffer = match spare.next().filter(|buffer| buffer.len() >= count) {
+            let buffer = match spare.next().filter(|buffer| (count..=KEPT_ROOM.max(8 * count)).contains(&buffer.len()))
+            {
                 Some(buffer) => buffer,
                 None => VertexBuffer::empty_dynamic(frame.gpu, count.next_power_of_two())?,
             };
@@ -83,7 +87,7 @@ impl Feature for Particles {
             let (shader, uniforms) = look(frame, &self.shader, system.effect())?;
             let keys = add_curves(&mut self.curves, system.effect());
             let uniforms = uniforms.with("u_to_world", system.to_world()).with("u_keys", keys);
-            frame.submit(Item::new(self.clouds.len() as u32, system.bounds(), drawing).transparent(true));
+            frame.submit(Item::new(self.clouds.len() as u32, system.bounds(), drawing).with_transparency(true));
             self.clouds.push(Cloud { buffer, count, shader, uniforms });
         }
         if !self.clouds.is_empty() {

@@ -19,7 +19,7 @@ impl Feature for Scene {
     fn declare(&mut self, frame: &Frame, graph: &mut Graph) {
         let samples = frame.scene.post_processing.as_ref().map_or(DEFAULT_SAMPLES, |post| post.msaa_samples);
         let samples = if frame.settings.costly_effects { samples } else { 1 };
-        let (color, depth) = (Target::HDR.multisampled(samples), Target::DEPTH.multisampled(samples));
+        let (color, depth) = (Target::HDR.with_samples(samples), Target::DEPTH.with_samples(samples));
 
         let opaque = graph.add("opaque", Stage::Opaque).creates(COLOR, color).creates(DEPTH, depth);
         LIGHTING.into_iter().fold(opaque, |pass, name| pass.reads_if_written(name)).run(|pass| {

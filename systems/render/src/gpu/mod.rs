@@ -13,6 +13,7 @@ mod upload;
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -29,12 +30,13 @@ pub(crate) use geometry::{Geometry, Instance};
 pub use headless::Headless;
 pub use images::ColorSpace;
 use images::GpuImage;
-pub(crate) use pool::{Pool, Pooled, Shape, framebuffer, whole};
+pub(crate) use pool::{Pool, Pooled, Shape, fit_in_memory, framebuffer, whole};
 pub(crate) use shader::Defines;
 use shader::Programs;
 pub use shader::Shader;
 pub(crate) use table::Table;
-pub use uniform::{Both, MIPMAPPED, NEAREST, SMOOTH, Texture, Uniform, UniformSet};
+pub(crate) use uniform::Both;
+pub use uniform::{MIPMAPPED, NEAREST, SMOOTH, Texture, Uniform, UniformSet};
 pub use upload::Upload;
 
 use crate::{Error, Result, Statistics};
@@ -44,8 +46,7 @@ const MAX_WARNINGS: usize = 256;
 
 /// What this GPU can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
+pub(crate) struct Limits {
     /// Pixels along a side of a texture.
     pub texture_size: u32,
     /// Texels in a buffer texture.
@@ -81,7 +82,7 @@ impl<A, V: Eq + Hash, C: Clone> Copies<A, V, C> {
     }
 }
 
-/// The GL context with its caches. It is a glium `Facade`, so buffers and textures are made from it.
+/// The GL context with its caches. It is a glium [`Facade`], so buffers and textures are made from it.
 pub struct Gpu {
     /// Declared first, and so dropped before the context that it shares with.
     allocator: RefCell<Option<Allocator>>,
@@ -94,6 +95,15 @@ pub struct Gpu {
     statistics: RefCell<Statistics>,
     warned: RefCell<HashSet<String>>,
     diagnostics: RefCell<Vec<Diagnostic>>,
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gpu")
+            .field("renderer", &self.context.get_opengl_renderer_string())
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Facade for Gpu {
@@ -130,17 +140,18 @@ impl Gpu {
     }
 
     /// glium's context.
+    #[doc(hidden)]
     pub fn context(&self) -> &Rc<Context> {
         &self.context
     }
 
     /// What this GPU can hold.
-    pub fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         self.limits
     }
 
-    /// Whether the processor does the drawing, in which case [`Preset::Low`](crate::Preset::Low) suits a window.
-    pub fn is_software(&self) -> bool {
+    /// Whether the processor does the drawing.
+    pub(crate) fn is_software(&self) -> bool {
         let name = self.context.get_opengl_renderer_string().to_lowercase();
         ["llvmpipe", "softpipe", "software", "swiftshader", "basic render"].iter().any(|known| name.contains(known))
     }
@@ -149,6 +160,7 @@ impl Gpu {
     ///
     /// # Safety
     /// `sharing` must be of this GPU's own context.
+    #[doc(hidden)]
     pub unsafe fn share(&self, sharing: Sharing) {
         if cfg!(target_os = "linux") && self.is_software() {
             // SAFETY: `self.context` keeps that context alive, and is dropped after the allocator.

@@ -14,6 +14,9 @@ use glium::{BlitMask, BlitTarget, Rect, Surface};
 
 use crate::{Error, Format, Gpu, NEAREST, Result, SMOOTH, Uniform};
 
+/// For the targets of one view. A driver that runs out of memory may end the process.
+const MAX_VIEW_MEBIBYTES: u64 = 1280;
+
 /// The whole of a surface of that size.
 pub(crate) fn whole(size: UVec2) -> Rect {
     Rect { left: 0, bottom: 0, width: size.x, height: size.y }
@@ -25,6 +28,33 @@ pub(crate) struct Shape {
     pub format: Format,
     pub size: UVec2,
     pub samples: u32,
+}
+
+impl Shape {
+    fn bytes(&self) -> u64 {
+        let texel = match self.format {
+            Format::Hdr => 8,
+            Format::Rgba8 | Format::Depth => 4,
+            Format::R8 => 1,
+        };
+        let copies = if self.samples > 1 { self.samples + 1 } else { 1 };
+        self.size.as_u64vec2().element_product() * texel * u64::from(copies)
+    }
+}
+
+/// Halves the samples of a view's targets until they fit in memory together. Returns whether it had to.
+pub(crate) fn fit_in_memory(shapes: &mut [Shape]) -> Result<bool> {
+    let mut is_reduced = false;
+    while shapes.iter().map(Shape::bytes).sum::<u64>() > MAX_VIEW_MEBIBYTES << 20 {
+        if shapes.iter().all(|shape| shape.samples == 1) {
+            return Err(Error::new(format!(
+                "this picture needs more than {MAX_VIEW_MEBIBYTES} MiB to draw; choose a smaller size, or fewer effects"
+            )));
+        }
+        shapes.iter_mut().for_each(|shape| shape.samples = shape.samples.div_ceil(2));
+        is_reduced = true;
+    }
+    Ok(is_reduced)
 }
 
 /// A texture to sample, and the multisampled one that is drawn on in its place, if any.
@@ -133,5 +163,21 @@ impl Pool {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_picture_gives_up_samples_and_then_is_refused() {
+        let fitted = |side, count| {
+            let mut shapes = vec![Shape { format: Format::Hdr, size: UVec2::splat(side), samples: 4 }; count];
+            fit_in_memory(&mut shapes).ok().map(|is_reduced| (is_reduced, shapes[0].samples))
+        };
+        // One sample of 4096 by 4096 takes 128 MiB, and a multisampled target has one more to resolve into.
+        assert_eq!([fitted(4096, 2), fitted(4096, 3)], [Some((false, 4)), Some((true, 2))]);
+        assert_eq!([fitted(8192, 2), fitted(8192, 3)], [Some((true, 1)), None]);
     }
 }

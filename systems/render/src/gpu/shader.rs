@@ -1,7 +1,7 @@
 //! GLSL sources, their shared includes, and the cache of compiled programs.
 
 use std::collections::HashMap;
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -70,6 +70,15 @@ pub struct Shader {
     defines: Defines,
 }
 
+impl fmt::Debug for Shader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shader")
+            .field("name", &self.source.name)
+            .field("defines", &self.defines.values)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Shader {
     /// A shader whose `name` appears in its errors.
     pub fn new(name: impl Into<Name>, vertex: impl Into<Name>, fragment: impl Into<Name>) -> Self {
@@ -95,7 +104,7 @@ impl Shader {
     }
 
     /// Equal for shaders that compile to the same program.
-    pub fn key(&self) -> u64 {
+    pub(crate) fn key(&self) -> u64 {
         self.source.key ^ self.defines.key
     }
 }

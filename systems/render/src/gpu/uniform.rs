@@ -1,5 +1,6 @@
 //! Uniform values that own what they refer to, so that they can be kept and shared between passes.
 
+use std::fmt;
 use std::rc::Rc;
 
 use glam::{IVec4, Mat3, Mat4, Vec2, Vec3, Vec4};
@@ -31,10 +32,16 @@ const fn clamped(minify_filter: MinifySamplerFilter, magnify_filter: MagnifySamp
     }
 }
 
-/// A texture of any kind.
+/// A texture that a [`Uniform`] can hold: one of glium's, or an image from [`Gpu::image`](crate::Gpu::image).
 pub trait Texture {
     /// The texture as glium binds it.
     fn bind(&self, sampler: SamplerBehavior) -> UniformValue<'_>;
+}
+
+impl fmt::Debug for dyn Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Texture").finish_non_exhaustive()
+    }
 }
 
 macro_rules! textures {
@@ -58,7 +65,7 @@ where
 }
 
 /// The value of one uniform. It can stand in glium's `uniform!`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Uniform {
     /// `bool`
@@ -122,7 +129,7 @@ impl AsUniformValue for Uniform {
 }
 
 /// Named uniforms. An array's elements are set one by one, as `name[0]`. Names that a shader lacks are ignored.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct UniformSet(Vec<(Name, Uniform)>);
 
 impl UniformSet {
@@ -147,13 +154,8 @@ impl UniformSet {
     }
 
     /// Sets every uniform of `other`.
-    pub fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         other.0.iter().for_each(|(name, value)| self.set(name.clone(), value.clone()));
-    }
-
-    /// The uniform of that name.
-    pub fn get(&self, name: &str) -> Option<&Uniform> {
-        self.0.iter().find(|(existing, _)| existing == name).map(|(_, value)| value)
     }
 }
 
@@ -164,7 +166,7 @@ impl Uniforms for UniformSet {
 }
 
 /// Two sources of uniforms as one. The second wins where both have a name.
-pub struct Both<'a, A, B>(pub &'a A, pub &'a B);
+pub(crate) struct Both<'a, A, B>(pub &'a A, pub &'a B);
 
 impl<A: Uniforms, B: Uniforms> Uniforms for Both<'_, A, B> {
     fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {

@@ -94,7 +94,7 @@ impl Upload {
     }
 
     /// Adds an image.
-    pub fn add_image(&mut self, image: &Arc<Image>, space: ColorSpace) {
+    pub(crate) fn add_image(&mut self, image: &Arc<Image>, space: ColorSpace) {
         let queued = |job: &Job| matches!(job, Job::Image(job) if Arc::ptr_eq(&job.image, image) && job.space == space);
         if !self.jobs.iter().any(queued) {
             self.total += row_bytes(image) * image.height as usize * 4 / 3;

@@ -1,5 +1,7 @@
 //! How features and hooks declare passes.
 
+use std::fmt;
+
 use super::spec::{Access, Name, PassSpec, Stage, Target};
 use crate::{Pass, Result, Uniform, UniformSet};
 
@@ -14,7 +16,7 @@ pub(crate) enum Action {
 }
 
 /// The passes of one frame. They are declared afresh each frame, and compiled only when they differ from before.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Graph {
     pub(crate) passes: Vec<PassBuilder>,
     /// The feature that is declaring passes now.
@@ -57,6 +59,16 @@ pub struct PassBuilder {
     pub(crate) spec: PassSpec,
     pub(crate) action: Action,
     pub(crate) tuning: UniformSet,
+}
+
+impl fmt::Debug for PassBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PassBuilder")
+            .field("name", &self.spec.name)
+            .field("stage", &self.spec.stage)
+            .field("uses", &self.spec.uses)
+            .finish_non_exhaustive()
+    }
 }
 
 impl PassBuilder {

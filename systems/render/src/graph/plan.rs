@@ -76,6 +76,8 @@ pub(crate) struct Plan {
     pub pool: Vec<Target>,
     /// The pool entry that must still be copied to the output after the last step.
     pub picture: Option<usize>,
+    /// Whether the last picture has the size of the view, whatever that of the scene.
+    pub enlarges: bool,
     pub(super) edges: Vec<Edge>,
 }
 
@@ -199,13 +201,14 @@ impl Plan {
             bindings.lives().for_each(|life| last_use[life] = last_use[life].max(end));
         }
         let mut slots = vec![None; lives.len()];
+        let enlarges = picture.is_some_and(|picture| lives[picture].target == Some(Target::ENLARGED));
         if let Some(picture) = picture {
             last_use[picture] = usize::MAX;
             let needs_texture = running.iter().any(|(_, bindings)| {
                 bindings.inputs.iter().any(|&(_, life)| life == picture)
                     || (bindings.color == Some(picture) && bindings.depth.is_some())
             });
-            if lives[picture].target == Some(Target::DISPLAY) && !needs_texture {
+            if (enlarges || lives[picture].target == Some(Target::DISPLAY)) && !needs_texture {
                 slots[picture] = Some(Slot::Output);
             }
         }
@@ -238,6 +241,7 @@ impl Plan {
             steps: steps.collect(),
             pool: pool.into_iter().map(|(target, _)| target).collect(),
             picture: picture.and_then(pooled),
+            enlarges,
             passes,
             edges,
         })

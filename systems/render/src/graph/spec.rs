@@ -34,6 +34,9 @@ pub enum Stage {
     ToneMap,
     /// Effects on the sRGB picture.
     Display,
+    /// From the size of the scene to that of the view.
+    #[doc(hidden)]
+    Enlarge,
     /// Once a frame, after every view, straight onto the whole output. These passes use no targets.
     Overlay,
 }
@@ -54,9 +57,13 @@ pub enum Format {
 
 /// How large a target is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Size {
     /// The size at which the world is drawn, divided by this.
     Scene(u32),
+    /// The size of the view, even where the world is drawn with fewer pixels.
+    #[doc(hidden)]
+    View,
     /// This many pixels.
     Fixed(UVec2),
 }
@@ -80,6 +87,8 @@ impl Target {
     pub const DEPTH: Self = Self::new(Format::Depth, Size::Scene(1));
     /// A finished picture at the size of the scene. The last is enlarged if the view is larger.
     pub const DISPLAY: Self = Self::new(Format::Rgba8, Size::Scene(1));
+    /// A finished picture that needs no enlarging.
+    pub(crate) const ENLARGED: Self = Self::new(Format::Rgba8, Size::View);
 
     /// A target with one sample a pixel.
     pub const fn new(format: Format, size: Size) -> Self {
@@ -87,7 +96,7 @@ impl Target {
     }
 
     /// The same target with several samples a pixel.
-    pub const fn multisampled(self, samples: u32) -> Self {
+    pub const fn with_samples(self, samples: u32) -> Self {
         Self { samples, ..self }
     }
 }

@@ -55,7 +55,7 @@ fn impossible_attachments_are_refused() {
     assert!(matches!(error, PlanError::ReadsOwnTarget { .. }));
     let error = refusal(|pass| pass.draws_on(COLOR).creates("more", Target::HDR), Stage::Hdr);
     assert!(matches!(error, PlanError::TooManyTargets { .. }));
-    let error = refusal(|pass| pass.creates("more", Target::HDR.multisampled(4)).draws_on(DEPTH), Stage::Hdr);
+    let error = refusal(|pass| pass.creates("more", Target::HDR.with_samples(4)).draws_on(DEPTH), Stage::Hdr);
     assert!(matches!(error, PlanError::MismatchedTargets { .. }));
     assert!(matches!(refusal(|pass| pass.reads(DEPTH), Stage::Overlay), PlanError::OverlayUsesTarget { .. }));
 }

@@ -26,9 +26,10 @@ const FAINTEST_LIGHT: f32 = 0.02;
 const MAX_AUTOMATIC_RANGE: f32 = 100.0;
 const MAX_SUNS: usize = 8;
 
-/// How lamps reach pixels. Each lamp has the same falloff in every mode.
+/// How lamps reached pixels in a frame. Each lamp has the same falloff in every mode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum LightingMode {
     /// The level is within its light budget, and every pixel visits every lamp.
     #[default]
@@ -43,8 +44,7 @@ pub enum LightingMode {
 
 /// A light from far away.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Sun {
+pub(crate) struct Sun {
     /// Its entity.
     pub entity: Entity,
     /// The unit vector along which its light travels.
@@ -57,8 +57,7 @@ pub struct Sun {
 
 /// A point or spot light.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Lamp {
+pub(crate) struct Lamp {
     /// Its entity.
     pub entity: Entity,
     /// Where it is.
@@ -93,8 +92,7 @@ impl Lamp {
 
 /// The lights that are on.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Lights {
+pub(crate) struct Lights {
     /// At most eight; those that cast shadows come first.
     pub suns: Vec<Sun>,
     /// Point and spot lamps.
@@ -102,7 +100,7 @@ pub struct Lights {
     /// How lamps reach pixels.
     pub mode: LightingMode,
     /// What the level's lamps need of a shader. Dark ones count too, so that switching one compiles nothing.
-    pub(crate) needs: Needs,
+    pub needs: Needs,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -45,6 +45,22 @@ vec4 glyph() {
     return v_fill * covered.x + v_edge * stroke * (1.0 - v_fill.a * covered.x);
 }
 
+#ifdef ON_PICTURE
+uniform sampler2D u_depth;
+uniform vec2 u_corner;  // of the viewport, in the target
+uniform bool u_ignore_depth;
+
+// The scene's depth is coarser than this picture. Going by the farthest texel around keeps text out of its own wall.
+bool is_hidden() {
+    vec2 uv = (gl_FragCoord.xy - u_corner) / u_resolution;
+    vec2 reach = 0.5 / vec2(textureSize(u_depth, 0));
+    vec2 across = reach * vec2(1.0, -1.0);
+    float one = max(textureLod(u_depth, uv - reach, 0.0).r, textureLod(u_depth, uv + reach, 0.0).r);
+    float other = max(textureLod(u_depth, uv - across, 0.0).r, textureLod(u_depth, uv + across, 0.0).r);
+    return !u_ignore_depth && gl_FragCoord.z > max(one, other) + 2e-7;
+}
+#endif
+
 void main() {
     vec4 color = box();
 #ifdef HAS_GLYPHS
@@ -59,6 +75,9 @@ void main() {
 #endif
 #ifdef IN_WORLD
     color.rgb = apply_fog(color.rgb / max(color.a, 1e-4), v_position) * color.a;
+#endif
+#ifdef ON_PICTURE
+    color = vec4(linear_to_srgb(color.rgb / max(color.a, 1e-4)), 1.0) * (is_hidden() ? 0.0 : color.a);
 #endif
 #ifdef EMISSIVE_ONLY
     color.rgb = vec3(0.0);

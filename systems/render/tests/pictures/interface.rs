@@ -3,6 +3,7 @@
 use glam::{Quat, UVec2, Vec2, Vec3, vec2, vec3};
 use hecs::Entity;
 use tickstone_assets::Shape;
+use tickstone_render::{COLOR, DEPTH, Stage};
 use tickstone_sim::Transform;
 use tickstone_ui::{LoadView, SimUi, Ui, UiEvent};
 
@@ -95,6 +96,28 @@ fn a_stroke_lies_on_both_sides_of_a_stem_with_no_seam() {
     let row: Vec<_> = (0..320).map(|x| picture.pixel(x, 120)).skip_while(|color| color.x < 0.99).collect();
     let covered: Vec<_> = row.iter().take_while(|color| color.element_sum() > 0.97).collect();
     assert!(covered.iter().any(|color| color.y > 0.99) && *covered[covered.len() - 2] == RED, "{covered:?}");
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_label_stays_sharp_and_in_its_place_when_the_world_has_few_pixels() {
+    let mut studio = label(r#"{"text": "ll", "size": 3}"#);
+    let full = studio.picture();
+    studio.renderer.settings.max_scene_pixels = 80 * 60;
+    // A game's own passes still find colour and depth of one size.
+    studio.renderer.on_graph(|_, graph| _ = graph.add("late", Stage::Display).draws_on(COLOR).draws_on(DEPTH));
+    let coarse = studio.picture();
+    // Its edges blend in sRGB and not in linear light, which can tip one pixel.
+    let [(min, max), (full_min, full_max)] = [&coarse, &full].map(|picture| extent(picture, WHITE));
+    assert!(min.abs_diff_eq(full_min, 1.0) && max.abs_diff_eq(full_max, 1.0), "{min}..{max}");
+    assert!((0..320).map(|x| coarse.pixel(x, 120).x).filter(|&light| light > 0.01 && light < 0.99).count() <= 4);
+
+    // A wall hides the left letter, and glass tints both.
+    studio.unlit_box(sized(vec3(-1.5, 0.0, 1.0), vec3(3.0, 3.0, 0.1)), BLUE);
+    assert!(extent(&studio.picture(), WHITE).0.x > 160.0);
+    let glass = studio.unlit_box(sized(Vec3::Z * 2.0, vec3(3.0, 3.0, 0.1)), RED);
+    studio.edit(glass, |surface: &mut tickstone_level::Surface| surface.color = Some(RED.extend(0.8)));
+    assert_eq!(studio.picture().places(|color| color.y > 0.5), []);
 }
 
 #[test]
@@ -260,7 +283,7 @@ fn the_loading_screen_shows_its_progress_and_the_scene_fades_in() {
     studio.unlit_box(sized(Vec3::ZERO, vec3(20.0, 20.0, 0.1)), WHITE);
     let (ui, black) = (studio.sim.service::<Ui>(), tickstone_ui::Color::BLACK);
     let [bar, track] = [RED, BLUE].map(|color| tickstone_ui::Color(color.extend(1.0).into()));
-    ui.set_loading_screen(tickstone_ui::ProgressScreen { background: black, bar, track, ..Default::default() });
+    ui.set_loading_screen(tickstone_ui::ProgressScreen::default().with_background(black).with_bar(bar, track));
     let mut picture = |progress: Option<f32>, now| {
         ui.show_load(progress.map(|progress| LoadView::new("cave", progress, "cave.glb")), now);
         studio.picture()

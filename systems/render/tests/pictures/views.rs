@@ -34,7 +34,7 @@ fn a_view_can_be_shown_on_a_mesh_the_right_way_round() {
     Card::with(paper(json!({}))).spawn(&mut studio);
     studio.unlit_box(at(vec3(99.0, 1.0, -5.0)), vec3(0.5, 0.2, 0.0));
     let camera = ViewCamera::Fixed(Camera::default(), glam::Mat4::from_translation(Vec3::X * 100.0));
-    studio.renderer.views.set("monitor", View { camera, target: ViewTarget::Mesh("Card".into(), UVec2::splat(64)) });
+    studio.renderer.views.set("monitor", View::new(camera, ViewTarget::Mesh("Card".into(), UVec2::splat(64))));
     let picture = studio.picture();
     assert_near(picture.at(-0.5, 0.5, 0.0), vec3(0.5, 0.2, 0.0), 0.01);
     assert_eq!((picture.at(0.5, 0.5, 0.0), picture.at(-0.5, -0.5, 0.0)), (Vec3::ZERO, Vec3::ZERO));
@@ -49,7 +49,7 @@ fn in_stereo_parallax_falls_with_distance() {
     studio.unlit_box(sized(vec3(0.0, 0.3, 3.0), vec3(0.2, 0.2, 0.001)), RED);
     studio.unlit_box(sized(vec3(0.0, -1.0, -3.0), vec3(0.8, 0.8, 0.001)), GREEN);
     let single = studio.picture();
-    studio.renderer.views.enter_stereo(ParallelEyes { separation: 0.4 });
+    studio.renderer.views.enter_stereo(ParallelEyes::new(0.4));
     let stereo = studio.picture();
     let focal_length = 80.0 / (Camera::default().fov / 2.0).tan();
     for (color, metres) in [(RED, 2.0), (GREEN, 8.0)] {
@@ -71,7 +71,7 @@ fn stereo_culls_once_against_both_eyes_and_draws_shadow_maps_once() {
         studio.matte(Shape::Box, at(Vec3::X * x), WHITE);
     }
     studio.renderer.settings.shadow_cascades = 1;
-    studio.renderer.views.enter_stereo(ParallelEyes { separation: 8.0 });
+    studio.renderer.views.enter_stereo(ParallelEyes::new(8.0));
     let picture = studio.picture();
     let statistics = studio.renderer.statistics();
     assert_eq!((statistics.visible, statistics.culled, statistics.shadow_maps), (2, 1, 1));

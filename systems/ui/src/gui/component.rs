@@ -20,6 +20,7 @@ pub type Guis = Attached<Gui>;
 /// Where a GUI is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum GuiMode {
     /// Over the whole picture.
     #[default]
@@ -47,7 +48,7 @@ pub struct Gui {
     pub design_size: Option<Vec2>,
     /// The panel that fills it. Its name is empty.
     pub root: Arc<Control>,
-    /// The handle of its attachment row.
+    /// Tells it from its entity's other GUIs. Give each its own if you put several in one [`Guis`].
     pub row: u32,
 }
 
@@ -67,13 +68,13 @@ impl Gui {
             foreground: true,
             resolution: UVec2::splat(1024),
             design_size: None,
-            root: Arc::new(Control { children: controls.into_iter().map(Arc::new).collect(), ..Control::default() }),
+            root: Arc::new(Control::default().with_children(controls)),
             row: 0,
         }
     }
 
     /// Its size in its own units, in a picture of this many pixels.
-    pub fn size(&self, picture: Vec2) -> Vec2 {
+    pub(crate) fn size(&self, picture: Vec2) -> Vec2 {
         match self.mode {
             GuiMode::Fullscreen => covering(picture, self.design_size.unwrap_or(DESIGN_SIZE)),
             GuiMode::Mesh => covering(self.texels().as_vec2(), self.design_size.unwrap_or(self.texels().as_vec2())),

@@ -35,6 +35,7 @@ pub enum ControlKind {
 /// `color`, `accent`, `outline`, `font` and `font_size` are inherited where they are `None`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Control {
     /// What it is.
     #[serde(rename = "type")]
@@ -47,7 +48,7 @@ pub struct Control {
     pub enabled: bool,
     /// The words on it.
     pub text: String,
-    /// The path of its picture.
+    /// The path of its picture, from the game's root.
     pub image: Option<Arc<str>>,
     /// Where a slider or progress bar stands; for a toggle, 0 or 1.
     #[serde(deserialize_with = "number_or_flag")]
@@ -113,7 +114,7 @@ pub struct Control {
     /// Where its text lies.
     pub text_align: Option<TextAlign>,
 
-    /// Shared between snapshots until one is changed.
+    /// The controls inside it. Each is shared between snapshots until it is changed.
     pub children: Vec<Arc<Control>>,
 }
 
@@ -167,18 +168,43 @@ impl Control {
         Self { kind, name: name.into(), ..Self::default() }
     }
 
+    /// Sets [`text`](Self::text).
+    pub fn with_text(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
+
+    /// Sets [`value`](Self::value).
+    pub fn with_value(self, value: f32) -> Self {
+        Self { value, ..self }
+    }
+
+    /// Sets [`anchor`](Self::anchor) and [`offset`](Self::offset).
+    pub fn with_anchor(self, anchor: Anchor, offset: Vec2) -> Self {
+        Self { anchor: Some(anchor), offset, ..self }
+    }
+
+    /// Sets [`width`](Self::width) and [`height`](Self::height).
+    pub fn with_size(self, width: Length, height: Length) -> Self {
+        Self { width, height, ..self }
+    }
+
+    /// Sets [`children`](Self::children).
+    pub fn with_children(self, children: impl IntoIterator<Item = Self>) -> Self {
+        Self { children: children.into_iter().map(Arc::new).collect(), ..self }
+    }
+
     /// Whether a toggle is switched on.
     pub fn is_on(&self) -> bool {
         self.value != 0.0
     }
 
     /// Whether the player can use a control of this kind.
-    pub fn is_interactive(&self) -> bool {
+    pub(crate) fn is_interactive(&self) -> bool {
         matches!(self.kind, ControlKind::Button | ControlKind::Toggle | ControlKind::Slider)
     }
 
     /// How far `value` is from `min` to `max`, from 0 to 1.
-    pub fn fraction(&self) -> f32 {
+    pub(crate) fn fraction(&self) -> f32 {
         if self.max > self.min { ((self.value - self.min) / (self.max - self.min)).clamp(0.0, 1.0) } else { 0.0 }
     }
 
@@ -196,7 +222,7 @@ impl Control {
     }
 
     /// Calls `visit` on this control, and then on all inside it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         self.children.iter().for_each(|child| child.walk(visit));
     }

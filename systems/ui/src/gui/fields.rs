@@ -8,6 +8,7 @@ use super::Control;
 
 impl Control {
     /// Reads a control as a GUI file writes one. An unknown field is an error.
+    #[doc(hidden)]
     pub fn from_value(value: &Value) -> Result<Self, ValueError> {
         let reader = Reader::new();
         let control = reader.read(value)?;
@@ -15,6 +16,7 @@ impl Control {
     }
 
     /// One field, by its name in any case and with or without underscores.
+    #[doc(hidden)]
     pub fn field(&self, name: &str) -> Result<Value, ValueError> {
         match name {
             "text" => Ok(self.text.as_str().into()),
@@ -29,6 +31,7 @@ impl Control {
     }
 
     /// Sets one field, as [`field`](Self::field) names it. A value of the wrong type changes nothing.
+    #[doc(hidden)]
     pub fn set_field(&mut self, name: &str, value: Value) -> Result<(), ValueError> {
         match (name, value) {
             // Scripts set these on every tick.
@@ -52,6 +55,7 @@ impl Control {
     }
 
     /// Calls `change` on the path of each image and font: its own, and those of all inside it.
+    #[doc(hidden)]
     pub fn edit_paths<E>(&mut self, change: &mut impl FnMut(&mut Arc<str>) -> Result<(), E>) -> Result<(), E> {
         self.image.iter_mut().chain(&mut self.font).try_for_each(&mut *change)?;
         self.children.iter_mut().try_for_each(|child| Arc::make_mut(child).edit_paths(change))

@@ -14,9 +14,9 @@ use crate::files::{self, Checking, Parsed};
 use crate::limits::{MAX_LENGTH, flaw, within};
 
 /// The most controls in one GUI.
-pub const MAX_CONTROLS: usize = 4096;
+const MAX_CONTROLS: usize = 4096;
 /// The deepest that controls may lie inside each other.
-pub const MAX_NESTING: usize = 24;
+const MAX_NESTING: usize = 24;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Sim, suggestion};
+use tickstone_sim::{Diagnostic, Identity, Sim, suggestion};
 
 use super::file::{check_tree, name_uniquely};
 use super::{Control, Gui, Guis};
@@ -14,7 +14,8 @@ use crate::rows::position_by_name;
 pub struct ControlId {
     /// The entity that has the GUI.
     pub entity: Entity,
-    /// The GUI's [`row`](Gui::row).
+    /// The GUI's `row`.
+    #[doc(hidden)]
     pub gui: u32,
     /// The control's name; empty for the GUI's root.
     pub name: Arc<str>,
@@ -23,13 +24,25 @@ pub struct ControlId {
 impl ControlId {
     /// The first control of this name, in the GUIs of `entity` or else in any.
     pub fn find(sim: &Sim, entity: Option<Entity>, name: &str) -> Result<Self, Diagnostic> {
-        let guis = living_guis(sim, entity);
-        let found = guis.iter().find(|(_, gui)| gui.root.find(name).is_some());
-        found.map(|(entity, gui)| Self { entity: *entity, gui: gui.row, name: name.into() }).ok_or_else(|| {
-            let mut names = Vec::new();
+        Self::try_find(sim, entity, name).ok_or_else(|| {
+            let (guis, mut names) = (living_guis(sim, entity), Vec::new());
             guis.iter().for_each(|(_, gui)| gui.root.walk(&mut |control| names.push(&control.name)));
             names.retain(|name| !name.is_empty());
             Diagnostic::error(format!("there is no control named \"{name}\"")).help(suggestion(name, "controls", names))
+        })
+    }
+
+    /// [`find`](Self::find), with no message to compose.
+    pub(crate) fn try_find(sim: &Sim, only: Option<Entity>, name: &str) -> Option<Self> {
+        let mut query = sim.world.query::<(Entity, &Guis)>();
+        let found = query
+            .iter()
+            .filter(|&(entity, _)| is_wanted(sim, only, entity))
+            .filter_map(|(entity, guis)| Some((entity, guis.0.iter().find(|gui| gui.root.find(name).is_some())?.row)));
+        found.min_by_key(|&(entity, _)| birth_order(sim, entity)).map(|(entity, gui)| Self {
+            entity,
+            gui,
+            name: name.into(),
         })
     }
 
@@ -102,11 +115,17 @@ fn rename_repeats(control: &mut Control, names: &mut BTreeSet<String>) {
 /// The GUIs of one entity or of all, oldest first, which is back to front.
 pub(crate) fn living_guis(sim: &Sim, only: Option<Entity>) -> Vec<(Entity, Gui)> {
     let mut query = sim.world.query::<(Entity, &Guis)>();
-    let owners = query.iter().filter(|&(entity, _)| sim.is_alive(entity) && only.is_none_or(|only| only == entity));
+    let owners = query.iter().filter(|&(entity, _)| is_wanted(sim, only, entity));
     let mut guis: Vec<_> =
         owners.flat_map(|(entity, guis)| guis.0.iter().map(move |gui| (entity, gui.clone()))).collect();
-    guis.sort_by_key(|&(entity, _)| {
-        (sim.world.get::<&tickstone_sim::Identity>(entity).map_or(u64::MAX, |identity| identity.serial()), entity)
-    });
+    guis.sort_by_key(|&(entity, _)| birth_order(sim, entity));
     guis
+}
+
+fn is_wanted(sim: &Sim, only: Option<Entity>, entity: Entity) -> bool {
+    sim.is_alive(entity) && only.is_none_or(|only| only == entity)
+}
+
+fn birth_order(sim: &Sim, entity: Entity) -> impl Ord + use<> {
+    (sim.world.get::<&Identity>(entity).map_or(u64::MAX, |identity| identity.serial()), entity)
 }

@@ -15,7 +15,6 @@ pub(crate) use activate::{COMMAND, activate, can_be_used};
 pub(crate) use component::{DESIGN_SIZE, covering};
 pub use component::{Gui, GuiMode, Guis};
 pub use control::{Control, ControlKind};
-pub use file::{MAX_CONTROLS, MAX_NESTING};
 pub(crate) use layout::{Media, Placed, lay_out};
 pub use lookup::ControlId;
 pub(crate) use lookup::living_guis;

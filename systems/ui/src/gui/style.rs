@@ -9,6 +9,7 @@ use crate::limits::numbers;
 /// A place in a parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Anchor {
     /// The top left corner.
     TopLeft,
@@ -35,6 +36,7 @@ pub enum Anchor {
 /// The way a panel's children follow each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Direction {
     /// From top to bottom.
     #[default]
@@ -46,6 +48,7 @@ pub enum Direction {
 /// Where children lie across their panel's direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Align {
     /// From edge to edge, unless they have a size of their own.
     #[default]
@@ -61,6 +64,7 @@ pub enum Align {
 /// Where children lie along their panel's direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub enum Justify {
     /// Together at the left or top.
     #[default]
@@ -75,6 +79,7 @@ pub enum Justify {
 
 /// A width or height. Files write `120`, `"50%"` or `"auto"`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Length {
     /// Whatever the content and the parent make it.
     #[default]

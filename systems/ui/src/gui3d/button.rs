@@ -34,6 +34,7 @@ const TYPES: [(&str, ButtonKind); 4] = [
 /// A button in the world. Unless it is a mesh, it is a metre square and faces its entity's +Z.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Button3d {
     /// What it looks like.
     pub kind: ButtonKind,
@@ -41,7 +42,7 @@ pub struct Button3d {
     pub name: Arc<str>,
     /// The words on it.
     pub text: Arc<str>,
-    /// The path of its picture.
+    /// The path of its picture, from the game's root.
     pub image: Option<Arc<str>>,
     /// The words below it while it is pointed at.
     pub tooltip: Arc<str>,
@@ -71,11 +72,19 @@ impl Default for Button3d {
 
 /// One message of a [`Button3d`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ClickMessage {
     /// Who gets it.
     pub target: Entity,
     /// What it says.
     pub message: Arc<str>,
+}
+
+impl ClickMessage {
+    /// Sends `message` to the scripts of `target`.
+    pub fn new(target: Entity, message: &str) -> Self {
+        Self { target, message: message.into() }
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -8,5 +8,4 @@ mod panel;
 pub(crate) use button::ButtonRows;
 pub use button::{Button3d, ButtonKind, ClickMessage};
 pub(crate) use face::{BUTTON_SIZE, FACE_UNITS};
-pub(crate) use panel::{Arranged, PanelRows, arrange_panels};
-pub use panel::{Panel3d, PanelKind};
+pub(crate) use panel::{Arranged, Panel3d, PanelKind, PanelRows, arrange_panels};

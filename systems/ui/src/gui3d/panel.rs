@@ -1,7 +1,9 @@
+use std::cell::RefCell;
+
 use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Attachment, Children, Handler, Row, Sim, StateHasher, Transform, ValueError};
+use tickstone_sim::{Attachment, Children, Handler, Row, Severity, Sim, StateHasher, Transform, ValueError};
 
 use super::Button3d;
 use super::arrange::arrange;
@@ -14,8 +16,7 @@ const MAX_DEPTH: usize = 32;
 
 /// The ways in which a [`Panel3d`] arranges its members.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum PanelKind {
+pub(crate) enum PanelKind {
     /// In one row or column.
     #[default]
     Stack,
@@ -41,7 +42,7 @@ const TYPES: [(&str, PanelKind); 5] = [
 /// It does so again whenever it, its members or their sizes change.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Panel3d {
+pub(crate) struct Panel3d {
     /// How.
     pub kind: PanelKind,
     /// Metres between members.
@@ -117,10 +118,17 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
     for _ in 0..MAX_DEPTH {
         let mut stale = Vec::new();
         for (entity, panel, last) in &mut sim.world.query::<(Entity, &Panel3d, Option<&Arranged>)>() {
-            let mut inputs = StateHasher::digest(panel);
-            each_member(sim, entity, |member, size| inputs = StateHasher::digest(&(inputs, member, size)));
-            if last.is_none_or(|last| last.inputs != inputs) && panel.check().is_ok() {
-                stale.push((entity, *panel, inputs));
+            let mut inputs = digest(panel);
+            each_member(sim, entity, |member, size| inputs = digest(&(inputs, member, size)));
+            if last.is_some_and(|last| last.inputs == inputs) {
+                continue;
+            }
+            match panel.check() {
+                Ok(()) => stale.push((entity, *panel, inputs)),
+                Err(flaw) => {
+                    let note = format!("the 3D panel of entity {} is left as it is", sim.label(entity));
+                    sim.report_once(flaw.to_diagnostic().with_severity(Severity::Warning).note(note));
+                }
             }
         }
         if stale.is_empty() {
@@ -131,6 +139,16 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
             sim.world.insert_one(entity, Arranged { inputs, size }).ok();
         }
     }
+}
+
+/// [`StateHasher::digest`], with no allocation: it runs for each member on every tick.
+fn digest(value: &impl Serialize) -> u64 {
+    thread_local!(static HASHER: RefCell<StateHasher> = RefCell::default());
+    HASHER.with_borrow_mut(|hasher| {
+        hasher.clear();
+        hasher.value(value);
+        hasher.finish()
+    })
 }
 
 /// Returns the room that the members take.

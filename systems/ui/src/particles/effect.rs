@@ -13,7 +13,7 @@ use crate::files::{self, Parsed};
 use crate::limits::{MAX_LENGTH, flaw, numbers, within};
 
 /// The most particles that one emitter can hold.
-pub const MAX_PARTICLES: u32 = 2_000_000;
+pub(crate) const MAX_PARTICLES: u32 = 2_000_000;
 const MAX_SECONDS: f32 = 3600.0;
 const MAX_KEYS: f32 = 256.0;
 
@@ -88,7 +88,7 @@ impl Default for Effect {
 
 impl Effect {
     /// Reads a particle file, or finds it in the cache.
-    pub fn load(assets: &Assets, path: &str) -> Result<Arc<Self>, Diagnostic> {
+    pub(crate) fn load(assets: &Assets, path: &str) -> Result<Arc<Self>, Diagnostic> {
         Self::parse(assets, path).map(|parsed| parsed.value.clone())
     }
 
@@ -139,10 +139,14 @@ impl Effect {
         }
         self.size_over_life.iter().try_for_each(|&factor| within("sizeOverLife", factor, 0.0..=MAX_LENGTH))?;
         let last = if self.duration > 0.0 { self.duration } else { MAX_SECONDS };
-        self.bursts
-            .iter()
-            .try_for_each(|burst| within("time", burst.time, 0.0..=last))
-            .map_err(|flaw| flaw.inside("bursts"))?;
+        for (index, burst) in self.bursts.iter().enumerate() {
+            within("time", burst.time, 0.0..=last).map_err(|flaw| flaw.inside(index).inside("bursts"))?;
+        }
+        let count: u64 = self.bursts.iter().map(|burst| u64::from(burst.count)).sum();
+        if count > MAX_PARTICLES.into() {
+            let help = format!("give counts that add up to {MAX_PARTICLES} at most");
+            return Err(flaw("bursts", format!("emits {count} particles")).help(help));
+        }
         self.shape.check().map_err(|flaw| flaw.inside("shape"))
     }
 }

@@ -16,7 +16,7 @@ const MAX_REMNANTS: usize = 64;
 const REMNANT_SECONDS: u64 = 5;
 
 /// The component that holds an entity's PARTICLE rows.
-pub type Emitters = Attached<Emitter>;
+pub(crate) type Emitters = Attached<Emitter>;
 
 /// The ticks done while the game was not paused.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub(crate) fn advance_clock(sim: &mut Sim) {
 /// What an emitter has been told to do, and when. Nothing from its file is here, so editing that changes no hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Emitter {
+pub(crate) struct Emitter {
     /// Its row's `name`, or else its file's stem.
     pub name: Arc<str>,
     /// The path of its [`Effect`].
@@ -80,11 +80,6 @@ pub(super) struct Burst {
 }
 
 impl Emitter {
-    /// Whether it has been started and not stopped. An effect with a duration may have run out all the same.
-    pub fn is_started(&self) -> bool {
-        self.run.is_some_and(|run| run.stopped.is_none())
-    }
-
     pub(crate) fn start(&mut self, ParticleClock(now): ParticleClock) {
         let since = self.run.filter(|run| run.stopped.is_none()).map_or(now, |run| run.since);
         self.run = Some(Run {

@@ -13,6 +13,8 @@ use super::{Effect, Emitter, Emitters, MAX_PARTICLES, ParticleClock, ParticleSys
 
 /// Longer than any rollback. A start or burst that is undone, and recurs within this many seconds, is the same one.
 const GRACE: f64 = 0.5;
+/// The most particles of all emitters together.
+const MAX_LIVE: usize = MAX_PARTICLES as usize;
 
 /// The live particles of every emitter in a game.
 #[derive(Default)]
@@ -79,11 +81,13 @@ impl Particles {
             .0
             .iter()
             .filter(|gone| gone.scene == scene && !is_replaced(gone.entity, gone.emitter.row));
+        let mut live: usize = self.followers.values().map(Follower::len).sum();
         for (entity, emitter) in living.chain(remnants.map(|gone| (gone.entity, &gone.emitter))) {
             let (key, pose) = ((entity, emitter.row), emitter.fixed_pose.unwrap_or_else(|| pose(entity)));
             if self.followers.get_mut(&key).is_none_or(|follower| follower.is_stale(emitter, &assets)) {
                 let Ok(effect) = Effect::load(&assets, &emitter.file) else { continue };
-                self.followers.insert(key, Follower::new(effect, emitter, entity, pose, assets.generation()));
+                let old = self.followers.insert(key, Follower::new(effect, emitter, entity, pose, assets.generation()));
+                live -= old.as_ref().map_or(0, Follower::len);
             }
             let Some(follower) = self.followers.get_mut(&key) else { continue };
             if sim.world.contains(entity) {
@@ -91,21 +95,23 @@ impl Particles {
                     (Drawing::of(&sim.world, entity), is_visible(&sim.world, entity));
             }
             follower.pose = pose;
+            let others = live - follower.len();
+            follower.system.set_room(MAX_LIVE.saturating_sub(others));
             follower.follow(emitter, now, dt);
+            live = others + follower.len();
         }
         // Particles outlive their emitter. An empty system is kept for a while, in case a rollback revives it.
         self.followers.retain(|_, follower| {
             if follower.streamed < now {
                 follower.system.advance(now, follower.pose.0, follower.pose.1);
             }
-            follower.system.particles().len() > 0 || now - follower.streamed <= GRACE
+            follower.len() > 0 || now - follower.streamed <= GRACE
         });
     }
 
     /// Each system that has particles to show, with the layers of its entity.
     pub fn systems(&self) -> impl Iterator<Item = (&ParticleSystem, Drawing)> {
-        let shown =
-            self.followers.values().filter(|follower| follower.is_visible && follower.system.particles().len() > 0);
+        let shown = self.followers.values().filter(|follower| follower.is_visible && follower.len() > 0);
         shown.map(|follower| (&follower.system, follower.drawing))
     }
 }
@@ -127,6 +133,10 @@ impl Follower {
             runs: Tally::default(),
             bursts: Tally::default(),
         }
+    }
+
+    fn len(&self) -> usize {
+        self.system.particles().len()
     }
 
     /// Whether the emitter now has another effect. A file that has been broken by an edit keeps the old one going.

@@ -6,9 +6,9 @@ mod follow;
 mod pool;
 mod system;
 
-pub use effect::{Blend, Effect, EmitterShape, MAX_PARTICLES, ShapeKind, Space, Span, TimedBurst};
-pub use emitter::{Emitter, Emitters};
-pub(crate) use emitter::{ParticleClock, Remnants, advance_clock};
+use effect::MAX_PARTICLES;
+pub use effect::{Blend, Effect, EmitterShape, ShapeKind, Space, Span, TimedBurst};
+pub(crate) use emitter::{Emitter, Emitters, ParticleClock, Remnants, advance_clock};
 pub use follow::Particles;
 pub use pool::Particle;
 pub use system::{ParticleSystem, Sprite};

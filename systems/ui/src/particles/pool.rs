@@ -3,6 +3,9 @@
 use glam::Vec3;
 use tickstone_assets::Bounds;
 
+/// Room for this many particles is never given back.
+const KEPT_ROOM: usize = 1 << 16;
+
 /// A particle at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Particle {
@@ -136,10 +139,20 @@ impl Pool {
                 }
             }
         }
+        // Otherwise every emitter would keep the memory of its largest burst.
+        if self.remaining.capacity() > KEPT_ROOM.max(8 * self.len()) {
+            let room = 2 * self.len();
+            self.columns().for_each(|column| column.shrink_to(room));
+            self.fixed.shrink_to(room);
+        }
+    }
+
+    fn columns(&mut self) -> impl Iterator<Item = &mut Vec<f32>> {
+        self.position.iter_mut().chain(&mut self.velocity).chain([&mut self.remaining])
     }
 
     fn remove(&mut self, index: usize) {
-        for column in self.position.iter_mut().chain(&mut self.velocity).chain([&mut self.remaining]) {
+        for column in self.columns() {
             column.swap_remove(index);
         }
         self.fixed.swap_remove(index);

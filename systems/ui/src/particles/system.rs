@@ -16,6 +16,8 @@ use super::pool::{Motion, Particle, Pool};
 pub struct ParticleSystem {
     effect: Arc<Effect>,
     capacity: usize,
+    /// How many may live now: `capacity`, or fewer while the game as a whole has too many.
+    room: usize,
     seed: u64,
     pool: Pool,
     /// The game's time, in seconds.
@@ -49,6 +51,7 @@ impl ParticleSystem {
         Self {
             effect,
             capacity,
+            room: capacity,
             seed,
             pool: Pool::default(),
             now,
@@ -69,6 +72,11 @@ impl ParticleSystem {
         self.pool.iter()
     }
 
+    /// Lets at most this many live from now on. Those that already do are left alone.
+    pub(super) fn set_room(&mut self, room: usize) {
+        self.room = room.min(self.capacity);
+    }
+
     /// Moves the particles on to time `now`, and the emitter to its new pose. Time does not go back.
     pub fn advance(&mut self, now: f64, position: Vec3, rotation: Quat) {
         self.step = (now - self.now).max(0.0) as f32;
@@ -85,14 +93,14 @@ impl ParticleSystem {
         let index_at = |time: f64| (time * rate - 0.5).ceil() as u64;
         let indices = index_at(span.start.max(self.horizon()))..index_at(span.end.min(self.now));
         // More than fit are thinned evenly, which also bounds the work.
-        let stride = indices.end.saturating_sub(indices.start) as usize / (2 * self.capacity + 1) + 1;
+        let stride = indices.end.saturating_sub(indices.start) as usize / (2 * self.room + 1) + 1;
         for index in indices.step_by(stride) {
             self.spawn(Random::new(self.seed, index), (index as f64 + 0.5) / rate);
         }
     }
 
     /// Adds the effect's own bursts that fall within `span`, both measured from a start at time `origin`.
-    pub fn emit_timed_bursts(&mut self, origin: f64, span: Range<f64>) {
+    pub(crate) fn emit_timed_bursts(&mut self, origin: f64, span: Range<f64>) {
         /// Bounds the work when a short loop of long-lived particles is caught up with.
         const MAX_CYCLES: u64 = 1024;
         let effect = Arc::clone(&self.effect);
@@ -110,10 +118,10 @@ impl ParticleSystem {
     }
 
     /// Adds what is left of `count` particles that were all born at `time`. Equal `key`s give equal bursts.
-    pub fn emit_burst(&mut self, count: u32, time: f64, key: u64) {
+    pub(crate) fn emit_burst(&mut self, count: u32, time: f64, key: u64) {
         if time >= self.horizon() {
             let seed = Random::new(!self.seed, key).next();
-            for index in 0..(count as usize).min(self.capacity - self.pool.len()) {
+            for index in 0..(count as usize).min(self.room.saturating_sub(self.pool.len())) {
                 self.spawn(Random::new(seed, index as u64), time);
             }
         }
@@ -158,7 +166,7 @@ impl ParticleSystem {
     fn spawn(&mut self, mut random: Random, birth: f64) {
         let effect = &*self.effect;
         let (age, lifetime) = ((self.now - birth).max(0.0) as f32, effect.lifetime.at(random.unit()));
-        if age >= lifetime || self.pool.len() >= self.capacity {
+        if age >= lifetime || self.pool.len() >= self.room {
             return;
         }
         let (mut position, mut direction) = launch(&effect.shape, &mut random);

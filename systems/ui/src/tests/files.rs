@@ -18,11 +18,15 @@ fn a_bad_file_warns_by_name_and_leaves_no_row() {
         ("GUI", r#"{"controls": [{"type": "buton"}]}"#, "button"),
         ("GUI", r#"{"controls": [{"width": -1}]}"#, "bad.json:1:"),
         ("GUI", &nested, "deep"),
+        ("GUI", &" ".repeat((2 << 20) + 1), "at most 2 MiB"),
+        ("PARTICLE", r#"{"bursts": [{"count": 2000000}, {"count": 1}]}"#, "2000001 particles"),
         ("PARTICLE", r#"{"emitRate": 10, "minLifeTime": 1}"#, "Babylon.js"),
         ("PARTICLE", r#"{"lifetime": 0}"#, "lifetime"),
         ("PARTICLE", r#"{"capacity": 4000000000}"#, "capacity"),
         ("MSDF_TEXT", r#"{"chars": 1}"#, "BMFont"),
         ("MSDF_TEXT", &BMFONT.replace("\"x\": 8", "\"x\": 9"), "outside"),
+        ("MSDF_TEXT", &BMFONT.replace("\"xadvance\": 10", "\"xadvance\": 3e38"), "xadvance"),
+        ("MSDF_TEXT", &BMFONT.replace("\"page.png\"", &"\"page.png\",".repeat(65)), "at most 64 images"),
     ];
     for (kind, contents, cause) in cases {
         let mut game = Game::new(&[("bad.json", contents.as_bytes()), ("page.png", &png(16, 16))]);
@@ -59,7 +63,7 @@ fn a_bmfont_places_glyphs_by_its_own_numbers() {
 #[test]
 fn a_font_file_replaces_the_built_in_one() {
     let game = Game::new(&[("mono.ttf", epaint_default_fonts::HACK_REGULAR)]);
-    let font = Font::load(&game.sim.service(), "mono.ttf", None).unwrap();
+    let font = text::FontSource::load(&game.sim.service(), "mono.ttf", None).unwrap().to_font();
     let width = |text| font.layout(text, &TextOptions::default()).size().x;
     assert_eq!(width("ii"), width("WW"));
 }

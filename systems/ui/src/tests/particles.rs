@@ -111,3 +111,11 @@ fn neither_the_effect_nor_watching_it_changes_the_hash() {
     unwatched.step(20);
     assert_eq!(watched.game.sim.hash(), unwatched.game.sim.hash());
 }
+
+#[test]
+fn emitters_share_the_games_two_million_particles() {
+    let mut fx =
+        Watched::new(r#"{"bursts": [{"count": 1500000}], "shape": {"type": "box"}}"#, r#""capacity": 2000000"#);
+    fx.game.add("Second", Vec3::X, r#"{"type": "PARTICLE", "file": "fx.json", "capacity": 2000000}"#);
+    assert_eq!(fx.watch(1), 2_000_000);
+}

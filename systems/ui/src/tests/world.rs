@@ -90,6 +90,16 @@ fn nested_panels_make_room_for_each_other_and_close_gaps() {
 }
 
 #[test]
+fn a_panel_that_is_given_no_radius_in_play_warns_once() {
+    let mut game = game(&[]);
+    let panel = game.add("Dome", Vec3::ZERO, r#"{"type": "GUI3D_SPHERE"}"#);
+    game.sim.world.get::<&mut Panel3d>(panel).unwrap().radius = 0.0;
+    (0..3).for_each(|_| _ = game.play([]));
+    let said = game.diagnostics();
+    assert!(said.len() == 1 && said[0].contains("\"radius\" cannot be 0") && said[0].contains("Dome"), "{said:?}");
+}
+
+#[test]
 fn a_screen_projected_label_is_the_same_size_at_any_distance() {
     let mut game = game(&[]);
     game.add("Sign", Vec3::ZERO, r#"{"type": "MSDF_TEXT", "text": "l", "size": 2, "billboardScreenProjected": true}"#);

@@ -7,13 +7,17 @@ use std::sync::Arc;
 use glam::{uvec2, vec2};
 use serde::Deserialize;
 use tickstone_assets::{Assets, Image, Pixels, path};
-use tickstone_sim::{Diagnostic, Document, ValueError};
+use tickstone_sim::{Diagnostic, ValueError};
 
 use super::{AtlasPage, Glyph};
 use crate::Rect;
+use crate::files::read_document;
 use crate::limits::{MAX_LENGTH, flaw, within};
 
+const MAX_MEBIBYTES: usize = 16;
 const MAX_PAGES: usize = 64;
+/// Of all pages together: 256 MiB.
+const MAX_TEXELS: u64 = 8192 * 8192;
 
 pub(crate) struct BitmapFont {
     /// Texels in an em.
@@ -89,15 +93,26 @@ struct Kerning {
 impl BitmapFont {
     pub fn load(assets: &Assets, path: &str, texture: Option<&str>) -> Result<Arc<Self>, Diagnostic> {
         assets.cached_variant(path, texture.unwrap_or_default(), |assets| {
-            let document = Document::parse(&assets.display(path), &assets.read(path)?)?;
+            let document = read_document(assets, path, "BMFont", MAX_MEBIBYTES)?;
             // Generators write many fields that have no bearing on drawing, so unknown ones do not warn.
             let file: File = document
                 .read(&mut Vec::new())
                 .map_err(|error| error.note("a JSON font must be in the BMFont format"))?;
             let named = file.pages.iter().map(|page| path::join(path, page)).skip(texture.is_some().into());
-            let pages = texture.map(str::to_owned).into_iter().chain(named).take(MAX_PAGES);
-            let images = pages.map(|page| assets.image(&page)).collect::<Result<_, _>>()?;
-            Self::new(file, images).map_err(|flaw| document.locate(flaw.path(), flaw.to_diagnostic()))
+            let located = |flaw: ValueError| document.locate(flaw.path(), flaw.to_diagnostic());
+            let (mut images, mut texels) = (Vec::new(), 0);
+            for page in texture.map(str::to_owned).into_iter().chain(named) {
+                let image = assets.image(&page)?;
+                texels += u64::from(image.width) * u64::from(image.height);
+                images.push(image);
+                if images.len() > MAX_PAGES || texels > MAX_TEXELS {
+                    let problem = format!("may be at most {MAX_PAGES} images, with {MAX_TEXELS} pixels in all");
+                    return Err(located(
+                        flaw("pages", problem).help("make the font smaller, or with fewer characters"),
+                    ));
+                }
+            }
+            Self::new(file, images).map_err(located)
         })
     }
 
@@ -106,12 +121,20 @@ impl BitmapFont {
         let size = file.info.map_or(file.common.line_height, |info| info.size.abs());
         within("size", size, 1.0..=MAX_LENGTH).map_err(|flaw| flaw.inside("info"))?;
         within("lineHeight", file.common.line_height, 1.0..=MAX_LENGTH).map_err(|flaw| flaw.inside("common"))?;
+        let signed = |field, value| within(field, value, -MAX_LENGTH..=MAX_LENGTH);
+        signed("base", file.common.base).map_err(|flaw| flaw.inside("common"))?;
+        for (index, pair) in file.kernings.iter().enumerate() {
+            signed("amount", pair.amount).map_err(|flaw| flaw.inside(index).inside("kernings"))?;
+        }
         within("distanceRange", file.distance_field.distance_range, 0.5..=1000.0)
             .map_err(|flaw| flaw.inside("distanceField"))?;
         if images.iter().any(|image| !matches!(image.pixels, Pixels::Rgba8(_))) {
             return Err(flaw("pages", "must be 8-bit images").help("save the texture as a PNG"));
         }
         for (index, character) in file.chars.iter().enumerate() {
+            let Character { xoffset, yoffset, xadvance, .. } = *character;
+            (signed("xoffset", xoffset).and(signed("yoffset", yoffset)).and(signed("xadvance", xadvance)))
+                .map_err(|flaw| flaw.inside(index).inside("chars"))?;
             let corner =
                 uvec2(character.x.into(), character.y.into()) + uvec2(character.width.into(), character.height.into());
             if !images.get(character.page).is_some_and(|image| corner.x <= image.width && corner.y <= image.height) {

@@ -11,8 +11,7 @@ use crate::{Canvas, Color, Ink};
 /// The resource behind [`show_text`](crate::SimUi::show_text): one text near the bottom of the screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
-pub struct Caption {
+pub(crate) struct Caption {
     /// What it says. Nothing is shown while it is empty.
     pub text: Arc<str>,
     /// The tick at which it is emptied.

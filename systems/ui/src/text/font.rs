@@ -15,7 +15,7 @@ const MISSING_ADVANCE: f32 = 0.6;
 const OUTLINE_UNITS_PER_EM: f32 = 42.0;
 
 /// A typeface, whose glyphs are distance fields and so are sharp at any size.
-pub struct Font {
+pub(crate) struct Font {
     kind: Kind,
     weight: f32,
 }
@@ -83,11 +83,6 @@ impl Font {
             static FONT: Rc<Font> = Rc::new(Font { kind: Kind::outline(epaint_default_fonts::UBUNTU_LIGHT), weight: 0.08 });
         }
         FONT.with(Rc::clone)
-    }
-
-    /// Reads a TTF or OTF file, or BMFont JSON. `texture` replaces the first page that the JSON names.
-    pub fn load(assets: &Assets, path: &str, texture: Option<&str>) -> Result<Self, Diagnostic> {
-        FontSource::load(assets, path, texture).map(|source| source.to_font())
     }
 
     /// The ems from one baseline to the next.

@@ -15,6 +15,7 @@ pub type Labels = Attached<Label>;
 /// Text in the world, centred on its entity, in the entity's XY plane, and read from +Z.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Label {
     /// What it says.
     pub text: Arc<str>,
@@ -43,14 +44,14 @@ pub struct Label {
     pub stroke_outset: f32,
     /// Where short lines lie.
     pub text_align: TextAlign,
-    /// The [font units](Font::units_per_em) at which lines wrap; 0 is never.
+    /// The width at which lines wrap, in font units: a BMFont's pixels, or else 42 to the em. 0 is never.
     pub max_width: f32,
     /// Multiplies the distance between lines.
     pub line_height: f32,
     /// Font units added between characters.
     pub letter_spacing: f32,
     /// The handle of its attachment row.
-    pub row: u32,
+    pub(crate) row: u32,
 }
 
 impl Default for Label {
@@ -78,6 +79,21 @@ impl Default for Label {
 }
 
 impl Label {
+    /// White text with an em of one metre. Spawn it in [`Labels`].
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Sets [`size`](Self::size).
+    pub fn with_size(self, size: f32) -> Self {
+        Self { size, ..self }
+    }
+
+    /// Sets [`color`](Self::color).
+    pub fn with_color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
     /// The text on a canvas just large enough for it, whose unit is the em.
     pub(crate) fn paint(&self, font: &Font) -> Canvas {
         let options = TextOptions {

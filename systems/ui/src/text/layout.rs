@@ -7,13 +7,14 @@ use unicode_normalization::UnicodeNormalization;
 use super::Font;
 
 /// Characters beyond this many in one text are not shown.
-pub const MAX_TEXT_LENGTH: usize = 16_384;
+const MAX_TEXT_LENGTH: usize = 16_384;
 /// Lets text fit a width that was measured from it and has since been scaled to pixels and back.
 const WRAP_SLACK: f32 = 0.01;
 
 /// Where a line shorter than the longest lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum TextAlign {
     /// At the left edge.
     Left,
@@ -37,7 +38,7 @@ impl TextAlign {
 
 /// How [`Font::layout`] sets text.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TextOptions {
+pub(crate) struct TextOptions {
     /// The width in ems at which lines wrap.
     pub max_width: Option<f32>,
     /// Where short lines lie.
@@ -56,7 +57,7 @@ impl Default for TextOptions {
 
 /// A character and its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PlacedGlyph {
+pub(crate) struct PlacedGlyph {
     /// The character, with any accents composed into it.
     pub character: char,
     /// The start of its baseline, in ems from the block's top left corner.
@@ -65,7 +66,7 @@ pub struct PlacedGlyph {
 
 /// Text that has been laid out.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct TextBlock {
+pub(crate) struct TextBlock {
     glyphs: Vec<PlacedGlyph>,
     size: Vec2,
 }

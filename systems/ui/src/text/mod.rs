@@ -9,8 +9,8 @@ mod layout;
 mod outline;
 
 pub use atlas::AtlasPage;
-pub use caption::Caption;
-pub use font::Font;
-pub(crate) use font::{FontSource, Glyph};
+pub(crate) use caption::Caption;
+pub(crate) use font::{Font, FontSource, Glyph};
 pub use label::{Label, Labels};
-pub use layout::{MAX_TEXT_LENGTH, PlacedGlyph, TextAlign, TextBlock, TextOptions};
+pub use layout::TextAlign;
+pub(crate) use layout::{TextBlock, TextOptions};

@@ -23,7 +23,7 @@ pub(crate) const FACES: [(CubeLayer, Mat3); 6] = [
 
 /// Linear light from every direction.
 #[derive(Clone)]
-pub struct CubeMap(pub(crate) Rc<Cubemap>);
+pub(crate) struct CubeMap(pub(crate) Rc<Cubemap>);
 
 impl CubeMap {
     /// The level of a blurred map that suits a roughness of 1.

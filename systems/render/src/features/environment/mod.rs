@@ -9,7 +9,7 @@ use glium::uniforms::{SamplerBehavior, SamplerWrapFunction};
 use glium::{Depth, DepthTest, DrawParameters};
 use tickstone_assets::Image;
 
-pub use cube::CubeMap;
+pub(crate) use cube::CubeMap;
 pub(super) use cube::FACES;
 
 use crate::{
@@ -21,7 +21,7 @@ const REFLECTION_SIDE: u32 = 128;
 const BLUR_SAMPLES: u32 = 32;
 
 /// Surroundings prepared for lighting: blurred for each roughness, and summed for matte surfaces.
-pub struct EnvironmentLight {
+pub(crate) struct EnvironmentLight {
     blurred: CubeMap,
     harmonics: [Vec3; 9],
 }

@@ -14,13 +14,19 @@
 
 use tickstone_assets::{AlphaMode, path};
 use tickstone_level::{ColorStep, MaterialOverride};
-use tickstone_sim::{Diagnostic, Value, suggestion};
+use tickstone_sim::{Diagnostic, Value, did_you_mean, suggestion};
 
 use crate::ColorSpace;
 
 const MAX_BYTES: usize = 256 << 10;
 const MAX_TEXTURES: usize = 8;
 const MAX_STOPS: usize = 64;
+const MAX_DECLARATIONS: usize = 256;
+/// Drivers recurse over an expression and lay an array out whole, so that a huge one of either ends the process.
+const MAX_OPERATORS: usize = 1024;
+const MAX_ARRAY_LENGTH: u64 = 4096;
+const ALPHA_MODES: [(&str, AlphaMode); 3] =
+    [("opaque", AlphaMode::Opaque), ("mask", AlphaMode::Mask(0.5)), ("blend", AlphaMode::Blend)];
 const TYPES: [(&str, usize); 6] = [("float", 1), ("int", 1), ("bool", 1), ("vec2", 2), ("vec3", 3), ("vec4", 4)];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,7 +60,7 @@ impl MaterialFile {
     /// Parses the text of the file at `file`. An error has its line but not its file.
     pub fn parse(file: &str, text: &str) -> Result<Self, Diagnostic> {
         if text.len() > MAX_BYTES {
-            return Err(Diagnostic::warning(format!("a material file may have at most {MAX_BYTES} bytes")));
+            return Err(too_many(MAX_BYTES, "bytes"));
         }
         if text.trim_start().starts_with('{') {
             let help = "Babylon.js node materials are not read; write a GLSL `void surface(inout Surface s)` function";
@@ -62,6 +68,7 @@ impl MaterialFile {
         }
         let lines = without_comments(text).split('\n').map(str::to_owned).collect();
         let mut parsed = Self { lines, declarations: Vec::new(), alpha: None };
+        check_sizes(&parsed.lines)?;
         for line in 0..parsed.lines.len() {
             parsed.parse_line(file, line).map_err(|error| error.at(line + 1, 1))?;
         }
@@ -91,10 +98,12 @@ impl MaterialFile {
             None => Err(expected("`texture NAME = \"image.png\";`")),
         };
         let (name, kind) = match words[..] {
-            ["alpha", mode @ ("opaque" | "mask" | "blend")] => {
-                let modes =
-                    [("opaque", AlphaMode::Opaque), ("mask", AlphaMode::Mask(0.5)), ("blend", AlphaMode::Blend)];
-                self.alpha = modes.iter().find(|(name, _)| *name == mode).map(|&(_, alpha)| alpha);
+            ["alpha", mode] if is_identifier(mode) => {
+                let Some(&(_, alpha)) = ALPHA_MODES.iter().find(|(name, _)| name.eq_ignore_ascii_case(mode)) else {
+                    let help = suggestion(mode, "modes", ALPHA_MODES.map(|(name, _)| name));
+                    return Err(Diagnostic::warning(format!("unknown alpha mode \"{mode}\"")).help(help));
+                };
+                self.alpha = Some(alpha);
                 self.lines[line].clear();
                 return Ok(());
             }
@@ -110,7 +119,11 @@ impl MaterialFile {
             ["texture", "linear", name] => (name, Kind::Texture(ColorSpace::Linear, image()?)),
             ["gradient", name] if is_identifier(name) => {
                 let form = "`gradient NAME = 0.0: vec3(0.0), 1.0: vec3(1.0);`";
-                (name, Kind::Gradient(parse_stops(value).ok_or_else(|| expected(form))?))
+                let stops = parse_stops(value).ok_or_else(|| expected(form))?;
+                if stops.len() > MAX_STOPS {
+                    return Err(too_many(MAX_STOPS, "stops in a gradient"));
+                }
+                (name, Kind::Gradient(stops))
             }
             _ => return Ok(()),
         };
@@ -119,9 +132,23 @@ impl MaterialFile {
         }
         self.declarations.push(Declaration { line, name: name.to_owned(), kind });
         if self.textures().count() > MAX_TEXTURES {
-            return Err(Diagnostic::warning(format!("a material file may have at most {MAX_TEXTURES} textures")));
+            return Err(too_many(MAX_TEXTURES, "textures"));
+        }
+        if self.declarations.len() > MAX_DECLARATIONS {
+            return Err(too_many(MAX_DECLARATIONS, "declarations"));
         }
         Ok(())
+    }
+
+    /// Gives a compiler's complaint a remedy, if its line starts with a misspelt keyword of ours.
+    pub fn explain(&self, complaint: Diagnostic) -> Diagnostic {
+        const KEYWORDS: [&str; 4] = ["input", "texture", "gradient", "alpha"];
+        let line = complaint.position().and_then(|(line, _)| self.lines.get(line.checked_sub(1)?));
+        let word = line.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
+        match did_you_mean(word, KEYWORDS).filter(|&keyword| keyword != word && word != "inout") {
+            Some(keyword) => complaint.help(format!("did you mean \"{keyword}\"?")),
+            None => complaint,
+        }
     }
 
     /// Applies a manifest's values. Returns a warning for each that does not fit; the others still apply.
@@ -145,9 +172,14 @@ impl MaterialFile {
             }
         }
         for gradient in patch.gradients.iter().filter(|gradient| !gradient.color_steps.is_empty()) {
+            if gradient.color_steps.len() > MAX_STOPS {
+                warnings
+                    .push(Diagnostic::warning(format!("the manifest gives a gradient more than {MAX_STOPS} stops")));
+                continue;
+            }
             let stop =
                 |ColorStep { step, color }: &ColorStep| (*step, format!("{:?}, {:?}, {:?}", color.r, color.g, color.b));
-            let steps = sorted(gradient.color_steps.iter().take(MAX_STOPS).map(stop).collect());
+            let steps = sorted(gradient.color_steps.iter().map(stop).collect());
             match self
                 .find("gradient", &gradient.block_id, &gradient.block_name, |kind| matches!(kind, Kind::Gradient(_)))
             {
@@ -210,6 +242,28 @@ impl MaterialFile {
     }
 }
 
+fn too_many(most: impl std::fmt::Display, things: &str) -> Diagnostic {
+    Diagnostic::warning(format!("a material file may have at most {most} {things}"))
+}
+
+/// Refuses statements and arrays that a driver would not survive.
+fn check_sizes(lines: &[String]) -> Result<(), Diagnostic> {
+    let mut operators = 0;
+    for (number, line) in (1..).zip(lines) {
+        for character in line.chars() {
+            operators = if character == ';' { 0 } else { operators + usize::from("+-*/%&|^<>=!?".contains(character)) };
+            if operators > MAX_OPERATORS {
+                return Err(too_many(MAX_OPERATORS, "operators in a statement").at(number, 1).help("split it"));
+            }
+        }
+        let length = |rest: &str| rest.split(']').next()?.trim().parse::<u64>().ok();
+        if line.split('[').skip(1).filter_map(length).any(|length| length > MAX_ARRAY_LENGTH) {
+            return Err(too_many(MAX_ARRAY_LENGTH, "elements in an array").at(number, 1).help("use a texture"));
+        }
+    }
+    Ok(())
+}
+
 fn is_identifier(name: &str) -> bool {
     !name.starts_with(|first: char| first.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -248,7 +302,7 @@ fn parse_stops(text: &str) -> Option<Vec<(f32, String)>> {
         let (position, color) = stop.split_once(':')?;
         Some((position.trim().parse().ok().filter(|position: &f32| position.is_finite())?, color.trim().to_owned()))
     };
-    stops.map(parse).collect::<Option<Vec<_>>>().filter(|stops| stops.len() <= MAX_STOPS).map(sorted)
+    stops.map(parse).collect::<Option<Vec<_>>>().map(sorted)
 }
 
 fn sorted(mut stops: Vec<(f32, String)>) -> Vec<(f32, String)> {
@@ -321,6 +375,26 @@ mod tests {
         let error = MaterialFile::parse("a", "\n\ninput flaot speed = 1;").unwrap_err();
         assert_eq!(error.position(), Some((3, 1)));
         assert!(error.remedy().unwrap().contains("float"));
+    }
+
+    #[test]
+    fn a_misspelt_keyword_or_alpha_mode_gets_a_suggestion() {
+        assert!(MaterialFile::parse("a", "alpha blnd;").unwrap_err().remedy().unwrap().contains("mean \"blend\""));
+        let file = MaterialFile::parse("a", "inptu float a;\nvoid surface(\ninout Surface s) {}").unwrap();
+        let explained = |line| file.explain(Diagnostic::warning("syntax error").at(line, 1));
+        assert_eq!((explained(1).remedy(), explained(3).remedy()), (Some("did you mean \"input\"?"), None));
+    }
+
+    #[test]
+    fn a_file_that_is_too_large_in_any_way_is_refused_with_the_limit() {
+        for (text, limit) in [
+            (format!("float a = 1{};", "\n+ 1".repeat(1024)), "1024 operators"),
+            ("float a[1000000000];".to_owned(), "4096 elements"),
+            ("input int a;\n".repeat(257), "256 declarations"),
+            (format!("gradient a = 0: 0{};", ", 1: 1".repeat(64)), "64 stops"),
+        ] {
+            assert!(MaterialFile::parse("a", &text).unwrap_err().message().contains(limit), "{limit}");
+        }
     }
 
     #[test]

@@ -175,9 +175,9 @@ impl Meshes {
                 };
                 let bounds = if switches.skinned { self.palette.skinned(bounds) } else { bounds.transformed(pose) };
                 let mut item = Item::new(self.placed.len() as u32, bounds, showing.drawing)
-                    .transparent(switches.blended)
-                    .batch(batch_key(part, switches))
-                    .of(showing.entity);
+                    .with_transparency(switches.blended)
+                    .with_batch(batch_key(part, switches))
+                    .with_entity(showing.entity);
                 if showing.distances != item.distances {
                     // Every level of detail must be measured from one point, or two could show at once.
                     (item.origin, item.distances) = (pose.w_axis.truncate(), showing.distances.clone());

@@ -78,7 +78,7 @@ fn compile(frame: &Frame, path: &str, text: &str, patch: &MaterialOverride) -> O
     let shader = Shader::new(path.to_owned(), VERTEX, fragment).define("MATERIAL_FILE", 1);
     if let Err(error) = frame.gpu.program(&shader, &Defines::default()) {
         frame.gpu.forget(&shader);
-        fail(first_error(&error.to_string(), text.lines().count()));
+        fail(file.explain(first_error(&error.to_string(), text.lines().count())));
         return None;
     }
     Some((file, shader))

@@ -4,9 +4,18 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use tickstone_assets::{Assets, Image};
-use tickstone_sim::Diagnostic;
+use tickstone_sim::{Diagnostic, decode_text, suggestion};
 
 const MAX_SIDE: usize = 129;
+/// Of a table of one dimension.
+const MAX_LENGTH: usize = 65_536;
+const MAX_MEBIBYTES: usize = 128;
+/// The words read of a line. The longest that means anything has one for each entry of a side.
+const MAX_WORDS: usize = 4096;
+/// The largest number that the GPU's half floats hold.
+const MAX_CHANNEL: f32 = 65_504.0;
+const CUBE_KEYWORDS: [&str; 7] =
+    ["TITLE", "LUT_3D_SIZE", "LUT_1D_SIZE", "DOMAIN_MIN", "DOMAIN_MAX", "LUT_3D_INPUT_RANGE", "LUT_1D_INPUT_RANGE"];
 /// The side of the cube that stands in for a table of one dimension.
 const CURVE_SIDE: usize = 65;
 
@@ -29,7 +38,12 @@ impl LookUpTable {
                 "3dl" => Self::from_3dl,
                 _ => return Self::from_strip(&*assets.image(path)?).map_err(placed),
             };
-            let text = assets.text(path)?;
+            let bytes = assets.read(path)?;
+            if bytes.len() > MAX_MEBIBYTES << 20 {
+                let problem = Diagnostic::warning(format!("a colour table may have at most {MAX_MEBIBYTES} MiB"));
+                return Err(placed(problem.help("export it with fewer entries, such as 33 a side")));
+            }
+            let text = decode_text(&assets.display(path), &bytes)?;
             parse(&text).map_err(|problem| placed(problem).quoting(&text))
         })
     }
@@ -44,12 +58,16 @@ impl LookUpTable {
         for (line, words) in statements(text) {
             match words[0].to_uppercase().as_str() {
                 "TITLE" | "LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE" => {}
-                "LUT_3D_SIZE" => size = Some((numbers::<1>(line, &words[1..])?[0] as usize, 3)),
-                "LUT_1D_SIZE" => size = Some((numbers::<1>(line, &words[1..])?[0] as usize, 1)),
+                "LUT_3D_SIZE" => size = Some((entries(line, &words[1..], MAX_SIDE)?, 3)),
+                "LUT_1D_SIZE" => size = Some((entries(line, &words[1..], MAX_LENGTH)?, 1)),
                 "DOMAIN_MIN" => domain[0] = numbers(line, &words[1..])?.into(),
                 "DOMAIN_MAX" => domain[1] = numbers(line, &words[1..])?.into(),
                 "LUT_3D_INPUT_RANGE" | "LUT_1D_INPUT_RANGE" => domain = numbers(line, &words[1..])?.map(Vec3::splat),
-                _ => colors.push(Vec3::from(numbers(line, &words)?)),
+                word if word.contains('_') || word.len() > 3 && word.chars().all(char::is_alphabetic) => {
+                    let problem = Diagnostic::warning(format!("unknown keyword \"{word:.40}\"")).at(line, 1);
+                    return Err(problem.help(suggestion(word, "keywords", CUBE_KEYWORDS)));
+                }
+                _ => push_color(&mut colors, line, &words, MAX_CHANNEL)?,
             }
         }
         if !domain[0].cmplt(domain[1]).all() {
@@ -59,7 +77,7 @@ impl LookUpTable {
             None => {
                 Err(Diagnostic::warning("the table has no size").help("begin it with a line such as LUT_3D_SIZE 33"))
             }
-            Some((length, 1)) if length >= 2 && length == colors.len() => {
+            Some((length, 1)) if length == colors.len() => {
                 let curve = |step: usize| {
                     let at = (step * (length - 1)) as f32 / (CURVE_SIDE - 1) as f32;
                     colors[at as usize].lerp(colors[(at as usize + 1).min(length - 1)], at.fract())
@@ -69,7 +87,7 @@ impl LookUpTable {
                     ..Self::build(CURVE_SIDE, |[r, g, b]| Vec3::new(curve(r).x, curve(g).y, curve(b).z))
                 })
             }
-            Some((length, 1)) => Err(miscounted(colors.len(), length.max(2))),
+            Some((length, 1)) => Err(miscounted(colors.len(), length)),
             Some((side, _)) => check_cube(side, colors.len()).map(|()| Self { side, colors, domain }),
         }
     }
@@ -82,7 +100,7 @@ impl LookUpTable {
                 "3DMESH" | "LUT8" | "GAMMA" => {}
                 "MESH" => bits = Some(numbers::<2>(line, &words[1..])?[1]),
                 _ if side.is_none() && words[0].parse::<f32>().is_ok() => side = Some(words.len()),
-                _ => colors.push(Vec3::from(numbers(line, &words)?)),
+                _ => push_color(&mut colors, line, &words, u32::MAX as f32)?,
             }
         }
         let side = side.unwrap_or(0);
@@ -111,7 +129,8 @@ impl LookUpTable {
 
 /// The number and the words of each line that is more than a comment.
 fn statements(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
-    let words = text.lines().map(|line| line.split('#').next().unwrap_or_default().split_whitespace().collect());
+    let uncommented = text.lines().map(|line| line.split('#').next().unwrap_or_default());
+    let words = uncommented.map(|line| line.split_whitespace().take(MAX_WORDS).collect());
     (1..).zip(words).filter(|(_, words): &(_, Vec<_>)| !words.is_empty())
 }
 
@@ -121,6 +140,29 @@ fn numbers<const N: usize>(line: usize, words: &[&str]) -> Result<[f32; N], Diag
         let help = format!("write {N} {} here, with a point for decimals", if N == 1 { "number" } else { "numbers" });
         Diagnostic::warning("this line of a colour table cannot be read").at(line, 1).help(help)
     })
+}
+
+/// The one whole number of a line that gives the table's size.
+fn entries(line: usize, words: &[&str], most: usize) -> Result<usize, Diagnostic> {
+    let [size] = numbers(line, words)?;
+    if size.fract() == 0.0 && (2.0..=most as f32).contains(&size) {
+        return Ok(size as usize);
+    }
+    let problem = Diagnostic::warning(format!("the table's size cannot be {size:?}"));
+    Err(problem.at(line, 1).help(format!("give a whole number from 2 to {most}")))
+}
+
+fn push_color(colors: &mut Vec<Vec3>, line: usize, words: &[&str], largest: f32) -> Result<(), Diagnostic> {
+    let color = Vec3::from(numbers(line, words)?);
+    let problem = if color.abs().max_element() > largest {
+        format!("a channel of this colour is beyond {largest}")
+    } else if colors.len() == MAX_SIDE.pow(3) {
+        format!("the table has more colours than one of {MAX_SIDE} a side")
+    } else {
+        colors.push(color);
+        return Ok(());
+    };
+    Err(Diagnostic::warning(problem).at(line, 1).help("export it again"))
 }
 
 fn check_cube(side: usize, count: usize) -> Result<(), Diagnostic> {
@@ -161,7 +203,11 @@ mod tests {
         let problem = |text: &str| LookUpTable::from_cube(text).unwrap_err();
         assert_eq!(problem("LUT_3D_SIZE 2\n0 0 0\n0,5 0 0").position(), Some((3, 1)));
         assert!(problem("LUT_3D_SIZE 2\n0 0 0").message().contains("has 1 colours, and its size needs 8"));
-        assert!(problem("LUT_3D_SIZE 1e30").message().contains("2 to 129"));
+        for size in ["1e30", "2.5", "-2", "0"] {
+            assert!(problem(&format!("LUT_3D_SIZE {size}")).remedy().unwrap().contains("2 to 129"), "{size}");
+        }
+        assert!(problem("LUT_3D_SZE 2").remedy().unwrap().contains("did you mean \"LUT_3D_SIZE\""));
+        assert!(problem("LUT_3D_SIZE 2\n0 0 1e30").message().contains("beyond 65504"));
         assert!(problem(CORNERS).message().contains("no size"));
         assert!(LookUpTable::from_3dl("<html>").is_err() && LookUpTable::from_3dl("").is_err());
     }

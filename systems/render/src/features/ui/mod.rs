@@ -2,6 +2,7 @@
 
 mod painter;
 mod screen;
+mod sharp;
 mod surfaces;
 mod world;
 
@@ -10,11 +11,21 @@ use std::rc::Rc;
 use tickstone_level::{Camera, active_camera};
 use tickstone_ui::{Ui, View};
 
-pub(super) use painter::Painter;
-pub(super) use screen::ScreenUi;
-pub(super) use world::WorldUi;
+use painter::Painter;
+use screen::ScreenUi;
+use sharp::{SharpText, Waiting};
+use world::WorldUi;
 
 use crate::Frame;
+
+const WORLD_UI: &str = "world-ui";
+
+/// The features that share the GPU's copies of canvases. Each has its own place in the order.
+pub(super) fn features() -> (WorldUi, ScreenUi, SharpText) {
+    let (painter, waiting) = (Rc::<Painter>::default(), Rc::<Waiting>::default());
+    let world = WorldUi::new(painter.clone(), waiting.clone());
+    (world, ScreenUi::new(painter.clone()), SharpText::new(painter, waiting))
+}
 
 /// The game's UI, if it has one, told of this frame's picture so that a click lands on what is drawn.
 fn ui_for(frame: &Frame) -> Option<Rc<Ui>> {

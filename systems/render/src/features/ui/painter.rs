@@ -51,7 +51,7 @@ pub(super) enum Placement {
 type Copies<T, C> = RefCell<HashMap<*const T, (Weak<T>, C)>>;
 
 /// The GPU's copies of canvases and glyphs, which the UI's features share.
-pub(in crate::features) struct Painter {
+pub(super) struct Painter {
     shader: Shader,
     /// A buffer for each batch.
     canvases: Copies<Canvas, Rc<[VertexBuffer<Instance>]>>,

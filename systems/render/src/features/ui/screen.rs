@@ -17,7 +17,7 @@ pub(in crate::features) struct ScreenUi {
 }
 
 impl ScreenUi {
-    pub fn new(painter: Rc<Painter>) -> Self {
+    pub(super) fn new(painter: Rc<Painter>) -> Self {
         Self { painter, background: Vec::new(), foreground: Vec::new() }
     }
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glium::texture::{MipmapsOption, UncompressedFloatFormat};
 use glium::{Depth, Texture2d};
+use tickstone_sim::Diagnostic;
 use tickstone_ui::{Canvas, MeshScreen};
 
 use super::painter::{Painter, Placement};
@@ -12,6 +13,8 @@ use crate::{Frame, MIPMAPPED, Paint, Pass, Result, Uniform};
 
 /// A screen is often seen at a slant.
 const ANISOTROPY: u16 = 8;
+/// Of all screens together: 683 MiB, with mipmaps.
+const MAX_TEXELS: u64 = 1 << 27;
 
 struct Surface {
     canvas: Rc<Canvas>,
@@ -26,7 +29,14 @@ impl Surfaces {
     /// Gives each screen a texture, and puts that on its meshes.
     pub fn assign(&mut self, frame: &mut Frame, screens: Vec<MeshScreen>) -> Result {
         let mut old = std::mem::take(&mut self.0).into_iter();
+        let mut room = MAX_TEXELS;
         for MeshScreen { entities, canvas, texels } in screens {
+            let Some(left) = room.checked_sub(texels.as_u64vec2().element_product()) else {
+                let problem = format!("the GUIs on meshes have more than {MAX_TEXELS} texels, so some are left out");
+                frame.gpu.warn(Diagnostic::warning(problem).help("give their rows a smaller \"width\" and \"height\""));
+                continue;
+            };
+            room = left;
             let surface = match old.next().filter(|old| old.texture.dimensions() == texels.into()) {
                 Some(old) => Surface { is_drawn: old.is_drawn && Rc::ptr_eq(&old.canvas, &canvas), canvas, ..old },
                 None => {

@@ -11,6 +11,7 @@ use tickstone_level::Drawing;
 use tickstone_ui::{Facing, Sheet, Solid};
 
 use super::painter::{Painter, Placement};
+use super::sharp::Waiting;
 use super::surfaces::Surfaces;
 use crate::gpu::Instance;
 use crate::{Feature, Frame, Graph, Item, Pass, Phase, Result, Shader, Stage};
@@ -24,6 +25,7 @@ enum Placed {
 /// It paints meshes, so it must come before the `meshes` feature.
 pub(in crate::features) struct WorldUi {
     painter: Rc<Painter>,
+    waiting: Rc<Waiting>,
     solid_shader: Shader,
     surfaces: Surfaces,
     placed: Vec<Placed>,
@@ -31,10 +33,10 @@ pub(in crate::features) struct WorldUi {
 }
 
 impl WorldUi {
-    pub fn new(painter: Rc<Painter>) -> Self {
+    pub(super) fn new(painter: Rc<Painter>, waiting: Rc<Waiting>) -> Self {
         let (vertex, fragment) = (include_str!("../../shaders/mesh.vert"), include_str!("../../shaders/button.frag"));
         let solid_shader = Shader::new("button", vertex, fragment);
-        Self { painter, solid_shader, surfaces: Surfaces::default(), placed: Vec::new(), frames: 0 }
+        Self { painter, waiting, solid_shader, surfaces: Surfaces::default(), placed: Vec::new(), frames: 0 }
     }
 
     fn draw_solid(&self, pass: &mut Pass, solid: &Solid, pose: Mat4) -> Result {
@@ -56,7 +58,7 @@ impl WorldUi {
 
 impl Feature for WorldUi {
     fn name(&self) -> &str {
-        "world-ui"
+        super::WORLD_UI
     }
 
     fn submit(&mut self, frame: &mut Frame) -> Result {
@@ -64,19 +66,20 @@ impl Feature for WorldUi {
         self.placed.clear();
         let world = super::ui_for(frame).map(|ui| ui.world(frame.sim)).unwrap_or_default();
         self.painter.sweep();
+        self.waiting.start_frame(!world.sheets.is_empty());
         let drawing = |entity| Drawing { cast_shadows: false, ..Drawing::of(&frame.sim.world, entity) };
         for sheet in world.sheets {
             let pose = frame.pose(sheet.entity);
             let Some(bounds) = sheet_bounds(&sheet, pose, frame) else { continue };
             let item = Item::new(self.placed.len() as u32, bounds, drawing(sheet.entity));
-            frame.submit(item.transparent(true).of(sheet.entity));
+            frame.submit(item.with_transparency(true).with_entity(sheet.entity));
             self.placed.push(Placed::Sheet(sheet, pose));
         }
         for solid in world.solids {
             let pose = frame.pose(solid.entity);
             let Some(bounds) = solid.mesh.bounds.map(|bounds| bounds.transformed(pose * solid.local)) else { continue };
             let item = Item::new(self.placed.len() as u32, bounds, drawing(solid.entity));
-            frame.submit(item.transparent(solid.color.alpha() < 1.0).of(solid.entity));
+            frame.submit(item.with_transparency(solid.color.alpha() < 1.0).with_entity(solid.entity));
             self.placed.push(Placed::Solid(solid, pose));
         }
         self.surfaces.assign(frame, world.screens)
@@ -96,9 +99,12 @@ impl Feature for WorldUi {
         ids.iter().try_for_each(|&id| match &self.placed[id as usize] {
             Placed::Solid(solid, pose) => self.draw_solid(pass, solid, *pose),
             Placed::Sheet(sheet, pose) => {
-                let place = Placement::World(sheet.matrix(*pose, pass.eye().pose, pass.eye().projection));
+                let to_world = sheet.matrix(*pose, pass.eye().pose, pass.eye().projection);
+                if self.waiting.hold(pass, sheet, to_world) {
+                    return Ok(());
+                }
                 let depth = if sheet.ignore_depth { Depth::default() } else { pass.parameters().depth };
-                self.painter.draw(pass, &sheet.canvas, place, depth)
+                self.painter.draw(pass, &sheet.canvas, Placement::World(to_world), depth)
             }
         })
     }
