@@ -1,7 +1,8 @@
 //! Where a game's files are. Paths in the simulation start from the game's root folder, so that no hash depends on
 //! where that folder is, or on whether it is on disk.
 
-use std::io;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -75,6 +76,12 @@ impl Origin {
         })
     }
 
+    /// The name of the game's root folder, if it is on disk.
+    pub(crate) fn folder_name(&self) -> Option<String> {
+        let Self::Disk { root, .. } = self else { return None };
+        Some(Path::new(".").join(root).canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
+    }
+
     /// The form to store in `file`.
     pub(crate) fn written_in(&self, file: &Path) -> Self {
         let Self::Disk { root, level, .. } = self.clone() else { return self.clone() };
@@ -115,20 +122,26 @@ fn way_between(file: &Path, target: &Path) -> Option<PathBuf> {
     (shared > 0).then(|| steps.join("/").into())
 }
 
-/// Reads a file that the user named, of at most 2 GiB. `noun` is what a message calls it.
-pub(crate) fn read_file(path: &Path, noun: &str) -> Result<Vec<u8>, Diagnostic> {
-    use io::Read;
-    const MAX_BYTES: u64 = 1 << 31;
-    let read = || {
-        let (file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
-        // A pipe or a device has no length to go by, and may have no end.
-        let limit = Some(file.metadata()?).filter(|file| file.is_file()).map_or(1 << 26, |file| file.len());
-        if limit > MAX_BYTES || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit.max(1 << 26) {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        Ok(bytes)
-    };
-    read().map_err(|error: io::Error| {
+/// Reads a file that the user named, of at most `max_bytes`. `noun` is what a message calls it.
+pub(crate) fn read_file(path: &Path, noun: &str, max_bytes: u64) -> Result<Vec<u8>, Diagnostic> {
+    /// A pipe or a device has no length to go by, and may have no end.
+    const MAX_PIPED_BYTES: u64 = 64 << 20;
+    let unreadable = |error: io::Error| {
         Diagnostic::error(format!("cannot read the {noun}: {error}")).in_file(path.display()).help("check the path")
-    })
+    };
+    let file = File::open(path).map_err(unreadable)?;
+    let length = Some(file.metadata().map_err(unreadable)?).filter(Metadata::is_file).map(|file| file.len());
+    let limit = if length.is_some() { max_bytes } else { max_bytes.min(MAX_PIPED_BYTES) };
+    if length.is_none_or(|length| length <= limit) {
+        let mut bytes = Vec::with_capacity(length.unwrap_or(0) as usize);
+        if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 <= limit {
+            return Ok(bytes);
+        }
+    }
+    Err(too_large(noun, limit).in_file(path.display()))
+}
+
+pub(crate) fn too_large(noun: &str, limit: u64) -> Diagnostic {
+    Diagnostic::error(format!("the {noun} is larger than {} MiB", limit >> 20))
+        .help("check that this is the right file; if it is, make a shorter one")
 }

@@ -6,11 +6,7 @@ use tickstone_sim::{Identity, Map, Sim, Transform, Value};
 
 /// Every entity that has an id or data of the game's own, oldest first, and the game's resources.
 pub(crate) fn dump(sim: &Sim) -> Map {
-    let mut all = sim.world.query::<(Entity, Option<&Identity>)>();
-    let mut order: Vec<_> =
-        all.iter().map(|(entity, names)| (names.map_or(u64::MAX, Identity::serial), entity)).collect();
-    order.sort_by_key(|&(serial, entity)| (serial, entity.id()));
-    let entities = order.into_iter().filter_map(|(_, entity)| dump_entity(sim, entity));
+    let entities = oldest_first(sim).into_iter().filter_map(|entity| dump_entity(sim, entity));
     let resource = |name| Some((name, with_ids(sim, sim.resource_value(name).ok()?)));
     let parts = [
         ("tick", sim.time.tick.into()),
@@ -20,6 +16,15 @@ pub(crate) fn dump(sim: &Sim) -> Map {
         ("resources", Value::map(sim.registry().resource_names().filter_map(resource))),
     ];
     parts.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// Every entity. Those with no name have no age, and come last.
+pub(crate) fn oldest_first(sim: &Sim) -> Vec<Entity> {
+    let mut query = sim.world.query::<(Entity, Option<&Identity>)>();
+    let mut all: Vec<_> =
+        query.iter().map(|(entity, names)| (names.map_or(u64::MAX, Identity::serial), entity)).collect();
+    all.sort_unstable_by_key(|&(serial, entity)| (serial, entity.id()));
+    all.into_iter().map(|(_, entity)| entity).collect()
 }
 
 fn dump_entity(sim: &Sim, entity: Entity) -> Option<Value> {

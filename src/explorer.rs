@@ -22,9 +22,9 @@ const REACH: f32 = 0.8;
 pub struct Explorer {
     /// In metres a second.
     pub speed: f32,
-    /// With Sprint held.
+    /// With Sprint held, in metres a second.
     pub sprint_speed: f32,
-    /// Upwards, at the start of a jump.
+    /// Upwards at the start of a jump, in metres a second.
     pub jump_speed: f32,
     /// Where it returns to after a fall.
     pub home: Vec3,

@@ -1,4 +1,5 @@
 use std::any::type_name;
+use std::fmt;
 use std::process::ExitCode;
 use std::rc::Rc;
 
@@ -9,7 +10,8 @@ use tickstone_script::Api;
 use tickstone_sim::{ActionMap, Diagnostic, Handler, Registry, Sim, Stage, State, Value};
 use tickstone_ui::{LoadingScreen, Ui};
 
-use crate::{Launch, Session, Verification};
+use crate::session::Migrations;
+use crate::{Launch, Migration, Session, Verification};
 
 /// A step of building something. A game is built anew for each [`Session`], so every step can be repeated.
 type Steps<T> = Vec<Rc<dyn Fn(&mut T)>>;
@@ -44,6 +46,7 @@ pub struct Game {
     #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window has keys"))]
     pub(crate) rewind_key: Option<String>,
     pub(crate) script_settings: tickstone_script::Settings,
+    pub(crate) migrations: Vec<Migration>,
     pub(crate) registrations: Steps<Registry>,
     pub(crate) script_api: Steps<Api>,
     pub(crate) before_level: Steps<Sim>,
@@ -97,6 +100,15 @@ impl Game {
         self.register(move |registry| _ = registry.event::<T>(name))
     }
 
+    /// Brings older saves and recordings up to date with a change to the game's own types.
+    ///
+    /// A file counts the migrations that there were when it was written, and gets those after them. So add each new one
+    /// last, and never remove or reorder any.
+    pub fn migrate(mut self, migration: Migration) -> Self {
+        self.migrations.push(migration);
+        self
+    }
+
     /// Runs `system` in every tick's [`Stage::Update`], after the scripts and the systems added before it.
     pub fn system(self, system: impl Fn(&mut Sim) + 'static) -> Self {
         self.system_in(Stage::Update, system)
@@ -129,8 +141,16 @@ impl Game {
     }
 
     /// Says what a journalled [`Command`](crate::Command) of this kind does.
-    pub fn command(self, kind: &'static str, apply: fn(&mut Sim, &Value) -> Result<(), Diagnostic>) -> Self {
-        self.register(move |registry| _ = registry.command(kind, apply))
+    pub fn command(
+        self,
+        kind: &'static str,
+        apply: impl Fn(&mut Sim, &Value) -> Result<(), Diagnostic> + 'static,
+    ) -> Self {
+        let apply = Rc::new(apply);
+        self.register(move |registry| {
+            let apply = apply.clone();
+            registry.command(kind, move |sim, data| apply(sim, data));
+        })
     }
 
     /// Adds a scene that `change_scene` knows by name. `load` queues the work that must be done before it starts.
@@ -170,7 +190,7 @@ impl Game {
         self
     }
 
-    /// Sets the ticks in a second of game time: 60 unless set.
+    /// Sets the ticks in a second of game time, from 1 to 1000: 60 unless set.
     pub fn tick_rate(self, ticks_per_second: u32) -> Self {
         self.register(move |registry| _ = registry.tick_rate(ticks_per_second))
     }
@@ -181,6 +201,7 @@ impl Game {
     }
 
     /// A recording to play and check, in place of the game, when the program is started with no display.
+    #[doc(hidden)]
     pub fn demo(self, recording: &'static [u8]) -> Self {
         Self { demo: Some(recording), ..self }
     }
@@ -215,7 +236,7 @@ impl Game {
         crate::cli::main(&self, std::env::args_os())
     }
 
-    /// Like [`run`](Self::run), with these arguments in place of the program's own.
+    /// Like [`run`](Self::run), with these arguments in place of those after the program's name.
     pub fn run_with<S: Into<std::ffi::OsString>>(self, arguments: impl IntoIterator<Item = S>) -> ExitCode {
         let program = self.title().into();
         crate::cli::main(&self, [program].into_iter().chain(arguments.into_iter().map(Into::into)))
@@ -229,7 +250,7 @@ impl Game {
     /// Checks that `ticks` ticks go alike when repeated, rolled back, and saved and loaded, and gives the last hash.
     /// The error names the tick, the field and the system. [`Verification`] has the options.
     pub fn verify(&self, ticks: u64) -> Result<u64, Diagnostic> {
-        Verification { ticks, ..Verification::default() }.run(self, &Launch::default())
+        Verification::new(ticks).run(self, &Launch::default())
     }
 
     pub(crate) fn embeds(&self, file: &str) -> bool {
@@ -254,13 +275,19 @@ impl Game {
         settings.mode = scripts.unwrap_or(settings.mode);
 
         let mut registry = Registry::new();
-        registry.service(assets);
+        registry.service(assets).service(Migrations(self.migrations.clone()));
         crate::schedule::register_subsystems(&mut registry, self.build_script_api(), settings);
         crate::schedule::order_tick(&mut registry, |registry| {
             registry.begin_game();
             self.registrations.iter().for_each(|register| register(registry));
         });
         registry
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Game").field("name", &self.name).field("level", &self.level).finish_non_exhaustive()
     }
 }
 

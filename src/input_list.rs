@@ -1,9 +1,15 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec2;
 use serde::Deserialize;
 use tickstone_sim::{Command, Diagnostic, Document, InputChange, MAX_PLAYERS, Sim, Value, ValuePath};
+
+use crate::content::{read_file, too_large};
+
+/// About 300,000 changes.
+const MAX_BYTES: u64 = 16 << 20;
 
 /// Input written ahead of time, as `--input` takes it. A value holds until the next change.
 ///
@@ -15,6 +21,15 @@ pub struct InputList {
     /// In order of their ticks, and within a tick as written.
     changes: Vec<Entry>,
     warnings: Vec<Diagnostic>,
+    /// For pointing at an action that the game turns out not to have.
+    source: Option<Arc<Source>>,
+}
+
+#[derive(Debug)]
+struct Source {
+    document: Document,
+    /// For each action, the index of the first change that names it.
+    first_uses: BTreeMap<Arc<str>, usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,14 +49,19 @@ struct Written {
 }
 
 impl InputList {
-    /// Reads a file.
+    /// Reads a file of up to 16 MiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
-        Self::parse(&path.as_ref().display().to_string(), &crate::content::read_file(path.as_ref(), "input list")?)
+        Self::parse(&path, &read_file(path.as_ref(), "input list", MAX_BYTES)?)
     }
 
     /// Reads JSON. `file` only names it in diagnostics.
-    pub fn parse(file: &str, json: &[u8]) -> Result<Self, Diagnostic> {
-        let (document, mut list) = (Document::parse(file, json)?, Self::default());
+    pub fn parse(file: impl AsRef<Path>, json: &[u8]) -> Result<Self, Diagnostic> {
+        let file = file.as_ref().display().to_string();
+        if json.len() as u64 > MAX_BYTES {
+            return Err(too_large("input list", MAX_BYTES).in_file(file));
+        }
+        let (document, mut list) = (Document::parse(&file, json)?, Self::default());
+        let mut first_uses = BTreeMap::new();
         for (index, written) in document.read::<Vec<Written>>(&mut list.warnings)?.into_iter().enumerate() {
             let refuse = |field: &str, problem: String, help: &str| {
                 document.locate(&ValuePath::default().then(index).then(field), Diagnostic::error(problem).help(help))
@@ -56,13 +76,18 @@ impl InputList {
                 let help = format!("players are numbered from 0 to {}", MAX_PLAYERS - 1);
                 return Err(refuse("player", format!("there is no player {player}"), &help));
             }
+            first_uses.entry(action.clone()).or_insert(index);
             list.changes.push(Entry { tick, change: InputChange { player, action, value }, names_player });
         }
         list.changes.sort_by_key(|entry| entry.tick);
-        Ok(list)
+        // A list that a program wrote has the same mistake in every change.
+        let mut seen = BTreeSet::new();
+        list.warnings.retain(|warning| seen.insert(warning.message().to_owned()));
+        Ok(Self { source: Some(Arc::new(Source { document, first_uses })), ..list })
     }
 
-    /// The same list, with one more change of an action of player 0.
+    /// The same list, with one more change of an action of player 0. A button or an axis uses only `x`.
+    #[must_use]
     pub fn with(mut self, tick: u64, action: &str, value: impl Into<Vec2>) -> Self {
         let place = self.changes.partition_point(|earlier| earlier.tick <= tick);
         let change = InputChange { player: 0, action: action.into(), value: value.into() };
@@ -70,9 +95,25 @@ impl InputList {
         self
     }
 
-    /// The commands for the tick that `sim` is about to run.
+    /// The commands for the tick that `sim` is about to run. An action that the game lacks is a warning in its output.
     pub fn commands(&self, sim: &Sim) -> Vec<Command> {
-        self.at(sim.time.tick).map(|entry| Command::Input(entry.change.clone())).collect()
+        let changes = self.at(sim.time.tick).map(|entry| &entry.change);
+        changes.filter(|change| self.check(&change.action, sim)).cloned().map(Command::Input).collect()
+    }
+
+    /// Says whether the game has the action, and warns if not.
+    pub(crate) fn check(&self, action: &str, sim: &Sim) -> bool {
+        if sim.input.has_action(action) {
+            return true;
+        }
+        let mut warning = sim.input.unknown_action(action);
+        if let Some(source) = &self.source
+            && let Some(&index) = source.first_uses.get(action)
+        {
+            warning = source.document.locate(&ValuePath::default().then(index).then("action"), warning);
+        }
+        sim.report_once(warning);
+        false
     }
 
     /// What one peer of a network game does in `tick`.

@@ -36,7 +36,7 @@ pub use explorer::Explorer;
 pub use game::Game;
 pub use input_list::InputList;
 pub use recording::Recording;
-pub use session::{Launch, Session};
+pub use session::{Launch, Migration, Session};
 pub use tickstone_sim::*;
 pub use verify::Verification;
 pub use {glam, hecs, libm, rhai, serde};
@@ -72,6 +72,8 @@ mod manual {
     mod rendering {}
     #[doc = include_str!("../docs/determinism.md")]
     mod determinism {}
+    #[doc = include_str!("../docs/compatibility.md")]
+    mod compatibility {}
     #[doc = include_str!("../docs/physics.md")]
     mod physics {}
     #[doc = include_str!("../docs/loading.md")]

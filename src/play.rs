@@ -40,6 +40,11 @@ pub(crate) trait Play {
     }
 }
 
+/// Whether the player's hands are off the controls.
+pub(crate) fn is_idle(devices: &[ActionSample]) -> bool {
+    devices.iter().all(|sample| *sample == ActionSample::default())
+}
+
 /// One machine's game, played by its devices or by a list.
 pub(crate) struct Local {
     pub(crate) session: Session,
@@ -82,7 +87,6 @@ impl Play for Local {
         let sim = self.session.sim();
         let mut commands = self.input.commands(sim);
         if let Some(devices) = devices {
-            let is_idle = |samples: &[ActionSample]| samples.iter().all(|sample| *sample == ActionSample::default());
             let list_is_playing = self.input.ticks() > 0 && is_idle(devices) && is_idle(&self.last_devices);
             commands.extend(if list_is_playing { Vec::new() } else { sim.input.commands_for(0, devices) });
             devices.clone_into(&mut self.last_devices);

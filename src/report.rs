@@ -99,6 +99,12 @@ impl Progress {
     }
 }
 
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
 /// Runs a loader until its batch has ended, behind a bar.
 pub(crate) fn finish_loading(loader: &tickstone_assets::Loader) {
     const STEPS: f32 = 1000.0;
@@ -107,11 +113,5 @@ pub(crate) fn finish_loading(loader: &tickstone_assets::Loader) {
         progress.set((loader.progress() * STEPS) as u64);
         // A worker that ends wakes this thread.
         std::thread::park_timeout(std::time::Duration::from_millis(2));
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

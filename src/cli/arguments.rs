@@ -17,11 +17,11 @@ pub(super) struct StartFlags {
     /// A JSON list of changes to input actions
     #[arg(long, value_name = "FILE")]
     pub(super) input: Option<PathBuf>,
-    /// Continues from a save
+    /// Continues from a save, with its own random numbers
     #[arg(long, value_name = "FILE")]
     pub(super) load: Option<PathBuf>,
     /// How scripts run; `plain` uses only Rhai's own interpreter
-    #[arg(long, value_name = "MODE")]
+    #[arg(long, value_name = "MODE", ignore_case = true)]
     scripts: Option<Scripts>,
 }
 
@@ -55,15 +55,16 @@ pub(super) fn read_input(file: Option<&Path>, console: &mut Console) -> Result<I
 
 /// How the game is drawn.
 #[derive(Args, Clone, Copy, Default)]
+#[command(next_help_heading = "Picture")]
 pub(crate) struct PictureFlags {
     /// The size of the window or the screenshot [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
     /// `all` visits every light for every pixel: the reference picture
-    #[arg(long, value_name = "MODE", default_value = "auto")]
+    #[arg(long, value_name = "MODE", ignore_case = true, default_value = "auto")]
     pub(crate) lighting: Lighting,
     /// `auto` is `low` in a window on a software renderer, and otherwise `full`
-    #[arg(long, value_name = "PRESET", default_value = "auto")]
+    #[arg(long, value_name = "PRESET", ignore_case = true, default_value = "auto")]
     pub(crate) quality: Quality,
     /// Draws each eye's picture, side by side
     #[arg(long)]

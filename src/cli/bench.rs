@@ -13,7 +13,7 @@ use crate::{Game, InputList, Session};
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A manifest, a model or a voxel world [default: the game's own level]
+    /// A manifest, a project's folder, a model or a voxel world [default: the game's own level]
     level: Option<String>,
     /// How many ticks to measure
     #[arg(long, value_name = "N", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]

@@ -5,8 +5,9 @@ use tickstone_sim::{Diagnostic, Difference, Sim};
 
 use super::Outcome;
 use crate::content::{Origin, read_file};
+use crate::recording::MAX_FILE_BYTES;
 use crate::report::Console;
-use crate::session::SaveFile;
+use crate::session::{SaveFile, load_state};
 use crate::{Game, Launch, Recording};
 
 #[derive(Args)]
@@ -21,11 +22,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(game: &Game, Arguments { a, b, all }: Arguments, console: &mut Console) -> Outcome {
-    let (left, right) = (read_file(&a, "file")?, read_file(&b, "file")?);
+    let (left, right) = (read_file(&a, "file", MAX_FILE_BYTES)?, read_file(&b, "file", MAX_FILE_BYTES)?);
     let lines = if Recording::starts(&left) {
-        Recording::parse(&a, &left)?.diff(&Recording::parse(&b, &right)?, game)?
+        let parse = |path, bytes: Vec<u8>| Recording::parse(path, &bytes);
+        parse(&a, left)?.diff(&parse(&b, right)?, game)?
     } else {
-        diff_saves(&open_save(game, &a)?, &open_save(game, &b)?)
+        diff_saves(&open_save(game, &a, &left)?, &open_save(game, &b, &right)?)
     };
     if lines.is_empty() {
         console.print("no differences");
@@ -47,11 +49,11 @@ fn diff_saves(left: &Sim, right: &Sim) -> Vec<String> {
     heading.into_iter().chain(differences.iter().map(Difference::to_string)).collect()
 }
 
-fn open_save(game: &Game, path: &Path) -> Result<Sim, Diagnostic> {
-    let SaveFile { origin, state } = SaveFile::open(path)?;
+fn open_save(game: &Game, path: &Path, bytes: &[u8]) -> Result<Sim, Diagnostic> {
+    let SaveFile { origin, state } = SaveFile::parse(path, bytes)?;
     let (mut setup, _) = Launch::default().resolve(game)?;
     setup.origin = if origin.open(game).is_ok() { origin } else { Origin::Nothing };
     let (mut sim, _) = setup.build_empty(game)?;
-    sim.load(&state).map_err(|error| error.in_file(path.display()))?;
+    load_state(&mut sim, &state).map_err(|error| error.in_file(path.display()))?;
     Ok(sim)
 }

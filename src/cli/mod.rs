@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod convert;
 mod diff;
+mod engine_source;
 mod inspect;
 mod network;
 mod new;
@@ -19,8 +20,9 @@ mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use tickstone_sim::Diagnostic;
 
 pub(crate) use arguments::PictureFlags;
@@ -29,11 +31,15 @@ pub(crate) use arguments::{Lighting, Quality};
 
 use crate::Game;
 use crate::bundle::Bundle;
+use crate::recording::SIMULATION_REVISION;
 use crate::report::Console;
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} (simulation revision {SIMULATION_REVISION})", env!("CARGO_PKG_VERSION")));
 
 /// Plays, records, checks and measures a game. With no command, it plays.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version = VERSION.as_str(), args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -80,8 +86,7 @@ type Outcome = Result<(), Diagnostic>;
 
 /// Exits with 0; with 1 for bad content, a divergence or a script's error; and with 2 for bad usage.
 pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> ExitCode {
-    let parsed = Cli::command().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
-    let cli = match parsed {
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
@@ -109,7 +114,7 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Bench(arguments) => bench::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
         Command::Join(arguments) => network::join(game, arguments, console),
-        Command::New(arguments) => new::main(game, arguments, console),
+        Command::New(arguments) => new::main(arguments, console),
         Command::Pack(arguments) => pack::main(game, arguments, console),
         Command::Schema => schema::main(game, console),
     };

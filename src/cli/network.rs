@@ -21,7 +21,7 @@ const BETWEEN_POLLS: Duration = Duration::from_millis(5);
 
 #[derive(Args)]
 pub(super) struct HostArguments {
-    /// A manifest, a model or a voxel world [default: the game's own level]
+    /// A manifest, a project's folder, a model or a voxel world [default: the game's own level]
     level: Option<String>,
     /// Where to listen. The default reaches only this machine; 0.0.0.0 reaches every network that it is on
     #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
@@ -39,7 +39,7 @@ pub(super) struct HostArguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How scripts run; `plain` uses only Rhai's own interpreter
-    #[arg(long, value_name = "MODE")]
+    #[arg(long, value_name = "MODE", ignore_case = true)]
     scripts: Option<Scripts>,
     #[command(flatten)]
     flags: Flags,

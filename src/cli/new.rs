@@ -6,6 +6,7 @@ use clap::Args;
 use tickstone_sim::Diagnostic;
 
 use super::Outcome;
+use super::engine_source::{self, EngineSource};
 use crate::report::Console;
 use crate::{Game, InputList, Launch, Session};
 
@@ -18,7 +19,7 @@ pub(super) struct Arguments {
     rust: bool,
 }
 
-/// Pairs of a path in the project and its contents, in which `{name}` and `{engine}` are filled in.
+/// Pairs of a path in the project and its contents, in which `{name}`, `{engine}` and `{patches}` are filled in.
 type Template = &'static [(&'static str, &'static str)];
 
 const WINNING_INPUT: &str = include_str!("templates/win.input.json");
@@ -48,7 +49,7 @@ const RUST: Template = &[
     ("tests/win.input.json", WINNING_INPUT),
 ];
 
-pub(super) fn main(game: &Game, Arguments { dir, rust }: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(Arguments { dir, rust }: Arguments, console: &mut Console) -> Outcome {
     let is_free = match dir.read_dir() {
         Ok(mut entries) => entries.next().is_none(),
         Err(_) => dir.symlink_metadata().is_err(),
@@ -57,16 +58,21 @@ pub(super) fn main(game: &Game, Arguments { dir, rust }: Arguments, console: &mu
         let problem = Diagnostic::error(if dir.is_dir() { "the folder is not empty" } else { "this is not a folder" });
         return Err(problem.in_file(dir.display()).help("name a new or an empty folder; nothing has been changed"));
     }
-    let (name, source) = (package_name(&dir), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let (name, EngineSource { dependency, patches }) = (package_name(&dir), EngineSource::of_this_program());
     for (file, contents) in if rust { RUST } else { RHAI } {
-        create(&dir.join(file), contents.replace("{name}", &name).replace("{engine}", &dependency(source)).as_bytes())?;
+        let contents =
+            contents.replace("{name}", &name).replace("{engine}", &dependency).replace("{patches}", &patches);
+        create(&dir.join(file), contents.as_bytes())?;
     }
 
-    let folder = dir.display();
+    // Not this program's own game, whose components and systems are no part of the new one.
+    let (game, folder) = (&Game::new(), dir.display());
     if rust {
-        create(&dir.join("assets/level.schema.json"), super::schema::level_schema(&Game::new()).as_bytes())?;
+        create(&dir.join("assets/level.schema.json"), super::schema::level_schema(game).as_bytes())?;
         // With the engine's own lock file, the game gets the versions that the engine was tested with.
-        fs::read(source.join("Cargo.lock")).iter().try_for_each(|lock| create(&dir.join("Cargo.lock"), lock))?;
+        fs::read(engine_source::folder().join("Cargo.lock"))
+            .iter()
+            .try_for_each(|lock| create(&dir.join("Cargo.lock"), lock))?;
         console.note(format!("made {folder}; play it with `cargo run` there"));
     } else {
         create(&dir.join("level.schema.json"), super::schema::level_schema(game).as_bytes())?;
@@ -80,7 +86,7 @@ fn record_a_win(game: &Game, dir: &Path) -> Outcome {
     let mut session = Session::start(game, &Launch::level(dir.join("main.scene.json")))?;
     session.record(dir.join("tests/win.replay"))?;
     session.run_with_input(WINNING_TICKS, &InputList::parse("win.input.json", WINNING_INPUT.as_bytes())?)?;
-    session.finish()
+    session.finish_recording()
 }
 
 /// Writes a file, unless there is one.
@@ -93,14 +99,6 @@ fn create(path: &Path, contents: &[u8]) -> Outcome {
         let problem = Diagnostic::error(format!("cannot write the file: {error}")).in_file(path.display());
         problem.help("choose a folder that you may write to")
     })
-}
-
-/// What `Cargo.toml` says to build against this very engine: its source if that is still there, or else its version.
-fn dependency(source: &Path) -> String {
-    match source.to_str().filter(|_| source.join("Cargo.toml").is_file()) {
-        Some(path) => format!("{{ path = {} }}", serde_json::Value::from(path)),
-        None => format!("\"={}\"", env!("CARGO_PKG_VERSION")),
-    }
 }
 
 /// The folder's name, as one that Cargo accepts for a package and a program.

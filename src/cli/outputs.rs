@@ -14,6 +14,7 @@ use crate::window::Screen;
 use crate::{Game, Session};
 
 #[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
 pub(super) struct OutputFlags {
     /// Opens no window and no sound device, and runs as fast as it can
     #[arg(long)]
@@ -27,7 +28,7 @@ pub(super) struct OutputFlags {
     /// Draws the final state; it needs no display
     #[arg(long, value_name = "PNG")]
     pub(super) screenshot: Option<PathBuf>,
-    /// Writes all that was heard
+    /// Writes all that was heard, as a WAV file
     #[arg(long, value_name = "FILE")]
     wav: Option<PathBuf>,
     #[command(flatten)]
@@ -76,7 +77,9 @@ impl OutputFlags {
             write_atomically(path, format!("{:#}\n", Value::Map(dump)).as_bytes())
         });
         let saved = self.save.as_deref().map(|path| session.save(path));
-        console.report_all([dumped, saved, Some(session.finish())].into_iter().flatten().filter_map(Result::err));
+        console.report_all(
+            [dumped, saved, Some(session.finish_recording())].into_iter().flatten().filter_map(Result::err),
+        );
         console.drain(session);
     }
 

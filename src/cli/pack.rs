@@ -34,7 +34,9 @@ pub(super) fn main(game: &Game, Arguments { project, out }: Arguments, console: 
         return pack_with_cargo(&project, out);
     }
     let launch = if is_own { Launch::default() } else { Launch::level(&project) };
-    let Origin::Disk { root, level, .. } = Origin::choose(game, launch.level.as_deref()) else {
+    let origin = Origin::choose(game, launch.level.as_deref());
+    let name = if is_own { game.title() } else { origin.folder_name().unwrap_or_else(|| "game".to_owned()) };
+    let Origin::Disk { root, level, .. } = origin else {
         return Err(Diagnostic::error("only a level on disk can be packed").help("name the project's folder"));
     };
     let root: PathBuf = Path::new(".").join(root).components().collect();
@@ -44,8 +46,6 @@ pub(super) fn main(game: &Game, Arguments { project, out }: Arguments, console: 
     if console.has_errors() {
         return Err(Diagnostic::error("the game has errors, so it was not packed").help("mend those above"));
     }
-    let folder_name = || Some(root.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
-    let name = if is_own { game.title() } else { folder_name().unwrap_or_else(|| "game".to_owned()) };
     let bundle = Bundle { name, level, files: gather(&session.sim().service(), &root)? };
     Session::start(&bundle.played_by(game), &Launch::default())?;
 

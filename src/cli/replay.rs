@@ -7,7 +7,7 @@ use super::Outcome;
 use super::outputs::OutputFlags;
 use crate::content::Origin;
 use crate::play::Watching;
-use crate::recording::Replay;
+use crate::recording::{Hashes, Replay};
 use crate::report::Console;
 use crate::{Game, Recording, Session};
 
@@ -18,6 +18,9 @@ pub(super) struct Arguments {
     /// Where the level is, if it has moved since
     #[arg(long)]
     level: Option<String>,
+    /// Checks no hash, and follows the keyframes: for a recording from before the engine or the game changed
+    #[arg(long)]
+    unchecked: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -27,16 +30,18 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     if let Some(level) = &arguments.level {
         recording.setup.origin = Origin::choose(game, Some(level));
     }
-    play(game, &recording, &arguments.output, console).map(drop)
+    let hashes = if arguments.unchecked { Hashes::Ignored } else { Hashes::Checked };
+    play(game, &recording, hashes, &arguments.output, console).map(drop)
 }
 
 pub(super) fn play(
     game: &Game,
     recording: &Recording,
+    hashes: Hashes,
     output: &OutputFlags,
     console: &mut Console,
 ) -> Result<Session, Diagnostic> {
-    let (replay, session) = Replay::start(recording, game)?;
+    let (replay, session) = Replay::start(recording, game, hashes)?;
     let mut watching = Watching { replay, session };
     let screen = output.open_screen(true, console);
     if screen.is_some() {
@@ -46,10 +51,11 @@ pub(super) fn play(
     output.write_final_state(game, &mut watching.session, console);
     outcome?;
     let sim = watching.session.sim();
-    console.note(format!(
-        "replayed to tick {}; every hash matches, and the last is {:016x}",
-        sim.time.tick,
-        sim.hash()
-    ));
+    console.note(match hashes {
+        Hashes::Checked => {
+            format!("replayed to tick {}; every hash matches, and the last is {:016x}", sim.time.tick, sim.hash())
+        }
+        Hashes::Ignored => format!("replayed to tick {}, with no hash checked", sim.time.tick),
+    });
     Ok(watching.session)
 }

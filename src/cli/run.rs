@@ -6,7 +6,8 @@ use super::Outcome;
 use super::arguments::StartFlags;
 use super::outputs::OutputFlags;
 use crate::play::Local;
-use crate::report::{Console, Progress};
+use crate::recording::Hashes;
+use crate::report::{Console, Progress, finish_loading};
 use crate::{Game, Recording, Session};
 
 /// How long a run with no window lasts, unless `--ticks` or a longer input list says.
@@ -14,7 +15,7 @@ pub(super) const DEFAULT_HEADLESS_TICKS: u64 = 600;
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A manifest, a model or a voxel world [default: the game's own level]
+    /// A manifest, a project's folder, a model or a voxel world [default: the game's own level]
     pub(super) level: Option<String>,
     #[command(flatten)]
     pub(super) flags: Flags,
@@ -22,7 +23,7 @@ pub(super) struct Arguments {
 
 #[derive(Args, Default)]
 pub(super) struct Flags {
-    /// Stops after this many ticks [default with no window: 600]
+    /// Stops after this many ticks [default with no window: 600, or to the end of --input]
     #[arg(long, value_name = "N")]
     pub(super) ticks: Option<u64>,
     /// Writes a recording, which `replay` plays
@@ -50,7 +51,11 @@ pub(super) fn main(game: &Game, Arguments { level, flags }: Arguments, console: 
     let (launch, input) = flags.start.read(level, console)?;
     let mut session = Session::open(game, &launch)?;
     if screen.is_none() || session.opening_level().is_none() {
-        load_with_progress(&mut session)?;
+        // With no bar to show, there is no reason to load in frames.
+        if let Some(level) = session.opening_level().filter(|_| Progress::can_show()) {
+            finish_loading(level.loader());
+        }
+        session.finish_opening()?;
     }
     flags.record.iter().try_for_each(|path| session.record(path))?;
     let default_ticks = DEFAULT_HEADLESS_TICKS.max(input.ticks().saturating_sub(session.sim().time.tick));
@@ -63,17 +68,6 @@ pub(super) fn main(game: &Game, Arguments { level, flags }: Arguments, console: 
     outcome
 }
 
-fn load_with_progress(session: &mut Session) -> Outcome {
-    const STEPS: f32 = 1000.0;
-    let (progress, loader) = (Progress::new("loading", STEPS as u64), tickstone_level::scene_loader(session.sim()));
-    while Progress::can_show() && loader.is_loading() {
-        loader.run_frame();
-        progress.set((loader.progress() * STEPS) as u64);
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    session.finish_opening()
-}
-
 fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Console) -> Outcome {
     let stem = game.title().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-");
     // Never over a file that is there.
@@ -82,6 +76,6 @@ fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Co
     let picture = names.into_iter().find(|name| !name.exists()).filter(|_| cfg!(feature = "window"));
     console.note("playing the bundled recording");
     output.headless = true;
-    super::replay::play(game, &Recording::parse("the bundled recording", demo)?, &output, console)
+    super::replay::play(game, &Recording::parse("the bundled recording", demo)?, Hashes::Checked, &output, console)
         .map(|mut session| output.try_screenshot(game, &mut session, picture, console))
 }

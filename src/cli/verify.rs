@@ -2,21 +2,24 @@ use clap::Args;
 
 use super::Outcome;
 use super::arguments::StartFlags;
+use super::run::DEFAULT_HEADLESS_TICKS;
 use crate::report::Console;
 use crate::{Game, Verification};
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// A manifest, a model or a voxel world [default: the game's own level]
+    /// A manifest, a project's folder, a model or a voxel world [default: the game's own level]
     level: Option<String>,
-    /// How many ticks to play
-    #[arg(long, value_name = "N", default_value_t = Verification::default().ticks)]
-    ticks: u64,
+    /// How many ticks to play [default: 600, or the length of --input]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
     /// How many ticks are undone and run again after each one
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(..=1000))]
+    #[arg(long, value_name = "N", default_value_t = Verification::DEFAULT_ROLLBACK)]
+    #[arg(value_parser = clap::value_parser!(u16).range(..=1000))]
     rollback: u16,
     /// Ticks between saves
-    #[arg(long, value_name = "N", default_value_t = Verification::default().save_every, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Verification::DEFAULT_SAVE_EVERY)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     save_every: u64,
     #[command(flatten)]
     start: StartFlags,
@@ -25,7 +28,8 @@ pub(super) struct Arguments {
 pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
     let Arguments { level, ticks, rollback, save_every, start } = arguments;
     let (launch, input) = start.read(level, console)?;
-    let verification = Verification { ticks, rollback: rollback.into(), save_every, input };
+    let ticks = ticks.unwrap_or(DEFAULT_HEADLESS_TICKS.max(input.ticks()));
+    let verification = Verification::new(ticks).with_rollback(rollback).with_save_every(save_every).with_input(input);
     let hash = verification.run_showing(game, &launch, |output| console.show(output))?;
     console.print(format!(
         "{ticks} ticks go alike when run twice, rolled back by {rollback} on every tick, and saved and loaded; \

@@ -8,6 +8,8 @@ use hecs::Entity;
 use tickstone_level::{Camera, active_camera, is_visible};
 use tickstone_sim::{Children, Identity, Sim};
 
+use crate::dump::oldest_first;
+
 const INDENT: f32 = 14.0;
 /// The part of the panel's height that the tree takes.
 const SHARE: f32 = 0.35;
@@ -17,14 +19,6 @@ pub(super) struct Tree {
     search: String,
     expanded: BTreeSet<Entity>,
     selected: Option<Entity>,
-}
-
-pub(super) fn oldest_first(sim: &Sim) -> Vec<Entity> {
-    let mut query = sim.world.query::<(Entity, Option<&Identity>)>();
-    let mut all: Vec<_> =
-        query.iter().map(|(entity, identity)| (identity.map_or(u64::MAX, Identity::serial), entity)).collect();
-    all.sort_unstable();
-    all.into_iter().map(|(_, entity)| entity).collect()
 }
 
 impl Tree {

@@ -122,7 +122,7 @@ impl<'a> Editor<'a> {
     fn choose_entity(self, ui: &mut Ui, entity: &mut Entity) -> bool {
         let before = *entity;
         ui.menu_button(self.sim.label(before), |ui| {
-            let all = super::tree::oldest_first(self.sim);
+            let all = crate::dump::oldest_first(self.sim);
             egui::ScrollArea::vertical().show_rows(ui, ui.spacing().interact_size.y, all.len(), |ui, rows| {
                 for &other in &all[rows] {
                     ui.selectable_value(entity, other, self.sim.label(other));

@@ -4,8 +4,11 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{ActionSample, Command, Diagnostic, Input, InputChange};
+use tickstone_sim::{ActionSample, Command, Diagnostic, Input, Sim};
 use tickstone_ui::Activation;
+
+use super::Seat;
+use crate::InputList;
 
 pub(super) const MAX_ACTIONS: usize = 32;
 /// A value travels in steps of 1/256, up to 128 either way, which leaves room for a fast mouse.
@@ -47,28 +50,41 @@ impl InputFrame {
 /// Gathers what the local player does. A frame holds one press of each action and one click, so the rest wait.
 #[derive(Default)]
 pub(super) struct Sampler {
+    seat: Seat,
+    /// Played in place of the devices, unless it is empty.
+    list: InputList,
     frame: InputFrame,
+    /// The tick that `frame` was made for.
+    tick: Option<u64>,
     held: [Vec2; MAX_ACTIONS],
     waiting_presses: [u32; MAX_ACTIONS],
     waiting_clicks: VecDeque<Click>,
 }
 
 impl Sampler {
+    pub(super) fn new(seat: Seat, list: InputList) -> Self {
+        Self { seat, list, ..Self::default() }
+    }
+
     pub(super) fn take_devices(&mut self, devices: &[ActionSample]) {
+        if self.list.ticks() > 0 {
+            return;
+        }
         for (index, sample) in devices.iter().enumerate().take(MAX_ACTIONS) {
             self.held[index] = sample.value;
             self.waiting_presses[index] += u32::from(sample.pressed_anew);
         }
     }
 
-    pub(super) fn take_change(&mut self, change: &InputChange, input: &Input) -> Result<(), Diagnostic> {
-        let index = input.action_index(&change.action).ok_or_else(|| input.unknown_action(&change.action))?;
-        if let Some((held, (_, action))) = self.held.get_mut(index).zip(input.actions().nth(index)) {
-            self.waiting_presses[index] +=
-                u32::from(action.is_pressed_at(change.value) && !action.is_pressed_at(*held));
-            *held = change.value;
+    fn take_list(&mut self, tick: u64, sim: &Sim) {
+        for change in self.list.changes_of(self.seat, tick).filter(|change| self.list.check(&change.action, sim)) {
+            let Some(index) = sim.input.action_index(&change.action) else { continue };
+            if let Some((held, (_, action))) = self.held.get_mut(index).zip(sim.input.actions().nth(index)) {
+                self.waiting_presses[index] +=
+                    u32::from(action.is_pressed_at(change.value) && !action.is_pressed_at(*held));
+                *held = change.value;
+            }
         }
-        Ok(())
     }
 
     /// Only a use of a menu can be sent.
@@ -89,7 +105,16 @@ impl Sampler {
         Ok(())
     }
 
-    pub(super) fn next_frame(&mut self) -> InputFrame {
+    /// The frame for `tick`, which is made once however often ggrs has to wait on it.
+    pub(super) fn frame_for(&mut self, tick: u64, sim: &Sim) -> InputFrame {
+        if self.tick.replace(tick) != Some(tick) {
+            self.take_list(tick, sim);
+            self.advance_frame();
+        }
+        self.frame
+    }
+
+    fn advance_frame(&mut self) {
         let frame = &mut self.frame;
         frame.values = self.held.map(|value| (value * STEPS_PER_UNIT).round().to_array().map(|steps| steps as i16));
         for (count, waiting) in
@@ -100,6 +125,5 @@ impl Sampler {
         if let Some(click) = self.waiting_clicks.pop_front() {
             (frame.clicks, frame.last_click) = (frame.clicks.wrapping_add(1), click);
         }
-        *frame
     }
 }

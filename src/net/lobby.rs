@@ -1,6 +1,6 @@
 //! Gathering peers that have the same game. Both sides are polled, and neither blocks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
@@ -16,6 +16,9 @@ use crate::{Game, Launch, Session};
 /// A guest that has stopped asking for this long gives its place back.
 const PLACE_KEPT: Duration = Duration::from_secs(5);
 const POLLS_BETWEEN_REQUESTS: u32 = 10;
+/// The most files that a level may have read when the game starts.
+const MAX_FILES: u32 = 65_536;
+const MOST_REFUSALS_SHOWN: usize = 64;
 
 /// One peer's part of a game that is about to start.
 pub(crate) struct Party {
@@ -69,7 +72,9 @@ impl Host {
                 Packet::Hello => Packet::Terms(self.terms),
                 Packet::ListFiles { from } => Packet::Files { from, page: page(self.files.iter().skip(from as usize)) },
                 Packet::Enter { as_spectator } => self.admit(from, as_spectator),
-                Packet::Decline { reason } if !self.declined.contains(&from) => {
+                Packet::Decline { reason }
+                    if self.declined.len() < MOST_REFUSALS_SHOWN && !self.declined.contains(&from) =>
+                {
                     self.declined.push(from);
                     warn(Diagnostic::warning(format!("{from} was refused: {}", printable(&reason))));
                     continue;
@@ -106,7 +111,7 @@ impl Host {
 }
 
 /// Text from the network must not drive the terminal.
-pub(super) fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.chars().filter(|letter| !letter.is_control()).take(300).collect()
 }
 
@@ -174,6 +179,20 @@ impl<'a> Guest<'a> {
 
     fn take(&mut self, packet: Packet) -> Result<(), Diagnostic> {
         match (packet, self.terms, &self.session) {
+            (Packet::Mismatch, None, _) => {
+                let problem = format!("the host at {} speaks another version of the network protocol", self.host);
+                return Err(Diagnostic::error(problem).help("give every peer the same version of the game"));
+            }
+            // Before the level is loaded, which another engine may be unable to do.
+            (Packet::Terms(Terms { revision, .. }), None, _) if revision != SIMULATION_REVISION => {
+                let reason =
+                    format!("the host has simulation revision {revision}, and the guest {SIMULATION_REVISION}");
+                return Err(self.decline(reason));
+            }
+            (Packet::Terms(Terms { files, .. }), None, _) if files > MAX_FILES => {
+                let refusal = self.decline(format!("the host has read {files} files, and the limit is {MAX_FILES}"));
+                return Err(refusal.help("load fewer files before the first tick"));
+            }
             (Packet::Terms(terms), None, _) if (2..=4).contains(&terms.players) => self.terms = Some(terms),
             (Packet::Files { from, page }, Some(terms), None) if from as usize == self.hosts_files.len() => {
                 self.hosts_files.extend(page);
@@ -202,11 +221,14 @@ impl<'a> Guest<'a> {
         let launch =
             Launch { seed: terms.seed, players: terms.players, scripts: Some(terms.scripts), ..self.launch.clone() };
         let session = Session::start(self.game, &launch)?;
-        let Some(reason) = self.first_difference(terms, &session) else { return Ok(session) };
+        self.first_difference(terms, &session).map_or(Ok(session), |reason| Err(self.decline(reason)))
+    }
+
+    fn decline(&self, reason: String) -> Diagnostic {
         // Nothing answers this, so it is sent often enough to arrive.
         (0..4).for_each(|_| self.transport.send(self.host, &Packet::Decline { reason: reason.clone() }));
-        Err(Diagnostic::error(format!("this is not the game at {}: {reason}", self.host))
-            .help("give every peer the same program, level and files"))
+        Diagnostic::error(format!("this is not the game at {}: {reason}", self.host))
+            .help("give every peer the same program, level and files")
     }
 
     fn first_difference(&self, terms: Terms, session: &Session) -> Option<String> {
@@ -214,11 +236,9 @@ impl<'a> Guest<'a> {
         let hosts = || self.hosts_files.iter();
         let changed = hosts().find(|(path, hash)| own.get(path).is_some_and(|own| own != hash));
         let missing = hosts().find(|(path, _)| !own.contains_key(path));
-        let extra = own.keys().find(|path| hosts().all(|(known, _)| known != *path));
+        let known: BTreeSet<_> = hosts().map(|(path, _)| path).collect();
+        let extra = own.keys().find(|path| !known.contains(path));
         let reasons = [
-            (terms.revision != SIMULATION_REVISION).then(|| {
-                format!("the host has simulation revision {}, and the guest {SIMULATION_REVISION}", terms.revision)
-            }),
             changed.map(|(path, _)| format!("{path} differs")),
             missing.map(|(path, _)| format!("only the host loads {}", printable(path))),
             extra.map(|path| format!("only the guest loads {path}")),

@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods, reason = "the clock only decides when a silent peer is given up")]
 
 mod audit;
+mod files;
 mod frame;
 mod link;
 mod lobby;

@@ -144,7 +144,7 @@ impl Past {
                 .into_iter()
                 .for_each(|command| session.queue(command));
         }
-        let mut output = session.step_without_acting()?;
+        let (mut output, hash) = session.step_without_acting()?;
         // A problem that is reported only once would be lost with a tick that is undone, so none waits.
         for problem in output.extract_if(.., |output| matches!(output, Output::Diagnostic(_))) {
             if self.reported.insert(StateHasher::digest(&format!("{problem:?}"))) {
@@ -156,7 +156,7 @@ impl Past {
             Some(mut snapshot) => sim.snapshot_into(&mut snapshot).map(|()| snapshot)?,
             None => sim.snapshot()?,
         };
-        self.moments.push_back(Moment { snapshot, hash: sim.hash(), frames, output });
+        self.moments.push_back(Moment { snapshot, hash: hash.unwrap_or_else(|| sim.hash()), frames, output });
         Ok(())
     }
 

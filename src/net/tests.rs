@@ -10,9 +10,10 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tickstone_sim::{Command, Diagnostic, Output, Player, Rng, Sim, Transform};
 
-use super::packet::Transport;
+use super::packet::{Packet, Terms, Transport};
 use super::*;
 use crate::play::{Play, Turn};
+use crate::recording::SIMULATION_REVISION;
 use crate::{Game, InputList, Launch, Session};
 
 /// 150 ms.
@@ -242,4 +243,18 @@ fn an_error_in_a_mispredicted_tick_is_shown_once() {
     network.play(&mut peers, |_| false);
     let output = peers[1].session.take_output();
     assert_eq!(output.iter().filter(|output| matches!(output, Output::Diagnostic(_))).count(), 1);
+}
+
+#[test]
+fn a_guest_declines_another_simulation_revision_and_too_many_files_before_it_loads_anything() {
+    let next = SIMULATION_REVISION + 1;
+    for (revision, files, words) in [(next, 1, format!("revision {next}")), (next - 1, 65_537, "65537 files".into())] {
+        let (network, game) = (Network::new(0.0, 0.0), Game::new());
+        let (host, port) = (network.port(0), network.port(1));
+        let terms = Terms { revision, seed: 0, players: 2, scripts: Default::default(), files, first_hash: 0 };
+        host.send_datagram(port.1, &Packet::Terms(terms).encode());
+        network.turn.set(DELAY_TURNS + JITTER_TURNS);
+        let refusal = Guest::new(port, host.1, &game, Launch::level("absent.scene.json"), false).poll().unwrap_err();
+        assert!(refusal.message().contains(&words), "{refusal}");
+    }
 }

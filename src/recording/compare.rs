@@ -2,13 +2,13 @@
 
 use tickstone_sim::{Diagnostic, Sim, Value};
 
-use super::{Chapter, Recording, Replay};
+use super::{Chapter, Hashes, Recording, Replay};
 use crate::Game;
 
 impl Recording {
     /// The differences between two recordings, as lines for people: the first tick that differs, what went into it,
     /// and the fields that came out differently. Empty if they are the same game.
-    pub fn diff(&self, other: &Self, game: &Game) -> Result<Vec<String>, Diagnostic> {
+    pub(crate) fn diff(&self, other: &Self, game: &Game) -> Result<Vec<String>, Diagnostic> {
         let mut lines = Vec::new();
         for (index, (left, right)) in self.chapters.iter().zip(&other.chapters).enumerate() {
             let Some(done) = describe_parting(left, right, &mut lines) else { continue };
@@ -22,6 +22,9 @@ impl Recording {
             lines.push(format!("ticks: {} != {}; they agree for as long as both last", self.ticks(), other.ticks()));
         }
         if !lines.is_empty() {
+            if self.revision != other.revision {
+                lines.push(format!("simulation revision: {} != {}", self.revision, other.revision));
+            }
             let changed =
                 self.content.iter().filter(|(file, hash)| other.content.get(*file).is_some_and(|other| other != *hash));
             lines.extend(changed.map(|(file, _)| format!("they were made with different versions of {file}")));
@@ -49,9 +52,9 @@ impl Recording {
     fn state_at(&self, game: &Game, chapter: usize, done: u64) -> Result<Option<Sim>, Diagnostic> {
         let (mut sim, _) = self.setup.build_empty(game)?;
         if let Some(state) = self.chapters[chapter].keyframes.get(&done) {
-            return sim.load(state).map(|()| Some(sim));
+            return state.load_into(&mut sim).map(|()| Some(sim));
         }
-        let Ok((mut replay, mut session)) = Replay::start(self, game) else { return Ok(None) };
+        let Ok((mut replay, mut session)) = Replay::start(self, game, Hashes::Checked) else { return Ok(None) };
         let wanted = &self.chapters[chapter];
         while !(std::ptr::eq(replay.chapter(), wanted) && session.sim().time.tick == done) {
             if !replay.advance(&mut session).unwrap_or(false) {

@@ -2,17 +2,20 @@
 
 mod compare;
 mod format;
+mod limits;
 mod recorder;
 mod replay;
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use tickstone_sim::{Command, Diagnostic, Sim, Value};
+use tickstone_sim::{Command, Diagnostic, Sim};
 
+pub(crate) use format::PackedState;
+pub(crate) use limits::MAX_FILE_BYTES;
 pub(crate) use recorder::Recorder;
-pub(crate) use replay::Replay;
+pub(crate) use replay::{Hashes, Replay};
 
 use crate::session::Setup;
 use crate::{Game, Session};
@@ -28,6 +31,7 @@ pub(crate) const SIMULATION_REVISION: u32 = 1;
 /// assert!(session.sim().find("Gate").is_none());
 /// # Ok::<(), Diagnostic>(())
 /// ```
+#[derive(Clone)]
 pub struct Recording {
     file: PathBuf,
     pub(crate) setup: Setup,
@@ -41,17 +45,15 @@ pub struct Recording {
 }
 
 /// An unbroken run of ticks. Loading a save begins another.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Chapter {
     first_tick: u64,
     first_hash: u64,
     /// Absent where the game starts from its level.
-    first_state: Option<Value>,
-    #[serde(skip)]
+    first_state: Option<PackedState>,
     pub(crate) ticks: Vec<Tick>,
     /// Saved states, by the number of ticks done.
-    #[serde(skip)]
-    pub(crate) keyframes: BTreeMap<u64, Value>,
+    pub(crate) keyframes: BTreeMap<u64, PackedState>,
 }
 
 /// What went into one tick, and the hash after it.
@@ -77,7 +79,7 @@ impl Tick {
 impl Recording {
     /// Reads a file. One that a crash cut short opens, up to its last whole second.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
-        Self::parse(path.as_ref(), &crate::content::read_file(path.as_ref(), "recording")?)
+        Self::parse(path.as_ref(), &crate::content::read_file(path.as_ref(), "recording", MAX_FILE_BYTES)?)
     }
 
     /// Reads the contents of `file`, beside which the recording's level is looked for.
@@ -99,8 +101,28 @@ impl Recording {
     /// Plays every tick and checks its hash. The error names the first tick that differs, the files that have changed
     /// since, and the fields that differ at the next keyframe.
     pub fn replay(&self, game: &Game) -> Result<Session, Diagnostic> {
-        let (mut replay, mut session) = Replay::start(self, game)?;
+        self.play_to_end(game, Hashes::Checked)
+    }
+
+    /// Plays every tick with no check, for a recording from before the engine or the game changed. The game is put back
+    /// on its recorded course at the start, and at each keyframe on the way.
+    pub fn replay_unchecked(&self, game: &Game) -> Result<Session, Diagnostic> {
+        self.play_to_end(game, Hashes::Ignored)
+    }
+
+    fn play_to_end(&self, game: &Game, hashes: Hashes) -> Result<Session, Diagnostic> {
+        let (mut replay, mut session) = Replay::start(self, game, hashes)?;
         while replay.advance(&mut session)? {}
         Ok(session)
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("file", &self.file)
+            .field("ticks", &self.ticks())
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
     }
 }

@@ -7,8 +7,9 @@ use tickstone_assets::Assets;
 use tickstone_sim::{Diagnostic, Sim};
 
 use super::format::{Block, ENVELOPE};
-use super::{Chapter, SIMULATION_REVISION, Tick};
-use crate::session::Setup;
+use super::limits::Tally;
+use super::{SIMULATION_REVISION, Tick};
+use crate::session::{Setup, save_state};
 
 const SECONDS_BETWEEN_KEYFRAMES: u64 = 30;
 
@@ -16,6 +17,9 @@ const SECONDS_BETWEEN_KEYFRAMES: u64 = 30;
 pub(crate) struct Recorder {
     file: File,
     path: PathBuf,
+    tally: Tally,
+    /// The number of the chapter's first tick.
+    earliest: u64,
     /// The number of the first waiting tick.
     first: u64,
     waiting: Vec<Tick>,
@@ -31,8 +35,15 @@ impl Recorder {
             file.write_all(&ENVELOPE.magic).map(|()| file)
         };
         let file = open().map_err(|error| unwritable(path, &error))?;
-        let mut recorder =
-            Self { file, path: path.to_owned(), first: 0, waiting: Vec::new(), files_listed: BTreeSet::new() };
+        let mut recorder = Self {
+            file,
+            path: path.to_owned(),
+            tally: Tally::default(),
+            earliest: 0,
+            first: 0,
+            waiting: Vec::new(),
+            files_listed: BTreeSet::new(),
+        };
         let setup = Setup { origin: setup.origin.written_in(path), ..setup.clone() };
         recorder.write(&Block::Header { setup, revision: SIMULATION_REVISION })?;
         recorder.begin_chapter(sim, needs_state)?;
@@ -41,15 +52,20 @@ impl Recorder {
 
     pub(crate) fn begin_chapter(&mut self, sim: &Sim, needs_state: bool) -> Result<(), Diagnostic> {
         self.flush()?;
-        self.first = sim.time.tick;
-        self.write(&Block::Chapter(Chapter {
-            first_tick: sim.time.tick,
-            first_hash: sim.hash(),
-            first_state: needs_state.then(|| sim.save()).transpose()?,
-            ticks: Vec::new(),
-            keyframes: Default::default(),
-        }))?;
+        (self.earliest, self.first) = (sim.time.tick, sim.time.tick);
+        let first_state = needs_state.then(|| save_state(sim)).transpose()?;
+        self.write(&Block::Chapter { first_tick: sim.time.tick, first_hash: sim.hash(), first_state })?;
+        if !needs_state {
+            // Commands name entities by their handles, which another engine might deal out differently from the level.
+            self.write_keyframe(sim)?;
+        }
         self.list_new_files(sim)
+    }
+
+    /// Before a tick: begins a chapter if the game has been put somewhere that this one does not reach.
+    pub(crate) fn prepare(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        let reach = self.earliest..=self.first + self.waiting.len() as u64;
+        if reach.contains(&sim.time.tick) { Ok(()) } else { self.begin_chapter(sim, true) }
     }
 
     /// Adds the tick that `sim` has just run, in place of any recorded from there on.
@@ -86,7 +102,7 @@ impl Recorder {
 
     /// A keyframe only speeds a seek and sharpens a report, so a state that cannot be saved does not end the recording.
     fn write_keyframe(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
-        match sim.save() {
+        match save_state(sim) {
             Ok(state) => self.write(&Block::Keyframe { tick: sim.time.tick, state }),
             Err(problem) => {
                 sim.report_once(
@@ -104,7 +120,8 @@ impl Recorder {
     }
 
     fn write(&mut self, block: &Block) -> Result<(), Diagnostic> {
-        self.file.write_all(&block.to_bytes()?).map_err(|error| unwritable(&self.path, &error))
+        let bytes = block.to_bytes(&mut self.tally).map_err(|error| error.in_file(self.path.display()))?;
+        self.file.write_all(&bytes).map_err(|error| unwritable(&self.path, &error))
     }
 }
 

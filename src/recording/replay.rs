@@ -1,13 +1,23 @@
 use tickstone_assets::{Assets, content_hash, path};
 use tickstone_sim::{Diagnostic, Sim};
 
-use super::{Chapter, Recording, SIMULATION_REVISION, Tick};
+use super::format::damaged;
+use super::{Chapter, PackedState, Recording, SIMULATION_REVISION, Tick};
 use crate::report::with_differences;
 use crate::{Game, Session};
+
+/// What a replay makes of the recorded hashes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Hashes {
+    Checked,
+    /// The keyframes keep the game on course.
+    Ignored,
+}
 
 /// A place in a recording that is being played.
 pub(crate) struct Replay<'a> {
     recording: &'a Recording,
+    hashes: Hashes,
     chapter: usize,
     has_timeline: bool,
     /// What is not as it was when the recording was made.
@@ -16,9 +26,10 @@ pub(crate) struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// The game before the recording's first tick.
-    pub(crate) fn start(recording: &'a Recording, game: &Game) -> Result<(Self, Session), Diagnostic> {
+    pub(crate) fn start(recording: &'a Recording, game: &Game, hashes: Hashes) -> Result<(Self, Session), Diagnostic> {
         let (sim, level) = recording.setup.build_empty(game)?;
-        let replay = Self { recording, chapter: 0, has_timeline: false, changes: changes_since(recording, &sim) };
+        let replay =
+            Self { recording, hashes, chapter: 0, has_timeline: false, changes: changes_since(recording, &sim) };
         for command in recording.chapters.iter().flat_map(|chapter| &chapter.ticks).flat_map(|tick| &tick.commands) {
             tickstone_script::prepare_replay(&sim, command);
         }
@@ -28,11 +39,24 @@ impl<'a> Replay<'a> {
             let warning = format!("the recording was cut short, and plays its first {} ticks", recording.ticks());
             sim.report(Diagnostic::warning(warning).in_file(&file));
         }
-        let saved = replay.chapter().first_state.as_ref();
-        let session = Session::open_in(game, recording.setup.clone(), sim, level.as_deref(), saved)
+        let chapter = replay.chapter();
+        let saved = chapter.first_state.as_ref().or(replay.correction(chapter.first_tick));
+        let saved = saved.map(PackedState::unpack).transpose()?;
+        let session = Session::open_in(game, recording.setup.clone(), sim, level.as_deref(), saved.as_ref())
             .and_then(|mut session| session.finish_opening().map(|()| session))
             .map_err(|error| error.note(format!("the recording {file} starts from this")))?;
-        Ok((replay, session))
+        replay.check_first_tick(&session).map(|()| (replay, session))
+    }
+
+    /// The state to go on from when `done` ticks have been run, if it is not the game's own.
+    fn correction(&self, done: u64) -> Option<&'a PackedState> {
+        self.chapter().keyframes.get(&done).filter(|_| self.hashes == Hashes::Ignored)
+    }
+
+    /// A chapter that started elsewhere would seem to have no ticks, and so to pass.
+    fn check_first_tick(&self, session: &Session) -> Result<(), Diagnostic> {
+        let starts_here = session.sim().time.tick == self.chapter().first_tick;
+        starts_here.then_some(()).ok_or_else(|| damaged().in_file(self.recording.file.display()))
     }
 
     pub(crate) fn chapter(&self) -> &'a Chapter {
@@ -49,15 +73,25 @@ impl<'a> Replay<'a> {
     pub(crate) fn advance(&mut self, session: &mut Session) -> Result<bool, Diagnostic> {
         let chapter = self.chapter();
         let sim = session.sim();
-        if sim.time.tick == chapter.first_tick && sim.hash() != chapter.first_hash {
-            let problem = Diagnostic::error(format!("the game diverged before tick {}, as it loaded", sim.time.tick));
+        let (now, is_checked) = (sim.time.tick, self.hashes == Hashes::Checked);
+        if is_checked && now == chapter.first_tick && sim.hash() != chapter.first_hash {
+            let problem = Diagnostic::error(format!("the game diverged before tick {now}, as it loaded"));
             return Err(self.explain(problem, session));
         }
-        let Some(tick) = chapter.tick(sim.time.tick) else {
+        let Some(tick) = chapter.tick(now) else {
             return if self.next_chapter(session)? { self.advance(session) } else { Ok(false) };
         };
+        if let Some(state) = self.correction(now).filter(|_| now > chapter.first_tick) {
+            state.load_into(session.sim_mut()).map_err(|error| error.in_file(self.recording.file.display()))?;
+            if session.sim().time.tick != now {
+                return Err(damaged().in_file(self.recording.file.display()));
+            }
+        }
         session.repeat(tick)?;
-        tick.check(session.sim()).map(|()| true).map_err(|problem| self.explain(problem, session))
+        if is_checked {
+            tick.check(session.sim()).map_err(|problem| self.explain(problem, session))?;
+        }
+        Ok(true)
     }
 
     /// Loads the save that was loaded at this point, if there was one. Those with no ticks are passed over.
@@ -68,7 +102,8 @@ impl<'a> Replay<'a> {
         };
         let Some((index, chapter)) = later.into_iter().find(is_played) else { return Ok(false) };
         self.chapter = index;
-        chapter.first_state.iter().try_for_each(|state| session.resume(state))?;
+        chapter.first_state.iter().try_for_each(|state| session.resume(&state.unpack()?))?;
+        self.check_first_tick(session)?;
         if self.has_timeline {
             session.follow(chapter)?;
         }
@@ -79,7 +114,8 @@ impl<'a> Replay<'a> {
     fn explain(&self, problem: Diagnostic, session: &Session) -> Diagnostic {
         let mut problem = self.changes.iter().fold(problem.in_file(self.recording.file.display()), Diagnostic::note);
         if !self.changes.is_empty() {
-            problem = problem.help("put back what has changed, or record the game again");
+            problem = problem
+                .help("put back what has changed, or record the game again; `replay --unchecked` plays it as it is");
         }
         let Some((tick, differences)) = self.differences_at_keyframe(session.sim()) else { return problem };
         with_differences(
@@ -91,7 +127,7 @@ impl<'a> Replay<'a> {
     fn differences_at_keyframe(&self, sim: &Sim) -> Option<(u64, Vec<tickstone_sim::Difference>)> {
         let (&keyframe, state) = self.chapter().keyframes.range(sim.time.tick..).next()?;
         let [mut recorded, mut now] = [(); 2].map(|()| Sim::new(sim.registry().clone(), 0));
-        recorded.load(state).ok()?;
+        state.load_into(&mut recorded).ok()?;
         now.restore(&sim.snapshot().ok()?);
         while now.time.tick < keyframe {
             now.step(&self.chapter().tick(now.time.tick)?.commands);

@@ -1,17 +1,21 @@
 //! A game being played: the one door through which the outside world reaches its `Sim`.
 
 mod launch;
+mod migration;
 mod opening;
 mod slots;
 mod timeline;
 
+use std::fmt;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tickstone_sim::{Command, Diagnostic, Output, Sim, Snapshot, Value};
+use tickstone_sim::{Command, Diagnostic, Output, Severity, Sim, Snapshot, Value};
 
 pub use launch::Launch;
 pub(crate) use launch::{SaveFile, Setup};
+pub use migration::Migration;
+pub(crate) use migration::{Migrations, load_state, save_state};
 use opening::Opening;
 use timeline::Timeline;
 
@@ -37,7 +41,7 @@ use crate::recording::{Chapter, Recorder, Tick};
 pub struct Session {
     sim: Sim,
     pub(crate) setup: Setup,
-    title: String,
+    slot_folder: PathBuf,
     opening: Option<Opening>,
     /// Whether the state came from a save, so that a recording must hold it.
     resumed: bool,
@@ -75,34 +79,42 @@ impl Session {
 
     /// Runs one tick with the queued commands. After a [`seek`](Self::seek), this replaces the old future.
     ///
-    /// It fails only if the history or the recording cannot be kept. A script's errors are [output](Self::take_output).
+    /// It fails only if the recording cannot be written. A script's errors are [output](Self::take_output).
     pub fn step(&mut self) -> Result<(), Diagnostic> {
-        self.step_without_acting().map(|output| output.into_iter().for_each(|output| self.act_on(output)))
+        self.step_without_acting().map(|(output, _)| output.into_iter().for_each(|output| self.act_on(output)))
     }
 
-    /// Gives the tick's output, for [`act_on`](Self::act_on) once it is sure that the tick will not be undone.
-    pub(crate) fn step_without_acting(&mut self) -> Result<Vec<Output>, Diagnostic> {
+    /// Gives the tick's output, for [`act_on`](Self::act_on) once it is sure that the tick will not be undone, and the
+    /// hash after it, if that had to be worked out.
+    pub(crate) fn step_without_acting(&mut self) -> Result<(Vec<Output>, Option<u64>), Diagnostic> {
         self.sim.take_output().into_iter().for_each(|output| self.act_on(output));
-        let commands = std::mem::take(&mut self.queued);
+        self.keep_present_in_history();
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.prepare(&self.sim))?;
+
+        let mut commands = std::mem::take(&mut self.queued);
         self.step_sim(&commands);
-        if self.timeline.is_some() || self.recorder.is_some() {
-            let tick = Tick { commands, hash: self.sim.hash() };
-            self.recorder.iter_mut().try_for_each(|recorder| recorder.push(&self.sim, tick.clone()))?;
-            if let Some(Err(problem)) = self.timeline.as_mut().map(|timeline| timeline.push(&self.sim, tick)) {
-                self.timeline = None;
-                self.sim.report(problem.note("rewinding and the timeline are off from here on"));
+        let hash = (self.timeline.is_some() || self.recorder.is_some()).then(|| self.sim.hash());
+        if let Some(hash) = hash {
+            let tick = || Tick { commands: commands.clone(), hash };
+            self.recorder.iter_mut().try_for_each(|recorder| recorder.push(&self.sim, tick()))?;
+            if let Some(Err(problem)) = self.timeline.as_mut().map(|timeline| timeline.push(&self.sim, tick())) {
+                self.give_up_history(problem);
             }
         }
-        Ok(self.sim.take_output())
+        // The queue keeps its memory.
+        commands.clear();
+        self.queued = commands;
+        Ok((self.sim.take_output(), hash))
     }
 
-    /// Runs `ticks` ticks, and fails at the first error that a script or a system reports.
+    /// Runs `ticks` ticks, even if the game asks to quit, and fails at the first error that a script or a system reports.
     pub fn run(&mut self, ticks: u64) -> Result<(), Diagnostic> {
         self.run_with_input(ticks, &InputList::default())
     }
 
-    /// Like [`run`](Self::run), with input.
+    /// Like [`run`](Self::run), with input. A misspelt field in the list is a warning in the output.
     pub fn run_with_input(&mut self, ticks: u64, input: &InputList) -> Result<(), Diagnostic> {
+        input.warnings().iter().for_each(|warning| self.sim.report_once(warning.clone()));
         let mut checked = 0;
         for _ in 0..ticks {
             self.take_error(&mut checked)?;
@@ -134,8 +146,8 @@ impl Session {
 
     pub(crate) fn act_on(&mut self, output: Output) {
         let done = match output {
-            Output::Save(slot) => slots::path(&self.title, &slot).and_then(|path| self.save(path)),
-            Output::Load(slot) => slots::existing(&self.title, &slot).and_then(|path| self.load(path)),
+            Output::Save(slot) => slots::path(&self.slot_folder, &slot).and_then(|path| self.save(path)),
+            Output::Load(slot) => slots::existing(&self.slot_folder, &slot).and_then(|path| self.load(path)),
             Output::Quit => return self.wants_to_quit = true,
             other => return self.output.push(other),
         };
@@ -155,27 +167,32 @@ impl Session {
     }
 
     pub(crate) fn resume(&mut self, saved: &Value) -> Result<(), Diagnostic> {
-        self.sim.load(saved)?;
+        load_state(&mut self.sim, saved)?;
         self.resumed = true;
-        self.timeline = self.timeline.take().map(|_| Timeline::new(&self.sim)).transpose()?;
+        self.restart_history();
         self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_chapter(&self.sim, true))
     }
 
-    /// Records from now on. The file is kept up to date, so it survives a crash.
+    /// Records from now on, in place of any file at `path`. The file is kept up to date, so it survives a crash.
     pub fn record(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         if let Some(opening) = &mut self.opening {
             opening.recording = Some(path.as_ref().to_owned());
             return Ok(());
         }
-        self.finish()?;
+        self.finish_recording()?;
         let needs_state = self.resumed || self.sim.time.tick > 0;
         self.recorder = Some(Recorder::create(path.as_ref(), &self.setup, &self.sim, needs_state)?);
         Ok(())
     }
 
     /// Completes the recording, if there is one. Dropping the session does too, but cannot say if that failed.
-    pub fn finish(&mut self) -> Result<(), Diagnostic> {
+    pub fn finish_recording(&mut self) -> Result<(), Diagnostic> {
         self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(&self.sim))
+    }
+
+    #[doc(hidden)]
+    pub fn finish(&mut self) -> Result<(), Diagnostic> {
+        self.finish_recording()
     }
 
     /// Keeps the past from now on, for [`seek`](Self::seek). It costs a hash a tick, and about 150 snapshots at most.
@@ -202,13 +219,15 @@ impl Session {
     }
 
     /// Ends the history at the present tick, so that there is nothing to [`redo`](Self::redo).
-    pub fn forget_future(&mut self) {
+    #[cfg(feature = "window")]
+    pub(crate) fn forget_future(&mut self) {
         self.timeline.iter_mut().for_each(|timeline| timeline.cut_at(self.sim.time.tick));
     }
 
     /// Runs the next tick of the history as it went before, and says whether there was one.
     /// It fails if the hash is not what it was.
-    pub fn redo(&mut self) -> Result<bool, Diagnostic> {
+    #[cfg(feature = "window")]
+    pub(crate) fn redo(&mut self) -> Result<bool, Diagnostic> {
         let next = self.timeline.as_ref().and_then(|timeline| timeline.tick(self.sim.time.tick));
         let Some(tick) = next.cloned() else { return Ok(false) };
         self.repeat(&tick)?;
@@ -232,7 +251,28 @@ impl Session {
     /// Goes back to a snapshot of this session, as rollback does. The next steps replace what was recorded since.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.sim.restore(snapshot);
-        self.timeline.take_if(|timeline| !timeline.range().contains(&snapshot.tick()));
+        self.keep_present_in_history();
+    }
+
+    /// Begins the history anew if the game has been put outside it.
+    fn keep_present_in_history(&mut self) {
+        if !self.history().contains(&self.sim.time.tick) {
+            self.restart_history();
+        }
+    }
+
+    fn restart_history(&mut self) {
+        if let Some(timeline) = &mut self.timeline {
+            match Timeline::new(&self.sim) {
+                Ok(new) => *timeline = new,
+                Err(problem) => self.give_up_history(problem.with_severity(Severity::Warning)),
+            }
+        }
+    }
+
+    fn give_up_history(&mut self, problem: Diagnostic) {
+        self.timeline = None;
+        self.sim.report(problem.note("rewinding and the timeline are off from here on"));
     }
 
     fn step_sim(&mut self, commands: &[Command]) {
@@ -247,11 +287,21 @@ impl Session {
     }
 }
 
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("tick", &self.sim.time.tick)
+            .field("history", &self.history())
+            .field("is_recording", &self.recorder.is_some())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Drop for Session {
     fn drop(&mut self) {
         // After a panic the state is half a tick old: the recorder then only writes the ticks that it has.
         if !std::thread::panicking() {
-            let _ = self.finish();
+            let _ = self.finish_recording();
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tickstone_level::LevelLoad;
 use tickstone_sim::{Diagnostic, Sim, Value};
 
-use super::{Launch, Session, Setup};
+use super::{Launch, Session, Setup, load_state, slots};
 use crate::Game;
 
 /// The first level, while its files are read. No tick runs until it is whole, so its timing is in no journal.
@@ -42,7 +42,7 @@ impl Session {
         saved: Option<&Value>,
     ) -> Result<Self, Diagnostic> {
         let opening = match saved {
-            Some(saved) => sim.load(saved).map(|()| None)?,
+            Some(saved) => load_state(&mut sim, saved).map(|()| None)?,
             None => {
                 sim.input.players = setup.players;
                 game.before_level.iter().for_each(|prepare| prepare(&mut sim));
@@ -55,8 +55,8 @@ impl Session {
         };
         Ok(Self {
             sim,
+            slot_folder: slots::folder(game, &setup.origin),
             setup,
-            title: game.title(),
             opening,
             resumed: saved.is_some(),
             queued: Vec::new(),
@@ -85,8 +85,8 @@ impl Session {
         game.on_start.iter().for_each(|start| start(sim));
         tickstone_script::run_pipeline(sim);
         sim.world.flush();
-        self.output.extend(sim.take_output());
-        self.timeline = self.timeline.take().and_then(|_| super::Timeline::new(sim).ok());
+        self.restart_history();
+        self.output.extend(self.sim.take_output());
         recording.map_or(Ok(()), |path| self.record(path))
     }
 }

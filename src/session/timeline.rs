@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use tickstone_sim::{Diagnostic, Sim, Snapshot, Value};
+use tickstone_sim::{Diagnostic, Sim, Snapshot};
 
-use crate::recording::{Chapter, Tick};
+use crate::recording::{Chapter, PackedState, Tick};
 
 /// Ticks between snapshots of the recent past, and so the most that a step back has to run again.
 const STRIDE: u64 = 30;
@@ -18,7 +18,7 @@ pub(crate) struct Timeline {
     ticks: Vec<Tick>,
     snapshots: BTreeMap<u64, Snapshot>,
     /// A recording's saved states, which make a long jump forwards short.
-    keyframes: BTreeMap<u64, Value>,
+    keyframes: BTreeMap<u64, PackedState>,
 }
 
 impl Timeline {
@@ -52,8 +52,8 @@ impl Timeline {
     /// Forgets all that came after `done` ticks.
     pub(crate) fn cut_at(&mut self, done: u64) {
         self.ticks.truncate((done - self.first) as usize);
-        self.snapshots.split_off(&(done + 1));
-        self.keyframes.split_off(&(done + 1));
+        self.snapshots.retain(|&tick, _| tick <= done);
+        self.keyframes.retain(|&tick, _| tick <= done);
     }
 
     /// Takes a snapshot if one is due, and drops those that have become too dense for their distance.
@@ -86,7 +86,7 @@ impl Timeline {
         if let Some((_, saved)) =
             self.keyframes.range(..=target).next_back().filter(|(tick, _)| **tick > sim.time.tick + STRIDE)
         {
-            sim.load(saved)?;
+            saved.load_into(sim)?;
         }
         while let Some(tick) = self.tick(sim.time.tick).filter(|_| sim.time.tick < target) {
             sim.step(&tick.commands);

@@ -13,32 +13,44 @@ use twin::{Reference, Trial, Twin};
 ///
 /// ```
 /// # use tickstone::prelude::*;
-/// let mut verification = Verification::default();
-/// verification.ticks = 120;
-/// verification.input = InputList::default().with(10, "Jump", [1.0, 0.0]);
-/// verification.run(&Game::new(), &Launch::default())?;
+/// let input = InputList::default().with(10, "Jump", [1.0, 0.0]);
+/// Verification::new(120).with_input(input).run(&Game::new(), &Launch::default())?;
 /// # Ok::<(), Diagnostic>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
+#[must_use = "it checks nothing until it is run"]
 pub struct Verification {
-    /// How many ticks to play: 600 unless set.
-    pub ticks: u64,
-    /// How many ticks are undone and run again after each one: 8 unless set.
-    pub rollback: usize,
-    /// Ticks between saves, after one on each of the first ten: 10 unless set.
-    pub save_every: u64,
-    /// What the players do.
-    pub input: InputList,
-}
-
-impl Default for Verification {
-    fn default() -> Self {
-        Self { ticks: 600, rollback: 8, save_every: 10, input: InputList::default() }
-    }
+    ticks: u64,
+    rollback: usize,
+    save_every: u64,
+    input: InputList,
 }
 
 impl Verification {
+    pub(crate) const DEFAULT_ROLLBACK: u16 = 8;
+    pub(crate) const DEFAULT_SAVE_EVERY: u64 = 10;
+
+    /// A check of this many ticks, with no input.
+    pub fn new(ticks: u64) -> Self {
+        let (rollback, save_every) = (Self::DEFAULT_ROLLBACK.into(), Self::DEFAULT_SAVE_EVERY);
+        Self { ticks, rollback, save_every, input: InputList::default() }
+    }
+
+    /// Sets what the players do.
+    pub fn with_input(self, input: InputList) -> Self {
+        Self { input, ..self }
+    }
+
+    /// Sets how many ticks are undone and run again after each one: 8 unless set.
+    pub fn with_rollback(self, ticks: u16) -> Self {
+        Self { rollback: ticks.into(), ..self }
+    }
+
+    /// Sets the ticks between saves, after one on each of the first ten: 10 unless set.
+    pub fn with_save_every(self, ticks: u64) -> Self {
+        Self { save_every: ticks.max(1), ..self }
+    }
+
     /// Gives the last hash. The error is the first that a script reports, or a divergence: its tick, the entity, the
     /// field, both values, and the system or script hook that wrote it.
     pub fn run(&self, game: &Game, launch: &Launch) -> Result<u64, Diagnostic> {
@@ -65,7 +77,7 @@ impl Verification {
         }
         wait_for_the_clock_to_move();
 
-        let trials = [Trial::Repeat, Trial::Rollback(self.rollback), Trial::Saves { every: self.save_every.max(1) }];
+        let trials = [Trial::Repeat, Trial::Rollback(self.rollback), Trial::Saves { every: self.save_every }];
         let twin = |trial| Twin::new(Session::start(game, launch)?, trial, &reference);
         let mut twins = trials.into_iter().map(twin).collect::<Result<Vec<_>, _>>()?;
         let progress = Progress::new("verifying", self.ticks);

@@ -8,6 +8,7 @@ use winit::keyboard::{Key, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::gamepad::Gamepads;
+use crate::play::is_idle;
 
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
@@ -139,7 +140,7 @@ impl Controls {
 fn is_bound(sim: &Sim, control: &Control) -> bool {
     let mut trial = InputMapper::default();
     trial.set(&sim.input, control.clone(), 1.0);
-    trial.sample(&sim.input).iter().any(|sample| *sample != ActionSample::default())
+    !is_idle(&trial.sample(&sim.input))
 }
 
 /// The key's browser name in lower case. On a layout without Latin letters, that of its place on a US keyboard.

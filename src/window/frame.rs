@@ -6,7 +6,7 @@ use tickstone_assets::Loader;
 use tickstone_audio::Mixer;
 use tickstone_level::{Scene, SceneDriver};
 use tickstone_render::{Preset, Renderer, Upload};
-use tickstone_sim::{ActionSample, Diagnostic, Severity};
+use tickstone_sim::{Diagnostic, Severity};
 use tickstone_ui::{LoadView, Ui};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
@@ -18,7 +18,7 @@ use super::surface::Surface;
 use crate::Game;
 use crate::cli::PictureFlags;
 use crate::inspector::Inspector;
-use crate::play::{Play, Turn, listen};
+use crate::play::{Play, Turn, is_idle, listen};
 use crate::report::Console;
 
 const REWIND_SECONDS: u64 = 30;
@@ -166,8 +166,7 @@ impl<'a> Stage<'a> {
         let devices = self.controls.sample(session.sim());
         if takes_commands {
             // After a move along the timeline, the game goes as it went until the player does something.
-            let is_idle = !session.has_queued() && devices.iter().all(|sample| *sample == ActionSample::default());
-            if is_idle && session.redo()? {
+            if !session.has_queued() && is_idle(&devices) && session.redo()? {
                 return Ok(Turn::Ran);
             }
             self.scenes.commands(session.sim()).into_iter().for_each(|command| session.queue(command));

@@ -1,6 +1,8 @@
 //! Each mistake gets the file, the place and a remedy, and status 1.
 
-use crate::support::{LEVEL, Project};
+use tickstone::prelude::*;
+
+use crate::support::{LEVEL, Project, assert_says};
 
 #[track_caller]
 fn refused(level: &str, words: &[&str]) {
@@ -52,7 +54,9 @@ fn mistakes_in_an_input_list_are_placed() {
     run("[\n{\"tick\": 0, \"action\": \"Move\", \"value\": \"up\"}]").fails().says(&["input.json:2:", "[x, y]"]);
     run("[{\"tick\": -1, \"action\": \"Jump\", \"value\": 1}]").fails().says(&["input.json:1:", "tick"]);
     run("[{\"tick\": 0, \"action\": \"Jump\", \"value\": 1, \"player\": 8}]").fails().says(&["no player 8"]);
-    run("[{\"tick\": 0, \"action\": \"Jmup\", \"value\": 1}]").succeeds().says(&["Jmup", "did you mean \"Jump\""]);
+    run("[{\"tick\": 0, \"action\": \"Jmup\", \"value\": 1}]")
+        .succeeds()
+        .says(&["input.json:1:24", "did you mean \"Jump\""]);
 }
 
 #[test]
@@ -74,4 +78,27 @@ fn a_file_that_cannot_be_written_fails_the_run_and_spares_the_others() {
         .fails()
         .says(&["x.save", "help:"]);
     assert_eq!(project.json("d.json")["tick"], 3);
+}
+
+#[test]
+fn a_misspelt_field_of_an_input_list_warns_once_in_a_session_too() {
+    let change = r#"{"tick": 0, "action": "Jump", "value": 1, "plaeyr": 1}"#;
+    let (list, mut session) = (format!("[{change}, {change}]"), Game::new().start().unwrap());
+    session.run_with_input(1, &InputList::parse("input.json", list.as_bytes()).unwrap()).unwrap();
+    let [tickstone::Output::Diagnostic(warning)] = &session.take_output()[..] else { panic!("not one warning") };
+    assert_says(warning, &["input.json:1:", "did you mean \"player\""]);
+}
+
+#[test]
+fn an_input_list_of_over_16_mebibytes_is_refused() {
+    let project = Project::playable().with("input.json", format!("[{}]", " ".repeat(16 << 20)));
+    project.run("run main.scene.json --headless --input input.json").fails().says(&["input.json", "16 MiB", "help:"]);
+}
+
+#[test]
+fn a_game_of_nine_players_does_not_start() {
+    assert_says(
+        Session::start(&Game::new(), &Launch::default().with_players(9)).unwrap_err(),
+        &["9 players", "1 to 8"],
+    );
 }

@@ -116,3 +116,11 @@ fn a_screenshot_has_the_size_asked_for_and_changes_no_hash() {
     let plain = project.dump("run main.scene.json --ticks 5");
     assert_eq!((&plain["hash"], plain.get("render")), (&drawn["hash"], None));
 }
+
+#[test]
+fn a_game_takes_its_arguments_from_its_own_code_too() {
+    let project = Project::new();
+    let dump = project.path("end.json");
+    tickstone::Game::new().run_with(["--headless", "--ticks", "3", "--dump", dump.to_str().unwrap()]);
+    assert_eq!(project.json("end.json")["tick"], 3);
+}

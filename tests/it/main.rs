@@ -4,6 +4,7 @@ mod animation;
 mod bad_input;
 mod check;
 mod command_line;
+mod compatibility;
 mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]

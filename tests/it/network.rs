@@ -98,3 +98,17 @@ fn in_the_tag_example_red_catches_blue() {
         assert_eq!(peer.finish().succeeds().stdout, "Blue is it\n");
     }
 }
+
+#[test]
+fn peers_with_different_versions_of_the_protocol_tell_each_other() {
+    let (project, newer, mut buffer) = (project(), UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 64]);
+    newer.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+    let (_host, address) = host(&project, "");
+    newer.send_to(b"TICKNET2 and whatever it says", address).unwrap();
+    let length = newer.recv(&mut buffer).unwrap();
+    assert_eq!(&buffer[..length], b"TICKNET1MISMATCH");
+
+    let guest = join(&project, &newer.local_addr().unwrap().to_string(), "");
+    newer.send_to(b"TICKNET2MISMATCH", newer.recv_from(&mut buffer).unwrap().1).unwrap();
+    guest.finish().fails().says(&["another version of the network protocol", "help:"]);
+}

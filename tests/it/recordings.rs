@@ -2,7 +2,7 @@
 
 use tickstone::prelude::*;
 
-use crate::support::{HERO, Project, Running, assert_says, eventually};
+use crate::support::{HERO, Project, Running, assert_says, eventually, recording_blocks, recording_of, seal};
 
 const RECORD: &str = "run main.scene.json --input input.json --ticks 150 --seed 5 --record game.replay";
 
@@ -32,6 +32,7 @@ fn a_replay_names_the_changed_script_the_tick_and_the_field() {
         "Hero",
         "hero.jumps: 2 != 6",
     ]);
+    project.run("replay game.replay --headless --unchecked").succeeds().says(&["jump 6 at 100", "no hash checked"]);
 }
 
 #[test]
@@ -121,9 +122,83 @@ fn a_recording_follows_the_game_through_a_rewind_and_a_load() {
             "rewind" => session.seek(20).unwrap(),
             "save" => session.save(project.path("s.save")).unwrap(),
             "load" => session.load(project.path("s.save")).unwrap(),
-            _ => session.finish().unwrap(),
+            _ => session.finish_recording().unwrap(),
         }
     }
     let replayed = project.dump("replay game.replay");
     assert_eq!((&replayed["tick"], &replayed["hash"]), (&120.into(), &format!("{:016x}", session.sim().hash()).into()));
+}
+
+/// Adds `step` to a count in each tick, and has a keyframe after 30.
+fn counting(step: u32) -> Game {
+    Game::new().tick_rate(1).resource::<u32>("Count").system(move |sim| *sim.resource_mut::<u32>() += step)
+}
+
+#[test]
+fn an_unchecked_replay_is_put_back_on_course_at_each_keyframe() {
+    let (project, mut session) = (Project::new(), counting(1).start().unwrap());
+    session.record(project.path("game.replay")).unwrap();
+    session.run(40).unwrap();
+    drop(session);
+    let replayed = Recording::open(project.path("game.replay")).unwrap().replay_unchecked(&counting(100)).unwrap();
+    assert_eq!(*replayed.sim().resource::<u32>(), 30 + 10 * 100);
+}
+
+#[test]
+fn a_recording_and_the_history_follow_a_jump_to_where_they_do_not_reach() {
+    let (project, mut session) = (Project::new(), counting(1).start().unwrap());
+    let start = session.sim().snapshot().unwrap();
+    session.run(5).unwrap();
+    session.keep_history().unwrap();
+    session.run(15).unwrap();
+    let later = session.sim().snapshot().unwrap();
+    session.record(project.path("game.replay")).unwrap();
+    session.seek(10).unwrap();
+    session.run(2).unwrap();
+    for (snapshot, history) in [(&start, 0..=2), (&later, 20..=22)] {
+        session.sim_mut().restore(snapshot);
+        session.run(2).unwrap();
+        assert_eq!(session.history(), history);
+    }
+    session.finish_recording().unwrap();
+    let recording = Recording::open(project.path("game.replay")).unwrap();
+    assert_eq!((recording.ticks(), *recording.replay(&counting(1)).unwrap().sim().resource::<u32>()), (6, 22));
+}
+
+#[test]
+fn a_recording_that_is_too_large_in_any_way_is_refused() {
+    let project = Project::playable();
+    project.dump(RECORD);
+    let file = project.read("game.replay");
+    let blocks = recording_blocks(&file);
+    let refusal = |block: Vec<u8>, times| {
+        let start = blocks[..2].iter().map(|block| block.to_vec());
+        Recording::parse("huge.replay", &recording_of(start.chain(vec![block; times]))).unwrap_err()
+    };
+    let mut boastful = blocks[2].to_vec();
+    boastful[20..24].copy_from_slice(&(200_u32 << 20).to_le_bytes());
+    assert_says(refusal(boastful, 41), &["huge.replay", "unpacks to more than 8192 MiB", "help:"]);
+
+    let commands = Value::of(&[(0, [Command::custom("any", vec![Value::Null; 100_000])])]).unwrap();
+    let ticks = Value::map([("first", 0.into()), ("hashes", Value::list([0])), ("commands", commands)]);
+    assert_says(refusal(seal(blocks[0], &Value::map([("Ticks", ticks)])), 60), &["commands", "512 MiB"]);
+
+    std::fs::File::create(project.path("huge.replay")).unwrap().set_len((1 << 30) + 1).unwrap();
+    project.run("replay huge.replay").fails().says(&["huge.replay", "larger than 1024 MiB"]);
+}
+
+#[test]
+fn a_steady_tick_with_input_allocates_nothing() {
+    let mut session = counting(1).start().unwrap();
+    let play = |session: &mut Session| {
+        let commands = Vec::from_iter((0..50).map(|tick| Command::input("Move", [tick as f32, 0.0])));
+        let before = crate::heap::allocations();
+        for command in commands {
+            session.queue(command);
+            session.run(2).unwrap();
+        }
+        crate::heap::allocations() - before
+    };
+    play(&mut session);
+    assert_eq!(play(&mut session), 0);
 }

@@ -1,5 +1,6 @@
 //! Saves continue a game exactly, outlive changes to it, and are refused when damaged.
 
+use tickstone::Migration;
 use tickstone::prelude::*;
 
 use crate::support::{Project, assert_says};
@@ -95,4 +96,89 @@ fn after_a_load_new_entities_get_the_same_handles_and_dead_ones_stay_dead() {
     second.load(project.path("s.save")).unwrap();
     assert_eq!(spawn(&mut first, 5), spawn(&mut second, 5));
     assert!(dead.iter().all(|&entity| !second.sim().is_alive(entity)));
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Health {
+    points: f32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Cursed {}
+
+/// Two knights with hearts, of whom one is cursed; lives; and a wound that no system has seen yet.
+fn first_version() -> Session {
+    let game = Game::new().component::<u8>("Hearts").component::<Cursed>("Cursed").on_start(|sim| {
+        for (name, hearts) in [("sound", 3), ("cursed", 1)] {
+            let knight = sim.spawn(name, ());
+            sim.attach(knight, "Hearts", Value::map([("value", hearts.into())])).unwrap();
+        }
+        sim.attach(sim.find("cursed").unwrap(), "Cursed", Value::Map(Default::default())).unwrap();
+        *sim.resource_mut::<u16>() = 9;
+        sim.emit(2_u8);
+    });
+    game.resource::<u16>("Lives").resource::<bool>("Cheats").event::<u8>("Hit").start().unwrap()
+}
+
+fn second_version() -> Game {
+    let from_hearts = |hearts: u8| Health { points: f32::from(hearts) * 20.0 };
+    Game::new()
+        .component::<Health>("Health")
+        .resource::<String>("Lives")
+        .event::<Health>("Wound")
+        .system(|sim| sim.events::<Health>().iter().for_each(|wound| sim.print(wound.points.to_string())))
+        .migrate(Migration::rename("Hearts", "Health"))
+        .migrate(Migration::convert("Health", from_hearts))
+        .migrate(Migration::remove("Cursed"))
+        .migrate(Migration::remove("Cheats"))
+        .migrate(Migration::convert("Lives", |lives: u16| format!("{lives} left")))
+        .migrate(Migration::rename("Hit", "Wound"))
+        .migrate(Migration::convert("Wound", from_hearts))
+}
+
+#[test]
+fn migrations_bring_an_old_save_and_its_recording_up_to_date_once() {
+    let (project, mut old) = (Project::new(), first_version());
+    old.save(project.path("old.save")).unwrap();
+    old.record(project.path("old.replay")).unwrap();
+    old.finish_recording().unwrap();
+
+    let load = |file| Session::start(&second_version(), &Launch::default().with_save(project.path(file))).unwrap();
+    load("old.save").save(project.path("new.save")).unwrap();
+    let replayed = Recording::open(project.path("old.replay")).unwrap().replay_unchecked(&second_version()).unwrap();
+    for mut session in [load("old.save"), load("new.save"), replayed] {
+        session.run(1).unwrap();
+        assert_eq!(session.take_output(), [tickstone::Output::Print("40".into())]);
+        let sim = session.sim_mut();
+        let knights = ["sound", "cursed"].map(|name| sim.find(name).unwrap());
+        assert_eq!(knights.map(|knight| sim.get(knight)), [60.0, 20.0].map(|points| Some(Health { points })));
+        assert_eq!(sim.resource::<String>(), "9 left");
+        let rows = sim.attachments(knights[1]);
+        assert_eq!(rows.rows().iter().map(|row| &*row.kind).collect::<Vec<_>>(), ["Health"]);
+    }
+}
+
+#[test]
+fn a_save_from_a_newer_version_of_the_game_and_a_migration_that_does_not_fit_are_refused() {
+    let (project, mut old) = (Project::new(), first_version());
+    second_version().start().unwrap().save(project.path("new.save")).unwrap();
+    assert_says(old.load(project.path("new.save")).unwrap_err(), &["new.save", "newer version of the game"]);
+
+    old.save(project.path("old.save")).unwrap();
+    for wrong in [Migration::convert("Hearts", |text: String| text), Migration::rename("Hearts", "Cursed")] {
+        let refusal = Game::new().migrate(wrong).start().unwrap().load(project.path("old.save")).unwrap_err();
+        assert_says(refusal, &["old.save", "Migration::", "Hearts", "help:"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn two_projects_played_by_one_program_have_save_slots_of_their_own() {
+    let project = Project::new();
+    for name in ["maze", "race"] {
+        project.write(&format!("{name}/main.scene.json"), crate::support::LEVEL);
+        project.write(&format!("{name}/hero.rhai"), r#"fn on_update(dt) { save_game("auto"); }"#);
+        project.run(&format!("run {name} --headless --ticks 1")).succeeds();
+        assert!(project.path(&format!(".local/share/tickstone/{name}/auto.save")).exists());
+    }
 }

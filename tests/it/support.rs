@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
+use tickstone_sim::{Envelope, Value};
 
 /// A floor, a character that walks and jumps, and a crate that falls.
 pub const LEVEL: &str = r#"{"version": 5, "entities": [
@@ -211,6 +212,38 @@ impl Drop for Running {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// The wrapping of a save, or of a block of a recording.
+fn envelope_of(sealed: &[u8]) -> Envelope {
+    Envelope { magic: *sealed.first_chunk().unwrap(), version: sealed[8].into(), noun: "file" }
+}
+
+pub fn unseal(sealed: &[u8]) -> Value {
+    envelope_of(sealed).open(sealed).unwrap()
+}
+
+/// Wraps `value` in the same way as `model` is.
+pub fn seal(model: &[u8], value: &Value) -> Vec<u8> {
+    envelope_of(model).seal(value).unwrap()
+}
+
+/// Each block of a recording, sealed.
+pub fn recording_blocks(file: &[u8]) -> Vec<&[u8]> {
+    let mut rest = &file[8..];
+    let next = || {
+        let length = u32::from_le_bytes(*rest.split_off(..8)?.first_chunk()?);
+        rest.split_off(..length as usize)
+    };
+    std::iter::from_fn(next).collect()
+}
+
+pub fn recording_of(blocks: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
+    let framed = |block: Vec<u8>| {
+        let length = block.len() as u32;
+        [&length.to_le_bytes()[..], &(!length).to_le_bytes(), &block].concat()
+    };
+    b"TICKPLAY".iter().copied().chain(blocks.into_iter().flat_map(framed)).collect()
 }
 
 /// Tries for two minutes, which allows for a busy machine.

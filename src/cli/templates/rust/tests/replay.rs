@@ -7,7 +7,7 @@ fn a_recorded_win_replays() -> Result<(), Diagnostic> {
     let mut session = game().start()?;
     session.record(recording)?;
     session.run_with_input(240, &InputList::open("tests/win.input.json")?)?;
-    session.finish()?;
+    session.finish_recording()?;
     assert_eq!(session.sim().resource::<Score>().coins, 3);
 
     // A replay checks the hash of every tick.

@@ -1,28 +1,27 @@
 //! One peer's turn: hear the others, run what ggrs asks for, and tell them the hashes.
 
+mod parting;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use ggrs::GgrsRequest;
-use tickstone_assets::Assets;
-use tickstone_sim::{ActionSample, Command, Diagnostic, Sim};
+use tickstone_sim::{ActionSample, Command, Diagnostic};
 
 use super::audit::Audit;
-use super::frame::{InputFrame, MAX_ACTIONS, Sampler};
+use super::files::FileList;
+use super::frame::{MAX_ACTIONS, Sampler};
 use super::link::Link;
-use super::packet::{Message, Page, page};
+use super::packet::{Message, Page};
 use super::prediction::{Orders, Past, Rollback};
 use super::{Party, Seat};
 use crate::play::{Play, Turn};
-use crate::session::SaveFile;
 use crate::{InputList, Session};
 
 /// The most confirmed ticks that wait for a peer's hashes. It bounds the past, and keeps a spectator within the 60
 /// inputs that ggrs holds for it.
 const MAX_UNCHECKED: u64 = 48;
-/// How long a peer that is done goes on answering those that are not.
-const FAREWELL: Duration = Duration::from_secs(2);
 const TURNS_BETWEEN_FILE_LISTS: u64 = 30;
 
 pub(crate) struct NetSettings {
@@ -55,14 +54,12 @@ pub(crate) struct NetPlay {
     past: Past,
     audit: Audit,
     sampler: Sampler,
-    /// The latest tick that the sampler has made a frame for, and that frame.
-    sampled: Option<(u64, InputFrame)>,
+    files: FileList,
     turns: u64,
-    files_sent: usize,
 }
 
 impl NetPlay {
-    pub(crate) fn new(Party { mut session, link }: Party, settings: NetSettings) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(Party { mut session, link }: Party, mut settings: NetSettings) -> Result<Self, Diagnostic> {
         session.locked = Some("during network play");
         let sim = session.sim();
         if sim.input.actions().count() > MAX_ACTIONS {
@@ -74,15 +71,14 @@ impl NetPlay {
         Ok(Self {
             past: Past::new(&session)?,
             audit: Audit::new(&link.peers(sim.input.players)),
+            sampler: Sampler::new(link.seat(), std::mem::take(&mut settings.input)),
             session,
             settings,
             phase: Phase::Together,
             link,
             rollback,
-            sampler: Sampler::default(),
-            sampled: None,
+            files: FileList::default(),
             turns: 0,
-            files_sent: 0,
         })
     }
 
@@ -131,14 +127,14 @@ impl NetPlay {
         }
         self.past.forget_before(self.audit.agreed());
         if self.audit.agreed() >= self.end() {
-            self.phase = Phase::Leaving { since: Instant::now(), outcome: Ok(()) };
+            self.begin_leaving(Ok(()));
         }
         Ok(if self.session.sim().time.tick > before { Turn::Ran } else { Turn::Waiting })
     }
 
     fn advance(&mut self) -> Result<(), Diagnostic> {
-        let Self { rollback, audit, sampler, sampled, settings, session, link, .. } = self;
-        let input = |tick| local_frame(sampler, sampled, settings, session.sim(), link.seat(), tick);
+        let Self { rollback, audit, sampler, session, .. } = self;
+        let input = |tick| sampler.frame_for(tick, session.sim());
         let may_advance = audit.confirmed() - audit.agreed() < MAX_UNCHECKED;
         // ggrs asserts on what a peer sends, which must not end the process.
         let orders = catch_unwind(AssertUnwindSafe(|| {
@@ -182,9 +178,8 @@ impl NetPlay {
     }
 
     fn compare_files(&self, seat: Seat, files: &Page) -> Result<(), Diagnostic> {
-        let own = self.session.sim().service::<Assets>().hashes();
-        match files.iter().find(|(path, hash)| own.get(path).is_some_and(|own| own != hash)) {
-            Some((path, _)) if self.is_player(seat) => {
+        match self.files.first_difference(files) {
+            Some(path) if self.is_player(seat) => {
                 Err(Diagnostic::error(format!("{} has another game: {path} differs", self.name(seat)))
                     .help("give every peer the same program, level and files"))
             }
@@ -192,97 +187,13 @@ impl NetPlay {
         }
     }
 
-    /// Writes the state after `tick`. Only a player's desync ends the game.
-    fn desync(&mut self, seat: Seat, tick: u64) -> Result<(), Diagnostic> {
-        let file =
-            |name: String| self.settings.desync_folder.join(format!("desync-{tick}-{}.save", name.replace(' ', "")));
-        let (own, theirs) = (file(self.own_name()), file(self.name(seat)));
-        let mut then = Sim::new(self.session.sim().registry().clone(), 0);
-        then.restore(&self.past.after(tick + 1).snapshot);
-        let problem = Diagnostic::error(format!("the game diverged from {}'s at tick {tick}", self.name(seat)));
-        let problem = match SaveFile::write(&then, &self.session.setup.origin, &own) {
-            Ok(()) => {
-                problem.help(format!("`diff {} {}` names the entity and the field", own.display(), theirs.display()))
-            }
-            Err(unwritten) => problem.and(unwritten),
-        };
-        if self.is_player(seat) {
-            return Err(problem);
-        }
-        self.session.sim().report(problem.with_severity(tickstone_sim::Severity::Warning));
-        // The spectator needs this hash too, to write its own state.
-        (0..4).for_each(|_| self.link.send(seat, Message::Check(self.audit.check_for(seat, true))));
-        self.part_from(seat, "is dropped");
-        Ok(())
-    }
-
-    fn part_from(&mut self, seat: Seat, reason: &str) {
-        if !self.audit.remove(seat) || self.audit.confirmed() >= self.end() {
-            return;
-        }
-        let mut warning = Diagnostic::warning(format!("{} {reason}", self.name(seat)));
-        if !self.is_player(seat) {
-            self.rollback.drop_spectator(seat);
-        } else if let Phase::Together = self.phase {
-            warning = warning.note("the network game is over");
-            self.say_goodbye();
-            self.confirm(self.session.sim().time.tick);
-            self.phase = Phase::Alone;
-        }
-        self.session.sim().report(warning);
-    }
-
-    /// Goes on answering until every peer has what it needs to end too.
-    fn leave(&mut self, messages: Vec<(Seat, Message)>) -> Result<Turn, Diagnostic> {
-        let _ = catch_unwind(AssertUnwindSafe(|| self.rollback.poll()));
-        let Phase::Leaving { since, .. } = self.phase else { return Ok(Turn::Waiting) };
-        for (seat, message) in messages {
-            match message {
-                Message::Check(check) if check.is_leaving => {
-                    self.link.send(seat, Message::Check(self.audit.check_for(seat, true)));
-                    self.audit.remove(seat);
-                }
-                Message::Check(check) => _ = self.audit.compare(seat, &check),
-                Message::Files(files) => {
-                    if let (Err(cause), Phase::Leaving { outcome: Err(problem), .. }) =
-                        (self.compare_files(seat, &files), &mut self.phase)
-                        && !problem.to_string().contains(&cause.to_string())
-                    {
-                        *problem = problem.clone().and(cause);
-                    }
-                }
-                Message::Rollback(_) => {}
-            }
-        }
-        match &self.phase {
-            Phase::Leaving { outcome, .. } if self.audit.peers().is_empty() || since.elapsed() > FAREWELL => {
-                outcome.clone().map(|()| Turn::Over)
-            }
-            _ => Ok(Turn::Waiting),
-        }
-    }
-
-    fn play_alone(&mut self) -> Result<Turn, Diagnostic> {
-        let (seat, tick) = (self.link.seat(), self.session.sim().time.tick);
-        if !self.is_player(seat) || tick >= self.end() {
-            return Ok(Turn::Over);
-        }
-        let mut frames: Vec<_> = self.past.last_frames().iter().map(|frame| frame.at_rest()).collect();
-        frames[usize::from(seat)] =
-            local_frame(&mut self.sampler, &mut self.sampled, &self.settings, self.session.sim(), seat, tick);
-        self.past.step(&mut self.session, frames)?;
-        self.confirm(tick + 1);
-        self.past.forget_before(tick + 1);
-        Ok(Turn::Ran)
-    }
-
     fn tell_peers(&mut self) {
         let is_leaving = matches!(self.phase, Phase::Leaving { .. });
         let files = (is_leaving || self.turns.is_multiple_of(TURNS_BETWEEN_FILE_LISTS)).then(|| {
-            let all = self.session.sim().service::<Assets>().hashes();
-            let files = page(all.iter().skip(self.files_sent));
-            self.files_sent = (self.files_sent + files.len()) % all.len().max(1);
-            files
+            if self.files.is_all_sent() && !is_leaving {
+                self.files.refresh(self.session.sim());
+            }
+            self.files.next_page()
         });
         for seat in self.audit.peers() {
             files.iter().for_each(|files| self.link.send(seat, Message::Files(files.clone())));
@@ -290,31 +201,6 @@ impl NetPlay {
         }
         self.turns += 1;
     }
-
-    /// Nothing answers this, so it is sent often enough to arrive.
-    fn say_goodbye(&self) {
-        for seat in self.audit.peers() {
-            (0..4).for_each(|_| self.link.send(seat, Message::Check(self.audit.check_for(seat, true))));
-        }
-    }
-}
-
-/// The local player's frame for `tick`, which is made once however often ggrs has to wait on it.
-fn local_frame(
-    sampler: &mut Sampler,
-    sampled: &mut Option<(u64, InputFrame)>,
-    settings: &NetSettings,
-    sim: &Sim,
-    seat: Seat,
-    tick: u64,
-) -> InputFrame {
-    if let Some((_, frame)) = sampled.filter(|(made_for, _)| *made_for == tick) {
-        return frame;
-    }
-    for change in settings.input.changes_of(seat, tick) {
-        sampler.take_change(change, &sim.input).unwrap_or_else(|unknown| sim.report_once(unknown));
-    }
-    sampled.insert((tick, sampler.next_frame())).1
 }
 
 fn failed(reason: impl std::fmt::Display) -> Diagnostic {
@@ -327,14 +213,14 @@ impl Play for NetPlay {
     }
 
     fn turn(&mut self, devices: Option<&[ActionSample]>) -> Result<Turn, Diagnostic> {
-        if let Some(devices) = devices.filter(|_| self.settings.input.ticks() == 0) {
+        if let Some(devices) = devices {
             self.sampler.take_devices(devices);
         }
         let turn = match self.phase {
             Phase::Alone => return self.play_alone(),
             Phase::Leaving { .. } => self.leave(self.link.receive()),
             Phase::Together => self.play_together(self.link.receive()).or_else(|problem| {
-                self.phase = Phase::Leaving { since: Instant::now(), outcome: Err(problem) };
+                self.begin_leaving(Err(problem));
                 Ok(Turn::Waiting)
             }),
         };
@@ -356,11 +242,5 @@ impl Play for NetPlay {
 
     fn player(&self) -> u8 {
         Some(self.link.seat()).filter(|&seat| self.is_player(seat)).unwrap_or(0)
-    }
-}
-
-impl Drop for NetPlay {
-    fn drop(&mut self) {
-        self.say_goodbye();
     }
 }
