@@ -36,7 +36,7 @@ pub use explorer::Explorer;
 pub use game::Game;
 pub use input_list::InputList;
 pub use recording::Recording;
-pub use session::{Launch, Session};
+pub use session::{Launch, Migration, Session};
 pub use tickstone_sim::{
     Attachment, Attachments, Children, Command, Diagnostic, Difference, Handler, Identity, Map, Message, Output,
     ParallelQuery, Parent, Pen, Player, Registry, Resources, Rng, Row, Severity, Sim, Snapshot, Stage, Tag, Time,
@@ -58,7 +58,7 @@ pub mod prelude {
     pub use crate::input::{Action, ActionMap, Binding};
     pub use crate::level::{Assembly, Light, Persistent, Scene, SimLevel, change_scene, instantiate};
     pub use crate::physics::{
-        Character, Collider, CollisionEnter, CollisionExit, Physics, RigidBody, TriggerEnter, TriggerExit,
+        Character, Collider, CollisionEnter, CollisionExit, SimPhysics, RigidBody, TriggerEnter, TriggerExit,
     };
     pub use crate::script::SimScript;
     pub use crate::ui::SimUi;
@@ -78,6 +78,8 @@ mod manual {
     mod rendering {}
     #[doc = include_str!("../docs/determinism.md")]
     mod determinism {}
+    #[doc = include_str!("../docs/compatibility.md")]
+    mod compatibility {}
     #[doc = include_str!("../docs/physics.md")]
     mod physics {}
     #[doc = include_str!("../docs/loading.md")]
