@@ -44,7 +44,7 @@ fn main() -> ExitCode {
     ];
     Game::new()
         .component::<Builder>("Builder")
-        .input_map(ActionMap { name: "Building".into(), actions })
+        .input_map(ActionMap::new("Building", actions))
         .on_start(make_land)
         .on_start(make_builder)
         .system_in(Stage::Late, build)

@@ -169,7 +169,7 @@ impl Game {
     }
 
     fn with_ui(self, change: impl Fn(&Ui) + 'static) -> Self {
-        self.register(move |registry| registry.get_service::<Ui>().iter().for_each(|ui| change(ui)))
+        self.register(move |registry| registry.try_service::<Ui>().iter().for_each(|ui| change(ui)))
     }
 
     /// Gives `set_up` the scene loader and the background loader when a window opens, to change a budget or queue work.

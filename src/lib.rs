@@ -54,11 +54,12 @@ pub mod prelude {
     pub use hecs::Entity;
     pub use serde::{Deserialize, Serialize};
 
+    pub use crate::assets::{MeshRef, Shape};
     pub use crate::audio::SimAudio;
     pub use crate::input::{Action, ActionMap, Binding};
-    pub use crate::level::{Assembly, Light, Persistent, Scene, SimLevel, change_scene, instantiate};
+    pub use crate::level::{Assembly, Light, Persistent, Scene, SimLevel, Surface};
     pub use crate::physics::{
-        Character, Collider, CollisionEnter, CollisionExit, SimPhysics, RigidBody, TriggerEnter, TriggerExit,
+        Character, Collider, CollisionEnter, CollisionExit, RigidBody, SimPhysics, TriggerEnter, TriggerExit,
     };
     pub use crate::script::SimScript;
     pub use crate::ui::SimUi;

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use measure::{Target, figure, race, row, time};
 use tickstone::level::{Camera, Light, SceneSettings};
-use tickstone::physics::{Character, Collider, Physics, RigidBody};
+use tickstone::physics::{Character, Collider, RigidBody, SimPhysics};
 use tickstone::prelude::*;
 use tickstone::render::{Headless, Preset, Renderer};
 use tickstone::voxel::{Block, BlockType, Voxels, landscape};

@@ -1,6 +1,6 @@
 //! Bodies, joints, characters and queries.
 //!
-//! Start with [`Physics`], which is in the prelude: it gives [`Sim`](crate::Sim) its methods for all of these.
+//! Start with [`SimPhysics`], which is in the prelude: it gives [`Sim`](crate::Sim) its methods for all of these.
 //!
 //! - An entity's [`Collider`]s, with a [`RigidBody`] or a [`Character`], make one body, and a [`Constraint`] joins two.
 //!   Each is a level's row as a Rust value: pass it to the trait's `add_` method, for it is not a component.
@@ -12,6 +12,6 @@
 
 pub use tickstone_physics::{
     AxisMode, AxisRule, BodyType, Character, Collider, ColliderShape, CollisionEnter, CollisionExit, CollisionLayer,
-    CollisionLayers, Constraint, ConstraintKind, Contact, EventMessage, Hit, JointAxis, Physics, RigidBody, ShapeQuery,
-    TriggerEnter, TriggerExit, Volume, When,
+    CollisionLayers, Constraint, ConstraintKind, Contact, EventMessage, Hit, JointAxis, RigidBody, ShapeQuery,
+    SimPhysics, TriggerEnter, TriggerExit, Volume, When,
 };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use tickstone_physics::{
-    BodyAction, CollisionEnter, CollisionExit, CollisionLayer, Contact, Hit, Physics, ShapeQuery, TriggerEnter,
+    BodyAction, CollisionEnter, CollisionExit, CollisionLayer, Contact, Hit, ShapeQuery, SimPhysics, TriggerEnter,
     TriggerExit, Volume, act,
 };
 use tickstone_script::{

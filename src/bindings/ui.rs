@@ -82,6 +82,11 @@ fn bind_controls(api: &mut Api) {
     let set_one = |sim: &mut Sim, control: Handle, name: Text, value: Val| set(sim, &control, [(name, value)]);
     api.indexer("Any field of the GUI file: `bar.value`, `title.font_size = 40`.", get).set(set_one);
     api.method("set(field, value)", "Assigns a field, as in `control(\"Score\").set(\"text\", 10)`.", set_one);
+    for (signature, field) in [("set_text(text)", "text"), ("set_value(value)", "value")] {
+        api.method(signature, "Assigns that field.", move |sim: &mut Sim, control: Handle, value: Val| {
+            set(sim, &control, [(field.into(), value)])
+        });
+    }
     api.method("set(fields)", "Assigns several at once.", |sim: &mut Sim, control: Handle, fields: Fields| {
         set(sim, &control, fields)
     });

@@ -41,6 +41,7 @@ const RUST: Template = &[
     ("README.md", include_str!("templates/rust/README.md")),
     // Under its own name, Cargo would leave the template's folder out of this package.
     ("Cargo.toml", include_str!("templates/rust/Cargo.toml.in")),
+    ("clippy.toml", include_str!("../../clippy.toml")),
     ("src/lib.rs", include_str!("templates/rust/src/lib.rs")),
     ("src/main.rs", include_str!("templates/rust/src/main.rs")),
     ("assets/main.scene.json", include_str!("templates/rust/assets/main.scene.json")),
@@ -76,6 +77,7 @@ pub(super) fn main(Arguments { dir, rust }: Arguments, console: &mut Console) ->
         console.note(format!("made {folder}; play it with `cargo run` there"));
     } else {
         create(&dir.join("level.schema.json"), super::schema::level_schema(game).as_bytes())?;
+        create(&dir.join("tickstone.d.rhai"), game.build_script_api().definitions().as_bytes())?;
         record_a_win(game, &dir)?;
         console.note(format!("made {folder}; play it with `tickstone run {folder}`"));
     }

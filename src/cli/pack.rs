@@ -95,7 +95,8 @@ fn gather(assets: &Assets, root: &Path) -> Result<Vec<(String, tickstone_assets:
             let (file, extension) = (format!("{folder}{name}"), path::extension(&name));
             let is_content = CONTENT.contains(&&*extension) || Format::from_extension(&extension).is_some();
             if !root.join(&file).is_dir() {
-                paths.extend((is_content && !name.ends_with(".schema.json")).then_some(file));
+                let is_for_editors = name.ends_with(".schema.json") || name.ends_with(".d.rhai");
+                paths.extend((is_content && !is_for_editors).then_some(file));
             } else if depth < MAX_FOLDER_DEPTH && !SKIPPED_FOLDERS.contains(&&*file) {
                 folders.push((format!("{file}/"), depth + 1));
             }

@@ -11,7 +11,13 @@ pub(super) fn take_changes(sim: &Sim) -> Vec<Command> {
     for path in assets.changed_files() {
         let script = tickstone_script::reload_command(sim, &path);
         assets.invalidate(&path).errors.into_iter().for_each(|problem| sim.report(problem));
-        for reload in [script, tickstone_level::reload_command(sim, &path)] {
+        // A level that named a script before it was written has no instance of it to reload.
+        let level = if tickstone_script::take_missed(sim, &path) {
+            tickstone_level::restart_command(sim)
+        } else {
+            tickstone_level::reload_command(sim, &path)
+        };
+        for reload in [script, level] {
             commands.extend(reload.unwrap_or_else(|problem| {
                 sim.report(problem);
                 None

@@ -3,7 +3,7 @@
 #[path = "../../benches/scenes/mod.rs"]
 mod scenes;
 
-use tickstone::physics::Physics;
+use tickstone::physics::SimPhysics;
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
 

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use tickstone::level::{Assembly, instantiate};
-use tickstone::physics::{Collider, Physics, RigidBody};
+use tickstone::physics::{Collider, RigidBody, SimPhysics};
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
 use tickstone::voxel::{Block, Voxels};

@@ -70,6 +70,22 @@ fn the_benchmarks_hooks_are_lowered_and_agree_with_rhai() {
 }
 
 #[test]
+fn a_steady_tick_of_scripts_allocates_nothing() {
+    for name in ["patrol", "steering", "states"] {
+        let source = std::fs::read(shipped(&format!("benches/scripts/{name}.rhai"))).unwrap();
+        let mut session = Game::new().embed([("a.rhai", source)]).start().unwrap();
+        for _ in 0..10 {
+            let entity = session.sim_mut().spawn("a", (Transform::IDENTITY,));
+            session.sim_mut().attach_script(entity, "a", Value::Null).unwrap();
+        }
+        session.run(300).unwrap();
+        let before = crate::heap::allocations();
+        session.run(300).unwrap();
+        assert_eq!(crate::heap::allocations() - before, 0, "{name}");
+    }
+}
+
+#[test]
 fn bench_says_which_hooks_were_not_lowered_and_why() {
     let project = Project::playable().with("hero.rhai", "fn on_update(dt) {\n    try { 1 / 0 } catch {}\n}");
     project.run("bench main.scene.json --ticks 8").succeeds().says(&["hero.rhai:2: `on_update` uses `try`"]);
@@ -115,4 +131,17 @@ fn saving_a_script_changes_the_window_keeps_its_state_and_replays() {
     game.wait_for("stride 7 true");
     display.close(game, &window).succeeds();
     assert_eq!(project.dump("replay a.replay")["hash"], project.json("a.json")["hash"]);
+}
+
+#[cfg(feature = "window")]
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_script_that_is_written_after_its_level_named_it_starts() {
+    let (project, display) = (Project::playable(), crate::display::Display::start());
+    std::fs::remove_file(project.path("hero.rhai")).unwrap();
+    let (game, window) = display.open(&project, "run main.scene.json --size 160x100");
+    game.wait_for("cannot find the script");
+    project.write("hero.rhai", "fn on_start() { print(`here at last`); }");
+    game.wait_for("here at last");
+    display.close(game, &window).succeeds();
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tickstone_assets::{Assets, path};
 use tickstone_level::{self as level, Assembly};
-use tickstone_physics::Physics;
+use tickstone_physics::SimPhysics;
 use tickstone_script::{Checker, NamedFile};
 use tickstone_sim::{Attachments, Diagnostic, Sim};
 
@@ -67,6 +67,10 @@ impl Project {
         let mut checker = Checker::default();
         for Trial { sim, .. } in trials.iter().filter(|trial| trial.has_loaded) {
             checker.learn(sim, sim.collision_layers().layers.iter().map(String::as_str).chain(["Default"]));
+        }
+        // A broken level nearby is not reported, so it must not hide a script's mistakes.
+        if trials.iter().any(|trial| !trial.has_loaded && self.levels.contains(&trial.path)) {
+            checker.note_broken_level();
         }
         let mut survey = Survey { checker, problems: Vec::new(), assemblies: BTreeSet::new() };
         for index in (0..trials.len()).filter(|_| !self.levels.is_empty()) {

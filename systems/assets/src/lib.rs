@@ -4,6 +4,7 @@
 //! on other threads, within a budget for each frame, and can download URLs. What they give is plain data with no tie to a
 //! GPU or a sound device: [`Model`], [`Image`], [`Sound`], [`Music`] and [`Font`].
 
+mod color;
 mod components;
 mod decode;
 mod figures;
@@ -20,8 +21,8 @@ mod store;
 mod sync;
 
 pub use self::image::{Image, Pixels};
+pub use color::{color_from_hex, color_from_value, srgb_to_linear};
 pub use components::{MeshRef, ModelSource, OwnedMeshes, register};
-pub use decode::srgb_to_linear;
 pub use font::Font;
 pub use format::{AssetKind, Format, impostor};
 pub use loader::{Handle, Loader, Step, Task};

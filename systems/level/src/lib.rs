@@ -34,7 +34,8 @@ pub use look::{
 pub use plan::{add_importer, set_assembly_resolver};
 pub use scene::{
     LevelLoad, Persistent, Scene, SceneDriver, SceneQueue, add_check, add_scene, background_loader, change_scene,
-    check_level, check_loaded, leave_scene, load_level, reload_command, scene_loader, scene_names, start_scene,
+    check_level, check_loaded, leave_scene, load_level, reload_command, restart_command, scene_loader, scene_names,
+    start_scene,
 };
 pub use schema::level_schema;
 pub use sim_level::SimLevel;

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use tickstone_sim::{Document, Map, Row, Sim, Transform, Value, any_case_schema, json_schema};
 
 use crate::load::{FOREIGN_FIELDS, apply_light, set_input_maps};
+use crate::plan::Placement;
 use crate::{MaterialOverride, SceneSettings, animation, camera};
 
 /// What a manifest always has. The parts that depend on the game are referred to, and filled in by [`level_schema`].
@@ -50,7 +51,7 @@ pub fn level_schema(sim: &Sim) -> Value {
     let definitions = [
         ("scene", scene(trial)),
         ("materials", of_type::<Option<Vec<MaterialOverride>>>()),
-        ("transform", of_type::<Option<Transform>>()),
+        ("transform", of_type::<Option<Placement>>()),
         ("light", or_null(of_row(trial, "light", apply_light))),
         ("camera", or_null(of_row(trial, "camera", camera::apply_camera))),
         ("animation", or_null(of_row(trial, "animation", animation::apply_animation))),

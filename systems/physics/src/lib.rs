@@ -1,12 +1,12 @@
 //! Bodies, joints, characters and queries for Tickstone, on Rapier.
 //!
 //! Levels make bodies with COLLIDER, RIGIDBODY, CHARACTER, CONSTRAINT and COLLISION_LAYER rows. Systems make, move
-//! and ask about them through the [`Physics`] methods of `Sim`, and hear of them through [`CollisionEnter`],
+//! and ask about them through the [`SimPhysics`] methods of `Sim`, and hear of them through [`CollisionEnter`],
 //! [`CollisionExit`], [`TriggerEnter`] and [`TriggerExit`] events. All of it is snapshotted, hashed and saved.
 //!
 //! ```
 //! use glam::{Vec3, vec3};
-//! use tickstone_physics::{Collider, Physics, RigidBody};
+//! use tickstone_physics::{Collider, SimPhysics, RigidBody};
 //! use tickstone_sim::{Registry, Sim, Stage, Transform};
 //!
 //! let mut registry = Registry::new();
@@ -54,7 +54,7 @@ pub use rows::{
     AxisMode, AxisRule, BodyType, Character, Collider, ColliderShape, CollisionLayer, CollisionLayers, Constraint,
     ConstraintKind, EventMessage, JointAxis, RigidBody, When,
 };
-pub use sim_physics::Physics;
+pub use sim_physics::SimPhysics;
 pub use step::step;
 pub use wireframe::wireframe;
 

@@ -58,7 +58,7 @@ pub enum Volume {
     Capsule(f32, f32),
 }
 
-/// A question about the shapes and blocks of the world, from [`Physics::shapes`](crate::Physics::shapes).
+/// A question about the shapes and blocks of the world, from [`SimPhysics::shapes`](crate::SimPhysics::shapes).
 ///
 /// Shapes are where the last step left them or where they were added; blocks are as they are now. A NaN, or a size
 /// out of range, is reported and finds nothing.

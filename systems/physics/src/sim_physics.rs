@@ -17,7 +17,7 @@ use crate::{
 /// Bodies, characters and queries, as methods of [`Sim`].
 ///
 /// A method that returns no `Result` reports a mistake, such as a NaN or an entity with no body, and changes nothing.
-pub trait Physics: Sealed {
+pub trait SimPhysics: Sealed {
     /// Attaches a COLLIDER row.
     fn add_collider(&mut self, entity: Entity, collider: Collider) -> Result<(), Diagnostic>;
 
@@ -112,7 +112,7 @@ pub trait Physics: Sealed {
     fn set_collision_layer(&mut self, entity: Entity, layer: CollisionLayer) -> Result<(), Diagnostic>;
 }
 
-impl Physics for Sim {
+impl SimPhysics for Sim {
     fn add_collider(&mut self, entity: Entity, collider: Collider) -> Result<(), Diagnostic> {
         attach(self, entity, "COLLIDER", &collider)
     }

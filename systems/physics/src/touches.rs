@@ -93,7 +93,7 @@ fn send_messages(sim: &mut Sim, owner: Entity, other: Entity, when: When) {
     let tag = farewell.map_or_else(|| sim.tag(other), |(_, tag)| Arc::clone(tag));
     for notice in &blueprint.plan.notices {
         if notice.when == when && (notice.filter_tag.is_empty() || notice.filter_tag == *tag) {
-            sim.emit(Message { source: Some(other), ..Message::new(notice.target, &notice.message) });
+            sim.emit(Message::new(notice.target, &notice.message).with_source(other));
         }
     }
 }

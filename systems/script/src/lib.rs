@@ -37,7 +37,7 @@ pub use handler::{attach, detach};
 pub use lower::{NotLowered, not_lowered};
 pub use pipeline::{Operation, Phase, Progress, Transition, run_pipeline};
 pub use program::{Field, FieldKind};
-pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command};
+pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command, take_missed};
 pub use settings::{Limits, Mode, Settings, Sharing};
 pub use sim_script::SimScript;
 pub use state::Scripts;

@@ -92,6 +92,16 @@ pub fn reload_command(sim: &Sim, path: &str) -> Result<Option<Command>, Diagnost
     result.map(|(command, _)| command)
 }
 
+/// Whether a script was looked for at `path` in vain. Each such place is owned up to once.
+pub fn take_missed(sim: &Sim, path: &str) -> bool {
+    let runtime = sim.service::<Runtime>();
+    let was_missed = runtime.missed.borrow_mut().remove(&*path::normalise(path));
+    if was_missed {
+        runtime.forget_failures();
+    }
+    was_missed
+}
+
 fn try_reload(runtime: &Runtime, sim: &Sim, paths: &[&str]) -> Result<Option<Command>, Diagnostic> {
     let (assets, scripts) = (sim.service::<Assets>(), sim.resource::<Scripts>());
     let mut files = Vec::new();

@@ -72,6 +72,8 @@ pub(crate) struct Runtime {
     pub originals: RefCell<BTreeMap<String, Arc<str>>>,
     /// Files that have changed on disk, but did not compile.
     pub unapplied: RefCell<BTreeSet<String>>,
+    /// Where scripts that could not be found were looked for.
+    pub missed: RefCell<BTreeSet<String>>,
     /// The path that each name has led to, from a row's folder and a level's.
     located: RefCell<BTreeMap<[Text; 3], Text>>,
     scripts: RefCell<BTreeMap<Version, Rc<Script>>>,
@@ -90,6 +92,7 @@ impl Runtime {
             interpreter,
             originals,
             unapplied,
+            missed: RefCell::default(),
             located,
             scripts,
             programs,
@@ -148,6 +151,10 @@ impl Runtime {
                 self.located.borrow_mut().insert(key, path.clone());
                 return Ok(path);
             }
+        }
+        for candidate in search_path.iter().filter_map(|folder| confine(folder, &file).ok()) {
+            assets.watch_for(&candidate);
+            self.missed.borrow_mut().insert(candidate);
         }
         let files: Vec<String> = search_path.iter().flat_map(|folder| assets.list(folder)).collect();
         let help = did_you_mean(name, files.iter().filter_map(|file| file.strip_suffix(EXTENSION)))

@@ -9,6 +9,7 @@ use crate::{Reader, Sim, State, StateHasher, Value, ValueError};
 
 /// A named event for one entity's behaviours, or for the game's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Message {
     /// Who receives it. `None` addresses the scripts that are attached to the game.
     pub target: Option<Entity>,

@@ -199,6 +199,11 @@ impl Sim {
         self.get::<Tag>(entity).map_or_else(|| UNTAGGED.into(), |tag| tag.0)
     }
 
+    /// Whether the entity has this tag.
+    pub fn has_tag(&self, entity: Entity, tag: &str) -> bool {
+        self.world.get::<&Tag>(entity).map_or(tag == UNTAGGED, |own| own.as_str() == tag)
+    }
+
     /// Replaces the entity's TAG rows with one.
     pub fn set_tag(&mut self, entity: Entity, tag: &str) {
         while self.detach_first(entity, "TAG").unwrap_or(false) {}

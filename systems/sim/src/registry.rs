@@ -138,7 +138,7 @@ impl Registry {
 
     /// The service of this type, if there is one.
     #[doc(hidden)]
-    pub fn get_service<T: 'static>(&self) -> Option<Rc<T>> {
+    pub fn try_service<T: 'static>(&self) -> Option<Rc<T>> {
         self.services.get(&TypeId::of::<T>())?.clone().downcast().ok()
     }
 

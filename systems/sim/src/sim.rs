@@ -138,7 +138,7 @@ impl Sim {
     /// If it was never registered.
     #[track_caller]
     pub fn service<T: 'static>(&self) -> Rc<T> {
-        let Some(service) = self.registry.get_service() else { unregistered::<T>("service") };
+        let Some(service) = self.registry.try_service() else { unregistered::<T>("service") };
         service
     }
 

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use glam::{Vec3, Vec4};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
+use tickstone_assets::color_from_hex;
 use tickstone_sim::Diagnostic;
 
 /// Linear red, green and blue, and an opacity that is not multiplied in.
@@ -66,25 +67,10 @@ impl FromStr for Color {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let digits: Option<Vec<u32>> =
-            text.strip_prefix('#').and_then(|hex| hex.chars().map(|c| c.to_digit(16)).collect());
-        let bytes: Vec<u32> = match digits {
-            Some(digits) if matches!(digits.len(), 3 | 4) => digits.iter().map(|digit| digit * 17).collect(),
-            Some(digits) if matches!(digits.len(), 6 | 8) => {
-                digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect()
-            }
-            _ => {
-                let forms = "\"#rrggbb\", \"#rrggbbaa\" or [r, g, b, a]";
-                return Err(Diagnostic::error(format!("\"{text}\" is not a colour; write {forms}")));
-            }
-        };
-        let channel = |i: usize| bytes.get(i).map_or(1.0, |&byte| byte as f32 / 255.0);
-        Ok(Self([linear(channel(0)), linear(channel(1)), linear(channel(2)), channel(3)]))
+        color_from_hex(text).map(Self::from).ok_or_else(|| {
+            Diagnostic::error(format!(r##""{text}" is not a colour; write "#rrggbb", "#rrggbbaa" or [r, g, b, a]"##))
+        })
     }
-}
-
-fn linear(srgb: f32) -> f32 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
 }
 
 impl<'de> Deserialize<'de> for Color {
@@ -116,25 +102,5 @@ impl<'de> Visitor<'de> for ColorVisitor {
             count += 1;
         }
         if count < 3 { Err(A::Error::invalid_length(count, &self)) } else { Ok(color) }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn hex_is_srgb_but_its_alpha_is_linear() {
-        let Color([red, green, blue, alpha]) = "#FF800080".parse().unwrap();
-        assert_eq!((red, blue, alpha), (1.0, 0.0, 128.0 / 255.0));
-        assert!((green - 0.21586).abs() < 1e-4);
-        assert_eq!("#f00".parse(), Ok(Color::rgb(1.0, 0.0, 0.0)));
-    }
-
-    #[test]
-    fn other_text_is_not_a_colour() {
-        for text in ["", "red", "#12345", "#ééé", "ffffff"] {
-            assert!(text.parse::<Color>().is_err(), "{text}");
-        }
     }
 }

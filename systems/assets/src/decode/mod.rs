@@ -124,12 +124,3 @@ fn with_texture(mut model: Model, image: Arc<Image>) -> Model {
     }
     model
 }
-
-/// One channel of a colour, from 0 to 1. The result has the same bits on every processor.
-pub fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
-}
-
-fn linear_to_srgb(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055 }
-}

@@ -52,6 +52,12 @@ impl Assets {
         };
         quiet.filter(has_changed).collect()
     }
+
+    /// Has [`changed_files`](Self::changed_files) report a file that does not exist yet, once it does.
+    #[doc(hidden)]
+    pub fn watch_for(&self, path: &str) {
+        lock(&self.shared.reads).entry(path::normalise(path).into_owned()).or_default();
+    }
 }
 
 impl Watcher {

@@ -95,7 +95,7 @@ pub(super) fn hand_over(sim: &mut Sim, rig: Entity, controls: &Controls) {
         Action::button(PAN, [Binding::mouse("right"), Binding::mouse("middle")]),
         Action::axis(ZOOM, [Binding::mouse("wheel")]),
     ];
-    sim.input.add_map(ActionMap { name: MAP.into(), actions });
+    sim.input.add_map(ActionMap::new(MAP, actions));
 }
 
 fn has_map(sim: &Sim) -> bool {

@@ -22,14 +22,14 @@ struct Measures(Vec<Measure>);
 
 /// Tells [`scene_bounds`] of something to be seen that is not a mesh. `measure` gives its box in the world.
 pub fn add_bounds(registry: &mut Registry, measure: Measure) {
-    let mut measures = registry.get_service::<Measures>().as_deref().cloned().unwrap_or_default();
+    let mut measures = registry.try_service::<Measures>().as_deref().cloned().unwrap_or_default();
     measures.0.push(measure);
     registry.service(measures);
 }
 
 /// A box in the world around all that is drawn, which the default camera frames.
 pub fn scene_bounds(sim: &Sim) -> Option<Bounds> {
-    let (assets, measures) = (sim.service::<Assets>(), sim.registry().get_service::<Measures>().unwrap_or_default());
+    let (assets, measures) = (sim.service::<Assets>(), sim.registry().try_service::<Measures>().unwrap_or_default());
     let mut meshes = sim.world.query::<(Entity, &MeshRef)>();
     let is_drawn =
         |entity| sim.is_alive(entity) && is_visible(&sim.world, entity) && Drawing::of(&sim.world, entity).drawn;

@@ -3,6 +3,8 @@
 use glam::{Vec3, Vec4};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use tickstone_assets::color_from_value;
+use tickstone_sim::Value;
 
 /// A type that a colour field can have.
 pub(crate) trait ColorField: Sized {
@@ -27,14 +29,11 @@ impl<T: ColorField> ColorField for Option<T> {
     }
 }
 
-/// For `deserialize_with`: three numbers or four.
+/// For `deserialize_with`: three numbers, four, or hex.
 pub(crate) fn color<'de, D: Deserializer<'de>, T: ColorField>(deserializer: D) -> Result<T, D::Error> {
-    let malformed = || D::Error::custom("a colour is [red, green, blue] or [red, green, blue, alpha], from 0 to 1");
-    let rgba = match Option::<Vec<f32>>::deserialize(deserializer).map_err(|_| malformed())?.as_deref() {
-        None => None,
-        Some(&[r, g, b]) => Some(Vec4::new(r, g, b, 1.0)),
-        Some(&[r, g, b, a]) => Some(Vec4::new(r, g, b, a)),
-        Some(_) => return Err(malformed()),
-    };
+    const FORMS: &str = r##"a colour is [red, green, blue] or [red, green, blue, alpha], from 0 to 1, or "#rrggbb""##;
+    let malformed = || D::Error::custom(FORMS);
+    let written = Option::<Value>::deserialize(deserializer)?;
+    let rgba = written.map(|written| color_from_value(&written).ok_or_else(malformed)).transpose()?;
     T::from_rgba(rgba).ok_or_else(malformed)
 }

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3, Vec4};
-use serde::de::{Error, IgnoredAny};
-use serde::{Deserialize, Deserializer};
-use tickstone_sim::{Diagnostic, Document, Row, Transform, Value, ValuePath};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use tickstone_sim::{Diagnostic, Document, Row, Value, ValuePath};
 
-use super::{Part, Rows, limits};
+use super::{Part, Placement, Rows, limits};
 
 const VERSIONS: RangeInclusive<i64> = 4..=5;
 /// After this many faulty entities, the rest are not looked at.
@@ -35,18 +34,6 @@ pub(super) struct Entry {
     pub part: Part,
     pub parent: Option<Arc<str>>,
     pub placement: Option<Placement>,
-}
-
-/// A transform as it is written: what is left out stays as it was.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Placement {
-    #[serde(deserialize_with = "finite")]
-    position: Option<Vec3>,
-    #[serde(deserialize_with = "rotation")]
-    rotation: Option<Quat>,
-    #[serde(deserialize_with = "finite")]
-    scale: Option<Vec3>,
 }
 
 #[derive(Deserialize)]
@@ -131,7 +118,7 @@ impl Manifest {
                 .help("give each entity an id of its own");
             return Err(self.locate(index, "id", problem));
         }
-        if fields.transform.and_then(|own| own.scale).is_some_and(|scale| scale.cmpeq(Vec3::ZERO).any()) {
+        if fields.transform.is_some_and(Placement::is_flat) {
             let problem = Diagnostic::warning("a scale of 0 flattens the entity").help("use a small number instead");
             self.warnings.push(self.locate(index, "transform.scale", problem));
         }
@@ -172,16 +159,6 @@ impl Manifest {
     }
 }
 
-impl Placement {
-    pub fn over(self, base: Transform) -> Transform {
-        Transform {
-            position: self.position.unwrap_or(base.position),
-            rotation: self.rotation.unwrap_or(base.rotation),
-            scale: self.scale.unwrap_or(base.scale),
-        }
-    }
-}
-
 /// The member `name` of the object at `path`, as a row of that kind, unless it is absent or null.
 fn block(document: &Arc<Document>, path: &ValuePath, name: &str, folder: &Arc<str>) -> Option<Row> {
     let data = document.value().at(path)?.get(name).filter(|data| !data.is_null())?;
@@ -206,25 +183,4 @@ fn check_version(document: &Document) -> Result<(), Diagnostic> {
 /// A field that is missing has often been misspelt, which the warnings show.
 fn with_hints(error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
     warnings.iter().cloned().fold(error, Diagnostic::and)
-}
-
-/// JSON cannot hold a NaN, but a manifest or an override that a program made can.
-fn finite<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec3>, D::Error> {
-    match Option::<Vec3>::deserialize(deserializer)? {
-        Some(vector) if !vector.is_finite() => {
-            Err(D::Error::custom(format!("expected finite numbers, found {vector}")))
-        }
-        vector => Ok(vector),
-    }
-}
-
-fn rotation<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Quat>, D::Error> {
-    let Some(numbers) = Option::<Vec<f32>>::deserialize(deserializer)? else { return Ok(None) };
-    let as_written = <[f32; 4]>::try_from(numbers).ok().map(Vec4::from_array);
-    // One that is of unit length already is kept to the bit.
-    let unit = as_written
-        .and_then(|own| if (own.length_squared() - 1.0).abs() < 1e-6 { Some(own) } else { own.try_normalize() });
-    let malformed =
-        || D::Error::custom("a rotation is a quaternion [x, y, z, w], such as [0, 0, 0, 1], and not all zero");
-    unit.map(|unit| Some(Quat::from_vec4(unit))).ok_or_else(malformed)
 }

@@ -4,6 +4,7 @@ mod limits;
 mod manifest;
 mod nodes;
 mod overrides;
+mod placement;
 mod rows;
 mod sources;
 mod staged;
@@ -15,6 +16,7 @@ use tickstone_assets::{AssetKind, Assets, Format, Model, impostor, path};
 use tickstone_sim::{Diagnostic, Document, Row, Transform, Value};
 
 pub(crate) use limits::check_game_entities;
+pub(crate) use placement::Placement;
 pub(crate) use sources::Sources;
 pub use sources::{add_importer, set_assembly_resolver};
 pub(crate) use staged::{Refusal, Staged};

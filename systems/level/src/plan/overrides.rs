@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use tickstone_sim::{Diagnostic, Reader, Row, Severity, Value, ValueError, suggestion};
 
-use super::Part;
-use super::manifest::Placement;
 use super::rows::untyped_row;
+use super::{Part, Placement};
 
 type Complaints = Vec<(Row, Diagnostic)>;
 

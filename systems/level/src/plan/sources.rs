@@ -42,7 +42,7 @@ pub fn set_assembly_resolver(
 
 impl Sources {
     pub fn of(registry: &Registry) -> Self {
-        registry.get_service::<Self>().as_deref().cloned().unwrap_or_default()
+        registry.try_service::<Self>().as_deref().cloned().unwrap_or_default()
     }
 
     pub fn importer_for(&self, assets: &Assets, path: &str) -> Option<Import> {

@@ -18,7 +18,7 @@ use tickstone_sim::{Diagnostic, Registry, Sim, Value, did_you_mean};
 pub use driver::SceneDriver;
 pub(crate) use leave::is_persistent;
 pub use queue::{SceneQueue, add_scene, scene_names};
-pub use reload::reload_command;
+pub use reload::{reload_command, restart_command};
 pub use staging::{background_loader, scene_loader};
 pub use state::{Persistent, Scene};
 
@@ -103,7 +103,7 @@ pub fn check_level(sim: &Sim, name: &str) -> Vec<Diagnostic> {
 
 /// What the checks given to [`add_check`] find in the level that `sim` has loaded.
 pub fn check_loaded(sim: &Sim) -> Vec<Diagnostic> {
-    sim.registry().get_service::<Checks>().unwrap_or_default().0.iter().flat_map(|check| check(sim)).collect()
+    sim.registry().try_service::<Checks>().unwrap_or_default().0.iter().flat_map(|check| check(sim)).collect()
 }
 
 /// A service: what [`check_level`] runs on a level that has loaded.
@@ -112,7 +112,7 @@ struct Checks(Vec<fn(&Sim) -> Vec<Diagnostic>>);
 
 /// Has [`check_level`] also report what `check` finds in the loaded level.
 pub fn add_check(registry: &mut Registry, check: fn(&Sim) -> Vec<Diagnostic>) {
-    let mut checks = registry.get_service::<Checks>().as_deref().cloned().unwrap_or_default();
+    let mut checks = registry.try_service::<Checks>().as_deref().cloned().unwrap_or_default();
     checks.0.push(check);
     registry.service(checks);
 }

@@ -23,14 +23,14 @@ struct NamedScenes(BTreeMap<String, QueueWork>);
 
 /// Adds a scene that [`change_scene`](crate::change_scene) knows by name. `load` queues its work, each time it loads.
 pub fn add_scene(registry: &mut Registry, name: &str, load: impl Fn(&mut SceneQueue) + 'static) {
-    let mut scenes = registry.get_service::<NamedScenes>().as_deref().cloned().unwrap_or_default();
+    let mut scenes = registry.try_service::<NamedScenes>().as_deref().cloned().unwrap_or_default();
     scenes.0.insert(name.to_owned(), Rc::new(load));
     registry.service(scenes);
 }
 
 /// The names that [`add_scene`] was given, in alphabetical order.
 pub fn scene_names(registry: &Registry) -> Vec<String> {
-    registry.get_service::<NamedScenes>().map_or_else(Vec::new, |scenes| scenes.0.keys().cloned().collect())
+    registry.try_service::<NamedScenes>().map_or_else(Vec::new, |scenes| scenes.0.keys().cloned().collect())
 }
 
 /// A scene that is being staged.
@@ -99,7 +99,7 @@ impl SceneQueue {
     pub(super) fn begin(sim: &Sim, loader: Loader, request: Request) -> Self {
         let name = request.name.clone();
         let mut queue = Self::empty(sim, loader, request);
-        match sim.registry().get_service::<NamedScenes>().and_then(|scenes| scenes.0.get(&*name).cloned()) {
+        match sim.registry().try_service::<NamedScenes>().and_then(|scenes| scenes.0.get(&*name).cloned()) {
             Some(load) => load(&mut queue),
             None => _ = queue.level(&name),
         }

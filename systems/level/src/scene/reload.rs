@@ -13,8 +13,15 @@ const RELOAD: &str = "scene.reload";
 /// The command that restarts the scene, if `file` is its manifest, its `.glb`, an assembly or a world. Call it after
 /// [`Assets::invalidate`]. If the level no longer loads, this fails with the reason, and the scene goes on as it is.
 pub fn reload_command(sim: &Sim, file: &str) -> Result<Option<Command>, Diagnostic> {
-    let (scene, file) = (sim.resource::<Scene>(), path::normalise(file));
-    if scene.is_loading() || !scene.sources.iter().any(|source| **source == *file) {
+    let file = path::normalise(file);
+    let is_source = sim.resource::<Scene>().sources.iter().any(|source| **source == *file);
+    if is_source { restart_command(sim) } else { Ok(None) }
+}
+
+/// The same, whatever has changed. A scene with no level has nothing to read again.
+pub fn restart_command(sim: &Sim) -> Result<Option<Command>, Diagnostic> {
+    let scene = sim.resource::<Scene>();
+    if scene.is_loading() || scene.sources.is_empty() {
         return Ok(None);
     }
     let mut trial = Sim::new(sim.registry().clone(), 0);

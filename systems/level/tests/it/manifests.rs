@@ -69,6 +69,18 @@ fn a_chain_of_parents_has_a_limit() {
 }
 
 #[test]
+fn an_entity_is_turned_by_degrees_or_towards_a_point_and_coloured_in_hex() {
+    let game = level(&[
+        entity("a", r#""transform": {"degrees": [-30, 90, 0]},"#, r##"{"type": "MODEL", "color": "#ff000033"}"##),
+        entity("b", r#""transform": {"position": [0, 3, 4], "lookAt": [0, 0, 0]},"#, ""),
+    ]);
+    for (id, forward) in [("a", [-(0.75_f32.sqrt()), -0.5, 0.0]), ("b", [0.0, -0.6, -0.8])] {
+        assert!(game.sim.world_transform(game.find(id)).forward().distance(forward.into()) < 1e-6, "{id}");
+    }
+    assert_eq!(game.get::<tickstone_level::Surface>("a").color, Some([1.0, 0.0, 0.0, 0.2].into()));
+}
+
+#[test]
 fn an_empty_id_makes_the_name_the_key() {
     let unnamed = r#"{"id": "", "name": "Gate", "components": []}"#.to_owned();
     let game = level(&[unnamed, entity("latch", r#""parent": "Gate","#, "")]);
@@ -104,7 +116,9 @@ fn what_is_unknown_or_misspelt_warns_and_the_rest_loads() {
 fn impossible_numbers_are_refused_by_field() {
     let cases = [
         (r#""transform": {"rotation": [0, 0, 0, 0]},"#, "", "transform.rotation"),
-        (r#""transform": {"rotation": [0, 90, 0]},"#, "", "quaternion"),
+        (r#""transform": {"rotation": [0, 90, 0]},"#, "", "write `degrees`"),
+        (r#""transform": {"degrees": [0, 90, 0], "lookAt": [0, 0, 1]},"#, "", "only one of"),
+        ("", r#"{"type": "MODEL", "color": "red"}"#, "#rrggbb"),
         (r#""transform": {"position": [1e39, 0, 0]},"#, "", "too large"),
         (r#""light": {"energy": -1},"#, "", "light.energy"),
         (r#""light": {"type": "SPOT", "spotSize": 45},"#, "", "radians"),

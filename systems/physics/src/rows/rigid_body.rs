@@ -45,7 +45,8 @@ pub enum BodyType {
     Dynamic,
     /// Nothing. Changing its transform teleports it.
     Static,
-    /// Its transform. It pushes and carries other bodies, and nothing pushes it.
+    /// Its transform. It pushes and carries other bodies, and nothing pushes it. A level may also call it KINEMATIC.
+    #[serde(alias = "KINEMATIC")]
     Animated,
 }
 

@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 use tickstone_physics::{
-    BodyAction, Character, Collider, CollisionLayers, Constraint, ConstraintKind, MAX_SPEED, Physics, RigidBody,
+    BodyAction, Character, Collider, CollisionLayers, Constraint, ConstraintKind, MAX_SPEED, RigidBody, SimPhysics,
     Volume, act,
 };
 use tickstone_sim::{Transform, Value};

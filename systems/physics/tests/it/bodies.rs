@@ -1,6 +1,6 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
-use tickstone_physics::{BodyAction, Physics, act};
+use tickstone_physics::{BodyAction, SimPhysics, act};
 
 use crate::support::*;
 

@@ -1,6 +1,6 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::{Value as Json, json};
-use tickstone_physics::{CollisionEnter, Physics};
+use tickstone_physics::{CollisionEnter, SimPhysics};
 use tickstone_sim::{Sim, Transform};
 
 use crate::support::*;

@@ -3,7 +3,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3, vec3};
 use serde_json::{Value as Json, json};
 use tickstone_assets::OwnedMeshes;
-use tickstone_physics::{Collider, Physics, RigidBody, wireframe};
+use tickstone_physics::{Collider, RigidBody, SimPhysics, wireframe};
 use tickstone_sim::{Sim, Transform};
 
 use crate::support::*;

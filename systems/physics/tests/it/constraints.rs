@@ -2,7 +2,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3, vec3};
 use serde_json::{Value as Json, json};
-use tickstone_physics::{Collider, Constraint, ConstraintKind, Physics};
+use tickstone_physics::{Collider, Constraint, ConstraintKind, SimPhysics};
 use tickstone_sim::Sim;
 
 use crate::support::*;

@@ -1,6 +1,6 @@
 use glam::{Vec3, vec3};
 use serde_json::{Value as Json, json};
-use tickstone_physics::{Collider, CollisionEnter, CollisionExit, Physics, TriggerEnter, TriggerExit};
+use tickstone_physics::{Collider, CollisionEnter, CollisionExit, SimPhysics, TriggerEnter, TriggerExit};
 use tickstone_sim::{Message, Sim};
 
 use crate::support::*;

@@ -1,6 +1,6 @@
 use glam::Vec3;
 use serde_json::{Value as Json, json};
-use tickstone_physics::{CollisionLayer, Physics};
+use tickstone_physics::{CollisionLayer, SimPhysics};
 use tickstone_sim::{Sim, Value};
 
 use crate::support::*;

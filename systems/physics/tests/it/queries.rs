@@ -1,6 +1,6 @@
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
-use tickstone_physics::{Physics, Volume};
+use tickstone_physics::{SimPhysics, Volume};
 use tickstone_sim::Sim;
 
 use crate::support::*;

@@ -2,7 +2,7 @@ use glam::{IVec3, Quat, Vec3, vec3};
 use hecs::Entity;
 use serde_json::json;
 use tickstone_assets::{MeshRef, Shape};
-use tickstone_physics::{Character, Collider, ColliderShape, Constraint, ConstraintKind, Physics, RigidBody};
+use tickstone_physics::{Character, Collider, ColliderShape, Constraint, ConstraintKind, RigidBody, SimPhysics};
 use tickstone_sim::{Rng, Sim, Transform, Value};
 use tickstone_voxel::{Block, Voxels};
 

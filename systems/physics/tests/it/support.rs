@@ -4,7 +4,7 @@ use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
 use serde_json::{Value as Json, json};
 use tickstone_assets::{Assets, MeshRef, Shape};
-use tickstone_physics::Physics;
+use tickstone_physics::SimPhysics;
 use tickstone_sim::{Document, Registry, Row, Sim, Stage, Transform, Value, ValuePath};
 use tickstone_voxel::{Block, Voxels};
 

@@ -1,6 +1,6 @@
 use glam::{IVec3, Quat, Vec3, ivec3, vec3};
 use serde_json::json;
-use tickstone_physics::{Collider, Physics, RigidBody, Volume};
+use tickstone_physics::{Collider, RigidBody, SimPhysics, Volume};
 use tickstone_sim::{Rng, Sim, Transform};
 use tickstone_voxel::{Block, Voxels, cell_at};
 

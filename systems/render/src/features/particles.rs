@@ -62,7 +62,7 @@ impl Feature for Particles {
 
     fn submit(&mut self, frame: &mut Frame) -> Result {
         let mut spare = std::mem::take(&mut self.clouds).into_iter().map(|cloud| cloud.buffer);
-        if frame.sim.registry().get_service::<Ui>().is_none() {
+        if frame.sim.registry().try_service::<Ui>().is_none() {
             return Ok(());
         }
         self.live.update(frame.sim, frame.blend, |entity| {

@@ -121,8 +121,7 @@ impl GpuImage {
 pub(super) fn halve(image: &Image, space: ColorSpace) -> Image {
     const STEPS: f32 = 8191.0;
     static DECODE: LazyLock<[u32; 256]> = LazyLock::new(|| {
-        let linear = |value: f32| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
-        std::array::from_fn(|byte| (linear(byte as f32 / 255.0) * STEPS).round() as u32)
+        std::array::from_fn(|byte| (tickstone_assets::srgb_to_linear(byte as f32 / 255.0) * STEPS).round() as u32)
     });
     static ENCODE: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let nearest = |step| DECODE.windows(2).take_while(|pair| pair[0] + pair[1] < 2 * step).count() as u8;

@@ -40,6 +40,8 @@ pub struct Checker {
     /// The files checked so far, so that none is reported twice.
     checked: BTreeSet<Text>,
     named_files: Vec<NamedFile>,
+    /// Whether some level could not be learnt from.
+    has_gaps: bool,
 }
 
 /// A path that a script gives to a function as a literal.
@@ -68,6 +70,11 @@ impl Checker {
             scripts.pipeline.attachments().filter(|next| next.sharing != Sharing::Instance).map(|next| &next.script);
         let loaded = scripts.instances.iter().filter(|it| matches!(it.home, Home::Shared(_))).map(|it| &it.script);
         self.sharing.extend(queued.chain(loaded).map(|script| script.path.clone()));
+    }
+
+    /// Says that a level did not load. Its actions, layers and entities are unknown, so no such name is a mistake.
+    pub fn note_broken_level(&mut self) {
+        self.has_gaps = true;
     }
 
     fn learn_input(&mut self, sim: &Sim) {
@@ -153,6 +160,7 @@ impl Checker {
                     self.named_files.push(NamedFile { function: function.into(), path: name.into(), missing });
                     None
                 }
+                NameKind::Action | NameKind::InputMap | NameKind::Layer | NameKind::Entity if self.has_gaps => None,
                 NameKind::Action => self.unknown(name, "input action", "actions", &self.actions),
                 NameKind::InputMap => self.unknown(name, "input map", "maps", &self.input_maps),
                 NameKind::Layer => self.unknown(name, "collision layer", "layers", &self.layers),

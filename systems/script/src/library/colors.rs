@@ -39,20 +39,11 @@ pub(super) fn bind(api: &mut Api) {
     });
 }
 
-/// Reads `#rrggbb` or `#rrggbbaa`, in sRGB.
+/// Reads a colour in sRGB, with or without its `#`.
 pub(crate) fn color_from_hex(hex: &str) -> Outcome<Color> {
-    let digits = hex.strip_prefix('#').unwrap_or(hex);
-    let packed = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
-    let bytes = match (packed, digits.len()) {
-        (Some(rgb), 6) => (rgb << 8 | 0xff).to_be_bytes(),
-        (Some(rgba), 8) => rgba.to_be_bytes(),
-        _ => {
-            return Err(Fault::new(format!("{hex:?} is not a colour")).help("write it as \"#rrggbb\" or \"#rrggbbaa\""));
-        }
-    };
-    let [r, g, b, a] = bytes.map(|byte| f32::from(byte) / 255.0);
-    let linear = |c: f32| if c <= 0.04045 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) };
-    Ok(Color(Vec4::new(linear(r), linear(g), linear(b), a)))
+    let color = tickstone_assets::color_from_hex(&format!("#{}", hex.strip_prefix('#').unwrap_or(hex)));
+    let help = r##"write it as "#rrggbb" or "#rrggbbaa""##;
+    color.map(Color).ok_or_else(|| Fault::new(format!("{hex:?} is not a colour")).help(help))
 }
 
 fn hsv(hue: f32, saturation: f32, value: f32) -> Color {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// Actions that are switched on and off together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ActionMap {
     /// Its name, as in `"Player/Jump"`.
     pub name: Arc<str>,

@@ -97,11 +97,8 @@ pub(crate) fn activate(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
         ControlKind::Slider => value.into(),
         _ => Value::Null,
     };
-    sim.emit(Message {
-        source: Some(id.entity),
-        payload,
-        ..Message::new(target, control.message.as_ref().unwrap_or(&control.name))
-    });
+    let message = Message::new(target, control.message.as_ref().unwrap_or(&control.name));
+    sim.emit(message.with_source(id.entity).with_payload(payload));
     Ok(())
 }
 
@@ -111,6 +108,6 @@ fn click_3d(sim: &mut Sim, entity: Entity) {
     };
     sim.emit(ControlUsed { entity, name: button.name, value: 0.0 });
     for event in button.events {
-        sim.emit(Message { source: Some(entity), ..Message::new(event.target, &event.message) });
+        sim.emit(Message::new(event.target, &event.message).with_source(entity));
     }
 }

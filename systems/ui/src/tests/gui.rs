@@ -86,12 +86,8 @@ fn clicks_made_in_one_window_replay_with_no_window() {
 fn a_toggle_tells_its_target_its_new_state() {
     let mut game = open_menu(HD);
     game.keys(&[Down, Activate]);
-    let expected = Message {
-        target: game.sim.find("Mixer"),
-        source: game.sim.find("Hud"),
-        name: "Music".into(),
-        payload: Value::Bool(false),
-    };
+    let expected = Message::new(game.sim.find("Mixer").unwrap(), "Music");
+    let expected = expected.with_source(game.sim.find("Hud")).with_payload(false);
     assert_eq!(game.sim.events::<Message>(), [expected]);
 }
 

@@ -2,14 +2,11 @@
 
 use glam::{Vec3, Vec4, uvec2};
 use serde::Deserialize;
-use tickstone_assets::Assets;
+use tickstone_assets::{Assets, color_from_value};
 use tickstone_sim::{Diagnostic, Row, Severity, Sim, Step, Value};
 
 use super::path_in;
-use crate::{
-    Atlas, Block, BlockType, Face, Opacity, Palette, Record, TileGrid, WorldFile, WorldFormat,
-    palette::linear_from_srgb,
-};
+use crate::{Atlas, Block, BlockType, Face, Opacity, Palette, Record, TileGrid, WorldFile, WorldFormat};
 
 /// One entry of a palette. What it leaves out keeps the value that the type had.
 #[derive(Default, Deserialize)]
@@ -166,15 +163,5 @@ fn describe(entry: Entry, before: BlockType) -> Result<BlockType, (&'static str,
 
 /// `None` if it is malformed, and `Some(None)` if it is absent.
 fn read_color(value: &Value) -> Option<Option<Vec4>> {
-    if let Some(digits) = value.as_str() {
-        let digits = digits.strip_prefix('#').filter(|digits| matches!(digits.len(), 6 | 8))?;
-        let rgba = u32::from_str_radix(&format!("{digits:f<8}"), 16).ok()?;
-        return Some(Some(linear_from_srgb(rgba >> 8).extend(f32::from(rgba as u8) / 255.0)));
-    }
-    match value.to::<Option<Vec<f32>>>().ok()?.as_deref() {
-        None => Some(None),
-        Some(&[r, g, b]) => Some(Some(Vec4::new(r, g, b, 1.0))),
-        Some(&[r, g, b, a]) => Some(Some(Vec4::new(r, g, b, a))),
-        Some(_) => None,
-    }
+    if value.is_null() { Some(None) } else { color_from_value(value).map(Some) }
 }

@@ -31,9 +31,7 @@ pub fn game() -> Game {
 
 fn walk(sim: &mut Sim) {
     let (stick, jumps) = (sim.input.vector("Move"), sim.input.just_pressed("Jump"));
-    let walkers: Vec<(Entity, f32)> =
-        sim.world.query_mut::<(Entity, &Walker)>().into_iter().map(|(entity, walker)| (entity, walker.speed)).collect();
-    for (entity, speed) in walkers {
+    for (entity, Walker { speed }) in sim.all::<Walker>() {
         sim.walk(entity, vec3(stick.x, 0.0, -stick.y) * speed);
         if jumps && sim.is_grounded(entity) {
             sim.jump(entity, JUMP_SPEED);
@@ -46,7 +44,7 @@ fn walk(sim: &mut Sim) {
 
 fn collect_coins(sim: &mut Sim) {
     for TriggerEnter { entity, other, .. } in sim.events() {
-        if &*sim.tag(entity) == "Coin" && &*sim.tag(other) == "Player" {
+        if sim.has_tag(entity, "Coin") && sim.has_tag(other, "Player") {
             sim.destroy(entity);
             sim.resource_mut::<Score>().coins += 1;
             let left = sim.find_tagged("Coin").len();

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
-use crate::decode::{linear_to_srgb, srgb_to_linear};
+use crate::color::{linear_to_srgb, srgb_to_linear};
 use crate::{Image, Material, Pixels, Texture};
 
 /// What a non-metal reflects, seen head on.

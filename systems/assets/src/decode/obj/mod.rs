@@ -9,7 +9,8 @@ use glam::{Vec2, Vec3, Vec4};
 use tickstone_sim::Diagnostic;
 
 use super::words::{self, Words, shorten};
-use super::{MAX_VERTICES, ModelFile, srgb_to_linear};
+use super::{MAX_VERTICES, ModelFile};
+use crate::srgb_to_linear;
 use crate::{Mesh, Model, Primitive, path};
 
 pub(crate) fn looks_like_obj(text: &str) -> bool {
