@@ -68,7 +68,7 @@ impl Shot {
 fn field(lamps: usize, boxes: usize) -> Session {
     let mut session = Game::new().start().unwrap();
     let sim = session.sim_mut();
-    sim.resource_mut::<SceneSettings>().post_processing = Some(PostProcessing { fxaa: false, ..Default::default() });
+    sim.resource_mut::<SceneSettings>().post_processing = Some(PostProcessing::default().with_fxaa(false));
     sim.world.spawn((Transform::at(vec3(0.0, 22.0, 28.0)).looking_at(vec3(0.0, 0.0, 6.0)), Camera::default()));
     sim.world.spawn((Transform { scale: Vec3::splat(64.0), ..Transform::default() }, MeshRef::shape(Shape::Plane)));
     let scattered = |sim: &mut Sim, height| vec3(sim.rng.range(-32.0..32.0), height, sim.rng.range(-32.0..32.0));
@@ -79,7 +79,7 @@ fn field(lamps: usize, boxes: usize) -> Session {
     }
     for index in 0..lamps {
         let transform = Transform::at(scattered(sim, 0.8));
-        sim.world.spawn((transform, Light { range: 2.5, ..Light::point(Vec3::AXES[index % 3] + 0.2, 8.0) }));
+        sim.world.spawn((transform, Light::point(Vec3::AXES[index % 3] + 0.2, 8.0).with_range(2.5)));
     }
     session
 }

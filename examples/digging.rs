@@ -5,7 +5,7 @@
 
 use tickstone::Explorer;
 use tickstone::assets::{MeshRef, Shape};
-use tickstone::level::{Camera, Drawing, Fog, FogMode, Light, SceneSettings, Surface, set_visible};
+use tickstone::level::{Camera, Drawing, Fog, FogMode, Light, SceneSettings, Surface};
 use tickstone::prelude::*;
 use tickstone::voxel::{Block, BlockType, Voxels, landscape};
 
@@ -78,7 +78,14 @@ fn make_land(sim: &mut Sim) {
     sim.spawn("Sun", (Transform::at(vec3(4.0, 6.0, 3.0)).looking_at(Vec3::ZERO), Light::sun(2.8)));
     let scene = sim.resource_mut::<SceneSettings>();
     scene.ambient_color = vec3(0.3, 0.35, 0.45);
-    scene.fog = Some(Fog { mode: FogMode::Linear, color: vec3(0.5, 0.72, 1.0), start: 50.0, end: 130.0, density: 0.0 });
+    scene.fog = Some(
+        Fog::default()
+            .with_mode(FogMode::Linear)
+            .with_color(vec3(0.5, 0.72, 1.0))
+            .with_start(50.0)
+            .with_end(130.0)
+            .with_density(0.0),
+    );
 }
 
 fn ground_at(voxels: &Voxels, x: i32, z: i32) -> IVec3 {
@@ -99,11 +106,11 @@ fn plant_tree(voxels: &mut Voxels, ground: IVec3) {
 
 fn make_builder(sim: &mut Sim) {
     let cube = |position, size| {
-        let drawing = Drawing { cast_shadows: false, ..Drawing::default() };
-        let pale = Surface { color: Some(vec4(1.0, 1.0, 1.0, 0.15)), unlit: Some(true), ..Surface::default() };
+        let drawing = Drawing::default().with_cast_shadows(false);
+        let pale = Surface::default().with_color(vec4(1.0, 1.0, 1.0, 0.15)).with_unlit(true);
         (Transform { scale: Vec3::splat(size), ..Transform::at(position) }, MeshRef::shape(Shape::Box), pale, drawing)
     };
-    let camera = sim.spawn("Camera", (Transform::IDENTITY, Camera { fov: 1.15, clip_end: 140.0, ..Camera::default() }));
+    let camera = sim.spawn("Camera", (Transform::IDENTITY, Camera::default().with_fov(1.15).with_clip_end(140.0)));
     let marker = sim.spawn("Marker", cube(Vec3::ZERO, 1.02));
     let hand = sim.spawn("Hand", cube(vec3(0.17, -0.1, -0.25), 0.05));
     sim.set_parent(hand, Some(camera)).expect("there is no cycle");
@@ -140,9 +147,9 @@ fn build(sim: &mut Sim) {
 
     let (aimed, look) = (aim(voxels), voxels.palette.get(STOCK[holding]));
     if let Ok(surface) = sim.world.query_one_mut::<&mut Surface>(hand) {
-        *surface = Surface { color: Some(look.color), emissive: Some(look.emissive), ..Surface::default() };
+        *surface = Surface::default().with_color(look.color).with_emissive(look.emissive);
     }
-    set_visible(&mut sim.world, marker, aimed.is_some());
+    sim.set_visible(marker, aimed.is_some());
     if let Some(hit) = aimed {
         sim.set_world_pose(marker, hit.cell.as_vec3(), Quat::IDENTITY);
     }

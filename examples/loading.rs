@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use tickstone::assets::{DownloadOptions, LoadOptions, MeshRef, Model, Shape, Step};
-use tickstone::level::{Scene, SceneQueue, Surface, change_scene};
+use tickstone::level::{Scene, SceneQueue, Surface};
 use tickstone::prelude::*;
 use tickstone::ui::{Canvas, Color, LoadView, LoadingScreen, Rect};
 
@@ -23,7 +23,7 @@ fn main() -> ExitCode {
         .embed([("hills.obj", hills.into_bytes())])
         .scene("field", move |queue| queue_field(queue, &server))
         .scene_loading_screen("field", Tiles)
-        .on_start(|sim| change_scene(sim, "field", Value::Null).expect("the scene was added above"))
+        .on_start(|sim| sim.change_scene("field", Value::Null))
         .run()
 }
 
@@ -64,7 +64,7 @@ fn queue_field(queue: &mut SceneQueue, server: &str) {
 }
 
 fn painted(color: Vec3) -> Surface {
-    Surface { color: Some(color.extend(1.0)), ..Surface::default() }
+    Surface::default().with_color(color.extend(1.0))
 }
 
 /// A loading screen that lights a square of tiles.

@@ -16,7 +16,7 @@ fn switch_stereo(sim: &mut Sim) {
 
 fn main() -> ExitCode {
     let from_above = Transform::at(Vec3::Y * 30.0).looking_at(Vec3::ZERO).matrix().into();
-    let flat = Camera { projection: Projection::Orthographic, ortho_scale: 18.0, ..Camera::default() };
+    let flat = Camera::default().with_projection(Projection::Orthographic).with_ortho_scale(18.0);
     Game::new()
         .resource::<Stereo>("Stereo")
         .system(switch_stereo)

@@ -93,4 +93,6 @@ mod manual {
     mod levels {}
     #[doc = include_str!("../docs/ui.md")]
     mod ui {}
+    #[doc = include_str!("../docs/voxels.md")]
+    mod voxels {}
 }

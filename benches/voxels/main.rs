@@ -30,11 +30,11 @@ fn world(size: IVec3) -> Session {
     let sim = session.sim_mut();
     sim.resource_mut::<Voxels>().grid = landscape(size, 1).expect("it is below the limit");
     sim.resource_mut::<SceneSettings>().ambient_color = Vec3::splat(0.3);
-    let sun = Light { cast_shadows: false, ..Light::sun(2.5) };
+    let sun = Light::sun(2.5).with_cast_shadows(false);
     sim.spawn("Sun", (Transform::at(vec3(2.0, 4.0, 1.0)).looking_at(Vec3::ZERO), sun));
     let centre = Vec3::Y * size.y as f32 * 0.4;
     let eye = Transform::at(centre + vec3(0.45, 0.6, 0.8) * size.x as f32).looking_at(centre);
-    sim.spawn("Camera", (eye, Camera { clip_start: 10.0, clip_end: 3000.0, ..Camera::default() }));
+    sim.spawn("Camera", (eye, Camera::default().with_clip_start(10.0).with_clip_end(3000.0)));
     session
 }
 

@@ -33,4 +33,4 @@ pub use tickstone_level::{
     ShadowFilter, ShadowSettings, Sharpen, SimLevel, Ssao, Surface, ToneMapping, Vignette, set_assembly_resolver,
 };
 #[doc(hidden)]
-pub use tickstone_level::{change_scene, check_level, instantiate, level_schema, set_visible};
+pub use tickstone_level::{check_level, level_schema};

@@ -5,7 +5,7 @@
 //! sets their [`Limits`] and other [`Settings`].
 
 pub use tickstone_script::{
-    ActionName, Api, Binding, Color, ComponentName, EntityName, Fault, Fields, FilePath, FromVal, FunctionName, Handle,
+    ActionName, Api, Color, ComponentName, EntityName, Fault, Fields, FilePath, FromVal, FunctionName, Handle,
     HandleType, InputMapName, IntoVal, LayerName, Limits, Mode, NameKind, NativeFn, Operation, Outcome, Phase,
-    Progress, Returns, ScriptName, Scripts, Settings, Sharing, SimScript, Text, Transition, Type, Val,
+    Progress, Registered, Returns, ScriptName, Scripts, Settings, Sharing, SimScript, Text, Transition, Type, Val,
 };

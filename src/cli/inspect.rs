@@ -17,8 +17,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn main(Arguments { file, refresh }: Arguments, console: &mut Console) -> Outcome {
-    let mut options = DownloadOptions::default();
-    options.refresh = refresh;
+    let options = if refresh { DownloadOptions::default().refresh() } else { DownloadOptions::default() };
     let loader = Loader::new(Assets::default());
     let report = loader.spawn_with(file.clone(), options, move |assets| describe(assets, &file));
     finish_loading(&loader);

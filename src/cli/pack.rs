@@ -24,7 +24,8 @@ pub(super) struct Arguments {
 /// The kinds of file that a game reads, beside models, images, sounds and fonts. Nothing else is given to players.
 const CONTENT: [&str; 12] = ["3dl", "bin", "cube", "fnt", "frag", "glsl", "json", "mtl", "rhai", "txt", "vox", "vwr"];
 const SKIPPED_FOLDERS: [&str; 3] = ["dist", "target", "tests"];
-const MAX_BYTES: usize = 1000 << 20;
+/// With their names, the files must fit one envelope, which holds 256 MiB.
+const MAX_BYTES: usize = 250 << 20;
 const MAX_FOLDER_DEPTH: usize = 32;
 
 pub(super) fn main(game: &Game, Arguments { project, out }: Arguments, console: &mut Console) -> Outcome {

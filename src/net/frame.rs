@@ -93,7 +93,7 @@ impl Sampler {
             Command::Custom { data, .. } => {
                 data.to::<Activation>().ok().filter(|used| Command::from(used.clone()) == *command)
             }
-            Command::Input(_) => None,
+            _ => None,
         };
         let activation =
             activation.ok_or_else(|| Diagnostic::warning("the game cannot be edited during network play"))?;

@@ -11,7 +11,13 @@ impl Recording {
     pub(crate) fn diff(&self, other: &Self, game: &Game) -> Result<Vec<String>, Diagnostic> {
         let mut lines = Vec::new();
         for (index, (left, right)) in self.chapters.iter().zip(&other.chapters).enumerate() {
-            let Some(done) = describe_parting(left, right, &mut lines) else { continue };
+            let Some(done) = describe_parting(left, right, &mut lines) else {
+                if left.first_tick == right.first_tick {
+                    continue;
+                }
+                lines.push(format!("they start at different ticks: {} != {}", left.first_tick, right.first_tick));
+                break;
+            };
             if self.setup.seed != other.setup.seed {
                 lines.push(format!("seed: {} != {}", self.setup.seed, other.setup.seed));
             }
@@ -51,7 +57,8 @@ impl Recording {
 
     fn state_at(&self, game: &Game, chapter: usize, done: u64) -> Result<Option<Sim>, Diagnostic> {
         let (mut sim, _) = self.setup.build_empty(game)?;
-        if let Some(state) = self.chapters[chapter].keyframes.get(&done) {
+        let Chapter { first_tick, first_state, keyframes, .. } = &self.chapters[chapter];
+        if let Some(state) = first_state.as_ref().filter(|_| done == *first_tick).or(keyframes.get(&done)) {
             return state.load_into(&mut sim).map(|()| Some(sim));
         }
         let Ok((mut replay, mut session)) = Replay::start(self, game, Hashes::Checked) else { return Ok(None) };

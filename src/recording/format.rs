@@ -53,9 +53,12 @@ impl Block {
         Self::Ticks { first, hashes, commands: busy.map(|(number, tick)| (number, tick.commands)).collect() }
     }
 
+    pub(super) fn seal(&self) -> Result<Vec<u8>, Diagnostic> {
+        ENVELOPE.seal(&Value::of(self)?)
+    }
+
     /// Fails if a file with what `tally` has counted, and with this block, could not be opened.
-    pub(super) fn to_bytes(&self, tally: &mut Tally) -> Result<Vec<u8>, Diagnostic> {
-        let sealed = ENVELOPE.seal(&Value::of(self)?)?;
+    pub(super) fn frame(&self, sealed: Vec<u8>, tally: &mut Tally) -> Result<Vec<u8>, Diagnostic> {
         tally.add_envelope(&sealed)?;
         tally.add_block(self)?;
         let length = sealed.len() as u32;

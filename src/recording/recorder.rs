@@ -88,6 +88,13 @@ impl Recorder {
         self.write(&Block::End)
     }
 
+    /// Takes back the ticks from number `tick` on.
+    pub(crate) fn end_at(&mut self, tick: u64) -> Result<(), Diagnostic> {
+        self.flush()?;
+        self.first = tick.clamp(self.earliest, self.first);
+        self.write(&Block::ticks(self.first, Vec::new()))
+    }
+
     fn cut_at(&mut self, tick: u64) {
         self.first = self.first.min(tick);
         self.waiting.truncate((tick - self.first) as usize);
@@ -102,8 +109,9 @@ impl Recorder {
 
     /// A keyframe only speeds a seek and sharpens a report, so a state that cannot be saved does not end the recording.
     fn write_keyframe(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
-        match save_state(sim) {
-            Ok(state) => self.write(&Block::Keyframe { tick: sim.time.tick, state }),
+        let block = save_state(sim).map(|state| Block::Keyframe { tick: sim.time.tick, state });
+        match block.and_then(|block| Ok((block.seal()?, block))) {
+            Ok((sealed, block)) => self.append(&block, sealed),
             Err(problem) => {
                 sim.report_once(
                     problem.with_severity(tickstone_sim::Severity::Warning).note("the recording has no keyframes"),
@@ -120,7 +128,12 @@ impl Recorder {
     }
 
     fn write(&mut self, block: &Block) -> Result<(), Diagnostic> {
-        let bytes = block.to_bytes(&mut self.tally).map_err(|error| error.in_file(self.path.display()))?;
+        let sealed = block.seal().map_err(|error| error.in_file(self.path.display()))?;
+        self.append(block, sealed)
+    }
+
+    fn append(&mut self, block: &Block, sealed: Vec<u8>) -> Result<(), Diagnostic> {
+        let bytes = block.frame(sealed, &mut self.tally).map_err(|error| error.in_file(self.path.display()))?;
         self.file.write_all(&bytes).map_err(|error| unwritable(&self.path, &error))
     }
 }

@@ -112,7 +112,10 @@ impl SaveFile {
     }
 
     pub(crate) fn write(sim: &Sim, origin: &Origin, path: &Path) -> Result<(), Diagnostic> {
-        let saved = Value::map([("origin", Value::of(&origin.written_in(path))?), ("state", save_state(sim)?)]);
+        let state = save_state(sim)?;
+        // The way to the game's root starts from a folder that exists. A failure is reported by the write.
+        let _ = path.parent().map(std::fs::create_dir_all);
+        let saved = Value::map([("origin", Value::of(&origin.written_in(path))?), ("state", state)]);
         write_atomically(path, &Self::ENVELOPE.seal(&saved)?)
     }
 }

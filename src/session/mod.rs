@@ -190,11 +190,6 @@ impl Session {
         self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(&self.sim))
     }
 
-    #[doc(hidden)]
-    pub fn finish(&mut self) -> Result<(), Diagnostic> {
-        self.finish_recording()
-    }
-
     /// Keeps the past from now on, for [`seek`](Self::seek). It costs a hash a tick, and about 150 snapshots at most.
     pub fn keep_history(&mut self) -> Result<(), Diagnostic> {
         if self.timeline.is_none() {
@@ -249,9 +244,19 @@ impl Session {
     }
 
     /// Goes back to a snapshot of this session, as rollback does. The next steps replace what was recorded since.
+    ///
+    /// With a recording or a history, it must be of the present course of the game. One from before a
+    /// [`load`](Self::load), or from ticks that have been replaced, is not noticed, and a replay then diverges.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.sim.restore(snapshot);
         self.keep_present_in_history();
+    }
+
+    /// Takes the ticks from the present one on out of the recording.
+    pub(crate) fn drop_recorded_future(&mut self) {
+        if let Some(Err(problem)) = self.recorder.as_mut().map(|recorder| recorder.end_at(self.sim.time.tick)) {
+            self.sim.report(problem);
+        }
     }
 
     /// Begins the history anew if the game has been put outside it.

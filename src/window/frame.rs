@@ -227,12 +227,8 @@ impl<'a> Stage<'a> {
 fn load_view(session: &crate::Session) -> Option<LoadView> {
     if let Some(level) = session.opening_level() {
         let (progress, label) = (level.loader().progress(), level.loader().label().unwrap_or_default());
-        return Some(LoadView { scene: level.name().to_owned(), progress, label });
+        return Some(LoadView::new(level.name(), progress, &label));
     }
     let scene = session.sim().resource::<Scene>();
-    scene.destination().map(|name| LoadView {
-        scene: name.to_owned(),
-        progress: scene.progress,
-        label: scene.label.to_string(),
-    })
+    scene.destination().map(|name| LoadView::new(name, scene.progress, &scene.label))
 }

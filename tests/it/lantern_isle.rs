@@ -33,7 +33,7 @@ fn a_winning_recording_replays_to_the_same_hashes_in_a_new_process() {
     let (project, mut session) = (Project::new(), isle::game().start().unwrap());
     session.record(project.path("win.replay")).unwrap();
     bot::win(&mut session);
-    session.finish().unwrap();
+    session.finish_recording().unwrap();
     assert_eq!(session.take_output(), [], "the game warns");
 
     let dump = project.dump("replay win.replay");

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
-use tickstone::level::{Assembly, instantiate};
+use tickstone::level::Assembly;
 use tickstone::physics::{Collider, RigidBody, SimPhysics};
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
@@ -158,7 +158,7 @@ fn tick_with(sim: &mut Sim, &(kind, which, how): &Change) -> u64 {
     match (kind, pick(which)) {
         (0..3, _) | (_, None) => {
             let assembly = Assembly::new("thing.scene.json").at(cell.as_vec3() + Vec3::Y * 0.9);
-            instantiate(sim, &assembly).unwrap();
+            sim.instantiate(&assembly).unwrap();
         }
         (3, Some(it)) => sim.destroy(it),
         (4, Some(it)) => sim.world.insert_one(it, Luck(0.0)).unwrap(),

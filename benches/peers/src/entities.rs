@@ -19,7 +19,7 @@ const ROUNDS: usize = 300;
 
 #[derive(Clone, Copy, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(C)]
-pub struct Velocity(Vec3);
+pub struct Velocity(pub Vec3);
 
 /// As large as a `Transform`, which the engine always registers as plain data.
 #[derive(Clone, Copy, Serialize, Deserialize, Pod, Zeroable)]

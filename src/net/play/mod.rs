@@ -173,6 +173,7 @@ impl NetPlay {
             if self.session.wants_to_quit() {
                 self.settings.ticks = Some(done);
                 self.past.go_back(&mut self.session, done);
+                self.session.drop_recorded_future();
             }
         }
     }

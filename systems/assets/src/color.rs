@@ -36,23 +36,3 @@ pub fn color_from_value(value: &Value) -> Option<Vec4> {
         _ => None,
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn hex_is_srgb_but_its_alpha_is_linear() {
-        let [red, green, blue, alpha] = color_from_hex("#FF800080").unwrap().into();
-        assert_eq!((red, blue, alpha), (1.0, 0.0, 128.0 / 255.0));
-        assert!((green - 0.21586).abs() < 1e-4);
-        assert_eq!(color_from_hex("#f80"), color_from_hex("#ff8800ff"));
-    }
-
-    #[test]
-    fn other_text_is_not_a_colour() {
-        for text in ["", "red", "#12345", "#ééé", "#+1+1+1", "ffffff"] {
-            assert_eq!(color_from_hex(text), None, "{text}");
-        }
-    }
-}

@@ -32,6 +32,7 @@ impl ModelSource {
 
 /// The mesh that an entity shows.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct MeshRef {
     /// The model that holds it.
     pub source: ModelSource,

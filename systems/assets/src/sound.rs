@@ -30,13 +30,6 @@ pub struct Sound {
 }
 
 impl Sound {
-    /// A sound made of interleaved samples. `None` if `rate` or `channels` is 0, or the last frame is incomplete.
-    #[doc(hidden)]
-    pub fn new(rate: u32, channels: u16, samples: Vec<f32>) -> Option<Self> {
-        let fits = rate > 0 && channels > 0 && samples.len().is_multiple_of(channels.into());
-        fits.then_some(Self { rate, channels, samples })
-    }
-
     /// Decodes WAV or Ogg Vorbis.
     #[doc(hidden)]
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {

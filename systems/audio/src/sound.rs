@@ -12,6 +12,7 @@ const DISTANCES: RangeInclusive<f32> = 0.01..=1e6;
 /// A file, and how to play it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[must_use]
 pub struct Sound {
     /// A WAV or Ogg Vorbis file, relative to the game's root. If it is streamed, it may be a URL.
     pub file: Arc<str>,

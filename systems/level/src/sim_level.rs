@@ -84,7 +84,8 @@ pub trait SimLevel: Sealed {
     /// The entity that this one's CAMERA component follows or circles.
     fn camera_target(&self, camera: Entity) -> Option<Entity>;
 
-    /// Makes an ARC or FOLLOW camera keep to another entity, at the offset that it has now. `None` leaves it where it is.
+    /// Gives an ARC or FOLLOW camera another target, at the offset that it has now. `None` leaves it where it is.
+    /// An ARC camera goes on following it only with `trackTarget`.
     fn set_camera_target(&mut self, camera: Entity, target: Option<Entity>) -> Result<(), Diagnostic>;
 
     /// Lets the player steer a CAMERA component, or stops them: its `attachControl`.

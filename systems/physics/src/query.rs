@@ -185,7 +185,7 @@ impl<'a> ShapeQuery<'a> {
             // One stretch of the path at a time, so that only the blocks beside it are looked at.
             let bounds = shape.compute_aabb(&pose);
             let stretch = bounds.extents().max_element().max(2.0);
-            let reach = |first: Option<Hit>| first.map_or(max_distance.min(MAX_RAY_LENGTH), |hit| hit.distance);
+            let reach = |first: Option<Hit>| first.map_or(max_distance, |hit| hit.distance).min(MAX_RAY_LENGTH);
             let mut start = 0.0;
             while start < reach(first) {
                 let region =

@@ -105,7 +105,8 @@ pub trait SimPhysics: Sealed {
     /// The table of layers in force.
     fn collision_layers(&self) -> &CollisionLayers;
 
-    /// Replaces the table of layers, until the next level starts with its own.
+    /// Replaces the table of layers, until the next level starts with its own. With more than 32 it warns, and then
+    /// everything meets everything.
     fn set_collision_layers(&mut self, layers: CollisionLayers);
 
     /// Moves an entity's shapes, and its descendants' if the layer says so, to a layer. Its rows do not change.

@@ -52,6 +52,8 @@ pub struct Frame<'a> {
     pub(crate) lights: Lights,
     /// The share of the scene's pixels that the frame budget allows.
     pub(crate) pixel_share: f32,
+    /// Of the first view on the screen.
+    pub(crate) layer_mask: Option<u32>,
     pub(crate) poses: &'a Poses,
     pub(crate) items: Vec<Item>,
     /// The feature that is submitting now.
@@ -91,7 +93,9 @@ impl Frame<'_> {
         self.lines.extend([from, to].map(|end| LineEnd::new(end, color)));
     }
 
-    /// Offers an item for drawing. One that is not drawn, or whose bounds are not finite, is ignored.
+    /// Offers an item, which the calling feature will be asked to draw, so call it from
+    /// [`Feature::submit`](crate::Feature::submit) and not from a hook. One that is not drawn, or whose bounds are not
+    /// finite, is ignored.
     pub fn submit(&mut self, mut item: Item) {
         if item.drawing.drawn && item.bounds.size().is_finite() {
             item.feature = self.author;

@@ -1,6 +1,6 @@
 //! Where entities were a tick ago, so that frames between ticks move smoothly.
 
-use glam::{Affine3A, Mat4};
+use glam::{Affine3, Mat4};
 use hecs::Entity;
 use tickstone_level::Scene;
 use tickstone_sim::Sim;
@@ -21,7 +21,7 @@ pub(crate) struct Poses {
     previous: Record,
     latest: Record,
     /// Kept only for its memory.
-    matrices: Vec<(Entity, Affine3A)>,
+    matrices: Vec<(Entity, Affine3)>,
 }
 
 pub(crate) fn scene_generation(sim: &Sim) -> u64 {

@@ -218,6 +218,7 @@ impl Renderer {
             camera: Viewpoint::through(&Camera::default(), Mat4::IDENTITY, size),
             still,
             pixel_share,
+            layer_mask: None,
             lights: Lights::default(),
             poses,
             items: Vec::new(),

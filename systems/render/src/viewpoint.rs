@@ -97,7 +97,7 @@ mod tests {
     use super::*;
 
     fn right_angled() -> Viewpoint {
-        let camera = Camera { fov: std::f32::consts::FRAC_PI_2, clip_end: 50.0, ..Camera::default() };
+        let camera = Camera::default().with_fov(std::f32::consts::FRAC_PI_2).with_clip_end(50.0);
         let scaled = Mat4::from_translation(vec3(100.0, 0.0, 0.0)) * Mat4::from_scale(Vec3::splat(3.0));
         Viewpoint::through(&camera, scaled, UVec2::ONE)
     }

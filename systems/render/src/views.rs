@@ -24,7 +24,7 @@ pub enum ViewCamera {
     /// The active camera of the player at this machine: player 0, except in network play.
     Local,
     /// This player's active camera.
-    Player(usize),
+    Player(u8),
     /// The camera on or below the entity with this id or name. While there is none, the view is not drawn.
     Named(String),
     /// A camera that the simulation knows nothing of, at this world transform.
@@ -166,6 +166,9 @@ impl Views {
                     continue;
                 }
             };
+            if matches!(destination, Destination::Screen) {
+                frame.layer_mask.get_or_insert(camera.layer_mask);
+            }
             let rig = Viewpoint::through(&camera, pose, UVec2::new(area.width, area.height));
             let eyes = match &mut self.stereo {
                 Some(source) if slot.name == MAIN_VIEW && area.width > 1 => {
@@ -239,7 +242,7 @@ fn find_camera(choice: &ViewCamera, local_player: usize, frame: &Frame) -> Optio
     let (camera, pose) = match choice {
         // Without any camera there is still a background to draw.
         ViewCamera::Local => active_camera(sim, local_player).and_then(on).unwrap_or_default(),
-        ViewCamera::Player(player) => active_camera(sim, *player).and_then(on).unwrap_or_default(),
+        ViewCamera::Player(player) => active_camera(sim, usize::from(*player)).and_then(on).unwrap_or_default(),
         ViewCamera::Named(name) => on(lens_of(sim, sim.find(name)?)?)?,
         ViewCamera::Fixed(camera, pose) => (*camera, *pose),
     };

@@ -28,8 +28,8 @@ mod value;
 use tickstone_sim::Registry;
 
 pub use api::{
-    ActionName, Api, Binding, ComponentName, EntityName, Fault, FilePath, FunctionName, InputMapName, LayerName,
-    NativeFn, Outcome, Returns, ScriptName,
+    ActionName, Api, ComponentName, EntityName, Fault, FilePath, FunctionName, InputMapName, LayerName, NativeFn,
+    Outcome, Registered, Returns, ScriptName,
 };
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile, declared_fields};

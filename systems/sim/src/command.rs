@@ -6,6 +6,7 @@ use crate::{Diagnostic, InputChange, Sim, Value};
 
 /// One thing that reaches the simulation from outside. A game is its seed and each tick's commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Command {
     /// A player's action changed.
     Input(InputChange),

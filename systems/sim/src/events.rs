@@ -90,7 +90,7 @@ impl<T: State> State for Queue<T> {
 }
 
 impl Sim {
-    /// Emits an event. Every system sees it exactly once: later ones in this tick, this and earlier ones in the next.
+    /// Emits an event. Every system sees it once, unless a pause skips it: later ones in this tick, the rest in the next.
     ///
     /// # Panics
     /// If `T` was never registered as an event.

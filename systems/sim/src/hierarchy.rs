@@ -1,6 +1,6 @@
 //! Parents and children. World poses are worked out when asked for, so they are never stale and never snapshotted.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3, Vec3};
 use hecs::{Entity, EntityRef, ViewBorrow};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ type Link<'a> = (Option<&'a Transform>, Option<&'a Parent>);
 
 /// Out of line, so that the loop over entities with no parent stays tight.
 #[inline(never)]
-fn set_under(matrix: &mut Affine3A, parent: &Parent, transform: &Transform, links: &ViewBorrow<Link>) {
+fn set_under(matrix: &mut Affine3, parent: &Parent, transform: &Transform, links: &ViewBorrow<Link>) {
     let ancestors = std::iter::successors(links.get(parent.0), |&(_, parent)| links.get(parent?.0)).take(MAX_DEPTH);
     let outers = ancestors.map(|(outer, _)| outer.unwrap_or(&Transform::IDENTITY).matrix());
     *matrix = outers.fold(transform.matrix(), |inner, outer| outer * inner);
@@ -124,15 +124,15 @@ impl Sim {
     }
 
     /// The exact matrix from the entity's space to the world's.
-    pub fn world_matrix(&self, entity: Entity) -> Affine3A {
+    pub fn world_matrix(&self, entity: Entity) -> Affine3 {
         self.line_of(entity).map(|link| link.matrix()).reduce(|inner, outer| outer * inner).unwrap_or_default()
     }
 
     /// Replaces `matrices` by the [`world_matrix`](Self::world_matrix) of every entity that has a [`Transform`], in
     /// query order. It is many times faster than asking for each, and a large world is shared among threads.
-    pub fn world_matrices(&self, matrices: &mut Vec<(Entity, Affine3A)>) {
+    pub fn world_matrices(&self, matrices: &mut Vec<(Entity, Affine3)>) {
         let links = self.world.view::<Link>();
-        let blank = (Entity::DANGLING, Affine3A::ZERO);
+        let blank = (Entity::DANGLING, Affine3::ZERO);
         fill_from::<(Entity, &Transform, Option<&Parent>), _>(&self.world, matrices, blank, |slot, item| {
             slot.0 = item.0;
             match item {

@@ -96,8 +96,10 @@ impl Sim {
                 self.note_new_archetypes();
             }
         }
-        self.running = 0;
+        // After the last system, so that each sees in the next tick what a handler emits here.
+        self.running = registry.systems.len() as u32 + 1;
         self.remove_destroyed();
+        self.running = 0;
         self.world.flush();
         for slot in &mut self.resources.slots {
             if let Some(expire) = slot.expire {

@@ -219,7 +219,9 @@ impl Sim {
         }
         // With the ids above, this covers each live handle's generation without hashing it again.
         let mix = |sum: u64, entity: Entity| {
-            sum.wrapping_add(entity.to_bits().get().wrapping_mul(u64::from(entity.id()) | 1))
+            const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+            let spread = entity.to_bits().get().wrapping_mul(ODD);
+            sum.wrapping_add((spread ^ (spread >> 32)).wrapping_mul(ODD))
         };
         hasher.u64(self.world.query::<Entity>().iter().fold(0, mix));
         for entity in self.world.freelist() {

@@ -1,5 +1,5 @@
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Mat3, Quat, Vec3};
+use glam::{Affine3, Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// An entity's place, relative to its [`Parent`](crate::Parent) if it has one. Metres; Y is up and -Z is forward.
@@ -45,8 +45,8 @@ impl Transform {
 
     /// Scale, then rotation, then position, as a matrix.
     #[inline]
-    pub fn matrix(&self) -> Affine3A {
-        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+    pub fn matrix(&self) -> Affine3 {
+        Affine3::from_scale_rotation_translation(self.scale, self.rotation, self.position)
     }
 
     /// Where a point of its own space lies in its parent's.

@@ -5,7 +5,9 @@ use glam::{Vec3, Vec4};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use tickstone_assets::color_from_hex;
-use tickstone_sim::Diagnostic;
+use tickstone_sim::{Diagnostic, ValueError};
+
+use crate::limits::{MAX_LENGTH, within};
 
 /// Linear red, green and blue, and an opacity that is not multiplied in.
 ///
@@ -37,6 +39,11 @@ impl Color {
     pub const fn faded(mut self, factor: f32) -> Self {
         self.0[3] *= factor;
         self
+    }
+
+    /// Refuses a channel below 0, and NaN. Reading does not, since a save must load whatever a game set.
+    pub(crate) fn check(self, field: &str) -> Result<(), ValueError> {
+        self.0.into_iter().try_for_each(|channel| within(field, channel, 0.0..=MAX_LENGTH))
     }
 
     /// The colour `amount` of the way to `other`.
@@ -95,9 +102,6 @@ impl<'de> Visitor<'de> for ColorVisitor {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Color, A::Error> {
         let (mut color, mut count) = (Color::BLACK, 0);
         while let Some(channel) = items.next_element::<f32>()? {
-            if !(channel.is_finite() && channel >= 0.0) {
-                return Err(A::Error::custom(format!("a colour's channels are 0 or more, not {channel}")));
-            }
             *color.0.get_mut(count).ok_or_else(|| A::Error::invalid_length(count + 1, &self))? = channel;
             count += 1;
         }

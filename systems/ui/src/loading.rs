@@ -11,6 +11,7 @@ const FADE_SECONDS: f64 = 0.3;
 
 /// How a scene's load stands.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct LoadView {
     /// The path or name of the scene.
     pub scene: String,

@@ -84,7 +84,7 @@ pub(crate) fn named_files(row: &Row, fields: &[&str]) -> Vec<String> {
 }
 
 /// The path from the game's root of the file that a field names, if it names one.
-pub(crate) fn file_in(row: &Row, reference: &Option<String>) -> Option<Arc<str>> {
+pub(crate) fn file_in(row: &Row, reference: &Option<impl std::ops::Deref<Target = str>>) -> Option<Arc<str>> {
     let reference = reference.as_deref().filter(|reference| !reference.is_empty())?;
     let manifest = if row.folder().is_empty() { String::new() } else { format!("{}/_", row.folder()) };
     Some(path::join(&manifest, reference).into())

@@ -70,7 +70,8 @@ fn change(part: &mut Value, donors: &[Value], rng: &mut Rng) {
             index => items.push(items[index].clone()),
         },
         Value::Map(fields) if !fields.is_empty() && choice < 6 => {
-            fields.shift_remove_index(below(rng, fields.len()));
+            let key = fields.keys().nth(below(rng, fields.len())).unwrap().clone();
+            fields.remove(&key);
         }
         _ => *part = alike.cloned().unwrap_or_default(),
     }

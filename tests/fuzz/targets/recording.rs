@@ -44,7 +44,7 @@ fn seeds() -> [Vec<u8>; 2] {
             session.queue(Command::input(action, [1.0, 0.0]));
             session.run(2).unwrap();
         }
-        session.finish().unwrap();
+        session.finish_recording().unwrap();
 
         let file = std::fs::read(path).unwrap();
         let (mut rest, mut blocks) = (&file[ENVELOPE.magic.len()..], Vec::new());

@@ -13,8 +13,7 @@ pub(crate) const MAX_DOWNLOADS: usize = 4;
 #[derive(Clone, Debug, PartialEq)]
 pub struct DownloadOptions {
     pub(super) cache: bool,
-    #[doc(hidden)]
-    pub refresh: bool,
+    pub(super) refresh: bool,
     pub(super) timeout: Duration,
     pub(super) retries: u32,
     pub(super) max_bytes: u64,

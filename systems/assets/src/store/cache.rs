@@ -157,7 +157,10 @@ impl Assets {
     pub fn unload(&self, path: &str) -> bool {
         let named = lock(&self.shared.cache).names.remove(path);
         let path = named.as_ref().map_or_else(|| path::normalise(path), |named| named.0.as_str().into());
-        let removed = self.remove(|entry| entry.path == path);
+        // A writable image cannot be read again from its file, so only its own name unloads it.
+        let edited: Vec<String> =
+            lock(&self.shared.cache).names.values().filter_map(|named| named.1.writable_variant()).collect();
+        let removed = self.remove(|entry| entry.path == path && !edited.contains(&entry.variant));
         let found = !removed.is_empty();
         let files: BTreeSet<String> =
             removed.into_iter().flat_map(|entry| Some(entry.outcome.get()?.files.clone())).flatten().collect();

@@ -58,6 +58,10 @@ impl LoadOptions {
         Self { download, ..self }
     }
 
+    pub(super) fn writable_variant(&self) -> Option<String> {
+        self.writable.then(|| self.variant())
+    }
+
     /// The cache key for the options that change what is decoded.
     fn variant(&self) -> String {
         let Self { format, resize, texture, .. } = self;

@@ -110,3 +110,18 @@ fn a_font_gives_its_glyphs_and_half_a_font_is_refused() {
     assert!(font.face().glyph_index('A').is_some());
     assert_says(&assets.font("half.ttf").unwrap_err(), &["half.ttf", "cannot be used"]);
 }
+
+#[test]
+fn hex_is_srgb_but_its_alpha_is_linear() {
+    let [red, green, blue, alpha] = tickstone_assets::color_from_hex("#FF800080").unwrap().into();
+    assert_eq!((red, blue, alpha), (1.0, 0.0, 128.0 / 255.0));
+    assert!((green - 0.21586).abs() < 1e-4);
+    assert_eq!(tickstone_assets::color_from_hex("#f80"), tickstone_assets::color_from_hex("#ff8800ff"));
+}
+
+#[test]
+fn other_text_is_not_a_colour() {
+    for text in ["", "red", "#12345", "#ééé", "#+1+1+1", "ffffff"] {
+        assert_eq!(tickstone_assets::color_from_hex(text), None, "{text}");
+    }
+}

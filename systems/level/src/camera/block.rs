@@ -6,7 +6,8 @@ use hecs::Entity;
 use serde::Deserialize;
 use tickstone_sim::{Diagnostic, Row, Sim};
 
-use super::{Camera, Projection, lens_of};
+use super::{Camera, Projection};
+use crate::load::own_nodes;
 
 /// The priorities of a manifest's first camera and of its first marked one. A model's own cameras have 0.
 const FIRST: i32 = 1;
@@ -37,6 +38,7 @@ struct Block {
     player: Option<u8>,
 }
 
+#[doc(hidden)]
 impl From<&tickstone_assets::Camera> for Camera {
     fn from(camera: &tickstone_assets::Camera) -> Self {
         /// Stands in for an unlimited far plane, as a multiple of the near one.
@@ -57,7 +59,8 @@ impl From<&tickstone_assets::Camera> for Camera {
 /// Applies an entity's `camera` block to the lens at or below it, which is made if there is none.
 pub(crate) fn apply_camera(sim: &mut Sim, entity: Entity, mut row: Row) {
     let Some(block) = row.parse::<Block>(sim) else { return };
-    let holder = lens_of(sim, entity).unwrap_or(entity);
+    let holder = own_nodes(sim, entity).into_iter().find(|&node| sim.world.satisfies::<&Camera>(node));
+    let holder = holder.unwrap_or(entity);
     let before: Camera = sim.get(holder).unwrap_or_default();
     if block.kind == Some(Kind::Pano) {
         let warning = Diagnostic::warning("a panoramic camera is drawn as a perspective one");

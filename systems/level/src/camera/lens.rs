@@ -25,6 +25,7 @@ pub enum Projection {
 /// A view from this entity's world position, down its local -Z with +Y up. Its scale plays no part.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Camera {
     /// Perspective or orthographic.
     pub projection: Projection,

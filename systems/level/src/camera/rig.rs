@@ -87,13 +87,24 @@ pub fn camera_target(sim: &Sim, camera: Entity) -> Option<Entity> {
 }
 
 pub fn set_camera_target(sim: &mut Sim, camera: Entity, target: Option<Entity>) -> Result<(), Diagnostic> {
-    let position = target.map(|target| sim.world_position(target));
+    target.map_or(Ok(()), |target| check_target(sim, camera, target))?;
+    let position = target.filter(|&target| sim.is_alive(target)).map(|target| sim.world_position(target));
+    let position = position.filter(|position| position.is_finite());
     edit(sim, camera, |rig| {
         rig.target = target;
         if let (Motion::Arc { pivot, .. }, Some(position)) = (&mut rig.motion, position) {
             *pivot = position;
         }
     })
+}
+
+/// Such a camera would run away by its offset in every tick.
+pub(super) fn check_target(sim: &Sim, camera: Entity, target: Entity) -> Result<(), Diagnostic> {
+    if target == camera || sim.ancestors(target).any(|above| above == camera) {
+        let problem = Diagnostic::error("a camera cannot follow itself, or what it carries");
+        return Err(problem.help("name an entity that is not under the camera"));
+    }
+    Ok(())
 }
 
 pub fn set_camera_controlled(sim: &mut Sim, camera: Entity, controlled: bool) -> Result<(), Diagnostic> {

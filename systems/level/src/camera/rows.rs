@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Handler, Row, Sim, Transform};
+use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, Transform};
 
 use super::controls::{Controls, Keys};
 use super::lens_of;
 use super::motion::{Motion, Orbit, yaw_of};
-use super::rig::{Rig, bind_controls, place_lens};
+use super::rig::{Rig, bind_controls, check_target, place_lens};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -185,9 +185,9 @@ fn build(sim: &mut Sim, entity: Entity, row: &mut Row) {
     };
     let id = fields.target.as_deref().filter(|id| !id.is_empty());
     let mut target = id.and_then(|id| row.reference(sim, "target", id));
-    if target.take_if(|target| *target == entity || sim.ancestors(*target).any(|above| above == entity)).is_some() {
-        let warning = Diagnostic::warning("a camera cannot follow itself, or what it carries");
-        row.report(sim, "target", warning.help("name an entity that is not under the camera"));
+    if let Some(problem) = target.and_then(|target| check_target(sim, entity, target).err()) {
+        row.report(sim, "target", problem.with_severity(Severity::Warning));
+        target = None;
     }
     if let Some((field, value, wanted)) = fields.bad_number(target.is_some()) {
         let error = Diagnostic::error(format!("the camera's {field} is {value}"));

@@ -66,7 +66,7 @@ fn the_first_camera_is_active_unless_one_is_marked() {
 fn a_block_overwrites_only_the_fields_that_it_has_of_a_lens_below() {
     let mut sim = game();
     let camera = sim.spawn("camera", (Transform::IDENTITY,));
-    let lens = sim.world.spawn((Transform::IDENTITY, Camera { clip_end: 77.0, ..Camera::default() }));
+    let lens = sim.spawn("", (Transform::IDENTITY, Camera { clip_end: 77.0, ..Camera::default() }));
     sim.set_parent(lens, Some(camera)).unwrap();
     apply_camera(&mut sim, camera, row(r#"{"type": "ortho", "orthoScale": 6, "fov": 0}"#));
     let found: Camera = sim.get(lens).unwrap();

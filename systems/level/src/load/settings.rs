@@ -62,12 +62,11 @@ pub(super) fn set_scene(sim: &mut Sim, plan: &Plan) {
         let mut known = FOREIGN_FIELDS.into_iter().chain(sim.registry().row_types());
         known.any(|known| known.eq_ignore_ascii_case(&field.replace('_', "")) || known.eq_ignore_ascii_case(field))
     };
-    let fields =
-        scene.data().as_map().into_iter().flatten().filter(|(field, value)| !value.is_null() && !is_foreign(field));
+    let fields = scene.data().as_map().into_iter().flatten().filter(|(_, value)| !value.is_null());
     let defaults = Value::of(&SceneSettings::default()).unwrap_or_default();
     let (own, unknown): (Vec<_>, Vec<_>) = fields.partition(|(field, _)| defaults.get(field).is_some());
     // Reading them as settings would warn too, but could not suggest a foreign field.
-    for (field, _) in unknown {
+    for (field, _) in unknown.into_iter().filter(|(field, _)| !is_foreign(field)) {
         let known = defaults.as_map().into_iter().flat_map(Map::keys).map(|own| &**own).chain(FOREIGN_FIELDS);
         let problem = Diagnostic::warning(format!("unknown field \"{field}\""));
         scene.report(sim, ValuePath::default().then(&**field), problem.help(suggestion(field, "fields", known)));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hecs::{Entity, EntityBuilder};
-use tickstone_assets::{MeshRef, Model, ModelSource, OwnedMeshes};
+use tickstone_assets::{MeshRef, Model, OwnedMeshes};
 use tickstone_sim::{Identity, Sim};
 
 use super::lights;
@@ -85,7 +85,7 @@ fn add_components(builder: &mut EntityBuilder, part: &Part, plan: &Plan, role: R
     let (Some(index), Some((file, model))) = (part.node, &plan.model) else { return };
     let node = &model.nodes[index];
     if let Some(mesh) = node.mesh {
-        builder.add(MeshRef { source: ModelSource::File(file.clone()), mesh: mesh as u32, node: Some(index as u32) });
+        builder.add(MeshRef::file(file.clone(), mesh as u32).with_node(index as u32));
     }
     if !node.weights.is_empty() {
         builder.add(MorphWeights { weights: node.weights.clone() });

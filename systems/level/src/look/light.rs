@@ -27,6 +27,7 @@ pub enum LightKind {
 /// A lamp at this entity's world transform. It is dark while [`is_visible`](crate::SimLevel::is_visible) is false.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Light {
     /// Point, sun or spot.
     pub kind: LightKind,
@@ -127,6 +128,7 @@ impl LightKind {
 /// How a shadow's edge is smoothed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum ShadowFilter {
     /// Percentage-closer filtering.
     #[default]
@@ -144,6 +146,7 @@ pub enum ShadowFilter {
 /// The shadow map of one lamp.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ShadowSettings {
     /// Texels along a side; 0 means 1024.
     pub map_size: u32,

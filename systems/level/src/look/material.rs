@@ -7,6 +7,7 @@ use tickstone_sim::Value;
 /// Replaces factors in every material of this entity's own mesh. Textures stay, and so does whatever is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Surface {
     /// Linear base colour. An alpha below 1 makes the mesh translucent.
     #[serde(deserialize_with = "super::color")]

@@ -21,7 +21,10 @@ pub struct Skeleton {
 /// The weight of each morph target of this entity's mesh.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct MorphWeights {
     /// In the mesh's order of targets.
     pub weights: Vec<f32>,
 }
+
+super::with_fields!(MorphWeights { with_weights(weights: Vec<f32>) });

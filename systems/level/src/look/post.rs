@@ -7,6 +7,7 @@ use super::{ColorCurves, Quality};
 /// The curve that maps light to the display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
 pub enum ToneMapping {
     /// A plain exponential curve.
     Standard,
@@ -20,6 +21,7 @@ pub enum ToneMapping {
 /// A scene's effects, as authored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct PostProcessing {
     /// Accepted for the exporter's sake: each effect has its own switch.
     #[doc(hidden)]
@@ -264,6 +266,7 @@ impl Default for Vignette {
 /// A colour look-up table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct ColorGrading {
     /// Whether the effect is applied.
     pub enabled: bool,

@@ -58,6 +58,7 @@ impl Default for SceneSettings {
 /// Image-based light and the skybox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Environment {
     /// An HDR or panorama image.
     pub file: Option<String>,
@@ -99,6 +100,7 @@ impl Default for Environment {
 /// How fog thickens with distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[non_exhaustive]
 pub enum FogMode {
     /// From none at `start` to full at `end`.
     Linear,
@@ -112,6 +114,7 @@ pub enum FogMode {
 /// Fades surfaces to a colour with distance.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Fog {
     /// How it thickens.
     pub mode: FogMode,
@@ -143,6 +146,7 @@ impl Default for Fog {
 /// A sky computed from the sun's direction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Atmosphere {
     /// The id of the entity whose lamp is the sun (see [`lamp_of`](crate::SimLevel::lamp_of)); `None` takes the first sun.
     pub sun_light_id: Option<String>,

@@ -33,6 +33,7 @@ pub fn set_visible(world: &mut World, entity: Entity, visible: bool) {
 /// Nothing here is inherited while the game runs: loading has already written each descendant's own value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Drawing {
     /// False for the mesh of an invisible collider, or one that only stands in as a level of detail.
     pub drawn: bool,

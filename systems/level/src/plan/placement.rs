@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use tickstone_sim::Transform;
 
 /// What is left out stays as it was.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "Written")]
 pub(crate) struct Placement(Written);
 

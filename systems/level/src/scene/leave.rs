@@ -54,7 +54,10 @@ pub(super) fn files_in_use(sim: &Sim) -> BTreeSet<String> {
     }
     let settings = sim.resource::<SceneSettings>();
     let textures = settings.materials.iter().flat_map(|material| &material.textures).map(|texture| &texture.file);
-    files.extend(settings.environment.iter().map(|environment| &environment.file).chain(textures).flatten().cloned());
+    let materials = settings.materials.iter().map(|material| &material.file);
+    let grading = settings.post_processing.iter().map(|post| &post.color_grading.file);
+    let sky = settings.environment.iter().map(|environment| &environment.file);
+    files.extend(sky.chain(grading).chain(materials).chain(textures).flatten().cloned());
     files
 }
 

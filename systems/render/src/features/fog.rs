@@ -23,7 +23,7 @@ impl Feature for Fog {
         let mode = match fog.mode {
             FogMode::Linear => 0,
             FogMode::Exp => 1,
-            FogMode::Exp2 => 2,
+            _ => 2,
         };
         pass.publish_define("FOG_MODE", mode);
         pass.publish("u_fog_color", fog.color);

@@ -6,7 +6,6 @@ use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::buffer_texture::BufferTextureType;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex};
-use tickstone_level::Drawing;
 use tickstone_ui::{Blend, Effect, Sprite, Ui};
 
 use crate::gpu::Table;
@@ -83,7 +82,7 @@ impl Feature for Particles {
             buffer.invalidate();
             buffer.slice(..count).into_iter().for_each(|slice| slice.write(bytemuck::cast_slice(&self.sprites)));
 
-            let drawing = Drawing { cast_shadows: false, ..drawing };
+            let drawing = drawing.with_cast_shadows(false);
             let (shader, uniforms) = look(frame, &self.shader, system.effect())?;
             let keys = add_curves(&mut self.curves, system.effect());
             let uniforms = uniforms.with("u_to_world", system.to_world()).with("u_keys", keys);

@@ -15,6 +15,8 @@ use crate::{Feature, Frame, Graph, Item, Pass, Result, Stage, UniformSet, Viewpo
 
 /// The largest side of a probe under simple shading.
 const SIMPLE_SIDE: u32 = 64;
+/// Of one face of every probe together: 1 GiB, if all are filtered.
+const MAX_TEXELS: u32 = 1 << 23;
 
 /// Where a probe's reflections are used.
 pub(crate) struct ProbeVolume {
@@ -65,13 +67,19 @@ impl Feature for Probes {
         if std::mem::replace(&mut self.scene, frame.scene_generation) != frame.scene_generation {
             earlier.clear();
         }
-        let world = &frame.sim.world;
+        let (world, mut room) = (&frame.sim.world, MAX_TEXELS);
         for (entity, probe) in world.query::<(Entity, &ReflectionProbe)>().iter() {
             if !is_visible(world, entity) {
                 continue;
             }
             let largest = if frame.settings.simple_shading { SIMPLE_SIDE } else { 2048 };
             let side = probe.cube_size.clamp(16, largest).next_power_of_two();
+            let Some(left) = room.checked_sub(side * side) else {
+                let problem = tickstone_sim::Diagnostic::warning("there are too many reflection probes to draw");
+                frame.gpu.warn(problem.help("give them a smaller \"cubeSize\""));
+                continue;
+            };
+            room = left;
             let filtered = probe.generate_mip_maps && probe.real_time_filtering;
             let fits = |old: &Captured| old.sharp.side() == side && old.blurred.is_some() == filtered;
             let mut captured = match earlier.remove(&entity).filter(fits) {
@@ -123,7 +131,7 @@ impl Feature for Probes {
 }
 
 fn capture(frame: &Frame, probe: &ReflectionProbe, pose: Mat4, cube: &CubeMap) -> ViewJob {
-    let camera = Camera { fov: FRAC_PI_2, clip_start: 0.05, clip_end: frame.camera.far.max(1.0), ..Camera::default() };
+    let camera = Camera::default().with_fov(FRAC_PI_2).with_clip_start(0.05).with_clip_end(frame.camera.far.max(1.0));
     let eyes = FACES.map(|(face, axes)| {
         let looking = Mat4::from_mat3(Mat3::from_cols(axes.x_axis, axes.y_axis, -axes.z_axis));
         let eye = Viewpoint::through(&camera, Mat4 { w_axis: pose.w_axis, ..looking }, UVec2::ONE);

@@ -237,9 +237,9 @@ fn filter(frame: &Frame, shadow: &ShadowSettings) -> (i32, f32) {
     match shadow.filter {
         ShadowFilter::None => (0, 0.0),
         _ if frame.settings.simple_shading => (0, 0.0),
-        ShadowFilter::Pcf => (1, 0.5),
         ShadowFilter::Poisson => (2, 0.8),
         ShadowFilter::BlurEsm => (3, 1.0),
         ShadowFilter::Pcss => (PCSS, 1.0),
+        _ => (1, 0.5),
     }
 }

@@ -183,7 +183,7 @@ mod tests {
     }
 
     fn check_against_every_lamp(projection: Projection, capacity: usize) -> (Clusters, f32) {
-        let camera = Camera { projection, fov: 1.2, ortho_scale: 50.0, ..Camera::default() };
+        let camera = Camera::default().with_projection(projection).with_fov(1.2).with_ortho_scale(50.0);
         let eye = Viewpoint::through(&camera, Mat4::from_rotation_y(0.4), PIXELS);
         let lamp = |index| Sphere { center: scattered(index) * 30.0, radius: 1.0 + (index % 7) as f32 };
         let lamps: Vec<_> = (0..600).map(lamp).collect();

@@ -12,7 +12,7 @@ use crate::studio::*;
 fn outdoors(degrees: f32) -> (Studio, Entity) {
     let mut studio = Studio::facing();
     studio.edit(studio.camera, |camera: &mut Camera| camera.fov = 1.6);
-    studio.scene().atmosphere = Some(Atmosphere { ground_albedo: WHITE * 0.2, ..Atmosphere::default() });
+    studio.scene().atmosphere = Some(Atmosphere::default().with_ground_albedo(WHITE * 0.2));
     studio.matte(Shape::Sphere, sized(vec3(3.0, -2.0, 0.0), Vec3::splat(3.0)), WHITE * 0.5);
     let sun = studio.light(Vec3::Y, Light::sun(1.0));
     raise(&mut studio, sun, degrees);
@@ -49,7 +49,7 @@ fn the_sun_has_strength_pi_unless_told_otherwise_and_the_sky_lights_what_it_cann
     assert!(side.z > 0.05 && side.z > side.x, "{side}");
 
     // An environment takes over the lighting, and the atmosphere still takes the place of its skybox.
-    studio.scene().environment = Some(Environment { intensity: 0.0, ..Environment::default() });
+    studio.scene().environment = Some(Environment::default().with_intensity(0.0));
     let direct = studio.picture();
     assert_near(top(&direct), WHITE * 0.48, 0.05);
     assert_eq!(direct.pixel(20, 5), lit.pixel(20, 5));

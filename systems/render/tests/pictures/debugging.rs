@@ -52,7 +52,7 @@ fn the_shadow_summary_names_the_outlier_unless_the_level_forbids_debugging() {
     studio.light(Vec3::ONE, Light::sun(3.0));
     studio.matte(Shape::Box, sized(Vec3::Y * -2.0, vec3(900.0, 1.0, 900.0)), WHITE);
     let rug = studio.matte(Shape::Box, at(Vec3::ZERO), RED);
-    studio.add(rug, Drawing { cast_shadows: false, ..Drawing::default() });
+    studio.add(rug, Drawing::default().with_cast_shadows(false));
     studio.picture();
     assert_eq!(
         studio.renderer.shadow_summary().unwrap().to_string(),
@@ -69,7 +69,7 @@ fn the_shadow_summary_names_the_outlier_unless_the_level_forbids_debugging() {
 fn the_heat_map_is_dark_with_no_lamps_blue_with_one_and_red_with_many() {
     let mut studio = Studio::over_floor();
     for x in [-4.0].into_iter().chain([4.0; 70]) {
-        studio.light(vec3(x, 0.5, 0.0), Light { range: 1.5, ..Light::point(WHITE, 0.01) });
+        studio.light(vec3(x, 0.5, 0.0), Light::point(WHITE, 0.01).with_range(1.5));
     }
     studio.renderer.settings.cluster_heat_map = true;
     let picture = studio.picture();

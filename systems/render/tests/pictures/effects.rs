@@ -67,7 +67,7 @@ fn bloom_adds_its_intensity_times_the_bright_light() {
 fn glow_surrounds_emission_alone_and_not_through_a_wall() {
     let mut studio = Studio::facing();
     for x in [-2.0, 2.0] {
-        let surface = Surface { emissive: Some(GREEN * 0.6), ..Surface::default() };
+        let surface = Surface::default().with_emissive(GREEN * 0.6);
         studio.shape(Shape::Box, sized(Vec3::X * x, vec3(0.8, 0.8, 0.001)), surface);
     }
     square(&mut studio, Vec3::ZERO, RED * 5.0);
@@ -190,7 +190,7 @@ fn each_kind_of_colour_table_can_swap_red_and_blue_and_a_broken_one_warns() {
     studio.write("swap.3dl", format!("0 1023\n{by_blue}").into_bytes());
     studio.write("swap.png", png(16, 4, |x, y| [x as u8 / 4 * 85, y as u8 * 85, x as u8 % 4 * 85, 255]));
     for file in ["swap.CUBE", "swap.3dl", "swap.png"] {
-        studio.effects().color_grading = ColorGrading { enabled: true, file: Some(file.into()) };
+        studio.effects().color_grading = ColorGrading::default().with_enabled(true).with_file(file.into());
         assert_near(studio.picture().middle(), vec3(0.05, 0.2, 0.6), 0.01);
     }
     studio.write("swap.png", png(5, 4, |_, _| [0; 4]));

@@ -9,7 +9,7 @@ use tickstone_sim::Rng;
 use crate::studio::*;
 
 fn lamp(color: Vec3, watts: f32, range: f32) -> Light {
-    Light { range, ..Light::point(color, watts) }
+    Light::point(color, watts).with_range(range)
 }
 
 /// Checks that clustering changes nothing, in a picture that has light in it and is not burnt out.
@@ -47,7 +47,7 @@ fn a_lamp_has_blenders_strength_and_the_inverse_square() {
 #[ignore = "needs OpenGL"]
 fn a_spot_lights_only_its_cone() {
     let mut studio = Studio::over_floor();
-    studio.light(Vec3::Y * 3.0, Light { kind: LightKind::Spot, spot_size: PI / 2.0, ..lamp(WHITE, 200.0, 20.0) });
+    studio.light(Vec3::Y * 3.0, lamp(WHITE, 200.0, 20.0).with_kind(LightKind::Spot).with_spot_size(PI / 2.0));
     let picture = studio.picture();
     assert!(picture.at(2.2, 0.0, 0.0).x > 0.1);
     assert_eq!(picture.at(3.2, 0.0, 0.0), Vec3::ZERO);
@@ -92,7 +92,7 @@ fn wide_spots_and_lamps_around_the_camera_cluster_right_in_both_projections_at_a
         let position = vec3(rng.range(-9.0..9.0), rng.range(0.3..3.0), rng.range(-8.0..10.0));
         let light = lamp(vec3(rng.float(), rng.float(), rng.float()), 25.0, rng.range(1.0..7.0));
         let kind = if index % 2 == 0 { LightKind::Spot } else { LightKind::Point };
-        studio.light(position, Light { kind, spot_size: rng.range(0.2..PI), cluster: index % 40 != 1, ..light });
+        studio.light(position, light.with_kind(kind).with_spot_size(rng.range(0.2..PI)).with_cluster(index % 40 != 1));
     }
     studio.light(vec3(0.0, 1.5, 6.0), lamp(WHITE, 20.0, 8.0));
     assert_clustered_like_all(&mut studio);

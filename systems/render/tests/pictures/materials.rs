@@ -61,7 +61,7 @@ fn a_normal_map_turns_the_surface_towards_a_light_in_a_mirror_too() {
     studio.write("map.png", png(1, 16, |_, y| if y < 8 { [128, 218, 218, 255] } else { [218, 128, 218, 255] }));
     let card = Card::with(paper(json!({"normalTexture": {"index": 0}}))).spawn(&mut studio);
     for (from, color) in [(vec3(0.0, 1.0, 1.0), RED), (vec3(1.0, 0.0, 1.0), GREEN)] {
-        studio.light(from, Light { color, cast_shadows: false, ..Light::sun(PI) });
+        studio.light(from, Light::sun(PI).with_color(color).with_cast_shadows(false));
     }
     let picture = studio.picture();
     assert_near(picture.at(0.0, 0.5, 0.0), vec3(1.0, 0.5, 0.0), 0.05);
@@ -77,7 +77,7 @@ fn a_normal_map_turns_the_surface_towards_a_light_in_a_mirror_too() {
 fn only_a_double_sided_card_shows_its_back_and_that_is_lit() {
     for (double_sided, scale, expected) in [(false, 1.0, 0.0), (true, 1.0, 0.97), (true, -1.0, 0.97)] {
         let mut studio = Studio::facing();
-        studio.light(Vec3::Z, Light { cast_shadows: false, ..Light::sun(PI) });
+        studio.light(Vec3::Z, Light::sun(PI).with_cast_shadows(false));
         let card = Card::with(paper(json!({"doubleSided": double_sided}))).spawn(&mut studio);
         studio.edit(card, |card: &mut Transform| (card.rotation, card.scale.x) = (Quat::from_rotation_y(PI), scale));
         assert_near(studio.picture().middle(), WHITE * expected, 0.03);
@@ -120,7 +120,7 @@ fn a_material_file_takes_the_manifests_inputs_textures_and_gradients() {
 fn a_material_file_is_lit_shadowed_and_fogged_like_any_other() {
     let mut studio = card_in_ambient(png(1, 1, |_, _| [255; 4]), json!({"baseColorFactor": [0.8, 0.2, 0.1, 1]}));
     studio.scene().ambient_color = WHITE * 0.1;
-    studio.scene().fog = Some(Fog { mode: FogMode::Exp, density: 0.05, ..Fog::default() });
+    studio.scene().fog = Some(Fog::default().with_mode(FogMode::Exp).with_density(0.05));
     studio.light(Vec3::ONE, Light::sun(2.0));
     studio.matte(Shape::Sphere, sized(Vec3::ONE, Vec3::splat(0.6)), WHITE);
     let plain = studio.picture();

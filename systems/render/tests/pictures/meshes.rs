@@ -33,7 +33,7 @@ fn like_meshes_are_one_draw_call_whatever_their_colours_and_unseen_ones_are_cull
 #[ignore = "needs OpenGL"]
 fn a_mirrored_mesh_is_solid_and_lit_from_the_same_side() {
     let mut studio = Studio::facing();
-    studio.light(vec3(1.0, 0.5, 1.0), Light { cast_shadows: false, ..Light::sun(3.0) });
+    studio.light(vec3(1.0, 0.5, 1.0), Light::sun(3.0).with_cast_shadows(false));
     let ball = studio.matte(Shape::Sphere, sized(Vec3::ZERO, Vec3::splat(3.0)), WHITE);
     let plain = studio.picture();
     studio.edit(ball, |transform: &mut Transform| transform.scale.x *= -1.0);
@@ -49,7 +49,7 @@ fn a_mirrored_mesh_is_solid_and_lit_from_the_same_side() {
 fn translucent_things_blend_far_ones_first() {
     let mut studio = Studio::facing();
     for (z, color) in [(2.0, RED), (-2.0, BLUE), (0.0, GREEN)] {
-        let surface = Surface { color: Some(color.extend(0.5)), unlit: Some(true), ..Surface::default() };
+        let surface = Surface::default().with_color(color.extend(0.5)).with_unlit(true);
         studio.shape(Shape::Box, at(Vec3::Z * z), surface);
     }
     assert_near(studio.picture().middle(), vec3(0.5, 0.25, 0.125), 0.01);
@@ -73,7 +73,7 @@ fn a_higher_rendering_group_shows_through_a_wall() {
     studio.unlit_box(at(Vec3::Z), RED);
     let behind = studio.unlit_box(at(-Vec3::Z), GREEN);
     assert_eq!(studio.picture().middle(), RED);
-    studio.add(behind, Drawing { group: 2, ..Drawing::default() });
+    studio.add(behind, Drawing::default().with_group(2));
     assert_eq!(studio.picture().middle(), GREEN);
 }
 
@@ -82,7 +82,7 @@ fn a_higher_rendering_group_shows_through_a_wall() {
 fn a_mesh_is_drawn_only_by_cameras_that_share_a_layer() {
     let mut studio = Studio::facing();
     let cube = studio.unlit_box(at(Vec3::ZERO), RED);
-    studio.add(cube, Drawing { layer_mask: 0x8000_0000, ..Drawing::default() });
+    studio.add(cube, Drawing::default().with_layer_mask(0x8000_0000));
     assert_eq!(studio.picture().middle(), Vec3::ZERO);
     studio.edit(studio.camera, |camera: &mut Camera| camera.layer_mask |= 0x8000_0000);
     assert_eq!(studio.picture().middle(), RED);
@@ -93,7 +93,7 @@ fn a_mesh_is_drawn_only_by_cameras_that_share_a_layer() {
 fn levels_of_detail_take_over_by_distance() {
     let mut studio = Studio::facing();
     let (near, far) = (studio.unlit_box(at(Vec3::ZERO), RED), studio.unlit_box(at(Vec3::X * 100.0), GREEN));
-    studio.add(far, Drawing { drawn: false, ..Drawing::default() });
+    studio.add(far, Drawing::default().with_drawn(false));
     let levels = vec![LodLevel { distance: 10.0, meshes: vec![far] }, LodLevel { distance: 20.0, meshes: vec![] }];
     studio.add(near, Lod { levels });
     for (distance, color) in [(9.9, RED), (10.1, GREEN), (20.1, Vec3::ZERO)] {
@@ -122,7 +122,7 @@ fn a_morph_weight_moves_the_mesh_and_its_bounds() {
     let mut studio = Studio::facing();
     let card = Card::with(glowing()).spawn(&mut studio);
     studio.edit(card, |transform: &mut Transform| transform.position.x = -20.0);
-    studio.add(card, MorphWeights { weights: vec![10.5] });
+    studio.add(card, MorphWeights::default().with_weights(vec![10.5]));
     let picture = studio.picture();
     assert_eq!([-0.1, 0.1, 1.9, 2.1].map(|x| picture.at(x, 0.0, 0.0).y), [0.0, 1.0, 1.0, 0.0]);
 }

@@ -68,7 +68,7 @@ fn a_caster_that_the_camera_cannot_see_still_casts() {
 #[ignore = "needs OpenGL"]
 fn a_receive_only_mesh_and_an_outsized_one_cast_nothing() {
     let (mut studio, slab, _) = slab_under_a_sun();
-    studio.add(slab, Drawing { cast_shadows: false, ..Drawing::default() });
+    studio.add(slab, Drawing::default().with_cast_shadows(false));
     assert_near(studio.picture().middle(), WHITE * SUNLIT, 0.03);
     let roof = studio.matte(Shape::Box, sized(Vec3::Y * 30.0, vec3(400.0, 1.0, 400.0)), RED);
     assert_near(studio.picture().middle(), Vec3::ZERO, 0.01);
@@ -113,11 +113,8 @@ fn cascades_shadow_near_and_far_alike() {
 fn a_point_lamp_casts_on_every_side_and_a_spot_within_its_cone() {
     let mut studio = Studio::over_floor();
     let light =
-        Light { cast_shadows: true, range: 20.0, spot_size: 2.1, spot_blend: 0.0, ..Light::point(WHITE, 300.0) };
-    let lamp = studio.light(
-        Vec3::Y * 3.0,
-        Light { shadow: tickstone_level::ShadowSettings { map_size: 256, ..light.shadow }, ..light },
-    );
+        Light::point(WHITE, 300.0).with_cast_shadows(true).with_range(20.0).with_spot_size(2.1).with_spot_blend(0.0);
+    let lamp = studio.light(Vec3::Y * 3.0, light.with_shadow(light.shadow.with_map_size(256)));
     let sides = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)];
     for (x, z) in sides {
         studio.matte(Shape::Sphere, sized(vec3(x * 1.2, 2.1, z * 1.2), Vec3::splat(0.4)), RED);
@@ -140,7 +137,7 @@ fn a_point_lamp_casts_on_every_side_and_a_spot_within_its_cone() {
 fn two_suns_cast_their_own_shadows() {
     let (mut studio, _, sun) = slab_under_a_sun();
     studio.edit(sun, |light: &mut Light| light.color = GREEN);
-    studio.light(vec3(-1.0, 1.0, 0.0), Light { color: BLUE, ..Light::sun(PI) });
+    studio.light(vec3(-1.0, 1.0, 0.0), Light::sun(PI).with_color(BLUE));
     let picture = studio.picture();
     assert_near(picture.middle(), BLUE * SUNLIT, 0.03);
     assert_near(picture.at(4.0, 0.0, 0.0), GREEN * SUNLIT, 0.03);

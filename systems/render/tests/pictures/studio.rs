@@ -51,8 +51,7 @@ impl Studio {
         gl.share_with(renderer.gpu());
         let mut studio = Self { sim, renderer, assets, camera, size: UVec2::new(160, 120), files, gl };
         studio.scene().clear_color = glam::Vec4::W;
-        studio.scene().post_processing =
-            Some(PostProcessing { tone_mapping: false, fxaa: false, ..Default::default() });
+        studio.scene().post_processing = Some(PostProcessing::default().with_tone_mapping(false).with_fxaa(false));
         studio
     }
 
@@ -87,28 +86,20 @@ impl Studio {
     }
 
     pub fn matte(&mut self, shape: Shape, transform: Transform, color: Vec3) -> Entity {
-        self.shape(
-            shape,
-            transform,
-            Surface { color: Some(color.extend(1.0)), roughness: Some(1.0), ..Surface::default() },
-        )
+        self.shape(shape, transform, Surface::default().with_color(color.extend(1.0)).with_roughness(1.0))
     }
 
     pub fn mirror_ball(&mut self, transform: Transform) -> Entity {
-        let color = Some(glam::Vec4::ONE);
+        let color = glam::Vec4::ONE;
         self.shape(
             Shape::Sphere,
             transform,
-            Surface { color, metallic: Some(1.0), roughness: Some(0.0), ..Surface::default() },
+            Surface::default().with_color(color).with_metallic(1.0).with_roughness(0.0),
         )
     }
 
     pub fn unlit_box(&mut self, transform: Transform, color: Vec3) -> Entity {
-        self.shape(
-            Shape::Box,
-            transform,
-            Surface { color: Some(color.extend(1.0)), unlit: Some(true), ..Surface::default() },
-        )
+        self.shape(Shape::Box, transform, Surface::default().with_color(color.extend(1.0)).with_unlit(true))
     }
 
     /// A light at `position` that points at the origin.

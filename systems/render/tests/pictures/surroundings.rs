@@ -14,7 +14,7 @@ use crate::studio::*;
 fn under_panorama(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Studio {
     let mut studio = Studio::facing();
     studio.write("sky.png", png(64, 32, pixel));
-    studio.scene().environment = Some(Environment { file: Some("sky.png".into()), ..Environment::default() });
+    studio.scene().environment = Some(Environment::default().with_file("sky.png".into()));
     studio
 }
 
@@ -51,7 +51,8 @@ fn each_fog_mode_follows_its_formula() {
         (FogMode::Exp2, |metres| (-(0.05 * metres).powi(2)).exp()),
     ];
     for (mode, clearness) in modes {
-        studio.scene().fog = Some(Fog { mode, color: BLUE, density: 0.05, start: 2.0, end: 30.0 });
+        studio.scene().fog =
+            Some(Fog::default().with_mode(mode).with_color(BLUE).with_density(0.05).with_start(2.0).with_end(30.0));
         for metres in [5.0, 20.0] {
             studio.edit(cube, |transform: &mut Transform| transform.position.z = 4.5 - metres);
             assert_near(studio.picture().middle(), BLUE.lerp(RED, clearness(metres)), 0.01);
@@ -103,7 +104,7 @@ fn the_skybox_shows_the_panoramas_middle_and_a_mirror_shows_what_is_behind() {
 #[ignore = "needs OpenGL"]
 fn the_skybox_can_be_fogged_or_left_out() {
     let mut studio = under_panorama(|_, _| [255, 0, 0, 255]);
-    studio.scene().fog = Some(Fog { color: BLUE, ..Fog::default() });
+    studio.scene().fog = Some(Fog::default().with_color(BLUE));
     assert_near(studio.picture().middle(), BLUE, 0.01);
     studio.scene().environment.as_mut().unwrap().skybox_ignore_fog = true;
     assert_eq!(studio.picture().middle(), RED);
@@ -115,7 +116,7 @@ fn the_skybox_can_be_fogged_or_left_out() {
 #[ignore = "needs OpenGL"]
 fn a_missing_environment_warns_and_the_built_in_sky_stands_in() {
     let mut studio = Studio::facing();
-    studio.scene().environment = Some(Environment { file: Some("lost.hdr".into()), ..Environment::default() });
+    studio.scene().environment = Some(Environment::default().with_file("lost.hdr".into()));
     let (picture, warnings) = studio.picture_at(1.0);
     assert!(warnings[0].to_string().contains("lost.hdr"));
     let (sky, ground) = (picture.pixel(80, 0), picture.pixel(80, 119));
@@ -168,7 +169,7 @@ fn tone_curves_keep_bright_light_apart_where_none_would_clip() {
         studio.unlit_box(at(Vec3::X * x), WHITE * light);
     }
     let curve =
-        |tone_mapping_type| Some(PostProcessing { tone_mapping_type, fxaa: false, ..PostProcessing::default() });
+        |tone_mapping_type| Some(PostProcessing::default().with_tone_mapping_type(tone_mapping_type).with_fxaa(false));
     for post in [None, curve(ToneMapping::Standard), curve(ToneMapping::Aces), curve(ToneMapping::KhrPbrNeutral)] {
         studio.scene().post_processing = post;
         let picture = studio.picture();

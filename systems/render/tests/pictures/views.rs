@@ -17,7 +17,7 @@ fn a_split_screen_shows_two_cameras_and_leaves_the_game_alone() {
     let mut studio = Studio::facing();
     studio.unlit_box(at(Vec3::Z), RED);
     studio.unlit_box(at(-Vec3::Z), GREEN);
-    let behind = Camera { priority: -1, ..Camera::default() };
+    let behind = Camera::default().with_priority(-1);
     studio.sim.spawn("Behind", (at(Vec3::Z * -5.0).looking_at(Vec3::ZERO), behind));
     studio.renderer.views.set(MAIN_VIEW, View::on_screen(ViewCamera::Player(0), [0.0, 0.0, 1.0, 0.5]));
     studio.renderer.views.set("second", View::on_screen(ViewCamera::Named("Behind".into()), [0.0, 0.5, 1.0, 0.5]));

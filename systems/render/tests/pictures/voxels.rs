@@ -178,7 +178,7 @@ fn the_sky_is_the_regions_image_or_else_its_colours_unless_the_scene_has_its_own
 
     studio.write("decor007.png", png(64, 48, |_, y| if y < 24 { [255, 0, 0, 255] } else { [0, 255, 0, 255] }));
     assert_eq!(sky_of(&mut studio, 7), [RED, GREEN]);
-    studio.scene().environment = Some(Environment { create_skybox: true, ..Environment::default() });
+    studio.scene().environment = Some(Environment::default().with_create_skybox(true));
     assert!(sky_of(&mut studio, 7)[0].z > 0.3);
 }
 
@@ -186,7 +186,7 @@ fn hills() -> Studio {
     let mut studio = Studio::facing();
     studio.voxels().grid = landscape(ivec3(128, 40, 128), 1).unwrap();
     studio.scene().ambient_color = WHITE * 0.3;
-    studio.light(vec3(-3.0, 4.0, 2.0), Light { cast_shadows: false, ..Light::sun(2.5) });
+    studio.light(vec3(-3.0, 4.0, 2.0), Light::sun(2.5).with_cast_shadows(false));
     studio.look(vec3(5.0, 36.0, 10.0), vec3(-30.0, 15.0, -20.0));
     studio
 }

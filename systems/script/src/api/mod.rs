@@ -20,7 +20,8 @@ use crate::value::{Type, Val};
 /// all read this one table.
 ///
 /// A native function is a closure with typed parameters, the first of which may be `&mut Sim`. Integers are
-/// accepted for floats. A closure that takes the `Sim` never sees NaN, infinity or a destroyed receiver: the
+/// accepted for floats. A closure that takes the `Sim` never sees a receiver that has left the world, nor NaN or
+/// infinity outside a [`Val`]: the
 /// script gets an error instead. Return an [`Outcome`] to refuse a call for reasons of your own.
 ///
 /// ```
@@ -74,7 +75,7 @@ impl Api {
     /// # Panics
     /// If the signature and the closure have different numbers of parameters.
     #[track_caller]
-    pub fn function<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Binding<'_> {
+    pub fn function<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Registered<'_> {
         let (name, params) = parse_signature(signature);
         self.add(name, Form::Call, false, params, doc, f.erase())
     }
@@ -84,22 +85,22 @@ impl Api {
     /// # Panics
     /// If the signature and the closure have different numbers of parameters.
     #[track_caller]
-    pub fn method<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Binding<'_> {
+    pub fn method<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Registered<'_> {
         let (name, mut params) = parse_signature(signature);
         params.insert(0, "receiver");
         self.add(name, Form::Call, true, params, doc, f.erase())
     }
 
-    /// Adds a property of the closure's only script parameter. It is read-only without [`Binding::set`].
+    /// Adds a property of the closure's only script parameter. It is read-only without [`Registered::set`].
     #[track_caller]
-    pub fn property<M>(&mut self, name: &'static str, doc: &'static str, get: impl NativeFn<M>) -> Binding<'_> {
+    pub fn property<M>(&mut self, name: &'static str, doc: &'static str, get: impl NativeFn<M>) -> Registered<'_> {
         self.add(name, Form::Get, true, vec!["receiver"], doc, get.erase()).read_only()
     }
 
     /// Adds `receiver[name]`, which also answers `receiver.name` where there is no such property.
-    /// It is read-only without [`Binding::set`].
+    /// It is read-only without [`Registered::set`].
     #[track_caller]
-    pub fn indexer<M>(&mut self, doc: &'static str, get: impl NativeFn<M>) -> Binding<'_> {
+    pub fn indexer<M>(&mut self, doc: &'static str, get: impl NativeFn<M>) -> Registered<'_> {
         self.add("", Form::Index, true, vec!["receiver", "name"], doc, get.erase()).read_only()
     }
 
@@ -124,14 +125,14 @@ impl Api {
         names: Vec<&'static str>,
         doc: &'static str,
         (types, returns, body): (Vec<Type>, Type, Body),
-    ) -> Binding<'_> {
+    ) -> Registered<'_> {
         assert_eq!(names.len(), types.len(), "the signature of `{name}` must name each of its closure's parameters");
         let needs_live_receiver = is_method && types[0] == Type::Entity;
         let params = names.into_iter().zip(types).collect();
         let section = self.section;
         let index =
             self.insert(Native { name, form, params, returns, body, is_method, needs_live_receiver, doc, section });
-        Binding { api: self, index }
+        Registered { api: self, index }
     }
 
     fn insert(&mut self, native: Native) -> usize {
@@ -158,12 +159,12 @@ impl Default for Api {
 }
 
 /// A native that has just been registered.
-pub struct Binding<'a> {
+pub struct Registered<'a> {
     api: &'a mut Api,
     index: usize,
 }
 
-impl Binding<'_> {
+impl Registered<'_> {
     /// Lets it be used on a destroyed entity, which is otherwise an error.
     pub fn allow_dead(self) -> Self {
         self.api.natives[self.index].needs_live_receiver = false;

@@ -320,6 +320,8 @@ impl Saved {
             edits: edits.first().cloned().unwrap_or_default(),
             level: self.level.map(Text::from),
             is_from_save: true,
+            // A save leaves removed instances out, but may hold their timers, which the next sweep drops.
+            has_removed: true,
             reported: Some(Rc::default()),
             ..Scripts::default()
         })

@@ -235,8 +235,9 @@ impl Input {
 
     /// Adds a map, or replaces the one of the same name.
     pub fn add_map(&mut self, map: ActionMap) {
-        self.change_layout(|layout| match layout.maps.iter_mut().find(|known| known.name == map.name) {
-            Some(known) => *known = map,
+        let place = self.maps().iter().position(|known| known.name.eq_ignore_ascii_case(&map.name));
+        self.change_layout(|layout| match place {
+            Some(place) => layout.maps[place].actions = map.actions,
             None => layout.maps.push(map),
         });
     }
@@ -287,7 +288,7 @@ impl Input {
         self.states.get(usize::from(player)).and_then(|states| states.get(index)).copied().unwrap_or_default()
     }
 
-    /// A bare name prefers a map that is on, then `preferred`, then the default map.
+    /// A bare name prefers `preferred`, then a map that is on, then the default map.
     fn find(&self, preferred: Option<&str>, name: &str) -> Option<(usize, &ActionMap, &Action)> {
         let (wanted_map, bare) = name.split_once('/').map_or((None, name), |(map, action)| (Some(map), action));
         let is_named = |map: &ActionMap, name: &str| map.name.eq_ignore_ascii_case(name);

@@ -61,6 +61,8 @@ impl Default for Gui {
 impl Gui {
     /// A full-screen GUI, for a game that builds one in code and spawns it in [`Guis`].
     pub fn new(name: &str, controls: impl IntoIterator<Item = Control>) -> Self {
+        let mut root = Control::default().with_children(controls);
+        super::lookup::rename_repeats(&mut root, &mut Default::default());
         Self {
             name: name.into(),
             file: Arc::default(),
@@ -68,7 +70,7 @@ impl Gui {
             foreground: true,
             resolution: UVec2::splat(1024),
             design_size: None,
-            root: Arc::new(Control::default().with_children(controls)),
+            root: Arc::new(root),
             row: 0,
         }
     }

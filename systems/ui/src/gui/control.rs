@@ -270,6 +270,14 @@ impl Control {
         ];
         let padding = self.padding.unwrap_or_default().0.map(|side| ("padding", side));
         sizes.into_iter().chain(padding).try_for_each(|(field, value)| within(field, value, 0.0..=MAX_LENGTH))?;
+        let colors = [
+            ("color", self.color),
+            ("accent", self.accent),
+            ("outline", self.outline),
+            ("background", self.background),
+            ("borderColor", self.border_color),
+        ];
+        colors.into_iter().try_for_each(|(field, color)| color.unwrap_or_default().check(field))?;
         within("opacity", self.opacity, 0.0..=1.0)?;
         within("fontSize", self.font_size.unwrap_or(1.0), 1.0..=MAX_LENGTH)
     }

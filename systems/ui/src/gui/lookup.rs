@@ -107,7 +107,7 @@ impl ControlId {
     }
 }
 
-fn rename_repeats(control: &mut Control, names: &mut BTreeSet<String>) {
+pub(super) fn rename_repeats(control: &mut Control, names: &mut BTreeSet<String>) {
     name_uniquely(control, names);
     control.children.iter_mut().for_each(|child| rename_repeats(Arc::make_mut(child), names));
 }

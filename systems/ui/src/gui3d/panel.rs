@@ -1,5 +1,3 @@
-use std::cell::RefCell;
-
 use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -118,8 +116,8 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
     for _ in 0..MAX_DEPTH {
         let mut stale = Vec::new();
         for (entity, panel, last) in &mut sim.world.query::<(Entity, &Panel3d, Option<&Arranged>)>() {
-            let mut inputs = digest(panel);
-            each_member(sim, entity, |member, size| inputs = digest(&(inputs, member, size)));
+            let mut inputs = StateHasher::digest(panel);
+            each_member(sim, entity, |member, size| inputs = StateHasher::digest(&(inputs, member, size)));
             if last.is_some_and(|last| last.inputs == inputs) {
                 continue;
             }
@@ -139,16 +137,6 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
             sim.world.insert_one(entity, Arranged { inputs, size }).ok();
         }
     }
-}
-
-/// [`StateHasher::digest`], with no allocation: it runs for each member on every tick.
-fn digest(value: &impl Serialize) -> u64 {
-    thread_local!(static HASHER: RefCell<StateHasher> = RefCell::default());
-    HASHER.with_borrow_mut(|hasher| {
-        hasher.clear();
-        hasher.value(value);
-        hasher.finish()
-    })
 }
 
 /// Returns the room that the members take.

@@ -138,6 +138,7 @@ impl Effect {
             }
         }
         self.size_over_life.iter().try_for_each(|&factor| within("sizeOverLife", factor, 0.0..=MAX_LENGTH))?;
+        self.color_over_life.iter().try_for_each(|color| color.check("colorOverLife"))?;
         let last = if self.duration > 0.0 { self.duration } else { MAX_SECONDS };
         for (index, burst) in self.bursts.iter().enumerate() {
             within("time", burst.time, 0.0..=last).map_err(|flaw| flaw.inside(index).inside("bursts"))?;

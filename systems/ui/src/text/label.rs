@@ -23,9 +23,9 @@ pub struct Label {
     pub size: f32,
     /// The path of a TTF, OTF or BMFont JSON file. Without one, the built-in font.
     #[serde(alias = "fontJson")]
-    pub font: Option<String>,
+    pub font: Option<Arc<str>>,
     /// The path of a BMFont's texture, if not the one that its JSON names.
-    pub font_texture: Option<String>,
+    pub font_texture: Option<Arc<str>>,
     /// The colour of the letters.
     pub color: Color,
     /// From -0.5, thinnest, to 0.5.
@@ -117,6 +117,7 @@ impl Label {
 
     fn check(&self) -> Result<(), ValueError> {
         within("size", self.size, 1e-4..=MAX_LENGTH)?;
+        self.color.check("color").and(self.stroke_color.check("strokeColor"))?;
         let signed = [("thickness", self.thickness), ("letterSpacing", self.letter_spacing)];
         signed.into_iter().try_for_each(|(field, value)| within(field, value, -MAX_LENGTH..=MAX_LENGTH))?;
         let lengths = [
@@ -136,8 +137,7 @@ impl FromRow for Label {
     fn from_row(sim: &Sim, _: Entity, row: &mut Row, handle: u32) -> Option<Self> {
         let label: Self = row.parse(sim)?;
         rows::checked(sim, row, label.check())?;
-        let [font, font_texture] =
-            [&label.font, &label.font_texture].map(|file| rows::file_in(row, file).as_deref().map(str::to_owned));
+        let [font, font_texture] = [&label.font, &label.font_texture].map(|file| rows::file_in(row, file));
         if let Some(font) = &font {
             let field = if row.data().get("font").is_some() { "font" } else { "fontJson" };
             rows::or_warn(sim, row, field, FontSource::load(&sim.service(), font, font_texture.as_deref()))?;

@@ -74,12 +74,7 @@ impl Presenter {
     /// Whether a block, or a mesh that is not `entity`'s own, is nearer than `distance`. Skinned meshes never are.
     fn is_blocked(&self, sim: &Sim, ray: Ray, distance: f32, entity: Entity) -> bool {
         let voxels = sim.resources.try_get::<Voxels>();
-        if voxels.is_some_and(|voxels| {
-            voxels
-                .grid
-                .raycast_where(ray.origin, ray.direction, distance, |block| voxels.palette.is_solid(block))
-                .is_some()
-        }) {
+        if voxels.is_some_and(|voxels| voxels.raycast(ray.origin, ray.direction, distance).is_some()) {
             return true;
         }
         let (own, assets) = (meshes::owned(sim, entity), sim.service::<Assets>());

@@ -1,6 +1,6 @@
 //! Rays from the camera, and what they meet.
 
-use glam::{Affine3A, Vec2, Vec3, vec2};
+use glam::{Affine3, Vec2, Vec3, vec2};
 use tickstone_assets::{Bounds, Mesh};
 
 use super::View;
@@ -21,7 +21,7 @@ impl Ray {
     }
 
     /// The same ray, in the space that `to_world` places.
-    pub fn local(self, to_world: Affine3A) -> Self {
+    pub fn local(self, to_world: Affine3) -> Self {
         let inverse = to_world.inverse();
         Self { origin: inverse.transform_point3(self.origin), direction: inverse.transform_vector3(self.direction) }
     }

@@ -161,11 +161,7 @@ impl WorldFile {
     /// # Errors
     /// If it is too large for the format.
     pub fn to_vwr(&self) -> Result<Vwr, Diagnostic> {
-        let mut vwr = self.info.to_vwr(&self.blocks)?;
-        if self.format == WorldFormat::Vox {
-            vwr.records.extend(Record::from_palette(&self.palette));
-        }
-        Ok(vwr)
+        self.info.to_vwr(&self.blocks)
     }
 
     /// `header` is in cells counted from `origin`, and has no blocks.

@@ -28,6 +28,9 @@ pub fn load_world(sim: &mut Sim, file: &str) -> Result<(), Diagnostic> {
 
 /// The way from `folder` to `file`, which both start at the game's root.
 fn seen_from(folder: &str, file: &str) -> String {
+    if tickstone_assets::path::is_url(file) || tickstone_assets::path::is_absolute(file) {
+        return file.to_owned();
+    }
     let steps = || folder.split('/').filter(|_| !folder.is_empty());
     let shared = steps().zip(tickstone_assets::path::folder(file).split('/')).take_while(|(a, b)| a == b).count();
     steps().skip(shared).map(|_| "..").chain(file.split('/').skip(shared)).collect::<Vec<_>>().join("/")

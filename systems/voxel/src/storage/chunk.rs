@@ -46,10 +46,14 @@ impl Chunk {
     }
 
     /// A chunk whose cells, from (0, 0, 0) to (31, 31, 31), hold what `block_at` returns.
+    /// It is asked once for each: X fastest, then Z, then Y.
     pub fn from_fn(mut block_at: impl FnMut(IVec3) -> Block) -> Self {
-        let mut chunk = Self::filled(block_at(IVec3::ZERO));
+        let mut chunk = Self::default();
         for row in 0..ROWS {
             let blocks: [Block; 32] = std::array::from_fn(|x| block_at(cell_of(row, x as u32)));
+            if row == 0 {
+                chunk = Self::filled(blocks[0]);
+            }
             let mut x = 0;
             for run in blocks.chunk_by(|a, b| a == b) {
                 chunk.write(row, span(x, x + run.len() as i32 - 1), run[0]);

@@ -38,9 +38,9 @@ impl Feature for ToneMap {
             Some(None) => 0,
             // Like Blender's standard view, but for highlights, which roll off rather than clip.
             None => 1,
-            Some(Some(ToneMapping::Standard)) => 2,
             Some(Some(ToneMapping::Aces)) => 3,
             Some(Some(ToneMapping::KhrPbrNeutral)) => 4,
+            Some(Some(_)) => 2,
         };
         let (exposure, contrast) = post.map_or((1.0, 1.0), |post| (post.exposure, post.contrast));
         let uniforms = uniform! { u_exposure: exposure.max(0.0), u_contrast: contrast.max(0.0) };

@@ -8,7 +8,6 @@ mod world;
 
 use std::rc::Rc;
 
-use tickstone_level::{Camera, active_camera};
 use tickstone_ui::{Ui, View};
 
 use painter::Painter;
@@ -30,8 +29,7 @@ pub(super) fn features() -> (WorldUi, ScreenUi, SharpText) {
 /// The game's UI, if it has one, told of this frame's picture so that a click lands on what is drawn.
 fn ui_for(frame: &Frame) -> Option<Rc<Ui>> {
     let ui = frame.sim.registry().try_service::<Ui>()?;
-    let camera = active_camera(frame.sim, 0).and_then(|camera| frame.sim.get::<Camera>(camera)).unwrap_or_default();
     let (size, view_projection) = (frame.size.as_vec2(), frame.camera.view_projection);
-    ui.set_view(View { size, view_projection, layer_mask: camera.layer_mask });
+    ui.set_view(View { size, view_projection, layer_mask: frame.layer_mask.unwrap_or(u32::MAX) });
     Some(ui)
 }

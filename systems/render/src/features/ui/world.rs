@@ -67,7 +67,7 @@ impl Feature for WorldUi {
         let world = super::ui_for(frame).map(|ui| ui.world(frame.sim)).unwrap_or_default();
         self.painter.sweep();
         self.waiting.start_frame(!world.sheets.is_empty());
-        let drawing = |entity| Drawing { cast_shadows: false, ..Drawing::of(&frame.sim.world, entity) };
+        let drawing = |entity| Drawing::of(&frame.sim.world, entity).with_cast_shadows(false);
         for sheet in world.sheets {
             let pose = frame.pose(sheet.entity);
             let Some(bounds) = sheet_bounds(&sheet, pose, frame) else { continue };

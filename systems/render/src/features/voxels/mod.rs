@@ -94,7 +94,7 @@ impl Feature for VoxelChunks {
         for (&key, chunk) in &self.chunks {
             for (opacity, bounds) in chunk.parts() {
                 let is_blended = opacity == Opacity::Translucent;
-                let drawing = Drawing { cast_shadows: drawing.cast_shadows && !is_blended, ..drawing };
+                let drawing = drawing.with_cast_shadows(drawing.cast_shadows && !is_blended);
                 let mut item = Item::new(self.submitted.len() as u32, bounds, drawing).with_transparency(is_blended);
                 (item.batch, item.entity) = (opacity as u64, *entity);
                 frame.submit(item);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use glium::texture::{MipmapsOption, RawImage2d, SrgbTexture2d};
-use glium::{Depth, DepthTest, DrawParameters};
 use tickstone_sim::{Diagnostic, Severity};
 use tickstone_voxel::Voxels;
 
@@ -80,8 +79,7 @@ impl Feature for RegionSky {
         if let Some(image) = &self.image {
             uniforms.set("u_backdrop", Uniform::Texture(image.clone(), SMOOTH));
         }
-        let depth = Depth { test: DepthTest::IfLessOrEqual, ..Depth::default() };
         let shader = self.shader.clone().define_if("BACKDROP", self.image.is_some());
-        pass.fullscreen_with(&shader, &uniforms, &DrawParameters { depth, ..DrawParameters::default() })
+        crate::features::environment::draw_behind(pass, &shader, &uniforms)
     }
 }

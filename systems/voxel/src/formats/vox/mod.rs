@@ -7,7 +7,7 @@ use dot_vox::{DotVoxData, Material};
 use tickstone_sim::Diagnostic;
 
 use super::{WorldFile, WorldFormat};
-use crate::{Block, BlockType, Opacity, Palette, Vwr, palette::linear_from_srgb};
+use crate::{Block, BlockType, Opacity, Palette, Record, Vwr, palette::linear_from_srgb};
 
 pub(super) const MAGIC: &[u8; 4] = b"VOX ";
 
@@ -20,15 +20,15 @@ pub(super) fn read(bytes: &[u8]) -> Result<WorldFile, Diagnostic> {
     let data = dot_vox::load_bytes(bytes).map_err(unreadable)?;
     outline.agrees_with(&data).map_err(unreadable)?;
 
-    let mut world = WorldFile::new(
-        WorldFormat::Vox,
-        scene::place_models(&data, &outline.node_ids)?,
-        Vwr::new(1),
-        Vwr::new(1).origin(),
-    );
+    let (blocks, colors, mut header) = (scene::place_models(&data, &outline.node_ids)?, palette(&data), Vwr::new(1));
+    let origin = header.origin();
+    // The record lies among the blocks, so that it never makes a VWR file's cube larger.
+    let cell = blocks.bounds().map_or(origin, |(min, _)| min) - origin;
+    header.records = Record::from_palette(&colors).into_iter().map(|record| Record { cell, ..record }).collect();
+    let mut world = WorldFile::new(WorldFormat::Vox, blocks, header, origin);
     world.models = data.models.len();
     world.stored_blocks = data.models.iter().map(|model| model.voxels.len() as u64).sum();
-    world.palette = palette(&data);
+    world.palette = colors;
     Ok(world)
 }
 
