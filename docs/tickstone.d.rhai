@@ -1144,6 +1144,12 @@ fn index set(receiver: Control, name: String, value: ?) -> ();
 /// Assigns a field, as in `control("Score").set("text", 10)`.
 fn set(receiver: Control, field: String, value: ?) -> ();
 
+/// Assigns that field.
+fn set_text(receiver: Control, text: ?) -> ();
+
+/// Assigns that field.
+fn set_value(receiver: Control, value: ?) -> ();
+
 /// Assigns several at once.
 fn set(receiver: Control, fields: Map) -> ();
 

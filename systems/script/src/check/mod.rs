@@ -72,7 +72,7 @@ impl Checker {
         self.sharing.extend(queued.chain(loaded).map(|script| script.path.clone()));
     }
 
-    /// Says that a level did not load. Its actions, layers and entities are unknown, so no such name is a mistake.
+    /// Says that a level did not load. Its entities are unknown, and of other names only a near miss is a mistake.
     pub fn note_broken_level(&mut self) {
         self.has_gaps = true;
     }
@@ -160,7 +160,7 @@ impl Checker {
                     self.named_files.push(NamedFile { function: function.into(), path: name.into(), missing });
                     None
                 }
-                NameKind::Action | NameKind::InputMap | NameKind::Layer | NameKind::Entity if self.has_gaps => None,
+                NameKind::Entity if self.has_gaps => None,
                 NameKind::Action => self.unknown(name, "input action", "actions", &self.actions),
                 NameKind::InputMap => self.unknown(name, "input map", "maps", &self.input_maps),
                 NameKind::Layer => self.unknown(name, "collision layer", "layers", &self.layers),
@@ -208,7 +208,7 @@ impl Checker {
             return None;
         }
         let known = known.iter().filter(|known| known.contains('/') == name.contains('/'));
-        let is_mistake = !self.levels.is_empty() || did_you_mean(name, known.clone()).is_some();
+        let is_mistake = !(self.levels.is_empty() || self.has_gaps) || did_you_mean(name, known.clone()).is_some();
         is_mistake
             .then(|| Diagnostic::error(format!("unknown {what} \"{name}\"")).help(suggestion(name, plural, known)))
     }

@@ -142,7 +142,7 @@ fn a_bad_field_is_refused_by_name() {
         (r#"{"file": ""}"#, "does not name a world"),
         (r#"{"thickness": 0}"#, "choose from 1 to 32"),
         (r#"{"landscape": {"size": [8, 0, 8]}}"#, "has no blocks"),
-        (r#"{"landscape": {"size": [2000000000, 64, 2000000000]}}"#, "131072 chunks"),
+        (r#"{"landscape": {"size": [2000000000, 64, 2000000000]}}"#, "4096 cells across"),
         (r#"{"file": 1, "landscape": {"size": [8, 8, 8]}}"#, "both a file and a landscape"),
         (r#"{"region": 32}"#, "choose from 0 to 31"),
         (r#"{"palette": {"0": [1, 1, 1]}}"#, "not the number of a block type"),
