@@ -89,7 +89,7 @@ fn system() {
     let before = allocations();
     (0..100).for_each(|_| rollback());
     let count = allocations() - before;
-    figure("Allocations in 100 ticks, each with a snapshot, a hash and a restore", count, "none");
+    figure("Allocations in 100 ticks, each with a snapshot, a hash and a restore", count, "none but the thread pool's");
 }
 
 fn parallel_system() {
@@ -155,14 +155,22 @@ fn snapshots() {
     row("Restoring it", restore, "`memcpy`", memcpy, Target::AtMost(4.0));
     row("Hashing them", hash, "`memcpy`", memcpy, Target::AtMost(8.0));
 
-    let mut sim = moving(COUNT);
-    let snapshot = sim.snapshot().expect("every component is registered");
-    let mut rebuild = || {
-        sim.world.spawn((Transform::IDENTITY, Velocity(Vec3::X)));
-        time(|| sim.restore(&snapshot))
-    };
-    let [rebuild] = race(ROUNDS, [&mut rebuild]);
-    row("Restoring it after a spawn", rebuild, "`memcpy`", memcpy, Target::None);
+    // hecs never forgets an id, so to undo a spawn that took a new one is to build the world again.
+    for (label, free_ids) in [("reused an id", 1), ("took a new id", 0)] {
+        let mut sim = moving(COUNT);
+        let spawn = |sim: &mut Sim| sim.world.spawn((Transform::IDENTITY, Velocity(Vec3::X)));
+        for _ in 0..free_ids {
+            let gone = spawn(&mut sim);
+            sim.world.despawn(gone).expect("it was just spawned");
+        }
+        let snapshot = sim.snapshot().expect("every component is registered");
+        let mut undo = || {
+            spawn(&mut sim);
+            time(|| sim.restore(&snapshot))
+        };
+        let [undo] = race(ROUNDS, [&mut undo]);
+        row(format!("Restoring it after a spawn that {label}"), undo, "`memcpy`", memcpy, Target::AtMost(4.0));
+    }
 
     let mut serde_path = Registry::new();
     serde_path.component::<Pose>("Pose").component::<Velocity>("Velocity");

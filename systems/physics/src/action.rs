@@ -99,6 +99,7 @@ pub fn act(sim: &mut Sim, entity: Entity, action: BodyAction) -> Result<(), Diag
     action.validate()?;
     let dt = sim.time.dt;
     let state = sim.resource_mut::<PhysicsState>();
+    state.may_have_forces |= matches!(action, BodyAction::Force(..) | BodyAction::Torque(_));
     let body = state.bodies.get(&entity);
     let character = body.and_then(|body| body.blueprint.plan.character).zip(state.walkers.get_mut(&entity));
     let (problem, help) = match (body, character) {
@@ -109,7 +110,7 @@ pub fn act(sim: &mut Sim, entity: Entity, action: BodyAction) -> Result<(), Diag
         _ if matches!(action, BodyAction::Walk(_) | BodyAction::Jump(_)) => {
             ("is not a character", "give it a CHARACTER row")
         }
-        (Some(body), _) if body.kind() == Kind::Dynamic => {
+        (Some(body), _) if body.kind == Kind::Dynamic => {
             action.on_body(state.solver.body_mut(body.handle));
             return Ok(());
         }

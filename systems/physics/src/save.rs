@@ -79,7 +79,7 @@ impl State for PhysicsState {
         for (entity, body) in &self.bodies {
             hasher.value(&(entity, body.blueprint.digest, &body.layer, body.scale));
             // A static body is where its transform was seen; a moving one's transform is where it is.
-            match body.kind() {
+            match body.kind {
                 Kind::Static => hasher.value(&(body.seen, body.is_roaming)),
                 _ => hasher.value(&body.motion(&self.solver)),
             }

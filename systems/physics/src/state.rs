@@ -9,7 +9,7 @@ use glam::Vec3;
 use hecs::Entity;
 use rapier3d::{
     dynamics::RigidBodyHandle,
-    geometry::{ActiveCollisionTypes, InteractionGroups},
+    geometry::{ActiveCollisionTypes, InteractionGroups, SharedShape, TypedShape},
     math::Pose,
     pipeline::ActiveHooks,
 };
@@ -43,6 +43,8 @@ pub(crate) struct PhysicsState {
     /// The tags of entities that have gone since events were last raised, for the filters of exit messages.
     pub farewells: Vec<(Entity, Arc<str>)>,
     pub solver: Shared<Solver>,
+    /// False only if no body has a force or a torque. To ask each one would cost a cache miss.
+    pub may_have_forces: bool,
     pub terrain: Terrain,
     pub workspace: Workspace,
     pub scratch: Scratch,
@@ -52,6 +54,8 @@ pub(crate) struct PhysicsState {
 #[derive(Clone)]
 pub(crate) struct Body {
     pub blueprint: Arc<Blueprint>,
+    /// The blueprint's, kept here for the loops over every body.
+    pub kind: Kind,
     pub handle: RigidBodyHandle,
     /// The entity's world transform when physics last read or wrote it. Any difference is somebody else's doing.
     pub seen: Transform,
@@ -84,6 +88,20 @@ pub(crate) struct Scratch {
     pub moved: Vec<(Entity, Option<Transform>)>,
     pub nested: Vec<(usize, Entity)>,
     pub obstacles: Vec<Obstacle>,
+    last_shape: Option<SharedShape>,
+}
+
+impl Scratch {
+    /// Bodies are made in runs of one kind. With one shape between them, the solver finds it in the cache.
+    fn share(&mut self, shape: SharedShape) -> SharedShape {
+        let is_same = |last: &SharedShape| match (last.as_typed_shape(), shape.as_typed_shape()) {
+            (TypedShape::Cuboid(last), TypedShape::Cuboid(new)) => last == new,
+            (TypedShape::Ball(last), TypedShape::Ball(new)) => last == new,
+            _ => false,
+        };
+        let shared = self.last_shape.take().filter(is_same).unwrap_or(shape);
+        self.last_shape.insert(shared).clone()
+    }
 }
 
 impl Clone for Scratch {
@@ -103,6 +121,7 @@ impl Default for PhysicsState {
             touches: Shared::default(),
             farewells: Vec::new(),
             solver: Shared::default(),
+            may_have_forces: true,
             terrain: Terrain::default(),
             workspace: Workspace::default(),
             scratch: Scratch::default(),
@@ -111,14 +130,11 @@ impl Default for PhysicsState {
 }
 
 impl Body {
-    pub fn kind(&self) -> Kind {
-        self.blueprint.kind
-    }
-
     /// A body that is not in the solver yet; see [`PhysicsState::build`].
     pub fn new(blueprint: Arc<Blueprint>, seen: Transform, layer: Option<Arc<str>>) -> Self {
         let scale = if blueprint.ignores_scale() { Vec3::ONE } else { seen.scale };
-        Self { blueprint, handle: RigidBodyHandle::invalid(), seen, scale, layer, is_fresh: true, is_roaming: false }
+        let (kind, handle) = (blueprint.kind, RigidBodyHandle::invalid());
+        Self { blueprint, kind, handle, seen, scale, layer, is_fresh: true, is_roaming: false }
     }
 
     pub fn motion(&self, solver: &Solver) -> Motion {
@@ -130,7 +146,7 @@ impl Body {
             angular_velocity: body.angvel(),
             force: body.user_force(),
             torque: body.user_torque(),
-            asleep: self.kind() == Kind::Dynamic && body.is_sleeping(),
+            asleep: self.kind == Kind::Dynamic && body.is_sleeping(),
         }
     }
 
@@ -157,13 +173,14 @@ impl PhysicsState {
         }
         let (builder, colliders) = body.blueprint.build(body.scale);
         let mut builder = builder.pose(Pose::from_parts(motion.position, motion.rotation)).sleeping(motion.asleep);
-        if body.kind() != Kind::Static {
+        if body.kind != Kind::Static {
             builder = builder.linvel(motion.velocity).angvel(motion.angular_velocity);
         }
         let handle = solver.add_body(builder);
         let groups = self.layers.groups(body.layer.as_deref());
         for collider in colliders {
             let mut collider = collider.collision_groups(groups).user_data(Owner::new(entity).to_bits());
+            collider.shape = self.scratch.share(collider.shape);
             if body.is_roaming && !collider.is_sensor {
                 collider.active_collision_types |= ActiveCollisionTypes::FIXED_FIXED;
                 collider.active_hooks |= ActiveHooks::FILTER_CONTACT_PAIRS;
@@ -175,8 +192,9 @@ impl PhysicsState {
         live.recompute_mass_properties_from_colliders(&solver.colliders);
         live.add_force(motion.force, false);
         live.add_torque(motion.torque, false);
+        self.may_have_forces = true;
 
-        if body.kind() == Kind::Character {
+        if body.kind == Kind::Character {
             self.walkers.entry(entity).or_default();
             solver.keep_upright(handle);
         } else {
@@ -202,7 +220,7 @@ impl PhysicsState {
     pub fn set_gravity(&mut self, gravity: Vec3) {
         if self.gravity != gravity {
             self.gravity = gravity;
-            for body in self.bodies.values().filter(|body| body.kind() == Kind::Dynamic) {
+            for body in self.bodies.values().filter(|body| body.kind == Kind::Dynamic) {
                 self.solver.body_mut(body.handle).wake_up(true);
             }
         }

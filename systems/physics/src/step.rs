@@ -103,7 +103,7 @@ impl PhysicsState {
 
     /// Frees bodies that a block has been put on top of. Inside the ground no face is open, so nothing else would.
     fn dig_out_of(&mut self, blocks: Blocks) {
-        for body in self.bodies.values().filter(|body| body.kind() == Kind::Dynamic) {
+        for body in self.bodies.values().filter(|body| body.kind == Kind::Dynamic) {
             let live = &self.solver.bodies[body.handle];
             let center = live.center_of_mass();
             let Some(way) = (!live.is_sleeping()).then(|| blocks.way_out(center)).flatten() else { continue };

@@ -48,7 +48,7 @@ fn follow(sim: &mut Sim, entity: Entity, now: Transform) {
     let state = sim.resource_mut::<PhysicsState>();
     let body = state.bodies.get_mut(&entity).expect("it was found among the bodies");
     let before = mem::replace(&mut body.seen, now);
-    let (kind, was_fresh) = (body.kind(), body.is_fresh);
+    let (kind, was_fresh) = (body.kind, body.is_fresh);
 
     let scale = limits::scale("scale", now.scale);
     let is_same_scale = (now.scale - body.scale).abs().cmple(body.scale.abs() * SAME_SCALE).all();
@@ -86,7 +86,7 @@ fn follow(sim: &mut Sim, entity: Entity, now: Transform) {
 /// The nearest ancestor that has a moving body.
 fn carrier(sim: &Sim, entity: Entity) -> Option<Entity> {
     let bodies = &sim.resource::<PhysicsState>().bodies;
-    sim.ancestors(entity).find(|ancestor| bodies.get(ancestor).is_some_and(|body| body.kind() != Kind::Static))
+    sim.ancestors(entity).find(|ancestor| bodies.get(ancestor).is_some_and(|body| body.kind != Kind::Static))
 }
 
 fn refusal(sim: &Sim, entity: Entity, invalid: Invalid) -> Diagnostic {
@@ -97,8 +97,9 @@ fn refusal(sim: &Sim, entity: Entity, invalid: Invalid) -> Diagnostic {
 pub(crate) fn write_transforms(sim: &mut Sim) {
     let state = sim.resources.get_mut::<PhysicsState>();
     let mut nested = mem::take(&mut state.scratch.nested);
+    let may_have_forces = mem::take(&mut state.may_have_forces);
     let mut view = state.scratch.poses.view_mut(&mut sim.world);
-    for (&entity, body) in state.bodies.iter_mut().filter(|(_, body)| body.kind().moves_itself()) {
+    for (&entity, body) in state.bodies.iter_mut().filter(|(_, body)| body.kind.moves_itself()) {
         let live = &state.solver.bodies[body.handle];
         match view.get_mut(entity) {
             Some((Some(transform), None)) => {
@@ -108,7 +109,7 @@ pub(crate) fn write_transforms(sim: &mut Sim) {
             Some((Some(_), Some(_))) => nested.push((0, entity)),
             _ => {}
         }
-        if live.user_force() != Vec3::ZERO || live.user_torque() != Vec3::ZERO {
+        if may_have_forces && (live.user_force() != Vec3::ZERO || live.user_torque() != Vec3::ZERO) {
             let live = state.solver.body_mut(body.handle);
             live.reset_forces(false);
             live.reset_torques(false);

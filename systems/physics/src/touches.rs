@@ -102,7 +102,7 @@ impl PhysicsState {
     /// The colliders of whichever of the two is likely to touch fewer things.
     fn colliders_of_either(&self, pair: Pair) -> &[ColliderHandle] {
         let bodies = pair.entities.iter().filter_map(|entity| self.bodies.get(entity));
-        let liveliest = bodies.max_by_key(|body| (body.kind().moves_itself(), body.kind() != Kind::Static));
+        let liveliest = bodies.max_by_key(|body| (body.kind.moves_itself(), body.kind != Kind::Static));
         liveliest.map_or(&[], |body| self.solver.bodies[body.handle].colliders())
     }
 

@@ -49,7 +49,7 @@ impl Handler for BodyRows {
         }
         let layer = layer_of(sim, entity);
         let state = sim.resource_mut::<PhysicsState>();
-        let motion = match state.bodies.get(&entity).filter(|old| old.kind() == blueprint.kind) {
+        let motion = match state.bodies.get(&entity).filter(|old| old.kind == blueprint.kind) {
             Some(old) => old.legacy(&state.solver),
             None => {
                 let asleep = blueprint.kind == Kind::Dynamic && blueprint.settings().start_asleep;

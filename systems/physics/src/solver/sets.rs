@@ -36,6 +36,17 @@ pub(crate) struct Solver {
     disturbed: bool,
 }
 
+/// A game that keeps snapshots lets go of a copy in each tick, and each contact has several blocks of memory to free.
+impl Drop for Solver {
+    fn drop(&mut self) {
+        if super::threads::is_worth_sharing(self.islands.num_active_bodies()) {
+            let parts =
+                (mem::take(&mut self.narrow_phase), mem::take(&mut self.colliders), mem::take(&mut self.bodies));
+            rapier3d::rayon::spawn(move || drop(parts));
+        }
+    }
+}
+
 /// Rapier's buffers and caches. They describe one history, so a copy starts empty.
 #[derive(Default)]
 pub(crate) struct Workspace(Option<Box<(PhysicsPipeline, CCDSolver)>>);

@@ -19,9 +19,13 @@ thread_local! {
     static ALL: Pool = start(ThreadPoolBuilder::new());
 }
 
+pub(super) fn is_worth_sharing(awake_bodies: usize) -> bool {
+    awake_bodies >= WORTH_SHARING
+}
+
 /// `None`, which means the global pool, if no thread can be started.
 pub(super) fn pool_for(awake_bodies: usize) -> Pool {
-    let pool = if awake_bodies < WORTH_SHARING { &ONE } else { &ALL };
+    let pool = if is_worth_sharing(awake_bodies) { &ALL } else { &ONE };
     pool.with(Pool::clone)
 }
 
