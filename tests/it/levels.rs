@@ -203,3 +203,24 @@ fn the_yard_ends_as_its_readme_says() {
     assert!((board["lowest"].as_f64().unwrap() - 3.0).abs() < 0.05);
     project.run(&format!("verify {} --ticks 300", yard.display())).succeeds();
 }
+
+#[test]
+fn a_component_of_the_game_may_share_its_name_with_a_scene_setting() {
+    let level = json!({"version": 5, "scene": {"fog": {"density": 0.25}}, "entities": []}).to_string();
+    let game = Game::new().component::<u8>("Fog").embed([("main.scene.json", level.into_bytes())]);
+    let session = game.level("main.scene.json").start().unwrap();
+    assert_eq!(session.sim().resource::<tickstone::level::SceneSettings>().fog.unwrap().density, 0.25);
+}
+
+#[test]
+fn a_camera_under_another_keeps_its_own_lens_and_cannot_be_followed_by_it() {
+    let level = json!({"version": 5, "entities": [
+        {"id": "inner", "name": "", "parent": "outer", "camera": {"fov": 0.5}, "components": []},
+        {"id": "outer", "name": "", "camera": {"fov": 1.0}, "components": [{"type": "CAMERA"}]}]});
+    let game = Game::new().embed([("main.scene.json", level.to_string().into_bytes())]);
+    let mut session = game.level("main.scene.json").start().unwrap();
+    let sim = session.sim_mut();
+    let [inner, outer] = ["inner", "outer"].map(|id| sim.find(id).unwrap());
+    assert_eq!([inner, outer].map(|camera| sim.get::<tickstone::level::Camera>(camera).unwrap().fov), [0.5, 1.0]);
+    assert_says(sim.set_camera_target(outer, Some(inner)).unwrap_err(), &["what it carries"]);
+}

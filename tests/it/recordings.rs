@@ -2,7 +2,7 @@
 
 use tickstone::prelude::*;
 
-use crate::support::{HERO, Project, Running, assert_says, eventually, recording_blocks, recording_of, seal};
+use crate::support::{HERO, Project, Running, assert_says, eventually, recording_blocks, recording_of, seal, unseal};
 
 const RECORD: &str = "run main.scene.json --input input.json --ticks 150 --seed 5 --record game.replay";
 
@@ -81,6 +81,51 @@ fn an_altered_recording_is_refused_and_a_truncated_one_is_shorter() {
         bytes[place] ^= 1 << random.below(8);
         assert_says(Recording::parse("altered.replay", &bytes).err().unwrap(), &["altered.replay", "help:"]);
     }
+}
+
+/// Replaces a part of `value`, at any depth.
+fn spoil(value: &mut Value, random: &mut tickstone::Rng) {
+    let parts: Vec<&mut Value> = match value {
+        Value::List(items) => items.iter_mut().collect(),
+        Value::Map(fields) => fields.values_mut().collect(),
+        _ => Vec::new(),
+    };
+    let chosen = random.below(parts.len().max(1) as u64) as usize;
+    match parts.into_iter().nth(chosen).filter(|_| random.chance(0.9)) {
+        Some(part) => spoil(part, random),
+        None => {
+            let oddities = [Value::Null, 0.into(), (-1).into(), u64::MAX.into(), f32::NAN.into(), "".into()];
+            *value = oddities[random.below(oddities.len() as u64) as usize].clone();
+        }
+    }
+}
+
+#[test]
+fn a_recording_that_is_spoilt_behind_its_checksums_is_refused_diverges_or_plays() {
+    let (project, game) = (Project::new(), counting(1));
+    let mut session = game.start().unwrap();
+    session.record(project.path("game.replay")).unwrap();
+    session.run_with_input(40, &InputList::default().with(3, "Move", [1.0, 0.0])).unwrap();
+    session.finish_recording().unwrap();
+    let (good, mut random, mut outcomes) = (project.read("game.replay"), tickstone::Rng::new(3), [0; 3]);
+    for _ in 0..400 {
+        let mut blocks: Vec<_> = recording_blocks(&good).into_iter().map(<[u8]>::to_vec).collect();
+        let chosen = random.below(blocks.len() as u64) as usize;
+        let mut value = unseal(&blocks[chosen]);
+        spoil(&mut value, &mut random);
+        blocks[chosen] = seal(&blocks[chosen], &value);
+        let recording = Recording::parse("spoilt.replay", &recording_of(blocks));
+        outcomes[recording.map_or(0, |recording| 1 + usize::from(recording.replay(&game).is_ok()))] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 0), "{outcomes:?}");
+}
+
+#[test]
+fn diff_tells_apart_two_recordings_that_share_no_tick() {
+    let project = Project::playable();
+    project.dump("run main.scene.json --ticks 20 --record first.replay --save half.save");
+    project.dump("run --load half.save --ticks 20 --record second.replay");
+    project.run("diff first.replay second.replay").fails();
 }
 
 #[test]

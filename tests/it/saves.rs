@@ -15,6 +15,14 @@ fn a_game_saved_in_mid_jump_goes_on_alike_in_a_new_process() {
 }
 
 #[test]
+fn a_save_in_a_folder_that_it_made_finds_its_game_from_elsewhere() {
+    let project = Project::playable();
+    project.dump("run main.scene.json --ticks 5 --save new/folder/game.save");
+    let mut load = Project::new().command("run --headless --ticks 5 --load");
+    crate::support::Ran::of(load.arg(project.path("new/folder/game.save")).current_dir(project.path("new"))).succeeds();
+}
+
+#[test]
 fn a_damaged_save_is_refused_and_changes_nothing() {
     let project = Project::playable();
     let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();

@@ -148,3 +148,11 @@ fn a_misspelt_control_is_refused_with_a_suggestion() {
         assert_eq!(Binding::key(key).check(), Ok(()));
     }
 }
+
+#[test]
+fn a_map_replaces_one_whose_name_differs_only_in_case() {
+    let mut desk = Desk::new();
+    desk.sim.input.add_map(ActionMap::new("player", [Action::button("Jump", [Binding::key("j")])]));
+    assert_eq!(desk.sim.input.maps().len(), 1);
+    assert!(desk.tick([down("j")]).pressed("Player/Jump"));
+}

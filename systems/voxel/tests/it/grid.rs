@@ -141,3 +141,13 @@ fn a_ray_that_makes_no_sense_hits_nothing() {
 fn a_landscape_with_no_height_is_empty() {
     assert_eq!(landscape(ivec3(64, 0, 64), 1), Ok(Grid::new()));
 }
+
+#[test]
+fn a_chunk_asks_for_each_of_its_blocks_once() {
+    let mut asked = Vec::new();
+    let _ = Chunk::from_fn(|cell| {
+        asked.push(cell);
+        STONE
+    });
+    assert_eq!((asked.len(), asked[1], asked[32]), (32 * 32 * 32, IVec3::X, IVec3::Z));
+}
