@@ -1,6 +1,6 @@
 //! How large a recording may be. Reading and writing count alike, so whatever is written can be opened.
 
-use tickstone_sim::{Command, Diagnostic, Value};
+use tickstone_sim::{Command, Diagnostic, Envelope, Value};
 
 use super::format::Block;
 
@@ -26,9 +26,8 @@ impl Tally {
     /// Needs no unpacking.
     pub(super) fn add_envelope(&mut self, sealed: &[u8]) -> Result<(), Diagnostic> {
         const FRAMING: u64 = 16;
-        let unpacked = sealed.get(20..).and_then(<[u8]>::first_chunk).map_or(0, |size| u32::from_le_bytes(*size));
         self.file += FRAMING + sealed.len() as u64;
-        self.unpacked += u64::from(unpacked);
+        self.unpacked += u64::from(Envelope::unpacked_size(sealed));
         within(self.file, MAX_FILE_BYTES, "is larger than")?;
         within(self.unpacked, MAX_UNPACKED_BYTES, "unpacks to more than")
     }

@@ -45,7 +45,7 @@ impl<'a> Replay<'a> {
         let session = Session::open_in(game, recording.setup.clone(), sim, level.as_deref(), saved.as_ref())
             .and_then(|mut session| session.finish_opening().map(|()| session))
             .map_err(|error| error.note(format!("the recording {file} starts from this")))?;
-        replay.check_first_tick(&session).map(|()| (replay, session))
+        replay.check_tick(&session, chapter.first_tick).map(|()| (replay, session))
     }
 
     /// The state to go on from when `done` ticks have been run, if it is not the game's own.
@@ -53,10 +53,9 @@ impl<'a> Replay<'a> {
         self.chapter().keyframes.get(&done).filter(|_| self.hashes == Hashes::Ignored)
     }
 
-    /// A chapter that started elsewhere would seem to have no ticks, and so to pass.
-    fn check_first_tick(&self, session: &Session) -> Result<(), Diagnostic> {
-        let starts_here = session.sim().time.tick == self.chapter().first_tick;
-        starts_here.then_some(()).ok_or_else(|| damaged().in_file(self.recording.file.display()))
+    /// A state that was loaded at another tick would seem to have no ticks after it, and so to pass.
+    fn check_tick(&self, session: &Session, expected: u64) -> Result<(), Diagnostic> {
+        if session.sim().time.tick == expected { Ok(()) } else { Err(damaged().in_file(self.recording.file.display())) }
     }
 
     pub(crate) fn chapter(&self) -> &'a Chapter {
@@ -83,9 +82,7 @@ impl<'a> Replay<'a> {
         };
         if let Some(state) = self.correction(now).filter(|_| now > chapter.first_tick) {
             state.load_into(session.sim_mut()).map_err(|error| error.in_file(self.recording.file.display()))?;
-            if session.sim().time.tick != now {
-                return Err(damaged().in_file(self.recording.file.display()));
-            }
+            self.check_tick(session, now)?;
         }
         session.repeat(tick)?;
         if is_checked {
@@ -103,7 +100,7 @@ impl<'a> Replay<'a> {
         let Some((index, chapter)) = later.into_iter().find(is_played) else { return Ok(false) };
         self.chapter = index;
         chapter.first_state.iter().try_for_each(|state| session.resume(&state.unpack()?))?;
-        self.check_first_tick(session)?;
+        self.check_tick(session, chapter.first_tick)?;
         if self.has_timeline {
             session.follow(chapter)?;
         }

@@ -142,6 +142,7 @@ impl Runtime {
         let file = format!("{}{EXTENSION}", name.strip_suffix(EXTENSION).unwrap_or(name));
         let search_path = search_path(&folders.map(Text::as_str));
         confine(folders[0], &file).or_else(|_| confine(folders[1], &file))?;
+        let mut absent = Vec::new();
         for candidate in search_path.iter().filter_map(|folder| confine(folder, &file).ok()) {
             if is_promised(&candidate) {
                 return Ok(candidate.into());
@@ -151,11 +152,10 @@ impl Runtime {
                 self.located.borrow_mut().insert(key, path.clone());
                 return Ok(path);
             }
+            absent.push(candidate);
         }
-        for candidate in search_path.iter().filter_map(|folder| confine(folder, &file).ok()) {
-            assets.watch_for(&candidate);
-            self.missed.borrow_mut().insert(candidate);
-        }
+        absent.iter().for_each(|candidate| assets.watch_for(candidate));
+        self.missed.borrow_mut().extend(absent);
         let files: Vec<String> = search_path.iter().flat_map(|folder| assets.list(folder)).collect();
         let help = did_you_mean(name, files.iter().filter_map(|file| file.strip_suffix(EXTENSION)))
             .unwrap_or_else(|| format!("put {file} beside the level, or in a `scripts` folder above it"));

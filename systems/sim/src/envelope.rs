@@ -41,6 +41,11 @@ impl Envelope {
         Ok([&self.magic[..], &self.version.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
     }
 
+    /// How many bytes `sealed` says that it unpacks to, unchecked; 0 if it is too short to say.
+    pub fn unpacked_size(sealed: &[u8]) -> u32 {
+        sealed.get(20..).and_then(<[u8]>::first_chunk).map_or(0, |size| u32::from_le_bytes(*size))
+    }
+
     /// Unpacks what [`seal`](Self::seal) gave.
     pub fn open(&self, bytes: &[u8]) -> Result<Value, Diagnostic> {
         let noun = self.noun;
