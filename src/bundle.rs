@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use tickstone_assets::Bytes;
-use tickstone_sim::{Diagnostic, Envelope, Value};
+use tickstone_data::{Diagnostic, Envelope, Value};
 
 use crate::Game;
 

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, path};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::Game;
 

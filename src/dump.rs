@@ -2,7 +2,8 @@
 
 use hecs::Entity;
 use tickstone_script::Scripts;
-use tickstone_sim::{Identity, Map, Sim, Transform, Value};
+use tickstone_data::{Map, Value};
+use tickstone_sim::{Identity, Sim, Transform};
 
 /// Every entity that has an id or data of the game's own, oldest first, and the game's resources.
 pub(crate) fn dump(sim: &Sim) -> Map {

@@ -3,7 +3,8 @@
 use glam::{IVec3, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_level::{active_camera, add_bounds, add_importer};
+use tickstone_appearance::active_camera;
+use tickstone_level::{add_bounds, add_importer};
 use tickstone_physics::SimPhysics;
 use tickstone_sim::{Registry, Sim, Transform};
 use tickstone_voxel::{Block, Purpose, Voxels, bare_level, cell_at, is_world};

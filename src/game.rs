@@ -7,7 +7,8 @@ use hecs::Component;
 use tickstone_assets::{Assets, Bytes, Loader, path};
 use tickstone_level::SceneQueue;
 use tickstone_script::Api;
-use tickstone_sim::{ActionMap, Diagnostic, Handler, Registry, Sim, Stage, State, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{ActionMap, Handler, Registry, Sim, Stage, State};
 use tickstone_ui::{LoadingScreen, Ui};
 
 use crate::session::Migrations;

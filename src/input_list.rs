@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::Deserialize;
-use tickstone_sim::{Command, Diagnostic, Document, InputChange, MAX_PLAYERS, Sim, Value, ValuePath};
+use tickstone_data::{Diagnostic, Document, Value, ValuePath};
+use tickstone_sim::{Command, InputChange, MAX_PLAYERS, Sim};
 
 use crate::content::{read_file, too_large};
 

@@ -37,11 +37,8 @@ pub use game::Game;
 pub use input_list::InputList;
 pub use recording::Recording;
 pub use session::{Launch, Migration, Session};
-pub use tickstone_sim::{
-    Attachment, Attachments, Children, Command, Diagnostic, Difference, Handler, Identity, Map, Message, Output,
-    ParallelQuery, Parent, Pen, Player, Registry, Resources, Rng, Row, Severity, Sim, Snapshot, Stage, Tag, Time,
-    Transform, Value,
-};
+pub use tickstone_data::{Diagnostic, Map, Severity, Value};
+pub use tickstone_sim::{Attachment, Attachments, Children, Command, Difference, Handler, Identity, Message, Output, ParallelQuery, Parent, Pen, Player, Registry, Resources, Rng, Row, Sim, Snapshot, Stage, Tag, Time, Transform};
 pub use verify::Verification;
 pub use {bytemuck, glam, hecs, libm, rhai, serde};
 

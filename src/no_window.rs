@@ -1,7 +1,7 @@
 //! The server build's stand-in for `window`: there is never a screen.
 
 use tickstone_audio::Mixer;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::Game;
 use crate::cli::PictureFlags;

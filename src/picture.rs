@@ -4,7 +4,8 @@ use std::path::Path;
 
 use glium::backend::Facade;
 use tickstone_render::{Frame, Headless, ParallelEyes, Preset, Renderer};
-use tickstone_sim::{Diagnostic, Sim, Value, write_atomically};
+use tickstone_data::{Diagnostic, Value, write_atomically};
+use tickstone_sim::Sim;
 
 use crate::Game;
 use crate::cli::{Lighting, PictureFlags, Quality};

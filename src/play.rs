@@ -1,7 +1,8 @@
 //! The ways of moving a session on, which a window and a headless run share.
 
 use tickstone_audio::{Listener, Mixer};
-use tickstone_sim::{ActionSample, Command, Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{ActionSample, Command, Sim};
 
 use crate::recording::Replay;
 use crate::report::Console;
@@ -123,7 +124,7 @@ impl Play for Watching<'_> {
 
 /// Lets `mixer` hear the tick that has just run, from a player's camera.
 pub(crate) fn listen(mixer: &mut Mixer, sim: &Sim, player: u8, console: &mut Console) {
-    let pose = tickstone_level::active_camera(sim, player.into())
+    let pose = tickstone_appearance::active_camera(sim, player.into())
         .map(|camera| sim.world_transform(camera))
         .unwrap_or_default();
     mixer.update(sim, Listener { position: pose.position, rotation: pose.rotation });

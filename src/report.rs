@@ -2,7 +2,8 @@
 
 use std::io::{IsTerminal, Write};
 
-use tickstone_sim::{Diagnostic, Difference, Output};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Difference, Output};
 
 use crate::Session;
 

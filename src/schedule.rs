@@ -36,10 +36,10 @@ pub(crate) fn order_tick(registry: &mut Registry, add_game: impl FnOnce(&mut Reg
     add_game(registry);
 
     registry
-        .system(Stage::Update, "animation", tickstone_level::animate)
+        .system(Stage::Update, "animation", tickstone_animation::animate)
         .system(Stage::Update, "animation hooks", crate::bindings::animation::call_hooks)
         .system(Stage::Physics, "collision hooks", crate::bindings::physics::call_hooks)
-        .system(Stage::Late, "cameras", tickstone_level::move_cameras)
+        .system(Stage::Late, "cameras", tickstone_camera::move_cameras)
         .system(Stage::Late, "interface", tickstone_ui::update)
         .system(Stage::Late, "sounds", tickstone_audio::advance)
         .system(Stage::Cleanup, "leave scene", tickstone_level::leave_scene)

@@ -13,7 +13,8 @@ use std::time::Duration;
 use hecs::Entity;
 use measure::{Target, figure, race, row, time};
 use tickstone_script::{self as script, Mode};
-use tickstone_sim::{Row, Sim, Transform, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Row, Sim, Transform};
 
 const INSTANCES: usize = 10_000;
 

@@ -1,4 +1,5 @@
 //! For types that are hashed, saved or compared in a way of their own. Most games need none of this: any
 //! `Clone + Serialize + Deserialize` type is [`State`] already.
 
-pub use tickstone_sim::{Differences, MapIter, Reader, State, StateHasher, Step, ValueError, ValuePath};
+pub use tickstone_data::{MapIter, Reader, Step, ValueError, ValuePath};
+pub use tickstone_sim::{Differences, State, StateHasher};

@@ -1,9 +1,11 @@
 //! Animation, for scripts.
 
 use hecs::Entity;
-use tickstone_level::{Animation, AnimationFinished, Animator, Play, SimLevel};
+use tickstone_animation::{Animation, AnimationFinished, Animator, Play};
+use tickstone_level::SimLevel;
 use tickstone_script::{Api, Fault, IntoVal, Outcome, Text, Val, call_hook};
-use tickstone_sim::{Reader, Sim};
+use tickstone_data::Reader;
+use tickstone_sim::Sim;
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Animation");

@@ -1,7 +1,8 @@
 //! Cameras, for scripts.
 
 use hecs::Entity;
-use tickstone_level::{Camera, SimLevel};
+use tickstone_appearance::Camera;
+use tickstone_level::SimLevel;
 use tickstone_script::{Api, Fault, Outcome, caller};
 use tickstone_sim::Sim;
 

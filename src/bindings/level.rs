@@ -3,9 +3,11 @@
 use glam::Vec3;
 use hecs::{Component, Entity};
 use tickstone_assets::{MeshRef, path};
-use tickstone_level::{self as level, Assembly, Light, Persistent, Scene, SimLevel, Surface};
+use tickstone_appearance::{Light, Surface};
+use tickstone_level::{self as level, Assembly, Persistent, Scene, SimLevel};
 use tickstone_script::{Api, Color, Fault, FilePath, Outcome, Val};
-use tickstone_sim::{Children, Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Children, Sim};
 
 pub(super) fn bind(api: &mut Api) {
     bind_assemblies(api);
@@ -39,7 +41,7 @@ fn bind_assemblies(api: &mut Api) {
     api.property("awaited", doc, |sim: &mut Sim, root: Entity| sim.is_awaited(root));
 }
 
-type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, tickstone_sim::Diagnostic>;
+type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, tickstone_data::Diagnostic>;
 
 fn create(sim: &mut Sim, file: &FilePath, position: Vec3, options: &Val, instantiate: Instantiate) -> Outcome<Entity> {
     file.resolve(sim)?;

@@ -11,7 +11,8 @@ use tickstone_physics::{
 use tickstone_script::{
     Api, Fault, FromVal, IntoVal, LayerName, Outcome, Text, Val, any_has_hook, call_hook, call_last_hook, has_hook,
 };
-use tickstone_sim::{Sim, suggestion};
+use tickstone_data::suggestion;
+use tickstone_sim::Sim;
 
 /// Narrows a query: `#{ ignore: [this.entity], layers: ["Walls"], skip_layers: [..], triggers: true }`.
 type Filter = BTreeMap<Text, Val>;

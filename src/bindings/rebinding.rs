@@ -1,7 +1,8 @@
 //! Changing the controls of actions, for scripts.
 
 use tickstone_script::{ActionName, Api, Outcome, Text, Val};
-use tickstone_sim::{Binding, Reader, Sim, Value};
+use tickstone_data::{Reader, Value};
+use tickstone_sim::{Binding, Sim};
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Input");

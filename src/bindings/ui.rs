@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 use tickstone_ui::{Button3d, Control, ControlId, Labels, SimUi};
 
 type Fields = BTreeMap<Text, Val>;

@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3};
 use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
-use tickstone_sim::{Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::Sim;
 use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, within_reach};
 
 pub(super) fn bind(api: &mut Api) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::report::Console;
 use crate::{InputList, Launch};

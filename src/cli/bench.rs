@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use tickstone_sim::{Diagnostic, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Sim;
 
 use super::Outcome;
 use super::arguments::StartFlags;

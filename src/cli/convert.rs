@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, write_atomically};
+use tickstone_data::{Diagnostic, write_atomically};
 use tickstone_voxel::{Layout, Placement, WorldFile, WorldFormat};
 
 use super::Outcome;

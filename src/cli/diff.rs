@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tickstone_sim::{Diagnostic, Difference, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Difference, Sim};
 
 use super::Outcome;
 use crate::content::{Origin, read_file};

@@ -1,7 +1,7 @@
 use clap::Args;
 use serde_json::{Value, json};
 use tickstone_assets::{AnyAsset, AssetKind, Assets, DownloadOptions, Format, LoadOptions, Loader, impostor, path};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use tickstone_voxel::{Placement, WorldFile, WorldFormat};
 
 use super::Outcome;

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use clap::{Parser, Subcommand};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 pub(crate) use arguments::PictureFlags;
 #[cfg(feature = "window")]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::{Args, value_parser};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::Outcome;
 use super::arguments::{Scripts, read_input};

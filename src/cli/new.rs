@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::Outcome;
 use super::engine_source::{self, EngineSource};
@@ -41,7 +41,7 @@ const RUST: Template = &[
     ("README.md", include_str!("templates/rust/README.md")),
     // Under its own name, Cargo would leave the template's folder out of this package.
     ("Cargo.toml", include_str!("templates/rust/Cargo.toml.in")),
-    ("clippy.toml", include_str!("../../clippy.toml")),
+    ("clippy.toml", include_str!("templates/rust/clippy.toml")),
     ("src/lib.rs", include_str!("templates/rust/src/lib.rs")),
     ("src/main.rs", include_str!("templates/rust/src/main.rs")),
     ("assets/main.scene.json", include_str!("templates/rust/assets/main.scene.json")),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tickstone_audio::Mixer;
-use tickstone_sim::{Diagnostic, Value, write_atomically};
+use tickstone_data::{Diagnostic, Value, write_atomically};
 
 use super::Outcome;
 use super::arguments::PictureFlags;
@@ -94,7 +94,7 @@ impl OutputFlags {
         let Some(path) = path else { return };
         match self.draw(game, session, &path, console) {
             Ok(_) => console.note(format!("saved a picture of its last tick as {}", path.display())),
-            Err(problem) => console.report(problem.with_severity(tickstone_sim::Severity::Warning)),
+            Err(problem) => console.report(problem.with_severity(tickstone_data::Severity::Warning)),
         }
     }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use clap::Args;
 use tickstone_assets::{Assets, Format, path};
-use tickstone_sim::{Diagnostic, write_atomically};
+use tickstone_data::{Diagnostic, write_atomically};
 
 use super::Outcome;
 use crate::bundle::Bundle;

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::Outcome;
 use super::outputs::OutputFlags;

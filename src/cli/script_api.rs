@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tickstone_sim::write_atomically;
+use tickstone_data::write_atomically;
 
 use super::Outcome;
 use crate::Game;

@@ -1,8 +1,9 @@
 use clap::Args;
 use serde_json::json;
 use tickstone_assets::{AssetKind, Assets, path};
-use tickstone_level::{Play, add_importer, play_animation};
-use tickstone_sim::{Diagnostic, Value};
+use tickstone_animation::{Play, play_animation};
+use tickstone_level::add_importer;
+use tickstone_data::{Diagnostic, Value};
 use tickstone_voxel::{Purpose, bare_level};
 
 use super::Outcome;

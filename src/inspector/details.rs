@@ -3,7 +3,8 @@
 use egui::{CollapsingHeader, Ui};
 use hecs::Entity;
 use tickstone_script::Scripts;
-use tickstone_sim::{Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::Sim;
 
 use super::edits::{Edits, Place};
 use super::value::Editor;

@@ -2,7 +2,7 @@
 
 use egui::{Grid, Ui};
 use tickstone_render::{Lighting, ParallelEyes, Renderer};
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 pub(super) fn show(ui: &mut Ui, renderer: &mut Renderer) {
     let settings = &mut renderer.settings;

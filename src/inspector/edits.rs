@@ -5,7 +5,8 @@ use std::sync::Arc;
 use egui::Ui;
 use hecs::Entity;
 use tickstone_script::Val;
-use tickstone_sim::{Command, Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Command, Sim};
 
 use super::value::Editor;
 use crate::Session;

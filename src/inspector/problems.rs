@@ -1,7 +1,7 @@
 //! The script errors and other problems reported so far.
 
 use egui::{Label, RichText, Ui};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 const MOST_KEPT: usize = 200;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use egui::{Align2, Button, Context, FontId, LayerId, ScrollArea, Stroke, TextEdit, Ui, vec2};
 use glam::Mat4;
 use hecs::Entity;
-use tickstone_level::{Camera, active_camera, is_visible};
+use tickstone_appearance::{Camera, active_camera, is_visible};
 use tickstone_sim::{Children, Identity, Sim};
 
 use crate::dump::oldest_first;

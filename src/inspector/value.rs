@@ -3,7 +3,8 @@
 use egui::{CollapsingHeader, DragValue, Label, TextEdit, Ui};
 use glam::{EulerRot, Quat};
 use hecs::Entity;
-use tickstone_sim::{Document, Sim, Value};
+use tickstone_data::{Document, Value};
+use tickstone_sim::Sim;
 
 /// The width of the column of names.
 const NAME_WIDTH: f32 = 104.0;

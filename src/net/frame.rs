@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{ActionSample, Command, Diagnostic, Input, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{ActionSample, Command, Input, Sim};
 use tickstone_ui::Activation;
 
 use super::Seat;

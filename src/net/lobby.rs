@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use tickstone_assets::Assets;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::link::Link;
 use super::packet::{Packet, Terms, Transport, page};

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, UdpSocket};
 use serde::{Deserialize, Serialize};
 use tickstone_assets::content_hash;
 use tickstone_script::Mode;
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 use super::Seat;
 use super::audit::Check;

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use ggrs::{GgrsError, GgrsEvent, GgrsRequest, P2PSession, PlayerType, SessionBuilder, SessionState, SpectatorSession};
-use tickstone_sim::{Diagnostic, Output, Snapshot, StateHasher};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Output, Snapshot, StateHasher};
 
 use super::frame::InputFrame;
 use super::link::Link;

@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Command, Diagnostic, Output, Player, Rng, Sim, Transform};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Command, Output, Player, Rng, Sim, Transform};
 
 use super::packet::{Packet, Terms, Transport};
 use super::*;

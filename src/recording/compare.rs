@@ -1,6 +1,7 @@
 //! Where two recordings part.
 
-use tickstone_sim::{Diagnostic, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Sim;
 
 use super::{Chapter, Hashes, Recording, Replay};
 use crate::Game;

@@ -9,7 +9,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Command, Diagnostic, Envelope, Sim, Value};
+use tickstone_data::{Diagnostic, Envelope, Value};
+use tickstone_sim::{Command, Sim};
 
 use super::limits::Tally;
 use super::{Chapter, Recording, Tick};

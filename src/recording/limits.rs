@@ -1,6 +1,7 @@
 //! How large a recording may be. Reading and writing count alike, so whatever is written can be opened.
 
-use tickstone_sim::{Command, Diagnostic, Envelope, Value};
+use tickstone_data::{Diagnostic, Envelope, Value};
+use tickstone_sim::Command;
 
 use super::format::Block;
 

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use tickstone_sim::{Command, Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Command, Sim};
 
 pub(crate) use format::PackedState;
 pub(crate) use limits::MAX_FILE_BYTES;

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use super::format::{Block, ENVELOPE};
 use super::limits::Tally;
@@ -114,7 +115,7 @@ impl Recorder {
             Ok((sealed, block)) => self.append(&block, sealed),
             Err(problem) => {
                 sim.report_once(
-                    problem.with_severity(tickstone_sim::Severity::Warning).note("the recording has no keyframes"),
+                    problem.with_severity(tickstone_data::Severity::Warning).note("the recording has no keyframes"),
                 );
                 Ok(())
             }

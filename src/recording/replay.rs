@@ -1,5 +1,6 @@
 use tickstone_assets::{Assets, content_hash, path};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use super::format::damaged;
 use super::{Chapter, PackedState, Recording, SIMULATION_REVISION, Tick};

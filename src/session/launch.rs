@@ -2,7 +2,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tickstone_script::Mode;
-use tickstone_sim::{Diagnostic, Envelope, MAX_PLAYERS, Sim, Value, write_atomically};
+use tickstone_data::{Diagnostic, Envelope, Value, write_atomically};
+use tickstone_sim::{MAX_PLAYERS, Sim};
 
 use super::save_state;
 use crate::Game;

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Sim, Value, ValueError};
+use tickstone_data::{Diagnostic, Value, ValueError};
+use tickstone_sim::Sim;
 
 /// In a saved state: how many of the game's migrations there were when it was written. Absent for none.
 const COUNT: &str = "migrations";

@@ -10,7 +10,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use tickstone_sim::{Command, Diagnostic, Output, Severity, Sim, Snapshot, Value};
+use tickstone_data::{Diagnostic, Severity, Value};
+use tickstone_sim::{Command, Output, Sim, Snapshot};
 
 pub use launch::Launch;
 pub(crate) use launch::{SaveFile, Setup};

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use tickstone_level::LevelLoad;
-use tickstone_sim::{Diagnostic, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Sim;
 
 use super::{Launch, Session, Setup, load_state, slots};
 use crate::Game;

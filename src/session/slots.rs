@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::Game;
 use crate::content::Origin;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use tickstone_sim::{Diagnostic, Sim, Snapshot};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Sim, Snapshot};
 
 use crate::recording::{Chapter, PackedState, Tick};
 

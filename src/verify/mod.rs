@@ -3,7 +3,8 @@
 mod blame;
 mod twin;
 
-use tickstone_sim::{Diagnostic, Output};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Output;
 
 use crate::report::Progress;
 use crate::{Game, InputList, Launch, Session};

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use tickstone_sim::{Command, Diagnostic, Output, Sim, Snapshot, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Command, Output, Sim, Snapshot};
 
 use super::blame;
 use crate::Session;

@@ -6,7 +6,7 @@ use tickstone_assets::Loader;
 use tickstone_audio::Mixer;
 use tickstone_level::{Scene, SceneDriver};
 use tickstone_render::{Preset, Renderer, Upload};
-use tickstone_sim::{Diagnostic, Severity};
+use tickstone_data::{Diagnostic, Severity};
 use tickstone_ui::{LoadView, Ui};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;

@@ -12,7 +12,7 @@ mod surface;
 use std::time::Instant;
 
 use tickstone_audio::Mixer;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};

@@ -9,7 +9,7 @@ use glutin::prelude::*;
 use glutin::surface::{SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
 use tickstone_render::Sharing;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::HasWindowHandle;

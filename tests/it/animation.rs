@@ -170,8 +170,8 @@ fn a_cross_fade_and_a_following_camera_allocate_nothing() {
     let (start, before) = (sim.world_position(chase), crate::heap::allocations());
     for _ in 0..20 {
         tickstone_level::start_scene(sim);
-        tickstone_level::animate(sim);
-        tickstone_level::move_cameras(sim);
+        tickstone_animation::animate(sim);
+        tickstone_camera::move_cameras(sim);
         tickstone_level::leave_scene(sim);
     }
     assert_eq!(crate::heap::allocations(), before);

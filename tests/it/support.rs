@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 use tempfile::TempDir;
-use tickstone_sim::{Envelope, Value};
+use tickstone_data::{Envelope, Value};
 
 /// A floor, a character that walks and jumps, and a crate that falls.
 pub const LEVEL: &str = r#"{"version": 5, "entities": [

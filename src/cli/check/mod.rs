@@ -7,10 +7,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use project::Project;
-
 use super::Outcome;
 use crate::Game;
 use crate::report::Console;

@@ -8,7 +8,8 @@ use tickstone_assets::{Assets, path};
 use tickstone_level::{self as level, Assembly};
 use tickstone_physics::SimPhysics;
 use tickstone_script::{Checker, NamedFile};
-use tickstone_sim::{Attachments, Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Attachments, Sim};
 
 use super::search::{is_script, search};
 use crate::Game;

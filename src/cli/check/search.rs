@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// How many folders down a search goes.
 const MAX_DEPTH: usize = 32;

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use ggrs::GgrsRequest;
-use tickstone_sim::{ActionSample, Command, Diagnostic};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{ActionSample, Command};
 
 use super::audit::Audit;
 use super::files::FileList;

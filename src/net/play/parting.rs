@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use tickstone_sim::{Diagnostic, Severity, Sim};
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::Sim;
 
 use super::{NetPlay, Phase};
 use crate::net::Seat;

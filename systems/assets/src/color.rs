@@ -1,7 +1,7 @@
 //! Colours as paint programs give them, and as light.
 
 use glam::Vec4;
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 /// One channel of a colour, from 0 to 1. The result has the same bits on every processor.
 pub fn srgb_to_linear(value: f32) -> f32 {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Registry};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Registry;
 
 use crate::{Assets, Mesh, Model, Shape};
 

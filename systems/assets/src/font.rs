@@ -1,4 +1,4 @@
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::{Asset, AssetKind, Assets, Bytes, LoadOptions};
 

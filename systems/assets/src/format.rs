@@ -1,6 +1,6 @@
 //! Telling what a file is.
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::decode::{looks_like_obj, looks_like_stl};
 

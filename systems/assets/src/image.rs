@@ -2,7 +2,7 @@ use std::io::Cursor;
 use std::sync::Mutex;
 
 use image::{DynamicImage, ImageError, ImageFormat, ImageReader};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::sync::lock;
 use crate::{Asset, AssetKind, Assets, Filter, Format, LoadOptions, check_memory, format};

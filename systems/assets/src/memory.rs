@@ -1,6 +1,6 @@
 //! Turning a shortage of memory into an error. A failed allocation would end the process.
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// What has to be left for the rest of the program, and for decoders on other threads.
 const HEADROOM: usize = 128 << 20;

@@ -28,7 +28,7 @@ pub fn is_absolute(path: &str) -> bool {
 /// [`Assets`](crate::Assets) undoes them if no file has that very name.
 ///
 /// ```
-/// use tickstone_assets::path::normalise;
+/// use crate::path::normalise;
 /// assert_eq!(normalise(r"levels\..\..\scripts/./door.rhai"), "../scripts/door.rhai");
 /// ```
 pub fn normalise(path: &str) -> Cow<'_, str> {
@@ -55,7 +55,7 @@ pub fn normalise(path: &str) -> Cow<'_, str> {
 /// If `file` is a URL the result is always a URL: a download can never name a local file.
 ///
 /// ```
-/// use tickstone_assets::path::join;
+/// use crate::path::join;
 /// assert_eq!(join("levels/keep.scene.json", "../models/gate.glb"), "models/gate.glb");
 /// assert_eq!(join("https://example.com/a/b.gltf", "/c.png"), "https://example.com/c.png");
 /// ```

@@ -7,7 +7,7 @@ use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::memory::shortage;
 use crate::{Asset, AssetKind, Assets, Bytes, LoadOptions};

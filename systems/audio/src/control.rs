@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::Entity;
-use tickstone_sim::{Diagnostic, Sealed, Severity, Sim};
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::{Sealed, Sim};
 
 use crate::Sound;
 use crate::playback::{self, Playback, Soundscape, Source};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::path;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Value, suggestion};
+use tickstone_data::{Diagnostic, Severity, Value, suggestion};
+use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use crate::Sound;
 use crate::playback::{self, Soundscape, Source};

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 pub(crate) const VOLUMES: RangeInclusive<f32> = 0.0..=2.0;
 pub(crate) const RATES: RangeInclusive<f32> = 0.1..=4.0;

@@ -7,7 +7,8 @@ use glam::{Quat, Vec3, vec3};
 use hecs::Entity;
 use serde_json::json;
 use tickstone_assets::Assets;
-use tickstone_sim::{Registry, Row, Sim, Stage, Transform, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Registry, Row, Sim, Stage, Transform};
 
 use crate::mix::SAMPLE_RATE;
 use crate::{Listener, Mixer, SimAudio, Sound};

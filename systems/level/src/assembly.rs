@@ -6,7 +6,8 @@ use glam::{Quat, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Diagnostic, Row, Sim, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Row, Sim, Transform};
 
 use crate::load::{Role, commit, note_owned_meshes};
 use crate::plan::{Plan, Refusal, Sources, Staged};

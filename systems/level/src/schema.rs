@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use hecs::Entity;
 use serde::de::DeserializeOwned;
-use tickstone_sim::{Document, Map, Row, Sim, Transform, Value, any_case_schema, json_schema};
+use tickstone_data::{Document, Map, Value, any_case_schema, json_schema};
+use tickstone_sim::{Row, Sim, Transform};
+use tickstone_appearance::{MaterialOverride, SceneSettings};
 
 use crate::load::{FOREIGN_FIELDS, apply_light, set_input_maps};
 use crate::plan::Placement;
-use crate::{MaterialOverride, SceneSettings, animation, camera};
+use crate::{animation, camera};
 
 /// What a manifest always has. The parts that depend on the game are referred to, and filled in by [`level_schema`].
 const OUTLINE: &str = r##"{

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use hecs::Entity;
 use tickstone_assets::{Loader, path};
-use tickstone_sim::{Diagnostic, Sealed, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Sealed, Sim};
+use tickstone_animation::{Animation, Play};
 
-use crate::{Animation, Assembly, Play, Scene, animation, assembly, camera, load, look, scene};
+use crate::{Assembly, Scene, animation, assembly, camera, load, look, scene};
 
 /// Assemblies, scenes, visibility, cameras and animation, as methods of [`Sim`].
 ///
@@ -58,20 +60,20 @@ pub trait SimLevel: Sealed {
     /// Its timing is not recorded, so use it to have files ready, and never let the simulation ask how it is doing.
     fn background_loader(&self) -> Loader;
 
-    /// Whether neither the entity nor any of its ancestors is [`Hidden`](crate::Hidden).
+    /// Whether neither the entity nor any of its ancestors is [`Hidden`](tickstone_appearance::Hidden).
     fn is_visible(&self, entity: Entity) -> bool;
 
     /// Hides or shows the entity and all below it. One that is gone is ignored.
     fn set_visible(&mut self, entity: Entity, visible: bool);
 
     /// The entities whose meshes belong to this one: itself and those below it, down to the next that has an id. These
-    /// are the ones to give a [`Surface`](crate::Surface).
+    /// are the ones to give a [`Surface`](tickstone_appearance::Surface).
     fn meshes_of(&self, entity: Entity) -> Vec<Entity>;
 
-    /// The entity that holds the [`Light`](crate::Light): this one, or else the first below it, where exporters may put it.
+    /// The entity that holds the [`Light`](tickstone_appearance::Light): this one, or else the first below it, where exporters may put it.
     fn lamp_of(&self, entity: Entity) -> Option<Entity>;
 
-    /// The entity that holds the [`Camera`](crate::Camera): this one, or else the first below it.
+    /// The entity that holds the [`Camera`](tickstone_appearance::Camera): this one, or else the first below it.
     fn lens_of(&self, entity: Entity) -> Option<Entity>;
 
     /// The camera through which `player` sees the game: one of their own before a shared one, then by priority, then

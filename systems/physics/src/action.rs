@@ -3,7 +3,8 @@
 use glam::Vec3;
 use hecs::Entity;
 use rapier3d::dynamics::RigidBody;
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use crate::{
     character::Walker,

@@ -24,7 +24,7 @@
 //! (0..120).for_each(|_| sim.step(&[]));
 //! let hit = sim.raycast(vec3(0.0, 5.0, 0.0), Vec3::NEG_Y, 10.0).expect("the ball is below");
 //! assert_eq!((hit.entity, hit.distance.round()), (ball, 4.0));
-//! # Ok::<(), tickstone_sim::Diagnostic>(())
+//! # Ok::<(), tickstone_data::Diagnostic>(())
 //! ```
 
 mod action;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use glam::{Quat, Vec3};
 use rapier3d::math::Pose;
-use tickstone_sim::{Diagnostic, Transform};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Transform;
 
 /// The furthest that a body may be put from the origin along any axis, and the largest size, in metres.
 pub const MAX_LENGTH: f32 = 1e6;

@@ -15,7 +15,8 @@ use rapier3d::{
     pipeline::QueryFilter,
 };
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 use tickstone_voxel::{MAX_RAY_LENGTH, Voxels};
 
 use crate::{

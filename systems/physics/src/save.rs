@@ -9,7 +9,8 @@ use glam::Vec3;
 use hecs::Entity;
 use rapier3d::dynamics::{ImpulseJointHandle, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Differences, Reader, State, StateHasher, Transform, Value, ValueError};
+use tickstone_data::{Diagnostic, Reader, Value, ValueError};
+use tickstone_sim::{Differences, State, StateHasher, Transform};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use hecs::Entity;
 use serde::Serialize;
-use tickstone_sim::{Diagnostic, Sealed, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Sealed, Sim};
 
 use crate::{
     BodyAction, Character, Collider, CollisionLayer, CollisionLayers, Constraint, Contact, Hit, RigidBody, ShapeQuery,

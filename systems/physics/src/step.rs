@@ -2,7 +2,8 @@
 
 use hecs::Entity;
 use rapier3d::{dynamics::RigidBodyHandle, parry::bounding_volume::BoundingVolume};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 use tickstone_voxel::Voxels;
 
 use crate::{character, handlers::layer_of, shapes::Kind, state::PhysicsState, sync, terrain::Blocks, touches};

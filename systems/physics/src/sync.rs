@@ -4,7 +4,8 @@ use std::mem;
 
 use glam::Vec3;
 use hecs::{Entity, PreparedQuery, PreparedView};
-use tickstone_sim::{Diagnostic, Parent, Sim, Transform};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Parent, Sim, Transform};
 
 use crate::{
     limits::{self, Invalid, MAX_SPEED},

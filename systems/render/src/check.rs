@@ -1,7 +1,8 @@
 //! Finding a scene's faults without showing it.
 
-use tickstone_level::SceneSettings;
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_appearance::SceneSettings;
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use crate::{Headless, Preset, Renderer, Result};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// The result of anything that touches the GPU.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;

@@ -7,7 +7,7 @@ use glam::UVec2;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::uniforms::EmptyUniforms;
 use glium::{Rect, Texture2d};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::features::probe_for;
 use crate::gpu::{Pool, Pooled, Shape, fit_in_memory, framebuffer, whole};

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::{Mat4, UVec2, Vec3};
 use hecs::Entity;
 use tickstone_assets::Assets;
-use tickstone_level::SceneSettings;
+use tickstone_appearance::SceneSettings;
 use tickstone_sim::Sim;
 
 use crate::features::{LineEnd, ProbeVolume};

@@ -6,7 +6,7 @@ use glam::Vec3;
 use hecs::Entity;
 use rayon::prelude::*;
 use tickstone_assets::Bounds;
-use tickstone_level::Drawing;
+use tickstone_appearance::Drawing;
 
 use crate::{Frustum, Viewpoint};
 
@@ -182,7 +182,7 @@ impl ViewItems {
 #[cfg(test)]
 mod tests {
     use glam::{Mat4, UVec2, vec3};
-    use tickstone_level::Camera;
+    use tickstone_appearance::Camera;
 
     use super::*;
 

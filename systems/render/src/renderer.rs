@@ -11,8 +11,9 @@ use glium::texture::RawImage2d;
 use glium::{Surface, Texture2d};
 use image::RgbaImage;
 use tickstone_assets::Assets;
-use tickstone_level::{Camera, SceneSettings};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_appearance::{Camera, SceneSettings};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use crate::executor::{Executor, Screen};
 use crate::gpu::Pool;

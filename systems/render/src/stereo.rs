@@ -1,7 +1,7 @@
 //! Where the two eyes of a stereo view are.
 
 use glam::{Mat4, UVec2, Vec3};
-use tickstone_level::Camera;
+use tickstone_appearance::Camera;
 
 /// One eye of a pair.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use tickstone_assets::Bounds;
-use tickstone_level::Camera;
+use tickstone_appearance::Camera;
 
 /// Where something is seen from: a camera, one eye of a pair, or a light that casts shadows.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -8,8 +8,8 @@ use glium::texture::{CubeLayer, Cubemap, MipmapsOption, UncompressedFloatFormat}
 use glium::{Rect, Texture2d};
 use hecs::Entity;
 use tickstone_assets::OwnedMeshes;
-use tickstone_level::{Camera, active_camera, lens_of};
-use tickstone_sim::Diagnostic;
+use tickstone_appearance::{Camera, active_camera, lens_of};
+use tickstone_data::Diagnostic;
 
 use crate::gpu::whole;
 use crate::{Frame, Item, Paint, PoseSource, Result, SMOOTH, Uniform, Viewpoint};

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::Deserialize;
 use tickstone_assets::Assets;
-use tickstone_sim::{Attachments, Diagnostic, Handler, Row, Severity, Sim, Value, ValueError, ValuePath, suggestion};
+use tickstone_data::{Diagnostic, Severity, Value, ValueError, ValuePath, suggestion};
+use tickstone_sim::{Attachments, Handler, Row, Sim};
 
 use crate::pipeline::{Attachment, Job, unload_now};
 use crate::program::{Program, Resolver};

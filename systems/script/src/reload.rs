@@ -7,7 +7,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Command, Diagnostic, Registry, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Command, Registry, Sim};
 
 use crate::pipeline::Job;
 use crate::program::Program;

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Diagnostic, Sim, StateHasher, decode_text};
+use tickstone_data::{Diagnostic, decode_text};
+use tickstone_sim::{Sim, StateHasher};
 
 use crate::api::Api;
 use crate::handler::Recent;

@@ -1,5 +1,6 @@
 use hecs::Entity;
-use tickstone_sim::{Command, Diagnostic, Sealed, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Command, Sealed, Sim};
 
 use crate::state::Scripts;
 use crate::value::{Fields, Val};

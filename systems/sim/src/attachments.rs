@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
+use tickstone_data::{Diagnostic, Reader, Severity, Value, ValueError};
 
-use crate::{Diagnostic, Reader, Row, Severity, Sim, State, StateHasher, Value, ValueError};
+use crate::{Row, Sim, State, StateHasher};
 
 /// One manifest row that was applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -241,7 +242,7 @@ impl Sim {
 
     fn assign_handler(&self, row: &mut Row) -> Result<usize, Diagnostic> {
         let (handler, kind) = self.registry.handlers.find(&self.registry, row.kind()).ok_or_else(|| {
-            let help = match crate::did_you_mean(row.kind(), self.registry.row_types()) {
+            let help = match tickstone_data::did_you_mean(row.kind(), self.registry.row_types()) {
                 Some(near) => format!("did you mean \"{near}\"?"),
                 None => format!("a game adds a type of its own with `.component::<T>(\"{}\")`", row.kind()),
             };

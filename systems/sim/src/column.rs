@@ -7,9 +7,10 @@ use bytemuck::Pod;
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, EntityRef, World};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use tickstone_data::{Reader, Value, ValueError, ValuePath};
 
 use crate::state::digest;
-use crate::{Differences, Reader, State, StateHasher, Value, ValueError, ValuePath};
+use crate::{Differences, State, StateHasher};
 
 /// A `Vec` of one component type.
 pub(crate) type Copied = Box<dyn Any + Send + Sync>;

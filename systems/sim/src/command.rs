@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tickstone_data::{Diagnostic, Value};
 
-use crate::{Diagnostic, InputChange, Sim, Value};
+use crate::{InputChange, Sim};
 
 /// One thing that reaches the simulation from outside. A game is its seed and each tick's commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ impl Sim {
             Command::Custom { kind, data } => {
                 let registry = self.registry.clone();
                 let unknown = || {
-                    let help = crate::suggestion(kind, "commands", registry.commands.keys());
+                    let help = tickstone_data::suggestion(kind, "commands", registry.commands.keys());
                     Err(Diagnostic::error(format!("unknown command \"{kind}\"")).help(help))
                 };
                 if let Err(problem) = registry.commands.get(&**kind).map_or_else(unknown, |apply| apply(self, data)) {

@@ -1,8 +1,9 @@
 use std::fmt;
 
 use hecs::Entity;
+use tickstone_data::{Value, ValuePath};
 
-use crate::{Sim, Value, ValuePath};
+use crate::Sim;
 
 /// One field on which two games disagree.
 #[derive(Clone, Debug, PartialEq)]

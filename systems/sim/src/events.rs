@@ -3,9 +3,10 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
+use tickstone_data::{Reader, Value, ValueError};
 
 use crate::resources::unregistered;
-use crate::{Reader, Sim, State, StateHasher, Value, ValueError};
+use crate::{Sim, State, StateHasher};
 
 /// A named event for one entity's behaviours, or for the game's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,9 +2,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hecs::Entity;
+use tickstone_data::Value;
 
 use crate::column::Column;
-use crate::{Attachment, Registry, Row, Sim, Value};
+use crate::{Attachment, Registry, Row, Sim};
 
 /// Turns manifest rows of some types into components and live objects.
 ///

@@ -2,8 +2,7 @@ use std::cell::Cell;
 
 use serde::ser::{self, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::ValueError;
+use tickstone_data::ValueError;
 
 /// Hashes meaning: the same on every platform, with every NaN alike and a map's entries in no particular order.
 #[derive(Clone, Debug, Default)]

@@ -3,9 +3,10 @@
 use glam::{Affine3, Vec3};
 use hecs::{Entity, EntityRef, ViewBorrow};
 use serde::{Deserialize, Serialize};
+use tickstone_data::Diagnostic;
 
 use crate::parallel::fill_from;
-use crate::{Diagnostic, Sim, Transform};
+use crate::{Sim, Transform};
 
 /// The entity that this one's [`Transform`] is relative to. Written only by [`Sim::set_parent`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
+use tickstone_data::{Reader, Value, ValueError};
 
-use crate::{Attachment, Handler, Reader, Row, Sim, State, StateHasher, Value, ValueError};
+use crate::{Attachment, Handler, Row, Sim, State, StateHasher};
 
 /// An entity's id and name, from its level or from [`Sim::spawn`].
 #[derive(Clone, Debug)]
@@ -178,7 +179,7 @@ impl Sim {
         self.find_near(near, id_or_name).ok_or_else(|| {
             let mut identities = self.world.query::<&Identity>();
             let known = identities.iter().flat_map(|identity| [identity.id(), identity.name()]);
-            let help = crate::did_you_mean(id_or_name, known)
+            let help = tickstone_data::did_you_mean(id_or_name, known)
                 .map_or("use an entity's id or name, or null".to_owned(), |near| format!("did you mean \"{near}\"?"));
             ValueError::new(format!("no entity has the id \"{id_or_name}\"")).help(help)
         })

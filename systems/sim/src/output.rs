@@ -1,6 +1,8 @@
 use std::collections::BTreeSet;
 
-use crate::{Diagnostic, Sim, StateHasher};
+use tickstone_data::Diagnostic;
+
+use crate::{Sim, StateHasher};
 
 /// Something that the simulation tells the program around it. It is not state: no hash or snapshot covers it.
 #[derive(Clone, Debug, PartialEq)]

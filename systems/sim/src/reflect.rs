@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use hecs::Entity;
+use tickstone_data::{Diagnostic, Reader, Value, ValueError, suggestion};
 
 use crate::registry::ComponentType;
-use crate::{Command, Diagnostic, Reader, Registry, Sim, Value, ValueError, suggestion};
+use crate::{Command, Registry, Sim};
 
 const EDIT_COMPONENT: &str = "edit component";
 const EDIT_RESOURCE: &str = "edit resource";

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use hecs::Component;
+use tickstone_data::{Diagnostic, Value};
 
 use crate::column::{Column, ColumnOf};
 use crate::events::Queue;
 use crate::handler::{ComponentRows, Handlers};
 use crate::resources::{Resource, Slot};
 use crate::schedule::System;
-use crate::{Diagnostic, Handler, Sim, State, Value};
+use crate::{Handler, Sim, State};
 
 type CommandFn = dyn Fn(&mut Sim, &Value) -> Result<(), Diagnostic>;
 

@@ -3,8 +3,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use tickstone_data::{Reader, Value, ValueError};
+
 use crate::state::digest;
-use crate::{Differences, Reader, State, StateHasher, Value, ValueError};
+use crate::{Differences, State, StateHasher};
 
 /// A [`State`] whose type is not known.
 pub(crate) trait Resource: Any {

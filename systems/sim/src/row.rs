@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::de::DeserializeOwned;
+use tickstone_data::{Diagnostic, Document, Reader, Severity, Step, Value, ValueError, ValuePath};
 
-use crate::{Attachment, Diagnostic, Document, Reader, Severity, Sim, Step, Value, ValueError, ValuePath};
+use crate::{Attachment, Sim};
 
 /// One component of a manifest, on its way to a [`Handler`](crate::Handler). It knows where it was written.
 #[derive(Clone, Debug)]

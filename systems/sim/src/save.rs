@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::Deserialize;
+use tickstone_data::{Diagnostic, Map, Reader, Severity, Value, ValueError};
 
 use crate::registry::ENGINE_PREFIX;
 use crate::resources::Resources;
 use crate::snapshot::{CopiedColumn, Table};
-use crate::{Diagnostic, Map, Reader, Severity, Sim, Snapshot, Value, ValueError};
+use crate::{Sim, Snapshot};
 
 #[derive(Deserialize)]
 struct SavedTable {

@@ -7,11 +7,12 @@ use std::fmt;
 use std::rc::Rc;
 
 use hecs::{Archetype, ColumnBatchType, Entity, World};
+use tickstone_data::Diagnostic;
 
 use crate::column::{Column, Copied};
 use crate::registry::ComponentType;
 use crate::resources::Slot;
-use crate::{Diagnostic, Input, Registry, Rng, Sim, Time};
+use crate::{Input, Registry, Rng, Sim, Time};
 
 /// To despawn a row and spawn it again takes about as long as to build this many in a new world.
 const DESPAWN_COST: usize = 4;
@@ -250,7 +251,7 @@ impl Sim {
             .and_then(|place| self.registry.systems.get(place.checked_sub(1)? as usize));
         let maker =
             maker.map_or("the code that sets the game up".to_owned(), |system| format!("system `{}`", system.name));
-        let known = crate::list_names(self.registry.components_of(archetype).map(|component| &component.name));
+        let known = tickstone_data::list_names(self.registry.components_of(archetype).map(|component| &component.name));
         Err(Diagnostic::error(format!("{holder} an unregistered component, so the game cannot be copied or saved"))
             .note(format!("it was added by {maker}; the entity's registered components are {known}"))
             .help("find the other type in that code's `spawn` or `insert`, and register it: `.component::<T>(\"T\")`"))

@@ -1,7 +1,8 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tickstone_data::{Reader, Value, ValueError};
 
-use crate::{Differences, Reader, StateHasher, Value, ValueError};
+use crate::{Differences, StateHasher};
 
 /// Data that is part of the game: snapshotted by `Clone`, hashed, saved and compared.
 ///

@@ -4,9 +4,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::{Vec2, vec2};
+use tickstone_appearance::Color;
 
 use crate::text::{AtlasPage, Font, Glyph, TextAlign, TextBlock, TextOptions};
-use crate::{Color, Rect};
+use crate::Rect;
 
 /// A flat picture, drawn back to front. Its origin is the top left corner, and Y grows downwards.
 #[derive(Clone)]

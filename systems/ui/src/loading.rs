@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::vec2;
+use tickstone_appearance::Color;
 
-use crate::{Canvas, Color, Rect};
+use crate::{Canvas, Rect};
 
 /// How long a scene takes to fade in once it has started.
 const FADE_SECONDS: f64 = 0.3;

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use tickstone_level::Scene;
-use tickstone_sim::{Diagnostic, Sealed, Sim, suggestion};
+use tickstone_data::{Diagnostic, suggestion};
+use tickstone_sim::{Sealed, Sim};
 
 use crate::particles::ParticleClock;
 use crate::rows::position_by_name;

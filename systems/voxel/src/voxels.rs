@@ -6,7 +6,8 @@ use glam::{IVec3, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::Bounds;
-use tickstone_sim::{Diagnostic, Differences, Reader, State, StateHasher, Value, ValueError, ValuePath};
+use tickstone_data::{Diagnostic, Reader, Value, ValueError, ValuePath};
+use tickstone_sim::{Differences, State, StateHasher};
 
 use crate::{Block, BlockHit, CHUNK_EDGE, Chunk, Grid, Palette, TooLarge, Vwr, WorldInfo, storage::points};
 

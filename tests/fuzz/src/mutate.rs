@@ -2,7 +2,8 @@
 
 use libfuzzer_sys::fuzzer_mutate;
 use tickstone::prelude::*;
-use tickstone_sim::{Document, Rng};
+use tickstone_data::Document;
+use tickstone_sim::Rng;
 
 const WHOLE_NUMBERS: [i64; 16] =
     [-1, 0, 1, 2, 3, 4, 255, 256, 5121, 5123, 5126, 65_535, 1 << 24, i32::MAX as i64, u32::MAX as i64, i64::MAX];

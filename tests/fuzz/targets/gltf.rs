@@ -6,7 +6,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use tickstone::assets::Assets;
 use tickstone::prelude::*;
 use tickstone_fuzz::{isolate, mutate_json, mutate_value, project_file, seed};
-use tickstone_sim::Document;
+use tickstone_data::Document;
 
 const SEEDS: [&str; 2] = ["tests/fuzz/seeds/accessors.gltf", "assets/lantern-isle/guard.glb"];
 

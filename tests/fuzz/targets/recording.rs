@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use tickstone::prelude::*;
 use tickstone_fuzz::{LEVEL, LEVELS, game, isolate, mutate_binary, played, project_file, scratch_file, seed};
-use tickstone_sim::Envelope;
+use tickstone_data::Envelope;
 
 const ENVELOPE: Envelope = Envelope { magic: *b"TICKPLAY", version: 1, noun: "recording" };
 const LONGEST_PLAYED: u64 = 60;

@@ -7,7 +7,7 @@ mod words;
 
 use std::sync::Arc;
 
-use tickstone_sim::{Diagnostic, Severity};
+use tickstone_data::{Diagnostic, Severity};
 
 pub(crate) use obj::looks_like_obj;
 pub(crate) use stl::looks_like_stl;

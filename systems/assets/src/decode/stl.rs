@@ -1,7 +1,7 @@
 //! STL, as text or binary. The stored normals are often wrong, so the winding decides.
 
 use glam::Vec3;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::words::{self, Words, shorten};
 use super::{MAX_VERTICES, ModelFile};

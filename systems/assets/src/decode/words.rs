@@ -6,7 +6,7 @@
 use std::str::Utf8Chunk;
 
 use glam::Vec3;
-use tickstone_sim::{Diagnostic, decode_text};
+use tickstone_data::{Diagnostic, decode_text};
 
 use super::ModelFile;
 

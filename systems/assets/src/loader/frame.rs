@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::thread;
 use std::time::Duration;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::handle::Status;
 use super::{Loader, Step, Task};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::Queue;
 

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 pub use handle::Handle;
 pub use task::{Step, Task};
@@ -32,7 +32,7 @@ type OnFinished = Rc<dyn Fn(&[Diagnostic])>;
 /// list of errors; once it has ended, the next task starts a new one. Dropping the last clone cancels what is left.
 ///
 /// ```
-/// # use tickstone_assets::{Assets, Loader, Model, Step};
+/// # use crate::{Assets, Loader, Model, Step};
 /// let loader = Loader::new(Assets::memory([("tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]));
 /// let tile = loader.load::<Model>("tile.obj").weight(5.0);
 /// let mut rows = 0;

@@ -1,4 +1,4 @@
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// Work that a [`Loader`](crate::Loader) does a little at a time, on the main thread.
 ///

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{Handle, Loader, Queue, Step, Task};
 use crate::net::{MAX_DOWNLOADS, Permits, Request};

@@ -2,7 +2,7 @@ use std::sync::LazyLock;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 /// A metallic-roughness surface, as in glTF. Colours are linear, and each factor multiplies its texture.
 #[derive(Clone, Debug)]

@@ -10,7 +10,8 @@ mod shapes;
 use std::sync::Arc;
 
 use glam::Mat4;
-use tickstone_sim::{Diagnostic, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Transform;
 
 pub use bounds::Bounds;
 pub use clip::{Channel, Clip, Interpolation, Property};

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fmt, io};
 
 use tempfile::TempDir;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 pub(crate) use disk::Download;
 pub use request::DownloadOptions;

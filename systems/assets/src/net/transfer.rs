@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::Duration;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use ureq::tls::TlsConfig;
 use ureq::{Agent, ResponseExt};
 

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::read::refuse_url;
 use super::{Assets, LoadOptions};

@@ -29,7 +29,7 @@ use crate::net::Downloads;
 /// cached.
 ///
 /// ```
-/// # use tickstone_assets::Assets;
+/// # use crate::Assets;
 /// let assets = Assets::memory([("tile.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
 /// assert_eq!(assets.model("tile.obj").unwrap().triangle_count(), 1);
 /// ```

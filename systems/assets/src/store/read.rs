@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use tickstone_sim::{Diagnostic, did_you_mean};
+use tickstone_data::{Diagnostic, did_you_mean};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Assets, Bytes};

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use tickstone_sim::{Diagnostic, decode_text};
+use tickstone_data::{Diagnostic, decode_text};
 
 use super::Assets;
 use crate::format::{self, AssetKind};

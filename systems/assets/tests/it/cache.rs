@@ -4,7 +4,7 @@ use std::sync::{Arc, Barrier};
 use std::time::Duration;
 
 use tickstone_assets::{Assets, LoadOptions, MemoryFiles, Model, content_hash};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::support::*;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 use tickstone_assets::{AnyAsset, Asset, Assets, DownloadOptions, Format, Image, LoadOptions, Loader, Model, Music};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::server::{Reply, Server};
 use crate::support::*;

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use tickstone_assets::{AnyAsset, Assets, Handle, LoadOptions, Loader, Model, Step};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::support::*;
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, Handle, Loader, Music};
-use tickstone_sim::{Diagnostic, Severity, Sim};
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::Sim;
 
 use super::reader::Reader;
 use crate::Sound;

@@ -9,7 +9,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::{Quat, Vec3};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use self::library::Library;
 use self::master::Buses;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oddio::Signal;
 use tickstone_assets::{Music, Sound, SoundStream};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// Frames decoded from a stream at a time.
 const STREAM_FRAMES: usize = 1024;

@@ -10,7 +10,7 @@ mod wav;
 
 use std::path::Path;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::mix::Master;
 

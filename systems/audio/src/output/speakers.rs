@@ -2,7 +2,7 @@
 
 use std::thread::{self, JoinHandle};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::platform;
 use crate::mix::Master;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::mix::{Master, SAMPLE_RATE};
 

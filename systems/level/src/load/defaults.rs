@@ -4,9 +4,10 @@ use glam::{Mat4, Vec3, vec3};
 use hecs::Entity;
 use tickstone_assets::{Assets, Bounds, Mesh, MeshRef, Model, Node};
 use tickstone_sim::{Registry, Sim, Transform};
+use tickstone_appearance::{Drawing, Environment, Light, MorphWeights, SceneSettings, Skeleton, active_camera, is_visible};
 
 use super::lights::DAYLIGHT;
-use crate::{Drawing, Environment, Light, MorphWeights, SceneSettings, Skeleton, active_camera, camera, is_visible};
+use crate::camera;
 
 /// Where the default sun stands: above the default camera's left shoulder.
 const TOWARDS_SUN: Vec3 = vec3(-0.35, 0.8, 0.5);

@@ -5,11 +5,12 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Row, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Row, Sim};
+use tickstone_appearance::{Light, LightKind, ShadowSettings};
 
 use super::spawn::own_nodes;
 use crate::look::color;
-use crate::{Light, LightKind, ShadowSettings};
 
 /// The energy of a sun that is given none: daylight.
 pub(super) const DAYLIGHT: f32 = 3.0;

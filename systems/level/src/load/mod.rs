@@ -8,7 +8,8 @@ mod spawn;
 use std::collections::BTreeMap;
 
 use hecs::Entity;
-use tickstone_sim::{Diagnostic, Row, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Row, Sim};
 
 pub(crate) use defaults::add_defaults;
 pub use defaults::{add_bounds, scene_bounds};

@@ -2,10 +2,11 @@
 
 use serde::Deserialize;
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{ActionMap, Diagnostic, Map, Row, Severity, Sim, Value, ValuePath, suggestion};
+use tickstone_data::{Diagnostic, Map, Severity, Value, ValuePath, suggestion};
+use tickstone_sim::{ActionMap, Row, Sim};
+use tickstone_appearance::{MaterialOverride, SceneSettings};
 
 use crate::plan::{Plan, in_folder};
-use crate::{MaterialOverride, SceneSettings};
 
 /// The fields of `scene` that are not [`SceneSettings`].
 pub(crate) const FOREIGN_FIELDS: [&str; 6] = [

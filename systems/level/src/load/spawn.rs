@@ -5,10 +5,11 @@ use std::sync::Arc;
 use hecs::{Entity, EntityBuilder};
 use tickstone_assets::{MeshRef, Model, OwnedMeshes};
 use tickstone_sim::{Identity, Sim};
+use tickstone_appearance::{Camera, Drawing, Hidden, MorphWeights, Skeleton};
 
 use super::lights;
 use crate::plan::{Part, Plan};
-use crate::{Camera, Drawing, Hidden, MorphWeights, Skeleton, animation, scene};
+use crate::{animation, scene};
 
 /// What a plan is spawned as.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,6 @@
 //! How much a level may ask for. Whatever is within all of these loads in less than 4 GB.
 
-use tickstone_sim::{Diagnostic, Document, Value};
+use tickstone_data::{Diagnostic, Document, Value};
 
 use super::Part;
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use tickstone_sim::{Diagnostic, Document, Row, Value, ValuePath};
+use tickstone_data::{Diagnostic, Document, Value, ValuePath};
+use tickstone_sim::Row;
 
 use super::{Part, Placement, Rows, limits};
 

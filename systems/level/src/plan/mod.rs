@@ -13,7 +13,8 @@ mod tree;
 use std::sync::Arc;
 
 use tickstone_assets::{AssetKind, Assets, Format, Model, impostor, path};
-use tickstone_sim::{Diagnostic, Document, Row, Transform, Value};
+use tickstone_data::{Diagnostic, Document, Value};
+use tickstone_sim::{Row, Transform};
 
 pub(crate) use limits::check_game_entities;
 pub(crate) use placement::Placement;

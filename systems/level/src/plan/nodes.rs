@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, Model, Node};
-use tickstone_sim::{Diagnostic, Document, Row, Value, ValuePath};
+use tickstone_data::{Diagnostic, Document, Value, ValuePath};
+use tickstone_sim::Row;
 
 use super::{Part, Rows, folder_of, limits};
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tickstone_sim::{Diagnostic, Reader, Row, Severity, Value, ValueError, suggestion};
+use tickstone_data::{Diagnostic, Reader, Severity, Value, ValueError, suggestion};
+use tickstone_sim::Row;
 
 use super::rows::untyped_row;
 use super::{Part, Placement};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tickstone_sim::{Diagnostic, Document, Row, Value, ValuePath};
+use tickstone_data::{Diagnostic, Document, Value, ValuePath};
+use tickstone_sim::Row;
 
 /// Rows that each have a `type`.
 #[derive(Clone)]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Registry, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Registry;
 
 use super::in_folder;
 

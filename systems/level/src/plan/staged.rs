@@ -4,7 +4,8 @@ use std::iter::successors;
 use std::sync::Arc;
 
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Row, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Row, Sim};
 
 use super::limits::Tally;
 use super::{Part, Plan, Sources, overrides};

@@ -5,7 +5,8 @@ use std::iter::successors;
 use std::mem::take;
 use std::sync::Arc;
 
-use tickstone_sim::{Diagnostic, Transform, did_you_mean};
+use tickstone_data::{Diagnostic, did_you_mean};
+use tickstone_sim::Transform;
 
 use super::Part;
 use super::manifest::{Entry, Manifest};

@@ -4,7 +4,8 @@ use std::cell::Cell;
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use crate::Assembly;
 use crate::load::{Role, commit, note_owned_meshes};

@@ -2,10 +2,11 @@
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Attachments, Diagnostic, Handler, Row, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Attachments, Handler, Row, Sim};
+use tickstone_appearance::{Camera, DEFAULT_LAYER_MASK, Drawing, lens_of};
 
 use crate::load::owned_meshes;
-use crate::{Camera, DEFAULT_LAYER_MASK, Drawing, lens_of};
 
 const LAST_GROUP: i64 = 3;
 

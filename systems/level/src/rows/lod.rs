@@ -2,10 +2,11 @@
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Handler, Row, Sim, ValuePath};
+use tickstone_data::{Diagnostic, ValuePath};
+use tickstone_sim::{Handler, Row, Sim};
+use tickstone_appearance::{Drawing, Lod, LodLevel};
 
 use crate::load::owned_meshes;
-use crate::{Drawing, Lod, LodLevel};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

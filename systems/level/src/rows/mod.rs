@@ -7,7 +7,8 @@ mod model;
 mod probe;
 
 use hecs::Entity;
-use tickstone_sim::{Registry, Row, Sim, Value, ValuePath};
+use tickstone_data::{Value, ValuePath};
+use tickstone_sim::{Registry, Row, Sim};
 
 pub(crate) use layers::apply_layers;
 pub(crate) use model::nodes_of_models;

@@ -4,9 +4,10 @@ use glam::{Vec3, Vec4};
 use hecs::Entity;
 use serde::Deserialize;
 use tickstone_assets::{Assets, MeshRef, Shape};
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Sim, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Attachment, Handler, Row, Sim, Transform};
+use tickstone_appearance::Surface;
 
-use crate::Surface;
 use crate::load::{Role, check_room, note_owned_meshes, owned_meshes, spawn_parts};
 use crate::look::color;
 use crate::plan::{Plan, Staged, in_folder};

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_sim::{Diagnostic, Handler, Row, Sim, ValuePath};
+use tickstone_data::{Diagnostic, ValuePath};
+use tickstone_sim::{Handler, Row, Sim};
+use tickstone_appearance::{InfluenceShape, Quality, ReflectionProbe};
 
 use crate::load::owned_meshes;
-use crate::{InfluenceShape, Quality, ReflectionProbe};
 
 const CUBE_SIZES: std::ops::RangeInclusive<u32> = 16..=2048;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::Loader;
-use tickstone_sim::{Command, Diagnostic, Registry, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Command, Registry, Sim};
 
 use super::fetch::Fetch;
 use super::queue::summary;

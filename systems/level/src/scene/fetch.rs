@@ -6,7 +6,8 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use tickstone_assets::{AnyAsset, Assets, Handle, Loader, Step, Task, path};
-use tickstone_sim::{Diagnostic, Registry, Row, Severity, Sim};
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::{Registry, Row, Sim};
 
 use crate::Assembly;
 use crate::load::files_of_settings;

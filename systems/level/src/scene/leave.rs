@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use hecs::Entity;
 use tickstone_assets::{Assets, MeshRef, ModelSource};
 use tickstone_sim::{Attachments, Row, Sim, Transform};
+use tickstone_appearance::SceneSettings;
 
 use super::fetch::files_of;
-use crate::{Persistent, Scene, SceneSettings};
+use crate::{Persistent, Scene};
 
 /// Whether the entity, or one above it, is [`Persistent`].
 pub(crate) fn is_persistent(sim: &Sim, entity: Entity) -> bool {

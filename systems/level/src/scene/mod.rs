@@ -13,7 +13,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use tickstone_assets::{Assets, Loader, path};
-use tickstone_sim::{Diagnostic, Registry, Sim, Value, did_you_mean};
+use tickstone_data::{Diagnostic, Value, did_you_mean};
+use tickstone_sim::{Registry, Sim};
 
 pub use driver::SceneDriver;
 pub(crate) use leave::is_persistent;
@@ -22,7 +23,7 @@ pub use reload::{reload_command, restart_command};
 pub use staging::{background_loader, scene_loader};
 pub use state::{Persistent, Scene};
 
-use crate::SceneSettings;
+use tickstone_appearance::SceneSettings;
 use crate::assembly::{Awaited, fill};
 use crate::plan::{Plan, Sources};
 use fetch::Fetch;

@@ -6,13 +6,15 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, Loader, path};
-use tickstone_sim::{Diagnostic, Registry, Row, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Registry, Row, Sim};
+use tickstone_appearance::SceneSettings;
 
 use super::fetch::{Fetch, files_of};
 use super::state::Request;
 use crate::load::{Role, add_defaults, commit};
 use crate::plan::{Plan, Sources, Staged};
-use crate::{Scene, SceneSettings};
+use crate::Scene;
 
 type QueueWork = Rc<dyn Fn(&mut SceneQueue)>;
 type Start = Box<dyn FnOnce(&mut Sim)>;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Command, Diagnostic, Registry, Sim, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Command, Registry, Sim};
 
 use super::state::Request;
 use crate::Scene;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 /// Keeps this entity, and all below it, when the scene changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 use glam::{Quat, Vec3, vec3, vec4};
 use tickstone_assets::{MeshRef, Shape};
 use tickstone_level::*;
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 use crate::support::*;
 
@@ -77,7 +77,7 @@ fn an_entity_is_turned_by_degrees_or_towards_a_point_and_coloured_in_hex() {
     for (id, forward) in [("a", [-(0.75_f32.sqrt()), -0.5, 0.0]), ("b", [0.0, -0.6, -0.8])] {
         assert!(game.sim.world_transform(game.find(id)).forward().distance(forward.into()) < 1e-6, "{id}");
     }
-    assert_eq!(game.get::<tickstone_level::Surface>("a").color, Some([1.0, 0.0, 0.0, 0.2].into()));
+    assert_eq!(game.get::<tickstone_appearance::Surface>("a").color, Some([1.0, 0.0, 0.0, 0.2].into()));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use glam::{Vec3, vec3};
 use tickstone_assets::{Assets, Bounds, MeshRef, OwnedMeshes};
 use tickstone_level::*;
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 use crate::support::*;
 

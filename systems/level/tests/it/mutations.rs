@@ -1,7 +1,8 @@
 //! Damaged manifests are loaded or refused, and never panic.
 
 use tickstone_level::{Assembly, instantiate, load_level};
-use tickstone_sim::{Rng, Value};
+use tickstone_data::Value;
+use tickstone_sim::Rng;
 
 use crate::support::*;
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 use glam::vec3;
 use tickstone_assets::{Assets, Step};
 use tickstone_level::*;
-use tickstone_sim::{Command, Diagnostic, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Command;
 
 use crate::support::*;
 

@@ -3,7 +3,8 @@
 use hecs::Entity;
 use tickstone_assets::{Assets, MemoryFiles};
 use tickstone_level::{leave_scene, load_level, start_scene};
-use tickstone_sim::{Diagnostic, Document, Identity, Registry, Sim, Stage, Value};
+use tickstone_data::{Diagnostic, Document, Value};
+use tickstone_sim::{Identity, Registry, Sim, Stage};
 
 pub const LEVEL: &str = "main.scene.json";
 

@@ -1,7 +1,8 @@
 use std::{mem, sync::Arc};
 
 use hecs::Entity;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Severity, Sim, Transform, ValuePath};
+use tickstone_data::{Diagnostic, Severity, ValuePath};
+use tickstone_sim::{Attachment, Handler, Row, Sim, Transform};
 
 use super::{layer_of, read, target};
 use crate::{

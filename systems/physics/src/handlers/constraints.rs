@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_sim::{Attachment, Diagnostic, Handler, Row, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use super::{is_blank, read, target};
 use crate::{

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_sim::{Diagnostic, Handler, Row, Severity, Sim, suggestion};
+use tickstone_data::{Diagnostic, Severity, suggestion};
+use tickstone_sim::{Handler, Row, Sim};
 
 use crate::{
     CollisionLayer, CollisionLayers, limits,

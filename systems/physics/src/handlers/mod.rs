@@ -6,7 +6,8 @@ mod layers;
 
 use hecs::Entity;
 use serde::de::DeserializeOwned;
-use tickstone_sim::{Diagnostic, Row, Sim, Value, ValuePath};
+use tickstone_data::{Diagnostic, Value, ValuePath};
+use tickstone_sim::{Row, Sim};
 
 pub(crate) use bodies::BodyRows;
 pub(crate) use constraints::ConstraintRows;

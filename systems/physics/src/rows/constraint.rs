@@ -1,7 +1,7 @@
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 use crate::limits::{self, Invalid, MAX_LENGTH};
 

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use rapier3d::geometry::{Group, InteractionGroups, InteractionTestMode};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 /// With more layers than this, or with none, everything meets everything.
 const MAX_LAYERS: usize = 32;

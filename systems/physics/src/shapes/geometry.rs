@@ -4,7 +4,8 @@ use glam::Mat4;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, Bounds, MeshRef, Node, OwnedMeshes};
-use tickstone_sim::{Diagnostic, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Sim;
 
 use super::{TriangleCache, Triangles};
 use crate::limits::{self, MAX_TRIANGLES};

@@ -4,7 +4,8 @@ use tickstone_physics::{
     BodyAction, Character, Collider, CollisionLayers, Constraint, ConstraintKind, MAX_SPEED, RigidBody, SimPhysics,
     Volume, act,
 };
-use tickstone_sim::{Transform, Value};
+use tickstone_data::Value;
+use tickstone_sim::Transform;
 
 use crate::support::*;
 

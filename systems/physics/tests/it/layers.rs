@@ -1,7 +1,8 @@
 use glam::Vec3;
 use serde_json::{Value as Json, json};
 use tickstone_physics::{CollisionLayer, SimPhysics};
-use tickstone_sim::{Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::Sim;
 
 use crate::support::*;
 

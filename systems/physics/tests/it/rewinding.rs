@@ -3,7 +3,8 @@ use hecs::Entity;
 use serde_json::json;
 use tickstone_assets::{MeshRef, Shape};
 use tickstone_physics::{Character, Collider, ColliderShape, Constraint, ConstraintKind, RigidBody, SimPhysics};
-use tickstone_sim::{Rng, Sim, Transform, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Rng, Sim, Transform};
 use tickstone_voxel::{Block, Voxels};
 
 use crate::support::*;

@@ -5,7 +5,8 @@ use hecs::Entity;
 use serde_json::{Value as Json, json};
 use tickstone_assets::{Assets, MeshRef, Shape};
 use tickstone_physics::SimPhysics;
-use tickstone_sim::{Document, Registry, Row, Sim, Stage, Transform, Value, ValuePath};
+use tickstone_data::{Document, Value, ValuePath};
+use tickstone_sim::{Registry, Row, Sim, Stage, Transform};
 use tickstone_voxel::{Block, Voxels};
 
 pub const G: f32 = 9.81;

@@ -1,7 +1,7 @@
 //! Hands the level's fog to `fog.glsl`.
 
 use glam::vec3;
-use tickstone_level::FogMode;
+use tickstone_appearance::FogMode;
 
 use crate::{Feature, Frame, Graph, Pass, Result, Stage};
 

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use glium::texture::buffer_texture::BufferTextureType;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::gpu::Table;
 use crate::lights::{Clusters, LampBudget};

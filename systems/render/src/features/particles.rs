@@ -6,7 +6,8 @@ use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::buffer_texture::BufferTextureType;
 use glium::vertex::EmptyVertexAttributes;
 use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex};
-use tickstone_ui::{Blend, Effect, Sprite, Ui};
+use tickstone_particles::{Blend, Effect, Sprite};
+use tickstone_ui::Ui;
 
 use crate::gpu::Table;
 use crate::{Both, ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
@@ -34,7 +35,7 @@ struct Cloud {
 }
 
 pub(super) struct Particles {
-    live: tickstone_ui::Particles,
+    live: tickstone_particles::Particles,
     shader: Shader,
     clouds: Vec<Cloud>,
     sprites: Vec<Sprite>,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use glam::{Mat3, Mat4, UVec2, Vec3};
 use hecs::Entity;
-use tickstone_level::{Camera, InfluenceShape, Quality, ReflectionProbe, is_visible};
+use tickstone_appearance::{Camera, InfluenceShape, Quality, ReflectionProbe, is_visible};
 
 use super::environment::{CubeMap, FACES};
 use crate::gpu::whole;
@@ -75,7 +75,7 @@ impl Feature for Probes {
             let largest = if frame.settings.simple_shading { SIMPLE_SIDE } else { 2048 };
             let side = probe.cube_size.clamp(16, largest).next_power_of_two();
             let Some(left) = room.checked_sub(side * side) else {
-                let problem = tickstone_sim::Diagnostic::warning("there are too many reflection probes to draw");
+                let problem = tickstone_data::Diagnostic::warning("there are too many reflection probes to draw");
                 frame.gpu.warn(problem.help("give them a smaller \"cubeSize\""));
                 continue;
             };

@@ -9,7 +9,7 @@ use glium::framebuffer::SimpleFrameBuffer;
 use glium::texture::{DepthFormat, DepthTexture2d, MipmapsOption::NoMipmap};
 use glium::uniforms::{DepthTextureComparison, SamplerBehavior};
 use hecs::Entity;
-use tickstone_level::{ShadowFilter, ShadowSettings};
+use tickstone_appearance::{ShadowFilter, ShadowSettings};
 
 use crate::gpu::whole;
 use crate::lights::{Block, LampMaps, SunMaps, pack};

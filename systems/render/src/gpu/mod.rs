@@ -22,7 +22,7 @@ use glam::UVec2;
 use glium::backend::{Context, Facade};
 use glium::{Api, CapabilitiesSource, Program, Version};
 use tickstone_assets::{Image, Mesh};
-use tickstone_sim::{Diagnostic, Severity};
+use tickstone_data::{Diagnostic, Severity};
 
 use allocator::Allocator;
 pub use allocator::Sharing;

@@ -120,7 +120,7 @@ fn around_slice(eyes: &[Viewpoint], depths: Range<f32>) -> Sphere {
 #[cfg(test)]
 mod tests {
     use glam::{UVec2, vec3};
-    use tickstone_level::Camera;
+    use tickstone_appearance::Camera;
 
     use super::*;
 

@@ -162,7 +162,7 @@ impl Slice {
 #[cfg(test)]
 mod tests {
     use glam::{Mat4, Vec3Swizzles, vec3};
-    use tickstone_level::{Camera, Projection};
+    use tickstone_appearance::{Camera, Projection};
 
     use super::*;
 

@@ -9,8 +9,8 @@ mod lamp_maps;
 use glam::Vec3;
 use hecs::Entity;
 use serde::Serialize;
-use tickstone_level::{LUX_PER_SUN_UNIT, Light, LightKind, is_visible};
-use tickstone_sim::Diagnostic;
+use tickstone_appearance::{LUX_PER_SUN_UNIT, Light, LightKind, is_visible};
+use tickstone_data::Diagnostic;
 
 pub(crate) use atlas::{Block, pack};
 pub(crate) use budget::LampBudget;

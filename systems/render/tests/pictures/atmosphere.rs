@@ -3,7 +3,7 @@ use std::f32::consts::PI;
 use glam::{Vec3, vec3};
 use hecs::Entity;
 use tickstone_assets::Shape;
-use tickstone_level::{Atmosphere, Camera, Environment, Light};
+use tickstone_appearance::{Atmosphere, Camera, Environment, Light};
 use tickstone_sim::Transform;
 
 use crate::studio::*;

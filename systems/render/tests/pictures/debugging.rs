@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use tickstone_assets::Shape;
-use tickstone_level::{Drawing, Light};
+use tickstone_appearance::{Drawing, Light};
 use tickstone_render::ParallelEyes;
 
 use crate::studio::*;

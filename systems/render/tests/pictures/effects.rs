@@ -2,7 +2,7 @@
 
 use glam::{Quat, UVec2, Vec3, vec3};
 use tickstone_assets::Shape;
-use tickstone_level::{ColorGrading, Surface};
+use tickstone_appearance::{ColorGrading, Surface};
 use tickstone_render::{MAIN_VIEW, Preset, View, ViewCamera};
 use tickstone_sim::Transform;
 

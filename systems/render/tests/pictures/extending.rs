@@ -136,7 +136,7 @@ fn a_hook_tunes_a_pass_by_name_and_adds_one_of_its_own() {
 #[ignore = "needs OpenGL"]
 fn every_built_in_feature_can_be_switched_off() {
     let mut studio = red_cube();
-    studio.light(Vec3::ONE, tickstone_level::Light::sun(1.0));
+    studio.light(Vec3::ONE, tickstone_appearance::Light::sun(1.0));
     let names: Vec<_> = studio.renderer.features.list().map(|(name, _)| name.to_owned()).collect();
     for name in &names {
         studio.renderer.features.set_enabled(name, false).unwrap();

@@ -116,7 +116,7 @@ fn a_label_stays_sharp_and_in_its_place_when_the_world_has_few_pixels() {
     studio.unlit_box(sized(vec3(-1.5, 0.0, 1.0), vec3(3.0, 3.0, 0.1)), BLUE);
     assert!(extent(&studio.picture(), WHITE).0.x > 160.0);
     let glass = studio.unlit_box(sized(Vec3::Z * 2.0, vec3(3.0, 3.0, 0.1)), RED);
-    studio.edit(glass, |surface: &mut tickstone_level::Surface| surface.color = Some(RED.extend(0.8)));
+    studio.edit(glass, |surface: &mut tickstone_appearance::Surface| surface.color = Some(RED.extend(0.8)));
     assert_eq!(studio.picture().places(|color| color.y > 0.5), []);
 }
 
@@ -195,7 +195,7 @@ fn a_gui_on_a_mesh_is_drawn_where_it_is_clicked_and_follows_its_controls() {
     let events =
         [UiEvent::PointerMoved((min + max) / 2.0), UiEvent::PointerDown, UiEvent::PointerUp, UiEvent::PointerLeft];
     assert_eq!(events.into_iter().filter_map(|event| ui.handle(&studio.sim, event).command).count(), 1);
-    studio.sim.edit_control("B", |button| button.background = Some(tickstone_ui::Color::rgb(0.0, 1.0, 0.0))).unwrap();
+    studio.sim.edit_control("B", |button| button.background = Some(tickstone_appearance::Color::rgb(0.0, 1.0, 0.0))).unwrap();
     assert_eq!(studio.picture().at(-0.7, 0.7, 0.0), GREEN);
 }
 
@@ -281,8 +281,8 @@ fn the_loading_screen_shows_its_progress_and_the_scene_fades_in() {
     let mut studio = Studio::facing();
     studio.size = UVec2::new(640, 360);
     studio.unlit_box(sized(Vec3::ZERO, vec3(20.0, 20.0, 0.1)), WHITE);
-    let (ui, black) = (studio.sim.service::<Ui>(), tickstone_ui::Color::BLACK);
-    let [bar, track] = [RED, BLUE].map(|color| tickstone_ui::Color(color.extend(1.0).into()));
+    let (ui, black) = (studio.sim.service::<Ui>(), tickstone_appearance::Color::BLACK);
+    let [bar, track] = [RED, BLUE].map(|color| tickstone_appearance::Color(color.extend(1.0).into()));
     ui.set_loading_screen(tickstone_ui::ProgressScreen::default().with_background(black).with_bar(bar, track));
     let mut picture = |progress: Option<f32>, now| {
         ui.show_load(progress.map(|progress| LoadView::new("cave", progress, "cave.glb")), now);

@@ -2,7 +2,7 @@ use std::f32::consts::PI;
 
 use glam::{UVec2, Vec3, vec3};
 use tickstone_assets::Shape;
-use tickstone_level::{Camera, Hidden, Light, LightKind, Projection};
+use tickstone_appearance::{Camera, Hidden, Light, LightKind, Projection};
 use tickstone_render::{Lighting, LightingMode};
 use tickstone_sim::Rng;
 

@@ -3,8 +3,9 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 use tickstone_assets::Shape;
-use tickstone_level::{Fog, FogMode, Light, MaterialOverride};
-use tickstone_sim::{Transform, Value};
+use tickstone_appearance::{Fog, FogMode, Light, MaterialOverride};
+use tickstone_data::Value;
+use tickstone_sim::Transform;
 
 use crate::models::{Card, paper, png};
 use crate::studio::*;

@@ -1,7 +1,7 @@
 use glam::{Vec3, Vec4, vec3};
 use serde_json::json;
 use tickstone_assets::{MeshRef, Shape};
-use tickstone_level::{Camera, Drawing, Hidden, Light, Lod, LodLevel, MorphWeights, Skeleton, Surface};
+use tickstone_appearance::{Camera, Drawing, Hidden, Light, Lod, LodLevel, MorphWeights, Skeleton, Surface};
 use tickstone_render::Upload;
 use tickstone_sim::Transform;
 

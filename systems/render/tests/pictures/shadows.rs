@@ -3,7 +3,7 @@ use std::f32::consts::PI;
 use glam::{UVec2, Vec3, vec3};
 use hecs::Entity;
 use tickstone_assets::Shape;
-use tickstone_level::{Drawing, Light, LightKind, ShadowFilter};
+use tickstone_appearance::{Drawing, Light, LightKind, ShadowFilter};
 use tickstone_render::Preset;
 use tickstone_sim::Transform;
 

@@ -6,9 +6,10 @@ use glam::{UVec2, Vec2, Vec3, vec3};
 use hecs::Entity;
 use image::RgbaImage;
 use tickstone_assets::{Assets, MemoryFiles, MeshRef, Shape};
-use tickstone_level::{Camera, Light, PostProcessing, SceneSettings, Surface};
+use tickstone_appearance::{Camera, Light, PostProcessing, SceneSettings, Surface};
 use tickstone_render::{Headless, Preset, Renderer, Viewpoint};
-use tickstone_sim::{Diagnostic, Registry, Sim, Transform};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Registry, Sim, Transform};
 
 pub const RED: Vec3 = Vec3::X;
 pub const GREEN: Vec3 = Vec3::Y;

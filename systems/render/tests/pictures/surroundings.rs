@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Vec3, vec3};
 use hecs::Entity;
 use tickstone_assets::Shape;
-use tickstone_level::{Environment, Fog, FogMode, PostProcessing, ReflectionProbe, Surface, ToneMapping};
+use tickstone_appearance::{Environment, Fog, FogMode, PostProcessing, ReflectionProbe, Surface, ToneMapping};
 use tickstone_sim::Transform;
 
 use crate::models::png;

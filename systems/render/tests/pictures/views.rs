@@ -1,7 +1,7 @@
 use glam::{UVec2, Vec2, Vec3, vec3};
 use serde_json::json;
 use tickstone_assets::Shape;
-use tickstone_level::{Camera, Light};
+use tickstone_appearance::{Camera, Light};
 use tickstone_render::{MAIN_VIEW, ParallelEyes, View, ViewCamera, ViewTarget};
 
 use crate::models::{Card, paper};

@@ -2,9 +2,10 @@
 
 use glam::{IVec3, UVec2, Vec3, ivec3, vec3};
 use tickstone_assets::Shape;
-use tickstone_level::{Environment, Light, set_visible};
+use tickstone_appearance::{Environment, Light, set_visible};
 use tickstone_render::{Feature, Frame, Result};
-use tickstone_sim::{Transform, Value};
+use tickstone_data::Value;
+use tickstone_sim::Transform;
 use tickstone_voxel::{Atlas, Block, BlockType, Face, Opacity, Voxels, landscape};
 
 use crate::models::png;

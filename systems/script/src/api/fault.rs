@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rhai::{EvalAltResult, Position};
-use tickstone_sim::{Diagnostic, ValueError};
+use tickstone_data::{Diagnostic, ValueError};
 
 /// The result of a native function that can fail.
 pub type Outcome<T> = Result<T, Fault>;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rhai::{Expr, FnCallExpr, Namespace, Position};
-use tickstone_sim::{Diagnostic, list_names};
+use tickstone_data::{Diagnostic, list_names};
 
 use super::literal;
 use crate::api::{Api, Form};

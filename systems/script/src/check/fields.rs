@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rhai::{Expr, Position};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::literal;
 use crate::interpreter::This;

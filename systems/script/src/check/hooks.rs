@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rhai::Expr;
-use tickstone_sim::{Diagnostic, list_names};
+use tickstone_data::{Diagnostic, list_names};
 
 use crate::api::Api;
 use crate::program::syntax::{Link, Node, walk};
@@ -32,14 +32,14 @@ fn misspelling(api: &Api, program: &Program, function: &Function) -> Option<Diag
     hooks.dedup();
     let letters = |name: &str| name.replace('_', "").to_lowercase();
     let sounds_like_one = name.starts_with("on_")
-        || tickstone_sim::did_you_mean(name, ["fields"]).is_some() && function.params.is_empty();
+        || tickstone_data::did_you_mean(name, ["fields"]).is_some() && function.params.is_empty();
     // A module's functions are called from other files, and one of them may well be called `start` or `update`.
     let may_lack_prefix = program.has_hooks(api) || function.uses_this();
     let respelt = hooks.iter().copied().find(|hook| {
         letters(hook) == letters(name) || may_lack_prefix && letters(hook) == format!("on{}", letters(name))
     });
     let help = match respelt
-        .or_else(|| tickstone_sim::did_you_mean(name, hooks.iter().copied()).filter(|_| sounds_like_one))
+        .or_else(|| tickstone_data::did_you_mean(name, hooks.iter().copied()).filter(|_| sounds_like_one))
     {
         Some(hook) => format!("did you mean \"{hook}\"?"),
         None if name.starts_with("on_") && may_lack_prefix => format!("the hooks are {}", list_names(&hooks)),

@@ -10,7 +10,8 @@ use std::rc::Rc;
 use hecs::Entity;
 use rhai::Expr;
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Diagnostic, Identity, Sim, suggestion};
+use tickstone_data::{Diagnostic, suggestion};
+use tickstone_sim::{Identity, Sim};
 
 use calls::{Calls, Mention};
 pub(crate) use hooks::hook_mistakes;

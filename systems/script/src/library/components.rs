@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use hecs::Entity;
-use tickstone_sim::{Attachment, Row, Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Attachment, Row, Sim};
 
 use crate::api::{Api, ComponentName, Fault, Form, Outcome, ScriptName};
 use crate::handler::{attach, detach};

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::Sim;
 
 use crate::runtime::{Runtime, Script};
 use crate::settings::Sharing;

@@ -11,7 +11,7 @@ use rhai::{
     AST, ASTFlags, ASTNode, Dynamic, EvalAltResult, Expr, FuncRegistration, Module, NativeCallContext, Position,
     RhaiFunc, ScriptFuncDef, Stmt, StmtBlock,
 };
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::syntax::{Node, walk};
 use super::{Function, Program, Reach, Schema, Workspace};

@@ -1,7 +1,7 @@
 //! Rhai's errors as diagnostics that say where, through which calls, and what to do.
 
 use rhai::{EvalAltResult, LexError, ParseError, ParseErrorType, Position};
-use tickstone_sim::{Diagnostic, list_names};
+use tickstone_data::{Diagnostic, list_names};
 
 use super::Program;
 use crate::api::{Api, Form, HELP_SEPARATOR};
@@ -20,7 +20,7 @@ pub(crate) struct Explanation {
 /// `did you mean "x"?`, or nothing if no candidate is near.
 pub(crate) fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
     let others = candidates.into_iter().filter(|candidate| candidate.as_ref() != word);
-    tickstone_sim::did_you_mean(word, others).map(|near| format!("did you mean \"{}\"?", near.as_ref()))
+    tickstone_data::did_you_mean(word, others).map(|near| format!("did you mean \"{}\"?", near.as_ref()))
 }
 
 /// Puts `diagnostic` at a position in `program`, and quotes the line.
@@ -67,7 +67,7 @@ impl Program {
     pub(super) fn import_error(&self, error: Diagnostic, position: Position) -> Diagnostic {
         match error.position() {
             Some(_) => error.note(format!("imported at {}", self.describe(position))),
-            None => place(self, position, error.with_severity(tickstone_sim::Severity::Error)),
+            None => place(self, position, error.with_severity(tickstone_data::Severity::Error)),
         }
     }
 

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rhai::{Caches, Dynamic, Engine, EvalAltResult, EvalContext, Expr, GlobalRuntimeState, Position, Scope};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 pub(crate) use compile::{compile, error_in_call};
 pub(crate) use explain::{did_you_mean, place};

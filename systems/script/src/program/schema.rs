@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec3, Vec4};
 use hecs::Entity;
 use rhai::Dynamic;
-use tickstone_sim::{Value, ValueError, suggestion};
+use tickstone_data::{Value, ValueError, suggestion};
 
 use crate::api::{Fault, Outcome};
 use crate::interpreter::This;

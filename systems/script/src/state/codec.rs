@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Differences, Message, Reader, State, StateHasher, Value, ValueError};
+use tickstone_data::{Reader, Value, ValueError};
+use tickstone_sim::{Differences, Message, State, StateHasher};
 
 use super::{Context, ContextKey, Home, Instance, Life, Scripts};
 use crate::pipeline::{Attachment, Job, Machine, Phase, Pipeline};

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use hecs::Entity;
-use tickstone_sim::{Message, Value};
+use tickstone_data::Value;
+use tickstone_sim::Message;
 
 use crate::call::Reported;
 use crate::pipeline::{Pipeline, Progress};

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use glam::Vec4;
-use tickstone_sim::{StateHasher, Value};
+use tickstone_data::Value;
+use tickstone_sim::StateHasher;
 
 use super::{Color, Handle, Text, Val};
 
@@ -67,11 +68,11 @@ impl Val {
         }
     }
 
-    fn from_entries(map: &tickstone_sim::Map) -> Self {
+    fn from_entries(map: &tickstone_data::Map) -> Self {
         Self::map(map.iter().map(|(key, value)| (&**key, Self::from_value(value))))
     }
 
-    fn from_marked(map: &tickstone_sim::Map) -> Option<Self> {
+    fn from_marked(map: &tickstone_data::Map) -> Option<Self> {
         let (mark, value) = map.iter().next().filter(|_| map.len() == 1)?;
         Some(match (mark.strip_prefix(MARK)?, value.as_list()) {
             ("map", _) => Self::from_entries(value.as_map()?),

@@ -1,5 +1,5 @@
 use tickstone_script::{Checker, FilePath, LayerName};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::support::{Game, assert_says};
 

@@ -1,5 +1,5 @@
 use tickstone_script::{self as script, Val};
-use tickstone_sim::Value;
+use tickstone_data::Value;
 
 use crate::support::{Game, MODES, assert_says, error_of};
 
@@ -145,7 +145,7 @@ fn a_script_reaches_neither_the_clock_nor_files_outside_the_game() {
     }
 }
 
-fn refusal(scripts: &[(&str, &str)]) -> tickstone_sim::Diagnostic {
+fn refusal(scripts: &[(&str, &str)]) -> tickstone_data::Diagnostic {
     script::attach(&mut Game::new(scripts), None, "a", Value::Null).unwrap_err()
 }
 

@@ -3,7 +3,8 @@ use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use tickstone_script::{self as script, Scripts, Settings, Sharing, Transition, Val};
-use tickstone_sim::{Sim, Value};
+use tickstone_data::Value;
+use tickstone_sim::Sim;
 
 use crate::support::{Game, json};
 

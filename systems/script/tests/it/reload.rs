@@ -1,5 +1,6 @@
 use tickstone_script::{self as script, Val};
-use tickstone_sim::{Command, Diagnostic};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Command;
 
 use crate::support::{Game, assert_says};
 

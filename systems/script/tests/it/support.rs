@@ -6,7 +6,8 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, MemoryFiles};
 use tickstone_script::{self as script, Api, Mode, Scripts, Settings, Val};
-use tickstone_sim::{Diagnostic, Document, Output, Registry, Sim, Stage, Transform, Value};
+use tickstone_data::{Diagnostic, Document, Value};
+use tickstone_sim::{Output, Registry, Sim, Stage, Transform};
 
 pub const MODES: [Mode; 2] = [Mode::Plain, Mode::Fast];
 

@@ -12,8 +12,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
+use tickstone_data::Diagnostic;
 
-use crate::{Command, Diagnostic, Sim, StateHasher};
+use crate::{Command, Sim, StateHasher};
 
 pub use mapper::{ActionSample, Control, InputMapper};
 pub use maps::{Action, ActionKind, ActionMap, AxisHalf, Binding, Composite, ControlType, Device};
@@ -221,7 +222,7 @@ impl Input {
     #[doc(hidden)]
     pub fn unknown_action(&self, name: &str) -> Diagnostic {
         let bare = name.rsplit('/').next().unwrap_or(name);
-        let help = crate::suggestion(bare, "actions", self.actions().map(|(_, action)| &action.name));
+        let help = tickstone_data::suggestion(bare, "actions", self.actions().map(|(_, action)| &action.name));
         Diagnostic::warning(format!("unknown input action \"{name}\"")).help(help)
     }
 
@@ -246,7 +247,7 @@ impl Input {
     pub fn set_map_enabled(&mut self, map: &str, enabled: bool) -> Result<(), Diagnostic> {
         let name = self.maps().iter().map(|known| &known.name).find(|name| name.eq_ignore_ascii_case(map)).cloned();
         let name = name.ok_or_else(|| {
-            let help = crate::suggestion(map, "maps", self.maps().iter().map(|known| &known.name));
+            let help = tickstone_data::suggestion(map, "maps", self.maps().iter().map(|known| &known.name));
             Diagnostic::error(format!("unknown input map \"{map}\"")).help(help)
         })?;
         self.change_layout(|layout| {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use tickstone_data::{Diagnostic, Severity, Value, did_you_mean, suggestion};
 
 use super::{Binding, Composite, Control, Device, Input};
-use crate::{Command, Diagnostic, Registry, Severity, Value, did_you_mean, suggestion};
+use crate::{Command, Registry};
 
 const COMMAND: &str = "rebind";
 

@@ -1,7 +1,8 @@
 use glam::{Vec2, vec2};
+use tickstone_data::Document;
 
 use super::*;
-use crate::{Document, Registry};
+use crate::Registry;
 
 /// A game and its devices.
 struct Desk {

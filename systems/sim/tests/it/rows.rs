@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Attachment, Document, Handler, Row, Sim, Value, ValuePath};
+use tickstone_data::{Document, Value, ValuePath};
+use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use crate::{Health, Log, game, log, said};
 

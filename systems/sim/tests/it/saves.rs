@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Envelope, Registry, Rng, Sim, Value, write_atomically};
+use tickstone_data::{Envelope, Value, write_atomically};
+use tickstone_sim::{Registry, Rng, Sim};
 
 use crate::{Health, Log, game};
 

@@ -1,4 +1,5 @@
-use tickstone_sim::{Command, Rng, Sim, Stage, Value};
+use tickstone_data::Value;
+use tickstone_sim::{Command, Rng, Sim, Stage};
 
 use crate::{Log, game, log, said};
 

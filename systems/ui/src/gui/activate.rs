@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_level::{Scene, is_visible};
-use tickstone_sim::{Command, Diagnostic, Message, Severity, Sim, Value};
+use tickstone_appearance::is_visible;
+use tickstone_level::Scene;
+use tickstone_data::{Diagnostic, Severity, Value};
+use tickstone_sim::{Command, Message, Sim};
 
 use super::{ControlId, ControlKind};
 use crate::Button3d;

@@ -3,11 +3,12 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, uvec2};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Row, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Row, Sim};
+use tickstone_data::range::within;
 
 use super::Control;
 use super::file::GuiFile;
-use crate::limits::within;
 use crate::rows::{self, Attached, FromRow};
 
 /// The screen that a GUI is designed for, unless it says otherwise.

@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::ValueError;
+use tickstone_data::ValueError;
+use tickstone_data::range::{MAX_LENGTH, flaw, within};
+use tickstone_appearance::Color;
 
 use super::style::{Align, Anchor, Direction, Edges, Justify, Length, number_or_flag};
-use crate::limits::{MAX_LENGTH, flaw, within};
-use crate::{Color, TextAlign};
+use crate::TextAlign;
 
 /// What a [`Control`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

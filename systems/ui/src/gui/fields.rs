@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickstone_sim::{Reader, Value, ValueError, suggestion};
+use tickstone_data::{Reader, Value, ValueError, suggestion};
 
 use super::Control;
 

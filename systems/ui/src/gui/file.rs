@@ -6,12 +6,12 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::Deserialize;
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, ValueError, ValuePath};
+use tickstone_data::{Diagnostic, ValueError, ValuePath};
+use tickstone_appearance::Color;
+use tickstone_data::range::{MAX_LENGTH, flaw, within};
 
 use super::Control;
-use crate::Color;
 use crate::files::{self, Checking, Parsed};
-use crate::limits::{MAX_LENGTH, flaw, within};
 
 /// The most controls in one GUI.
 const MAX_CONTROLS: usize = 4096;

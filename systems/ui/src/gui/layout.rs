@@ -6,11 +6,12 @@ use std::sync::Arc;
 use glam::{Vec2, vec2};
 use taffy::prelude as css;
 use taffy::{AvailableSpace, NodeId, TaffyTree};
+use tickstone_appearance::Color;
 
 use super::control::{Control, ControlKind};
 use super::style::{Align, Anchor, Direction, Edges, Justify, Length};
 use crate::text::{Font, TextAlign, TextBlock, TextOptions};
-use crate::{Color, Rect};
+use crate::Rect;
 
 /// The width of a toggle's switch, and the room that it takes before the label, in ems.
 pub(super) const SWITCH_WIDTH: f32 = 1.8;

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Identity, Sim, suggestion};
+use tickstone_data::{Diagnostic, suggestion};
+use tickstone_sim::{Identity, Sim};
 
 use super::file::{check_tree, name_uniquely};
 use super::{Control, Gui, Guis};
@@ -74,7 +75,7 @@ impl ControlId {
         }
         let is_reshaped = control.name != before.name || control.children != before.children;
         let refusal =
-            |flaw: tickstone_sim::ValueError| flaw.to_diagnostic().note(format!("in the control \"{}\"", self.name));
+            |flaw: tickstone_data::ValueError| flaw.to_diagnostic().note(format!("in the control \"{}\"", self.name));
         control.check().map_err(refusal)?;
         let tree = Arc::make_mut(&mut root);
         *tree.find_mut(&self.name).ok_or_else(gone)? = control;

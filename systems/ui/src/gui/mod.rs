@@ -22,4 +22,4 @@ pub(crate) use paint::{Attention, paint, slider_travel};
 pub use style::{Align, Anchor, Direction, Edges, Justify, Length};
 
 /// The default colour of filled bars and of the focus ring.
-pub(crate) const ACCENT: crate::Color = crate::Color::rgb(1.0, 0.45, 0.08);
+pub(crate) const ACCENT: tickstone_appearance::Color = tickstone_appearance::Color::rgb(1.0, 0.45, 0.08);

@@ -1,10 +1,11 @@
 //! How each kind of control looks.
 
 use glam::{Vec2, vec2};
+use tickstone_appearance::Color;
 
 use super::control::ControlKind;
 use super::layout::{Placed, SWITCH_WIDTH};
-use crate::{Canvas, Color, Ink, Rect};
+use crate::{Canvas, Ink, Rect};
 
 const BUTTON: Color = Color::rgb(0.035, 0.045, 0.075);
 const TRACK: Color = Color([0.08, 0.09, 0.12, 0.9]);

@@ -2,9 +2,8 @@
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tickstone_sim::Value;
-
-use crate::limits::numbers;
+use tickstone_data::Value;
+use tickstone_data::range::numbers;
 
 /// A place in a parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

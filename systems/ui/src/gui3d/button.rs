@@ -4,7 +4,8 @@ use glam::{Mat4, Vec2};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, Bounds};
-use tickstone_sim::{Attachment, Diagnostic, Handler, Identity, Row, Sim};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Attachment, Handler, Identity, Row, Sim};
 
 use super::BUTTON_SIZE;
 use crate::rows;

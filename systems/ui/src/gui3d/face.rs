@@ -1,10 +1,11 @@
 //! How a 3D button looks.
 
 use glam::{Vec2, Vec3, vec2};
+use tickstone_appearance::Color;
 
 use super::{Button3d, ButtonKind};
 use crate::gui::{ACCENT, Attention};
-use crate::{Canvas, Color, Font, Rect, TextAlign, TextOptions};
+use crate::{Canvas, Font, Rect, TextAlign, TextOptions};
 
 /// In metres, before the entity's scale.
 pub(crate) const BUTTON_SIZE: Vec3 = Vec3::new(1.0, 1.0, 0.08);

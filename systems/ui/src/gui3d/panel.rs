@@ -1,12 +1,13 @@
 use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Attachment, Children, Handler, Row, Severity, Sim, StateHasher, Transform, ValueError};
+use tickstone_data::{Severity, ValueError};
+use tickstone_sim::{Attachment, Children, Handler, Row, Sim, StateHasher, Transform};
+use tickstone_data::range::{MAX_LENGTH, within};
 
 use super::Button3d;
 use super::arrange::arrange;
 use super::button::sole_new_row;
-use crate::limits::{MAX_LENGTH, within};
 use crate::rows;
 
 /// Panels further inside each other than this are left as they are.

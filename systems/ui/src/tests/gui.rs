@@ -1,5 +1,6 @@
 use glam::{Vec2, Vec3, vec2};
-use tickstone_sim::{Message, Value};
+use tickstone_data::Value;
+use tickstone_sim::Message;
 
 use super::{Game, png};
 use crate::UiKey::{Activate, Cancel, Down, Next, Right, Up};

@@ -10,7 +10,8 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3};
 use hecs::Entity;
 use tickstone_assets::Assets;
-use tickstone_sim::{Command, Document, Message, Registry, Row, Sim, Stage, Transform};
+use tickstone_data::Document;
+use tickstone_sim::{Command, Message, Registry, Row, Sim, Stage, Transform};
 
 use crate::{Ui, UiEvent, UiKey};
 

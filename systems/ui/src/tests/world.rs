@@ -52,7 +52,7 @@ fn a_mesh_button_is_hit_on_its_triangles_unless_a_wall_is_in_the_way() {
     assert!(game.click(pixel(0.4, 0.4)).is_empty());
     let wall = game.sim.spawn("Wall", (Transform::at(Vec3::Z * 3.0), MeshRef::shape(Shape::Box)));
     assert!(game.click(pixel(0.4, 0.0)).is_empty());
-    tickstone_level::set_visible(&mut game.sim.world, wall, false);
+    tickstone_appearance::set_visible(&mut game.sim.world, wall, false);
     assert_eq!(game.click(pixel(0.4, 0.0)), ["ball"]);
 }
 
@@ -103,7 +103,7 @@ fn a_panel_that_is_given_no_radius_in_play_warns_once() {
 fn a_screen_projected_label_is_the_same_size_at_any_distance() {
     let mut game = game(&[]);
     game.add("Sign", Vec3::ZERO, r#"{"type": "MSDF_TEXT", "text": "l", "size": 2, "billboardScreenProjected": true}"#);
-    let projection = tickstone_level::Camera::default().projection_matrix(1.0);
+    let projection = tickstone_appearance::Camera::default().projection_matrix(1.0);
     for distance in [2.0, 50.0] {
         let pose = Mat4::from_rotation_translation(Quat::from_rotation_y(1.0), Vec3::NEG_Z * distance);
         let to_clip = projection * game.ui.world(&game.sim).sheets[0].matrix(pose, Mat4::IDENTITY, projection);

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use glam::{uvec2, vec2};
 use serde::Deserialize;
 use tickstone_assets::{Assets, Image, Pixels, path};
-use tickstone_sim::{Diagnostic, ValueError};
+use tickstone_data::{Diagnostic, ValueError};
+use tickstone_data::range::{MAX_LENGTH, flaw, within};
 
 use super::{AtlasPage, Glyph};
 use crate::Rect;
 use crate::files::read_document;
-use crate::limits::{MAX_LENGTH, flaw, within};
 
 const MAX_MEBIBYTES: usize = 16;
 const MAX_PAGES: usize = 64;

@@ -4,9 +4,10 @@ use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 use tickstone_level::Scene;
 use tickstone_sim::Sim;
+use tickstone_appearance::Color;
 
 use super::{Font, TextAlign, TextOptions};
-use crate::{Canvas, Color, Ink};
+use crate::{Canvas, Ink};
 
 /// The resource behind [`show_text`](crate::SimUi::show_text): one text near the bottom of the screen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

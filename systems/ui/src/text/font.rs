@@ -2,7 +2,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::AtlasPage;
 use super::bitmap::BitmapFont;

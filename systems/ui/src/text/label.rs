@@ -2,12 +2,14 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Row, Sim, ValueError};
+use tickstone_data::ValueError;
+use tickstone_sim::{Row, Sim};
+use tickstone_data::range::{MAX_LENGTH, within};
+use tickstone_appearance::Color;
 
 use super::{Font, FontSource, TextAlign, TextOptions};
-use crate::limits::{MAX_LENGTH, within};
 use crate::rows::{self, Attached, FromRow};
-use crate::{Canvas, Color, Ink};
+use crate::{Canvas, Ink};
 
 /// The component that holds an entity's MSDF_TEXT rows.
 pub type Labels = Attached<Label>;

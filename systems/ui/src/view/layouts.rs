@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use hecs::Entity;
-use tickstone_level::is_visible;
+use tickstone_appearance::is_visible;
 use tickstone_sim::Sim;
 
 use super::media::GameMedia;

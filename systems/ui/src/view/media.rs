@@ -3,7 +3,8 @@ use std::rc::Rc;
 
 use glam::{Vec2, uvec2};
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Severity, Sim};
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::Sim;
 
 use crate::Font;
 use crate::gui::Media;

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hecs::Entity;
 use tickstone_assets::{Assets, Bounds, MeshRef};
-use tickstone_level::{Drawing, Skeleton, is_visible};
+use tickstone_appearance::{Drawing, Skeleton, is_visible};
 use tickstone_sim::{Identity, Sim};
 use tickstone_voxel::Voxels;
 

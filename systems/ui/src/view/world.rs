@@ -7,14 +7,14 @@ use std::sync::Arc;
 use glam::{Mat4, UVec2, Vec3, vec3};
 use hecs::Entity;
 use tickstone_assets::{Mesh, Shape};
-use tickstone_level::is_visible;
+use tickstone_appearance::{is_visible, Color};
 use tickstone_sim::Sim;
 
 use super::media::GameMedia;
 use super::{Presenter, Target};
 use crate::gui::Media;
 use crate::gui3d::{BUTTON_SIZE, FACE_UNITS};
-use crate::{Button3d, ButtonKind, Canvas, Color, Font, Label, Labels, meshes};
+use crate::{Button3d, ButtonKind, Canvas, Font, Label, Labels, meshes};
 
 /// The parts of the UI that are in the world. Their entities are all visible.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{I64Vec3, IVec3};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{Record, Vwr};
 use crate::{Grid, storage::hash_words};

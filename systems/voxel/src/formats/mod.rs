@@ -13,7 +13,7 @@ pub use eggbert::Layout;
 use glam::IVec3;
 pub use info::WorldInfo;
 use tickstone_assets::{Assets, check_memory, impostor, path};
-use tickstone_sim::{Diagnostic, decode_text};
+use tickstone_data::{Diagnostic, decode_text};
 pub(crate) use vwr::MAX_REGION;
 pub use vwr::{Record, Vwr};
 

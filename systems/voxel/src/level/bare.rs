@@ -2,7 +2,8 @@
 
 use glam::{IVec3, Vec3, vec3};
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Diagnostic, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Transform;
 
 use crate::{Layout, Placement, WorldFile, WorldFormat, find_world};
 

@@ -6,7 +6,8 @@ use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
 use serde::Deserialize;
 use tickstone_assets::{Assets, path};
-use tickstone_sim::{Attachment, Diagnostic, Handler, Output, Row, Severity, Sim, Value};
+use tickstone_data::{Diagnostic, Severity, Value};
+use tickstone_sim::{Attachment, Handler, Output, Row, Sim};
 
 use super::{look, objects, path_in};
 use crate::{

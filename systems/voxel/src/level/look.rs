@@ -3,7 +3,8 @@
 use glam::{Vec3, Vec4, uvec2};
 use serde::Deserialize;
 use tickstone_assets::{Assets, color_from_value};
-use tickstone_sim::{Diagnostic, Row, Severity, Sim, Step, Value};
+use tickstone_data::{Diagnostic, Severity, Step, Value};
+use tickstone_sim::{Row, Sim};
 
 use super::path_in;
 use crate::{Atlas, Block, BlockType, Face, Opacity, Palette, Record, TileGrid, WorldFile, WorldFormat};

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
 use glam::{IVec3, Vec3, vec3};
 use hecs::Entity;
-use tickstone_sim::{Diagnostic, Row, Sim, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Row, Sim, Transform};
 
 use crate::{Object, WorldObject, palette::linear_from_srgb};
 

@@ -1,6 +1,7 @@
 //! Changing to another world during play.
 
-use tickstone_sim::{Diagnostic, Row, Sim, Transform, Value};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Row, Sim, Transform};
 
 use crate::Voxels;
 

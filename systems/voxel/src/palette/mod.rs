@@ -9,7 +9,7 @@ pub use atlas::{Atlas, TileGrid};
 pub(crate) use block_type::linear_from_srgb;
 pub use block_type::{BlockType, Opacity};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::{Diagnostic, Value, suggestion};
+use tickstone_data::{Diagnostic, Value, suggestion};
 
 use crate::{Block, storage::hash_words};
 

@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use glam::{IVec3, Vec3};
 use tickstone_assets::check_memory;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{CHUNK_EDGE, Chunk, Mask, mix, points, trie::Node};
 use crate::Block;

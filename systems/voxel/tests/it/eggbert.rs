@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use glam::{IVec3, ivec3, vec3};
 use proptest::prelude::*;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use tickstone_voxel::{Block, Layout, Placement, Record, Vwr, WorldFile, WorldFormat, cell_at};
 
 use crate::support::*;

@@ -1,7 +1,8 @@
 use glam::{IVec3, ivec3, vec3, vec4};
 use hecs::Entity;
 use tickstone_assets::Assets;
-use tickstone_sim::{Diagnostic, Document, Output, Registry, Row, Sim, Stage, Transform};
+use tickstone_data::{Diagnostic, Document};
+use tickstone_sim::{Output, Registry, Row, Sim, Stage, Transform};
 use tickstone_voxel::{Block, Face, Opacity, Voxels, Vwr, WorldObject, patrol};
 
 use crate::eggbert::original;

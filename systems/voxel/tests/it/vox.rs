@@ -1,6 +1,6 @@
 use glam::{Vec3, vec4};
 use proptest::prelude::*;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use tickstone_voxel::{Block, Opacity, Placement, Vwr, WorldFile, WorldFormat};
 
 use crate::support::*;

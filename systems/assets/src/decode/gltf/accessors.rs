@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::{self, Index};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::Gltf;
 use crate::decode::MAX_VERTICES;

@@ -1,5 +1,5 @@
 use gltf::json::{self, animation};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{Gltf, name, valid};
 use crate::{Channel, Clip, Interpolation, Model, Property};

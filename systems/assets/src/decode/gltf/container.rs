@@ -2,7 +2,7 @@
 
 use gltf::json;
 use serde::Deserialize;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::decode::{ModelFile, PARSING_OVERHEAD, words};
 

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, Vec4};
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::json::{self, Index};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::specular::SpecularGlossiness;
 use super::{Gltf, data_uri, extras, name, resolve_uri, valid};

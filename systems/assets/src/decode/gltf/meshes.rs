@@ -5,7 +5,7 @@ use glam::{Vec3, Vec4};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::accessors::Accessor;
 use super::{Gltf, name};

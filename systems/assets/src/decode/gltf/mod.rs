@@ -16,7 +16,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
-use tickstone_sim::{Diagnostic, Value};
+use tickstone_data::{Diagnostic, Value};
 
 use super::ModelFile;
 use crate::memory::SMALL_BYTES;

@@ -3,7 +3,8 @@
 use glam::{Mat3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use gltf::json::{self, Index};
-use tickstone_sim::{Diagnostic, Transform};
+use tickstone_data::Diagnostic;
+use tickstone_sim::Transform;
 
 use super::{Gltf, extras, name};
 use crate::{Camera, Light, LightKind, Mesh, Model, Node, Projection, Scene, Skin};

@@ -6,7 +6,7 @@ mod polygon;
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::words::{self, Words, shorten};
 use super::{MAX_VERTICES, ModelFile};

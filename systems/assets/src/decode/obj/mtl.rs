@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3, Vec4Swizzles};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use crate::decode::ModelFile;
 use crate::decode::words::{self, Words};

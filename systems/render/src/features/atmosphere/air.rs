@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 
 use glam::{UVec2, Vec2, Vec3, vec2, vec3};
 use rayon::prelude::*;
-use tickstone_level::Atmosphere;
+use tickstone_appearance::Atmosphere;
 
 /// Heights over which the air and the haze thin by a factor of e.
 const AIR_HEIGHT: f32 = 8.0;

@@ -8,11 +8,10 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, Texture2d, UncompressedFloatFormat};
-use tickstone_level::lamp_of;
-use tickstone_sim::Diagnostic;
+use tickstone_appearance::lamp_of;
+use tickstone_data::Diagnostic;
 
 use air::{Planet, SKY_SIZE};
-
 use super::environment::draw_behind;
 use crate::{
     COLOR, CubeMap, DEPTH, EnvironmentLight, Feature, Frame, Gpu, Graph, Pass, Result, SMOOTH, Shader, Stage, Sun,

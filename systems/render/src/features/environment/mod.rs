@@ -74,7 +74,7 @@ pub(super) fn draw_behind(pass: &mut Pass, shader: &Shader, uniforms: &UniformSe
     pass.fullscreen_with(shader, uniforms, &DrawParameters { depth: behind, ..DrawParameters::default() })
 }
 
-fn settings<'a>(frame: &Frame<'a>) -> Option<&'a tickstone_level::Environment> {
+fn settings<'a>(frame: &Frame<'a>) -> Option<&'a tickstone_appearance::Environment> {
     frame.scene.environment.as_ref()
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Mat4;
 use tickstone_assets::{Bounds, Skin};
-use tickstone_level::Skeleton;
+use tickstone_appearance::Skeleton;
 
 use crate::Frame;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use tickstone_assets::{Material, MeshRef, Model, ModelSource};
-use tickstone_level::MaterialOverride;
+use tickstone_appearance::MaterialOverride;
 
 use super::material::Look;
 use super::overrides::Overrides;

@@ -13,8 +13,8 @@
 //! Each declaration becomes one line of GLSL, so the compiler's line numbers are the file's own.
 
 use tickstone_assets::{AlphaMode, path};
-use tickstone_level::{ColorStep, MaterialOverride};
-use tickstone_sim::{Diagnostic, Value, did_you_mean, suggestion};
+use tickstone_appearance::{ColorStep, MaterialOverride};
+use tickstone_data::{Diagnostic, Value, did_you_mean, suggestion};
 
 use crate::ColorSpace;
 
@@ -332,7 +332,7 @@ fn literal(kind: &str, value: &Value) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use tickstone_level::InputOverride;
+    use tickstone_appearance::InputOverride;
     use tickstone_sim::Rng;
 
     use super::*;

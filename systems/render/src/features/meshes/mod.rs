@@ -14,7 +14,7 @@ use glium::BackfaceCullingMode::{CullClockwise, CullCounterClockwise, CullingDis
 use glium::texture::buffer_texture::BufferTextureType;
 use hecs::Entity;
 use tickstone_assets::{AlphaMode, MeshRef};
-use tickstone_level::{Drawing, Lod, MorphWeights, Skeleton, Surface, is_visible};
+use tickstone_appearance::{Drawing, Lod, MorphWeights, Skeleton, Surface, is_visible};
 
 use deform::Palette;
 use library::{Library, Part, material_of};

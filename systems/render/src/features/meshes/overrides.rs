@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use tickstone_assets::{AlphaMode, Image, Sampler};
-use tickstone_level::MaterialOverride;
-use tickstone_sim::Diagnostic;
+use tickstone_appearance::MaterialOverride;
+use tickstone_data::Diagnostic;
 
 use super::material::sampler;
 use super::material_file::MaterialFile;

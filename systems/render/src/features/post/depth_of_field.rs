@@ -1,7 +1,7 @@
 //! Blur away from the focus, as a thin lens makes it.
 
 use glium::uniform;
-use tickstone_level::Quality;
+use tickstone_appearance::Quality;
 
 use super::costly_effects;
 use crate::{COLOR, DEPTH, Feature, Format, Frame, Graph, Pass, Result, Shader, Size, Stage, Target};

@@ -1,7 +1,7 @@
 //! Effects that are one shader over the finished picture.
 
 use glam::vec2;
-use tickstone_level::PostProcessing;
+use tickstone_appearance::PostProcessing;
 
 use super::effects;
 use crate::{COLOR, Feature, Frame, Graph, Pass, Result, Shader, Stage, Target, UniformSet};

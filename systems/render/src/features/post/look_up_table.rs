@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use tickstone_assets::{Assets, Image};
-use tickstone_sim::{Diagnostic, decode_text, suggestion};
+use tickstone_data::{Diagnostic, decode_text, suggestion};
 
 const MAX_SIDE: usize = 129;
 /// Of a table of one dimension.

@@ -9,10 +9,9 @@ mod look_up_table;
 mod occlusion;
 mod tone_map;
 
-use tickstone_level::PostProcessing;
+use tickstone_appearance::PostProcessing;
 
 use look_up_table::LookUpTable;
-
 use crate::{Features, Frame, Result};
 
 pub(super) fn add(features: &mut Features) -> Result {

@@ -5,7 +5,7 @@
 
 use glam::vec2;
 use glium::uniform;
-use tickstone_level::ToneMapping;
+use tickstone_appearance::ToneMapping;
 
 use super::effects;
 use crate::{COLOR, Feature, Frame, Graph, Pass, Result, Shader, Stage, Target};

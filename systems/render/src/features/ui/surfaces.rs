@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glium::texture::{MipmapsOption, UncompressedFloatFormat};
 use glium::{Depth, Texture2d};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use tickstone_ui::{Canvas, MeshScreen};
 
 use super::painter::{Painter, Placement};

@@ -7,7 +7,7 @@ use glium::draw_parameters::PolygonOffset;
 use glium::uniforms::EmptyUniforms;
 use glium::{BackfaceCullingMode, Depth};
 use tickstone_assets::Bounds;
-use tickstone_level::Drawing;
+use tickstone_appearance::Drawing;
 use tickstone_ui::{Facing, Sheet, Solid};
 
 use super::painter::{Painter, Placement};

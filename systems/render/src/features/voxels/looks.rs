@@ -8,7 +8,7 @@ use glium::texture::buffer_texture::BufferTextureType;
 use glium::texture::{RawImage2d, SrgbTexture2dArray};
 use glium::uniforms::{MagnifySamplerFilter, SamplerBehavior, SamplerWrapFunction, UniformValue};
 use tickstone_assets::Image;
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 use tickstone_voxel::{Atlas, Block, BlockType, Opacity, Palette, TileGrid};
 
 use crate::gpu::Table;

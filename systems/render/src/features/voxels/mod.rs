@@ -10,7 +10,7 @@ use glam::IVec3;
 use glium::BackfaceCullingMode;
 use glium::index::{NoIndices, PrimitiveType};
 use glium::vertex::EmptyVertexAttributes;
-use tickstone_level::{Drawing, is_visible};
+use tickstone_appearance::{Drawing, is_visible};
 use tickstone_voxel::{CHUNK_EDGE, ChunkMesh, Opacity, Remesher, Voxels, cell_at, chunk_of};
 
 use self::chunks::GpuChunk;

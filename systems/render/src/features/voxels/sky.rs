@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use glium::texture::{MipmapsOption, RawImage2d, SrgbTexture2d};
-use tickstone_sim::{Diagnostic, Severity};
+use tickstone_data::{Diagnostic, Severity};
 use tickstone_voxel::Voxels;
 
 use crate::{COLOR, DEPTH, Error, Feature, Frame, Graph, Pass, Result, SMOOTH, Shader, Stage, Uniform, UniformSet};

@@ -5,7 +5,7 @@ mod tiles;
 
 use glam::{IVec2, IVec3, Vec3, ivec3};
 use serde::{Deserialize, Serialize};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 pub(crate) use tiles::palette;
 
 use super::{Placement, WorldFile, WorldFormat};

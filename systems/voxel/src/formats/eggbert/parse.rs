@@ -4,7 +4,7 @@
 use std::str::FromStr;
 
 use glam::{IVec2, ivec2};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{MAP_EDGE, Map, tiles::is_decoration};
 use crate::{

@@ -4,7 +4,7 @@ mod outline;
 mod scene;
 
 use dot_vox::{DotVoxData, Material};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::{WorldFile, WorldFormat};
 use crate::{Block, BlockType, Opacity, Palette, Record, Vwr, palette::linear_from_srgb};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dot_vox::{Dict, DotVoxData, Model, SceneNode};
 use glam::{I64Vec3, ivec3};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::unreadable;
 use crate::{Block, Grid};

@@ -31,7 +31,7 @@ pub(crate) const MAX_MUSIC: u8 = 10;
 /// let mut world = Vwr::new(10);
 /// world.blocks.set(ivec3(50, 0, 50), Block::new(18));
 /// assert_eq!(Vwr::read(&world.write()?)?, world);
-/// # Ok::<(), tickstone_sim::Diagnostic>(())
+/// # Ok::<(), tickstone_data::Diagnostic>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

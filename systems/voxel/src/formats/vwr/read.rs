@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fmt::Display};
 
 use glam::{IVec3, UVec3, ivec3};
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::*;
 use crate::Block;

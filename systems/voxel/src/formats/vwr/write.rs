@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickstone_sim::Diagnostic;
+use tickstone_data::Diagnostic;
 
 use super::*;
 use crate::Block;

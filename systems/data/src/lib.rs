@@ -1,0 +1,18 @@
+//! Tickstone's data layer: the dynamic [`Value`], JSON [`Document`]s, [`Diagnostic`]s, and the [`Envelope`] around
+//! stored files. It knows nothing of the simulation.
+
+pub mod added;
+mod diagnostic;
+mod document;
+mod envelope;
+pub mod range;
+mod suggest;
+mod text;
+mod value;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use document::Document;
+pub use envelope::{Envelope, write_atomically};
+pub use suggest::{did_you_mean, list_names, suggestion};
+pub use text::decode_text;
+pub use value::{Map, MapIter, Reader, Step, Value, ValueError, ValuePath, any_case_schema, json_schema};
