@@ -1,15 +1,14 @@
-//! Handles the rows of which an entity may have several: labels, GUIs and emitters.
+//! Helpers for the handlers of rows that name files, and of which an entity may have several.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use hecs::{Component, Entity};
 use serde::{Deserialize, Serialize};
 use tickstone_data::{Diagnostic, Severity, Value, ValueError};
-use tickstone_sim::{Attachment, Handler, Row, Sim};
+use tickstone_sim::{Attachment, Row, Sim};
 
+use crate::json_file::Parsed;
 use crate::{Assets, path};
-use crate::files::Parsed;
 
 /// An entity's GUIs or labels, in the order that they were added. `from` makes a list of one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,111 +21,150 @@ impl<T> From<T> for Attached<T> {
     }
 }
 
-/// What one row becomes.
-pub(crate) trait FromRow: Component + Sized {
-    const TYPE: &'static str;
-    /// The fields that name files.
-    const FILES: &'static [&'static str] = &["file"];
-
-    /// Builds it, or reports why not. `handle` tells it from the entity's others.
-    fn from_row(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Option<Self>;
-
-    fn handle(&self) -> u32;
-
-    /// Called when its row has been detached, or its entity destroyed.
-    fn removed(self, _sim: &mut Sim, _entity: Entity) {}
-}
-
-pub(crate) struct Rows<T>(pub PhantomData<T>);
-
-impl<T: FromRow> Handler for Rows<T> {
-    fn types(&self) -> Vec<&str> {
-        vec![T::TYPE]
-    }
-
-    fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
-        for row in rows.iter_mut().filter(|row| row.is_new()) {
-            let last = sim.world.get::<&Attached<T>>(entity).ok().and_then(|all| all.0.iter().map(T::handle).max());
-            let handle = last.map_or(0, |last| last.wrapping_add(1));
-            let Some(new) = T::from_row(sim, entity, row, handle) else {
-                row.reject();
-                continue;
-            };
-            row.set_handle(handle);
-            if let Ok(all) = sim.world.query_one_mut::<&mut Attached<T>>(entity) {
-                all.0.push(new);
-            } else {
-                sim.world.insert_one(entity, Attached(vec![new])).ok();
-            }
+/// Builds an item from each new row, and appends it to the entity's [`Attached<T>`].
+///
+/// `build` is given the handle that tells the item from the entity's others, and `handle_of` reads it back. If `build`
+/// gives `None`, it must have reported why, and the row is rejected.
+pub fn attach_new_rows<T: Component>(
+    sim: &mut Sim,
+    entity: Entity,
+    rows: &mut [Row],
+    handle_of: fn(&T) -> u32,
+    build: fn(&Sim, Entity, &mut Row, u32) -> Option<T>,
+) {
+    for row in rows {
+        if !row.is_new() {
+            continue;
         }
-    }
-
-    fn remove(&self, sim: &mut Sim, entity: Entity, row: &Attachment) {
-        let is_alive = sim.is_alive(entity);
-        let Ok(all) = sim.world.query_one_mut::<&mut Attached<T>>(entity) else { return };
-        let Some(index) = all.0.iter().position(|live| Some(live.handle().into()) == row.handle.as_i64()) else {
-            return;
+        let handle = next_handle(sim, entity, handle_of);
+        let Some(item) = build(sim, entity, row, handle) else {
+            row.reject();
+            continue;
         };
-        let removed = all.0.remove(index);
-        if all.0.is_empty() && is_alive {
-            sim.world.remove_one::<Attached<T>>(entity).ok();
+        row.set_handle(handle);
+
+        if let Ok(attached) = sim.world.query_one_mut::<&mut Attached<T>>(entity) {
+            attached.0.push(item);
+        } else {
+            let _ = sim.world.insert_one(entity, Attached(vec![item]));
         }
-        removed.removed(sim, entity);
-    }
-
-    fn files(&self, row: &Row) -> Vec<String> {
-        named_files(row, T::FILES)
     }
 }
 
-pub(crate) fn named_files(row: &Row, fields: &[&str]) -> Vec<String> {
-    let files = fields.iter().filter_map(|field| row.data().get(field)?.as_str());
-    files.filter(|file| !file.is_empty()).map(str::to_owned).collect()
+fn next_handle<T: Component>(sim: &Sim, entity: Entity, handle_of: fn(&T) -> u32) -> u32 {
+    let Ok(attached) = sim.world.get::<&Attached<T>>(entity) else { return 0 };
+    match attached.0.iter().map(handle_of).max() {
+        Some(highest) => highest.wrapping_add(1),
+        None => 0,
+    }
 }
 
-/// The path from the game's root of the file that a field names, if it names one.
-pub(crate) fn file_in(row: &Row, reference: &Option<impl std::ops::Deref<Target = str>>) -> Option<Arc<str>> {
-    let reference = reference.as_deref().filter(|reference| !reference.is_empty())?;
+/// Takes the item that `row` made out of the entity's [`Attached<T>`], and returns it.
+pub fn detach_row<T: Component>(
+    sim: &mut Sim,
+    entity: Entity,
+    row: &Attachment,
+    handle_of: fn(&T) -> u32,
+) -> Option<T> {
+    let is_alive = sim.is_alive(entity);
+    let handle = row.handle.as_i64()?;
+    let attached = sim.world.query_one_mut::<&mut Attached<T>>(entity).ok()?;
+    let index = attached.0.iter().position(|item| i64::from(handle_of(item)) == handle)?;
+    let item = attached.0.remove(index);
+
+    // An entity that is being destroyed loses all of its components in a moment anyway.
+    if attached.0.is_empty() && is_alive {
+        let _ = sim.world.remove_one::<Attached<T>>(entity);
+    }
+    Some(item)
+}
+
+/// The files that a row names in these fields, as written.
+pub fn named_files(row: &Row, fields: &[&str]) -> Vec<String> {
+    let mut files = Vec::new();
+    for field in fields {
+        if let Some(file) = row.data().get(field).and_then(Value::as_str)
+            && !file.is_empty()
+        {
+            files.push(file.to_owned());
+        }
+    }
+    files
+}
+
+/// Turns a path that is written in a row into one from the game's root. An empty path counts as none.
+pub fn resolve_path(row: &Row, reference: Option<&str>) -> Option<Arc<str>> {
+    let reference = reference?;
+    if reference.is_empty() {
+        return None;
+    }
+    // `join` resolves against a file, and a row knows only its folder. Any file name in that folder will do.
     let manifest = if row.folder().is_empty() { String::new() } else { format!("{}/_", row.folder()) };
     Some(path::join(&manifest, reference).into())
 }
 
-/// Turns a problem with the file that `field` names into a warning, since the level goes on without it.
-pub(crate) fn or_warn<T>(sim: &Sim, row: &Row, field: &str, result: Result<T, Diagnostic>) -> Option<T> {
-    result.map_err(|problem| row.report(sim, field, problem.with_severity(Severity::Warning))).ok()
+/// Reports a problem with `field` as a warning, for something that the level can go on without.
+pub fn report_warning(sim: &Sim, row: &Row, field: &str, problem: Diagnostic) {
+    row.report(sim, field, problem.with_severity(Severity::Warning));
 }
 
-/// Reports a number that is out of range.
-pub(crate) fn checked(sim: &Sim, row: &Row, result: Result<(), ValueError>) -> Option<()> {
-    result.map_err(|flaw| row.report(sim, flaw.path().clone(), flaw.to_diagnostic())).ok()
+/// Reports an invalid field, such as a number that is out of range, as an error.
+pub fn report_invalid(sim: &Sim, row: &Row, error: &ValueError) {
+    row.report(sim, error.path().clone(), error.to_diagnostic());
 }
 
-/// Loads the row's `file`, and gives its path, its contents and the name that the row goes by.
-pub(crate) fn load_file<T>(
-    sim: &Sim,
-    row: &Row,
-    reference: &Option<String>,
-    parse: impl Fn(&Assets, &str) -> Result<Arc<Parsed<T>>, Diagnostic>,
-) -> Option<(Arc<str>, Arc<T>, Arc<str>)> {
-    let missing = || {
-        Diagnostic::warning(format!("this {} row names no file", row.kind())).help("set \"file\", or remove the row")
+/// The file that a row's `file` field names.
+pub struct RowFile<T> {
+    /// Its path from the game's root.
+    pub path: Arc<str>,
+    /// What is in it.
+    pub contents: Arc<T>,
+    /// The row's `name`, or else the file's stem.
+    pub name: Arc<str>,
+}
+
+/// Loads one kind of file, with [`json_file::parse`](crate::json_file::parse).
+pub type ParseFn<T> = fn(&Assets, &str) -> Result<Arc<Parsed<T>>, Diagnostic>;
+
+/// Loads the file that the row's `file` field names, and reports its warnings. A failure is a warning too.
+pub fn load_file<T>(sim: &Sim, row: &Row, reference: Option<&str>, parse: ParseFn<T>) -> Option<RowFile<T>> {
+    let Some(path) = resolve_path(row, reference) else {
+        let problem = Diagnostic::warning(format!("this {} row names no file", row.kind()));
+        report_warning(sim, row, "file", problem.help("set \"file\", or remove the row"));
+        return None;
     };
-    let file = or_warn(sim, row, "file", file_in(row, reference).ok_or_else(missing))?;
-    let parsed = or_warn(sim, row, "file", parse(&sim.service(), &file))?;
-    parsed.warnings.iter().for_each(|warning| sim.report_once(warning.clone()));
-    let label = row.data().get("name").and_then(Value::as_str).filter(|label| !label.is_empty());
-    let name = label.unwrap_or(path::stem(&file)).into();
-    Some((file, parsed.value.clone(), name))
+    let parsed = match parse(&sim.service(), &path) {
+        Ok(parsed) => parsed,
+        Err(problem) => {
+            report_warning(sim, row, "file", problem);
+            return None;
+        }
+    };
+    for warning in &parsed.warnings {
+        sim.report_once(warning.clone());
+    }
+
+    let name = match row.data().get("name").and_then(Value::as_str) {
+        Some(name) if !name.is_empty() => name.into(),
+        _ => path::stem(&path).into(),
+    };
+    Some(RowFile { path, contents: parsed.value.clone(), name })
 }
 
-/// Finds one of several named things: by its exact name or its file's stem, or else by a part of either.
-pub(crate) fn position_by_name<'a>(
-    names: impl Iterator<Item = (&'a str, &'a str)> + Clone,
-    wanted: &str,
-) -> Option<usize> {
-    let mut names = names.map(|(name, file)| [name, path::stem(file)]);
-    names
-        .clone()
-        .position(|names| names.contains(&wanted))
-        .or_else(|| names.position(|names| names.iter().any(|name| name.contains(wanted))))
+/// Finds an item by its name or its file's stem. An exact match wins; otherwise a part of either is enough.
+///
+/// `name_and_file` gives an item's name and the path of its file.
+pub fn position_by_name<T>(items: &[T], wanted: &str, name_and_file: fn(&T) -> (&str, &str)) -> Option<usize> {
+    let mut first_partial_match = None;
+    for (index, item) in items.iter().enumerate() {
+        let (name, file) = name_and_file(item);
+        let stem = path::stem(file);
+        if name == wanted || stem == wanted {
+            return Some(index);
+        }
+        if first_partial_match.is_none() && (name.contains(wanted) || stem.contains(wanted)) {
+            first_partial_match = Some(index);
+        }
+    }
+    first_partial_match
 }

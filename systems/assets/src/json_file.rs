@@ -1,4 +1,4 @@
-//! What GUI, particle and font files have in common: how they are read, checked and cached.
+//! Reads, checks and caches the JSON files that rows name, such as GUI and particle files.
 
 use std::sync::Arc;
 
@@ -6,84 +6,105 @@ use serde::de::DeserializeOwned;
 use tickstone_data::{Diagnostic, Document, Severity, ValueError, ValuePath};
 
 use crate::{Assets, path};
-use crate::text::FontSource;
 
 const MAX_MEBIBYTES: usize = 2;
 
-/// A file's contents, and what was wrong with it that did not stop it being used.
-pub(crate) struct Parsed<T> {
+/// A file that loaded.
+pub struct Parsed<T> {
+    /// Its contents.
     pub value: Arc<T>,
+    /// The problems that did not stop it from loading. They are cached with it, so that every user can report them.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A file that is being checked.
-pub(crate) struct Checking<'a> {
+/// Collects the warnings of one file, and resolves the paths that are written in it.
+pub struct FileChecker<'a> {
     assets: &'a Assets,
     path: &'a str,
     document: &'a Document,
     warnings: Vec<Diagnostic>,
 }
 
-impl Checking<'_> {
+impl FileChecker<'_> {
+    /// Adds a warning that points at `field`.
     pub fn warn(&mut self, field: &ValuePath, warning: Diagnostic) {
-        self.warnings.push(self.document.locate(field, warning).context(field.to_string()));
+        let located = self.document.locate(field, warning);
+        self.warnings.push(located.context(field.to_string()));
     }
 
-    /// The path from the game's root of the image that `field` names. One that does not load warns.
-    pub fn image(&mut self, field: ValuePath, reference: &str) -> Option<Arc<str>> {
-        self.follow(&field, reference, |assets, path| assets.image(path).map(drop))
+    /// [`resolve_file`](Self::resolve_file), for an image.
+    pub fn resolve_image(&mut self, field: &ValuePath, reference: Option<&str>) -> Option<Arc<str>> {
+        self.resolve_file(field, reference, |assets, path| {
+            assets.image(path)?;
+            Ok(())
+        })
     }
 
-    /// As [`image`](Self::image), for a font.
-    pub fn font(&mut self, field: ValuePath, reference: &str) -> Option<Arc<str>> {
-        self.follow(&field, reference, |assets, path| FontSource::load(assets, path, None).map(drop))
-    }
-
-    fn follow(
+    /// Turns the `reference` that is written in `field` into a path from the game's root.
+    ///
+    /// Gives `None` if there is no reference. Gives `None` and a warning if `load` fails on the file.
+    pub fn resolve_file(
         &mut self,
         field: &ValuePath,
-        reference: &str,
+        reference: Option<&str>,
         load: fn(&Assets, &str) -> Result<(), Diagnostic>,
     ) -> Option<Arc<str>> {
-        let path = Some(reference)
-            .filter(|reference| !reference.is_empty())
-            .map(|reference| path::join(self.path, reference))?;
-        let Err(problem) = load(self.assets, &path) else { return Some(path.into()) };
-        let note = format!("named by {} ({field})", self.document.file());
-        self.warnings.push(problem.with_severity(Severity::Warning).note(note));
-        None
+        let reference = reference?;
+        if reference.is_empty() {
+            return None;
+        }
+
+        let path = path::join(self.path, reference);
+        if let Err(problem) = load(self.assets, &path) {
+            let note = format!("named by {} ({field})", self.document.file());
+            self.warnings.push(problem.with_severity(Severity::Warning).note(note));
+            return None;
+        }
+        Some(path.into())
     }
 }
 
-/// Reads the `kind` of file at `path` and lets `finish` check it, unless it is in the cache. A file with any of the
-/// `babylon_keys` at its top is refused as foreign.
-pub(crate) fn parse<T: DeserializeOwned + Send + Sync + 'static>(
+/// Reads the file at `path` as a `T` and passes it to `finish`, unless the result is already in the cache.
+///
+/// `kind` names the format in messages. A file with any of `babylon_keys` at its top level is refused as a Babylon.js
+/// file. `finish` checks the ranges and resolves the paths.
+pub fn parse<T: DeserializeOwned + Send + Sync + 'static>(
     assets: &Assets,
     path: &str,
     kind: &str,
     babylon_keys: &[&str],
-    finish: impl FnOnce(&mut T, &mut Checking) -> Result<(), ValueError>,
+    finish: fn(&mut T, &mut FileChecker) -> Result<(), ValueError>,
 ) -> Result<Arc<Parsed<T>>, Diagnostic> {
     assets.cached(path, |assets| {
         let document = read_document(assets, path, kind, MAX_MEBIBYTES)?;
-        if babylon_keys.iter().any(|key| document.value().get(key).is_some()) {
-            return Err(Diagnostic::error(format!("this is a Babylon.js {kind} file, which Tickstone does not read"))
-                .in_file(document.file())
-                .help(format!("write it as a Tickstone {kind} file; docs/ui.md has the format")));
+        refuse_babylon_file(&document, kind, babylon_keys)?;
+
+        let mut checker = FileChecker { assets, path, document: &document, warnings: Vec::new() };
+        let mut value = document.read(&mut checker.warnings)?;
+        if let Err(error) = finish(&mut value, &mut checker) {
+            return Err(document.locate(error.path(), error.to_diagnostic()));
         }
-        let mut file = Checking { assets, path, document: &document, warnings: Vec::new() };
-        let mut value = document.read(&mut file.warnings)?;
-        finish(&mut value, &mut file).map_err(|flaw| document.locate(flaw.path(), flaw.to_diagnostic()))?;
-        Ok(Parsed { value: Arc::new(value), warnings: file.warnings })
+        Ok(Parsed { value: Arc::new(value), warnings: checker.warnings })
     })
 }
 
-/// Parses a JSON file of at most `mebibytes`. Parsed, it takes dozens of times as much memory.
-pub(crate) fn read_document(assets: &Assets, path: &str, kind: &str, mebibytes: usize) -> Result<Document, Diagnostic> {
-    let (file, bytes) = (assets.display(path), assets.read(path)?);
+/// Parses a JSON file of at most `mebibytes`. There is a limit because parsed JSON takes dozens of times the memory
+/// of its text.
+pub fn read_document(assets: &Assets, path: &str, kind: &str, mebibytes: usize) -> Result<Document, Diagnostic> {
+    let file = assets.display(path);
+    let bytes = assets.read(path)?;
     if bytes.len() > mebibytes << 20 {
         let problem = format!("a {kind} file may have at most {mebibytes} MiB, and this has {} bytes", bytes.len());
         return Err(Diagnostic::error(problem).in_file(file).help("check that it is the right file, or split it"));
     }
     Document::parse(&file, &bytes)
+}
+
+fn refuse_babylon_file(document: &Document, kind: &str, babylon_keys: &[&str]) -> Result<(), Diagnostic> {
+    if babylon_keys.iter().any(|key| document.value().get(key).is_some()) {
+        return Err(Diagnostic::error(format!("this is a Babylon.js {kind} file, which Tickstone does not read"))
+            .in_file(document.file())
+            .help(format!("write it as a Tickstone {kind} file; docs/ui.md has the format")));
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Range checks for numbers from files and scripts.
+//! Range checks for numbers that come from files and scripts.
 
 use std::ops::RangeInclusive;
 
@@ -7,7 +7,8 @@ use crate::{Value, ValueError};
 /// The greatest length, in any unit, that a file or a script may give.
 pub const MAX_LENGTH: f32 = 100_000.0;
 
-pub fn flaw(field: &str, problem: impl std::fmt::Display) -> ValueError {
+/// An error located at `field`, whose message is the field's name followed by `problem`.
+pub fn field_error(field: &str, problem: &str) -> ValueError {
     ValueError::new(format!("\"{field}\" {problem}")).inside(field)
 }
 
@@ -16,14 +17,22 @@ pub fn within(field: &str, value: f32, range: RangeInclusive<f32>) -> Result<(),
     if range.contains(&value) {
         return Ok(());
     }
-    Err(flaw(field, format!("cannot be {value}")).help(format!(
-        "give a number from {} to {}",
-        range.start(),
-        range.end()
-    )))
+    let help = format!("give a number from {} to {}", range.start(), range.end());
+    Err(field_error(field, &format!("cannot be {value}")).help(help))
 }
 
-/// The value as numbers, if it is one or a list of them.
+/// Checks each of a field's numbers with [`within`], and stops at the first that fails.
+pub fn all_within(field: &str, values: &[f32], range: RangeInclusive<f32>) -> Result<(), ValueError> {
+    for &value in values {
+        within(field, value, range.clone())?;
+    }
+    Ok(())
+}
+
+/// Reads a value that is either one number or a list of numbers.
 pub fn numbers(value: &Value) -> Option<Vec<f32>> {
-    value.to::<f32>().map(|number| vec![number]).or_else(|_| value.to()).ok()
+    if let Ok(number) = value.to::<f32>() {
+        return Some(vec![number]);
+    }
+    value.to::<Vec<f32>>().ok()
 }

@@ -1,7 +1,10 @@
 //! Times a frame of 100,000 particles, births and deaths included, beside a loop that only integrates as many.
+//!
+//! With `--check`, a missed target makes it exit with status 1.
 #![allow(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
 
 use std::hint::black_box;
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,54 +15,74 @@ const COUNT: usize = 100_000;
 const FRAMES: usize = 2000;
 const DT: f64 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
+/// The most time that the update may take, as a multiple of the plain loop's.
+const TARGET: f64 = 3.0;
 
-fn main() {
-    let mut effect = Effect::default();
-    (effect.rate, effect.lifetime, effect.capacity) =
-        (COUNT as f32 / 2.0, Span { min: 1.0, max: 3.0 }, 2 * COUNT as u32);
-    (effect.gravity, effect.drag, effect.shape.kind) = (GRAVITY, 0.5, ShapeKind::Cone);
+fn main() -> ExitCode {
     let mut now = 10.0;
-    let mut system = ParticleSystem::new(Arc::new(effect), 0, 1, now);
+    let mut system = ParticleSystem::new(Arc::new(fountain()), 0, 1, now);
     system.emit_stream(0.0..now);
-    let (mut positions, mut velocities) = (vec![Vec3::ZERO; COUNT], vec![Vec3::ONE; COUNT]);
-    let mut sprites = Vec::new();
 
-    let mut times = [const { Vec::new() }; 3];
+    // The two take turns, so that both meet the same load on the machine.
+    let mut positions = vec![Vec3::ZERO; COUNT];
+    let mut velocities = vec![Vec3::ONE; COUNT];
+    let mut plain_times = Vec::new();
+    let mut update_times = Vec::new();
     for _ in 0..FRAMES {
-        times[0].push(timed(|| {
-            for (position, velocity) in black_box(&mut positions).iter_mut().zip(black_box(&mut velocities)) {
-                *velocity += GRAVITY * DT as f32;
-                *position += *velocity * DT as f32;
-            }
-        }));
-        times[1].push(timed(|| {
-            system.advance(now + DT, Vec3::ZERO, Quat::IDENTITY);
-            system.emit_stream(now..now + DT);
-            now += DT;
-        }));
+        let start = Instant::now();
+        for (position, velocity) in black_box(&mut positions).iter_mut().zip(black_box(&mut velocities)) {
+            *velocity += GRAVITY * DT as f32;
+            *position += *velocity * DT as f32;
+        }
+        plain_times.push(start.elapsed());
+
+        let start = Instant::now();
+        system.advance(now + DT, Vec3::ZERO, Quat::IDENTITY);
+        system.emit_stream(now..now + DT);
+        now += DT;
+        update_times.push(start.elapsed());
     }
-    times[2].extend((0..FRAMES / 10).map(|_| {
-        timed(|| {
-            system.sprites(Vec3::ZERO, black_box(&mut sprites));
-            black_box(system.bounds());
-        })
-    }));
+
+    let mut sprites = Vec::new();
+    let mut sprite_times = Vec::new();
+    for _ in 0..FRAMES / 10 {
+        let start = Instant::now();
+        system.sprites(Vec3::ZERO, black_box(&mut sprites));
+        black_box(system.bounds());
+        sprite_times.push(start.elapsed());
+    }
     assert!(sprites.len().abs_diff(COUNT) < COUNT / 50, "{} particles are alive", sprites.len());
 
-    let [plain, update, drawing] = times.map(|mut times| {
-        times.sort_unstable();
-        times[times.len() / 2]
-    });
+    let plain = median(plain_times);
+    let update = median(update_times);
+    let drawing = median(sprite_times);
+    let ratio = update.div_duration_f64(plain);
     println!("plain loop       {plain:>10.1?}");
-    println!(
-        "particle update  {update:>10.1?}  {:.2} times the plain loop (target: 3)",
-        update.div_duration_f64(plain)
-    );
+    println!("particle update  {update:>10.1?}  {ratio:.2} times the plain loop (target: {TARGET})");
     println!("sprites to draw  {drawing:>10.1?}  {:.2} times", drawing.div_duration_f64(plain));
+
+    if ratio > TARGET {
+        println!("the particle update missed its target");
+        if std::env::args().any(|argument| argument == "--check") {
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
 }
 
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
+/// Particles live for two seconds on average, so about `COUNT` are alive at once.
+fn fountain() -> Effect {
+    let mut effect = Effect::default();
+    effect.rate = COUNT as f32 / 2.0;
+    effect.lifetime = Span { min: 1.0, max: 3.0 };
+    effect.capacity = 2 * COUNT as u32;
+    effect.gravity = GRAVITY;
+    effect.drag = 0.5;
+    effect.shape.kind = ShapeKind::Cone;
+    effect
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort_unstable();
+    times[times.len() / 2]
 }

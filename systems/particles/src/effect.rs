@@ -1,21 +1,24 @@
-//! The particle file.
+//! The particle file: what an emitter emits.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::Vec3;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use tickstone_assets::Assets;
-use tickstone_data::{Diagnostic, Value, ValueError};
 use tickstone_appearance::Color;
-use tickstone_data::range::{MAX_LENGTH, flaw, numbers, within};
-
-use crate::files::{self, Parsed};
+use tickstone_assets::Assets;
+use tickstone_assets::json_file::{self, FileChecker, Parsed};
+use tickstone_data::range::{MAX_LENGTH, all_within, field_error, numbers, within};
+use tickstone_data::{Diagnostic, Value, ValueError};
 
 /// The most particles that one emitter can hold.
 pub(crate) const MAX_PARTICLES: u32 = 2_000_000;
 const MAX_SECONDS: f32 = 3600.0;
-const MAX_KEYS: f32 = 256.0;
+/// The most entries in a list of bursts, sizes or colours.
+const MAX_ENTRIES: usize = 256;
+/// Top-level keys that only a Babylon.js particle file has.
+const BABYLON_KEYS: &[&str] = &["customType", "particleEmitterType", "emitRate", "minLifeTime", "systems"];
 
 /// What an emitter emits. Lengths are in metres, times in seconds and angles in degrees.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -49,9 +52,9 @@ pub struct Effect {
     pub size_over_life: Vec<f32>,
     /// Its colours, evenly spaced from birth to death.
     pub color_over_life: Vec<Color>,
-    /// Its turn on the screen at birth.
+    /// Its rotation on the screen at birth.
     pub angle: Span,
-    /// Degrees a second.
+    /// How fast it rotates, in degrees a second.
     pub spin: Span,
     /// The path of its picture. Without one it is a soft dot.
     pub texture: Option<Arc<str>>,
@@ -89,67 +92,75 @@ impl Default for Effect {
 impl Effect {
     /// Reads a particle file, or finds it in the cache.
     pub(crate) fn load(assets: &Assets, path: &str) -> Result<Arc<Self>, Diagnostic> {
-        Self::parse(assets, path).map(|parsed| parsed.value.clone())
+        let parsed = Self::parse(assets, path)?;
+        Ok(parsed.value.clone())
     }
 
+    /// As [`load`](Self::load), with the file's warnings.
     pub(crate) fn parse(assets: &Assets, path: &str) -> Result<Arc<Parsed<Self>>, Diagnostic> {
-        const BABYLON_KEYS: &[&str] = &["customType", "particleEmitterType", "emitRate", "minLifeTime", "systems"];
-        files::parse(assets, path, "particle", BABYLON_KEYS, |effect: &mut Self, file| {
-            effect.check()?;
-            effect.texture = effect.texture.take().and_then(|texture| file.image("texture".into(), &texture));
-            Ok(())
-        })
+        json_file::parse(assets, path, "particle", BABYLON_KEYS, Self::finish_loading)
     }
 
-    /// How long a start lasts, unless it has no end.
+    /// How long it emits after a start, or `None` if it never ends.
     pub(crate) fn run_seconds(&self) -> Option<f64> {
-        (self.duration > 0.0 && !self.looping).then_some(self.duration.into())
+        if self.duration > 0.0 && !self.looping { Some(self.duration.into()) } else { None }
+    }
+
+    fn finish_loading(&mut self, checker: &mut FileChecker) -> Result<(), ValueError> {
+        self.check()?;
+        self.texture = checker.resolve_image(&"texture".into(), self.texture.as_deref());
+        Ok(())
     }
 
     fn check(&self) -> Result<(), ValueError> {
         within("rate", self.rate, 0.0..=1e7)?;
         within("duration", self.duration, 0.0..=MAX_SECONDS)?;
         if self.looping && !self.bursts.is_empty() && self.duration < 0.01 {
-            return Err(flaw("loop", "needs a \"duration\" of at least 0.01 seconds, after which the bursts repeat"));
+            let problem = "needs a \"duration\" of at least 0.01 seconds, after which the bursts repeat";
+            return Err(field_error("loop", problem));
         }
         within("capacity", self.capacity as f32, 1.0..=MAX_PARTICLES as f32)?;
         within("drag", self.drag, 0.0..=1000.0)?;
         within("gravity", self.gravity.length(), 0.0..=MAX_LENGTH)?;
-        let signed = -MAX_LENGTH..=MAX_LENGTH;
-        let spans = [
-            ("lifetime", self.lifetime, 0.001..=MAX_SECONDS),
-            ("size", self.size, 0.0..=MAX_LENGTH),
-            ("speed", self.speed, signed.clone()),
-            ("angle", self.angle, signed.clone()),
-            ("spin", self.spin, signed),
-        ];
-        for (field, span, range) in spans {
-            within(field, span.min, range.clone())?;
-            within(field, span.max, range)?;
+
+        self.lifetime.check("lifetime", 0.001..=MAX_SECONDS)?;
+        self.size.check("size", 0.0..=MAX_LENGTH)?;
+        self.speed.check("speed", -MAX_LENGTH..=MAX_LENGTH)?;
+        self.angle.check("angle", -MAX_LENGTH..=MAX_LENGTH)?;
+        self.spin.check("spin", -MAX_LENGTH..=MAX_LENGTH)?;
+
+        check_entry_count("bursts", self.bursts.len(), 0)?;
+        check_entry_count("sizeOverLife", self.size_over_life.len(), 1)?;
+        check_entry_count("colorOverLife", self.color_over_life.len(), 1)?;
+        all_within("sizeOverLife", &self.size_over_life, 0.0..=MAX_LENGTH)?;
+        for color in &self.color_over_life {
+            color.check("colorOverLife")?;
         }
-        let lists = [
-            ("bursts", self.bursts.len(), 0.0),
-            ("sizeOverLife", self.size_over_life.len(), 1.0),
-            ("colorOverLife", self.color_over_life.len(), 1.0),
-        ];
-        for (field, length, least) in lists {
-            if !(least..=MAX_KEYS).contains(&(length as f32)) {
-                return Err(flaw(field, format!("has {length} entries, but must have from {least} to {MAX_KEYS}")));
-            }
-        }
-        self.size_over_life.iter().try_for_each(|&factor| within("sizeOverLife", factor, 0.0..=MAX_LENGTH))?;
-        self.color_over_life.iter().try_for_each(|color| color.check("colorOverLife"))?;
-        let last = if self.duration > 0.0 { self.duration } else { MAX_SECONDS };
+
+        self.check_bursts()?;
+        self.shape.check().map_err(|error| error.inside("shape"))
+    }
+
+    fn check_bursts(&self) -> Result<(), ValueError> {
+        let latest = if self.duration > 0.0 { self.duration } else { MAX_SECONDS };
         for (index, burst) in self.bursts.iter().enumerate() {
-            within("time", burst.time, 0.0..=last).map_err(|flaw| flaw.inside(index).inside("bursts"))?;
+            within("time", burst.time, 0.0..=latest).map_err(|error| error.inside(index).inside("bursts"))?;
         }
+
         let count: u64 = self.bursts.iter().map(|burst| u64::from(burst.count)).sum();
         if count > MAX_PARTICLES.into() {
             let help = format!("give counts that add up to {MAX_PARTICLES} at most");
-            return Err(flaw("bursts", format!("emits {count} particles")).help(help));
+            return Err(field_error("bursts", &format!("emits {count} particles")).help(help));
         }
-        self.shape.check().map_err(|flaw| flaw.inside("shape"))
+        Ok(())
     }
+}
+
+fn check_entry_count(field: &str, count: usize, least: usize) -> Result<(), ValueError> {
+    if (least..=MAX_ENTRIES).contains(&count) {
+        return Ok(());
+    }
+    Err(field_error(field, &format!("has {count} entries, but must have from {least} to {MAX_ENTRIES}")))
 }
 
 /// Particles that an [`Effect`] emits all at once.
@@ -169,7 +180,7 @@ pub struct EmitterShape {
     /// Which shape.
     #[serde(rename = "type")]
     pub kind: ShapeKind,
-    /// Of a sphere, a disc, or a cone's base.
+    /// The radius of a sphere, a disc, or a cone's base.
     pub radius: f32,
     /// A box's full extents.
     pub size: Vec3,
@@ -187,7 +198,7 @@ impl EmitterShape {
     fn check(&self) -> Result<(), ValueError> {
         within("radius", self.radius, 0.0..=MAX_LENGTH)?;
         within("angle", self.angle, 0.0..=180.0)?;
-        self.size.to_array().into_iter().try_for_each(|extent| within("size", extent, 0.0..=MAX_LENGTH))
+        all_within("size", &self.size.to_array(), 0.0..=MAX_LENGTH)
     }
 }
 
@@ -202,9 +213,9 @@ pub enum ShapeKind {
     Sphere,
     /// From within a box, along +Y.
     Box,
-    /// From a level disc, along +Y.
+    /// From a horizontal disc, along +Y.
     Disc,
-    /// From a level disc, within an angle of +Y.
+    /// From a horizontal disc, within an angle of +Y.
     Cone,
 }
 
@@ -240,8 +251,13 @@ pub struct Span {
 }
 
 impl Span {
-    pub(super) fn at(self, fraction: f32) -> f32 {
+    /// The value `fraction` of the way from `min` to `max`.
+    pub(crate) fn at(self, fraction: f32) -> f32 {
         self.min + (self.max - self.min) * fraction
+    }
+
+    fn check(self, field: &str, range: RangeInclusive<f32>) -> Result<(), ValueError> {
+        all_within(field, &[self.min, self.max], range)
     }
 }
 
@@ -253,8 +269,9 @@ impl From<f32> for Span {
 
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match numbers(&Value::deserialize(deserializer)?).as_deref() {
-            Some(&[value]) => Ok(value.into()),
+        let value = Value::deserialize(deserializer)?;
+        match numbers(&value).as_deref() {
+            Some(&[only]) => Ok(only.into()),
             Some(&[a, b]) => Ok(Self { min: a.min(b), max: a.max(b) }),
             _ => Err(D::Error::custom("expected a number or [min, max]")),
         }

@@ -1,47 +1,20 @@
+//! The simulation's side of an emitter: when it was started and stopped, and its recent bursts.
+
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
-use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_level::Scene;
-use tickstone_sim::{Row, Sim};
-use tickstone_data::range::within;
-
-use crate::{Effect, MAX_PARTICLES};
-use crate::rows::{self, Attached, FromRow};
+use tickstone_assets::file_rows::Attached;
 
 /// How many bursts are remembered, so that a picture of any tick can show what is left of them.
 const REMEMBERED_BURSTS: usize = 16;
-const MAX_REMNANTS: usize = 64;
-const REMNANT_SECONDS: u64 = 5;
 
 /// The component that holds an entity's PARTICLE rows.
 pub(crate) type Emitters = Attached<Emitter>;
 
-/// The ticks done while the game was not paused.
+/// The number of ticks that have run while the game was not paused. An emitter's times are all on this clock.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct ParticleClock(pub u64);
-
-/// Emitters that have just gone. A burst on the tick of its entity's death would otherwise never be seen.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Remnants(pub(super) Vec<Remnant>);
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Remnant {
-    pub entity: Entity,
-    pub emitter: Emitter,
-    removed: u64,
-    pub scene: u64,
-}
-
-/// Moves the particles' clock on, and forgets the emitters that went long ago.
-pub(crate) fn advance_clock(sim: &mut Sim) {
-    let (step, keep) = (u64::from(!sim.time.paused), REMNANT_SECONDS * u64::from(sim.time.rate()));
-    let ParticleClock(now) = sim.resource_mut();
-    *now = now.saturating_add(step);
-    let oldest = now.saturating_sub(keep);
-    sim.resource_mut::<Remnants>().0.retain(|remnant| remnant.removed >= oldest);
-}
 
 /// What an emitter has been told to do, and when. Nothing from its file is here, so editing that changes no hash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +22,7 @@ pub(crate) fn advance_clock(sim: &mut Sim) {
 pub(crate) struct Emitter {
     /// Its row's `name`, or else its file's stem.
     pub name: Arc<str>,
-    /// The path of its [`Effect`].
+    /// The path of its effect file.
     pub file: Arc<str>,
     /// Replaces the effect's capacity, unless 0.
     pub capacity: u32,
@@ -57,97 +30,67 @@ pub(crate) struct Emitter {
     pub fixed_pose: Option<(Vec3, Quat)>,
     /// The handle of its attachment row.
     pub row: u32,
-    /// The last start. Starts and bursts are counted so that presentation knows one that a rollback has moved.
-    pub(super) run: Option<Run>,
-    pub(super) bursts: Vec<Burst>,
+    /// Its latest start, if it has had one.
+    pub run: Option<Run>,
+    /// Its latest bursts, oldest first.
+    pub bursts: Vec<Burst>,
 }
 
+/// The time from a start to a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Run {
+pub(crate) struct Run {
+    /// Counts the emitter's starts from 1. A rollback may move a start to another tick, but it keeps its number.
     pub number: u64,
-    /// When it was last told to start.
-    pub cued: u64,
-    /// When it last went from stopped to started.
-    pub since: u64,
+    /// When it was last told to start, even if it was running already.
+    #[serde(rename = "cued")]
+    pub started: u64,
+    /// When it last went from stopped to running.
+    #[serde(rename = "since")]
+    pub running_since: u64,
     pub stopped: Option<u64>,
 }
 
+/// The particles that the game asked for on one tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Burst {
+pub(crate) struct Burst {
+    /// Counts the emitter's bursts from 1, for the same reason as [`Run::number`].
     pub number: u64,
     pub tick: u64,
     pub count: u32,
 }
 
 impl Emitter {
-    pub(crate) fn start(&mut self, ParticleClock(now): ParticleClock) {
-        let since = self.run.filter(|run| run.stopped.is_none()).map_or(now, |run| run.since);
-        self.run = Some(Run {
-            number: self.run.map_or(1, |run| run.number.saturating_add(1)),
-            cued: now,
-            since,
-            stopped: None,
-        });
-    }
-
-    pub(crate) fn stop(&mut self, ParticleClock(now): ParticleClock) {
-        if let Some(run) = &mut self.run {
-            run.stopped.get_or_insert(now);
-        }
-    }
-
-    pub(crate) fn burst(&mut self, ParticleClock(tick): ParticleClock, count: u32) {
-        match self.bursts.last_mut() {
-            Some(last) if last.tick == tick => last.count = last.count.saturating_add(count),
-            last => {
-                let number = last.map_or(1, |last| last.number.saturating_add(1));
-                self.bursts.drain(..self.bursts.len().saturating_sub(REMEMBERED_BURSTS - 1));
-                self.bursts.push(Burst { number, tick, count });
+    pub fn start(&mut self, ParticleClock(now): ParticleClock) {
+        let mut run = Run { number: 1, started: now, running_since: now, stopped: None };
+        if let Some(previous) = self.run {
+            run.number = previous.number.saturating_add(1);
+            if previous.stopped.is_none() {
+                run.running_since = previous.running_since;
             }
         }
+        self.run = Some(run);
     }
-}
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ParticleRow {
-    file: Option<String>,
-    auto_start: Option<bool>,
-    attach_to_entity: Option<bool>,
-    #[serde(default)]
-    capacity: u32,
-    /// There is one way to run particles, and it is fast enough for either answer.
-    #[serde(default, rename = "gpu")]
-    _gpu: bool,
-}
-
-impl FromRow for Emitter {
-    const TYPE: &'static str = "PARTICLE";
-
-    fn from_row(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Option<Self> {
-        let ParticleRow { file, auto_start, attach_to_entity, capacity, .. } = row.parse(sim)?;
-        rows::checked(sim, row, within("capacity", capacity as f32, 0.0..=MAX_PARTICLES as f32))?;
-        let (file, _, name) = rows::load_file(sim, row, &file, Effect::parse)?;
-        let fixed_pose = (attach_to_entity == Some(false))
-            .then(|| sim.world_transform(entity))
-            .map(|pose| (pose.position, pose.rotation));
-        let mut emitter = Self { name, file, capacity, fixed_pose, row: handle, run: None, bursts: Vec::new() };
-        if auto_start != Some(false) {
-            emitter.start(*sim.resource());
+    pub fn stop(&mut self, ParticleClock(now): ParticleClock) {
+        if let Some(run) = &mut self.run
+            && run.stopped.is_none()
+        {
+            run.stopped = Some(now);
         }
-        Some(emitter)
     }
 
-    fn handle(&self) -> u32 {
-        self.row
-    }
+    pub fn burst(&mut self, ParticleClock(now): ParticleClock, count: u32) {
+        // Bursts on one tick are merged, so that a loop of them cannot push each other out of the list.
+        if let Some(last) = self.bursts.last_mut()
+            && last.tick == now
+        {
+            last.count = last.count.saturating_add(count);
+            return;
+        }
 
-    fn removed(mut self, sim: &mut Sim, entity: Entity) {
-        let (now, pose, scene) = (*sim.resource(), sim.world_transform(entity), sim.resource::<Scene>().generation);
-        self.stop(now);
-        self.fixed_pose.get_or_insert((pose.position, pose.rotation));
-        let Remnants(remnants) = sim.resource_mut();
-        remnants.drain(..remnants.len().saturating_sub(MAX_REMNANTS - 1));
-        remnants.push(Remnant { entity, emitter: self, removed: now.0, scene });
+        let number = self.bursts.last().map_or(1, |last| last.number.saturating_add(1));
+        let excess = self.bursts.len().saturating_sub(REMEMBERED_BURSTS - 1);
+        self.bursts.drain(..excess);
+        self.bursts.push(Burst { number, tick: now, count });
     }
 }

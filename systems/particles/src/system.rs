@@ -1,4 +1,6 @@
-use std::f32::consts::{FRAC_1_SQRT_2, TAU};
+//! Emits and moves the particles of one effect.
+
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +9,13 @@ use glam::{Mat4, Quat, Vec3, vec3};
 use tickstone_assets::Bounds;
 
 use crate::effect::{Blend, Effect, EmitterShape, ShapeKind, Space};
-use crate::pool::{Motion, Particle, Pool};
+use crate::motion::{Motion, Particle};
+use crate::pool::Pool;
+use crate::random::Random;
+
+/// The most repeats of a looping effect that are emitted at once. It bounds the work of catching up with a short loop
+/// of long-lived particles.
+const MAX_CYCLES: u64 = 1024;
 
 /// The live particles of one [`Effect`].
 ///
@@ -17,13 +25,14 @@ pub struct ParticleSystem {
     effect: Arc<Effect>,
     capacity: usize,
     /// How many may live now: `capacity`, or fewer while the game as a whole has too many.
-    room: usize,
+    limit: usize,
     seed: u64,
     pool: Pool,
     /// The game's time, in seconds.
     now: f64,
-    /// The length of the last advance, and where the emitter was before it.
-    step: f32,
+    /// The seconds that the last advance covered.
+    last_step: f32,
+    /// Where the emitter was before the last advance.
     previous_position: Vec3,
     position: Vec3,
     rotation: Quat,
@@ -37,7 +46,7 @@ pub struct Sprite {
     pub position: Vec3,
     /// Its width in metres, before [`Effect::size_over_life`].
     pub size: f32,
-    /// Its turn on the screen, in radians.
+    /// Its rotation on the screen, in radians.
     pub angle: f32,
     /// From 0 at its birth to 1 at its death.
     pub life: f32,
@@ -46,19 +55,18 @@ pub struct Sprite {
 impl ParticleSystem {
     /// An empty system at time `now`. A `capacity` of 0 means the effect's own.
     pub fn new(effect: Arc<Effect>, capacity: u32, seed: u64, now: f64) -> Self {
-        let capacity = if capacity == 0 { effect.capacity } else { capacity } as usize;
-        let (position, rotation) = (Vec3::ZERO, Quat::IDENTITY);
+        let capacity = if capacity == 0 { effect.capacity as usize } else { capacity as usize };
         Self {
             effect,
             capacity,
-            room: capacity,
+            limit: capacity,
             seed,
             pool: Pool::default(),
             now,
-            step: 0.0,
-            previous_position: position,
-            position,
-            rotation,
+            last_step: 0.0,
+            previous_position: Vec3::ZERO,
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
         }
     }
 
@@ -73,45 +81,56 @@ impl ParticleSystem {
     }
 
     /// Lets at most this many live from now on. Those that already do are left alone.
-    pub(super) fn set_room(&mut self, room: usize) {
-        self.room = room.min(self.capacity);
+    pub(crate) fn set_limit(&mut self, limit: usize) {
+        self.limit = limit.min(self.capacity);
     }
 
     /// Moves the particles on to time `now`, and the emitter to its new pose. Time does not go back.
     pub fn advance(&mut self, now: f64, position: Vec3, rotation: Quat) {
-        self.step = (now - self.now).max(0.0) as f32;
+        self.last_step = (now - self.now).max(0.0) as f32;
         self.now = self.now.max(now);
-        (self.previous_position, self.position, self.rotation) = (self.position, position, rotation);
-        if self.step > 0.0 {
-            self.pool.advance(&Motion::new(self.effect.gravity, self.effect.drag, self.step));
+
+        self.previous_position = self.position;
+        self.position = position;
+        self.rotation = rotation;
+
+        if self.last_step > 0.0 {
+            self.pool.advance(&Motion::new(self.effect.gravity, self.effect.drag, self.last_step));
         }
     }
 
     /// Adds what the effect's rate emitted during a past span of time and is still alive.
     pub fn emit_stream(&mut self, span: Range<f64>) {
+        // Particle number `n` is born at `(n + 0.5) / rate`, however the time is cut into spans.
         let rate = f64::from(self.effect.rate);
-        let index_at = |time: f64| (time * rate - 0.5).ceil() as u64;
-        let indices = index_at(span.start.max(self.horizon()))..index_at(span.end.min(self.now));
-        // More than fit are thinned evenly, which also bounds the work.
-        let stride = indices.end.saturating_sub(indices.start) as usize / (2 * self.room + 1) + 1;
-        for index in indices.step_by(stride) {
+        let first_born_from = |time: f64| (time * rate - 0.5).ceil() as u64;
+        let first = first_born_from(span.start.max(self.earliest_living_birth()));
+        let end = first_born_from(span.end.min(self.now));
+
+        // If far more are due than fit, they are thinned evenly, which also bounds the work.
+        let stride = end.saturating_sub(first) as usize / (2 * self.limit + 1) + 1;
+        for index in (first..end).step_by(stride) {
             self.spawn(Random::new(self.seed, index), (index as f64 + 0.5) / rate);
         }
     }
 
-    /// Adds the effect's own bursts that fall within `span`, both measured from a start at time `origin`.
-    pub(crate) fn emit_timed_bursts(&mut self, origin: f64, span: Range<f64>) {
-        /// Bounds the work when a short loop of long-lived particles is caught up with.
-        const MAX_CYCLES: u64 = 1024;
+    /// Adds the effect's own bursts that fall within `span`, which is measured from a start at time `started`.
+    pub(crate) fn emit_timed_bursts(&mut self, started: f64, span: Range<f64>) {
         let effect = Arc::clone(&self.effect);
+
+        // An effect that does not loop has only cycle 0.
         let period = if effect.looping { f64::from(effect.duration) } else { 0.0 };
         let cycle_at = |time: f64| if period > 0.0 { (time / period) as u64 } else { 0 };
-        let last = cycle_at(span.end);
-        for cycle in cycle_at(span.start.max(self.horizon() - origin)).max(last.saturating_sub(MAX_CYCLES))..=last {
+        let last_cycle = cycle_at(span.end);
+        let first_living_cycle = cycle_at(span.start.max(self.earliest_living_birth() - started));
+        let first_cycle = first_living_cycle.max(last_cycle.saturating_sub(MAX_CYCLES));
+
+        for cycle in first_cycle..=last_cycle {
             for (index, burst) in effect.bursts.iter().enumerate() {
-                let time = cycle as f64 * period + f64::from(burst.time);
-                if span.contains(&time) {
-                    self.emit_burst(burst.count, origin + time, (origin + time).to_bits() ^ index as u64);
+                let since_start = cycle as f64 * period + f64::from(burst.time);
+                if span.contains(&since_start) {
+                    let time = started + since_start;
+                    self.emit_burst(burst.count, time, time.to_bits() ^ index as u64);
                 }
             }
         }
@@ -119,11 +138,14 @@ impl ParticleSystem {
 
     /// Adds what is left of `count` particles that were all born at `time`. Equal `key`s give equal bursts.
     pub(crate) fn emit_burst(&mut self, count: u32, time: f64, key: u64) {
-        if time >= self.horizon() {
-            let seed = Random::new(!self.seed, key).next();
-            for index in 0..(count as usize).min(self.room.saturating_sub(self.pool.len())) {
-                self.spawn(Random::new(seed, index as u64), time);
-            }
+        if time < self.earliest_living_birth() {
+            return;
+        }
+        // The seed is inverted so that no burst shares its random numbers with a particle of the stream.
+        let seed = Random::new(!self.seed, key).next_u64();
+        let room = self.limit.saturating_sub(self.pool.len());
+        for index in 0..(count as usize).min(room) {
+            self.spawn(Random::new(seed, index as u64), time);
         }
     }
 
@@ -135,119 +157,103 @@ impl ParticleSystem {
         }
     }
 
-    /// Around every sprite, in the world, however it is turned. It is not finite if there are none.
+    /// A box in the world that holds every sprite, however it is rotated. It is not finite if there are none.
     pub fn bounds(&self) -> Bounds {
-        let widest = self.effect.size.max * self.effect.size_over_life.iter().copied().fold(0.0, f32::max);
-        let (middles, corner) = (self.pool.bounds().transformed(self.to_world()), widest * FRAC_1_SQRT_2);
-        Bounds { min: middles.min - corner, max: middles.max + corner }
+        let largest_factor = self.effect.size_over_life.iter().copied().fold(0.0, f32::max);
+        let half_diagonal = self.effect.size.max * largest_factor * FRAC_1_SQRT_2;
+        let centers = self.pool.bounds().transformed(self.to_world());
+        Bounds { min: centers.min - half_diagonal, max: centers.max + half_diagonal }
     }
 
     /// Replaces `sprites` with the particles as they are now. Alpha-blended ones come farthest from `eye` first.
     pub fn sprites(&self, eye: Vec3, sprites: &mut Vec<Sprite>) {
         sprites.clear();
-        sprites.extend(self.pool.iter().map(
-            |Particle { position, remaining, lifetime, size, angle, spin, .. }| {
-                let age = lifetime - remaining;
-                Sprite { position, size, angle: angle + spin * age, life: age / lifetime }
-            },
-        ));
+        sprites.extend(self.pool.iter().map(to_sprite));
+
         if self.effect.blend == Blend::Alpha {
             let eye = self.to_world().inverse().transform_point3(eye);
-            // The bits of floats that are not negative sort as the floats do.
+            // The bits of floats that are not negative sort as the floats do. Inverting them puts the farthest first.
             sprites.sort_unstable_by_key(|sprite| !sprite.position.distance_squared(eye).to_bits());
         }
     }
 
     /// Whatever was born before this time is dead.
-    fn horizon(&self) -> f64 {
+    fn earliest_living_birth(&self) -> f64 {
         self.now - f64::from(self.effect.lifetime.max)
     }
 
+    /// Adds a particle that was born at time `birth`, as it is now, unless it has died since.
     fn spawn(&mut self, mut random: Random, birth: f64) {
         let effect = &*self.effect;
-        let (age, lifetime) = ((self.now - birth).max(0.0) as f32, effect.lifetime.at(random.unit()));
-        if age >= lifetime || self.pool.len() >= self.room {
+        let age = (self.now - birth).max(0.0) as f32;
+        let lifetime = effect.lifetime.at(random.fraction());
+        if age >= lifetime || self.pool.len() >= self.limit {
             return;
         }
-        let (mut position, mut direction) = launch(&effect.shape, &mut random);
+
+        let (mut position, mut direction) = sample_shape(&effect.shape, &mut random);
         if effect.space == Space::World {
             // Births are spread along the emitter's path, or a fast one would leave a clump for each frame.
-            let back = if self.step > 0.0 { (age / self.step).min(1.0) } else { 0.0 };
-            position = self.position.lerp(self.previous_position, back) + self.rotation * position;
+            let way_back = if self.last_step > 0.0 { (age / self.last_step).min(1.0) } else { 0.0 };
+            position = self.position.lerp(self.previous_position, way_back) + self.rotation * position;
             direction = self.rotation * direction;
         }
+
         let mut particle = Particle {
             position,
-            velocity: direction * effect.speed.at(random.unit()),
+            velocity: direction * effect.speed.at(random.fraction()),
             remaining: lifetime,
             lifetime,
-            size: effect.size.at(random.unit()),
-            angle: effect.angle.at(random.unit()).to_radians(),
-            spin: effect.spin.at(random.unit()).to_radians(),
+            size: effect.size.at(random.fraction()),
+            angle: effect.angle.at(random.fraction()).to_radians(),
+            spin: effect.spin.at(random.fraction()).to_radians(),
         };
         Motion::new(effect.gravity, effect.drag, age).apply(&mut particle);
         self.pool.push(particle);
     }
 }
 
-/// A place within the shape, and the direction in which a particle leaves it.
-fn launch(shape: &EmitterShape, random: &mut Random) -> (Vec3, Vec3) {
-    match shape.kind {
-        ShapeKind::Point => (Vec3::ZERO, random.direction(-1.0)),
-        ShapeKind::Sphere => {
-            let direction = random.direction(-1.0);
-            (direction * shape.radius * libm::cbrtf(random.unit()), direction)
-        }
-        ShapeKind::Box => ((vec3(random.unit(), random.unit(), random.unit()) - 0.5) * shape.size, Vec3::Y),
-        ShapeKind::Disc => (random.around_y(0.0) * shape.radius * random.unit().sqrt(), Vec3::Y),
-        ShapeKind::Cone => {
-            let place = random.around_y(0.0) * shape.radius * random.unit().sqrt();
-            (place, random.direction(libm::cosf(shape.angle.to_radians())))
-        }
+fn to_sprite(particle: Particle) -> Sprite {
+    let age = particle.lifetime - particle.remaining;
+    Sprite {
+        position: particle.position,
+        size: particle.size,
+        angle: particle.angle + particle.spin * age,
+        life: age / particle.lifetime,
     }
 }
 
-/// SplitMix64, which can be started anywhere for the price of a multiplication.
-struct Random(u64);
-
-impl Random {
-    fn new(seed: u64, index: u64) -> Self {
-        Self(seed ^ index.wrapping_mul(0xd134_2543_de82_ef95))
-    }
-
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    fn unit(&mut self) -> f32 {
-        (self.next() >> 40) as f32 / (1 << 24) as f32
-    }
-
-    /// A unit vector of height `y`.
-    fn around_y(&mut self, y: f32) -> Vec3 {
-        let ((sine, cosine), radius) = (libm::sincosf(self.unit() * TAU), (1.0 - y * y).max(0.0).sqrt());
-        vec3(cosine * radius, y, sine * radius)
-    }
-
-    /// A unit vector, evenly chosen from those whose height is at least `lowest`.
-    fn direction(&mut self, lowest: f32) -> Vec3 {
-        let y = lowest + (1.0 - lowest) * self.unit();
-        self.around_y(y)
+/// A position within the shape, and the direction in which a particle leaves it.
+fn sample_shape(shape: &EmitterShape, random: &mut Random) -> (Vec3, Vec3) {
+    match shape.kind {
+        ShapeKind::Point => (Vec3::ZERO, random.direction_above(-1.0)),
+        ShapeKind::Sphere => {
+            let direction = random.direction_above(-1.0);
+            // Volume grows with the cube of the distance, so the cube root fills the ball evenly.
+            (direction * shape.radius * libm::cbrtf(random.fraction()), direction)
+        }
+        ShapeKind::Box => {
+            let in_unit_cube = vec3(random.fraction(), random.fraction(), random.fraction());
+            ((in_unit_cube - 0.5) * shape.size, Vec3::Y)
+        }
+        ShapeKind::Disc => (random.point_in_disc(shape.radius), Vec3::Y),
+        ShapeKind::Cone => {
+            let position = random.point_in_disc(shape.radius);
+            (position, random.direction_above(libm::cosf(shape.angle.to_radians())))
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::particles::effect::{Span, TimedBurst};
+    use crate::effect::{Span, TimedBurst};
 
     fn run(effect: Effect, frames: u32, seconds: f64) -> ParticleSystem {
         let mut system = ParticleSystem::new(Arc::new(effect), 0, 1, 0.0);
         for frame in 0..frames {
-            let [from, to] = [frame, frame + 1].map(|frame| seconds * f64::from(frame) / f64::from(frames));
+            let from = seconds * f64::from(frame) / f64::from(frames);
+            let to = seconds * f64::from(frame + 1) / f64::from(frames);
             system.advance(to, Vec3::ZERO, Quat::IDENTITY);
             system.emit_stream(from..to);
             system.emit_timed_bursts(0.0, from..to);
@@ -276,9 +282,13 @@ mod tests {
             particles.sort_by(|a, b| a.lifetime.total_cmp(&b.lifetime));
             particles
         };
-        let (coarse, fine) = (sorted(1), sorted(200));
-        assert!(coarse.len() == fine.len() && coarse.len() > 20);
-        assert!(coarse.iter().zip(&fine).all(|(a, b)| a.position.distance(b.position) < 1e-3));
+        let coarse = sorted(1);
+        let fine = sorted(200);
+        assert_eq!(coarse.len(), fine.len());
+        assert!(coarse.len() > 20);
+        for (a, b) in coarse.iter().zip(&fine) {
+            assert!(a.position.distance(b.position) < 1e-3);
+        }
     }
 
     #[test]
@@ -292,21 +302,24 @@ mod tests {
     #[test]
     fn a_cone_keeps_within_its_radius_and_angle() {
         let shape = EmitterShape { kind: ShapeKind::Cone, radius: 2.0, angle: 60.0, ..EmitterShape::default() };
-        let launches: Vec<_> = (0..500).map(|index| launch(&shape, &mut Random::new(0, index))).collect();
-        assert!(
-            launches
-                .iter()
-                .all(|(place, direction)| place.length() <= 2.0 && direction.y >= 0.499 && direction.is_normalized())
-        );
-        assert!(launches.iter().any(|(place, direction)| place.length() > 1.5 && direction.y < 0.6));
+        let samples: Vec<_> = (0..500).map(|index| sample_shape(&shape, &mut Random::new(0, index))).collect();
+        for (position, direction) in &samples {
+            assert!(position.length() <= 2.0);
+            assert!(direction.y >= 0.499 && direction.is_normalized());
+        }
+        assert!(samples.iter().any(|(position, direction)| position.length() > 1.5 && direction.y < 0.6));
     }
 
     #[test]
     fn smoke_is_sorted_far_to_near_and_lies_within_its_bounds() {
         let system = run(Effect { rate: 77.0, blend: Blend::Alpha, ..Effect::default() }, 1, 1.0);
-        let (mut sprites, eye, bounds) = (Vec::new(), vec3(9.0, 2.0, 0.0), system.bounds());
+        let eye = vec3(9.0, 2.0, 0.0);
+        let mut sprites = Vec::new();
         system.sprites(eye, &mut sprites);
-        assert!(sprites.len() == 77 && sprites.is_sorted_by_key(|sprite| -sprite.position.distance_squared(eye)));
+        assert_eq!(sprites.len(), 77);
+        assert!(sprites.is_sorted_by_key(|sprite| -sprite.position.distance_squared(eye)));
+
+        let bounds = system.bounds();
         let furthest = sprites.iter().map(|sprite| sprite.position).fold(Vec3::MIN, Vec3::max);
         assert!(bounds.max.abs_diff_eq(furthest + 0.1 * FRAC_1_SQRT_2, 1e-5));
     }

@@ -1,3 +1,5 @@
+//! A flat picture as a list of quads, which is all that the renderer needs to draw any UI.
+
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -6,8 +8,9 @@ use std::sync::Arc;
 use glam::{Vec2, vec2};
 use tickstone_appearance::Color;
 
+use crate::rect::Rect;
 use crate::text::{AtlasPage, Font, Glyph, TextAlign, TextBlock, TextOptions};
-use crate::Rect;
+use crate::theme::TEXT_OUTLINE_OUTSET;
 
 /// A flat picture, drawn back to front. Its origin is the top left corner, and Y grows downwards.
 #[derive(Clone)]
@@ -72,8 +75,8 @@ pub enum Texture {
 }
 
 /// How text is coloured. Widths are fractions of the distance that the font's field covers beyond an outline.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Ink {
+#[derive(Clone, Copy)]
+pub(crate) struct TextStyle {
     /// The colour of the letters.
     pub color: Color,
     /// How much bolder (above 0) or thinner the letters are than the font drew them.
@@ -86,10 +89,31 @@ pub(crate) struct Ink {
     pub stroke_outset: f32,
 }
 
-impl From<Color> for Ink {
-    fn from(color: Color) -> Self {
+impl TextStyle {
+    pub fn plain(color: Color) -> Self {
         Self { color, thickness: 0.0, stroke: Color::CLEAR, stroke_inset: 0.0, stroke_outset: 0.0 }
     }
+
+    /// With a stroke around the letters, so that they can be read over any scene.
+    pub fn outlined(color: Color, outline: Color) -> Self {
+        Self { stroke: outline, stroke_outset: TEXT_OUTLINE_OUTSET, ..Self::plain(color) }
+    }
+
+    /// The value of the distance field at `outwards` beyond the letters' edge.
+    fn field_level(&self, font: &Font, outwards: f32) -> f32 {
+        // A level nearer to 0 or 1 than this would reach the edge of the glyph's quad, and show it.
+        (0.5 - (font.weight() + self.thickness + outwards) / 2.0).clamp(0.06, 0.94)
+    }
+}
+
+/// What every glyph gets in one pass over a text.
+struct GlyphPass {
+    fill: Color,
+    edge: Color,
+    fill_level: f32,
+    stroke_level: f32,
+    /// The text's [`TextStyle::stroke_outset`], for the box of a missing glyph.
+    stroke_outset: f32,
 }
 
 impl fmt::Debug for Canvas {
@@ -121,7 +145,7 @@ impl Canvas {
         &self.batches
     }
 
-    /// Around everything drawn so far, which may reach beyond the [`bounds`](Self::bounds).
+    /// The rectangle around everything drawn so far, which may reach beyond the [`bounds`](Self::bounds).
     #[doc(hidden)]
     pub fn inked(&self) -> Option<Rect> {
         self.quads.iter().map(|quad| quad.rect).reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) })
@@ -130,11 +154,20 @@ impl Canvas {
     /// Whether one plain box hides everything behind the canvas.
     #[doc(hidden)]
     pub fn is_opaque(&self) -> bool {
-        let plain = self.batches.iter().filter(|batch| !matches!(batch.texture, Texture::Image(_)));
-        plain.flat_map(|batch| &self.quads[batch.quads.clone()]).any(|quad| {
-            let covers = quad.rect.min.cmple(Vec2::ZERO).all() && quad.rect.max.cmpge(self.size).all();
-            covers && quad.fill.alpha() >= 1.0 && matches!(quad.shape, QuadShape::Box { radius: 0.0, .. })
-        })
+        for batch in &self.batches {
+            // An image may have holes.
+            if matches!(batch.texture, Texture::Image(_)) {
+                continue;
+            }
+            for quad in &self.quads[batch.quads.clone()] {
+                let covers_canvas = quad.rect.min.cmple(Vec2::ZERO).all() && quad.rect.max.cmpge(self.size).all();
+                let has_square_corners = matches!(quad.shape, QuadShape::Box { radius: 0.0, .. });
+                if covers_canvas && has_square_corners && quad.fill.alpha() >= 1.0 {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
     /// Fills a box with rounded corners.
@@ -144,11 +177,10 @@ impl Canvas {
 
     /// Fills a box and draws a border inside its edge.
     pub fn bordered(&mut self, rect: Rect, radius: f32, fill: Color, border: f32, edge: Color) {
-        if (fill.alpha() > 0.0 || edge.alpha() * border > 0.0) && rect.size().min_element() > 0.0 {
-            self.push(
-                Texture::None,
-                Quad { rect, uv: Rect::UNIT, fill, edge, shape: QuadShape::Box { radius, border } },
-            );
+        let shows = fill.alpha() > 0.0 || edge.alpha() * border > 0.0;
+        if shows && rect.size().min_element() > 0.0 {
+            let shape = QuadShape::Box { radius, border };
+            self.push(Texture::None, Quad { rect, uv: Rect::UNIT, fill, edge, shape });
         }
     }
 
@@ -167,67 +199,83 @@ impl Canvas {
             ..TextOptions::default()
         };
         let block = font.layout(text, &options);
-        self.block(center - block.size() * size / 2.0, size, &font, &block, color.into());
+        self.text_block(center - block.size() * size / 2.0, size, &font, &block, TextStyle::plain(color));
     }
 
-    /// Writes text that `font` has laid out, with its top left corner at `corner`.
-    pub(crate) fn block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, ink: Ink) {
-        // A level nearer to 0 or 1 than this would reach the edge of the glyph's quad, and show it.
-        let level = |outwards: f32| (0.5 - (font.weight() + ink.thickness + outwards) / 2.0).clamp(0.06, 0.94);
-        let mut write = |fill, edge, shape| {
-            for placed in block.glyphs() {
-                let pen = corner + placed.pen * size;
-                match font.glyph(placed.character) {
-                    Glyph::Blank => {}
-                    Glyph::Missing => {
-                        let rect = Rect::new(pen + vec2(0.07, -0.7) * size, vec2(0.46, 0.7) * size);
-                        let stroke = ink.stroke_outset.min(1.0) * size / 8.0;
-                        self.bordered(rect.grown(stroke), stroke, Color::CLEAR, 0.06 * size + 2.0 * stroke, edge);
-                        self.bordered(rect, 0.0, Color::CLEAR, 0.06 * size, fill);
-                    }
-                    Glyph::Field { page, plane, uv } => {
-                        let rect = Rect { min: pen + plane.min * size, max: pen + plane.max * size };
-                        self.push(Texture::Glyphs(page), Quad { rect, uv, fill, edge, shape });
-                    }
-                }
-            }
-        };
-        if ink.stroke.alpha() > 0.0 && ink.stroke_inset + ink.stroke_outset > 0.0 {
-            // All strokes go first, so that none covers the letter before it.
-            let fill_level = level(-ink.stroke_inset);
-            write(Color::CLEAR, ink.stroke, QuadShape::Glyph { fill_level, stroke_level: level(ink.stroke_outset) });
-            write(ink.color, Color::CLEAR, QuadShape::Glyph { fill_level, stroke_level: fill_level });
-        } else {
-            write(ink.color, Color::CLEAR, QuadShape::Glyph { fill_level: level(0.0), stroke_level: level(0.0) });
+    /// Writes text that `font` has laid out, with its top left corner at `corner`. `size` is the height of an em.
+    pub(crate) fn text_block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, style: TextStyle) {
+        let stroke_outset = style.stroke_outset;
+        let has_stroke = style.stroke.alpha() > 0.0 && style.stroke_inset + stroke_outset > 0.0;
+        let fill_level = style.field_level(font, if has_stroke { -style.stroke_inset } else { 0.0 });
+
+        // All strokes go first, so that none covers the letter before it.
+        if has_stroke {
+            let stroke_level = style.field_level(font, stroke_outset);
+            let strokes = GlyphPass { fill: Color::CLEAR, edge: style.stroke, fill_level, stroke_level, stroke_outset };
+            self.push_glyphs(corner, size, font, block, &strokes);
         }
+        let fills =
+            GlyphPass { fill: style.color, edge: Color::CLEAR, fill_level, stroke_level: fill_level, stroke_outset };
+        self.push_glyphs(corner, size, font, block, &fills);
     }
 
     /// Multiplies the opacity of every quad from index `first` on.
     pub(crate) fn fade_from(&mut self, first: usize, opacity: f32) {
         for quad in &mut self.quads[first..] {
-            (quad.fill, quad.edge) = (quad.fill.faded(opacity), quad.edge.faded(opacity));
+            quad.fill = quad.fill.faded(opacity);
+            quad.edge = quad.edge.faded(opacity);
         }
+    }
+
+    fn push_glyphs(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, pass: &GlyphPass) {
+        let shape = QuadShape::Glyph { fill_level: pass.fill_level, stroke_level: pass.stroke_level };
+        for placed in block.glyphs() {
+            let pen = corner + placed.pen * size;
+            match font.glyph(placed.character) {
+                Glyph::Blank => {}
+                Glyph::Missing => self.push_missing_glyph(pen, size, pass),
+                Glyph::Field { page, bounds, uv } => {
+                    let rect = Rect { min: pen + bounds.min * size, max: pen + bounds.max * size };
+                    self.push(Texture::Glyphs(page), Quad { rect, uv, fill: pass.fill, edge: pass.edge, shape });
+                }
+            }
+        }
+    }
+
+    /// Draws a hollow box, about the size of a capital letter.
+    fn push_missing_glyph(&mut self, pen: Vec2, size: f32, pass: &GlyphPass) {
+        let rect = Rect::new(pen + vec2(0.07, -0.7) * size, vec2(0.46, 0.7) * size);
+        let line_width = 0.06 * size;
+        // An outset of 1 is an eighth of an em, as it is for the glyphs of an outline font.
+        let stroke = pass.stroke_outset.min(1.0) * size / 8.0;
+        self.bordered(rect.grown(stroke), stroke, Color::CLEAR, line_width + 2.0 * stroke, pass.edge);
+        self.bordered(rect, 0.0, Color::CLEAR, line_width, pass.fill);
     }
 
     fn push(&mut self, texture: Texture, quad: Quad) {
         let index = self.quads.len();
         self.quads.push(quad);
-        if let Some(batch) = self.batches.last_mut() {
-            let joins = match (&batch.texture, &texture) {
-                (Texture::Image(a), Texture::Image(b)) => a == b,
-                (Texture::Glyphs(a), Texture::Glyphs(b)) => Rc::ptr_eq(a, b),
-                (Texture::Image(_), _) | (_, Texture::Image(_)) => false,
-                (Texture::None, _) | (_, Texture::None) => true,
-            };
-            if joins {
-                batch.quads.end += 1;
-                if matches!(batch.texture, Texture::None) {
-                    batch.texture = texture;
-                }
-                return;
+
+        if let Some(batch) = self.batches.last_mut()
+            && can_share_batch(&batch.texture, &texture)
+        {
+            batch.quads.end += 1;
+            if matches!(batch.texture, Texture::None) {
+                batch.texture = texture;
             }
+            return;
         }
         self.batches.push(Batch { texture, quads: index..index + 1 });
+    }
+}
+
+/// Plain boxes ignore a page of glyphs, so they can be drawn along with it. They would show an image, though.
+fn can_share_batch(a: &Texture, b: &Texture) -> bool {
+    match (a, b) {
+        (Texture::Image(a), Texture::Image(b)) => a == b,
+        (Texture::Glyphs(a), Texture::Glyphs(b)) => Rc::ptr_eq(a, b),
+        (Texture::Image(_), _) | (_, Texture::Image(_)) => false,
+        (Texture::None, _) | (_, Texture::None) => true,
     }
 }
 

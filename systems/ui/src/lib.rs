@@ -1,77 +1,69 @@
-//! Tickstone's text, menus and particles, with no GL.
+//! Tickstone's text, menus and 3D buttons, with no GL.
 //!
-//! What a game can observe is simulation state: [`Guis`], [`Labels`], [`Button3d`]s and emitters, changed through
-//! [`SimUi`]. Layout, hover, focus and live particles are presentation, and belong to [`Ui`] and [`Particles`]. The one
-//! way back from there is an [`Activation`], which enters the journal as a command.
+//! What a game can observe is simulation state: [`Guis`], [`Labels`] and [`Button3d`]s, changed through [`SimUi`].
+//! Layout, hover and focus are presentation, and belong to [`Ui`]. The only way back from there into the simulation is
+//! an [`Activation`], which enters the journal as a command.
 
+mod activation;
 mod canvas;
-mod color;
-mod files;
+mod caption;
 mod gui;
 mod gui3d;
-mod limits;
-mod loading;
+mod label;
+mod loading_screen;
 mod meshes;
-mod particles;
 mod rect;
-mod rows;
 mod sim_ui;
 #[cfg(test)]
 mod tests;
 mod text;
+mod theme;
 mod view;
-
-use std::marker::PhantomData;
 
 use tickstone_sim::{Registry, Sim};
 
+pub use activation::{Activation, ControlUsed};
 pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
-pub use color::Color;
 pub use gui::{
-    Activation, Align, Anchor, Control, ControlId, ControlKind, ControlUsed, Direction, Edges, Gui, GuiMode, Guis,
-    Justify, Length,
+    Align, Anchor, Control, ControlId, ControlKind, Direction, Edges, Gui, GuiMode, GuiRows, Guis, Justify, Length,
 };
-pub use gui3d::{Button3d, ButtonKind, ClickMessage};
-pub use loading::{LoadView, LoadingScreen, ProgressScreen};
-pub use particles::{
-    Blend, Effect, EmitterShape, Particle, ParticleSystem, Particles, ShapeKind, Space, Span, Sprite, TimedBurst,
-};
+pub use gui3d::{Button3d, ButtonKind, ButtonRows, ClickMessage, PanelRows};
+pub use label::{Label, LabelRows, Labels};
+pub use loading_screen::{LoadView, LoadingScreen, ProgressScreen};
 pub use rect::Rect;
-pub use rows::Attached;
 pub use sim_ui::SimUi;
-pub use text::{AtlasPage, Label, Labels, TextAlign};
+pub use text::{AtlasPage, TextAlign};
+pub use tickstone_assets::file_rows::Attached;
 pub use view::{Facing, MeshScreen, Response, Sheet, Solid, Ui, UiEvent, UiKey, View, WorldUi};
 
-use canvas::Ink;
-use gui3d::Panel3d;
-use particles::{Emitter, Emitters};
-use text::{Caption, Font, TextOptions};
+use caption::Caption;
+use gui3d::{Arranged, Panel3d};
 
-/// Registers this crate's components, handlers, its command and the [`Ui`] service. It needs `tickstone-level`'s too.
+/// Registers this crate's components, handlers and command, the [`Ui`] service, and all of `tickstone-particles`.
 pub fn register(registry: &mut Registry) {
+    // Rows that name a component are applied in the order in which the components are registered. That order is
+    // released behaviour, and `Emitters` has its place in it between `Button3d` and `Guis`.
+    registry.component::<Button3d>("Button3d");
+    tickstone_particles::register(registry);
     registry
-        .component::<Button3d>("Button3d")
-        .component::<Emitters>("Emitters")
         .component::<Guis>("Guis")
         .component::<Labels>("Labels")
         .component::<Panel3d>("Panel3d")
-        .internal_component::<gui3d::Arranged>("Arranged")
+        .internal_component::<Arranged>("Arranged")
         .resource::<Caption>("Caption")
-        .internal_resource::<particles::ParticleClock>("ParticleClock")
-        .internal_resource::<particles::Remnants>("EmitterRemnants")
         .event::<ControlUsed>("ControlUsed")
-        .handler(rows::Rows::<Gui>(PhantomData))
-        .handler(rows::Rows::<Emitter>(PhantomData))
-        .handler(rows::Rows::<Label>(PhantomData))
-        .handler(gui3d::ButtonRows)
-        .handler(gui3d::PanelRows)
-        .command(gui::COMMAND, gui::activate)
+        .handler(GuiRows)
+        .handler(LabelRows)
+        .handler(ButtonRows)
+        .handler(PanelRows)
+        .command(activation::COMMAND, activation::apply_command)
         .service(Ui::default());
 }
 
-/// This crate's one system. It belongs in a stage that runs while the game is paused.
+/// This crate's one system, which also advances the particle clock. It belongs in a stage that runs while the game is
+/// paused.
 pub fn update(sim: &mut Sim) {
     gui3d::arrange_panels(sim);
-    particles::advance_clock(sim);
+    tickstone_particles::advance_clock(sim);
     Caption::expire(sim);
 }

@@ -1,6 +1,8 @@
+//! The rectangle in which layouts and canvases are measured.
+
 use glam::Vec2;
 
-/// An upright rectangle. Y grows downwards.
+/// An axis-aligned rectangle. Y grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
     /// The top left corner.
@@ -43,13 +45,14 @@ impl Rect {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    /// The left part of this rectangle.
+    /// The left `fraction` of this rectangle.
     pub fn left_part(self, fraction: f32) -> Self {
         Self::new(self.min, self.size() * Vec2::new(fraction, 1.0))
     }
 
     /// The largest rectangle of the proportions of `size` that is centred in this one.
     pub fn fitting(self, size: Vec2) -> Self {
-        Self::around(self.center(), size * (self.size() / size).min_element())
+        let scale = (self.size() / size).min_element();
+        Self::around(self.center(), size * scale)
     }
 }

@@ -1,13 +1,14 @@
+//! The calls that a game's systems make on the simulation.
+
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_level::Scene;
-use tickstone_data::{Diagnostic, suggestion};
+use tickstone_data::Diagnostic;
 use tickstone_sim::{Sealed, Sim};
 
-use crate::particles::ParticleClock;
-use crate::rows::position_by_name;
-use crate::{Caption, Control, ControlId, Emitter, Emitters, Label, Labels};
+use crate::caption::Caption;
+use crate::gui::{Control, ControlId};
+use crate::label::{Label, Labels};
 
 /// What systems do with text, controls and particles.
 ///
@@ -20,7 +21,7 @@ pub trait SimUi: Sealed {
     /// A copy of the first control of this name, in any GUI.
     fn control(&self, name: &str) -> Option<Control>;
 
-    /// Changes the first control of this name, in any GUI. A change that is out of range is refused whole.
+    /// Changes the first control of this name, in any GUI. If a value is out of range, nothing changes.
     fn edit_control(&mut self, name: &str, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic>;
 
     /// Changes what the entity's first label says. An entity with none gets one.
@@ -38,11 +39,14 @@ pub trait SimUi: Sealed {
 
 impl SimUi for Sim {
     fn show_text(&mut self, text: &str, seconds: Option<f32>) {
-        let until = seconds.map(|seconds| self.time.tick.saturating_add((seconds / self.time.dt).round() as u64));
-        let scene = Some(self.resource::<Scene>().generation);
+        let ticks = seconds.map(|seconds| (seconds / self.time.dt).round() as u64);
+        let until = ticks.map(|ticks| self.time.tick.saturating_add(ticks));
+        let scene = self.scene_status().generation;
+
         let caption = self.resource_mut::<Caption>();
-        (caption.until, caption.scene) = (until, scene);
-        rewrite(&mut caption.text, text);
+        caption.until = until;
+        caption.scene = Some(scene);
+        set_if_changed(&mut caption.text, text);
     }
 
     fn control(&self, name: &str) -> Option<Control> {
@@ -54,47 +58,31 @@ impl SimUi for Sim {
     }
 
     fn set_label(&mut self, entity: Entity, text: &str) {
-        match self.world.query_one_mut::<&mut Labels>(entity).ok().and_then(|labels| labels.0.first_mut()) {
-            Some(label) => rewrite(&mut label.text, text),
-            None => drop(self.world.insert_one(entity, Labels::from(Label::new(text)))),
+        if let Ok(labels) = self.world.query_one_mut::<&mut Labels>(entity)
+            && let Some(label) = labels.0.first_mut()
+        {
+            set_if_changed(&mut label.text, text);
+            return;
         }
+        let _ = self.world.insert_one(entity, Labels::from(Label::new(text)));
     }
 
     fn start_particles(&mut self, entity: Entity, name: &str) -> Result<(), Diagnostic> {
-        tell_emitters(self, entity, name, Emitter::start)
+        tickstone_particles::start_emitters(self, entity, name)
     }
 
     fn stop_particles(&mut self, entity: Entity, name: &str) -> Result<(), Diagnostic> {
-        tell_emitters(self, entity, name, Emitter::stop)
+        tickstone_particles::stop_emitters(self, entity, name)
     }
 
     fn burst_particles(&mut self, entity: Entity, name: &str, count: u32) -> Result<(), Diagnostic> {
-        tell_emitters(self, entity, name, |emitter, now| emitter.burst(now, count))
+        tickstone_particles::burst_emitters(self, entity, name, count)
     }
 }
 
 /// Games set the same text on every tick, and that should allocate nothing.
-fn rewrite(old: &mut Arc<str>, new: &str) {
-    if **old != *new {
-        *old = new.into();
+fn set_if_changed(text: &mut Arc<str>, new_text: &str) {
+    if **text != *new_text {
+        *text = new_text.into();
     }
-}
-
-/// An emitter whose file did not load has no row. Its game goes on, so a call that finds none only warns.
-fn tell_emitters(
-    sim: &mut Sim,
-    entity: Entity,
-    name: &str,
-    order: impl Fn(&mut Emitter, ParticleClock),
-) -> Result<(), Diagnostic> {
-    let now = *sim.resource();
-    let all = sim.world.query_one_mut::<&mut Emitters>(entity).map(|all| &mut all.0[..]).unwrap_or_default();
-    let Some(index) = position_by_name(all.iter().map(|emitter| (&*emitter.name, &*emitter.file)), name) else {
-        let help = suggestion(name, "emitters", all.iter().map(|emitter| &emitter.name));
-        let problem = Diagnostic::warning(format!("entity {} has no emitter \"{name}\"", sim.label(entity))).help(help);
-        return if sim.is_alive(entity) { Err(problem) } else { Ok(()) };
-    };
-    let chosen = if name.is_empty() { all } else { &mut all[index..=index] };
-    chosen.iter_mut().for_each(|emitter| order(emitter, now));
-    Ok(())
 }

@@ -1,13 +1,18 @@
+//! One element of a GUI.
+
 use std::sync::Arc;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-use tickstone_data::ValueError;
-use tickstone_data::range::{MAX_LENGTH, flaw, within};
 use tickstone_appearance::Color;
+use tickstone_data::ValueError;
+use tickstone_data::range::{MAX_LENGTH, all_within, field_error, within};
 
-use super::style::{Align, Anchor, Direction, Edges, Justify, Length, number_or_flag};
-use crate::TextAlign;
+use super::style::{Align, Anchor, Direction, Edges, Justify, Length, number_or_bool};
+use crate::text::TextAlign;
+
+/// The greatest size of a slider's or progress bar's numbers. It leaves room to subtract them without overflow.
+const MAX_VALUE: f32 = 1e30;
 
 /// What a [`Control`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,6 +42,7 @@ pub enum ControlKind {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
+#[doc(alias = "widget")]
 pub struct Control {
     /// What it is.
     #[serde(rename = "type")]
@@ -52,7 +58,7 @@ pub struct Control {
     /// The path of its picture, from the game's root.
     pub image: Option<Arc<str>>,
     /// Where a slider or progress bar stands; for a toggle, 0 or 1.
-    #[serde(deserialize_with = "number_or_flag")]
+    #[serde(deserialize_with = "number_or_bool")]
     pub value: f32,
     /// The value at the left end.
     pub min: f32,
@@ -206,12 +212,20 @@ impl Control {
 
     /// How far `value` is from `min` to `max`, from 0 to 1.
     pub(crate) fn fraction(&self) -> f32 {
-        if self.max > self.min { ((self.value - self.min) / (self.max - self.min)).clamp(0.0, 1.0) } else { 0.0 }
+        if self.max > self.min {
+            let fraction = (self.value - self.min) / (self.max - self.min);
+            fraction.clamp(0.0, 1.0)
+        } else {
+            0.0
+        }
     }
 
     /// The first control of this name: this one, or one inside it.
     pub fn find(&self, name: &str) -> Option<&Self> {
-        if self.name == name { Some(self) } else { self.children.iter().find_map(|child| child.find(name)) }
+        if self.name == name {
+            return Some(self);
+        }
+        self.children.iter().find_map(|child| child.find(name))
     }
 
     /// As [`find`](Self::find). Only the controls on the way to it stop being shared with snapshots.
@@ -219,58 +233,63 @@ impl Control {
         if self.name == name {
             return Some(self);
         }
-        Arc::make_mut(self.children.iter_mut().find(|child| child.find(name).is_some())?).find_mut(name)
+        let child = self.children.iter_mut().find(|child| child.find(name).is_some())?;
+        Arc::make_mut(child).find_mut(name)
     }
 
     /// Calls `visit` on this control, and then on all inside it.
-    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+    pub(crate) fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         visit(self);
-        self.children.iter().for_each(|child| child.walk(visit));
+        for child in &self.children {
+            child.walk(visit);
+        }
     }
 
     /// The control of this name, if it is interactive and neither it nor anything around it is hidden or disabled.
     pub(crate) fn find_usable(&self, name: &str) -> Option<&Self> {
-        if !(self.visible && self.enabled) {
-            None
-        } else if self.name == name {
-            self.is_interactive().then_some(self)
-        } else {
-            self.children.iter().find_map(|child| child.find_usable(name))
+        if !self.visible || !self.enabled {
+            return None;
         }
+        if self.name == name {
+            return if self.is_interactive() { Some(self) } else { None };
+        }
+        self.children.iter().find_map(|child| child.find_usable(name))
     }
 
     /// The nearest value that a slider can take.
-    pub(crate) fn snapped(&self, value: f32) -> f32 {
-        let stepped =
-            if self.step > 0.0 { self.min + ((value - self.min) / self.step).round() * self.step } else { value };
-        stepped.max(self.min).min(self.max)
+    pub(crate) fn snapped(&self, mut value: f32) -> f32 {
+        if self.step > 0.0 {
+            let steps = ((value - self.min) / self.step).round();
+            value = self.min + steps * self.step;
+        }
+        // Unlike `clamp`, this turns NaN into `min`, and cannot panic.
+        value.max(self.min).min(self.max)
     }
 
     /// Checks this control's own numbers.
     pub(crate) fn check(&self) -> Result<(), ValueError> {
-        let any = [("value", self.value), ("min", self.min), ("max", self.max)];
-        any.into_iter().try_for_each(|(field, value)| within(field, value, -1e30..=1e30))?;
+        within("value", self.value, -MAX_VALUE..=MAX_VALUE)?;
+        within("min", self.min, -MAX_VALUE..=MAX_VALUE)?;
+        within("max", self.max, -MAX_VALUE..=MAX_VALUE)?;
         if self.max < self.min {
-            return Err(flaw("max", format!("is {}, which is below \"min\", {}", self.max, self.min)));
+            return Err(field_error("max", &format!("is {}, which is below \"min\", {}", self.max, self.min)));
         }
-        let signed = self
-            .margin
-            .0
-            .map(|side| ("margin", side))
-            .into_iter()
-            .chain(self.offset.to_array().map(|axis| ("offset", axis)));
-        signed.into_iter().try_for_each(|(field, value)| within(field, value, -MAX_LENGTH..=MAX_LENGTH))?;
-        let sizes = [
-            ("step", self.step),
-            ("width", self.width.number()),
-            ("height", self.height.number()),
-            ("grow", self.grow),
-            ("gap", self.gap),
-            ("border", self.border),
-            ("radius", self.radius.unwrap_or(0.0)),
-        ];
-        let padding = self.padding.unwrap_or_default().0.map(|side| ("padding", side));
-        sizes.into_iter().chain(padding).try_for_each(|(field, value)| within(field, value, 0.0..=MAX_LENGTH))?;
+
+        all_within("margin", &self.margin.0, -MAX_LENGTH..=MAX_LENGTH)?;
+        all_within("offset", &self.offset.to_array(), -MAX_LENGTH..=MAX_LENGTH)?;
+        within("step", self.step, 0.0..=MAX_LENGTH)?;
+        within("width", self.width.number(), 0.0..=MAX_LENGTH)?;
+        within("height", self.height.number(), 0.0..=MAX_LENGTH)?;
+        within("grow", self.grow, 0.0..=MAX_LENGTH)?;
+        within("gap", self.gap, 0.0..=MAX_LENGTH)?;
+        within("border", self.border, 0.0..=MAX_LENGTH)?;
+        if let Some(radius) = self.radius {
+            within("radius", radius, 0.0..=MAX_LENGTH)?;
+        }
+        if let Some(padding) = self.padding {
+            all_within("padding", &padding.0, 0.0..=MAX_LENGTH)?;
+        }
+
         let colors = [
             ("color", self.color),
             ("accent", self.accent),
@@ -278,8 +297,16 @@ impl Control {
             ("background", self.background),
             ("borderColor", self.border_color),
         ];
-        colors.into_iter().try_for_each(|(field, color)| color.unwrap_or_default().check(field))?;
+        for (field, color) in colors {
+            if let Some(color) = color {
+                color.check(field)?;
+            }
+        }
+
         within("opacity", self.opacity, 0.0..=1.0)?;
-        within("fontSize", self.font_size.unwrap_or(1.0), 1.0..=MAX_LENGTH)
+        if let Some(font_size) = self.font_size {
+            within("fontSize", font_size, 1.0..=MAX_LENGTH)?;
+        }
+        Ok(())
     }
 }

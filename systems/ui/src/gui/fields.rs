@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tickstone_data::{Reader, Value, ValueError, suggestion};
 
-use super::Control;
+use super::control::Control;
 
 impl Control {
     /// Reads a control as a GUI file writes one. An unknown field is an error.
@@ -12,20 +12,24 @@ impl Control {
     pub fn from_value(value: &Value) -> Result<Self, ValueError> {
         let reader = Reader::new();
         let control = reader.read(value)?;
-        reader.into_warnings().into_iter().next().map_or(Ok(control), Err)
+        match reader.into_warnings().into_iter().next() {
+            Some(unknown_field) => Err(unknown_field),
+            None => Ok(control),
+        }
     }
 
     /// One field, by its name in any case and with or without underscores.
     #[doc(hidden)]
     pub fn field(&self, name: &str) -> Result<Value, ValueError> {
         match name {
+            // Scripts read these three on every tick, so they skip the conversion of the whole control.
             "text" => Ok(self.text.as_str().into()),
             "value" => Ok(self.value.into()),
             "visible" => Ok(self.visible.into()),
             "children" => Value::of(&self.children),
             _ => {
-                let fields = self.own_fields()?;
-                fields.get(name).cloned().ok_or_else(|| unknown(name, &fields))
+                let fields = self.to_value_without_children()?;
+                fields.get(name).cloned().ok_or_else(|| unknown_field(name, &fields))
             }
         }
     }
@@ -34,22 +38,11 @@ impl Control {
     #[doc(hidden)]
     pub fn set_field(&mut self, name: &str, value: Value) -> Result<(), ValueError> {
         match (name, value) {
-            // Scripts set these on every tick.
+            // Scripts set these three on every tick, so they skip the conversion of the whole control.
             ("text", Value::Text(text)) => self.text = (*text).into(),
             ("value", Value::Float(number)) => self.value = number as f32,
             ("visible", Value::Bool(visible)) => self.visible = visible,
-            (_, value) => {
-                let mut fields = self.own_fields()?;
-                let plain = |name: &str| name.replace('_', "").to_lowercase();
-                let Value::Map(map) = &mut fields else { unreachable!("a struct becomes a map") };
-                let Some(key) = map.keys().find(|key| plain(key) == plain(name)).cloned() else {
-                    return Err(unknown(name, &fields));
-                };
-                map.insert(key, value);
-                let changed = Self::from_value(&fields)?;
-                let kept = if plain(name) == "children" { &changed } else { &*self };
-                *self = Self { children: kept.children.clone(), ..changed };
-            }
+            (_, value) => self.set_any_field(name, value)?,
         }
         Ok(())
     }
@@ -57,16 +50,50 @@ impl Control {
     /// Calls `change` on the path of each image and font: its own, and those of all inside it.
     #[doc(hidden)]
     pub fn edit_paths<E>(&mut self, change: &mut impl FnMut(&mut Arc<str>) -> Result<(), E>) -> Result<(), E> {
-        self.image.iter_mut().chain(&mut self.font).try_for_each(&mut *change)?;
-        self.children.iter_mut().try_for_each(|child| Arc::make_mut(child).edit_paths(change))
+        if let Some(image) = &mut self.image {
+            change(image)?;
+        }
+        if let Some(font) = &mut self.font {
+            change(font)?;
+        }
+        for child in &mut self.children {
+            Arc::make_mut(child).edit_paths(change)?;
+        }
+        Ok(())
     }
 
-    fn own_fields(&self) -> Result<Value, ValueError> {
+    /// Writes the control out, replaces the field and reads it back, so that the field takes what it would in a file.
+    fn set_any_field(&mut self, name: &str, value: Value) -> Result<(), ValueError> {
+        let wanted = normalized(name);
+        let mut fields = self.to_value_without_children()?;
+        let Value::Map(map) = &mut fields else { unreachable!("a struct becomes a map") };
+        let Some(key) = map.keys().find(|key| normalized(key) == wanted).cloned() else {
+            return Err(unknown_field(name, &fields));
+        };
+        map.insert(key, value);
+
+        let mut changed = Self::from_value(&fields)?;
+        if wanted != "children" {
+            changed.children = std::mem::take(&mut self.children);
+        }
+        *self = changed;
+        Ok(())
+    }
+
+    fn to_value_without_children(&self) -> Result<Value, ValueError> {
         Value::of(&Self { children: Vec::new(), ..self.clone() })
     }
 }
 
-fn unknown(name: &str, fields: &Value) -> ValueError {
-    let known = fields.as_map().into_iter().flat_map(|map| map.keys());
+/// Makes `font_size` and `fontSize` equal.
+fn normalized(field: &str) -> String {
+    field.replace('_', "").to_lowercase()
+}
+
+fn unknown_field(name: &str, fields: &Value) -> ValueError {
+    let known: Vec<_> = match fields.as_map() {
+        Some(map) => map.keys().collect(),
+        None => Vec::new(),
+    };
     ValueError::new(format!("a control has no field \"{name}\"")).help(suggestion(name, "fields", known))
 }

@@ -1,22 +1,22 @@
-//! The GUI file.
+//! Reads GUI files.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec2;
 use serde::Deserialize;
-use tickstone_assets::Assets;
-use tickstone_data::{Diagnostic, ValueError, ValuePath};
 use tickstone_appearance::Color;
-use tickstone_data::range::{MAX_LENGTH, flaw, within};
+use tickstone_assets::Assets;
+use tickstone_assets::json_file::{self, FileChecker, Parsed};
+use tickstone_data::range::{MAX_LENGTH, all_within};
+use tickstone_data::{Diagnostic, ValueError, ValuePath};
 
-use super::Control;
-use crate::files::{self, Checking, Parsed};
+use super::control::Control;
+use super::tree::{check_tree, make_name_unique};
+use crate::text::FontSource;
 
-/// The most controls in one GUI.
-const MAX_CONTROLS: usize = 4096;
-/// The deepest that controls may lie inside each other.
-const MAX_NESTING: usize = 24;
+/// Top-level keys that only a Babylon.js GUI file has.
+const BABYLON_KEYS: &[&str] = &["root", "className"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,81 +32,64 @@ pub(super) struct GuiFile {
 }
 
 impl GuiFile {
+    /// Reads a GUI file, or finds it in the cache.
     pub fn parse(assets: &Assets, path: &str) -> Result<Arc<Parsed<Self>>, Diagnostic> {
-        files::parse(assets, path, "GUI", &["root", "className"], |gui: &mut Self, file| {
-            gui.design_size
-                .iter()
-                .flat_map(Vec2::to_array)
-                .try_for_each(|side| within("designSize", side, 1.0..=MAX_LENGTH))?;
-            check_tree(&gui.root(), "controls", 0, &mut 0)?;
-            gui.font = gui.font.take().and_then(|font| file.font("font".into(), &font));
-            resolve(&mut gui.controls, &"controls".into(), file, &mut BTreeSet::new());
-            Ok(())
-        })
+        json_file::parse(assets, path, "GUI", BABYLON_KEYS, Self::finish_loading)
     }
 
     /// The panel that fills the screen or the mesh.
     pub fn root(&self) -> Control {
-        let Self { font_size, color, accent, outline, background, .. } = *self;
         Control {
             font: self.font.clone(),
-            font_size,
-            color,
-            accent,
-            outline,
-            background,
+            font_size: self.font_size,
+            color: self.color,
+            accent: self.accent,
+            outline: self.outline,
+            background: self.background,
             children: self.controls.clone(),
             ..Control::default()
         }
     }
-}
 
-/// Checks a control at `depth`, and all inside it, which are written under `key`.
-pub(super) fn check_tree(control: &Control, key: &str, depth: usize, count: &mut usize) -> Result<(), ValueError> {
-    control.check()?;
-    *count += control.children.len();
-    if *count > MAX_CONTROLS {
-        return Err(flaw(key, format!("brings the GUI to more than {MAX_CONTROLS} controls"))
-            .help("split it into several GUIs"));
-    }
-    if depth >= MAX_NESTING && !control.children.is_empty() {
-        return Err(flaw(key, format!("lies more than {MAX_NESTING} controls deep")).help("use fewer panels"));
-    }
-    let mut children = control.children.iter().enumerate();
-    children.try_for_each(|(index, child)| {
-        check_tree(child, "children", depth + 1, count).map_err(|flaw| flaw.inside(index).inside(key))
-    })
-}
-
-/// Makes paths relative to the game's root, and names unique: a recording knows a control by nothing else.
-fn resolve(controls: &mut [Arc<Control>], path: &ValuePath, file: &mut Checking, names: &mut BTreeSet<String>) {
-    for (index, control) in controls.iter_mut().map(Arc::make_mut).enumerate() {
-        let path = path.then(index);
-        control.image = control.image.take().and_then(|image| file.image(path.then("image"), &image));
-        control.font = control.font.take().and_then(|font| file.font(path.then("font"), &font));
-        if names.contains(&control.name) {
-            let warning = Diagnostic::warning(format!("two controls are named \"{}\"", control.name));
-            file.warn(
-                &path.then("name"),
-                warning.help("give each its own name, and set \"message\" if they should send the same one"),
-            );
+    fn finish_loading(&mut self, checker: &mut FileChecker) -> Result<(), ValueError> {
+        if let Some(size) = self.design_size {
+            all_within("designSize", &size.to_array(), 1.0..=MAX_LENGTH)?;
         }
-        name_uniquely(control, names);
-        resolve(&mut control.children, &path.then("children"), file, names);
+        check_tree(&self.root(), "controls")?;
+
+        self.font = resolve_font(checker, &"font".into(), self.font.as_deref());
+        resolve_controls(&mut self.controls, &"controls".into(), checker, &mut BTreeSet::new());
+        Ok(())
     }
 }
 
-/// Names an unnamed button after its text, and numbers a name that is taken. The message stays as it was.
-pub(super) fn name_uniquely(control: &mut Control, names: &mut BTreeSet<String>) {
-    if control.name.is_empty() && control.is_interactive() {
-        control.name = if control.text.is_empty() { format!("{:?}", control.kind) } else { control.text.clone() };
+/// Makes paths relative to the game's root and names unique, in the list at `field` and all inside it.
+fn resolve_controls(
+    controls: &mut [Arc<Control>],
+    field: &ValuePath,
+    checker: &mut FileChecker,
+    taken_names: &mut BTreeSet<String>,
+) {
+    for (index, control) in controls.iter_mut().enumerate() {
+        let control = Arc::make_mut(control);
+        let field = field.then(index);
+        control.image = checker.resolve_image(&field.then("image"), control.image.as_deref());
+        control.font = resolve_font(checker, &field.then("font"), control.font.as_deref());
+
+        if taken_names.contains(&control.name) {
+            let warning = Diagnostic::warning(format!("two controls are named \"{}\"", control.name))
+                .help("give each its own name, and set \"message\" if they should send the same one");
+            checker.warn(&field.then("name"), warning);
+        }
+        make_name_unique(control, taken_names);
+
+        resolve_controls(&mut control.children, &field.then("children"), checker, taken_names);
     }
-    if control.name.is_empty() {
-        return;
-    }
-    let wanted = control.name.clone();
-    while !names.insert(control.name.clone()) {
-        control.name = format!("{}#{}", control.name, names.len());
-        control.message.get_or_insert_with(|| wanted.clone());
-    }
+}
+
+fn resolve_font(checker: &mut FileChecker, field: &ValuePath, reference: Option<&str>) -> Option<Arc<str>> {
+    checker.resolve_file(field, reference, |assets, path| {
+        FontSource::load(assets, path, None)?;
+        Ok(())
+    })
 }

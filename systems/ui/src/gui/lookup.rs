@@ -1,14 +1,17 @@
+//! Finds a control by its name, and changes it.
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_data::{Diagnostic, suggestion};
+use tickstone_assets::file_rows::position_by_name;
+use tickstone_data::{Diagnostic, ValueError, suggestion};
 use tickstone_sim::{Identity, Sim};
 
-use super::file::{check_tree, name_uniquely};
-use super::{Control, Gui, Guis};
-use crate::rows::position_by_name;
+use super::component::{Gui, Guis};
+use super::control::Control;
+use super::tree::{check_tree, make_names_unique};
 
 /// Names one control of one GUI. It holds no borrow, so it can be kept, saved and journalled.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,36 +28,46 @@ pub struct ControlId {
 impl ControlId {
     /// The first control of this name, in the GUIs of `entity` or else in any.
     pub fn find(sim: &Sim, entity: Option<Entity>, name: &str) -> Result<Self, Diagnostic> {
-        Self::try_find(sim, entity, name).ok_or_else(|| {
-            let (guis, mut names) = (living_guis(sim, entity), Vec::new());
-            guis.iter().for_each(|(_, gui)| gui.root.walk(&mut |control| names.push(&control.name)));
-            names.retain(|name| !name.is_empty());
-            Diagnostic::error(format!("there is no control named \"{name}\"")).help(suggestion(name, "controls", names))
-        })
+        if let Some(id) = Self::try_find(sim, entity, name) {
+            return Ok(id);
+        }
+
+        let guis = living_guis(sim, entity);
+        let mut names = Vec::new();
+        for (_, gui) in &guis {
+            gui.root.walk(&mut |control| names.push(&control.name));
+        }
+        names.retain(|name| !name.is_empty());
+        let help = suggestion(name, "controls", names);
+        Err(Diagnostic::error(format!("there is no control named \"{name}\"")).help(help))
     }
 
-    /// [`find`](Self::find), with no message to compose.
+    /// As [`find`](Self::find), without the cost of composing a message.
     pub(crate) fn try_find(sim: &Sim, only: Option<Entity>, name: &str) -> Option<Self> {
-        let mut query = sim.world.query::<(Entity, &Guis)>();
-        let found = query
-            .iter()
-            .filter(|&(entity, _)| is_wanted(sim, only, entity))
-            .filter_map(|(entity, guis)| Some((entity, guis.0.iter().find(|gui| gui.root.find(name).is_some())?.row)));
-        found.min_by_key(|&(entity, _)| birth_order(sim, entity)).map(|(entity, gui)| Self {
-            entity,
-            gui,
-            name: name.into(),
-        })
+        // The order of a query is not the order of spawning, so every entity is looked at and the oldest wins.
+        let mut oldest: Option<(Entity, u32)> = None;
+        for (entity, guis) in &mut sim.world.query::<(Entity, &Guis)>() {
+            if !is_searched(sim, only, entity) {
+                continue;
+            }
+            let Some(gui) = guis.0.iter().find(|gui| gui.root.find(name).is_some()) else { continue };
+            if oldest.is_none_or(|(other, _)| spawn_order(sim, entity) < spawn_order(sim, other)) {
+                oldest = Some((entity, gui.row));
+            }
+        }
+        let (entity, gui) = oldest?;
+        Some(Self { entity, gui, name: name.into() })
     }
 
     /// The root of the GUI whose name or file stem is `name`, or else contains it.
     pub fn find_root(sim: &Sim, entity: Option<Entity>, name: &str) -> Result<Self, Diagnostic> {
         let guis = living_guis(sim, entity);
-        let Some(index) = position_by_name(guis.iter().map(|(_, gui)| (&*gui.name, &*gui.file)), name) else {
+        let Some(index) = position_by_name(&guis, name, |(_, gui)| (&gui.name, &gui.file)) else {
             let help = suggestion(name, "GUIs", guis.iter().map(|(_, gui)| &gui.name));
             return Err(Diagnostic::error(format!("there is no GUI named \"{name}\"")).help(help));
         };
-        Ok(Self { entity: guis[index].0, gui: guis[index].1.row, name: Arc::default() })
+        let (entity, gui) = &guis[index];
+        Ok(Self { entity: *entity, gui: gui.row, name: Arc::default() })
     }
 
     /// A copy of the control, if it still exists.
@@ -62,71 +75,97 @@ impl ControlId {
         self.root(sim)?.find(&self.name).cloned()
     }
 
-    /// Changes the control, its children included. A change that is out of range is refused whole.
+    /// Changes the control, its children included. If a value is out of range, nothing changes.
     pub fn edit(&self, sim: &mut Sim, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic> {
-        let gone = || Diagnostic::error(format!("the control \"{}\" no longer exists", self.name));
-        let mut root = self.root(sim).ok_or_else(gone)?;
-        let before = root.find(&self.name).ok_or_else(gone)?;
-        let mut control = before.clone();
+        let mut control = self.get(sim).ok_or_else(|| self.gone_error())?;
         change(&mut control);
-        // Scripts set the same text on every tick. Keeping the old tree keeps its layout too.
-        if control == *before {
-            return Ok(());
-        }
-        let is_reshaped = control.name != before.name || control.children != before.children;
-        let refusal =
-            |flaw: tickstone_data::ValueError| flaw.to_diagnostic().note(format!("in the control \"{}\"", self.name));
-        control.check().map_err(refusal)?;
-        let tree = Arc::make_mut(&mut root);
-        *tree.find_mut(&self.name).ok_or_else(gone)? = control;
-        if is_reshaped {
-            tree.name.clear();
-            check_tree(tree, "children", 0, &mut 0).map_err(refusal)?;
-            rename_repeats(tree, &mut BTreeSet::new());
-        }
-        let guis = sim.world.query_one_mut::<&mut Guis>(self.entity).map_err(|_| gone())?;
-        guis.0.iter_mut().find(|gui| gui.row == self.gui).ok_or_else(gone)?.root = root;
-        Ok(())
+        self.replace(sim, control)
     }
 
     /// Takes the control out of its GUI. The root is emptied instead.
     pub fn remove(&self, sim: &mut Sim) -> Result<(), Diagnostic> {
-        fn prune(control: &mut Control, name: &str) {
-            control.children.retain(|child| child.name != name && !name.is_empty());
-            control
-                .children
-                .iter_mut()
-                .filter(|child| child.find(name).is_some())
-                .for_each(|child| prune(Arc::make_mut(child), name));
+        let root = Self { entity: self.entity, gui: self.gui, name: Arc::default() };
+        if self.name.is_empty() {
+            root.edit(sim, |root| root.children.clear())
+        } else {
+            root.edit(sim, |root| remove_descendants(root, &self.name))
         }
-        Self { name: Arc::default(), ..*self }.edit(sim, |root| prune(root, &self.name))
     }
 
-    pub(super) fn root(&self, sim: &Sim) -> Option<Arc<Control>> {
+    /// The root of its GUI.
+    pub(crate) fn root(&self, sim: &Sim) -> Option<Arc<Control>> {
         let guis = sim.world.get::<&Guis>(self.entity).ok()?;
-        guis.0.iter().find(|gui| gui.row == self.gui).map(|gui| gui.root.clone())
+        let gui = guis.0.iter().find(|gui| gui.row == self.gui)?;
+        Some(gui.root.clone())
+    }
+
+    /// Puts `control` in the place of this one, if the tree is valid that way.
+    fn replace(&self, sim: &mut Sim, control: Control) -> Result<(), Diagnostic> {
+        let gone = || self.gone_error();
+        let invalid = |error: ValueError| error.to_diagnostic().note(format!("in the control \"{}\"", self.name));
+
+        let mut root = self.root(sim).ok_or_else(gone)?;
+        let before = root.find(&self.name).ok_or_else(gone)?;
+        // Scripts set the same text on every tick. Keeping the old tree keeps its layout too.
+        if control == *before {
+            return Ok(());
+        }
+        let changes_structure = control.name != before.name || control.children != before.children;
+        control.check().map_err(invalid)?;
+
+        // The GUI still holds the old root, so this makes a copy, and a refusal below leaves the GUI as it was.
+        let tree = Arc::make_mut(&mut root);
+        let place = tree.find_mut(&self.name).ok_or_else(gone)?;
+        *place = control;
+        if changes_structure {
+            // The root is found by its empty name, so it cannot be renamed.
+            tree.name.clear();
+            check_tree(tree, "children").map_err(invalid)?;
+            make_names_unique(tree, &mut BTreeSet::new());
+        }
+
+        let guis = sim.world.query_one_mut::<&mut Guis>(self.entity).map_err(|_| gone())?;
+        let gui = guis.0.iter_mut().find(|gui| gui.row == self.gui).ok_or_else(gone)?;
+        gui.root = root;
+        Ok(())
+    }
+
+    fn gone_error(&self) -> Diagnostic {
+        Diagnostic::error(format!("the control \"{}\" no longer exists", self.name))
     }
 }
 
-pub(super) fn rename_repeats(control: &mut Control, names: &mut BTreeSet<String>) {
-    name_uniquely(control, names);
-    control.children.iter_mut().for_each(|child| rename_repeats(Arc::make_mut(child), names));
+/// Removes the controls of this name from inside `control`.
+fn remove_descendants(control: &mut Control, name: &str) {
+    control.children.retain(|child| child.name != name);
+    for child in &mut control.children {
+        // Branches without it stay shared with snapshots.
+        if child.find(name).is_some() {
+            remove_descendants(Arc::make_mut(child), name);
+        }
+    }
 }
 
 /// The GUIs of one entity or of all, oldest first, which is back to front.
 pub(crate) fn living_guis(sim: &Sim, only: Option<Entity>) -> Vec<(Entity, Gui)> {
-    let mut query = sim.world.query::<(Entity, &Guis)>();
-    let owners = query.iter().filter(|&(entity, _)| is_wanted(sim, only, entity));
-    let mut guis: Vec<_> =
-        owners.flat_map(|(entity, guis)| guis.0.iter().map(move |gui| (entity, gui.clone()))).collect();
-    guis.sort_by_key(|&(entity, _)| birth_order(sim, entity));
-    guis
+    let mut living = Vec::new();
+    for (entity, guis) in &mut sim.world.query::<(Entity, &Guis)>() {
+        if is_searched(sim, only, entity) {
+            for gui in &guis.0 {
+                living.push((entity, gui.clone()));
+            }
+        }
+    }
+    living.sort_by_key(|&(entity, _)| spawn_order(sim, entity));
+    living
 }
 
-fn is_wanted(sim: &Sim, only: Option<Entity>, entity: Entity) -> bool {
+fn is_searched(sim: &Sim, only: Option<Entity>, entity: Entity) -> bool {
     sim.is_alive(entity) && only.is_none_or(|only| only == entity)
 }
 
-fn birth_order(sim: &Sim, entity: Entity) -> impl Ord + use<> {
-    (sim.world.get::<&Identity>(entity).map_or(u64::MAX, |identity| identity.serial()), entity)
+/// Sorts older entities first, and those with no [`Identity`] last.
+fn spawn_order(sim: &Sim, entity: Entity) -> (u64, Entity) {
+    let serial = sim.world.get::<&Identity>(entity).map_or(u64::MAX, |identity| identity.serial());
+    (serial, entity)
 }

@@ -1,25 +1,25 @@
 //! Menus and HUDs. The tree of controls is simulation state; where they fall on the screen is not.
 
-mod activate;
 mod component;
 mod control;
 mod fields;
 mod file;
+mod flexbox;
 mod layout;
 mod lookup;
 mod paint;
+mod placed;
+mod rows;
 mod style;
+mod tree;
 
-pub use activate::{Activation, ControlUsed};
-pub(crate) use activate::{COMMAND, activate, can_be_used};
-pub(crate) use component::{DESIGN_SIZE, covering};
+pub(crate) use component::{DESIGN_SIZE, size_in_design_units};
 pub use component::{Gui, GuiMode, Guis};
 pub use control::{Control, ControlKind};
-pub(crate) use layout::{Media, Placed, lay_out};
+pub(crate) use layout::{Media, lay_out};
 pub use lookup::ControlId;
 pub(crate) use lookup::living_guis;
-pub(crate) use paint::{Attention, paint, slider_travel};
+pub(crate) use paint::paint_control;
+pub(crate) use placed::PlacedControl;
+pub use rows::GuiRows;
 pub use style::{Align, Anchor, Direction, Edges, Justify, Length};
-
-/// The default colour of filled bars and of the focus ring.
-pub(crate) const ACCENT: tickstone_appearance::Color = tickstone_appearance::Color::rgb(1.0, 0.45, 0.08);

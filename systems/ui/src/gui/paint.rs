@@ -4,108 +4,118 @@ use glam::{Vec2, vec2};
 use tickstone_appearance::Color;
 
 use super::control::ControlKind;
-use super::layout::{Placed, SWITCH_WIDTH};
-use crate::{Canvas, Ink, Rect};
+use super::placed::{PlacedControl, SWITCH_WIDTH};
+use crate::canvas::{Canvas, TextStyle};
+use crate::rect::Rect;
+use crate::theme::{DISABLED_OPACITY, InteractionState};
 
-const BUTTON: Color = Color::rgb(0.035, 0.045, 0.075);
-const TRACK: Color = Color([0.08, 0.09, 0.12, 0.9]);
-const DISABLED_OPACITY: f32 = 0.4;
+const BUTTON_COLOR: Color = Color::rgb(0.035, 0.045, 0.075);
+/// The colour of the unfilled part of a slider, a progress bar or a toggle.
+const TRACK_COLOR: Color = Color([0.08, 0.09, 0.12, 0.9]);
+// In design units.
+const FOCUS_RING_MARGIN: f32 = 4.0;
+const FOCUS_RING_WIDTH: f32 = 2.0;
 
-/// What the player is doing with a control.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Attention {
-    pub hovered: bool,
-    pub pressed: bool,
-    pub focused: bool,
-}
+/// Paints one control, without its children.
+pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
+    let PlacedControl { control, style, .. } = placed;
+    let first_quad = canvas.quads().len();
+    let radius = corner_radius(placed);
 
-impl Attention {
-    /// The colour of a surface under this attention.
-    pub fn lit(self, color: Color, accent: Color) -> Color {
-        color.mix(
-            accent,
-            if self.pressed {
-                0.4
-            } else if self.hovered || self.focused {
-                0.12
-            } else {
-                0.0
-            },
-        )
-    }
-}
-
-/// The line along which a slider's knob moves, with the knob's height.
-pub(crate) fn slider_travel(placed: &Placed) -> Rect {
-    let knob = placed.content.size().min_element().min(placed.style.font_size);
-    Rect::around(placed.content.center(), vec2(placed.content.size().x - knob, knob))
-}
-
-pub(crate) fn paint(canvas: &mut Canvas, placed: &Placed, attention: Attention) {
-    let Placed { control, style, rect, content, .. } = placed;
-    let (first, em) = (canvas.quads().len(), style.font_size);
-    let radius = control.radius.unwrap_or(match control.kind {
-        ControlKind::Button | ControlKind::Toggle | ControlKind::Slider | ControlKind::Progress => 0.3 * em,
-        ControlKind::Panel | ControlKind::Text | ControlKind::Image => 0.0,
-    });
-    let background = match control.kind {
-        ControlKind::Button => attention.lit(
-            control.background.unwrap_or(if control.image.is_some() { Color::CLEAR } else { BUTTON }),
-            style.accent,
-        ),
-        ControlKind::Progress => control.background.unwrap_or(TRACK),
-        _ => control.background.unwrap_or(Color::CLEAR),
-    };
-    canvas.bordered(*rect, radius, background, control.border, control.border_color.unwrap_or(style.color));
-
-    if let (Some(path), Some(size)) = (&control.image, placed.image_size) {
-        match control.kind {
-            ControlKind::Image => {
-                canvas.image(content.fitting(size), radius, path.clone(), control.color.unwrap_or(Color::WHITE))
-            }
-            _ => canvas.image(
-                rect.grown(-control.border),
-                radius,
-                path.clone(),
-                attention.lit(Color::WHITE, style.accent),
-            ),
-        }
-    }
+    let border_color = control.border_color.unwrap_or(style.color);
+    canvas.bordered(placed.rect, radius, background_color(placed, state), control.border, border_color);
+    paint_image(canvas, placed, radius, state);
     match control.kind {
-        ControlKind::Toggle => {
-            let switch = Rect::new(vec2(content.min.x, content.center().y - em / 2.0), vec2(SWITCH_WIDTH, 1.0) * em);
-            let (color, side) = if control.is_on() { (style.accent, 1.0) } else { (TRACK, -1.0) };
-            canvas.fill(switch, em, attention.lit(color, Color::WHITE));
-            let knob = switch.center() + Vec2::X * side * (SWITCH_WIDTH - 1.0) * em / 2.0;
-            canvas.fill(Rect::around(knob, Vec2::splat(0.76 * em)), em, style.color);
-        }
-        ControlKind::Slider => {
-            let travel = slider_travel(placed);
-            let track = Rect::around(travel.center(), travel.size() * vec2(1.0, 0.3));
-            let done = track.left_part(control.fraction());
-            canvas.fill(track, em, TRACK);
-            canvas.fill(done, em, style.accent);
-            let knob = Rect::around(vec2(done.max.x, travel.center().y), Vec2::splat(travel.size().y));
-            canvas.fill(knob, em, attention.lit(style.color, style.accent));
-        }
+        ControlKind::Toggle => paint_switch(canvas, placed, state),
+        ControlKind::Slider => paint_slider(canvas, placed, state),
         ControlKind::Progress => {
-            canvas.fill(content.left_part(control.fraction()), radius - control.border, style.accent)
+            let filled = placed.content.left_part(control.fraction());
+            canvas.fill(filled, radius - control.border, style.accent);
         }
         ControlKind::Panel | ControlKind::Text | ControlKind::Image | ControlKind::Button => {}
     }
+    paint_text(canvas, placed);
 
-    let spare = content.size() - placed.text.size() * em - Vec2::X * placed.text_indent();
-    let corner = content.min + Vec2::X * placed.text_indent() + spare * vec2(placed.text_align().fraction(), 0.5);
-    canvas.block(
-        corner,
-        em,
-        &style.font,
-        &placed.text,
-        Ink { stroke: style.outline, stroke_outset: 0.55, ..style.color.into() },
-    );
-
-    if attention.focused {
-        canvas.bordered(rect.grown(4.0), radius + 4.0, Color::CLEAR, 2.0, style.accent);
+    if state.focused {
+        let ring = placed.rect.grown(FOCUS_RING_MARGIN);
+        canvas.bordered(ring, radius + FOCUS_RING_MARGIN, Color::CLEAR, FOCUS_RING_WIDTH, style.accent);
     }
-    canvas.fade_from(first, style.opacity * if style.enabled { 1.0 } else { DISABLED_OPACITY });
+
+    let opacity = if style.enabled { style.opacity } else { style.opacity * DISABLED_OPACITY };
+    canvas.fade_from(first_quad, opacity);
+}
+
+fn corner_radius(placed: &PlacedControl) -> f32 {
+    let em = placed.style.font_size;
+    let default = match placed.control.kind {
+        ControlKind::Button | ControlKind::Toggle | ControlKind::Slider | ControlKind::Progress => 0.3 * em,
+        ControlKind::Panel | ControlKind::Text | ControlKind::Image => 0.0,
+    };
+    placed.control.radius.unwrap_or(default)
+}
+
+fn background_color(placed: &PlacedControl, state: InteractionState) -> Color {
+    let control = &placed.control;
+    match control.kind {
+        ControlKind::Button => {
+            let default = if control.image.is_some() { Color::CLEAR } else { BUTTON_COLOR };
+            state.highlight(control.background.unwrap_or(default), placed.style.accent)
+        }
+        ControlKind::Progress => control.background.unwrap_or(TRACK_COLOR),
+        _ => control.background.unwrap_or(Color::CLEAR),
+    }
+}
+
+/// An image control keeps its image's proportions. Any other control stretches it out to its border.
+fn paint_image(canvas: &mut Canvas, placed: &PlacedControl, radius: f32, state: InteractionState) {
+    let control = &placed.control;
+    let Some(path) = &control.image else { return };
+    let Some(image_size) = placed.image_size else { return };
+
+    if control.kind == ControlKind::Image {
+        let tint = control.color.unwrap_or(Color::WHITE);
+        canvas.image(placed.content.fitting(image_size), radius, path.clone(), tint);
+    } else {
+        let tint = state.highlight(Color::WHITE, placed.style.accent);
+        canvas.image(placed.rect.grown(-control.border), radius, path.clone(), tint);
+    }
+}
+
+fn paint_switch(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
+    let em = placed.style.font_size;
+    let is_on = placed.control.is_on();
+
+    let corner = vec2(placed.content.min.x, placed.content.center().y - em / 2.0);
+    let track = Rect::new(corner, vec2(SWITCH_WIDTH, 1.0) * em);
+    let track_color = if is_on { placed.style.accent } else { TRACK_COLOR };
+    canvas.fill(track, em, state.highlight(track_color, Color::WHITE));
+
+    let direction = if is_on { Vec2::X } else { Vec2::NEG_X };
+    let knob_center = track.center() + direction * (SWITCH_WIDTH - 1.0) * em / 2.0;
+    canvas.fill(Rect::around(knob_center, Vec2::splat(0.76 * em)), em, placed.style.color);
+}
+
+fn paint_slider(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
+    let style = &placed.style;
+    let em = style.font_size;
+    let travel = placed.slider_travel();
+
+    let track = Rect::around(travel.center(), travel.size() * vec2(1.0, 0.3));
+    let filled = track.left_part(placed.control.fraction());
+    canvas.fill(track, em, TRACK_COLOR);
+    canvas.fill(filled, em, style.accent);
+
+    let knob = Rect::around(vec2(filled.max.x, travel.center().y), Vec2::splat(travel.size().y));
+    canvas.fill(knob, em, state.highlight(style.color, style.accent));
+}
+
+/// Text is centred vertically, and placed horizontally by its alignment.
+fn paint_text(canvas: &mut Canvas, placed: &PlacedControl) {
+    let style = &placed.style;
+    let indent = Vec2::X * placed.text_indent();
+    let spare = placed.content.size() - placed.text.size() * style.font_size - indent;
+    let corner = placed.content.min + indent + spare * vec2(placed.text_align().fraction(), 0.5);
+
+    let text_style = TextStyle::outlined(style.color, style.outline);
+    canvas.text_block(corner, style.font_size, &style.font, &placed.text, text_style);
 }

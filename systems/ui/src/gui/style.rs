@@ -90,11 +90,22 @@ pub enum Length {
 }
 
 impl Length {
+    /// The number in it, whatever its unit.
     pub(super) fn number(self) -> f32 {
         match self {
             Self::Auto => 0.0,
             Self::Units(number) | Self::Percent(number) => number,
         }
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let Some(text) = value.as_str() else { return single_number(value).map(Self::Units) };
+        let text = text.trim();
+        if text.eq_ignore_ascii_case("auto") {
+            return Some(Self::Auto);
+        }
+        let percent = text.strip_suffix('%')?.trim().parse().ok()?;
+        Some(Self::Percent(percent))
     }
 }
 
@@ -111,13 +122,8 @@ impl Serialize for Length {
 impl<'de> Deserialize<'de> for Length {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        let length = match (value.as_str().map(str::trim), numbers(&value).as_deref()) {
-            (Some(text), _) if text.eq_ignore_ascii_case("auto") => Some(Self::Auto),
-            (Some(text), _) => text.strip_suffix('%').and_then(|number| number.trim().parse().ok()).map(Self::Percent),
-            (_, Some(&[units])) => Some(Self::Units(units)),
-            _ => None,
-        };
-        length.ok_or_else(|| D::Error::custom("expected a number, a percentage such as \"50%\", or \"auto\""))
+        Self::from_value(&value)
+            .ok_or_else(|| D::Error::custom("expected a number, a percentage such as \"50%\", or \"auto\""))
     }
 }
 
@@ -128,20 +134,29 @@ pub struct Edges(pub [f32; 4]);
 
 impl<'de> Deserialize<'de> for Edges {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match numbers(&Value::deserialize(deserializer)?) {
-            Some(sides) if matches!(sides.len(), 1 | 2 | 4) => {
-                Ok(Self(std::array::from_fn(|side| sides[side % sides.len()])))
-            }
+        let value = Value::deserialize(deserializer)?;
+        match numbers(&value).as_deref() {
+            Some(&[all]) => Ok(Self([all; 4])),
+            Some(&[vertical, horizontal]) => Ok(Self([vertical, horizontal, vertical, horizontal])),
+            Some(&[top, right, bottom, left]) => Ok(Self([top, right, bottom, left])),
             _ => Err(D::Error::custom("expected a number, [vertical, horizontal] or [top, right, bottom, left]")),
         }
     }
 }
 
-pub(super) fn number_or_flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
+/// Reads a number, or `true` as 1 and `false` as 0.
+pub(super) fn number_or_bool<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f32, D::Error> {
     let value = Value::deserialize(deserializer)?;
-    match (&value, numbers(&value).as_deref()) {
-        (&Value::Bool(on), _) => Ok(f32::from(on)),
-        (_, Some(&[number])) => Ok(number),
-        _ => Err(D::Error::custom("expected a number, true or false")),
+    if let Value::Bool(is_on) = value {
+        return Ok(f32::from(is_on));
+    }
+    single_number(&value).ok_or_else(|| D::Error::custom("expected a number, true or false"))
+}
+
+/// Reads a number, alone or in a list of one.
+fn single_number(value: &Value) -> Option<f32> {
+    match numbers(value)?.as_slice() {
+        &[number] => Some(number),
+        _ => None,
     }
 }

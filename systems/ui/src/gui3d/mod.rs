@@ -4,8 +4,12 @@ mod arrange;
 mod button;
 mod face;
 mod panel;
+mod rows;
+mod slots;
 
-pub(crate) use button::ButtonRows;
+pub(crate) use arrange::{Arranged, arrange_panels};
+pub(crate) use button::BUTTON_SIZE;
 pub use button::{Button3d, ButtonKind, ClickMessage};
-pub(crate) use face::{BUTTON_SIZE, FACE_UNITS};
-pub(crate) use panel::{Arranged, Panel3d, PanelKind, PanelRows, arrange_panels};
+pub(crate) use face::FACE_UNITS;
+pub(crate) use panel::Panel3d;
+pub use rows::{ButtonRows, PanelRows};

@@ -1,15 +1,26 @@
+//! Full-screen GUIs and the caption.
+
 use glam::{Vec2, Vec3, vec2};
 use tickstone_data::Value;
-use tickstone_sim::Message;
+use tickstone_sim::{Action, ActionMap, Binding, Message};
 
-use super::{Game, png};
+use super::{Game, click_events, png};
 use crate::UiKey::{Activate, Cancel, Down, Next, Right, Up};
-use crate::*;
+use crate::text::Font;
+use crate::{Activation, ControlId, Guis, Rect, SimUi, UiEvent, View};
+
+// Buttons of the W3C standard gamepad.
+const PAD_ACTIVATE: UiEvent = UiEvent::PadButton(0);
+const PAD_CANCEL: UiEvent = UiEvent::PadButton(1);
+const PAD_DOWN: UiEvent = UiEvent::PadButton(13);
+
+const HD: Vec2 = vec2(1280.0, 720.0);
 
 pub(super) const MENU: &str = r#"{"controls": [
     {"type": "button", "name": "Pause", "anchor": "topRight", "margin": 10, "width": 100, "height": 40},
     {"type": "image", "name": "Logo", "image": "logo.png", "anchor": "bottomLeft", "width": "25%"},
-    {"name": "Menu", "anchor": "center", "width": 300, "padding": 20, "gap": 10, "visible": false, "modal": true, "children": [
+    {"name": "Menu", "anchor": "center", "width": 300, "padding": 20, "gap": 10,
+     "visible": false, "modal": true, "children": [
         {"type": "button", "name": "Resume", "height": 50},
         {"type": "button", "name": "Load", "height": 50, "enabled": false},
         {"type": "toggle", "name": "Music", "height": 30, "value": true, "target": "Mixer"},
@@ -22,7 +33,7 @@ fn game_with(gui: &str, size: Vec2) -> Game {
     game.sim.spawn("Mixer", ());
     game.add("Hud", Vec3::ZERO, r#"{"type": "GUI", "file": "ui/menu.gui.json"}"#);
     game.ui.set_view(View { size, ..View::default() });
-    assert_eq!(game.diagnostics(), [""; 0]);
+    game.assert_no_diagnostics();
     game
 }
 
@@ -31,8 +42,6 @@ fn open_menu(size: Vec2) -> Game {
     game.sim.edit_control("Menu", |menu| menu.visible = true).unwrap();
     game
 }
-
-const HD: Vec2 = vec2(1280.0, 720.0);
 
 #[test]
 fn controls_are_anchored_stacked_and_scaled_for_the_display() {
@@ -74,11 +83,14 @@ fn a_click_is_a_press_and_a_release_on_one_button() {
 
 #[test]
 fn clicks_made_in_one_window_replay_with_no_window() {
-    let (mut played, mut replayed) = (open_menu(HD * 3.0), open_menu(HD));
-    let [music, volume] = ["Music", "Volume"].map(|name| played.ui.locate(&played.sim, name).unwrap());
-    let press = |pixel| [UiEvent::PointerMoved(pixel), UiEvent::PointerDown, UiEvent::PointerUp];
-    played.play(press(music.center()).into_iter().chain(press(volume.min + 1.0)));
-    assert_eq!(["Music", "Volume"].map(|name| played.sim.control(name).unwrap().value), [0.0, 0.0]);
+    let mut played = open_menu(HD * 3.0);
+    let music = played.ui.locate(&played.sim, "Music").unwrap();
+    let volume = played.ui.locate(&played.sim, "Volume").unwrap();
+    played.play([click_events(music.center()), click_events(volume.min + 1.0)].concat());
+    assert_eq!(played.sim.control("Music").unwrap().value, 0.0);
+    assert_eq!(played.sim.control("Volume").unwrap().value, 0.0);
+
+    let mut replayed = open_menu(HD);
     replayed.sim.step(&played.journal);
     assert_eq!(replayed.sim.hash(), played.sim.hash());
 }
@@ -97,17 +109,13 @@ fn a_slider_follows_a_drag_beyond_its_ends_and_the_arrow_keys() {
     let mut game = open_menu(HD);
     let middle = game.ui.locate(&game.sim, "Volume").unwrap().center();
     // The knob travels 240 pixels for 10 steps.
-    assert_eq!(
-        game.play([
-            UiEvent::PointerMoved(middle),
-            UiEvent::PointerDown,
-            UiEvent::PointerMoved(middle - vec2(50.0, 99.0))
-        ]),
-        ["volume"]
-    );
+    let drag = [UiEvent::PointerMoved(middle), UiEvent::PointerDown, UiEvent::PointerMoved(middle - vec2(50.0, 99.0))];
+    assert_eq!(game.play(drag), ["volume"]);
     assert_eq!(game.sim.control("Volume").unwrap().value, 3.0);
+
     game.play([UiEvent::PointerMoved(Vec2::ZERO), UiEvent::PointerUp]);
     assert_eq!(game.sim.control("Volume").unwrap().value, 0.0);
+
     game.keys(&[Up, Right, Right]);
     assert_eq!(game.sim.control("Volume").unwrap().value, 2.0);
 }
@@ -123,25 +131,31 @@ fn a_menu_takes_the_focus_and_shuts_out_the_rest() {
 #[test]
 fn outside_a_menu_the_keys_are_the_games_until_tab_or_the_pad_takes_the_focus() {
     let mut game = game_with(MENU, HD);
-    assert!([Down, Activate].into_iter().all(|key| !game.ui.handle(&game.sim, UiEvent::Key(key)).consumed));
+    for key in [Down, Activate] {
+        assert!(!game.ui.handle(&game.sim, UiEvent::Key(key)).consumed, "{key:?}");
+    }
     assert_eq!(game.keys(&[Next, Activate, Cancel, Activate]), ["Pause"]);
-    assert_eq!(game.play([13, 0, 1].map(UiEvent::PadButton)), ["Pause"]);
+    assert_eq!(game.play([PAD_DOWN, PAD_ACTIVATE, PAD_CANCEL]), ["Pause"]);
 
-    let mut map = tickstone_sim::ActionMap::player();
-    map.actions.push(tickstone_sim::Action::button("Duck", [tickstone_sim::Binding::gamepad("button", 13)]));
+    let mut map = ActionMap::player();
+    map.actions.push(Action::button("Duck", [Binding::gamepad("button", 13)]));
     game.sim.input.add_map(map);
-    assert!(game.play([13, 0].map(UiEvent::PadButton)).is_empty(), "a button that the game binds is the game's");
+    assert!(game.play([PAD_DOWN, PAD_ACTIVATE]).is_empty(), "a button that the game binds is the game's");
 }
 
 #[test]
 fn each_push_of_the_stick_moves_one_step_in_a_menu() {
     let mut game = open_menu(HD);
-    let pushes = [0.4, 0.7, 1.0, 0.5, 0.9].map(|value| UiEvent::PadAxis(1, value));
-    assert_eq!(game.play(pushes.into_iter().chain([UiEvent::PadButton(0)])), ["Music"]);
-    assert_eq!(
-        game.play([(1, 0.0), (1, 1.0), (0, -1.0)].map(|(axis, value)| UiEvent::PadAxis(axis, value))),
-        ["volume"]
-    );
+    // The stick never comes back far enough to count as released, so this is one push.
+    let mut events = Vec::new();
+    for value in [0.4, 0.7, 1.0, 0.5, 0.9] {
+        events.push(UiEvent::PadAxis(1, value));
+    }
+    events.push(PAD_ACTIVATE);
+    assert_eq!(game.play(events), ["Music"]);
+
+    let release_then_down_then_left = [UiEvent::PadAxis(1, 0.0), UiEvent::PadAxis(1, 1.0), UiEvent::PadAxis(0, -1.0)];
+    assert_eq!(game.play(release_then_down_then_left), ["volume"]);
     assert_eq!(game.sim.control("Volume").unwrap().value, 4.0);
 }
 
@@ -157,10 +171,17 @@ fn the_simulation_refuses_a_click_on_what_is_hidden_or_disabled() {
 #[test]
 fn an_edit_is_rolled_back_and_a_bad_one_changes_nothing() {
     let mut game = game_with(MENU, HD);
-    let (before, hash) = (game.sim.snapshot().unwrap(), game.sim.hash());
-    assert!(game.sim.edit_control("Volume", |slider| (slider.text, slider.value) = ("x".into(), f32::NAN)).is_err());
+    let before = game.sim.snapshot().unwrap();
+    let hash = game.sim.hash();
+
+    let bad_edit = game.sim.edit_control("Volume", |slider| {
+        slider.text = "x".into();
+        slider.value = f32::NAN;
+    });
+    assert!(bad_edit.is_err());
     assert!(game.sim.edit_control("Volme", |_| {}).unwrap_err().to_string().contains("did you mean \"Volume\""));
     assert_eq!(game.sim.hash(), hash);
+
     game.sim.edit_control("Volume", |slider| slider.value = 9.0).unwrap();
     assert_ne!(game.sim.hash(), hash);
     game.sim.restore(&before);

@@ -25,11 +25,12 @@ impl Game {
     fn new(files: &[(&str, &[u8])]) -> Self {
         let mut registry = Registry::new();
         tickstone_assets::register(&mut registry);
+        tickstone_appearance::register(&mut registry);
         tickstone_voxel::register(&mut registry);
-        tickstone_level::register(&mut registry);
         crate::register(&mut registry);
         registry.service(Assets::memory(files.iter().map(|&(path, bytes)| (path, bytes.to_vec()))));
         registry.system(Stage::Late, "ui", crate::update);
+
         let sim = Sim::new(registry, 0);
         Self { ui: sim.service(), sim, journal: Vec::new() }
     }
@@ -48,15 +49,19 @@ impl Game {
 
     /// Gives the events to the UI, runs a tick with the commands that come of them, and returns its messages.
     fn play(&mut self, events: impl IntoIterator<Item = UiEvent>) -> Vec<String> {
-        let commands: Vec<_> =
-            events.into_iter().filter_map(|event| self.ui.handle(&self.sim, event).command).collect();
+        let mut commands = Vec::new();
+        for event in events {
+            if let Some(command) = self.ui.handle(&self.sim, event).command {
+                commands.push(command);
+            }
+        }
         self.sim.step(&commands);
         self.journal.extend(commands);
         self.sim.events::<Message>().iter().map(|message| message.name.to_string()).collect()
     }
 
     fn click(&mut self, pixel: Vec2) -> Vec<String> {
-        self.play([UiEvent::PointerMoved(pixel), UiEvent::PointerDown, UiEvent::PointerUp])
+        self.play(click_events(pixel))
     }
 
     fn keys(&mut self, keys: &[UiKey]) -> Vec<String> {
@@ -66,8 +71,18 @@ impl Game {
     fn diagnostics(&self) -> Vec<String> {
         self.sim.take_diagnostics().iter().map(ToString::to_string).collect()
     }
+
+    #[track_caller]
+    fn assert_no_diagnostics(&self) {
+        assert_eq!(self.diagnostics(), Vec::<String>::new());
+    }
 }
 
+fn click_events(pixel: Vec2) -> [UiEvent; 3] {
+    [UiEvent::PointerMoved(pixel), UiEvent::PointerDown, UiEvent::PointerUp]
+}
+
+/// The bytes of a blank PNG file.
 fn png(width: u32, height: u32) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     image::RgbaImage::new(width, height).write_to(&mut bytes, image::ImageFormat::Png).unwrap();

@@ -1,9 +1,12 @@
+//! Labels, 3D buttons, panels and GUIs on meshes.
+
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 use tickstone_assets::{MeshRef, Shape};
 use tickstone_sim::{Message, Transform};
 
 use super::Game;
-use crate::*;
+use crate::gui3d::Panel3d;
+use crate::{UiEvent, UiKey, View};
 
 /// Looks down -Z from z = 10, with 100 pixels to the metre and the origin in the middle.
 fn game(files: &[(&str, &[u8])]) -> Game {
@@ -14,10 +17,12 @@ fn game(files: &[(&str, &[u8])]) -> Game {
     game
 }
 
+/// The pixel that shows this point of the XY plane.
 fn pixel(x: f32, y: f32) -> Vec2 {
     vec2(x, -y) * 100.0 + 500.0
 }
 
+/// A row that sends `message` to the door. Its second event has no target, and must be skipped.
 fn button(kind: &str, message: &str) -> String {
     format!(r#"{{"type": "{kind}", "events": [{{"target": "Door", "message": "{message}"}}, {{"target": null}}]}}"#)
 }
@@ -30,9 +35,11 @@ fn the_nearest_3d_button_on_the_ray_sends_its_messages() {
     assert_eq!(game.click(pixel(1.6, 1.0)), ["far"]);
     assert!(game.click(pixel(1.4, 1.0)).is_empty());
     assert_eq!(game.click(pixel(2.2, 1.4)), ["near"]);
+
     let [message] = &game.sim.events::<Message>()[..] else { panic!("one message") };
-    assert_eq!((message.target, message.source), (game.sim.find("Door"), Some(near)));
-    assert_eq!(game.diagnostics(), [""; 0]);
+    assert_eq!(message.target, game.sim.find("Door"));
+    assert_eq!(message.source, Some(near));
+    game.assert_no_diagnostics();
 }
 
 #[test]
@@ -50,6 +57,7 @@ fn a_mesh_button_is_hit_on_its_triangles_unless_a_wall_is_in_the_way() {
     game.apply(ball, &button("GUI3D_MESH", "ball"));
     assert_eq!(game.click(pixel(0.4, 0.0)), ["ball"]);
     assert!(game.click(pixel(0.4, 0.4)).is_empty());
+
     let wall = game.sim.spawn("Wall", (Transform::at(Vec3::Z * 3.0), MeshRef::shape(Shape::Box)));
     assert!(game.click(pixel(0.4, 0.0)).is_empty());
     tickstone_appearance::set_visible(&mut game.sim.world, wall, false);
@@ -58,7 +66,8 @@ fn a_mesh_button_is_hit_on_its_triangles_unless_a_wall_is_in_the_way() {
 
 #[test]
 fn a_gui_on_a_mesh_is_clicked_through_its_texture_coordinates() {
-    let gui = br#"{"controls": [{"type": "button", "name": "Corner", "anchor": "topLeft", "width": "50%", "height": "25%"}]}"#;
+    let gui = br#"{"controls": [
+        {"type": "button", "name": "Corner", "anchor": "topLeft", "width": "50%", "height": "25%"}]}"#;
     let mut game = game(&[("screen.json", gui)]);
     let upright = Transform {
         rotation: Quat::from_rotation_x(90f32.to_radians()),
@@ -68,7 +77,8 @@ fn a_gui_on_a_mesh_is_clicked_through_its_texture_coordinates() {
     let screen = game.sim.spawn("Screen", (upright, MeshRef::shape(Shape::Plane)));
     game.apply(screen, r#"{"type": "GUI", "file": "screen.json", "mode": "MESH", "width": 512, "height": 256}"#);
     assert_eq!(game.click(pixel(-0.1, 1.1)), ["Corner"]);
-    assert!(game.click(pixel(0.1, 1.1)).is_empty() && game.click(pixel(-0.1, 0.9)).is_empty());
+    assert!(game.click(pixel(0.1, 1.1)).is_empty());
+    assert!(game.click(pixel(-0.1, 0.9)).is_empty());
     assert_eq!(game.ui.world(&game.sim).screens[0].canvas.bounds().size(), vec2(512.0, 256.0));
 }
 
@@ -77,16 +87,22 @@ fn nested_panels_make_room_for_each_other_and_close_gaps() {
     let mut game = game(&[]);
     let outer = game.add("Outer", Vec3::ZERO, r#"{"type": "GUI3D_STACK", "margin": 0}"#);
     let inner = game.add("Inner", Vec3::ZERO, r#"{"type": "GUI3D_PLANE", "margin": 0}"#);
-    let [a, b, c] = ["a", "b", "c"].map(|name| game.add(name, Vec3::ONE, &button("GUI3D_BUTTON", name)));
+    let a = game.add("a", Vec3::ONE, &button("GUI3D_BUTTON", "a"));
+    let b = game.add("b", Vec3::ONE, &button("GUI3D_BUTTON", "b"));
+    let c = game.add("c", Vec3::ONE, &button("GUI3D_BUTTON", "c"));
     for (child, parent) in [(inner, outer), (a, inner), (b, inner), (c, outer)] {
         game.sim.set_parent(child, Some(parent)).unwrap();
     }
     game.play([]);
-    assert_eq!([a, b, c].map(|button| game.sim.world_position(button)), [Vec3::NEG_X, Vec3::ZERO, Vec3::X]);
+    assert_eq!(game.sim.world_position(a), Vec3::NEG_X);
+    assert_eq!(game.sim.world_position(b), Vec3::ZERO);
+    assert_eq!(game.sim.world_position(c), Vec3::X);
     assert_eq!(game.keys(&[UiKey::Next, UiKey::Right, UiKey::Activate]), ["b"]);
+
     game.sim.destroy(a);
     game.play([]);
-    assert_eq!([b, c].map(|button| game.sim.world_position(button).x), [-0.5, 0.5]);
+    assert_eq!(game.sim.world_position(b).x, -0.5);
+    assert_eq!(game.sim.world_position(c).x, 0.5);
 }
 
 #[test]
@@ -94,9 +110,13 @@ fn a_panel_that_is_given_no_radius_in_play_warns_once() {
     let mut game = game(&[]);
     let panel = game.add("Dome", Vec3::ZERO, r#"{"type": "GUI3D_SPHERE"}"#);
     game.sim.world.get::<&mut Panel3d>(panel).unwrap().radius = 0.0;
-    (0..3).for_each(|_| _ = game.play([]));
-    let said = game.diagnostics();
-    assert!(said.len() == 1 && said[0].contains("\"radius\" cannot be 0") && said[0].contains("Dome"), "{said:?}");
+    for _ in 0..3 {
+        game.play([]);
+    }
+
+    let warnings = game.diagnostics();
+    assert_eq!(warnings.len(), 1, "{warnings:?}");
+    assert!(warnings[0].contains("\"radius\" cannot be 0") && warnings[0].contains("Dome"), "{warnings:?}");
 }
 
 #[test]
@@ -108,6 +128,7 @@ fn a_screen_projected_label_is_the_same_size_at_any_distance() {
         let pose = Mat4::from_rotation_translation(Quat::from_rotation_y(1.0), Vec3::NEG_Z * distance);
         let to_clip = projection * game.ui.world(&game.sim).sheets[0].matrix(pose, Mat4::IDENTITY, projection);
         let em = to_clip.project_point3(Vec3::ZERO).y - to_clip.project_point3(Vec3::Y).y;
+        // Clip space is 2 high, and an em of size 2 is two twentieths of that.
         assert!((em - 2.0 * 2.0 / 20.0).abs() < 1e-4, "{em}");
     }
 }

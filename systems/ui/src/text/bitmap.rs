@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use glam::{uvec2, vec2};
 use serde::Deserialize;
+use tickstone_assets::json_file::read_document;
 use tickstone_assets::{Assets, Image, Pixels, path};
+use tickstone_data::range::{MAX_LENGTH, field_error, within};
 use tickstone_data::{Diagnostic, ValueError};
-use tickstone_data::range::{MAX_LENGTH, flaw, within};
 
-use super::{AtlasPage, Glyph};
-use crate::Rect;
-use crate::files::read_document;
+use super::glyph::{AtlasPage, Glyph};
+use crate::rect::Rect;
 
 const MAX_MEBIBYTES: usize = 16;
 const MAX_PAGES: usize = 64;
-/// Of all pages together: 256 MiB.
+/// The most texels in all pages together, which take 256 MiB.
 const MAX_TEXELS: u64 = 8192 * 8192;
 
+/// Lengths are in ems, except for `size` and those in `characters`.
 pub(crate) struct BitmapFont {
     /// Texels in an em.
     pub size: f32,
@@ -69,6 +70,7 @@ impl Default for Field {
     }
 }
 
+/// Lengths are in texels.
 #[derive(Clone, Copy, Deserialize)]
 struct Character {
     id: i64,
@@ -91,103 +93,155 @@ struct Kerning {
 }
 
 impl BitmapFont {
+    /// Reads a font, or finds it in the cache. `texture` replaces the first page that the file names.
     pub fn load(assets: &Assets, path: &str, texture: Option<&str>) -> Result<Arc<Self>, Diagnostic> {
-        assets.cached_variant(path, texture.unwrap_or_default(), |assets| {
-            let document = read_document(assets, path, "BMFont", MAX_MEBIBYTES)?;
-            // Generators write many fields that have no bearing on drawing, so unknown ones do not warn.
-            let file: File = document
-                .read(&mut Vec::new())
-                .map_err(|error| error.note("a JSON font must be in the BMFont format"))?;
-            let named = file.pages.iter().map(|page| path::join(path, page)).skip(texture.is_some().into());
-            let located = |flaw: ValueError| document.locate(flaw.path(), flaw.to_diagnostic());
-            let (mut images, mut texels) = (Vec::new(), 0);
-            for page in texture.map(str::to_owned).into_iter().chain(named) {
-                let image = assets.image(&page)?;
-                texels += u64::from(image.width) * u64::from(image.height);
-                images.push(image);
-                if images.len() > MAX_PAGES || texels > MAX_TEXELS {
-                    let problem = format!("may be at most {MAX_PAGES} images, with {MAX_TEXELS} pixels in all");
-                    return Err(located(
-                        flaw("pages", problem).help("make the font smaller, or with fewer characters"),
-                    ));
-                }
-            }
-            Self::new(file, images).map_err(located)
-        })
+        assets.cached_variant(path, texture.unwrap_or_default(), |assets| Self::read(assets, path, texture))
     }
 
-    fn new(file: File, images: Vec<Arc<Image>>) -> Result<Self, ValueError> {
-        // A negative size only says that it was measured on the letters and not on their cells.
-        let size = file.info.map_or(file.common.line_height, |info| info.size.abs());
-        within("size", size, 1.0..=MAX_LENGTH).map_err(|flaw| flaw.inside("info"))?;
-        within("lineHeight", file.common.line_height, 1.0..=MAX_LENGTH).map_err(|flaw| flaw.inside("common"))?;
-        let signed = |field, value| within(field, value, -MAX_LENGTH..=MAX_LENGTH);
-        signed("base", file.common.base).map_err(|flaw| flaw.inside("common"))?;
-        for (index, pair) in file.kernings.iter().enumerate() {
-            signed("amount", pair.amount).map_err(|flaw| flaw.inside(index).inside("kernings"))?;
-        }
-        within("distanceRange", file.distance_field.distance_range, 0.5..=1000.0)
-            .map_err(|flaw| flaw.inside("distanceField"))?;
-        if images.iter().any(|image| !matches!(image.pixels, Pixels::Rgba8(_))) {
-            return Err(flaw("pages", "must be 8-bit images").help("save the texture as a PNG"));
-        }
-        for (index, character) in file.chars.iter().enumerate() {
-            let Character { xoffset, yoffset, xadvance, .. } = *character;
-            (signed("xoffset", xoffset).and(signed("yoffset", yoffset)).and(signed("xadvance", xadvance)))
-                .map_err(|flaw| flaw.inside(index).inside("chars"))?;
-            let corner =
-                uvec2(character.x.into(), character.y.into()) + uvec2(character.width.into(), character.height.into());
-            if !images.get(character.page).is_some_and(|image| corner.x <= image.width && corner.y <= image.height) {
-                let problem = ValueError::new(format!("character {} lies outside the font's texture", character.id));
-                return Err(problem
-                    .help("give the texture that was made with this file")
-                    .inside(index)
-                    .inside("chars"));
+    fn read(assets: &Assets, path: &str, texture: Option<&str>) -> Result<Self, Diagnostic> {
+        let document = read_document(assets, path, "BMFont", MAX_MEBIBYTES)?;
+        let locate = |error: ValueError| document.locate(error.path(), error.to_diagnostic());
+
+        // Generators write many fields that have no bearing on drawing, so unknown ones do not warn.
+        let mut ignored_warnings = Vec::new();
+        let file: File = document
+            .read(&mut ignored_warnings)
+            .map_err(|error| error.note("a JSON font must be in the BMFont format"))?;
+
+        let mut images = Vec::new();
+        let mut texels = 0;
+        for index in 0..file.pages.len().max(usize::from(texture.is_some())) {
+            let image = match texture {
+                Some(texture) if index == 0 => assets.image(texture)?,
+                _ => assets.image(&path::join(path, &file.pages[index]))?,
+            };
+            texels += u64::from(image.width) * u64::from(image.height);
+            images.push(image);
+
+            // The limits are checked after each page, so that a huge font is refused before it fills the memory.
+            if images.len() > MAX_PAGES || texels > MAX_TEXELS {
+                let problem = format!("may be at most {MAX_PAGES} images, with {MAX_TEXELS} pixels in all");
+                let error = field_error("pages", &problem).help("make the font smaller, or with fewer characters");
+                return Err(locate(error));
             }
         }
-        Ok(Self {
+
+        file.check(&images).map_err(locate)?;
+        Ok(Self::new(file, images))
+    }
+
+    fn new(file: File, images: Vec<Arc<Image>>) -> Self {
+        let size = file.texels_per_em();
+        let mut characters = BTreeMap::new();
+        for character in &file.chars {
+            // Some generators add a character with the id -1, for missing ones.
+            if let Ok(code) = u32::try_from(character.id) {
+                characters.insert(code, *character);
+            }
+        }
+        let mut kerning = BTreeMap::new();
+        for pair in &file.kernings {
+            kerning.insert((pair.first, pair.second), pair.amount / size);
+        }
+
+        Self {
             size,
             ascent: file.common.base / size,
             line_height: file.common.line_height / size,
             field: file.distance_field,
             images,
-            characters: file
-                .chars
-                .iter()
-                .filter_map(|character| Some((character.id.try_into().ok()?, *character)))
-                .collect(),
-            kerning: file.kernings.iter().map(|pair| ((pair.first, pair.second), pair.amount / size)).collect(),
-        })
+            characters,
+            kerning,
+        }
     }
 
+    /// A copy of each of its textures, for drawing.
     pub fn pages(&self) -> Vec<Rc<AtlasPage>> {
-        let true_distance = self.field.field_type.eq_ignore_ascii_case("mtsdf");
-        let page = |image: &Arc<Image>| {
-            let Pixels::Rgba8(texels) = &image.pixels else { unreachable!("`new` refuses other images") };
-            AtlasPage::new(uvec2(image.width, image.height), texels.clone(), self.field.distance_range, true_distance)
-        };
-        self.images.iter().map(page).collect()
+        let has_true_distance = self.field.field_type.eq_ignore_ascii_case("mtsdf");
+        let mut pages = Vec::new();
+        for image in &self.images {
+            let Pixels::Rgba8(texels) = &image.pixels else { unreachable!("`check` refuses other images") };
+            let size = uvec2(image.width, image.height);
+            pages.push(AtlasPage::new(size, texels.clone(), self.field.distance_range, has_true_distance));
+        }
+        pages
     }
 
     pub fn advance(&self, character: char) -> Option<f32> {
-        self.characters.get(&character.into()).map(|character| character.xadvance / self.size)
+        let found = self.characters.get(&character.into())?;
+        Some(found.xadvance / self.size)
     }
 
     pub fn kerning(&self, left: char, right: char) -> f32 {
         self.kerning.get(&(left.into(), right.into())).copied().unwrap_or(0.0)
     }
 
+    /// `pages` must be what [`pages`](Self::pages) returned.
     pub fn glyph(&self, character: char, pages: &[Rc<AtlasPage>]) -> Glyph {
         let Some(found) = self.characters.get(&character.into()) else { return Glyph::Missing };
         if found.width == 0 || found.height == 0 {
             return Glyph::Blank;
         }
-        let (page, size) = (pages[found.page].clone(), vec2(found.width.into(), found.height.into()));
-        let texel = page.size().as_vec2().recip();
+        let page = pages[found.page].clone();
+        let size = vec2(found.width.into(), found.height.into());
+
+        // The file's offsets are from the top of the line, and the pen is on the baseline.
+        let corner = vec2(found.xoffset, found.yoffset) / self.size - vec2(0.0, self.ascent);
+        let texel_to_uv = page.size().as_vec2().recip();
         Glyph::Field {
-            plane: Rect::new(vec2(found.xoffset, found.yoffset) / self.size - vec2(0.0, self.ascent), size / self.size),
-            uv: Rect::new(vec2(found.x.into(), found.y.into()) * texel, size * texel),
+            bounds: Rect::new(corner, size / self.size),
+            uv: Rect::new(vec2(found.x.into(), found.y.into()) * texel_to_uv, size * texel_to_uv),
             page,
         }
     }
+}
+
+impl File {
+    fn texels_per_em(&self) -> f32 {
+        match &self.info {
+            // A negative size only says that it was measured on the letters and not on their cells.
+            Some(info) => info.size.abs(),
+            None => self.common.line_height,
+        }
+    }
+
+    fn check(&self, images: &[Arc<Image>]) -> Result<(), ValueError> {
+        within("size", self.texels_per_em(), 1.0..=MAX_LENGTH).map_err(|error| error.inside("info"))?;
+        within("lineHeight", self.common.line_height, 1.0..=MAX_LENGTH).map_err(|error| error.inside("common"))?;
+        check_offset("base", self.common.base).map_err(|error| error.inside("common"))?;
+        for (index, pair) in self.kernings.iter().enumerate() {
+            check_offset("amount", pair.amount).map_err(|error| error.inside(index).inside("kernings"))?;
+        }
+        within("distanceRange", self.distance_field.distance_range, 0.5..=1000.0)
+            .map_err(|error| error.inside("distanceField"))?;
+
+        if images.iter().any(|image| !matches!(image.pixels, Pixels::Rgba8(_))) {
+            return Err(field_error("pages", "must be 8-bit images").help("save the texture as a PNG"));
+        }
+        for (index, character) in self.chars.iter().enumerate() {
+            character.check(images).map_err(|error| error.inside(index).inside("chars"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Character {
+    fn check(&self, images: &[Arc<Image>]) -> Result<(), ValueError> {
+        check_offset("xoffset", self.xoffset)?;
+        check_offset("yoffset", self.yoffset)?;
+        check_offset("xadvance", self.xadvance)?;
+
+        let right = u32::from(self.x) + u32::from(self.width);
+        let bottom = u32::from(self.y) + u32::from(self.height);
+        let is_on_page = images.get(self.page).is_some_and(|image| right <= image.width && bottom <= image.height);
+        if !is_on_page {
+            let error = ValueError::new(format!("character {} lies outside the font's texture", self.id));
+            return Err(error.help("give the texture that was made with this file"));
+        }
+        Ok(())
+    }
+}
+
+fn check_offset(field: &str, texels: f32) -> Result<(), ValueError> {
+    within(field, texels, -MAX_LENGTH..=MAX_LENGTH)
 }

@@ -1,16 +1,14 @@
-//! Fonts, the setting of text, and text in the world and on the screen.
+//! Fonts, and the layout of text.
 
-mod atlas;
 mod bitmap;
-mod caption;
 mod font;
-mod label;
+mod glyph;
+mod glyph_atlas;
 mod layout;
 mod outline;
 
-pub use atlas::AtlasPage;
-pub(crate) use caption::Caption;
-pub(crate) use font::{Font, FontSource, Glyph};
-pub use label::{Label, Labels};
+pub(crate) use font::{Font, FontSource};
+pub use glyph::AtlasPage;
+pub(crate) use glyph::Glyph;
 pub use layout::TextAlign;
 pub(crate) use layout::{TextBlock, TextOptions};

@@ -1,3 +1,5 @@
+//! The player's input as the UI takes it, and the UI's answer.
+
 use glam::Vec2;
 use tickstone_sim::Command;
 
@@ -73,7 +75,7 @@ impl UiKey {
     }
 }
 
-/// What came of a [`UiEvent`].
+/// The result of handling a [`UiEvent`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 #[non_exhaustive]

@@ -4,89 +4,141 @@ use glam::{Vec2, Vec3, vec2};
 use hecs::Entity;
 use tickstone_sim::Sim;
 
-use super::{Presenter, Target, UiKey};
-use crate::Rect;
+use super::event::UiKey;
+use super::gui_layout::GuiLayout;
+use super::presenter::Presenter;
+use super::target::Target;
+use crate::gui::ControlId;
+use crate::rect::Rect;
+
+/// How many times more a sideways gap counts than distance ahead, when an arrow key chooses a control.
+const SIDEWAYS_PENALTY: f32 = 4.0;
 
 impl Presenter {
     /// Drops the focus from a control that has gone, and gives it to the first control of a menu that has just opened.
-    pub(super) fn settle_focus(&mut self, sim: &Sim) {
-        let is_gone = |target: &Target| match target {
-            Target::Control(id) => self.usable(id).is_none(),
-            Target::Button3d(entity) => !self.usable_buttons(sim).iter().any(|(usable, _)| usable == entity),
-        };
-        if self.focused.as_ref().is_some_and(is_gone) {
+    pub(super) fn update_focus(&mut self, sim: &Sim) {
+        if let Some(target) = &self.focused
+            && !self.is_usable(sim, target)
+        {
             self.focused = None;
         }
-        let layout = self.menu_layout().map(|index| &self.layouts[index]);
-        let first = layout.and_then(|layout| Some(layout.id_of(layout.usable().next()?)));
-        if first != self.menu {
-            self.focused = self.focused.take().or(first.clone().map(Target::Control));
-            self.menu = first;
+
+        let first = self.find_first_menu_control();
+        if first != self.first_menu_control {
+            if self.focused.is_none() {
+                self.focused = first.clone().map(Target::Control);
+            }
+            self.first_menu_control = first;
         }
     }
 
     pub(super) fn move_focus(&mut self, sim: &Sim, key: UiKey) {
-        let (mut targets, rects): (Vec<_>, Vec<_>) = self.stops(sim).into_iter().unzip();
-        let current = targets.iter().position(|target| Some(target) == self.focused.as_ref());
-        self.focused = step(&rects, current, key).map(|index| targets.swap_remove(index));
+        let stops = self.tab_stops(sim);
+        let rects: Vec<Rect> = stops.iter().map(|&(_, rect)| rect).collect();
+        let current = stops.iter().position(|(target, _)| Some(target) == self.focused.as_ref());
+        self.focused = next_focus(&rects, current, key).map(|index| stops[index].0.clone());
+    }
+
+    fn is_usable(&self, sim: &Sim, target: &Target) -> bool {
+        match target {
+            Target::Control(id) => self.find_usable(id).is_some(),
+            Target::Button3d(entity) => self.usable_buttons(sim).iter().any(|(usable, _)| usable == entity),
+        }
+    }
+
+    fn find_first_menu_control(&self) -> Option<ControlId> {
+        let layout = &self.layouts[self.open_menu()?];
+        let first = layout.usable_controls().next()?;
+        Some(layout.id_of(first))
     }
 
     /// Everything that can have the focus, in the order of the Tab key, with its place in the picture.
-    fn stops(&self, sim: &Sim) -> Vec<(Target, Rect)> {
+    fn tab_stops(&self, sim: &Sim) -> Vec<(Target, Rect)> {
         let mut stops = Vec::new();
-        let (screens, meshes): (Vec<_>, Vec<_>) = self.layouts.iter().partition(|layout| layout.is_on_screen());
-        for layout in screens.into_iter().chain(meshes) {
-            // Only the order matters, so a GUI on a mesh counts as a small upright picture around its entity.
-            let area = if layout.is_on_screen() {
-                Some(Rect::new(Vec2::ZERO, self.view.size))
-            } else {
-                self.around(sim, layout.entity)
-            };
-            let Some(area) = area else { continue };
-            stops.extend(layout.usable().map(|placed| {
-                let rect = layout.to_pixels(placed.rect, area.size());
-                (Target::Control(layout.id_of(placed)), Rect::new(area.min + rect.min, rect.size()))
-            }));
+        for layout in &self.layouts {
+            if layout.is_fullscreen() {
+                add_tab_stops(&mut stops, layout, Rect::new(Vec2::ZERO, self.view.size));
+            }
         }
-        let buttons = self.usable_buttons(sim).into_iter();
-        stops.extend(buttons.filter_map(|(entity, _)| Some((Target::Button3d(entity), self.around(sim, entity)?))));
+        for layout in &self.layouts {
+            // Only the order matters, so a GUI on a mesh counts as a small upright picture around its entity.
+            if !layout.is_fullscreen()
+                && let Some(area) = self.pixels_around(sim, layout.entity)
+            {
+                add_tab_stops(&mut stops, layout, area);
+            }
+        }
+        for (entity, _) in self.usable_buttons(sim) {
+            if let Some(area) = self.pixels_around(sim, entity) {
+                stops.push((Target::Button3d(entity), area));
+            }
+        }
         stops
     }
 
     /// A few pixels around an entity, if it is in the picture.
-    fn around(&self, sim: &Sim, entity: Entity) -> Option<Rect> {
+    fn pixels_around(&self, sim: &Sim, entity: Entity) -> Option<Rect> {
         let clip = self.view.view_projection * sim.world_position(entity).extend(1.0);
-        let place = clip.truncate() / clip.w;
-        let is_in_picture = clip.w > 0.0 && place.abs().cmple(Vec3::ONE).all();
-        is_in_picture
-            .then(|| Rect::around((place.truncate() * vec2(0.5, -0.5) + 0.5) * self.view.size, Vec2::splat(8.0)))
+        let normalized = clip.truncate() / clip.w;
+        let is_in_picture = clip.w > 0.0 && normalized.abs().cmple(Vec3::ONE).all();
+        if !is_in_picture {
+            return None;
+        }
+        let pixel = (normalized.truncate() * vec2(0.5, -0.5) + 0.5) * self.view.size;
+        Some(Rect::around(pixel, Vec2::splat(8.0)))
+    }
+}
+
+/// Adds the controls of a GUI that covers `area` of the picture.
+fn add_tab_stops(stops: &mut Vec<(Target, Rect)>, layout: &GuiLayout, area: Rect) {
+    for placed in layout.usable_controls() {
+        let rect = layout.to_pixels(placed.rect, area.size());
+        stops.push((Target::Control(layout.id_of(placed)), Rect::new(area.min + rect.min, rect.size())));
     }
 }
 
 /// The index of the rectangle that a key leads to. Past the last in any direction comes the first.
-fn step(rects: &[Rect], current: Option<usize>, key: UiKey) -> Option<usize> {
+fn next_focus(rects: &[Rect], current: Option<usize>, key: UiKey) -> Option<usize> {
     let last = rects.len().checked_sub(1)?;
-    let Some(current) = current else { return Some(if matches!(key, UiKey::Previous | UiKey::Up) { last } else { 0 }) };
-    let direction = match key {
-        UiKey::Up => Vec2::NEG_Y,
-        UiKey::Down => Vec2::Y,
-        UiKey::Left => Vec2::NEG_X,
-        UiKey::Right => Vec2::X,
-        UiKey::Previous => return Some((current + last) % rects.len()),
-        UiKey::Next | UiKey::Activate | UiKey::Cancel => return Some((current + 1) % rects.len()),
+    let Some(current) = current else {
+        let enters_backwards = matches!(key, UiKey::Previous | UiKey::Up);
+        return Some(if enters_backwards { last } else { 0 });
     };
+    Some(match key {
+        UiKey::Up => neighbour(rects, current, Vec2::NEG_Y),
+        UiKey::Down => neighbour(rects, current, Vec2::Y),
+        UiKey::Left => neighbour(rects, current, Vec2::NEG_X),
+        UiKey::Right => neighbour(rects, current, Vec2::X),
+        UiKey::Previous => (current + last) % rects.len(),
+        UiKey::Next | UiKey::Activate | UiKey::Cancel => (current + 1) % rects.len(),
+    })
+}
+
+/// The nearest rectangle in `direction`; or else the farthest the other way; or else `current` itself.
+fn neighbour(rects: &[Rect], current: usize, direction: Vec2) -> usize {
     let from = rects[current];
-    let ahead = |index: &usize| (rects[*index].center() - from.center()).dot(direction);
-    // Controls that overlap sideways are in line with each other, and are preferred to nearer ones that are not.
-    let aside = |index: &usize| {
-        (rects[*index].min - from.max).max(from.min - rects[*index].max).dot(direction.perp().abs()).max(0.0)
-    };
-    let by_cost = |a: &usize, b: &usize| (ahead(a) + 4.0 * aside(a)).total_cmp(&(ahead(b) + 4.0 * aside(b)));
-    let is_beyond =
-        |index: &usize| ahead(index).abs() > rects[*index].size().max(from.size()).dot(direction.abs()) / 2.0;
-    let candidates = (0..rects.len()).filter(is_beyond);
-    let onwards = candidates.clone().filter(|index| ahead(index) > 0.0).min_by(by_cost);
-    onwards.or_else(|| candidates.min_by(by_cost)).or(Some(current))
+    let mut ahead = Vec::new();
+    let mut behind = Vec::new();
+    for (index, rect) in rects.iter().enumerate() {
+        // A control whose middle is level with the current one lies beside it, and this key does not lead there.
+        let distance = (rect.center() - from.center()).dot(direction);
+        let half_length = rect.size().max(from.size()).dot(direction.abs()) / 2.0;
+
+        // Controls that overlap sideways are in line with each other, and are preferred to nearer ones that are not.
+        let gaps = (rect.min - from.max).max(from.min - rect.max);
+        let sideways_gap = gaps.dot(direction.perp().abs()).max(0.0);
+        let cost = distance + SIDEWAYS_PENALTY * sideways_gap;
+
+        if distance.abs() > half_length {
+            let side = if distance > 0.0 { &mut ahead } else { &mut behind };
+            side.push((index, cost));
+        }
+    }
+
+    // Distances behind are negative, so there the least cost is the farthest: the focus wraps round.
+    let candidates = if ahead.is_empty() { behind } else { ahead };
+    let cheapest = candidates.iter().min_by(|a, b| a.1.total_cmp(&b.1));
+    cheapest.map_or(current, |&(index, _)| index)
 }
 
 #[cfg(test)]
@@ -118,8 +170,8 @@ mod tests {
             (0, UiKey::Previous, 4),
         ];
         for (from, key, to) in moves {
-            assert_eq!(step(&rects, Some(from), key), Some(to), "{key:?} from {from}");
+            assert_eq!(next_focus(&rects, Some(from), key), Some(to), "{key:?} from {from}");
         }
-        assert_eq!(step(&[], None, UiKey::Next), None);
+        assert_eq!(next_focus(&[], None, UiKey::Next), None);
     }
 }

@@ -1,118 +1,189 @@
-//! What pointer and key events do.
+//! What pointer, key and gamepad events do.
 
 use tickstone_sim::{Binding, Device, Sim};
 
-use super::{Presenter, Response, Target, UiEvent, UiKey};
-use crate::gui::{can_be_used, slider_travel};
-use crate::{Activation, Button3d, ButtonKind, ControlKind};
+use super::event::{Response, UiEvent, UiKey};
+use super::presenter::Presenter;
+use super::target::Target;
+use crate::activation::{Activation, can_be_used};
+use crate::gui::{ControlId, ControlKind};
+use crate::gui3d::{Button3d, ButtonKind};
+
+// A stick counts as pushed beyond the first value, and as released below the second. The gap keeps one that trembles
+// from repeating.
+const STICK_PUSHED: f32 = 0.6;
+const STICK_RELEASED: f32 = 0.3;
+
+/// A [`Response`], before its activation has been checked and made a command.
+struct Reaction {
+    consumed: bool,
+    activation: Option<Activation>,
+}
+
+impl Reaction {
+    /// The event goes to the game, and does nothing here.
+    const IGNORED: Self = Self { consumed: false, activation: None };
+    /// The event is kept from the game, and activates nothing.
+    const CONSUMED: Self = Self { consumed: true, activation: None };
+
+    fn activate(activation: Activation) -> Self {
+        Self { consumed: true, activation: Some(activation) }
+    }
+}
 
 impl Presenter {
     pub(super) fn handle(&mut self, sim: &Sim, event: UiEvent) -> Response {
-        let in_menu = self.menu_layout().is_some();
-        let (consumed, activation) = match event {
+        let reaction = self.react(sim, event);
+        let command = match reaction.activation {
+            Some(activation) if can_be_used(sim, activation.entity()) => Some(activation.into()),
+            _ => None,
+        };
+        Response { consumed: reaction.consumed, command }
+    }
+
+    fn react(&mut self, sim: &Sim, event: UiEvent) -> Reaction {
+        let in_menu = self.open_menu().is_some();
+        match event {
             UiEvent::PointerMoved(place) => {
                 self.pointer = Some(place);
-                (in_menu || self.pressed.is_some(), self.drag(sim))
+                Reaction { consumed: in_menu || self.pressed.is_some(), activation: self.drag_slider(sim) }
             }
             UiEvent::PointerLeft => {
-                (self.pointer, self.hovered) = (None, None);
-                (false, None)
+                self.pointer = None;
+                self.hovered = None;
+                Reaction::IGNORED
             }
-            UiEvent::PointerDown => {
-                self.focused = None;
-                self.pressed = self.pick(sim);
-                let touch = self.pressed.clone().filter(|target| is_touch_button(sim, target));
-                (in_menu || self.pressed.is_some(), touch.map(click).or_else(|| self.drag(sim)))
+            UiEvent::PointerDown => self.pointer_down(sim, in_menu),
+            UiEvent::PointerUp => self.pointer_up(sim),
+            UiEvent::Key(key) => {
+                // The arrow keys usually move the player, so outside a menu only Tab may take the focus.
+                let may_take_focus = in_menu || matches!(key, UiKey::Next | UiKey::Previous);
+                self.press_key(sim, key, may_take_focus)
             }
-            // Only the release of a press that was consumed is consumed, or the game would see its button stick.
-            UiEvent::PointerUp => match self.pressed.take() {
-                Some(target) => {
-                    let is_click = self.pick(sim).as_ref() == Some(&target) && !is_touch_button(sim, &target);
-                    (true, Some(target).filter(|target| is_click && !self.is_slider(target)).map(click))
-                }
-                None => (false, None),
-            },
-            UiEvent::Key(key) => self.press_key(sim, key, in_menu || matches!(key, UiKey::Next | UiKey::Previous)),
-            UiEvent::PadButton(index) => match UiKey::from_pad_button(index) {
-                Some(key) => self.press_key(sim, key, in_menu || !is_bound(sim, index)),
-                None => (false, None),
-            },
-            // The game sees the stick all the same, or it would miss its return to the middle.
-            UiEvent::PadAxis(index, value) => {
-                (false, self.flick(index, value).filter(|_| in_menu).and_then(|key| self.press_key(sim, key, true).1))
+            UiEvent::PadButton(index) => {
+                let Some(key) = UiKey::from_pad_button(index) else { return Reaction::IGNORED };
+                let may_take_focus = in_menu || !game_binds_button(sim, index);
+                self.press_key(sim, key, may_take_focus)
             }
-        };
-        Response {
-            consumed,
-            command: activation.filter(|activation| can_be_used(sim, activation.entity())).map(Into::into),
+            UiEvent::PadAxis(axis, value) => {
+                let activation = match self.move_stick(axis, value) {
+                    Some(key) if in_menu => self.press_key(sim, key, true).activation,
+                    _ => None,
+                };
+                // The game sees the stick all the same, or it would miss its return to the middle.
+                Reaction { consumed: false, activation }
+            }
         }
     }
 
-    /// The arrow keys usually move the player, so outside a menu they may not take the focus, only move it.
-    fn press_key(&mut self, sim: &Sim, key: UiKey, may_take_focus: bool) -> (bool, Option<Activation>) {
-        let in_menu = self.menu_layout().is_some();
-        match (key, self.focused.clone()) {
-            (UiKey::Cancel, _) if in_menu => (false, None),
-            (UiKey::Cancel, _) => (self.focused.take().is_some(), None),
-            (UiKey::Activate, None) => (in_menu, None),
-            (UiKey::Activate, Some(target)) => (true, Some(target).filter(|target| !self.is_slider(target)).map(click)),
-            (UiKey::Left | UiKey::Right, Some(Target::Control(id))) if self.is_slider(&Target::Control(id.clone())) => {
-                (true, Some(Activation::Nudge(id, if key == UiKey::Left { -1 } else { 1 })))
+    fn pointer_down(&mut self, sim: &Sim, in_menu: bool) -> Reaction {
+        self.focused = None;
+        self.pressed = self.pick(sim);
+        match &self.pressed {
+            Some(target) if is_touch_button(sim, target) => Reaction::activate(target.clone().into_click()),
+            Some(_) => Reaction { consumed: true, activation: self.drag_slider(sim) },
+            None if in_menu => Reaction::CONSUMED,
+            None => Reaction::IGNORED,
+        }
+    }
+
+    fn pointer_up(&mut self, sim: &Sim) -> Reaction {
+        // Only a release that ends a press on a control is consumed, or the game would see its button stick.
+        let Some(target) = self.pressed.take() else { return Reaction::IGNORED };
+
+        // Touch buttons and sliders have acted already, while the button was down.
+        let is_still_over_target = self.pick(sim).as_ref() == Some(&target);
+        if is_still_over_target && !is_touch_button(sim, &target) && self.as_slider(&target).is_none() {
+            Reaction::activate(target.into_click())
+        } else {
+            Reaction::CONSUMED
+        }
+    }
+
+    /// If nothing has the focus, a key that would move it does so only if it `may_take_focus`.
+    fn press_key(&mut self, sim: &Sim, key: UiKey, may_take_focus: bool) -> Reaction {
+        let in_menu = self.open_menu().is_some();
+        let focused_slider = self.focused.as_ref().and_then(|target| self.as_slider(target)).cloned();
+
+        match (key, focused_slider) {
+            // A menu keeps the focus, and the game gets the key so that it can close the menu.
+            (UiKey::Cancel, _) if in_menu => Reaction::IGNORED,
+            (UiKey::Cancel, _) => {
+                let had_focus = self.focused.is_some();
+                self.focused = None;
+                Reaction { consumed: had_focus, activation: None }
             }
-            (_, None) if !may_take_focus => (false, None),
+            (UiKey::Activate, Some(_)) => Reaction::CONSUMED,
+            (UiKey::Activate, None) => match &self.focused {
+                Some(target) => Reaction::activate(target.clone().into_click()),
+                None => Reaction { consumed: in_menu, activation: None },
+            },
+            (UiKey::Left, Some(slider)) => Reaction::activate(Activation::Nudge(slider, -1)),
+            (UiKey::Right, Some(slider)) => Reaction::activate(Activation::Nudge(slider, 1)),
+            _ if self.focused.is_none() && !may_take_focus => Reaction::IGNORED,
             _ => {
                 self.move_focus(sim, key);
-                (in_menu || self.focused.is_some(), None)
+                Reaction { consumed: in_menu || self.focused.is_some(), activation: None }
             }
         }
     }
 
-    /// The key that the left stick stands for, once each time that it is pushed over.
-    fn flick(&mut self, axis: u8, value: f32) -> Option<UiKey> {
-        const PUSHED: f32 = 0.6;
-        const RETURNED: f32 = 0.3;
-        let side = self.stick_sides.get_mut(usize::from(axis))?;
-        if value * *side < RETURNED {
-            *side = 0.0;
+    /// Takes an axis's new value. Returns the key that the left stick stands for, once each time that it is pushed.
+    fn move_stick(&mut self, axis: u8, value: f32) -> Option<UiKey> {
+        let held_side = self.stick_sides.get_mut(usize::from(axis))?;
+        if value * *held_side < STICK_RELEASED {
+            *held_side = 0.0;
         }
-        (*side == 0.0 && value.abs() > PUSHED).then(|| {
-            *side = value.signum();
-            [[UiKey::Left, UiKey::Right], [UiKey::Up, UiKey::Down]][usize::from(axis)][usize::from(value > 0.0)]
-        })
+        let is_new_push = *held_side == 0.0 && value.abs() > STICK_PUSHED;
+        if !is_new_push {
+            return None;
+        }
+        *held_side = value.signum();
+
+        let (negative, positive) = if axis == 0 { (UiKey::Left, UiKey::Right) } else { (UiKey::Up, UiKey::Down) };
+        Some(if value > 0.0 { positive } else { negative })
     }
 
-    /// Moves the slider that is held to the pointer.
-    fn drag(&self, sim: &Sim) -> Option<Activation> {
-        let Some(Target::Control(id)) = &self.pressed else { return None };
-        let (layout, placed) = self.usable(id).filter(|(_, placed)| placed.control.kind == ControlKind::Slider)?;
-        let (point, travel, slider) = (self.pointer_in(sim, layout)?.0, slider_travel(placed), &placed.control);
-        let value = slider.snapped(slider.min + (slider.max - slider.min) * (point.x - travel.min.x) / travel.size().x);
-        Some(Activation::Slide(id.clone(), value))
+    /// If a slider is held, moves it to the pointer.
+    fn drag_slider(&self, sim: &Sim) -> Option<Activation> {
+        let id = self.as_slider(self.pressed.as_ref()?)?;
+        let (layout, placed) = self.find_usable(id)?;
+        let pointer = self.pointer_in_gui(sim, layout)?;
+
+        let slider = &placed.control;
+        let travel = placed.slider_travel();
+        let value = slider.min + (slider.max - slider.min) * (pointer.x - travel.min.x) / travel.size().x;
+        Some(Activation::Slide(id.clone(), slider.snapped(value)))
     }
 
-    fn is_slider(&self, target: &Target) -> bool {
-        matches!(target, Target::Control(id) if self.usable(id).is_some_and(|(_, placed)| placed.control.kind == ControlKind::Slider))
+    /// The target's id, if it is a slider that responds.
+    fn as_slider<'a>(&self, target: &'a Target) -> Option<&'a ControlId> {
+        let Target::Control(id) = target else { return None };
+        let (_, placed) = self.find_usable(id)?;
+        if placed.control.kind == ControlKind::Slider { Some(id) } else { None }
     }
 }
 
-/// Whether the game has a use of its own for a gamepad's button.
-fn is_bound(sim: &Sim, button: u8) -> bool {
-    fn reads(binding: &Binding, button: u8) -> bool {
-        let is_button = binding.device == Some(Device::Gamepad) && binding.control.eq_ignore_ascii_case("button");
-        is_button && binding.index.unwrap_or(0) == button
-            || binding.parts.values().flatten().any(|part| reads(part, button))
+/// Whether an action in an enabled map reads this button of a gamepad.
+fn game_binds_button(sim: &Sim, button: u8) -> bool {
+    for (map, action) in sim.input.actions() {
+        if sim.input.is_map_enabled(&map.name) && action.bindings.iter().any(|binding| reads_button(binding, button)) {
+            return true;
+        }
     }
-    let live = sim.input.actions().filter(|(map, _)| sim.input.is_map_enabled(&map.name));
-    live.flat_map(|(_, action)| action.bindings.iter()).any(|binding| reads(binding, button))
+    false
+}
+
+fn reads_button(binding: &Binding, button: u8) -> bool {
+    let is_pad_button = binding.device == Some(Device::Gamepad) && binding.control.eq_ignore_ascii_case("button");
+    if is_pad_button && binding.index.unwrap_or(0) == button {
+        return true;
+    }
+    // A composite binding is made of others.
+    binding.parts.values().flatten().any(|part| reads_button(part, button))
 }
 
 fn is_touch_button(sim: &Sim, target: &Target) -> bool {
-    matches!(*target, Target::Button3d(entity) if sim.world.get::<&Button3d>(entity).is_ok_and(|button| button.kind == ButtonKind::Touch))
-}
-
-fn click(target: Target) -> Activation {
-    match target {
-        Target::Control(id) => Activation::Click(id),
-        Target::Button3d(entity) => Activation::Click3d(entity),
-    }
+    let Target::Button3d(entity) = *target else { return false };
+    sim.world.get::<&Button3d>(entity).is_ok_and(|button| button.kind == ButtonKind::Touch)
 }

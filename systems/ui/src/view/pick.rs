@@ -2,98 +2,148 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use tickstone_assets::{Assets, Bounds, MeshRef};
 use tickstone_appearance::{Drawing, Skeleton, is_visible};
+use tickstone_assets::{Assets, Bounds, MeshRef};
 use tickstone_sim::{Identity, Sim};
 use tickstone_voxel::Voxels;
 
-use super::layouts::Layout;
-use super::ray::Ray;
-use super::{Presenter, Target};
-use crate::gui3d::BUTTON_SIZE;
-use crate::{Button3d, ButtonKind, meshes};
+use super::gui_layout::{GuiLayer, GuiLayout};
+use super::presenter::Presenter;
+use super::ray::{MeshHit, Ray};
+use super::target::Target;
+use crate::gui3d::{BUTTON_SIZE, Button3d, ButtonKind};
+use crate::meshes::owned_meshes;
 
-/// A surface this close in front of a control does not hide it: it is the panel that the control is set into.
-const FLUSH: f32 = 0.01;
+/// A surface this many metres in front of a control does not hide it: it is the panel that the control is set into.
+const OCCLUSION_TOLERANCE: f32 = 0.01;
+
+/// A 3D button, or a control on a mesh, that the pointer's ray hits.
+struct WorldHit {
+    distance: f32,
+    entity: Entity,
+    target: Target,
+}
 
 impl Presenter {
+    /// The frontmost thing under the pointer that responds.
     pub(super) fn pick(&self, sim: &Sim) -> Option<Target> {
-        let on_screen = |foreground: bool| {
-            let mut layouts =
-                self.layouts.iter().rev().filter(|layout| layout.is_on_screen() && layout.gui.foreground == foreground);
-            layouts.find_map(|layout| control_at(layout, self.pointer_in(sim, layout)?.0))
-        };
-        on_screen(true).or_else(|| self.pick_in_world(sim)).or_else(|| on_screen(false))
+        let pointer = self.pointer?;
+        self.pick_fullscreen(pointer, GuiLayer::Foreground)
+            .or_else(|| self.pick_in_world(sim, pointer))
+            .or_else(|| self.pick_fullscreen(pointer, GuiLayer::Background))
     }
 
-    /// The pointer's place in a GUI's own units, and how far away that is.
-    pub(super) fn pointer_in(&self, sim: &Sim, layout: &Layout) -> Option<(Vec2, f32)> {
-        if layout.is_on_screen() {
-            return Some((self.pointer? / self.view.size * layout.size, 0.0));
+    /// The pointer's place in a GUI's own units.
+    pub(super) fn pointer_in_gui(&self, sim: &Sim, layout: &GuiLayout) -> Option<Vec2> {
+        let pointer = self.pointer?;
+        if layout.is_fullscreen() {
+            return Some(pointer / self.view.size * layout.size);
         }
-        let (distance, uv) = self.hit_owned_meshes(sim, layout.entity, Ray::through(&self.view, self.pointer?))?;
-        Some((uv * layout.size, distance))
+        let hit = self.hit_owned_meshes(sim, layout.entity, Ray::through_pixel(&self.view, pointer))?;
+        Some(hit.uv * layout.size)
     }
 
     /// The 3D buttons that respond, oldest first.
     pub(super) fn usable_buttons(&self, sim: &Sim) -> Vec<(Entity, ButtonKind)> {
-        let mut query = sim.world.query::<(Entity, &Button3d)>();
-        let usable = query
-            .iter()
-            .filter(|&(entity, button)| button.enabled && self.is_seen(sim, entity) && self.menu_layout().is_none());
-        let mut buttons: Vec<_> = usable.map(|(entity, button)| (entity, button.kind)).collect();
+        let mut buttons = Vec::new();
+        if self.open_menu().is_some() {
+            return buttons;
+        }
+        for (entity, button) in &mut sim.world.query::<(Entity, &Button3d)>() {
+            if button.enabled && self.is_drawn(sim, entity) {
+                buttons.push((entity, button.kind));
+            }
+        }
         buttons.sort_by_key(|&(entity, _)| sim.get::<Identity>(entity).map(|identity| identity.serial()));
         buttons
     }
 
-    fn pick_in_world(&self, sim: &Sim) -> Option<Target> {
-        let ray = Ray::through(&self.view, self.pointer?);
-        let buttons = self.usable_buttons(sim).into_iter().filter_map(|(entity, kind)| {
-            let distance = match kind {
-                ButtonKind::Mesh => self.hit_owned_meshes(sim, entity, ray)?.0,
-                _ => ray
-                    .local(sim.world_matrix(entity))
-                    .hit_box(Bounds { min: -BUTTON_SIZE / 2.0, max: BUTTON_SIZE / 2.0 })?,
-            };
-            Some((distance, entity, Target::Button3d(entity)))
-        });
-        let controls = self.layouts.iter().filter(|layout| !layout.is_on_screen()).filter_map(|layout| {
-            let (point, distance) = self.pointer_in(sim, layout)?;
-            Some((distance, layout.entity, control_at(layout, point)?))
-        });
-        let (distance, entity, target) = buttons.chain(controls).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (!self.is_blocked(sim, ray, distance - FLUSH, entity)).then_some(target)
+    fn pick_fullscreen(&self, pointer: Vec2, layer: GuiLayer) -> Option<Target> {
+        for layout in self.layouts.iter().rev() {
+            if layout.layer() == layer
+                && let Some(target) = layout.target_at(pointer / self.view.size * layout.size)
+            {
+                return Some(target);
+            }
+        }
+        None
     }
 
-    fn hit_owned_meshes(&self, sim: &Sim, entity: Entity, ray: Ray) -> Option<(f32, Vec2)> {
-        let seen = meshes::owned(sim, entity).into_iter().filter(|&(holder, _)| self.is_seen(sim, holder));
-        seen.filter_map(|(holder, mesh)| ray.local(sim.world_matrix(holder)).hit_mesh(&mesh))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
+    fn pick_in_world(&self, sim: &Sim, pointer: Vec2) -> Option<Target> {
+        let ray = Ray::through_pixel(&self.view, pointer);
+        let mut hits = Vec::new();
+        for (entity, kind) in self.usable_buttons(sim) {
+            if let Some(distance) = self.hit_button(sim, entity, kind, ray) {
+                hits.push(WorldHit { distance, entity, target: Target::Button3d(entity) });
+            }
+        }
+        for layout in &self.layouts {
+            if layout.layer() == GuiLayer::World
+                && let Some(hit) = self.hit_owned_meshes(sim, layout.entity, ray)
+                && let Some(target) = layout.target_at(hit.uv * layout.size)
+            {
+                hits.push(WorldHit { distance: hit.distance, entity: layout.entity, target });
+            }
+        }
+
+        // Testing the whole scene is slow, so it is done only for the nearest hit, if there is one.
+        let nearest = hits.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+        if self.is_occluded(sim, ray, nearest.distance - OCCLUSION_TOLERANCE, nearest.entity) {
+            return None;
+        }
+        Some(nearest.target)
     }
 
-    /// Whether a block, or a mesh that is not `entity`'s own, is nearer than `distance`. Skinned meshes never are.
-    fn is_blocked(&self, sim: &Sim, ray: Ray, distance: f32, entity: Entity) -> bool {
-        let voxels = sim.resources.try_get::<Voxels>();
-        if voxels.is_some_and(|voxels| voxels.raycast(ray.origin, ray.direction, distance).is_some()) {
+    /// The distance to a 3D button.
+    fn hit_button(&self, sim: &Sim, entity: Entity, kind: ButtonKind, ray: Ray) -> Option<f32> {
+        if kind == ButtonKind::Mesh {
+            return self.hit_owned_meshes(sim, entity, ray).map(|hit| hit.distance);
+        }
+        let bounds = Bounds { min: -BUTTON_SIZE / 2.0, max: BUTTON_SIZE / 2.0 };
+        ray.to_local(sim.world_matrix(entity)).hit_box(bounds)
+    }
+
+    fn hit_owned_meshes(&self, sim: &Sim, entity: Entity, ray: Ray) -> Option<MeshHit> {
+        let mut nearest = None;
+        for (holder, mesh) in owned_meshes(sim, entity) {
+            if self.is_drawn(sim, holder)
+                && let Some(hit) = ray.to_local(sim.world_matrix(holder)).hit_mesh(&mesh)
+            {
+                hit.keep_if_nearest(&mut nearest);
+            }
+        }
+        nearest
+    }
+
+    /// Whether a block, or a mesh that is not `entity`'s own, is nearer than `distance`.
+    fn is_occluded(&self, sim: &Sim, ray: Ray, distance: f32, entity: Entity) -> bool {
+        if let Some(voxels) = sim.resources.try_get::<Voxels>()
+            && voxels.raycast(ray.origin, ray.direction, distance).is_some()
+        {
             return true;
         }
-        let (own, assets) = (meshes::owned(sim, entity), sim.service::<Assets>());
-        sim.world.query::<(Entity, &MeshRef)>().without::<&Skeleton>().iter().any(|(holder, mesh)| {
-            let is_nearer = |(_, mesh): (_, std::sync::Arc<_>)| {
-                ray.local(sim.world_matrix(holder)).hit_mesh(&mesh).is_some_and(|hit| hit.0 < distance)
-            };
-            own.iter().all(|&(own, _)| own != holder)
-                && self.is_seen(sim, holder)
-                && mesh.load(&assets).is_ok_and(is_nearer)
-        })
+
+        let own_meshes = owned_meshes(sim, entity);
+        let assets = sim.service::<Assets>();
+        // Skinned meshes are left out: their triangles are stored in the bind pose, not where they are drawn.
+        for (holder, mesh_ref) in &mut sim.world.query::<(Entity, &MeshRef)>().without::<&Skeleton>() {
+            let is_own = own_meshes.iter().any(|&(own, _)| own == holder);
+            if is_own || !self.is_drawn(sim, holder) {
+                continue;
+            }
+            let Ok((_, mesh)) = mesh_ref.load(&assets) else { continue };
+            if let Some(hit) = ray.to_local(sim.world_matrix(holder)).hit_mesh(&mesh)
+                && hit.distance < distance
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    fn is_seen(&self, sim: &Sim, entity: Entity) -> bool {
+    /// Whether the view's camera draws an entity.
+    fn is_drawn(&self, sim: &Sim, entity: Entity) -> bool {
         let drawing = Drawing::of(&sim.world, entity);
         drawing.drawn && drawing.layer_mask & self.view.layer_mask != 0 && is_visible(&sim.world, entity)
     }
-}
-
-fn control_at(layout: &Layout, point: Vec2) -> Option<Target> {
-    layout.usable().rfind(|placed| placed.rect.contains(point)).map(|placed| Target::Control(layout.id_of(placed)))
 }

@@ -1,15 +1,18 @@
+//! Text in the world, and the `MSDF_TEXT` rows that make it.
+
 use std::sync::Arc;
 
+use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_data::ValueError;
-use tickstone_sim::{Row, Sim};
-use tickstone_data::range::{MAX_LENGTH, within};
 use tickstone_appearance::Color;
+use tickstone_assets::file_rows::{self, Attached};
+use tickstone_data::ValueError;
+use tickstone_data::range::{MAX_LENGTH, within};
+use tickstone_sim::{Attachment, Handler, Row, Sim};
 
-use super::{Font, FontSource, TextAlign, TextOptions};
-use crate::rows::{self, Attached, FromRow};
-use crate::{Canvas, Ink};
+use crate::canvas::{Canvas, TextStyle};
+use crate::text::{Font, FontSource, TextAlign, TextOptions};
 
 /// The component that holds an entity's MSDF_TEXT rows.
 pub type Labels = Attached<Label>;
@@ -18,6 +21,7 @@ pub type Labels = Attached<Label>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
+#[doc(alias = "text")]
 pub struct Label {
     /// What it says.
     pub text: Arc<str>,
@@ -46,7 +50,7 @@ pub struct Label {
     pub stroke_outset: f32,
     /// Where short lines lie.
     pub text_align: TextAlign,
-    /// The width at which lines wrap, in font units: a BMFont's pixels, or else 42 to the em. 0 is never.
+    /// The width at which lines wrap, in font units: a BMFont's pixels, or else 42 to the em. 0 never wraps.
     pub max_width: f32,
     /// Multiplies the distance between lines.
     pub line_height: f32,
@@ -98,56 +102,77 @@ impl Label {
 
     /// The text on a canvas just large enough for it, whose unit is the em.
     pub(crate) fn paint(&self, font: &Font) -> Canvas {
+        let units_per_em = font.units_per_em();
         let options = TextOptions {
-            max_width: (self.max_width > 0.0).then_some(self.max_width / font.units_per_em()),
+            max_width: if self.max_width > 0.0 { Some(self.max_width / units_per_em) } else { None },
             align: self.text_align,
             line_height: self.line_height,
-            letter_spacing: self.letter_spacing / font.units_per_em(),
+            letter_spacing: self.letter_spacing / units_per_em,
         };
+        let style = TextStyle {
+            color: self.color,
+            thickness: self.thickness,
+            stroke: self.stroke_color,
+            stroke_inset: self.stroke_inset,
+            stroke_outset: self.stroke_outset,
+        };
+
         let block = font.layout(&self.text, &options);
-        let Self { color, thickness, stroke_color: stroke, stroke_inset, stroke_outset, .. } = *self;
         let mut canvas = Canvas::new(block.size());
-        canvas.block(
-            glam::Vec2::ZERO,
-            1.0,
-            font,
-            &block,
-            Ink { color, thickness, stroke, stroke_inset, stroke_outset },
-        );
+        canvas.text_block(Vec2::ZERO, 1.0, font, &block, style);
         canvas
     }
 
     fn check(&self) -> Result<(), ValueError> {
         within("size", self.size, 1e-4..=MAX_LENGTH)?;
-        self.color.check("color").and(self.stroke_color.check("strokeColor"))?;
-        let signed = [("thickness", self.thickness), ("letterSpacing", self.letter_spacing)];
-        signed.into_iter().try_for_each(|(field, value)| within(field, value, -MAX_LENGTH..=MAX_LENGTH))?;
-        let lengths = [
-            ("strokeInset", self.stroke_inset),
-            ("strokeOutset", self.stroke_outset),
-            ("maxWidth", self.max_width),
-            ("lineHeight", self.line_height),
-        ];
-        lengths.into_iter().try_for_each(|(field, value)| within(field, value, 0.0..=MAX_LENGTH))
+        self.color.check("color")?;
+        self.stroke_color.check("strokeColor")?;
+        within("thickness", self.thickness, -MAX_LENGTH..=MAX_LENGTH)?;
+        within("letterSpacing", self.letter_spacing, -MAX_LENGTH..=MAX_LENGTH)?;
+        within("strokeInset", self.stroke_inset, 0.0..=MAX_LENGTH)?;
+        within("strokeOutset", self.stroke_outset, 0.0..=MAX_LENGTH)?;
+        within("maxWidth", self.max_width, 0.0..=MAX_LENGTH)?;
+        within("lineHeight", self.line_height, 0.0..=MAX_LENGTH)
     }
 }
 
-impl FromRow for Label {
-    const TYPE: &'static str = "MSDF_TEXT";
-    const FILES: &'static [&'static str] = &["font", "fontJson", "fontTexture"];
+/// The handler of `MSDF_TEXT` rows.
+pub struct LabelRows;
 
-    fn from_row(sim: &Sim, _: Entity, row: &mut Row, handle: u32) -> Option<Self> {
-        let label: Self = row.parse(sim)?;
-        rows::checked(sim, row, label.check())?;
-        let [font, font_texture] = [&label.font, &label.font_texture].map(|file| rows::file_in(row, file));
-        if let Some(font) = &font {
-            let field = if row.data().get("font").is_some() { "font" } else { "fontJson" };
-            rows::or_warn(sim, row, field, FontSource::load(&sim.service(), font, font_texture.as_deref()))?;
-        }
-        Some(Self { font, font_texture, row: handle, ..label })
+impl Handler for LabelRows {
+    fn types(&self) -> Vec<&str> {
+        vec!["MSDF_TEXT"]
     }
 
-    fn handle(&self) -> u32 {
-        self.row
+    fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
+        file_rows::attach_new_rows(sim, entity, rows, |label: &Label| label.row, build_label);
     }
+
+    fn remove(&self, sim: &mut Sim, entity: Entity, row: &Attachment) {
+        file_rows::detach_row(sim, entity, row, |label: &Label| label.row);
+    }
+
+    fn files(&self, row: &Row) -> Vec<String> {
+        file_rows::named_files(row, &["font", "fontJson", "fontTexture"])
+    }
+}
+
+fn build_label(sim: &Sim, _entity: Entity, row: &mut Row, handle: u32) -> Option<Label> {
+    let mut label: Label = row.parse(sim)?;
+    if let Err(error) = label.check() {
+        file_rows::report_invalid(sim, row, &error);
+        return None;
+    }
+
+    label.row = handle;
+    label.font = file_rows::resolve_path(row, label.font.as_deref());
+    label.font_texture = file_rows::resolve_path(row, label.font_texture.as_deref());
+    if let Some(font) = &label.font
+        && let Err(problem) = FontSource::load(&sim.service(), font, label.font_texture.as_deref())
+    {
+        let field = if row.data().get("font").is_some() { "font" } else { "fontJson" };
+        file_rows::report_warning(sim, row, field, problem);
+        return None;
+    }
+    Some(label)
 }

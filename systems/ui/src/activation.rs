@@ -1,0 +1,143 @@
+//! The command by which a click on a control enters the simulation.
+
+use std::sync::Arc;
+
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+use tickstone_appearance::is_visible;
+use tickstone_data::{Diagnostic, Severity, Value};
+use tickstone_sim::{Command, Message, Sim};
+
+use crate::gui::{Control, ControlId, ControlKind};
+use crate::gui3d::Button3d;
+
+/// The command's name in the journal.
+pub(crate) const COMMAND: &str = "ui";
+/// The key presses that take a slider with no `step` from end to end.
+const NUDGES_END_TO_END: f32 = 20.0;
+
+/// A click on a control, or a move of a slider.
+///
+/// It names the control and not a place, so it replays at any window size, and with no window.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(alias = "click")]
+pub enum Activation {
+    /// Presses a button or flips a toggle.
+    Click(ControlId),
+    /// Drags a slider to a value.
+    Slide(ControlId, f32),
+    /// Moves a slider by a number of steps.
+    Nudge(ControlId, i32),
+    /// Presses an entity's [`Button3d`].
+    Click3d(Entity),
+}
+
+impl Activation {
+    pub(crate) fn entity(&self) -> Entity {
+        match self {
+            Self::Click(id) | Self::Slide(id, _) | Self::Nudge(id, _) => id.entity,
+            Self::Click3d(entity) => *entity,
+        }
+    }
+}
+
+impl From<Activation> for Command {
+    fn from(activation: Activation) -> Self {
+        Self::custom(COMMAND, Value::of(&activation).expect("derived serialisation does not fail"))
+    }
+}
+
+/// The event, for Rust systems, that the player used a control. Scripts get a [`Message`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[doc(alias("clicked", "on_click"))]
+pub struct ControlUsed {
+    /// The entity that has the GUI or the 3D button.
+    pub entity: Entity,
+    /// The name of the control or the 3D button.
+    pub name: Arc<str>,
+    /// A toggle's or slider's new value.
+    pub value: f32,
+}
+
+/// Whether the controls of an entity respond at all.
+pub(crate) fn can_be_used(sim: &Sim, entity: Entity) -> bool {
+    sim.is_alive(entity) && is_visible(&sim.world, entity) && !sim.scene_status().is_loading
+}
+
+/// Applies a journalled [`Activation`].
+///
+/// A control may have gone since the frame in which it was clicked. That is no error: the click is dropped.
+pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
+    let activation: Activation = data.to().map_err(|error| error.to_diagnostic())?;
+    match &activation {
+        Activation::Click(id) | Activation::Slide(id, _) | Activation::Nudge(id, _) => {
+            activate_control(sim, id, &activation)
+        }
+        Activation::Click3d(entity) => {
+            click_button_3d(sim, *entity);
+            Ok(())
+        }
+    }
+}
+
+fn activate_control(sim: &mut Sim, id: &ControlId, activation: &Activation) -> Result<(), Diagnostic> {
+    let Some(root) = id.root(sim) else { return Ok(()) };
+    if !can_be_used(sim, id.entity) {
+        return Ok(());
+    }
+    let Some(control) = root.find_usable(&id.name) else { return Ok(()) };
+    let Some(value) = value_after(control, activation) else { return Ok(()) };
+
+    // A drag sends a command for each move of the pointer, and most leave a stepped slider where it was.
+    if control.kind == ControlKind::Slider && value == control.value {
+        return Ok(());
+    }
+    id.edit(sim, |control| control.value = value)?;
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value });
+    send_message(sim, id, control, value)
+}
+
+/// The control's new value, or `None` if it does not respond to this kind of activation.
+fn value_after(control: &Control, activation: &Activation) -> Option<f32> {
+    match (control.kind, activation) {
+        (ControlKind::Button, Activation::Click(_)) => Some(control.value),
+        (ControlKind::Toggle, Activation::Click(_)) => Some(f32::from(!control.is_on())),
+        (ControlKind::Slider, &Activation::Slide(_, value)) => Some(control.snapped(value)),
+        (ControlKind::Slider, &Activation::Nudge(_, steps)) => {
+            let step = if control.step > 0.0 { control.step } else { (control.max - control.min) / NUDGES_END_TO_END };
+            Some(control.snapped(control.value + step * steps as f32))
+        }
+        _ => None,
+    }
+}
+
+/// Tells the scripts of the control's target, with its new `value`.
+fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, value: f32) -> Result<(), Diagnostic> {
+    let target = match &control.target {
+        Some(target) => sim.resolve(id.entity, target).map_err(|error| {
+            error.to_diagnostic().with_severity(Severity::Warning).note(format!("the target of \"{}\"", id.name))
+        })?,
+        None => id.entity,
+    };
+    let payload = match control.kind {
+        ControlKind::Toggle => Value::Bool(value != 0.0),
+        ControlKind::Slider => value.into(),
+        _ => Value::Null,
+    };
+    let name = control.message.as_ref().unwrap_or(&control.name);
+    sim.emit(Message::new(target, name).with_source(id.entity).with_payload(payload));
+    Ok(())
+}
+
+fn click_button_3d(sim: &mut Sim, entity: Entity) {
+    let Some(button) = sim.get::<Button3d>(entity) else { return };
+    if !button.enabled || !can_be_used(sim, entity) {
+        return;
+    }
+    sim.emit(ControlUsed { entity, name: button.name, value: 0.0 });
+    for event in button.events {
+        sim.emit(Message::new(event.target, &event.message).with_source(entity));
+    }
+}
