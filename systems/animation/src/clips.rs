@@ -1,6 +1,7 @@
-//! Which clips an entity has, and which entities they move.
+//! Finding the clips that an entity can play, and the entities that each clip moves.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::once;
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -9,119 +10,165 @@ use tickstone_assets::{Assets, Model};
 use tickstone_data::{Diagnostic, suggestion};
 use tickstone_sim::Sim;
 
-/// One placing of a model file in the world.
+/// Identifies one copy of a model file in the world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Instance {
-    pub file: Arc<str>,
-    /// Its first animated entity. The handle stays unique after that has gone.
+pub(crate) struct ModelInstance {
+    file: Arc<str>,
+    /// The copy's first animated entity. The handle stays unique even after that entity is destroyed.
     first: Entity,
 }
 
-/// Says which node of which instance this entity is. Only nodes that a clip moves have one.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct AnimatedNode {
-    instance: Instance,
-    node: usize,
-}
-
-/// Lets the clips of `model`, read from `file`, find the entities that were just made of its nodes.
-pub(crate) fn bind_nodes(sim: &mut Sim, file: &Arc<str>, model: &Model, entity_of: impl Fn(usize) -> Option<Entity>) {
-    let moved: BTreeSet<usize> =
-        model.clips.iter().flat_map(|clip| &clip.channels).map(|channel| channel.node).collect();
-    let mut instance = None;
-    for (node, entity) in moved.into_iter().filter_map(|node| Some((node, entity_of(node)?))) {
-        let instance = instance.get_or_insert_with(|| Instance { file: file.clone(), first: entity }).clone();
-        let _ = sim.world.insert_one(entity, AnimatedNode { instance, node });
+impl ModelInstance {
+    /// The model, from the asset cache. If it cannot be read, that is reported once.
+    pub fn model(&self, sim: &Sim) -> Option<Arc<Model>> {
+        match sim.service::<Assets>().model(&self.file) {
+            Ok(model) => Some(model),
+            Err(error) => {
+                sim.report_once(error);
+                None
+            }
+        }
     }
 }
 
+/// Says which node of which model instance this entity is. Only the nodes that a clip moves have one.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct AnimatedNode {
+    instance: ModelInstance,
+    node: usize,
+}
+
+/// Marks the newly spawned nodes of `model`, which was read from `file`, so that its clips can find them.
+///
+/// `node_entities` has one item for each of the model's nodes: its entity, or `None` if it was not spawned.
+pub fn bind_nodes(sim: &mut Sim, file: &Arc<str>, model: &Model, node_entities: &[Option<Entity>]) {
+    let mut moved_nodes = BTreeSet::new();
+    for clip in &model.clips {
+        for channel in &clip.channels {
+            moved_nodes.insert(channel.node);
+        }
+    }
+
+    let Some(first) = moved_nodes.iter().find_map(|&node| node_entities[node]) else { return };
+    let instance = ModelInstance { file: file.clone(), first };
+    for node in moved_nodes {
+        if let Some(entity) = node_entities[node] {
+            let _ = sim.world.insert_one(entity, AnimatedNode { instance: instance.clone(), node });
+        }
+    }
+}
+
+/// The names of the clips that move the entity or something below it. A clip with no name goes by its number.
 pub fn animation_clips(sim: &Sim, entity: Entity) -> Vec<Arc<str>> {
-    Cast::below(sim, entity).iter().flat_map(|cast| cast.clips().map(|clip| cast.name_of(clip))).collect()
+    let models = AnimatedModel::at_or_below(sim, entity);
+    available_clips(&models).into_iter().map(|clip| clip.name).collect()
 }
 
 /// A clip, bound to the entities that it moves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct BoundClip {
-    pub instance: Instance,
+pub(crate) struct BoundClip {
+    pub instance: ModelInstance,
+    /// Its index in the model's clips.
     pub index: usize,
     pub name: Arc<str>,
     pub duration: f32,
-    /// One for each channel.
+    /// The entity that each channel moves.
     pub targets: Arc<[Option<Entity>]>,
 }
 
 impl BoundClip {
-    /// The entity's clip of this name, or else the first whose name contains it in any case. `""` is the first of all.
+    /// Finds one of the entity's clips. An exact name is preferred, then the same name in another letter case, then
+    /// the first name that contains `name`. So `""` finds the first clip.
     pub fn find(sim: &Sim, entity: Entity, name: &str) -> Result<Self, Diagnostic> {
-        let casts = Cast::below(sim, entity);
-        let all: Vec<_> =
-            casts.iter().flat_map(|cast| cast.clips().map(move |clip| (cast.name_of(clip), cast, clip))).collect();
-        let lower = name.to_lowercase();
-        let found = (all.iter().find(|(own, ..)| &**own == name))
-            .or_else(|| all.iter().find(|(own, ..)| own.to_lowercase() == lower))
-            .or_else(|| all.iter().find(|(own, ..)| own.to_lowercase().contains(&lower)));
-        let label = || sim.label(entity);
-        match found {
-            Some(&(_, cast, clip)) => Ok(cast.bind(sim, clip)),
-            None if all.is_empty() => Err(Diagnostic::error(format!("entity {} has no animation clips", label()))
-                .help("a clip belongs to the nodes that it moves and to those above them; export the model with its animations")),
-            None => Err(Diagnostic::error(format!("entity {} has no clip \"{name}\"", label()))
-                .help(suggestion(name, "clips", all.iter().map(|(own, ..)| own)))),
+        let models = AnimatedModel::at_or_below(sim, entity);
+        let clips = available_clips(&models);
+        if clips.is_empty() {
+            let help = "a clip belongs to the nodes that it moves and to those above them; \
+                        export the model with its animations";
+            return Err(Diagnostic::error(format!("entity {} has no animation clips", sim.label(entity))).help(help));
         }
+
+        let lowercase = name.to_lowercase();
+        let found = clips
+            .iter()
+            .find(|clip| &*clip.name == name)
+            .or_else(|| clips.iter().find(|clip| clip.name.to_lowercase() == lowercase))
+            .or_else(|| clips.iter().find(|clip| clip.name.to_lowercase().contains(&lowercase)));
+        let Some(clip) = found else {
+            let help = suggestion(name, "clips", clips.iter().map(|clip| &clip.name));
+            return Err(Diagnostic::error(format!("entity {} has no clip \"{name}\"", sim.label(entity))).help(help));
+        };
+        Ok(clip.bind(sim))
     }
 }
 
-/// The animated nodes of one instance that lie at or below some entity.
-struct Cast {
-    instance: Instance,
+/// The animated nodes of one model instance that lie at or below some entity.
+struct AnimatedModel {
+    instance: ModelInstance,
     model: Arc<Model>,
+    /// The entities, by the index of their node.
     nodes: BTreeMap<usize, Entity>,
 }
 
-impl Cast {
-    fn below(sim: &Sim, entity: Entity) -> Vec<Self> {
-        let mut casts: Vec<Self> = Vec::new();
-        for entity in [entity].into_iter().chain(sim.descendants(entity)) {
+impl AnimatedModel {
+    fn at_or_below(sim: &Sim, root: Entity) -> Vec<Self> {
+        let mut models: Vec<Self> = Vec::new();
+        for entity in once(root).chain(sim.descendants(root)) {
             let Some(AnimatedNode { instance, node }) = sim.get(entity) else { continue };
-            if let Some(cast) = casts.iter_mut().rev().find(|cast| cast.instance == instance) {
-                cast.nodes.insert(node, entity);
-            } else if let Some(model) = model_of(sim, &instance) {
-                casts.push(Self { instance, model, nodes: [(node, entity)].into() });
+
+            // The nodes of one instance usually come together, so search from the end.
+            if let Some(known) = models.iter_mut().rev().find(|known| known.instance == instance) {
+                known.nodes.insert(node, entity);
+            } else if let Some(model) = instance.model(sim) {
+                models.push(Self { instance, model, nodes: BTreeMap::from([(node, entity)]) });
             }
         }
-        casts
-    }
-
-    fn clips(&self) -> impl Iterator<Item = usize> {
-        let moves_us = |&clip: &usize| {
-            self.model.clips[clip].channels.iter().any(|channel| self.nodes.contains_key(&channel.node))
-        };
-        (0..self.model.clips.len()).filter(moves_us)
-    }
-
-    fn name_of(&self, clip: usize) -> Arc<str> {
-        match self.model.clips[clip].name.as_str() {
-            "" => clip.to_string().into(),
-            name => name.into(),
-        }
-    }
-
-    /// A clip plays whole, so it may also move nodes of the instance that are not ours.
-    fn bind(&self, sim: &Sim, index: usize) -> BoundClip {
-        let clip = &self.model.clips[index];
-        let mut nodes = self.nodes.clone();
-        if clip.channels.iter().any(|channel| !nodes.contains_key(&channel.node)) {
-            let mut all = sim.world.query::<(Entity, &AnimatedNode)>();
-            let others = all.iter().filter(|(_, other)| other.instance == self.instance);
-            nodes.extend(others.map(|(entity, other)| (other.node, entity)));
-        }
-        let targets = clip.channels.iter().map(|channel| nodes.get(&channel.node).copied()).collect();
-        let (instance, name) = (self.instance.clone(), self.name_of(index));
-        BoundClip { instance, index, name, duration: clip.duration, targets }
+        models
     }
 }
 
-/// The instance's model. One that cannot be read is reported once.
-pub(super) fn model_of(sim: &Sim, instance: &Instance) -> Option<Arc<Model>> {
-    sim.service::<Assets>().model(&instance.file).map_err(|error| sim.report_once(error)).ok()
+/// A clip that moves at least one node of its `owner`.
+struct AvailableClip<'a> {
+    owner: &'a AnimatedModel,
+    index: usize,
+    name: Arc<str>,
+}
+
+fn available_clips(models: &[AnimatedModel]) -> Vec<AvailableClip<'_>> {
+    let mut clips = Vec::new();
+    for owner in models {
+        for (index, clip) in owner.model.clips.iter().enumerate() {
+            if clip.channels.iter().any(|channel| owner.nodes.contains_key(&channel.node)) {
+                let name = if clip.name.is_empty() { index.to_string().into() } else { clip.name.as_str().into() };
+                clips.push(AvailableClip { owner, index, name });
+            }
+        }
+    }
+    clips
+}
+
+impl AvailableClip<'_> {
+    fn bind(&self, sim: &Sim) -> BoundClip {
+        let instance = &self.owner.instance;
+        let clip = &self.owner.model.clips[self.index];
+
+        // A clip always plays whole, so it may also move nodes that are not below the entity that plays it.
+        // Finding those takes a search of the world, which is skipped when it is not needed.
+        let mut nodes = self.owner.nodes.clone();
+        if clip.channels.iter().any(|channel| !nodes.contains_key(&channel.node)) {
+            for (entity, animated) in &mut sim.world.query::<(Entity, &AnimatedNode)>() {
+                if animated.instance == *instance {
+                    nodes.insert(animated.node, entity);
+                }
+            }
+        }
+
+        BoundClip {
+            instance: instance.clone(),
+            index: self.index,
+            name: self.name.clone(),
+            duration: clip.duration,
+            targets: clip.channels.iter().map(|channel| nodes.get(&channel.node).copied()).collect(),
+        }
+    }
 }

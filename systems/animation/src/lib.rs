@@ -1,30 +1,37 @@
-//! Clips that move a model's nodes. What plays, and how far it has got, is simulation state; the keys are assets.
+//! Animation: playing a model's clips on its nodes, cross-fading between them, and state machines that choose them.
+//!
+//! Which clip plays, and how far it has got, is simulation state. The keyframes are assets, and are never saved.
 
 mod animator;
 mod block;
 mod clips;
+mod graph;
 mod playback;
 mod pose;
 mod rows;
+mod system;
 #[cfg(test)]
 mod tests;
+mod track;
 
 use std::cell::RefCell;
 
 use tickstone_sim::Registry;
 
 pub use animator::Animator;
-pub(crate) use block::{apply_animation, play_first_clip};
-pub use clips::animation_clips;
-pub(crate) use clips::bind_nodes;
-pub use playback::{Animation, AnimationFinished, Play, animate, play_animation};
+pub use block::apply_animation_block;
+pub use clips::{animation_clips, bind_nodes};
+pub use playback::{Animation, AnimationFinished, Play, edit_animation, play_animation, stop_animation};
+pub use rows::{ANIMATOR, AnimatorRows};
+pub use system::animate;
 
-pub(crate) fn register(registry: &mut Registry) {
+/// Registers this crate's components, event and handler.
+pub fn register(registry: &mut Registry) {
     registry
         .internal_component::<clips::AnimatedNode>("AnimatedNode")
         .internal_component::<Animation>("Animation")
         .internal_component::<Animator>("Animator")
         .event::<AnimationFinished>("AnimationFinished")
-        .service(RefCell::<pose::Poser>::default())
-        .handler(rows::AnimatorRows);
+        .service(RefCell::<pose::PoseMixer>::default())
+        .handler(AnimatorRows);
 }

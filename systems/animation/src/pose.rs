@@ -1,71 +1,80 @@
-//! From clips and their weights to transforms and morph weights.
+//! Mixing tracks into the transforms and morph weights of entities.
 
 use hecs::{Entity, World};
+use tickstone_appearance::MorphWeights;
 use tickstone_assets::{Channel, Model, Node, Property};
 use tickstone_sim::Transform;
-use tickstone_appearance::MorphWeights;
 
-use crate::clips::BoundClip;
+use crate::track::Track;
 
-/// One clip at one moment. Its `weight`, from 0 to 1, is its share against all the layers before it.
-#[derive(Clone, Copy)]
-pub(super) struct Layer<'a> {
-    pub clip: &'a BoundClip,
-    pub time: f32,
-    pub weight: f32,
-}
-
-impl<'a> Layer<'a> {
-    fn channels(self, model: &'a Model) -> impl Iterator<Item = (&'a Channel, Entity)> {
-        let channels = model.clips.get(self.clip.index).into_iter().flat_map(|clip| &clip.channels);
-        channels.zip(self.clip.targets.iter()).filter_map(|(channel, target)| Some((channel, (*target)?)))
-    }
-}
-
-/// Room for cross-fades to work in. It holds nothing between calls, so one serves every tick as a service.
+/// Scratch space for cross-fades. It is a service so that ticks need not allocate; nothing in it outlives a call.
 #[derive(Default)]
-pub(super) struct Poser {
-    /// For each node, a bit for each property that the layer being mixed has dealt with.
+pub(crate) struct PoseMixer {
+    /// For each node, one bit for each property that has been mixed for the current track.
     mixed: Vec<u8>,
+    /// The morph weights of the channel that is being sampled.
     weights: Vec<f32>,
 }
 
-impl Poser {
-    /// Writes the mix of `layers`, starting from the rest pose. Only properties that one of them drives are touched.
-    pub fn pose<'a>(&mut self, world: &World, model: &'a Model, layers: impl Iterator<Item = Layer<'a>> + Clone) {
-        let mut upper = layers.clone().skip(1);
-        if let (Some(only), None) = (layers.clone().next().filter(|layer| layer.weight == 1.0), upper.next()) {
-            return only.channels(model).for_each(|(channel, entity)| sample(world, entity, channel, only.time));
-        }
-        for (channel, entity) in layers.clone().flat_map(|layer| layer.channels(model)) {
-            rest(world, entity, channel.property, &model.nodes[channel.node], 1.0);
-        }
-        for (place, layer) in layers.clone().enumerate() {
-            self.mixed.clear();
-            self.mixed.resize(model.nodes.len(), 0);
-            for (channel, entity) in layer.channels(model) {
-                self.claim(channel);
-                let mut pose = Transform::IDENTITY;
-                self.weights.resize(channel.width(), 0.0);
-                channel.apply(layer.time, &mut pose, &mut self.weights);
-                mix(world, entity, channel.property, &pose, &self.weights, layer.weight);
+impl PoseMixer {
+    /// Writes the mix of `tracks`, which are ordered oldest first. A property that none of them drives is not touched.
+    pub fn pose(&mut self, world: &World, model: &Model, tracks: &[Track]) {
+        // Outside a cross-fade there is nothing to mix.
+        if let [track] = tracks
+            && track.weight() == 1.0
+        {
+            for (channel, entity) in track.channels(model) {
+                write_sample(world, entity, channel, track.time);
             }
-            for (channel, entity) in layers.clone().take(place).flat_map(|lower| lower.channels(model)) {
-                if self.claim(channel) {
-                    rest(world, entity, channel.property, &model.nodes[channel.node], layer.weight);
+            return;
+        }
+
+        // Start from the rest pose, so that the result does not depend on the last tick's.
+        for track in tracks {
+            for (channel, entity) in track.channels(model) {
+                blend_to_rest(world, entity, channel.property, &model.nodes[channel.node], 1.0);
+            }
+        }
+        for (index, track) in tracks.iter().enumerate() {
+            self.mix_track(world, model, track, &tracks[..index]);
+        }
+    }
+
+    /// Blends `track` over the pose that the `older` tracks have made.
+    fn mix_track(&mut self, world: &World, model: &Model, track: &Track, older: &[Track]) {
+        let weight = track.weight();
+        self.mixed.clear();
+        self.mixed.resize(model.nodes.len(), 0);
+
+        for (channel, entity) in track.channels(model) {
+            self.mark_mixed(channel);
+            let mut sample = Transform::IDENTITY;
+            self.weights.resize(channel.width(), 0.0);
+            channel.apply(track.time, &mut sample, &mut self.weights);
+            blend(world, entity, channel.property, &sample, &self.weights, weight);
+        }
+
+        // What only older tracks drive fades to the rest pose, once, however many of them drive it.
+        for older_track in older {
+            for (channel, entity) in older_track.channels(model) {
+                if self.mark_mixed(channel) {
+                    blend_to_rest(world, entity, channel.property, &model.nodes[channel.node], weight);
                 }
             }
         }
     }
 
-    /// Marks the channel's property as mixed, and returns whether it was not yet.
-    fn claim(&mut self, channel: &Channel) -> bool {
-        let (mixed, bit) = (&mut self.mixed[channel.node], 1 << channel.property as u8);
-        std::mem::replace(mixed, *mixed | bit) & bit == 0
+    /// Marks the channel's property as mixed. Returns false if it already was.
+    fn mark_mixed(&mut self, channel: &Channel) -> bool {
+        let bit = 1 << channel.property as u8;
+        let bits = &mut self.mixed[channel.node];
+        let is_new = *bits & bit == 0;
+        *bits |= bit;
+        is_new
     }
 }
 
-fn sample(world: &World, entity: Entity, channel: &Channel, time: f32) {
+fn write_sample(world: &World, entity: Entity, channel: &Channel, time: f32) {
     if channel.property == Property::Weights {
         if let Ok(mut morph) = world.get::<&mut MorphWeights>(entity) {
             channel.sample(time, &mut morph.weights);
@@ -75,28 +84,31 @@ fn sample(world: &World, entity: Entity, channel: &Channel, time: f32) {
     }
 }
 
-fn rest(world: &World, entity: Entity, property: Property, node: &Node, share: f32) {
-    mix(world, entity, property, &node.transform, &node.weights, share);
+fn blend_to_rest(world: &World, entity: Entity, property: Property, node: &Node, amount: f32) {
+    blend(world, entity, property, &node.transform, &node.weights, amount);
 }
 
-/// Moves one property of the entity a `share` of the way to `pose` or `weights`; a whole share arrives exactly.
-fn mix(world: &World, entity: Entity, property: Property, pose: &Transform, weights: &[f32], share: f32) {
-    let is_whole = share >= 1.0;
+/// Moves one property of the entity `amount` of the way to its value in `target` or `target_weights`.
+fn blend(world: &World, entity: Entity, property: Property, target: &Transform, target_weights: &[f32], amount: f32) {
+    // Interpolating by 1 can miss the target by a rounding error, so the value is copied instead.
+    let is_full = amount >= 1.0;
+
     if property == Property::Weights {
         let Ok(mut morph) = world.get::<&mut MorphWeights>(entity) else { return };
-        for (own, &wanted) in morph.weights.iter_mut().zip(weights) {
-            *own = if is_whole { wanted } else { *own + (wanted - *own) * share };
+        for (weight, &wanted) in morph.weights.iter_mut().zip(target_weights) {
+            *weight = if is_full { wanted } else { *weight + (wanted - *weight) * amount };
         }
         return;
     }
-    let Ok(mut own) = world.get::<&mut Transform>(entity) else { return };
+
+    let Ok(mut transform) = world.get::<&mut Transform>(entity) else { return };
     match property {
-        Property::Position if is_whole => own.position = pose.position,
-        Property::Position => own.position = own.position.lerp(pose.position, share),
-        Property::Rotation if is_whole => own.rotation = pose.rotation,
-        Property::Rotation => own.rotation = own.rotation.slerp(pose.rotation, share).normalize(),
-        Property::Scale if is_whole => own.scale = pose.scale,
-        Property::Scale => own.scale = own.scale.lerp(pose.scale, share),
+        Property::Position if is_full => transform.position = target.position,
+        Property::Position => transform.position = transform.position.lerp(target.position, amount),
+        Property::Rotation if is_full => transform.rotation = target.rotation,
+        Property::Rotation => transform.rotation = transform.rotation.slerp(target.rotation, amount).normalize(),
+        Property::Scale if is_full => transform.scale = target.scale,
+        Property::Scale => transform.scale = transform.scale.lerp(target.scale, amount),
         Property::Weights => {}
     }
 }

@@ -1,4 +1,4 @@
-//! ANIMATOR rows, which become state machines.
+//! Reading ANIMATOR rows into state machines.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,10 +8,14 @@ use serde::Deserialize;
 use tickstone_data::{Diagnostic, Severity, Value, ValuePath, suggestion};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
-use crate::animator::{Animator, Comparison, Condition, Graph, Parameter, Phase, State, Transition};
+use crate::animator::Animator;
 use crate::clips::BoundClip;
+use crate::graph::{Comparison, Condition, InputPhase, Parameter, State, StateGraph, Transition};
 
-/// As a transition's `from`: every state.
+/// The type of the row that gives an entity an [`Animator`].
+pub const ANIMATOR: &str = "ANIMATOR";
+
+/// The `from` of a transition that may start in any state.
 const ANY_STATE: &str = "*";
 
 #[derive(Default, Deserialize)]
@@ -63,7 +67,7 @@ struct ConditionRow {
     int_value: Value,
     seconds: f32,
     action: Arc<str>,
-    phase: Phase,
+    phase: InputPhase,
     message: Arc<str>,
 }
 
@@ -78,122 +82,158 @@ enum ConditionKind {
     Message,
 }
 
-/// A field and what is wrong with it.
-type Fault = (String, Diagnostic);
+/// The path of a field, and what is wrong with it.
+type FieldError = (String, Diagnostic);
 
-fn number(value: &Value) -> Option<f32> {
-    value.as_f64().map(|number| number as f32).or_else(|| value.as_bool().map(f32::from))
+/// A number, or a boolean as 0 or 1.
+fn as_number(value: &Value) -> Option<f32> {
+    match value.as_f64() {
+        Some(number) => Some(number as f32),
+        None => value.as_bool().map(f32::from),
+    }
 }
 
-fn place_of<'a>(
-    field: String,
-    noun: &str,
-    name: &str,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Result<usize, Fault> {
-    names.clone().position(|known| known == name).ok_or_else(|| {
-        let problem = Diagnostic::warning(format!("the animator has no {noun} \"{name}\", so it is left out"));
-        (field, problem.help(suggestion(name, &format!("{noun}s"), names)))
-    })
+/// The index of `name` in `names`, which are those of the animator's states or parameters, as `noun` says.
+fn index_of(field: String, noun: &str, name: &str, names: &[&str]) -> Result<usize, FieldError> {
+    if let Some(index) = names.iter().position(|&known| known == name) {
+        return Ok(index);
+    }
+    let problem = Diagnostic::warning(format!("the animator has no {noun} \"{name}\", so it is left out"));
+    Err((field, problem.help(suggestion(name, &format!("{noun}s"), names))))
 }
 
 impl AnimatorRow {
-    fn state(&self, field: String, id: &str) -> Result<usize, Fault> {
-        place_of(field, "state", id, self.states.iter().map(|state| &*state.id))
+    fn parameter_names(&self) -> Vec<&str> {
+        self.parameters.iter().map(|parameter| &*parameter.name).collect()
     }
 
-    fn condition(&self, field: String, row: &ConditionRow) -> Result<Condition, Fault> {
-        Ok(match row.kind {
-            ConditionKind::Param => {
-                let place = place_of(field, "parameter", &row.param, self.parameters.iter().map(|known| &*known.name))?;
-                let value = |own: &Value| number(own).or(number(&row.value));
-                match self.parameters[place].kind {
-                    ParameterKind::Float => Condition::Parameter(place, row.op, number(&row.value).unwrap_or(0.0)),
-                    ParameterKind::Int => Condition::Parameter(place, row.op, value(&row.int_value).unwrap_or(0.0)),
-                    ParameterKind::Bool => {
-                        let comparison = if matches!(row.op, Comparison::Neq) { row.op } else { Comparison::Eq };
-                        Condition::Parameter(place, comparison, value(&row.bool_value).unwrap_or(1.0))
-                    }
-                    ParameterKind::Trigger => Condition::Parameter(place, Comparison::Neq, 0.0),
-                }
+    fn state_ids(&self) -> Vec<&str> {
+        self.states.iter().map(|state| &*state.id).collect()
+    }
+
+    /// Resolves the names in every transition.
+    fn resolve_transitions(&self) -> Result<Vec<Transition>, FieldError> {
+        let state_ids = self.state_ids();
+        let parameter_names = self.parameter_names();
+
+        let mut transitions = Vec::with_capacity(self.transitions.len());
+        for (index, row) in self.transitions.iter().enumerate() {
+            let path = format!("transitions[{index}]");
+            if row.duration < 0.0 || !row.duration.is_finite() {
+                let problem = Diagnostic::error(format!("a transition cannot last {} seconds", row.duration));
+                return Err((format!("{path}.duration"), problem.help("give 0 or more")));
             }
-            ConditionKind::ClipFinished => Condition::ClipFinished,
-            ConditionKind::AfterSeconds => Condition::AfterSeconds(row.seconds),
-            ConditionKind::Input => Condition::Input(row.action.clone(), row.phase),
-            ConditionKind::Message => Condition::Message(row.message.clone()),
-        })
-    }
 
-    fn transition(&self, index: usize, row: &TransitionRow) -> Result<Transition, Fault> {
-        let field = |name: &str| format!("transitions[{index}].{name}");
-        if !(row.duration >= 0.0 && row.duration.is_finite()) {
-            let problem = Diagnostic::error(format!("a transition cannot last {} seconds", row.duration));
-            return Err((field("duration"), problem.help("give 0 or more")));
+            let from = if &*row.from == ANY_STATE {
+                None
+            } else {
+                Some(index_of(format!("{path}.from"), "state", &row.from, &state_ids)?)
+            };
+            let to = index_of(format!("{path}.to"), "state", &row.to, &state_ids)?;
+
+            let mut conditions = Vec::with_capacity(row.conditions.len());
+            for (number, condition) in row.conditions.iter().enumerate() {
+                conditions.push(match condition.kind {
+                    ConditionKind::Param => {
+                        let field = format!("{path}.conditions[{number}].param");
+                        let parameter = index_of(field, "parameter", &condition.param, &parameter_names)?;
+                        self.parameter_condition(parameter, condition)
+                    }
+                    ConditionKind::ClipFinished => Condition::ClipFinished,
+                    ConditionKind::AfterSeconds => Condition::AfterSeconds(condition.seconds),
+                    ConditionKind::Input => Condition::Input(condition.action.clone(), condition.phase),
+                    ConditionKind::Message => Condition::Message(condition.message.clone()),
+                });
+            }
+            transitions.push(Transition { from, to, fade: row.duration, conditions });
         }
-        let conditions = row.conditions.iter().enumerate();
-        Ok(Transition {
-            from: (&*row.from != ANY_STATE).then(|| self.state(field("from"), &row.from)).transpose()?,
-            to: self.state(field("to"), &row.to)?,
-            fade: row.duration,
-            conditions: conditions
-                .map(|(place, row)| self.condition(field(&format!("conditions[{place}].param")), row))
-                .collect::<Result<_, _>>()?,
-        })
+        Ok(transitions)
     }
 
-    fn check_vars(&self, sim: &Sim, row: &Row) {
-        let names = || self.parameters.iter().map(|known| &known.name);
-        for name in self.vars.keys().filter(|&name| names().all(|known| known != name)) {
-            let problem = Diagnostic::warning(format!("the animator has no parameter \"{name}\" to give a value"));
-            row.report(
-                sim,
-                ValuePath::from("vars").then(&**name),
-                problem.help(suggestion(name, "parameters", names())),
-            );
+    /// The test of the parameter at `index`. The exporter writes `intValue` or `boolValue`; by hand, `value` is enough.
+    fn parameter_condition(&self, index: usize, row: &ConditionRow) -> Condition {
+        let value = as_number(&row.value);
+        match self.parameters[index].kind {
+            ParameterKind::Float => Condition::Parameter(index, row.op, value.unwrap_or(0.0)),
+            ParameterKind::Int => {
+                Condition::Parameter(index, row.op, as_number(&row.int_value).or(value).unwrap_or(0.0))
+            }
+            ParameterKind::Bool => {
+                // Booleans have no order, so every comparison except NEQ means EQ.
+                let comparison = if matches!(row.op, Comparison::Neq) { Comparison::Neq } else { Comparison::Eq };
+                Condition::Parameter(index, comparison, as_number(&row.bool_value).or(value).unwrap_or(1.0))
+            }
+            ParameterKind::Trigger => Condition::Parameter(index, Comparison::Neq, 0.0),
         }
     }
 
-    fn start(self, sim: &mut Sim, entity: Entity) -> Result<(), Fault> {
-        let transitions = self.transitions.iter().enumerate().map(|(index, row)| self.transition(index, row));
-        let transitions = transitions.collect::<Result<_, _>>()?;
-        let first = self.states.first().filter(|_| self.default_state.is_empty()).map(|state| &state.id);
-        let state = self.state("defaultState".into(), first.unwrap_or(&self.default_state))?;
+    /// The index of `defaultState`, or of the first state if none is named.
+    fn initial_state(&self) -> Result<usize, FieldError> {
+        if self.default_state.is_empty() && !self.states.is_empty() {
+            return Ok(0);
+        }
+        index_of("defaultState".into(), "state", &self.default_state, &self.state_ids())
+    }
+
+    fn warn_of_unknown_vars(&self, sim: &Sim, row: &Row) {
+        let names = self.parameter_names();
+        for name in self.vars.keys() {
+            let name: &str = name;
+            if !names.contains(&name) {
+                let problem = Diagnostic::warning(format!("the animator has no parameter \"{name}\" to give a value"));
+                let help = suggestion(name, "parameters", &names);
+                row.report(sim, ValuePath::from("vars").then(name), problem.help(help));
+            }
+        }
+    }
+
+    /// Gives `entity` the animator, unless the row names a state, parameter or clip that does not exist.
+    fn start(self, sim: &mut Sim, entity: Entity) -> Result<(), FieldError> {
+        let transitions = self.resolve_transitions()?;
+        let initial_state = self.initial_state()?;
         for (index, state) in self.states.iter().enumerate() {
-            let warn =
-                |problem: Diagnostic| (format!("states[{index}].clip"), problem.with_severity(Severity::Warning));
-            BoundClip::find(sim, entity, state.clip()).map_err(warn)?;
+            if let Err(problem) = BoundClip::find(sim, entity, state.clip()) {
+                return Err((format!("states[{index}].clip"), problem.with_severity(Severity::Warning)));
+            }
         }
-        let initial = |row: &ParameterRow| number(self.vars.get(&row.name).unwrap_or(&row.default)).unwrap_or(0.0);
-        let values = self.parameters.iter().map(initial).collect();
-        let parameter =
-            |row: ParameterRow| Parameter { is_trigger: row.kind == ParameterKind::Trigger, name: row.name };
-        let parameters = self.parameters.into_iter().map(parameter).collect();
-        Animator::start(sim, entity, Graph { parameters, states: self.states, transitions }, state, values);
+
+        let mut parameters = Vec::with_capacity(self.parameters.len());
+        let mut values = Vec::with_capacity(self.parameters.len());
+        for row in self.parameters {
+            let initial = self.vars.get(&row.name).unwrap_or(&row.default);
+            values.push(as_number(initial).unwrap_or(0.0));
+            parameters.push(Parameter { name: row.name, is_trigger: row.kind == ParameterKind::Trigger });
+        }
+
+        let graph = StateGraph { parameters, states: self.states, transitions };
+        Animator::start(sim, entity, graph, initial_state, values);
         Ok(())
     }
 }
 
-pub(super) struct AnimatorRows;
+/// The handler of [`ANIMATOR`] rows.
+pub struct AnimatorRows;
 
 impl Handler for AnimatorRows {
     fn types(&self) -> Vec<&str> {
-        vec!["ANIMATOR"]
+        vec![ANIMATOR]
     }
 
-    /// A model below the entity may only be there by the second pass.
+    /// The work is done in `link`, because a model below the entity may not have been spawned before then.
     fn apply(&self, _: &mut Sim, _: Entity, _: &mut [Row]) {}
 
     fn link(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
         for row in rows.iter_mut().filter(|row| row.is_new()) {
             if sim.world.satisfies::<&Animator>(entity) {
-                row.fail(
-                    sim,
-                    "",
-                    Diagnostic::warning("only an entity's first ANIMATOR counts").help("remove this one"),
-                );
-            } else if let Some(fields) = row.parse::<AnimatorRow>(sim) {
-                fields.check_vars(sim, row);
-                fields.start(sim, entity).unwrap_or_else(|(field, problem)| row.fail(sim, &*field, problem));
+                let problem = Diagnostic::warning("only an entity's first ANIMATOR counts");
+                row.fail(sim, "", problem.help("remove this one"));
+                continue;
+            }
+
+            let Some(fields) = row.parse::<AnimatorRow>(sim) else { continue };
+            fields.warn_of_unknown_vars(sim, row);
+            if let Err((field, problem)) = fields.start(sim, entity) {
+                row.fail(sim, field.as_str(), problem);
             }
         }
     }

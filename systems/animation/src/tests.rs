@@ -1,13 +1,18 @@
+//! Playback, cross-fades and animators, on a model of two nodes.
+
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use hecs::Entity;
+use tickstone_appearance::MorphWeights;
 use tickstone_assets::Assets;
 use tickstone_data::{Document, ValuePath};
 use tickstone_sim::{Registry, Row, Sim, Stage, Transform};
-use tickstone_appearance::MorphWeights;
 
-use crate::*;
+use crate::{
+    ANIMATOR, AnimationFinished, Animator, Play, animate, animation_clips, apply_animation_block, bind_nodes,
+    play_animation,
+};
 
 /// Nodes `arm` and, resting at y = 1, `hand`. Every clip lasts a second:
 /// "Slide" takes the arm's x from 0 to 6; "Lift" its y from 0 to 2; "Wave" turns the hand a quarter about Y;
@@ -43,28 +48,33 @@ fn game() -> Sim {
     let keys: Vec<u8> = keys.concat().into_iter().flat_map(f32::to_le_bytes).collect();
     let mut registry = Registry::new();
     crate::register(&mut registry);
+    tickstone_appearance::register(&mut registry);
     registry.service(Assets::memory([("arm.gltf", MODEL.as_bytes().to_vec()), ("keys.bin", keys)]));
     registry.system(Stage::Update, "animation", animate);
     Sim::new(registry, 0)
 }
 
-/// A holder, the arm under it, and the hand under that.
-fn place(sim: &mut Sim) -> [Entity; 3] {
+/// Spawns a holder, the arm under it, and the hand under that.
+fn spawn_model(sim: &mut Sim) -> [Entity; 3] {
     let model = sim.service::<Assets>().model("arm.gltf").unwrap();
-    let [holder, arm] = ["holder", "arm"].map(|name| sim.spawn(name, (Transform::IDENTITY,)));
-    let hand = sim.spawn("hand", (model.nodes[1].transform, MorphWeights { weights: vec![0.0] }));
-    sim.set_parent(arm, Some(holder)).and(sim.set_parent(hand, Some(arm))).unwrap();
-    bind_nodes(sim, &"arm.gltf".into(), &model, |node| Some([arm, hand][node]));
+    let holder = sim.spawn("holder", (Transform::IDENTITY,));
+    let arm = sim.spawn("arm", (Transform::IDENTITY,));
+    let hand = sim.spawn("hand", (model.nodes[1].transform, MorphWeights::default().with_weights(vec![0.0])));
+    sim.set_parent(arm, Some(holder)).unwrap();
+    sim.set_parent(hand, Some(arm)).unwrap();
+    bind_nodes(sim, &"arm.gltf".into(), &model, &[Some(arm), Some(hand)]);
     [holder, arm, hand]
 }
 
-fn block(sim: &mut Sim, entity: Entity, json: &str) {
+fn apply_block(sim: &mut Sim, entity: Entity, json: &str) {
     let document = Arc::new(Document::parse("test.scene.json", json.as_bytes()).unwrap());
-    apply_animation(sim, entity, Row::in_document(&document, ValuePath::default()));
+    apply_animation_block(sim, entity, Row::in_document(&document, ValuePath::default()));
 }
 
 fn run(sim: &mut Sim, ticks: u32) {
-    (0..ticks).for_each(|_| sim.step(&[]));
+    for _ in 0..ticks {
+        sim.step(&[]);
+    }
 }
 
 #[track_caller]
@@ -82,19 +92,20 @@ fn assert_turned(sim: &Sim, entity: Entity, degrees: f32) {
 #[test]
 fn a_clip_belongs_to_the_nodes_that_it_moves_and_those_above() {
     let mut sim = game();
-    let [holder, _, hand] = place(&mut sim);
+    let [holder, _, hand] = spawn_model(&mut sim);
     assert_eq!(animation_clips(&sim, holder).join(" "), "Slide Lift Rig|Wave Smile Both");
     assert_eq!(animation_clips(&sim, hand).join(" "), "Rig|Wave Smile Both");
-    let refusal = play_animation(&mut sim, hand, "Smil3", Play::default()).unwrap_err();
-    assert!(refusal.remedy().unwrap().contains("did you mean \"Smile\""), "{refusal}");
+    let error = play_animation(&mut sim, hand, "Smil3", Play::default()).unwrap_err();
+    assert!(error.remedy().unwrap().contains("did you mean \"Smile\""), "{error}");
 }
 
 #[test]
 fn autoplay_loops_the_first_clip_at_its_speed_in_its_own_instance() {
     let mut sim = game();
-    let ([holder, arm, _], [other, other_arm, _]) = (place(&mut sim), place(&mut sim));
-    block(&mut sim, holder, r#"{"autoPlay": true, "clip": "", "speed": 2, "clips": ["Slide"]}"#);
-    block(&mut sim, other, r#"{"clip": "Lift"}"#);
+    let [holder, arm, _] = spawn_model(&mut sim);
+    let [other, other_arm, _] = spawn_model(&mut sim);
+    apply_block(&mut sim, holder, r#"{"autoPlay": true, "clip": "", "speed": 2, "clips": ["Slide"]}"#);
+    apply_block(&mut sim, other, r#"{"clip": "Lift"}"#);
     run(&mut sim, 45);
     assert_at(&sim, arm, [3.0, 0.0, 0.0]);
     assert_at(&sim, other_arm, [0.0; 3]);
@@ -107,16 +118,16 @@ fn autoplay_loops_the_first_clip_at_its_speed_in_its_own_instance() {
 #[test]
 fn a_missing_clip_in_a_level_only_warns() {
     let mut sim = game();
-    let [holder, ..] = place(&mut sim);
-    block(&mut sim, holder, r#"{"autoPlay": true, "clip": "Jump"}"#);
+    let [holder, ..] = spawn_model(&mut sim);
+    apply_block(&mut sim, holder, r#"{"autoPlay": true, "clip": "Jump"}"#);
     assert!(matches!(&sim.take_diagnostics()[..], [only] if !only.is_error() && only.message().contains("Jump")));
 }
 
 #[test]
-fn a_clip_played_once_ends_on_its_last_tick_and_lets_go() {
+fn a_clip_played_once_ends_on_its_last_tick_and_stops_posing_its_nodes() {
     for (speed, end) in [(1.0, 6.0), (-1.0, 0.0)] {
         let mut sim = game();
-        let [holder, arm, _] = place(&mut sim);
+        let [holder, arm, _] = spawn_model(&mut sim);
         play_animation(&mut sim, holder, "Slide", Play::default().once().with_speed(speed)).unwrap();
         run(&mut sim, 59);
         assert_eq!(sim.events::<AnimationFinished>(), []);
@@ -133,7 +144,7 @@ fn a_clip_played_once_ends_on_its_last_tick_and_lets_go() {
 #[test]
 fn a_cross_fade_mixes_two_running_clips() {
     let mut sim = game();
-    let [holder, arm, _] = place(&mut sim);
+    let [holder, arm, _] = spawn_model(&mut sim);
     play_animation(&mut sim, holder, "Slide", Play::default()).unwrap();
     run(&mut sim, 15);
     play_animation(&mut sim, holder, "Lift", Play::fade(1.0)).unwrap();
@@ -146,7 +157,7 @@ fn a_cross_fade_mixes_two_running_clips() {
 #[test]
 fn what_only_one_side_of_a_fade_moves_mixes_with_the_rest_pose() {
     let mut sim = game();
-    let [holder, _, hand] = place(&mut sim);
+    let [holder, _, hand] = spawn_model(&mut sim);
     play_animation(&mut sim, holder, "wave", Play::default()).unwrap();
     play_animation(&mut sim, holder, "Smile", Play::fade(2.0)).unwrap();
     run(&mut sim, 30);
@@ -160,7 +171,8 @@ fn what_only_one_side_of_a_fade_moves_mixes_with_the_rest_pose() {
 #[test]
 fn a_clip_plays_whole_and_outlives_its_nodes() {
     let mut sim = game();
-    let ([_, arm, hand], [holder, other_arm, other_hand]) = (place(&mut sim), place(&mut sim));
+    let [_, arm, hand] = spawn_model(&mut sim);
+    let [holder, other_arm, other_hand] = spawn_model(&mut sim);
     play_animation(&mut sim, hand, "Both", Play::default()).unwrap();
     run(&mut sim, 30);
     assert_at(&sim, arm, [3.0, 0.0, 0.0]);
@@ -173,9 +185,9 @@ fn a_clip_plays_whole_and_outlives_its_nodes() {
 }
 
 #[test]
-fn a_save_in_the_middle_of_a_fade_has_the_same_future() {
+fn a_save_in_the_middle_of_a_fade_continues_to_the_same_hash() {
     let mut sim = game();
-    let [holder, ..] = place(&mut sim);
+    let [holder, ..] = spawn_model(&mut sim);
     for clip in ["Both", "Lift", "Smile", "Slide", "Wave"] {
         play_animation(&mut sim, holder, clip, Play::fade(0.7)).unwrap();
         run(&mut sim, 7);
@@ -195,9 +207,9 @@ fn with_animator(transitions: &str) -> (Sim, [Entity; 3]) {
             "states": [{{"id": "Lift"}}, {{"id": "Slide"}}, {{"id": "hop", "clip": "Wave", "loop": false, "speed": 2}}]}}"#
     );
     let mut sim = game();
-    let entities = place(&mut sim);
+    let entities = spawn_model(&mut sim);
     let fields = Document::parse("test.scene.json", json.as_bytes()).unwrap().value().clone();
-    sim.apply_rows([(entities[0], vec![Row::new("ANIMATOR", fields)])]);
+    sim.apply_rows([(entities[0], vec![Row::new(ANIMATOR, fields)])]);
     (sim, entities)
 }
 
@@ -216,7 +228,8 @@ fn an_animator_leaves_a_state_when_all_of_a_transitions_conditions_hold() {
     );
     assert_eq!(sim.get::<Animator>(holder).unwrap().parameter("pace"), Ok(0.5));
     sim.world.get::<&mut Animator>(holder).unwrap().set_parameter("pace", 2.0).unwrap();
-    assert_eq!([15, 15].map(|ticks| state_after(&mut sim, ticks)), ["Slide", "Lift"]);
+    assert_eq!(state_after(&mut sim, 15), "Slide");
+    assert_eq!(state_after(&mut sim, 15), "Lift");
     assert_at(&sim, arm, [3.0 * 0.75, 0.5 * 0.25, 0.0]);
     sim.emit(tickstone_sim::Message::new(holder, "back"));
     assert_eq!(state_after(&mut sim, 1), "Slide");
@@ -233,7 +246,9 @@ fn a_trigger_is_used_once_and_a_clip_finishes_when_it_has_run_through() {
            {"from": "Lift", "to": "Slide", "conditions": [{"kind": "clipFinished"}]}"#,
     );
     sim.world.get::<&mut Animator>(holder).unwrap().set_parameter("leap", 1.0).unwrap();
-    assert_eq!([30, 1, 58, 3, 99].map(|ticks| state_after(&mut sim, ticks)), ["hop", "Lift", "Lift", "Slide", "Slide"]);
+    for (ticks, state) in [(30, "hop"), (1, "Lift"), (58, "Lift"), (3, "Slide"), (99, "Slide")] {
+        assert_eq!(state_after(&mut sim, ticks), state, "after {ticks} more ticks");
+    }
 }
 
 #[test]
@@ -241,16 +256,17 @@ fn an_animator_that_names_an_unknown_state_warns_and_leaves_no_row() {
     let (sim, [holder, ..]) = with_animator(r#"{"from": "Slide", "to": "Lifd"}"#);
     let warning = &sim.take_diagnostics()[0];
     assert!(!warning.is_error() && warning.to_string().contains("transitions[0].to"), "{warning}");
-    assert!(warning.remedy().unwrap().contains("did you mean \"Lift\"") && sim.attachments(holder).rows().is_empty());
+    assert!(warning.remedy().unwrap().contains("did you mean \"Lift\""));
+    assert!(sim.attachments(holder).rows().is_empty());
 }
 
 #[test]
 fn a_value_for_an_unknown_parameter_warns_and_the_animator_stays() {
     let mut sim = game();
-    let [holder, ..] = place(&mut sim);
+    let [holder, ..] = spawn_model(&mut sim);
     let json = r#"{"parameters": [{"name": "pace"}], "vars": {"pase": 2}, "states": [{"id": "Lift"}]}"#;
     let fields = Document::parse("test.scene.json", json.as_bytes()).unwrap().value().clone();
-    sim.apply_rows([(holder, vec![Row::new("ANIMATOR", fields)])]);
+    sim.apply_rows([(holder, vec![Row::new(ANIMATOR, fields)])]);
     assert!(sim.take_diagnostics()[0].remedy().unwrap().contains("did you mean \"pace\""));
     assert_eq!(state_after(&mut sim, 1), "Lift");
 }

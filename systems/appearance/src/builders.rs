@@ -1,10 +1,10 @@
-//! Short ways to make plain data that may gain fields, and so cannot be written as a literal.
+//! Builder methods for `#[non_exhaustive]` structs, which other crates cannot write as literals.
 
-/// Gives a struct methods that each replace one field. An optional field takes its plain value.
+/// Gives a struct methods that each replace one field. The method for an `Option<T>` field takes a `T`.
 macro_rules! with_fields {
     ($owner:ty { $($method:ident($field:ident: $type:ty)),* $(,)? }) => {
         impl $owner {$(
-            #[doc = concat!("The same, with this [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+            #[doc = concat!("Returns it with [`", stringify!($field), "`](Self::", stringify!($field), ") set.")]
             #[must_use]
             pub fn $method(self, $field: $type) -> Self {
                 Self { $field: $field.into(), ..self }

@@ -1,3 +1,5 @@
+//! The colour type of interfaces and particles.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -5,10 +7,10 @@ use glam::{Vec3, Vec4};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use tickstone_assets::color_from_hex;
-use tickstone_data::{Diagnostic, ValueError};
 use tickstone_data::range::{MAX_LENGTH, within};
+use tickstone_data::{Diagnostic, ValueError};
 
-/// Linear red, green and blue, and an opacity that is not multiplied in.
+/// Linear red, green and blue, and an opacity. The channels are not premultiplied.
 ///
 /// Files give `[r, g, b]` or `[r, g, b, a]`, which are linear, or `"#rrggbb"` or `"#rrggbbaa"`, which are sRGB.
 /// It converts from the `Vec3` and `Vec4` that lights and surfaces take, and parses from the same text as in files.
@@ -40,9 +42,13 @@ impl Color {
         self
     }
 
-    /// Refuses a channel below 0, and NaN. Reading does not, since a save must load whatever a game set.
-    pub(crate) fn check(self, field: &str) -> Result<(), ValueError> {
-        self.0.into_iter().try_for_each(|channel| within(field, channel, 0.0..=MAX_LENGTH))
+    /// Refuses NaN and a channel below 0. Deserialising accepts them, because a save must load whatever a game set.
+    #[doc(hidden)]
+    pub fn check(self, field: &str) -> Result<(), ValueError> {
+        for channel in self.0 {
+            within(field, channel, 0.0..=MAX_LENGTH)?;
+        }
+        Ok(())
     }
 
     /// The colour `amount` of the way to `other`.
@@ -99,11 +105,19 @@ impl<'de> Visitor<'de> for ColorVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Color, A::Error> {
-        let (mut color, mut count) = (Color::BLACK, 0);
+        // Black is opaque, so a colour of three numbers keeps an alpha of 1.
+        let mut color = Color::BLACK;
+        let mut count = 0;
         while let Some(channel) = items.next_element::<f32>()? {
-            *color.0.get_mut(count).ok_or_else(|| A::Error::invalid_length(count + 1, &self))? = channel;
+            if count == color.0.len() {
+                return Err(A::Error::invalid_length(count + 1, &self));
+            }
+            color.0[count] = channel;
             count += 1;
         }
-        if count < 3 { Err(A::Error::invalid_length(count, &self)) } else { Ok(color) }
+        if count < 3 {
+            return Err(A::Error::invalid_length(count, &self));
+        }
+        Ok(color)
     }
 }

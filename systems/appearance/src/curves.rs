@@ -1,4 +1,4 @@
-//! Colour curves.
+//! The post effect that adjusts shadows, midtones and highlights separately.
 
 use serde::{Deserialize, Serialize};
 

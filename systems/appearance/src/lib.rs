@@ -1,28 +1,61 @@
-//! Plain data that says how a scene looks. The renderer reads it; nothing here needs a device.
+//! Plain data that says how a scene looks: cameras, lights, surfaces, visibility, the sky and post effects.
+//!
+//! All of it is simulation state, so it is saved and hashed. The renderer reads it; nothing here needs a device.
 
 mod builders;
+mod camera;
 mod color;
+mod color_field;
 mod curves;
+mod deformation;
 mod light;
 mod lod;
 mod material;
-mod pose;
+mod nodes;
 mod post;
 mod probe;
+mod quality;
 mod settings;
 mod visibility;
 
-pub(crate) use builders::with_fields;
-pub(crate) use color::color;
+use tickstone_sim::Registry;
+
+pub use camera::{Camera, Projection, activate_camera, active_camera, lens_of, require_lens};
+pub use color::Color;
+pub use color_field::{ColorField, deserialize_color};
 pub use curves::ColorCurves;
-pub use light::{LUX_PER_SUN_UNIT, Light, LightKind, ShadowFilter, ShadowSettings, lamp_of};
+pub use deformation::{MorphWeights, Skeleton};
+pub use light::{LUX_PER_SUN_UNIT, Light, LightKind, ShadowFilter, ShadowSettings, lamp_of, light_from_model};
 pub use lod::{Lod, LodLevel};
 pub use material::{ColorStep, GradientOverride, InputOverride, MaterialOverride, Rgb, Surface, TextureOverride};
-pub use pose::{MorphWeights, Skeleton};
+pub use nodes::owned_nodes;
 pub use post::{
     Bloom, ChromaticAberration, ColorGrading, DepthOfField, Glow, Grain, PostProcessing, Sharpen, Ssao, ToneMapping,
     Vignette,
 };
-pub use probe::{InfluenceShape, Quality, ReflectionProbe};
+pub use probe::{InfluenceShape, ReflectionProbe};
+pub use quality::Quality;
 pub use settings::{Air, Atmosphere, Environment, Fog, FogMode, SceneSettings};
 pub use visibility::{DEFAULT_LAYER_MASK, Drawing, Hidden, is_visible, set_visible};
+
+/// Registers this crate's components and its resource.
+pub fn register(registry: &mut Registry) {
+    register_camera(registry);
+
+    // A level's rows of these types are applied in this order, so changing it changes hashes.
+    registry
+        .component::<Drawing>("Drawing")
+        .component::<Hidden>("Hidden")
+        .component::<Light>("Light")
+        .component::<MorphWeights>("MorphWeights")
+        .component::<Surface>("Surface")
+        .internal_component::<Lod>("Lod")
+        .internal_component::<ReflectionProbe>("ReflectionProbe")
+        .internal_component::<Skeleton>("Skeleton")
+        .resource::<SceneSettings>("SceneSettings");
+}
+
+/// Registers only [`Camera`], which the camera rigs need. Registering it again later changes nothing.
+pub fn register_camera(registry: &mut Registry) {
+    registry.component::<Camera>("Camera");
+}

@@ -1,16 +1,20 @@
-//! Lamps and their shadows.
+//! Lights and their shadows.
 
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_sim::Sim;
 
+use crate::builders::with_fields;
+use crate::color_field::deserialize_color;
+use crate::nodes::find_at_or_below;
+
 /// Lux for each unit of a sun's energy, as in Blender's glTF exporter.
 pub const LUX_PER_SUN_UNIT: f32 = 683.0;
-/// Candela for each watt of a point or spot lamp, as in Blender's glTF exporter.
+/// Candela for each watt of a point or spot light, as in Blender's glTF exporter.
 const CANDELA_PER_WATT: f32 = LUX_PER_SUN_UNIT / (4.0 * std::f32::consts::PI);
 
-/// The shape of a lamp's light.
+/// The directions in which a light shines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
@@ -24,19 +28,19 @@ pub enum LightKind {
     Spot,
 }
 
-/// A lamp at this entity's world transform. It is dark while [`is_visible`](crate::SimLevel::is_visible) is false.
+/// A light at this entity's world transform. It is dark while the entity or an ancestor is [`Hidden`](crate::Hidden).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Light {
     /// Point, sun or spot.
     pub kind: LightKind,
-    /// Switches the lamp without hiding its entity.
+    /// Switches the light on or off without hiding its entity.
     pub enabled: bool,
     /// Linear colour.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub color: Vec3,
-    /// Blender's strength: watts for point and spot lamps. See [`Light::intensity`].
+    /// Blender's strength: watts for point and spot lights. See [`Light::intensity`].
     pub energy: f32,
     /// Metres at which the light has faded to nothing; 0 leaves it to the renderer.
     pub range: f32,
@@ -46,15 +50,15 @@ pub struct Light {
     pub spot_size: f32,
     /// The share of the cone, 0 to 1, over which a spot fades.
     pub spot_blend: f32,
-    /// Whether the lamp may be clustered when the level is over its light budget.
+    /// Whether the light may be clustered when the level is over its light budget.
     pub cluster: bool,
-    /// Whether the lamp casts shadows.
+    /// Whether the light casts shadows.
     pub cast_shadows: bool,
     /// How its shadows are drawn.
     pub shadow: ShadowSettings,
 }
 
-crate::with_fields!(Light {
+with_fields!(Light {
     with_kind(kind: LightKind),
     with_color(color: Vec3),
     with_energy(energy: f32),
@@ -90,7 +94,7 @@ impl Light {
         Self { kind: LightKind::Sun, energy, cast_shadows: true, ..Self::default() }
     }
 
-    /// A point lamp of `watts`.
+    /// A point light of `watts`.
     pub fn point(color: Vec3, watts: f32) -> Self {
         Self { color, energy: watts, ..Self::default() }
     }
@@ -114,13 +118,34 @@ impl Light {
     }
 }
 
-/// See [`SimLevel::lamp_of`](crate::SimLevel::lamp_of).
+/// The entity that has the [`Light`]: `entity` itself, or else its first descendant with one.
+#[doc(alias = "light_of")]
 pub fn lamp_of(sim: &Sim, entity: Entity) -> Option<Entity> {
-    crate::holder_of::<Light>(sim, entity)
+    find_at_or_below::<Light>(sim, entity)
+}
+
+/// Converts a model's light from glTF's units to Blender's.
+pub fn light_from_model(source: &tickstone_assets::Light) -> Light {
+    use tickstone_assets::LightKind as SourceKind;
+
+    let light = match source.kind {
+        SourceKind::Directional => Light::sun(0.0),
+        SourceKind::Point => Light::default(),
+        // glTF's angles are measured from the axis, and `spot_size` across the whole cone.
+        SourceKind::Spot { inner_angle, outer_angle } => Light {
+            kind: LightKind::Spot,
+            spot_size: 2.0 * outer_angle,
+            spot_blend: if outer_angle > 0.0 { (1.0 - inner_angle / outer_angle).clamp(0.0, 1.0) } else { 0.0 },
+            ..Light::default()
+        },
+    };
+    let energy = source.intensity / light.kind.photometric_scale();
+    Light { color: source.color, energy, range: source.range.unwrap_or(0.0), ..light }
 }
 
 impl LightKind {
-    pub(crate) fn photometric_scale(self) -> f32 {
+    /// glTF's units for one unit of [`Light::energy`].
+    fn photometric_scale(self) -> f32 {
         if self == Self::Sun { LUX_PER_SUN_UNIT } else { CANDELA_PER_WATT }
     }
 }
@@ -143,7 +168,7 @@ pub enum ShadowFilter {
     None,
 }
 
-/// The shadow map of one lamp.
+/// The shadow map of one light.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -168,7 +193,7 @@ pub struct ShadowSettings {
     pub frustum_edge_falloff: f32,
 }
 
-crate::with_fields!(ShadowSettings {
+with_fields!(ShadowSettings {
     with_map_size(map_size: u32),
     with_filter(filter: ShadowFilter),
 });

@@ -1,4 +1,4 @@
-//! Levels of detail.
+//! Levels of detail: simpler meshes that are drawn in place of a distant one.
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lod {
-    /// Nearest first.
+    /// The levels, nearest first.
     pub levels: Vec<LodLevel>,
 }
 

@@ -4,26 +4,31 @@ use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 use tickstone_data::Value;
 
-/// Replaces factors in every material of this entity's own mesh. Textures stay, and so does whatever is `None`.
+use crate::builders::with_fields;
+use crate::color_field::deserialize_color;
+
+/// Replaces factors in every material of this entity's own mesh. Textures are kept, and so is each factor that is
+/// `None` here.
+#[doc(alias = "material")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Surface {
     /// Linear base colour. An alpha below 1 makes the mesh translucent.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub color: Option<Vec4>,
     /// 0 for dielectrics, 1 for metals.
     pub metallic: Option<f32>,
     /// 0 for a mirror, 1 for matt.
     pub roughness: Option<f32>,
     /// Linear light given off; it may exceed 1.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub emissive: Option<Vec3>,
     /// Draws the base colour with no lighting.
     pub unlit: Option<bool>,
 }
 
-crate::with_fields!(Surface {
+with_fields!(Surface {
     with_color(color: Vec4),
     with_metallic(metallic: f32),
     with_roughness(roughness: f32),

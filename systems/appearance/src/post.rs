@@ -1,8 +1,10 @@
-//! Effects on the finished picture.
+//! The settings of post-processing effects.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColorCurves, Quality};
+use crate::builders::with_fields;
+use crate::curves::ColorCurves;
+use crate::quality::Quality;
 
 /// The curve that maps light to the display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,12 +20,12 @@ pub enum ToneMapping {
     KhrPbrNeutral,
 }
 
-/// A scene's effects, as authored.
+/// A scene's post-processing effects.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PostProcessing {
-    /// Accepted for the exporter's sake: each effect has its own switch.
+    /// Has no effect, because each effect has its own switch. The exporter writes it.
     #[doc(hidden)]
     pub default_pipeline: bool,
     /// Smooths edges after drawing.
@@ -32,15 +34,15 @@ pub struct PostProcessing {
     pub msaa_samples: u32,
     /// Whether `tone_mapping_type` is applied.
     pub tone_mapping: bool,
-    /// The curve.
+    /// The tone-mapping curve.
     pub tone_mapping_type: ToneMapping,
     /// Multiplies light before the curve.
     pub exposure: f32,
-    /// 1 changes nothing.
+    /// The picture's contrast; 1 leaves it unchanged.
     pub contrast: f32,
-    /// Darkens creases.
+    /// Switches on screen-space ambient occlusion, which darkens creases.
     pub ssao: bool,
-    /// How creases are darkened.
+    /// The settings of that ambient occlusion.
     pub ssao_settings: Ssao,
     /// A halo around bright areas.
     pub bloom: Bloom,
@@ -62,7 +64,7 @@ pub struct PostProcessing {
     pub color_curves: ColorCurves,
 }
 
-crate::with_fields!(PostProcessing {
+with_fields!(PostProcessing {
     with_fxaa(fxaa: bool),
     with_tone_mapping(tone_mapping: bool),
     with_tone_mapping_type(tone_mapping_type: ToneMapping),
@@ -104,7 +106,7 @@ pub struct Ssao {
     pub total_strength: f32,
     /// Samples for each pixel.
     pub samples: u32,
-    /// Metres beyond which there is none.
+    /// Metres from the camera beyond which nothing is darkened.
     pub max_z: f32,
 }
 
@@ -167,7 +169,7 @@ pub struct DepthOfField {
     pub blur_level: Quality,
     /// Millimetres from the camera to the sharp plane.
     pub focus_distance: f32,
-    /// Millimetres.
+    /// The focal length of the lens, in millimetres.
     pub focal_length: f32,
     /// The focal length over the aperture.
     pub f_stop: f32,
@@ -190,9 +192,9 @@ pub struct ChromaticAberration {
     pub aberration_amount: f32,
     /// How the shift grows from the centre.
     pub radial_intensity: f32,
-    /// The shift's direction; with `direction_y` also 0, outwards.
+    /// The x of the shift's direction. If x and y are both 0, the shift points away from the centre.
     pub direction_x: f32,
-    /// See `direction_x`.
+    /// The y of the shift's direction.
     pub direction_y: f32,
 }
 
@@ -251,9 +253,9 @@ pub struct Vignette {
     pub weight: f32,
     /// 0 is round, and 1 follows the picture's shape.
     pub stretch: f32,
-    /// Its centre, -1 to 1.
+    /// The x of its centre, -1 to 1.
     pub center_x: f32,
-    /// Its centre, -1 to 1.
+    /// The y of its centre, -1 to 1.
     pub center_y: f32,
 }
 
@@ -274,7 +276,7 @@ pub struct ColorGrading {
     pub file: Option<String>,
 }
 
-crate::with_fields!(ColorGrading {
+with_fields!(ColorGrading {
     with_enabled(enabled: bool),
     with_file(file: String),
 });

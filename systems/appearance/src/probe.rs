@@ -1,8 +1,10 @@
-//! Reflection probes.
+//! Reflection probes, which give nearby meshes a local cube map to reflect.
 
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
+
+use crate::quality::Quality;
 
 /// The shape of the volume in which a probe's reflections are used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,19 +15,6 @@ pub enum InfluenceShape {
     Box,
     /// A sphere.
     Sphere,
-}
-
-/// Three steps of quality or strength.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Quality {
-    /// The cheapest.
-    Low,
-    /// Between the two.
-    #[default]
-    Medium,
-    /// The best.
-    High,
 }
 
 /// Captures its surroundings in a cube map, which meshes inside its volume reflect.
@@ -40,7 +29,7 @@ pub struct ReflectionProbe {
     pub generate_mip_maps: bool,
     /// Whether `meshes` lists what is left out, rather than what is captured.
     pub render_all: bool,
-    /// Entities with a mesh. With `render_all`, the probe's own are among them.
+    /// The mesh entities to capture or, with `render_all`, to leave out. Those left out include the probe's own.
     pub meshes: Vec<Entity>,
     /// The volume's shape.
     pub influence_shape: InfluenceShape,

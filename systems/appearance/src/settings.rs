@@ -1,9 +1,12 @@
-//! The look of a whole scene: its sky, fog and light budget.
+//! The settings of a whole scene: its sky, fog and light budget.
 
 use glam::{Vec3, Vec4, vec3, vec4};
 use serde::{Deserialize, Serialize};
 
-use crate::{MaterialOverride, PostProcessing};
+use crate::builders::with_fields;
+use crate::color_field::deserialize_color;
+use crate::material::MaterialOverride;
+use crate::post::PostProcessing;
 
 /// The drawing settings of the current scene; a resource. Paths are relative to the game's root.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -11,20 +14,20 @@ use crate::{MaterialOverride, PostProcessing};
 #[non_exhaustive]
 pub struct SceneSettings {
     /// The linear colour behind everything.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub clear_color: Vec4,
     /// Linear light that reaches every surface.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub ambient_color: Vec3,
     /// Draws shadow maps once and keeps them.
     pub freeze_shadows: bool,
     /// The number of lights above which they are clustered.
     pub light_budget: u32,
-    /// Whether point and spot lamps may be clustered at all.
+    /// Whether point and spot lights may be clustered at all.
     pub cluster_punctual_lights: bool,
     /// Light from an image, and the skybox.
     pub environment: Option<Environment>,
-    /// Fog.
+    /// Distance fog, if there is any.
     pub fog: Option<Fog>,
     /// A scattering sky, which replaces the skybox.
     pub atmosphere: Option<Atmosphere>,
@@ -66,18 +69,18 @@ pub struct Environment {
     pub use_default: bool,
     /// Multiplies its light.
     pub intensity: f32,
-    /// Radians about +Y, as authored.
+    /// Its rotation about +Y, in radians.
     pub rotation_y: f32,
     /// Whether it is also drawn behind the scene.
     pub create_skybox: bool,
     /// Keeps fog off the skybox.
     pub skybox_ignore_fog: bool,
     /// A linear tint for the skybox.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub skybox_color: Option<Vec3>,
 }
 
-crate::with_fields!(Environment {
+with_fields!(Environment {
     with_file(file: String),
     with_intensity(intensity: f32),
     with_create_skybox(create_skybox: bool),
@@ -119,7 +122,7 @@ pub struct Fog {
     /// How it thickens.
     pub mode: FogMode,
     /// Its linear colour.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub color: Vec3,
     /// Per metre, in the exponential modes.
     pub density: f32,
@@ -129,7 +132,7 @@ pub struct Fog {
     pub end: f32,
 }
 
-crate::with_fields!(Fog {
+with_fields!(Fog {
     with_mode(mode: FogMode),
     with_color(color: Vec3),
     with_density(density: f32),
@@ -148,7 +151,7 @@ impl Default for Fog {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Atmosphere {
-    /// The id of the entity whose lamp is the sun (see [`lamp_of`](crate::SimLevel::lamp_of)); `None` takes the first sun.
+    /// The id of the entity whose light is the sun (see `SimLevel::lamp_of`); `None` takes the first sun.
     pub sun_light_id: Option<String>,
     /// Sets the sun's strength to pi.
     pub pbr_sun_intensity: bool,
@@ -157,22 +160,22 @@ pub struct Atmosphere {
     pub use_luts: bool,
     /// Multiplies light that is scattered more than once.
     pub multi_scattering_intensity: f32,
-    /// The least such light, which keeps the night from being black.
+    /// The minimum of that light, which keeps the night from being black.
     pub minimum_multi_scattering_intensity: f32,
     /// The linear colour of the planet's ground.
-    #[serde(deserialize_with = "super::color")]
+    #[serde(deserialize_with = "deserialize_color")]
     pub ground_albedo: Vec3,
-    /// Accepted for the exporter's sake: light is always linear.
+    /// Has no effect, because light is always linear. The exporter writes it.
     #[doc(hidden)]
     pub is_linear_space_light: bool,
-    /// Accepted for the exporter's sake: composition is always linear.
+    /// Has no effect, because composition is always linear. The exporter writes it.
     #[doc(hidden)]
     pub is_linear_space_composition: bool,
     /// The planet and its air.
     pub physical: Air,
 }
 
-crate::with_fields!(Atmosphere {
+with_fields!(Atmosphere {
     with_ground_albedo(ground_albedo: Vec3),
 });
 
@@ -209,9 +212,9 @@ pub struct Air {
     pub ozone_absorption_scale: f32,
     /// Kilometres from the ground up to the scene's origin.
     pub origin_height: f32,
-    /// Kilometres.
+    /// The planet's radius, in kilometres.
     pub planet_radius: f32,
-    /// Kilometres.
+    /// The height of the atmosphere, in kilometres.
     pub atmosphere_thickness: f32,
 }
 

@@ -1,36 +1,48 @@
 //! Whether, when and for which cameras a mesh is drawn.
 
-use hecs::{Entity, EntityRef, World};
+use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 use tickstone_sim::Parent;
+
+use crate::builders::with_fields;
 
 /// The layer mask of meshes and cameras that do not set one.
 pub const DEFAULT_LAYER_MASK: u32 = 0x0FFF_FFFF;
 
-/// Hides this entity and all below it, lamps and cameras included. Physics and scripts carry on.
+/// Hides this entity and all below it, lights and cameras included. Physics and scripts carry on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hidden {}
 
 /// Whether neither `entity` nor any of its ancestors is [`Hidden`].
 pub fn is_visible(world: &World, entity: Entity) -> bool {
     /// Ends the walk even if a damaged save holds a cycle of parents.
-    const LONGEST_LINE: usize = 1024;
-    let parent = |entity: &EntityRef| world.entity(entity.get::<&Parent>()?.entity()).ok();
-    !std::iter::successors(world.entity(entity).ok(), parent).take(LONGEST_LINE).any(|entity| entity.has::<Hidden>())
+    const MAX_DEPTH: usize = 1024;
+
+    let mut next = entity;
+    for _ in 0..MAX_DEPTH {
+        let Ok(current) = world.entity(next) else { break };
+        if current.has::<Hidden>() {
+            return false;
+        }
+        let Some(parent) = current.get::<&Parent>() else { break };
+        next = parent.entity();
+    }
+    true
 }
 
 /// Hides or shows `entity` and all below it. A dead entity is ignored.
 pub fn set_visible(world: &mut World, entity: Entity, visible: bool) {
     if visible {
-        world.remove_one::<Hidden>(entity).ok();
+        let _ = world.remove_one::<Hidden>(entity);
     } else {
-        world.insert_one(entity, Hidden {}).ok();
+        let _ = world.insert_one(entity, Hidden {});
     }
 }
 
 /// How this entity's own mesh, voxels, text or particles are drawn. An entity without one has the defaults.
 ///
 /// Nothing here is inherited while the game runs: loading has already written each descendant's own value.
+#[doc(alias = "render layers")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -45,7 +57,7 @@ pub struct Drawing {
     pub layer_mask: u32,
 }
 
-crate::with_fields!(Drawing {
+with_fields!(Drawing {
     with_drawn(drawn: bool),
     with_cast_shadows(cast_shadows: bool),
     with_group(group: u8),
@@ -66,9 +78,10 @@ impl Drawing {
     }
 
     /// Changes the entity's settings, starting from the defaults if it has none.
-    pub(crate) fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut Self)) {
+    #[doc(hidden)]
+    pub fn edit(world: &mut World, entity: Entity, change: impl FnOnce(&mut Self)) {
         let mut drawing = Self::of(world, entity);
         change(&mut drawing);
-        world.insert_one(entity, drawing).ok();
+        let _ = world.insert_one(entity, drawing);
     }
 }

@@ -17,12 +17,12 @@ const ZOOM: &str = "CameraZoom";
 
 /// Radians of turn for one unit of pointer movement, which is 12 pixels.
 const POINTER_TURN: f32 = 0.05;
-/// Radians a second for a stick held right over.
-pub(super) const STICK_TURN: f32 = 1.5;
+/// Radians of turn a second for a fully tilted stick.
+pub(crate) const STICK_TURN: f32 = 1.5;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(super) enum Scheme {
+pub(crate) enum KeyScheme {
     #[default]
     Arrows,
     Wasd,
@@ -34,8 +34,8 @@ pub(super) enum Scheme {
 /// A CAMERA row's `keys`. The four names count only in the custom scheme.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Keys {
-    pub scheme: Scheme,
+pub(crate) struct Keys {
+    pub scheme: KeyScheme,
     up: Arc<str>,
     down: Arc<str>,
     left: Arc<str>,
@@ -43,7 +43,7 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn of(scheme: Scheme) -> Self {
+    pub fn of(scheme: KeyScheme) -> Self {
         Self { scheme, up: "w".into(), down: "s".into(), left: "a".into(), right: "d".into() }
     }
 
@@ -51,42 +51,47 @@ impl Keys {
         let arrows = Binding::key_vector("arrowup", "arrowdown", "arrowleft", "arrowright");
         let wasd = Binding::key_vector("w", "s", "a", "d");
         match self.scheme {
-            Scheme::Arrows => vec![arrows],
-            Scheme::Wasd => vec![wasd],
-            Scheme::Both => vec![arrows, wasd],
-            Scheme::Custom => vec![Binding::key_vector(&self.up, &self.down, &self.left, &self.right)],
-            Scheme::None => Vec::new(),
+            KeyScheme::Arrows => vec![arrows],
+            KeyScheme::Wasd => vec![wasd],
+            KeyScheme::Both => vec![arrows, wasd],
+            KeyScheme::Custom => vec![Binding::key_vector(&self.up, &self.down, &self.left, &self.right)],
+            KeyScheme::None => Vec::new(),
         }
     }
 }
 
 impl Default for Keys {
     fn default() -> Self {
-        Self::of(Scheme::default())
+        Self::of(KeyScheme::default())
     }
 }
 
 /// The controls that one rig listens to.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Controls {
+pub(crate) struct Controls {
+    /// Whether the player may steer the rig.
     pub attached: bool,
     pub keys: Arc<Keys>,
     /// Whether the left stick does what the keys do.
     pub left_stick: bool,
 }
 
-/// The rig whose keys the map holds.
+/// A resource: the rig to whose keys the input map is bound.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Steered(Option<Entity>);
+pub(crate) struct SteeredRig(Option<Entity>);
 
-/// Binds the map to the controls of `rig`, unless it is already: a player's own rebinding then stays.
-pub(super) fn hand_over(sim: &mut Sim, rig: Entity, controls: &Controls) {
-    if sim.resource::<Steered>().0 == Some(rig) && has_map(sim) {
+/// Binds the input map to the controls of `rig`.
+pub(crate) fn bind_input_map(sim: &mut Sim, rig: Entity, controls: &Controls) {
+    // Binding it again for the same rig would undo the player's own rebinding.
+    if sim.resource::<SteeredRig>().0 == Some(rig) && has_map(sim) {
         return;
     }
-    sim.resource_mut::<Steered>().0 = Some(rig);
+    sim.resource_mut::<SteeredRig>().0 = Some(rig);
+
     let mut travel = controls.keys.bindings();
-    travel.extend(controls.left_stick.then(|| Binding::gamepad("stick", 0)));
+    if controls.left_stick {
+        travel.push(Binding::gamepad("stick", 0));
+    }
     let actions = vec![
         Action::vector(MOVE, travel),
         Action::vector(LOOK, [Binding::gamepad("stick", 1)]),
@@ -103,13 +108,13 @@ fn has_map(sim: &Sim) -> bool {
 }
 
 /// What a player asks of a rig in one tick. Right and up are positive.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Steering {
-    /// The keys, as a stick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Steering {
+    /// The movement keys, read as a stick.
     pub travel: Vec2,
     /// Radians by which to turn the view.
     pub turn: Vec2,
-    /// A drag with the other buttons, as radians of view.
+    /// A drag with the right or middle button, in the same units as `turn`.
     pub pan: Vec2,
     /// Notches of the wheel; positive is nearer.
     pub zoom: f32,
@@ -121,14 +126,19 @@ impl Steering {
             return Self::default();
         }
         let input = sim.input.player(player).in_map(MAP);
+
+        // The pointer either pans or turns, and panning takes precedence.
         let pointer = input.vector(POINTER) * POINTER_TURN;
-        let pans = input.pressed(PAN);
-        let turns = !pans && (sim.input.cursor_captured || input.pressed(DRAG));
-        Self {
-            travel: input.vector(MOVE),
-            turn: input.vector(LOOK) * STICK_TURN * sim.time.dt + if turns { pointer } else { Vec2::ZERO },
-            pan: if pans { pointer } else { Vec2::ZERO },
-            zoom: input.vector(ZOOM).x,
+        let mut pan = Vec2::ZERO;
+        let mut pointer_turn = Vec2::ZERO;
+        if input.pressed(PAN) {
+            pan = pointer;
+        } else if sim.input.cursor_captured || input.pressed(DRAG) {
+            pointer_turn = pointer;
         }
+
+        // A stick gives a rate, whereas the pointer gives the distance that it moved in this tick.
+        let stick_turn = input.vector(LOOK) * STICK_TURN * sim.time.dt;
+        Self { travel: input.vector(MOVE), turn: stick_turn + pointer_turn, pan, zoom: input.vector(ZOOM).x }
     }
 }

@@ -1,21 +1,24 @@
-//! CAMERA rows, which become rigs.
+//! Reading CAMERA rows into rigs.
 
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use serde::Deserialize;
+use tickstone_appearance::lens_of;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_sim::{Handler, Row, Sim, Transform};
-use tickstone_appearance::lens_of;
 
 use crate::controls::{Controls, Keys};
-use crate::motion::{Motion, Orbit, yaw_of};
-use crate::rig::{Rig, bind_controls, check_target, place_lens};
+use crate::motion::{Motion, OrbitSettings, yaw_of};
+use crate::rig::{Rig, bind_active_controls, check_target, place_lens};
+
+/// The type of the row that gives an entity a camera rig.
+pub const CAMERA: &str = "CAMERA";
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Kind {
+enum RigKind {
     Free,
     Universal,
     Arc,
@@ -33,7 +36,7 @@ enum FollowMode {
 #[derive(Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct CameraRow {
-    camera_type: Kind,
+    camera_type: RigKind,
     attach_control: bool,
     keys: Option<Keys>,
     target: Option<Arc<str>>,
@@ -59,7 +62,7 @@ struct CameraRow {
 impl Default for CameraRow {
     fn default() -> Self {
         Self {
-            camera_type: Kind::Arc,
+            camera_type: RigKind::Arc,
             attach_control: true,
             keys: None,
             target: None,
@@ -85,17 +88,19 @@ impl Default for CameraRow {
 }
 
 impl CameraRow {
-    /// The first number that makes no sense, and what it should be. A size counts only if this kind of rig uses it.
-    fn bad_number(&self, has_target: bool) -> Option<(&'static str, f32, &'static str)> {
+    /// The first number that is out of range: its field, its value, and what it should be.
+    /// A radius need be positive only if this kind of rig uses it.
+    fn first_bad_number(&self, has_target: bool) -> Option<(&'static str, f32, &'static str)> {
         const POSITIVE: &str = "a number above 0";
         const NOT_NEGATIVE: &str = "0 or more";
         const FINITE: &str = "a finite number";
+
         let Self { camera_type: kind, lower_radius, upper_radius, .. } = *self;
         let limits_agree = upper_radius == 0.0 || upper_radius >= lower_radius;
         let rules = [
             ("speed", self.speed, self.speed >= 0.0, NOT_NEGATIVE),
             ("inertia", self.inertia, (0.0..=1.0).contains(&self.inertia), "a number from 0 to 1"),
-            ("radius", self.radius, self.radius > 0.0 || kind != Kind::Arc || has_target, POSITIVE),
+            ("radius", self.radius, self.radius > 0.0 || kind != RigKind::Arc || has_target, POSITIVE),
             ("lowerRadius", lower_radius, lower_radius >= 0.0, NOT_NEGATIVE),
             ("upperRadius", upper_radius, limits_agree, "0 for no limit, or at least lowerRadius"),
             ("orbitSpeed", self.orbit_speed, true, FINITE),
@@ -104,73 +109,97 @@ impl CameraRow {
             ("distance", self.distance, self.distance >= 0.0, NOT_NEGATIVE),
             ("height", self.height, true, FINITE),
             ("rotationOffset", self.rotation_offset, true, FINITE),
-            ("planetRadius", self.planet_radius, self.planet_radius > 0.0 || kind != Kind::Geospatial, POSITIVE),
+            ("planetRadius", self.planet_radius, self.planet_radius > 0.0 || kind != RigKind::Geospatial, POSITIVE),
         ];
-        let broken = rules.into_iter().find(|(_, value, holds, _)| !(*holds && value.is_finite()));
-        broken.map(|(field, value, _, wanted)| (field, value, wanted))
+        for (field, value, is_in_range, wanted) in rules {
+            if !is_in_range || !value.is_finite() {
+                return Some((field, value, wanted));
+            }
+        }
+        None
     }
 
-    /// The motion that starts from the exported `view`.
+    /// The rig's motion, starting from the `view` that the level gives its lens.
     fn motion(&self, view: Transform, target: Option<Transform>) -> Motion {
-        let Self { lower_radius: nearest, upper_radius: farthest, orbit_speed, zoom_speed, pan_speed, .. } = *self;
-        let orbit = Orbit { nearest, farthest, orbit_speed, zoom_speed, pan_speed };
-        // A camera that stands on its target has no pose to derive anything from.
-        let offset = target.map(|target| view.position - target.position).filter(|offset| offset.length() > 1e-4);
+        let orbit = OrbitSettings {
+            nearest: self.lower_radius,
+            farthest: self.upper_radius,
+            orbit_speed: self.orbit_speed,
+            zoom_speed: self.zoom_speed,
+            pan_speed: self.pan_speed,
+        };
         match self.camera_type {
-            Kind::Free | Kind::Universal => {
-                // At 1, it would never start to move.
+            RigKind::Free | RigKind::Universal => {
+                // With an inertia of 1, it would never start to move.
                 Motion::Free { speed: self.speed, inertia: self.inertia.min(0.99), velocity: Vec3::ZERO }
             }
-            Kind::Arc => {
-                let pivot = target.map_or(view.position + view.forward() * self.radius, |target| target.position);
-                let rotation = if offset.is_some() { view.looking_at(pivot).rotation } else { view.rotation };
-                let radius = orbit.limit(offset.map_or(self.radius.abs(), Vec3::length));
-                Motion::Arc { pivot, rotation, radius, tracks: self.track_target, orbit }
-            }
-            Kind::Follow => {
-                let turns = self.follow_mode == FollowMode::Orbit;
-                let exported = match target {
-                    Some(target) if turns => offset
-                        .filter(|_| self.use_blender_transform)
-                        .map(|offset| yaw_of(target.rotation).conjugate() * offset),
-                    _ => offset,
-                };
-                let around = Quat::from_rotation_y(self.rotation_offset.to_radians());
-                let written = around * Vec3::new(0.0, self.height, self.distance);
-                Motion::Follow { offset: exported.unwrap_or(written), turns }
-            }
-            Kind::Geospatial => Motion::Globe { radius: self.planet_radius, collides: self.check_collisions, orbit },
+            RigKind::Arc => self.arc_motion(view, target, orbit),
+            RigKind::Follow => self.follow_motion(view, target),
+            RigKind::Geospatial => Motion::Globe { radius: self.planet_radius, collides: self.check_collisions, orbit },
         }
+    }
+
+    fn arc_motion(&self, view: Transform, target: Option<Transform>, orbit: OrbitSettings) -> Motion {
+        let pivot = match target {
+            Some(target) => target.position,
+            None => view.position + view.forward() * self.radius,
+        };
+        let (rotation, distance) = match offset_from_target(view, target) {
+            Some(offset) => (view.looking_at(pivot).rotation, offset.length()),
+            None => (view.rotation, self.radius.abs()),
+        };
+        Motion::Arc { pivot, rotation, radius: orbit.clamp_distance(distance), tracks: self.track_target, orbit }
+    }
+
+    fn follow_motion(&self, view: Transform, target: Option<Transform>) -> Motion {
+        let turns = self.follow_mode == FollowMode::Orbit;
+        if let (Some(offset), Some(target)) = (offset_from_target(view, target), target) {
+            if !turns {
+                return Motion::Follow { offset, turns };
+            }
+            if self.use_blender_transform {
+                // An offset that turns is stored as it would be if the target had no yaw.
+                return Motion::Follow { offset: yaw_of(target.rotation).conjugate() * offset, turns };
+            }
+        }
+
+        let around = Quat::from_rotation_y(self.rotation_offset.to_radians());
+        Motion::Follow { offset: around * Vec3::new(0.0, self.height, self.distance), turns }
     }
 }
 
-pub(super) struct CameraRows;
+/// Where the camera stands, relative to its target. `None` if it has no target, or is too close to have a direction.
+fn offset_from_target(view: Transform, target: Option<Transform>) -> Option<Vec3> {
+    let offset = view.position - target?.position;
+    if offset.length() > 1e-4 { Some(offset) } else { None }
+}
+
+/// The handler of [`CAMERA`] rows.
+pub struct CameraRows;
 
 impl Handler for CameraRows {
     fn types(&self) -> Vec<&str> {
-        vec!["CAMERA"]
+        vec![CAMERA]
     }
 
-    /// Targets are only in their places by the second pass.
+    /// The work is done in `link`, because targets may not be in their places before then.
     fn apply(&self, _: &mut Sim, _: Entity, _: &mut [Row]) {}
 
     fn link(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
         for (index, row) in rows.iter_mut().enumerate() {
             if index == 0 {
-                build(sim, entity, row);
+                add_rig(sim, entity, row);
             } else {
-                row.report(
-                    sim,
-                    "",
-                    Diagnostic::warning("only an entity's first CAMERA counts").help("remove this one"),
-                );
+                let problem = Diagnostic::warning("only an entity's first CAMERA counts");
+                row.report(sim, "", problem.help("remove this one"));
             }
+            // The rig holds all that is needed, so the row is not kept as an attachment.
             row.reject();
         }
     }
 
     fn finish(&self, sim: &mut Sim) {
-        bind_controls(sim);
+        bind_active_controls(sim);
     }
 
     fn changes_at_run_time(&self) -> bool {
@@ -178,37 +207,47 @@ impl Handler for CameraRows {
     }
 }
 
-fn build(sim: &mut Sim, entity: Entity, row: &mut Row) {
+fn add_rig(sim: &mut Sim, entity: Entity, row: &mut Row) {
     let Some(fields) = row.parse::<CameraRow>(sim) else { return };
     let Some(lens) = lens_of(sim, entity) else {
         let warning = Diagnostic::warning("this entity has a CAMERA component, but no camera to move");
-        return row.report(sim, "", warning.help("give the entity a `camera` block; `\"camera\": {}` is enough"));
+        row.report(sim, "", warning.help("give the entity a `camera` block; `\"camera\": {}` is enough"));
+        return;
     };
-    let id = fields.target.as_deref().filter(|id| !id.is_empty());
-    let mut target = id.and_then(|id| row.reference(sim, "target", id));
-    if let Some(problem) = target.and_then(|target| check_target(sim, entity, target).err()) {
-        row.report(sim, "target", problem.with_severity(Severity::Warning));
-        target = None;
-    }
-    if let Some((field, value, wanted)) = fields.bad_number(target.is_some()) {
+
+    let target_id = fields.target.as_deref().filter(|id| !id.is_empty());
+    let target = target_id.and_then(|id| find_target(sim, entity, row, id));
+    if let Some((field, value, wanted)) = fields.first_bad_number(target.is_some()) {
         let error = Diagnostic::error(format!("the camera's {field} is {value}"));
-        return row.fail(sim, field, error.help(format!("give {wanted}")));
+        row.fail(sim, field, error.help(format!("give {wanted}")));
+        return;
     }
-    if fields.camera_type == Kind::Follow && id.is_none() {
+    if fields.camera_type == RigKind::Follow && target_id.is_none() {
         let warning = Diagnostic::warning("this FOLLOW camera has no target, so it stays where it is");
         row.report(sim, "", warning.help("set `target` to an entity's id"));
     }
 
-    let flies = matches!(fields.camera_type, Kind::Free | Kind::Universal);
+    // Steering never changes the roll, so levelling the horizon once is enough.
     let view = sim.world_transform(lens);
-    if flies && fields.lock_roll {
+    if fields.lock_roll && matches!(fields.camera_type, RigKind::Free | RigKind::Universal) {
         place_lens(sim, entity, lens, view.looking_at(view.position + view.forward()));
     }
+
     let motion = fields.motion(view, target.map(|target| sim.world_transform(target)));
     let controls = Controls {
-        attached: fields.attach_control && fields.camera_type != Kind::Follow,
+        attached: fields.attach_control && fields.camera_type != RigKind::Follow,
         keys: Arc::new(fields.keys.unwrap_or_default()),
-        left_stick: fields.camera_type == Kind::Universal,
+        left_stick: fields.camera_type == RigKind::Universal,
     };
     Rig { lens, target, controls, motion }.install(sim, entity);
+}
+
+/// The entity that `id` names. If there is none, or the camera cannot follow it, that is reported as a warning.
+fn find_target(sim: &Sim, camera: Entity, row: &Row, id: &str) -> Option<Entity> {
+    let target = row.reference(sim, "target", id)?;
+    if let Err(problem) = check_target(sim, camera, target) {
+        row.report(sim, "target", problem.with_severity(Severity::Warning));
+        return None;
+    }
+    Some(target)
 }

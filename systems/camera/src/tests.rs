@@ -1,13 +1,16 @@
+//! Camera blocks, each kind of rig, and the default camera.
+
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 use hecs::Entity;
+use tickstone_appearance::{Camera, Projection, activate_camera, active_camera};
 use tickstone_assets::Bounds;
 use tickstone_data::{Document, ValuePath};
 use tickstone_sim::{Command, Control, InputMapper, Registry, Row, Sim, Stage, Transform};
 
-use crate::*;
+use crate::{add_default_camera, apply_camera_block, move_cameras, set_camera_controlled};
 
 fn game() -> Sim {
     let mut registry = Registry::new();
@@ -29,12 +32,17 @@ fn rigged(view: Transform, fields: &str) -> (Sim, Entity, Entity) {
     (sim, camera, hero)
 }
 
+/// Sets these actions on the first tick. They keep their values for the rest.
 fn run(sim: &mut Sim, ticks: u32, input: &[(&str, Vec2)]) {
-    sim.step(&input.iter().map(|&(action, value)| Command::input(action, value)).collect::<Vec<_>>());
-    (1..ticks).for_each(|_| sim.step(&[]));
+    let commands: Vec<Command> = input.iter().map(|&(action, value)| Command::input(action, value)).collect();
+    sim.step(&commands);
+    for _ in 1..ticks {
+        sim.step(&[]);
+    }
     assert_eq!(sim.take_diagnostics(), []);
 }
 
+/// Moves an entity, and runs a tick so that the cameras react.
 fn place(sim: &mut Sim, entity: Entity, position: Vec3, yaw: f32) {
     sim.set_world_pose(entity, position, Quat::from_rotation_y(yaw));
     run(sim, 1, &[]);
@@ -54,10 +62,18 @@ fn assert_view(sim: &Sim, camera: Entity, eye: Vec3, seen: Vec3) {
 #[test]
 fn the_first_camera_is_active_unless_one_is_marked() {
     let mut sim = game();
-    let [second, first, marked, also_marked] = ["b", "a", "c", "d"].map(|name| sim.spawn(name, (Transform::IDENTITY,)));
-    [first, second].into_iter().for_each(|camera| apply_camera(&mut sim, camera, row("{}")));
+    // They are spawned out of order, to show that the order of the blocks decides.
+    let second = sim.spawn("b", (Transform::IDENTITY,));
+    let first = sim.spawn("a", (Transform::IDENTITY,));
+    let marked = sim.spawn("c", (Transform::IDENTITY,));
+    let also_marked = sim.spawn("d", (Transform::IDENTITY,));
+
+    apply_camera_block(&mut sim, first, row("{}"));
+    apply_camera_block(&mut sim, second, row("{}"));
     assert_eq!(active_camera(&sim, 0), Some(first));
-    [marked, also_marked].into_iter().for_each(|camera| apply_camera(&mut sim, camera, row(r#"{"active": true}"#)));
+
+    apply_camera_block(&mut sim, marked, row(r#"{"active": true}"#));
+    apply_camera_block(&mut sim, also_marked, row(r#"{"active": true}"#));
     assert_eq!(active_camera(&sim, 0), Some(marked));
     activate_camera(&mut sim, second).unwrap();
     assert_eq!(active_camera(&sim, 0), Some(second));
@@ -67,23 +83,24 @@ fn the_first_camera_is_active_unless_one_is_marked() {
 fn a_block_overwrites_only_the_fields_that_it_has_of_a_lens_below() {
     let mut sim = game();
     let camera = sim.spawn("camera", (Transform::IDENTITY,));
-    let lens = sim.spawn("", (Transform::IDENTITY, Camera { clip_end: 77.0, ..Camera::default() }));
+    let lens = sim.spawn("", (Transform::IDENTITY, Camera::default().with_clip_end(77.0)));
     sim.set_parent(lens, Some(camera)).unwrap();
-    apply_camera(&mut sim, camera, row(r#"{"type": "ortho", "orthoScale": 6, "fov": 0}"#));
+    apply_camera_block(&mut sim, camera, row(r#"{"type": "ortho", "orthoScale": 6, "fov": 0}"#));
     let found: Camera = sim.get(lens).unwrap();
     assert_eq!((found.projection, found.ortho_scale, found.clip_end), (Projection::Orthographic, 6.0, 77.0));
     assert_eq!(sim.take_diagnostics(), []);
 }
 
 #[test]
-fn senseless_numbers_are_reported_with_their_fields() {
+fn impossible_numbers_are_reported_with_their_fields() {
     for (block, field) in
         [(r#"{"fov": 60}"#, "fov"), (r#"{"clipStart": 0}"#, "clipStart"), (r#"{"clipEnd": 0.01}"#, "clipEnd")]
     {
         let mut sim = game();
         let camera = sim.spawn("camera", (Transform::IDENTITY,));
-        apply_camera(&mut sim, camera, row(block));
-        assert!(sim.take_diagnostics()[0].message().contains(field) && active_camera(&sim, 0).is_none());
+        apply_camera_block(&mut sim, camera, row(block));
+        assert!(sim.take_diagnostics()[0].message().contains(field));
+        assert!(active_camera(&sim, 0).is_none());
     }
     let (sim, ..) = rigged(Transform::IDENTITY, r#""lowerRadius": 5, "upperRadius": 2"#);
     assert!(sim.take_diagnostics()[0].message().contains("upperRadius"));
@@ -147,7 +164,7 @@ fn only_an_active_attached_camera_is_steered() {
     set_camera_controlled(&mut sim, camera, false).unwrap();
     run(&mut sim, 5, &[("CameraMove", Vec2::Y)]);
     set_camera_controlled(&mut sim, camera, true).unwrap();
-    let other = sim.spawn("other", (Transform::IDENTITY, Camera { priority: 9, ..Camera::default() }));
+    let other = sim.spawn("other", (Transform::IDENTITY, Camera::default().with_priority(9)));
     run(&mut sim, 5, &[]);
     assert_eq!(sim.world_position(camera), Vec3::ZERO);
     sim.world.despawn(other).unwrap();
@@ -212,9 +229,11 @@ fn a_rig_under_a_parent_aims_the_lens_that_an_exporter_put_below_it() {
     let mut sim = game();
     let hero = sim.spawn("hero", (Transform::IDENTITY,));
     let turned = |rotation| Transform { rotation, ..Transform::at(Vec3::Z * 5.0) };
-    let [mount, camera] = ["mount", "camera"].map(|name| sim.spawn(name, (turned(Quat::from_rotation_y(PI)),)));
+    let mount = sim.spawn("mount", (turned(Quat::from_rotation_y(PI)),));
+    let camera = sim.spawn("camera", (turned(Quat::from_rotation_y(PI)),));
     let lens = sim.world.spawn((turned(Quat::from_rotation_x(-FRAC_PI_2)), Camera::default()));
-    sim.set_parent(camera, Some(mount)).and(sim.set_parent(lens, Some(camera))).unwrap();
+    sim.set_parent(camera, Some(mount)).unwrap();
+    sim.set_parent(lens, Some(camera)).unwrap();
     sim.apply_rows([(camera, vec![row(r#"{"type": "CAMERA", "cameraType": "FOLLOW", "target": "hero"}"#)])]);
     place(&mut sim, hero, Vec3::X, 0.0);
     assert_view(&sim, lens, vec3(1.0, 0.0, 5.0), Vec3::X);

@@ -1,4 +1,4 @@
-//! Adding an assembly to a running game.
+//! Adding an assembly (a prefab) to a running game.
 
 use std::sync::Arc;
 
@@ -9,11 +9,12 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Row, Sim, Transform};
 
-use crate::load::{Role, commit, note_owned_meshes};
-use crate::plan::{Plan, Refusal, Sources, Staged};
+use crate::load::{SpawnAs, commit, update_owned_meshes};
+use crate::plan::{LevelSources, Plan, StagedLoad, StagingError};
 
-/// A manifest or a model to add to the game, and where to put it. See
+/// A manifest or a model to add to the game, and where to put it. Other engines call it a prefab. See
 /// [`instantiate`](crate::SimLevel::instantiate).
+#[doc(alias = "prefab")]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use = "pass it to `instantiate`"]
@@ -26,12 +27,12 @@ pub struct Assembly {
     overrides: Value,
 }
 
-/// On the root of an assembly that `instantiate_later` has not yet filled.
+/// The component of a root from `instantiate_later` whose assembly has not arrived yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Awaited {
+pub(crate) struct PendingAssembly {
     pub assembly: Assembly,
-    /// Whether the journal has said, for this tick, that its files are not there yet.
+    /// Whether this tick's commands say that its files are not ready.
     pub is_held: bool,
 }
 
@@ -71,69 +72,97 @@ impl Assembly {
         &self.name
     }
 
-    pub(crate) fn stage(&self, sim: &Sim) -> Result<Staged, Diagnostic> {
-        self.stage_with(&sim.service::<Assets>(), &Sources::of(sim.registry())).map_err(|refusal| refusal.located(sim))
+    /// Stages it on this thread.
+    pub(crate) fn stage(&self, sim: &Sim) -> Result<StagedLoad, Diagnostic> {
+        let _span = tracing::info_span!("plan level", name = self.name()).entered();
+        let sources = LevelSources::of(sim.registry());
+        self.stage_with(&sim.service::<Assets>(), &sources).map_err(|error| error.into_diagnostic(sim))
     }
 
-    pub(crate) fn stage_with(&self, assets: &Assets, sources: &Sources) -> Result<Staged, Refusal> {
-        let plan = Plan::open(assets, sources, &sources.assembly_path(assets, &self.folder, &self.name))?;
-        let overrides = Some(&self.overrides).filter(|overrides| !overrides.is_null());
-        let overrides =
-            overrides.map(|overrides| Row::new("overrides", overrides.clone()).in_folder(self.folder.clone()));
-        Staged::new(assets, sources, plan, overrides)
+    /// Stages it without a simulation, as a worker thread must.
+    pub(crate) fn stage_with(&self, assets: &Assets, sources: &LevelSources) -> Result<StagedLoad, StagingError> {
+        let path = sources.assembly_path(assets, &self.folder, &self.name);
+        let plan = Plan::open(assets, sources, &path)?;
+
+        let mut overrides = None;
+        if !self.overrides.is_null() {
+            overrides = Some(Row::new("overrides", self.overrides.clone()).in_folder(self.folder.clone()));
+        }
+        StagedLoad::new(assets, sources, plan, overrides)
     }
 
-    fn placed(&self, sim: &Sim, base: Transform) -> Result<Transform, Diagnostic> {
-        if let Some(parent) = self.parent.filter(|&parent| !sim.is_alive(parent)) {
-            let problem =
-                format!("\"{}\" cannot be put under {}, which has been destroyed", self.name, sim.label(parent));
+    /// `base`, with the position and rotation that were asked for. It fails if the assembly cannot be put there.
+    fn top_transform(&self, sim: &Sim, base: Transform) -> Result<Transform, Diagnostic> {
+        let name = &self.name;
+        if let Some(parent) = self.parent
+            && !sim.is_alive(parent)
+        {
+            let problem = format!("\"{name}\" cannot be put under {}, which has been destroyed", sim.label(parent));
             return Err(Diagnostic::error(problem).help("check that the parent is alive first"));
         }
+
+        let position = self.position.unwrap_or(base.position);
         let rotation = self.rotation.map_or(base.rotation, Quat::normalize);
-        let placed = Transform { position: self.position.unwrap_or(base.position), rotation, ..base };
-        let problem =
-            || Diagnostic::error(format!("\"{}\" cannot be put at {}, turned {rotation}", self.name, placed.position));
-        placed
-            .is_finite()
-            .then_some(placed)
-            .ok_or_else(|| problem().help("give finite numbers, and a rotation that is not zero"))
+        let transform = Transform { position, rotation, ..base };
+        if !transform.is_finite() {
+            let problem = Diagnostic::error(format!("\"{name}\" cannot be put at {position}, turned {rotation}"));
+            return Err(problem.help("give finite numbers, and a rotation that is not zero"));
+        }
+        Ok(transform)
     }
 
-    /// An entity to hold the assembly, named after its file.
+    /// Spawns an empty entity to hold the assembly, named after its file.
     fn spawn_root(&self, sim: &mut Sim) -> Result<Entity, Diagnostic> {
-        let root = sim.world.spawn((self.placed(sim, Transform::IDENTITY)?,));
+        let transform = self.top_transform(sim, Transform::IDENTITY)?;
+        let root = sim.world.spawn((transform,));
+
         let stem = path::stem(&self.name);
-        let name =
-            Some(stem.strip_suffix(".scene").unwrap_or(stem)).filter(|name| !name.is_empty()).unwrap_or("assembly");
-        // A group of its own keeps its id from hiding one of the assembly's.
+        let stem = stem.strip_suffix(".scene").unwrap_or(stem);
+        let name = if stem.is_empty() { "assembly" } else { stem };
+        // In a group of its own, the root's id cannot hide one of the assembly's ids.
         let group = sim.new_group();
         sim.identify(root, name, name, group);
-        sim.set_parent(root, self.parent).inspect_err(|_| sim.destroy(root)).map(|()| root)
+
+        if let Err(error) = sim.set_parent(root, self.parent) {
+            sim.destroy(root);
+            return Err(error);
+        }
+        Ok(root)
     }
 }
 
-/// See [`SimLevel::instantiate`](crate::SimLevel::instantiate).
+/// Adds an assembly now, and returns its top entity. See [`SimLevel::instantiate`](crate::SimLevel::instantiate).
 pub fn instantiate(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
     let mut staged = assembly.stage(sim)?;
-    let mut tops = staged.instances[0].parts.iter_mut().filter(|part| part.parent.is_none());
+
+    // An assembly with a single authored top entity needs no root: that entity is placed and returned.
+    let mut tops = staged.instances[0].entities.iter_mut().filter(|entity| entity.parent.is_none());
     if let (Some(top), None) = (tops.next(), tops.next())
         && top.is_authored
     {
-        Arc::make_mut(top).transform = assembly.placed(sim, top.transform)?;
-        return commit(sim, &staged, Role::Assembly(assembly.parent)).map(|tops| tops[0]);
+        Arc::make_mut(top).transform = assembly.top_transform(sim, top.transform)?;
+        let spawned = commit(sim, &staged, SpawnAs::Assembly(assembly.parent))?;
+        return Ok(spawned[0]);
     }
-    let root = assembly.spawn_root(sim)?;
-    fill(sim, root, &staged).map(|()| root)
-}
 
-pub(crate) fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
     let root = assembly.spawn_root(sim)?;
-    let _ = sim.world.insert_one(root, Awaited { assembly: assembly.clone(), is_held: false });
+    fill_root(sim, root, &staged)?;
     Ok(root)
 }
 
-pub(crate) fn fill(sim: &mut Sim, root: Entity, staged: &Staged) -> Result<(), Diagnostic> {
-    commit(sim, staged, Role::Assembly(Some(root))).inspect_err(|_| sim.destroy(root))?;
-    note_owned_meshes(sim, root);
+/// Spawns an empty root, which the first system of a later tick fills.
+pub(crate) fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
+    let root = assembly.spawn_root(sim)?;
+    let _ = sim.world.insert_one(root, PendingAssembly { assembly: assembly.clone(), is_held: false });
+    Ok(root)
+}
+
+/// Commits an assembly under `root`. If that fails, the root is destroyed too.
+pub(crate) fn fill_root(sim: &mut Sim, root: Entity, staged: &StagedLoad) -> Result<(), Diagnostic> {
+    if let Err(error) = commit(sim, staged, SpawnAs::Assembly(Some(root))) {
+        sim.destroy(root);
+        return Err(error);
+    }
+    update_owned_meshes(sim, root);
     Ok(())
 }

@@ -1,18 +1,22 @@
-//! The JSON Schema of a game's levels, learnt from the code that reads them.
+//! The JSON Schema of a game's levels.
+//!
+//! It is not written by hand. `json_schema` hands the code that reads a row a probe in place of real data, and
+//! records which fields and types that code asks the probe for.
 
 use std::collections::BTreeSet;
 
 use hecs::Entity;
 use serde::de::DeserializeOwned;
+use tickstone_animation::apply_animation_block;
+use tickstone_appearance::{MaterialOverride, SceneSettings};
+use tickstone_camera::apply_camera_block;
 use tickstone_data::{Document, Map, Value, any_case_schema, json_schema};
 use tickstone_sim::{Row, Sim, Transform};
-use tickstone_appearance::{MaterialOverride, SceneSettings};
 
-use crate::load::{FOREIGN_FIELDS, apply_light, set_input_maps};
-use crate::plan::Placement;
-use crate::{animation, camera};
+use crate::load::{OTHER_SCENE_FIELDS, apply_light_block, set_input_maps};
+use crate::plan::PartialTransform;
 
-/// What a manifest always has. The parts that depend on the game are referred to, and filled in by [`level_schema`].
+/// The fixed part of the schema. [`level_schema`] adds the definitions that it refers to.
 const OUTLINE: &str = r##"{
   "$schema": "http://json-schema.org/draft-07/schema#",
   "title": "Tickstone level",
@@ -49,83 +53,115 @@ const OUTLINE: &str = r##"{
 
 /// A JSON Schema (draft 7) for levels, with every row type that the game of `sim` has registered.
 pub fn level_schema(sim: &Sim) -> Value {
-    let trial = &mut Sim::new(sim.registry().clone(), 0);
+    // Probing runs the real handlers, so it needs a game that can be thrown away.
+    let scratch = &mut Sim::new(sim.registry().clone(), 0);
     let definitions = [
-        ("scene", scene(trial)),
-        ("materials", of_type::<Option<Vec<MaterialOverride>>>()),
-        ("transform", of_type::<Option<Placement>>()),
-        ("light", or_null(of_row(trial, "light", apply_light))),
-        ("camera", or_null(of_row(trial, "camera", camera::apply_camera))),
-        ("animation", or_null(of_row(trial, "animation", animation::apply_animation))),
-        ("component", component(trial)),
+        ("scene", scene_schema(scratch)),
+        ("materials", type_schema::<Option<Vec<MaterialOverride>>>()),
+        ("transform", type_schema::<Option<PartialTransform>>()),
+        ("light", allow_null(row_schema(scratch, "light", apply_light_block))),
+        ("camera", allow_null(row_schema(scratch, "camera", apply_camera_block))),
+        ("animation", allow_null(row_schema(scratch, "animation", apply_animation_block))),
+        ("component", component_schema(scratch)),
     ];
+
     let mut schema = Document::parse("the outline", OUTLINE.as_bytes()).expect("it is JSON").value().clone();
-    members(&mut schema).insert("definitions".into(), Value::map(definitions));
+    members_mut(&mut schema).insert("definitions".into(), Value::map(definitions));
     schema
 }
 
-fn scene(trial: &mut Sim) -> Value {
-    let mut schema = of_type::<Option<SceneSettings>>();
-    for field in FOREIGN_FIELDS {
-        let own = json_schema(|question| {
-            let scene = Row::new("scene", Value::map([(field, question)]));
-            set_input_maps(trial, &scene);
-            trial.configure_scene(&scene);
+/// The schema of the `scene` block: the scene's settings, and the fields that other subsystems read.
+fn scene_schema(scratch: &mut Sim) -> Value {
+    let mut schema = type_schema::<Option<SceneSettings>>();
+    for field in OTHER_SCENE_FIELDS {
+        let field_schema = json_schema(|probe| {
+            let scene = Row::new("scene", Value::map([(field, probe)]));
+            set_input_maps(scratch, &scene);
+            scratch.configure_scene(&scene);
         });
-        properties(&mut schema).insert(field.into(), or_null(own));
+        properties_mut(&mut schema).insert(field.into(), allow_null(field_schema));
     }
     schema
 }
 
-fn component(trial: &mut Sim) -> Value {
-    let registry = trial.registry().clone();
+/// The schema of one item of `components`, whose fields depend on its `type`.
+fn component_schema(scratch: &mut Sim) -> Value {
+    // Types are matched in any letter case, so only the first of CAMERA and Camera is listed.
+    let registry = scratch.registry().clone();
     let mut seen = BTreeSet::new();
-    let kinds: Vec<&str> = registry.row_types().filter(|kind| seen.insert(kind.to_lowercase())).collect();
-    let case = |&kind: &&str| {
-        let mut fields = of_row(trial, kind, |sim, entity, row| sim.apply_rows([(entity, vec![row])]));
-        if fields.get("properties").is_some() {
-            for label in ["type", "name"] {
-                properties(&mut fields).get_or_insert_with(label, || Value::Map(Map::new()));
-            }
-        } else if fields.get("type").is_some_and(|own| own.as_str() != Some("object")) {
-            fields = Value::map([("properties", Value::map([("value", fields)]))]);
+    let mut row_types = Vec::new();
+    for row_type in registry.row_types() {
+        if seen.insert(row_type.to_lowercase()) {
+            row_types.push(row_type);
         }
-        let is_kind =
-            [("required", Value::list(["type"])), ("properties", Value::map([("type", any_case_schema(&[kind]))]))];
-        Value::map([("if", Value::map(is_kind)), ("then", fields)])
-    };
-    let choices = Value::list([Value::map([("enum", Value::list(kinds.iter().copied()))]), any_case_schema(&kinds)]);
+    }
+
+    let mut cases = Vec::new();
+    for row_type in &row_types {
+        cases.push(component_case(scratch, row_type));
+    }
+
+    // An editor completes from the `enum`, and the pattern accepts the other letter cases.
+    let exact_spellings = Value::map([("enum", Value::list(row_types.iter().copied()))]);
+    let spellings = Value::list([exact_spellings, any_case_schema(&row_types)]);
+    let type_field = Value::map([("type", "string".into()), ("anyOf", spellings)]);
     Value::map([
         ("type", "object".into()),
         ("required", Value::list(["type"])),
-        ("properties", Value::map([("type", Value::map([("type", "string".into()), ("anyOf", choices)]))])),
-        ("allOf", Value::list(kinds.iter().map(case))),
+        ("properties", Value::map([("type", type_field)])),
+        ("allOf", Value::list(cases)),
     ])
 }
 
-fn of_type<T: DeserializeOwned>() -> Value {
-    json_schema(|question| drop(question.to::<T>()))
+/// An `if` and a `then` that give the fields of a row of this type.
+fn component_case(scratch: &mut Sim, row_type: &str) -> Value {
+    let mut fields = row_schema(scratch, row_type, |sim, entity, row| sim.apply_rows([(entity, vec![row])]));
+    if fields.get("properties").is_some() {
+        // Every row may have these two, whether or not its handler reads them.
+        for label in ["type", "name"] {
+            properties_mut(&mut fields).get_or_insert_with(label, || Value::Map(Map::new()));
+        }
+    } else if fields.get("type").is_some_and(|json_type| json_type.as_str() != Some("object")) {
+        // A component with no named fields, such as `Health(f32)`, is written with a `value`.
+        fields = Value::map([("properties", Value::map([("value", fields)]))]);
+    }
+
+    let has_this_type = Value::map([
+        ("required", Value::list(["type"])),
+        ("properties", Value::map([("type", any_case_schema(&[row_type]))])),
+    ]);
+    Value::map([("if", has_this_type), ("then", fields)])
 }
 
-fn of_row(trial: &mut Sim, kind: &str, apply: impl Fn(&mut Sim, Entity, Row)) -> Value {
-    json_schema(|question| {
-        let entity = trial.spawn(kind, (Transform::IDENTITY,));
-        apply(trial, entity, Row::new(kind, question).of_entity(entity));
+fn type_schema<T: DeserializeOwned>() -> Value {
+    json_schema(|probe| {
+        let _ = probe.to::<T>();
     })
 }
 
-fn or_null(mut schema: Value) -> Value {
-    if let Some(only @ Value::Text(_)) = members(&mut schema).get_mut("type") {
-        *only = Value::list([only.clone(), "null".into()]);
+/// The schema of what `apply` reads from a row of this type.
+fn row_schema(scratch: &mut Sim, row_type: &str, apply: fn(&mut Sim, Entity, Row)) -> Value {
+    json_schema(|probe| {
+        let entity = scratch.spawn(row_type, (Transform::IDENTITY,));
+        apply(scratch, entity, Row::new(row_type, probe).of_entity(entity));
+    })
+}
+
+/// Makes a schema of one JSON type accept null too.
+fn allow_null(mut schema: Value) -> Value {
+    if let Some(json_type @ Value::Text(_)) = members_mut(&mut schema).get_mut("type") {
+        *json_type = Value::list([json_type.clone(), "null".into()]);
     }
     schema
 }
 
-fn members(schema: &mut Value) -> &mut Map {
+fn members_mut(schema: &mut Value) -> &mut Map {
     let Value::Map(members) = schema else { unreachable!("a schema is an object") };
     members
 }
 
-fn properties(schema: &mut Value) -> &mut Map {
-    members(members(schema).get_or_insert_with("properties", || Value::Map(Map::new())))
+/// The schema's `properties`, which are added if it has none.
+fn properties_mut(schema: &mut Value) -> &mut Map {
+    let properties = members_mut(schema).get_or_insert_with("properties", || Value::Map(Map::new()));
+    members_mut(properties)
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::Entity;
+use tickstone_animation::{Animation, Play};
 use tickstone_assets::{Loader, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Sealed, Sim};
-use tickstone_animation::{Animation, Play};
 
-use crate::{Assembly, Scene, animation, assembly, camera, load, look, scene};
+use crate::assembly::{self, Assembly, PendingAssembly};
+use crate::load::owned_meshes;
+use crate::scene::{self, Scene};
 
 /// Assemblies, scenes, visibility, cameras and animation, as methods of [`Sim`].
 ///
@@ -17,6 +19,7 @@ use crate::{Assembly, Scene, animation, assembly, camera, load, look, scene};
 pub trait SimLevel: Sealed {
     /// Adds a manifest or a model, named from the level's folder, and gives its top entity.
     /// [`instantiate`](Self::instantiate) has options.
+    #[doc(alias = "spawn_prefab")]
     fn create(&mut self, file: &str, position: Vec3) -> Option<Entity>;
 
     /// Adds an assembly now, waiting for its files if they are not loaded. A URL must have been downloaded before.
@@ -30,6 +33,7 @@ pub trait SimLevel: Sealed {
     fn instantiate_later(&mut self, assembly: &Assembly) -> Result<Entity, Diagnostic>;
 
     /// Whether this is a root from [`instantiate_later`](Self::instantiate_later) that is still empty.
+    #[doc(alias = "is_pending")]
     fn is_awaited(&self, root: Entity) -> bool;
 
     /// Goes to a level, named from this level's folder, or to a scene that the game named. `args` becomes
@@ -45,7 +49,8 @@ pub trait SimLevel: Sealed {
     /// Loads a scene now, in place of the running one. Call it between ticks; its scripts start in the next.
     ///
     /// `name` is that of a scene, or the URL or the path from the game's root of a manifest, a model or a voxel world.
-    /// Warnings are [reported](Sim::report). If the files are refused, the running scene stays; if a row is, none is left.
+    /// Warnings are [reported](Sim::report). If the files are refused, the running scene stays. If a row is refused,
+    /// the old scene has already gone, and the new one is empty.
     fn load_level(&mut self, name: &str) -> Result<(), Diagnostic>;
 
     /// Like [`load_level`](Self::load_level), for a manifest in memory. `path` names it in messages, and its paths
@@ -70,14 +75,17 @@ pub trait SimLevel: Sealed {
     /// are the ones to give a [`Surface`](tickstone_appearance::Surface).
     fn meshes_of(&self, entity: Entity) -> Vec<Entity>;
 
-    /// The entity that holds the [`Light`](tickstone_appearance::Light): this one, or else the first below it, where exporters may put it.
+    /// The entity that holds the [`Light`](tickstone_appearance::Light): this one, or else the first below it, where
+    /// exporters may put it.
+    #[doc(alias = "light_of")]
     fn lamp_of(&self, entity: Entity) -> Option<Entity>;
 
     /// The entity that holds the [`Camera`](tickstone_appearance::Camera): this one, or else the first below it.
+    #[doc(alias = "camera_of")]
     fn lens_of(&self, entity: Entity) -> Option<Entity>;
 
     /// The camera through which `player` sees the game: one of their own before a shared one, then by priority, then
-    /// the oldest. Hidden cameras are passed over. Pass 0 in a game for one.
+    /// the oldest. Hidden cameras are skipped. Pass 0 in a single-player game.
     fn active_camera(&self, player: u8) -> Option<Entity>;
 
     /// Gives the entity's camera a priority above every other's.
@@ -96,7 +104,7 @@ pub trait SimLevel: Sealed {
     /// Starts a clip of the model at or below the entity: the one with this name, or else the first whose name contains
     /// it. `""` is the clip that its `animation` block names, or else its first.
     ///
-    /// Whatever the clip before moved and this one does not goes back to the model's rest pose.
+    /// Whatever the previous clip moved, and this one does not, goes back to the model's rest pose.
     fn play_animation(&mut self, entity: Entity, clip: &str, play: Play) -> Result<(), Diagnostic>;
 
     /// Stops the entity's clips, and leaves the nodes where they are.
@@ -105,14 +113,20 @@ pub trait SimLevel: Sealed {
     /// Changes the entity's [`Animation`], starting from the defaults if it has none.
     fn edit_animation(&mut self, entity: Entity, change: impl FnOnce(&mut Animation));
 
-    /// The names of the clips that move the entity or something below it. A clip with no name goes by its number, from 0.
+    /// The names of the clips that move the entity or something below it. A clip with no name goes by its index.
     fn animation_clips(&self, entity: Entity) -> Vec<Arc<str>>;
 }
 
 impl SimLevel for Sim {
     fn create(&mut self, file: &str, position: Vec3) -> Option<Entity> {
         let assembly = Assembly::new(file).in_folder(self.resource::<Scene>().folder()).at(position);
-        self.instantiate(&assembly).map_err(|problem| self.report_once(problem)).ok()
+        match self.instantiate(&assembly) {
+            Ok(entity) => Some(entity),
+            Err(problem) => {
+                self.report_once(problem);
+                None
+            }
+        }
     }
 
     fn instantiate(&mut self, assembly: &Assembly) -> Result<Entity, Diagnostic> {
@@ -124,18 +138,22 @@ impl SimLevel for Sim {
     }
 
     fn is_awaited(&self, root: Entity) -> bool {
-        self.world.satisfies::<&assembly::Awaited>(root)
+        self.world.satisfies::<&PendingAssembly>(root)
     }
 
     fn change_scene(&mut self, scene: &str, args: Value) {
-        let is_named = scene::scene_names(self.registry()).iter().any(|name| **name == *scene);
+        let is_named = scene::is_named_scene(self.registry(), scene);
         let name = if is_named { scene.to_owned() } else { path::join(&self.resource::<Scene>().path, scene) };
-        scene::change_scene(self, &name, args).unwrap_or_else(|problem| self.report_once(problem));
+        if let Err(problem) = scene::change_scene(self, &name, args) {
+            self.report_once(problem);
+        }
     }
 
     fn restart_scene(&mut self) {
         let Scene { name, args, .. } = self.resource::<Scene>().clone();
-        scene::change_scene(self, &name, args).unwrap_or_else(|problem| self.report_once(problem));
+        if let Err(problem) = scene::change_scene(self, &name, args) {
+            self.report_once(problem);
+        }
     }
 
     fn load_level(&mut self, name: &str) -> Result<(), Diagnostic> {
@@ -155,58 +173,58 @@ impl SimLevel for Sim {
     }
 
     fn is_visible(&self, entity: Entity) -> bool {
-        look::is_visible(&self.world, entity)
+        tickstone_appearance::is_visible(&self.world, entity)
     }
 
     fn set_visible(&mut self, entity: Entity, visible: bool) {
-        look::set_visible(&mut self.world, entity, visible);
+        tickstone_appearance::set_visible(&mut self.world, entity, visible);
     }
 
     fn meshes_of(&self, entity: Entity) -> Vec<Entity> {
-        load::owned_meshes(self, entity)
+        owned_meshes(self, entity)
     }
 
     fn lamp_of(&self, entity: Entity) -> Option<Entity> {
-        look::lamp_of(self, entity)
+        tickstone_appearance::lamp_of(self, entity)
     }
 
     fn lens_of(&self, entity: Entity) -> Option<Entity> {
-        camera::lens_of(self, entity)
+        tickstone_appearance::lens_of(self, entity)
     }
 
     fn active_camera(&self, player: u8) -> Option<Entity> {
-        camera::active_camera(self, player.into())
+        tickstone_appearance::active_camera(self, player.into())
     }
 
     fn activate_camera(&mut self, entity: Entity) -> Result<(), Diagnostic> {
-        camera::activate_camera(self, entity)
+        tickstone_appearance::activate_camera(self, entity)
     }
 
     fn camera_target(&self, camera: Entity) -> Option<Entity> {
-        camera::camera_target(self, camera)
+        tickstone_camera::camera_target(self, camera)
     }
 
     fn set_camera_target(&mut self, camera: Entity, target: Option<Entity>) -> Result<(), Diagnostic> {
-        camera::set_camera_target(self, camera, target)
+        tickstone_camera::set_camera_target(self, camera, target)
     }
 
     fn set_camera_controlled(&mut self, camera: Entity, controlled: bool) -> Result<(), Diagnostic> {
-        camera::set_camera_controlled(self, camera, controlled)
+        tickstone_camera::set_camera_controlled(self, camera, controlled)
     }
 
     fn play_animation(&mut self, entity: Entity, clip: &str, play: Play) -> Result<(), Diagnostic> {
-        animation::play_animation(self, entity, clip, play)
+        tickstone_animation::play_animation(self, entity, clip, play)
     }
 
     fn stop_animation(&mut self, entity: Entity) {
-        Animation::edit(self, entity, Animation::stop);
+        tickstone_animation::stop_animation(self, entity);
     }
 
     fn edit_animation(&mut self, entity: Entity, change: impl FnOnce(&mut Animation)) {
-        Animation::edit(self, entity, change);
+        tickstone_animation::edit_animation(self, entity, change);
     }
 
     fn animation_clips(&self, entity: Entity) -> Vec<Arc<str>> {
-        animation::animation_clips(self, entity)
+        tickstone_animation::animation_clips(self, entity)
     }
 }

@@ -1,37 +1,35 @@
-//! Lamps: those of a model, and an entity's `light` block.
+//! Reading an entity's `light` block.
 
 use std::f32::consts::PI;
 
 use glam::Vec3;
 use hecs::Entity;
 use serde::Deserialize;
+use tickstone_appearance::{Light, LightKind, ShadowSettings, deserialize_color, owned_nodes};
 use tickstone_data::Diagnostic;
 use tickstone_sim::{Row, Sim};
-use tickstone_appearance::{Light, LightKind, ShadowSettings};
 
-use super::spawn::own_nodes;
-use crate::look::color;
-
-/// The energy of a sun that is given none: daylight.
+/// The energy of a sun that is given none.
 pub(super) const DAYLIGHT: f32 = 3.0;
-const MAX_SHADOW_MAP: u32 = 16_384;
+const MAX_SHADOW_MAP_SIZE: u32 = 16_384;
 
+/// Blender's types of light.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-enum Kind {
+enum LightType {
     Point,
     Sun,
     Spot,
     Area,
 }
 
-/// What is left out stays as the model has it.
+/// A field that is left out keeps the value of the model's light, or else the default.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct LightBlock {
     #[serde(rename = "type")]
-    kind: Option<Kind>,
-    #[serde(deserialize_with = "color")]
+    kind: Option<LightType>,
+    #[serde(deserialize_with = "deserialize_color")]
     color: Option<Vec3>,
     energy: Option<f32>,
     cast_shadows: Option<bool>,
@@ -43,71 +41,74 @@ struct LightBlock {
     shadow: Option<ShadowSettings>,
 }
 
-pub(super) fn from_model(lamp: &tickstone_assets::Light) -> Light {
-    use tickstone_assets::LightKind as Spread;
-    let light = match lamp.kind {
-        Spread::Directional => Light::sun(0.0),
-        Spread::Point => Light::default(),
-        Spread::Spot { inner_angle, outer_angle } => Light {
-            kind: LightKind::Spot,
-            spot_size: 2.0 * outer_angle,
-            spot_blend: if outer_angle > 0.0 { (1.0 - inner_angle / outer_angle).clamp(0.0, 1.0) } else { 0.0 },
-            ..Light::default()
-        },
-    };
-    let energy = lamp.intensity / light.kind.photometric_scale();
-    Light { color: lamp.color, energy, range: lamp.range.unwrap_or(0.0), ..light }
-}
-
-/// Overwrites the lamp that the model has at or below the entity, or else gives the entity one.
-pub(crate) fn apply_light(sim: &mut Sim, entity: Entity, mut row: Row) {
-    let Some(block) = row.parse::<LightBlock>(sim) else { return };
-    let lamp = own_nodes(sim, entity).into_iter().find_map(|node| Some((node, sim.get::<Light>(node)?)));
-    let kind = match block.kind {
-        Some(Kind::Point) => LightKind::Point,
-        Some(Kind::Sun) => LightKind::Sun,
-        Some(Kind::Spot) => LightKind::Spot,
-        Some(Kind::Area) => {
-            let problem = Diagnostic::warning("AREA lights are not supported, so this one gives no light");
-            return row.report(sim, "type", problem.help("use a SPOT or a POINT light"));
-        }
-        None => lamp.map_or(LightKind::Point, |(_, light)| light.kind),
-    };
-    let fresh = if kind == LightKind::Sun { Light::sun(DAYLIGHT) } else { Light { kind, ..Light::default() } };
-    let base = lamp.map(|(_, light)| light).filter(|light| light.kind == kind).unwrap_or(fresh);
-    let light = Light {
-        color: block.color.unwrap_or(base.color),
-        energy: block.energy.unwrap_or(base.energy),
-        cast_shadows: block.cast_shadows.unwrap_or(base.cast_shadows),
-        range: block.range.unwrap_or(base.range),
-        sun_angle: block.sun_angle.unwrap_or(base.sun_angle),
-        spot_size: block.spot_size.unwrap_or(base.spot_size),
-        spot_blend: block.spot_blend.unwrap_or(base.spot_blend),
-        cluster: block.cluster.unwrap_or(base.cluster),
-        shadow: block.shadow.unwrap_or(base.shadow),
-        ..base
-    };
-    match fault(&light) {
-        Some((field, problem)) => row.report(sim, field, problem),
-        None => _ = sim.world.insert_one(lamp.map_or(entity, |(node, _)| node), light),
+impl LightBlock {
+    fn overwrite(&self, light: &mut Light) {
+        light.color = self.color.unwrap_or(light.color);
+        light.energy = self.energy.unwrap_or(light.energy);
+        light.cast_shadows = self.cast_shadows.unwrap_or(light.cast_shadows);
+        light.range = self.range.unwrap_or(light.range);
+        light.sun_angle = self.sun_angle.unwrap_or(light.sun_angle);
+        light.spot_size = self.spot_size.unwrap_or(light.spot_size);
+        light.spot_blend = self.spot_blend.unwrap_or(light.spot_blend);
+        light.cluster = self.cluster.unwrap_or(light.cluster);
+        light.shadow = self.shadow.unwrap_or(light.shadow);
     }
 }
 
-fn fault(light: &Light) -> Option<(&'static str, Diagnostic)> {
-    let is_cone = light.kind != LightKind::Spot || (light.spot_size > 0.0 && light.spot_size <= PI + 0.01);
+/// Applies an entity's `light` block to the light among its own nodes. If there is none, the entity gets one.
+pub(crate) fn apply_light_block(sim: &mut Sim, entity: Entity, mut row: Row) {
+    let Some(block) = row.parse::<LightBlock>(sim) else { return };
+    let lit_node = owned_nodes(sim, entity).into_iter().find(|&node| sim.world.satisfies::<&Light>(node));
+    let holder = lit_node.unwrap_or(entity);
+    let existing = sim.get::<Light>(holder);
+
+    let kind = match block.kind {
+        Some(LightType::Point) => LightKind::Point,
+        Some(LightType::Sun) => LightKind::Sun,
+        Some(LightType::Spot) => LightKind::Spot,
+        Some(LightType::Area) => {
+            let problem = Diagnostic::warning("AREA lights are not supported, so this one gives no light");
+            row.report(sim, "type", problem.help("use a SPOT or a POINT light"));
+            return;
+        }
+        None => existing.map_or(LightKind::Point, |light| light.kind),
+    };
+
+    // Each kind has its own units, so a light that changes its kind starts from that kind's defaults.
+    let mut light = match existing {
+        Some(existing) if existing.kind == kind => existing,
+        _ if kind == LightKind::Sun => Light::sun(DAYLIGHT),
+        _ => Light::default().with_kind(kind),
+    };
+    block.overwrite(&mut light);
+
+    if let Err((field, problem)) = check_light(&light) {
+        row.report(sim, field, problem);
+        return;
+    }
+    let _ = sim.world.insert_one(holder, light);
+}
+
+/// Refuses the first field that is out of range, and returns its name with the error.
+fn check_light(light: &Light) -> Result<(), (&'static str, Diagnostic)> {
+    let least_channel = light.color.min_element();
+    let map_size = light.shadow.map_size;
+    // The margin allows for an exporter's rounding of pi.
+    let has_valid_cone = light.kind != LightKind::Spot || (light.spot_size > 0.0 && light.spot_size <= PI + 0.01);
+
     let rules = [
         ("energy", light.energy, light.energy >= 0.0, "0 or more"),
         ("range", light.range, light.range >= 0.0, "metres above 0, or 0 to have it worked out"),
-        (
-            "color",
-            light.color.min_element(),
-            light.color.is_finite() && light.color.min_element() >= 0.0,
-            "numbers from 0 to 1",
-        ),
-        ("spotSize", light.spot_size, is_cone, "the whole cone in radians, above 0 and up to 3.14"),
+        ("color", least_channel, light.color.is_finite() && least_channel >= 0.0, "numbers from 0 to 1"),
+        ("spotSize", light.spot_size, has_valid_cone, "the whole cone in radians, above 0 and up to 3.14"),
         ("spotBlend", light.spot_blend, (0.0..=1.0).contains(&light.spot_blend), "a number from 0 to 1"),
-        ("shadow.mapSize", light.shadow.map_size as f32, light.shadow.map_size <= MAX_SHADOW_MAP, "up to 16384"),
+        ("shadow.mapSize", map_size as f32, map_size <= MAX_SHADOW_MAP_SIZE, "up to 16384"),
     ];
-    let (field, value, _, wanted) = rules.into_iter().find(|&(_, value, holds, _)| !(holds && value.is_finite()))?;
-    Some((field, Diagnostic::error(format!("a light's {field} cannot be {value}")).help(format!("give {wanted}"))))
+    for (field, value, is_in_range, wanted) in rules {
+        if !is_in_range || !value.is_finite() {
+            let problem = Diagnostic::error(format!("a light's {field} cannot be {value}"));
+            return Err((field, problem.help(format!("give {wanted}"))));
+        }
+    }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Validating a manifest, and reading it into entries.
+//! Validating a manifest, and reading its entities.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -9,32 +9,38 @@ use serde::de::IgnoredAny;
 use tickstone_data::{Diagnostic, Document, Value, ValuePath};
 use tickstone_sim::Row;
 
-use super::{Part, Placement, Rows, limits};
+use super::entity::PlannedEntity;
+use super::limits::check_load_entities;
+use super::row_list::RowList;
+use super::transform::PartialTransform;
 
 const VERSIONS: RangeInclusive<i64> = 4..=5;
-/// After this many faulty entities, the rest are not looked at.
-const MOST_ERRORS: usize = 10;
-/// This many entities have their rows made ahead, which makes an assembly quicker to add again and again.
-const MOST_WITH_ROWS_READY: usize = 100;
-const EXAMPLE: &str = r#"a level looks like {"version": 5, "entities": []}"#;
+/// Reading stops after this many faulty entities.
+const MAX_ERRORS: usize = 10;
+/// After this many warnings, further ones come with no suggestion, because finding one searches every name.
+pub(super) const MAX_SUGGESTIONS: usize = 20;
+/// The rows of this many entities are built at once. That makes a small assembly quicker to add again and again,
+/// without doubling the memory of a large level.
+const ENTITIES_WITH_BUILT_ROWS: usize = 100;
 
-/// A manifest whose outline is valid. Rows are checked later, by their handlers.
+/// A manifest whose outline is valid. Its rows are checked later, by their handlers.
 pub(super) struct Manifest {
     pub document: Arc<Document>,
     pub glb: Option<String>,
     pub scene: Row,
     pub materials: Option<Row>,
     pub debug: bool,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ManifestEntry>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// One of a manifest's `entities`.
-pub(super) struct Entry {
-    /// With no parent, node or transform yet.
-    pub part: Part,
+/// One item of a manifest's `entities`.
+pub(super) struct ManifestEntry {
+    /// Its parent, node and transform are filled in when the manifest is joined with its model.
+    pub entity: PlannedEntity,
+    /// The parent's id or name.
     pub parent: Option<Arc<str>>,
-    pub placement: Option<Placement>,
+    pub transform: Option<PartialTransform>,
 }
 
 #[derive(Deserialize)]
@@ -59,7 +65,7 @@ struct EntityFields {
     id: Arc<str>,
     name: Arc<str>,
     parent: Option<Arc<str>>,
-    transform: Option<Placement>,
+    transform: Option<PartialTransform>,
     visible: Option<bool>,
     light: Option<IgnoredAny>,
     camera: Option<IgnoredAny>,
@@ -68,101 +74,134 @@ struct EntityFields {
 }
 
 impl Manifest {
+    /// Reads a manifest whose paths start from `folder`.
     pub fn read(document: Arc<Document>, folder: &Arc<str>) -> Result<Self, Diagnostic> {
+        // A wrong version explains whatever else is wrong, so it is checked first.
         check_version(&document)?;
+
         let mut warnings = Vec::new();
-        let top: TopFields = document.read(&mut warnings).map_err(|error| with_hints(error, &warnings))?;
-        let at = |field: &str, problem: Diagnostic| document.locate(&field.into(), problem.context(field));
+        let top: TopFields = document.read(&mut warnings).map_err(|error| with_warnings(error, &warnings))?;
+        let at_field = |field: &str, problem: Diagnostic| document.locate(&field.into(), problem.context(field));
         if top.glb.as_ref().is_some_and(|glb| glb.trim().is_empty()) {
             let help = "name the level's `.glb`, or leave the field out";
-            return Err(at("glb", Diagnostic::error("the path of the `glb` is empty").help(help)));
+            return Err(at_field("glb", Diagnostic::error("the path of the `glb` is empty").help(help)));
         }
-        limits::check_entities(top.entities.len()).map_err(|problem| at("entities", problem))?;
+        check_load_entities(top.entities.len()).map_err(|problem| at_field("entities", problem))?;
         if top.detail_maps.is_some_and(|maps| !maps.is_empty()) {
             let help = "add the detail in a material file, or bake it into the textures";
-            warnings.push(at("detailMaps", Diagnostic::warning("detail maps have no effect").help(help)));
+            warnings.push(at_field("detailMaps", Diagnostic::warning("detail maps have no effect").help(help)));
         }
 
-        let scene = block(&document, &ValuePath::default(), "scene", folder);
+        let scene = read_block(&document, &ValuePath::default(), "scene", folder);
         let mut manifest = Self {
             glb: top.glb,
-            scene: scene.unwrap_or_else(|| Row::new("scene", Value::Null).in_folder(folder.clone())),
-            materials: block(&document, &ValuePath::default(), "materials", folder),
+            scene: scene.unwrap_or_else(|| empty_scene_block(folder.clone())),
+            materials: read_block(&document, &ValuePath::default(), "materials", folder),
             debug: top.debug.unwrap_or(true),
             entries: Vec::with_capacity(top.entities.len()),
             warnings,
             document,
         };
-        let mut first_with_id = BTreeMap::new();
-        let read = |index| manifest.read_entity(index, folder, &mut first_with_id).err();
-        let errors = (0..top.entities.len()).filter_map(read).take(MOST_ERRORS).reduce(Diagnostic::and);
-        errors.map_or(Ok(manifest), Err)
+        manifest.read_entities(top.entities.len(), folder)?;
+        Ok(manifest)
+    }
+
+    /// Goes on after a faulty entity, so that one error can report several.
+    fn read_entities(&mut self, count: usize, folder: &Arc<str>) -> Result<(), Diagnostic> {
+        let mut index_of_id = BTreeMap::new();
+        let mut errors = Vec::new();
+        for index in 0..count {
+            if let Err(error) = self.read_entity(index, folder, &mut index_of_id) {
+                errors.push(error);
+                if errors.len() == MAX_ERRORS {
+                    break;
+                }
+            }
+        }
+
+        match errors.into_iter().reduce(Diagnostic::and) {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     fn read_entity(
         &mut self,
         index: usize,
         folder: &Arc<str>,
-        first_with_id: &mut BTreeMap<Arc<str>, usize>,
+        index_of_id: &mut BTreeMap<Arc<str>, usize>,
     ) -> Result<(), Diagnostic> {
-        let (path, known) = (entity_path(index), self.warnings.len());
-        let fields = self.document.read_at::<EntityFields>(&path, &mut self.warnings);
-        let fields = fields.map_err(|error| with_hints(error, &self.warnings[known..]))?;
+        let path = entity_path(index);
+        let first_warning = self.warnings.len();
+        let fields: EntityFields = match self.document.read_at(&path, &mut self.warnings) {
+            Ok(fields) => fields,
+            Err(error) => return Err(with_warnings(error, &self.warnings[first_warning..])),
+        };
+
         let id = if fields.id.is_empty() { fields.name.clone() } else { fields.id };
         if id.is_empty() {
             let problem = Diagnostic::error("the entity's id and name are both empty");
             return Err(self.locate(index, "id", problem.help("give it an id that no other entity has")));
         }
-        if let Some(first) = first_with_id.insert(id.clone(), index) {
+        if let Some(earlier) = index_of_id.insert(id.clone(), index) {
             let problem = Diagnostic::error(format!("the id \"{id}\" is repeated"))
-                .note(format!("entities[{first}] has the same id"))
+                .note(format!("entities[{earlier}] has the same id"))
                 .help("give each entity an id of its own");
             return Err(self.locate(index, "id", problem));
         }
-        if fields.transform.is_some_and(Placement::is_flat) {
+        if fields.transform.is_some_and(PartialTransform::has_zero_scale) {
             let problem = Diagnostic::warning("a scale of 0 flattens the entity").help("use a small number instead");
             self.warnings.push(self.locate(index, "transform.scale", problem));
         }
-        let [light, camera, animation] =
-            ["light", "camera", "animation"].map(|name| block(&self.document, &path, name, folder).map(Box::new));
-        let mut rows = Rows::written(&self.document, path.then("components"), folder)?;
-        if index < MOST_WITH_ROWS_READY {
-            rows.made();
+
+        let mut rows = RowList::from_list(&self.document, path.then("components"), folder)?;
+        if index < ENTITIES_WITH_BUILT_ROWS {
+            rows.build();
         }
-        let is_hidden = fields.visible == Some(false);
-        let part = Part {
+        let entity = PlannedEntity {
             id,
             name: fields.name,
             is_authored: true,
-            is_hidden,
-            light,
-            camera,
-            animation,
+            is_hidden: fields.visible == Some(false),
+            light: read_block(&self.document, &path, "light", folder).map(Box::new),
+            camera: read_block(&self.document, &path, "camera", folder).map(Box::new),
+            animation: read_block(&self.document, &path, "animation", folder).map(Box::new),
             rows,
-            ..Part::default()
+            ..PlannedEntity::default()
         };
         let parent = fields.parent.filter(|parent| !parent.is_empty());
-        self.entries.push(Entry { part, parent, placement: fields.transform });
+        self.entries.push(ManifestEntry { entity, parent, transform: fields.transform });
         Ok(())
     }
 
-    /// Places `problem` at a field of the entity at `index`.
+    /// Makes `problem` point at a field of the entity at `index`.
     pub fn locate(&self, index: usize, field: &str, problem: Diagnostic) -> Diagnostic {
         let entity = entity_path(index);
         let name = self.document.value().at(&entity.then("name")).cloned().unwrap_or_default();
         self.document.locate(&entity.join(&field.into()), problem.context(format!("entity {name}, {field}")))
     }
 
+    /// A note for an error about the `glb`, which says where the manifest names it.
     pub fn where_glb_is_named(&self) -> String {
-        let place = self.document.locate(&"glb".into(), Diagnostic::error("")).position();
-        let place = place.map_or(String::new(), |(line, column)| format!(":{line}:{column}"));
-        format!("named at {}{place} (glb)", self.document.file())
+        let file = self.document.file();
+        match self.document.locate(&"glb".into(), Diagnostic::error("")).position() {
+            Some((line, column)) => format!("named at {file}:{line}:{column} (glb)"),
+            None => format!("named at {file} (glb)"),
+        }
     }
 }
 
-/// The member `name` of the object at `path`, as a row of that kind, unless it is absent or null.
-fn block(document: &Arc<Document>, path: &ValuePath, name: &str, folder: &Arc<str>) -> Option<Row> {
-    let data = document.value().at(path)?.get(name).filter(|data| !data.is_null())?;
+/// The `scene` block of a file that has none.
+pub(super) fn empty_scene_block(folder: Arc<str>) -> Row {
+    Row::new("scene", Value::Null).in_folder(folder)
+}
+
+/// The member `name` of the object at `path`, as a row of that type. `None` if it is absent or null.
+fn read_block(document: &Arc<Document>, path: &ValuePath, name: &str, folder: &Arc<str>) -> Option<Row> {
+    let data = document.value().at(path)?.get(name)?;
+    if data.is_null() {
+        return None;
+    }
     Some(Row::new(name, data.clone()).written_at(document, path.then(name)).in_folder(folder.clone()))
 }
 
@@ -170,18 +209,21 @@ fn entity_path(index: usize) -> ValuePath {
     ValuePath::default().then("entities").then(index)
 }
 
-/// The version is looked at first, because it explains whatever else is amiss.
 fn check_version(document: &Document) -> Result<(), Diagnostic> {
     let problem = match document.value().get("version") {
         Some(version) if version.as_i64().is_some_and(|version| VERSIONS.contains(&version)) => return Ok(()),
         Some(version) => Diagnostic::error(format!("unsupported manifest version {version}"))
             .help("the versions that can be read are the numbers 4 and 5; export the level again as one of them"),
-        None => Diagnostic::error("this is not a level: it has no \"version\"").help(EXAMPLE),
+        None => Diagnostic::error("this is not a level: it has no \"version\"")
+            .help(r#"a level looks like {"version": 5, "entities": []}"#),
     };
     Err(document.locate(&"version".into(), problem))
 }
 
-/// A field that is missing has often been misspelt, which the warnings show.
-fn with_hints(error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
-    warnings.iter().cloned().fold(error, Diagnostic::and)
+/// Adds warnings to an error. A missing field has often been misspelt, and then a warning suggests the right name.
+fn with_warnings(mut error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
+    for warning in warnings {
+        error = error.and(warning.clone());
+    }
+    error
 }

@@ -1,4 +1,4 @@
-//! A model's nodes as parts, with what their custom properties say.
+//! Planning an entity for each node of a model, with what its custom properties (glTF `extras`) say.
 
 use std::sync::Arc;
 
@@ -6,89 +6,123 @@ use tickstone_assets::{Assets, Model, Node};
 use tickstone_data::{Diagnostic, Document, Value, ValuePath};
 use tickstone_sim::Row;
 
-use super::{Part, Rows, folder_of, limits};
+use super::entity::PlannedEntity;
+use super::limits::parse_within_limits;
+use super::paths::folder_of;
+use super::row_list::RowList;
 
-/// A part for each node of the default scene, parents first. An `id` is the node's `bjs_id`, which may be repeated.
-pub(super) fn read(assets: &Assets, path: &str, model: &Model, with_components: bool) -> Result<Vec<Part>, Diagnostic> {
-    let (file, folder) = (assets.display(path), folder_of(assets, path));
-    let mut part_of = vec![None; model.nodes.len()];
-    let mut parts = Vec::with_capacity(model.nodes.len());
+/// Which of a node's custom properties are read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum CustomProperties {
+    /// Only those that switch off its visibility or its shadows.
+    FlagsOnly,
+    /// Also its id, components and blocks.
+    All,
+}
+
+/// An entity for each node of the default scene, parents first. Each `id` is the node's `bjs_id`, which may repeat.
+pub(super) fn read_nodes(
+    assets: &Assets,
+    path: &str,
+    model: &Model,
+    properties: CustomProperties,
+) -> Result<Vec<PlannedEntity>, Diagnostic> {
+    let file = assets.display(path);
+    let folder = folder_of(assets, path);
+
+    let mut entity_of_node = vec![None; model.nodes.len()];
+    let mut entities = Vec::with_capacity(model.nodes.len());
     for (index, _) in model.walk() {
         let node = &model.nodes[index];
-        let is_off = |flag| node.extras.get(flag).and_then(Value::as_bool) == Some(false);
-        let mut part = Part {
+        let mut entity = PlannedEntity {
             name: node.name.as_str().into(),
-            parent: node.parent.and_then(|parent| part_of[parent]),
+            // The walk visits parents first, so the parent already has its index.
+            parent: node.parent.and_then(|parent| entity_of_node[parent]),
             transform: node.transform,
             node: Some(index),
-            is_hidden: is_off("bjs_visible") || is_off("visible"),
-            is_shadowless: is_off("bjs_cast_shadows") || is_off("castShadows"),
-            ..Part::default()
+            is_hidden: is_switched_off(node, "bjs_visible") || is_switched_off(node, "visible"),
+            is_shadowless: is_switched_off(node, "bjs_cast_shadows") || is_switched_off(node, "castShadows"),
+            ..PlannedEntity::default()
         };
-        if with_components && !node.extras.is_null() {
-            read_properties(&mut part, node, &file, &folder)?;
+        if properties == CustomProperties::All && !node.extras.is_null() {
+            read_components(&mut entity, node, &file, &folder)?;
         }
-        part_of[index] = Some(parts.len());
-        parts.push(part);
+        entity_of_node[index] = Some(entities.len());
+        entities.push(entity);
     }
-    Ok(parts)
+    Ok(entities)
 }
 
 /// The `scene` property of the model's default scene.
-pub(super) fn scene_block(assets: &Assets, path: &str, model: &Model) -> Result<Option<Row>, Diagnostic> {
+pub(super) fn read_scene_block(assets: &Assets, path: &str, model: &Model) -> Result<Option<Row>, Diagnostic> {
     let Some(scene) = model.scenes.get(model.default_scene) else { return Ok(None) };
-    let owner = Properties { extras: &scene.extras, file: &assets.display(path), owner: "the scene" };
-    owner.block("scene", &folder_of(assets, path))
+    let properties = PropertyReader { extras: &scene.extras, file: &assets.display(path), owner: "the scene" };
+    properties.block("scene", &folder_of(assets, path))
 }
 
-fn read_properties(part: &mut Part, node: &Node, file: &str, folder: &Arc<str>) -> Result<(), Diagnostic> {
-    let properties = Properties { extras: &node.extras, file, owner: &format!("object \"{}\"", node.name) };
-    part.id = node.extras.get("bjs_id").and_then(Value::as_str).unwrap_or_default().into();
-    part.light = properties.block("light", folder)?.map(Box::new);
-    part.camera = properties.block("camera", folder)?.map(Box::new);
-    part.animation = properties.block("animation", folder)?.map(Box::new);
+fn is_switched_off(node: &Node, flag: &str) -> bool {
+    node.extras.get(flag).and_then(Value::as_bool) == Some(false)
+}
+
+fn read_components(entity: &mut PlannedEntity, node: &Node, file: &str, folder: &Arc<str>) -> Result<(), Diagnostic> {
+    let properties = PropertyReader { extras: &node.extras, file, owner: &format!("object \"{}\"", node.name) };
+    entity.id = node.extras.get("bjs_id").and_then(Value::as_str).unwrap_or_default().into();
+    entity.light = properties.block("light", folder)?.map(Box::new);
+    entity.camera = properties.block("camera", folder)?.map(Box::new);
+    entity.animation = properties.block("animation", folder)?.map(Box::new);
+
     let components = properties.document("components")?;
     if let Some(document) = &components {
-        part.rows = match document.value() {
-            Value::List(_) => Rows::written(document, ValuePath::default(), folder)?,
-            _ => Rows::only(document, folder)?,
+        entity.rows = match document.value() {
+            Value::List(_) => RowList::from_list(document, ValuePath::default(), folder)?,
+            _ => RowList::from_single(document, folder)?,
         };
     }
-    let has_block = [&part.light, &part.camera, &part.animation].into_iter().any(Option::is_some);
-    part.is_authored = !part.id.is_empty() || components.is_some() || has_block;
+
+    let has_block = entity.blocks().next().is_some();
+    entity.is_authored = !entity.id.is_empty() || components.is_some() || has_block;
     Ok(())
 }
 
-/// The custom properties of a node or a scene. Blender's panel can only hold JSON as a string; a script can set data.
-struct Properties<'a> {
+/// Reads the custom properties of a node or a scene.
+struct PropertyReader<'a> {
     extras: &'a Value,
+    /// The model's file and the properties' owner, for messages.
     file: &'a str,
     owner: &'a str,
 }
 
-impl Properties<'_> {
+impl PropertyReader<'_> {
+    /// A property's JSON. Blender's panel can hold it only as a string, whereas a Python script can set real data.
     fn document(&self, name: &str) -> Result<Option<Arc<Document>>, Diagnostic> {
-        let label = || format!("{}, property \"{name}\" of {}", self.file, self.owner);
-        Ok(match self.extras.get(name) {
-            None | Some(Value::Null) => None,
-            Some(Value::Text(text)) if text.trim().is_empty() => None,
-            Some(Value::Text(text)) => Some(Arc::new(limits::parse(&label(), text.as_bytes())?)),
-            Some(data) => Some(Arc::new(Document::from_value(&label(), data.clone()))),
-        })
+        let document = match self.extras.get(name) {
+            None | Some(Value::Null) => return Ok(None),
+            Some(Value::Text(text)) if text.trim().is_empty() => return Ok(None),
+            Some(Value::Text(text)) => parse_within_limits(&self.label(name), text.as_bytes())?,
+            Some(data) => Document::from_value(&self.label(name), data.clone()),
+        };
+        Ok(Some(Arc::new(document)))
     }
 
-    /// Other tools use the same plain names, so a property that does not look like an object is passed over.
+    /// A property as a row of its own name.
     fn block(&self, name: &str, folder: &Arc<str>) -> Result<Option<Row>, Diagnostic> {
-        let is_object =
-            |data: &Value| data.as_str().map_or(data.as_map().is_some(), |text| text.trim().starts_with('{'));
-        if !self.extras.get(name).is_some_and(is_object) {
+        // Other tools use the same plain names, so a property that does not look like an object is not ours.
+        let looks_like_object = match self.extras.get(name) {
+            Some(Value::Text(text)) => text.trim().starts_with('{'),
+            Some(Value::Map(_)) => true,
+            _ => false,
+        };
+        if !looks_like_object {
             return Ok(None);
         }
-        let row = |document: Arc<Document>| {
-            Row::new(name, document.value().clone())
-                .written_at(&document, ValuePath::default())
-                .in_folder(folder.clone())
-        };
-        Ok(self.document(name)?.map(row))
+
+        let Some(document) = self.document(name)? else { return Ok(None) };
+        let row = Row::new(name, document.value().clone());
+        Ok(Some(row.written_at(&document, ValuePath::default()).in_folder(folder.clone())))
+    }
+
+    /// What messages show in place of a file's name.
+    fn label(&self, name: &str) -> String {
+        format!("{}, property \"{name}\" of {}", self.file, self.owner)
     }
 }

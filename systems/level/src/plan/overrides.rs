@@ -1,74 +1,96 @@
-//! What one instance of an assembly changes in it.
+//! Applying the overrides by which one instance of an assembly differs from its file.
 
 use std::sync::Arc;
 
-use tickstone_data::{Diagnostic, Reader, Severity, Value, ValueError, suggestion};
+use tickstone_data::{Diagnostic, Map, Reader, Severity, Value, suggestion};
 use tickstone_sim::Row;
 
-use super::rows::untyped_row;
-use super::{Part, Placement};
-
-type Complaints = Vec<(Row, Diagnostic)>;
+use super::entity::PlannedEntity;
+use super::row_list::{missing_type_error, type_of};
+use super::transform::PartialTransform;
 
 const FIELDS: [&str; 7] = ["name", "transform", "visible", "light", "camera", "animation", "components"];
 const EXAMPLE: &str = r#"write {"an entity's id": {"components": [{"type": "TAG", "tag": "Boss"}]}}"#;
 
-/// Applies `overrides`, which holds a partial entity for each id or name, and returns what is amiss in them.
-pub(super) fn apply(parts: &mut [Arc<Part>], overrides: &Row) -> Complaints {
-    let mut complaints = Vec::new();
-    for (key, changes) in members(overrides, &mut complaints) {
-        let by_id = parts.iter().position(|part| part.id == key);
-        let Some(place) = by_id.or_else(|| parts.iter().position(|part| part.name == key)) else {
-            let ids = parts.iter().map(|part| if part.id.is_empty() { &part.name } else { &part.id });
-            let problem = Diagnostic::warning(format!("the assembly has no entity \"{key}\" to override"));
-            complaints.push((changes, problem.help(suggestion(&key, "entities", ids))));
+/// A mistake in the overrides. It is reported when the load is committed, because locating it needs the simulation.
+#[derive(Clone)]
+pub(crate) struct OverrideProblem {
+    /// The part of the overrides that is at fault.
+    pub place: Row,
+    pub diagnostic: Diagnostic,
+}
+
+/// Applies `overrides`, which holds a partial entity for each id or name, and returns the mistakes in them.
+pub(super) fn apply_overrides(entities: &mut [Arc<PlannedEntity>], overrides: &Row) -> Vec<OverrideProblem> {
+    let mut problems = Vec::new();
+    for (key, changes) in members(overrides, &mut problems) {
+        let by_id = entities.iter().position(|entity| entity.id == key);
+        let Some(index) = by_id.or_else(|| entities.iter().position(|entity| entity.name == key)) else {
+            problems.push(OverrideProblem { place: changes, diagnostic: unknown_entity_warning(&key, entities) });
             continue;
         };
-        let part = Arc::make_mut(&mut parts[place]);
-        if part.id.is_empty() {
-            part.id = key;
+
+        // The cached plan keeps its own entity; this instance gets a copy.
+        let entity = Arc::make_mut(&mut entities[index]);
+        // Overriding plain geometry makes it an entity in its own right, so that its rows are applied.
+        if entity.id.is_empty() {
+            entity.id = key;
         }
-        part.is_authored = true;
-        for (field, change) in members(&changes, &mut complaints) {
-            if let Err(problem) = change_field(part, &field, &change, &mut complaints) {
-                complaints.push((change, problem));
+        entity.is_authored = true;
+
+        for (field, change) in members(&changes, &mut problems) {
+            if let Err(diagnostic) = override_field(entity, &field, &change, &mut problems) {
+                problems.push(OverrideProblem { place: change, diagnostic });
             }
         }
     }
-    complaints
+    problems
 }
 
-fn members(row: &Row, complaints: &mut Complaints) -> Vec<(Arc<str>, Row)> {
-    let Some(map) = row.data().as_map() else {
-        complaints.push((row.clone(), Diagnostic::error("expected an object").help(EXAMPLE)));
+fn unknown_entity_warning(key: &str, entities: &[Arc<PlannedEntity>]) -> Diagnostic {
+    let keys = entities.iter().map(|entity| if entity.id.is_empty() { &entity.name } else { &entity.id });
+    let help = suggestion(key, "entities", keys);
+    Diagnostic::warning(format!("the assembly has no entity \"{key}\" to override")).help(help)
+}
+
+/// The members of an object that are not null, each as a row that knows where it was written.
+fn members(object: &Row, problems: &mut Vec<OverrideProblem>) -> Vec<(Arc<str>, Row)> {
+    let Some(map) = object.data().as_map() else {
+        let diagnostic = Diagnostic::error("expected an object").help(EXAMPLE);
+        problems.push(OverrideProblem { place: object.clone(), diagnostic });
         return Vec::new();
     };
-    map.keys().filter_map(|key| Some((key.clone(), row.part(&**key)?))).collect()
+
+    let mut members = Vec::new();
+    for key in map.keys() {
+        if let Some(member) = object.part(&**key) {
+            members.push((key.clone(), member));
+        }
+    }
+    members
 }
 
-fn change_field(part: &mut Part, field: &str, change: &Row, complaints: &mut Complaints) -> Result<(), Diagnostic> {
-    let change_block = |block: &mut Option<Box<Row>>| *block = Some(changed(block.as_deref(), field, change).into());
+fn override_field(
+    entity: &mut PlannedEntity,
+    field: &str,
+    change: &Row,
+    problems: &mut Vec<OverrideProblem>,
+) -> Result<(), Diagnostic> {
     match field.to_ascii_lowercase().as_str() {
-        "name" => part.name = change.data().to()?,
-        "visible" => part.is_hidden = !change.data().to::<bool>()?,
+        "name" => entity.name = change.data().to()?,
+        "visible" => entity.is_hidden = !change.data().to::<bool>()?,
         "transform" => {
             let reader = Reader::new();
-            part.transform = reader.read::<Placement>(change.data())?.over(part.transform);
-            let warning =
-                |unknown: ValueError| (change.clone(), unknown.to_diagnostic().with_severity(Severity::Warning));
-            complaints.extend(reader.into_warnings().into_iter().map(warning));
-        }
-        "light" => change_block(&mut part.light),
-        "camera" => change_block(&mut part.camera),
-        "animation" => change_block(&mut part.animation),
-        "components" => {
-            let count =
-                change.data().as_list().ok_or_else(|| Diagnostic::error("expected a list").help(EXAMPLE))?.len();
-            for row in (0..count).filter_map(|index| change.part(index)) {
-                let kind = row.data().get("type").and_then(Value::as_str).ok_or_else(untyped_row)?;
-                change_row(part.rows.made(), kind, &row);
+            entity.transform = reader.read::<PartialTransform>(change.data())?.applied_to(entity.transform);
+            for unknown_field in reader.into_warnings() {
+                let diagnostic = unknown_field.to_diagnostic().with_severity(Severity::Warning);
+                problems.push(OverrideProblem { place: change.clone(), diagnostic });
             }
         }
+        "light" => override_block(&mut entity.light, field, change),
+        "camera" => override_block(&mut entity.camera, field, change),
+        "animation" => override_block(&mut entity.animation, field, change),
+        "components" => override_components(entity, change)?,
         _ => {
             let problem = Diagnostic::warning(format!("unknown field \"{field}\""));
             return Err(problem.help(suggestion(field, "fields", FIELDS)));
@@ -77,37 +99,63 @@ fn change_field(part: &mut Part, field: &str, change: &Row, complaints: &mut Com
     Ok(())
 }
 
-/// Changes the row that is meant, or else adds one.
-fn change_row(rows: &mut Vec<Row>, kind: &str, change: &Row) {
-    match rows.iter_mut().find(|row| is_meant(row.data(), change.data())) {
-        Some(row) => *row = changed(Some(row), kind, change),
-        None => rows.push(changed(None, kind, change)),
-    }
+fn override_block(block: &mut Option<Box<Row>>, name: &str, change: &Row) {
+    *block = Some(Box::new(overridden_row(block.as_deref(), name, change)));
 }
 
-/// A row reports where the change was written. Its paths start from the file that gave its `file`.
-fn changed(base: Option<&Row>, kind: &str, change: &Row) -> Row {
-    let Some(base) = base else { return change.rewritten(kind, change.data().clone()) };
-    let folder = if change.data().get("file").is_some() { change.folder() } else { base.folder() };
-    change.rewritten(kind, merged(base.data(), change.data())).in_folder(folder)
-}
+/// Merges each row of `changes` into the first of the entity's rows that it matches, or else adds it.
+fn override_components(entity: &mut PlannedEntity, changes: &Row) -> Result<(), Diagnostic> {
+    let Some(list) = changes.data().as_list() else {
+        return Err(Diagnostic::error("expected a list").help(EXAMPLE));
+    };
 
-/// A change means a row of its type, and of its `script` if it names one.
-fn is_meant(row: &Value, change: &Value) -> bool {
-    let [own, wanted] = [row, change].map(|row| row.get("type").and_then(Value::as_str).unwrap_or_default());
-    own.eq_ignore_ascii_case(wanted) && change.get("script").is_none_or(|script| row.get("script") == Some(script))
-}
-
-/// Objects are merged member by member, and the `components` of nested overrides row by row. Anything else is replaced.
-fn merged(base: &Value, change: &Value) -> Value {
-    let (Value::Map(old), Value::Map(new)) = (base, change) else { return change.clone() };
-    let kept = old.iter().filter(|(key, _)| change.get(key).is_none()).map(|(key, value)| (key.clone(), value.clone()));
-    let written = new.iter().map(|(key, value)| match (base.get(key), value) {
-        // Rows are changed in the order written, so the outer changes win.
-        (Some(Value::List(inner)), Value::List(outer)) if key.eq_ignore_ascii_case("components") => {
-            (key.clone(), Value::List([&inner[..], outer].concat()))
+    for index in 0..list.len() {
+        let Some(change) = changes.part(index) else { continue };
+        let row_type = change.data().get("type").and_then(Value::as_str).ok_or_else(missing_type_error)?;
+        let rows = entity.rows.build();
+        match rows.iter_mut().find(|row| change_matches(change.data(), row.data())) {
+            Some(row) => *row = overridden_row(Some(row), row_type, &change),
+            None => rows.push(overridden_row(None, row_type, &change)),
         }
-        (old, _) => (key.clone(), merged(old.unwrap_or(&Value::Null), value)),
-    });
-    Value::Map(kept.chain(written).collect())
+    }
+    Ok(())
+}
+
+/// A change matches a row of its type, and of its `script` if it names one.
+fn change_matches(change: &Value, row: &Value) -> bool {
+    type_of(row).eq_ignore_ascii_case(type_of(change))
+        && change.get("script").is_none_or(|script| row.get("script") == Some(script))
+}
+
+/// `change` merged over `base`. Diagnostics about the result point at the change.
+fn overridden_row(base: Option<&Row>, row_type: &str, change: &Row) -> Row {
+    let Some(base) = base else { return change.rewritten(row_type, change.data().clone()) };
+
+    // A row has only one folder, so it takes that of whichever side supplied its `file`.
+    let folder = if change.data().get("file").is_some() { change.folder() } else { base.folder() };
+    change.rewritten(row_type, merge(base.data(), change.data())).in_folder(folder)
+}
+
+/// Merges objects member by member. Anything else is replaced, except the `components` of nested overrides.
+fn merge(base: &Value, change: &Value) -> Value {
+    let (Value::Map(old_members), Value::Map(new_members)) = (base, change) else { return change.clone() };
+
+    let mut merged = Map::new();
+    for (key, value) in old_members {
+        if change.get(key).is_none() {
+            merged.insert(key.clone(), value.clone());
+        }
+    }
+    for (key, new) in new_members {
+        let value = match (base.get(key), new) {
+            // Component changes are applied in order, so putting the outer ones last makes them win.
+            (Some(Value::List(inner)), Value::List(outer)) if key.eq_ignore_ascii_case("components") => {
+                Value::List([inner.as_slice(), outer.as_slice()].concat())
+            }
+            (Some(old), _) => merge(old, new),
+            (None, _) => new.clone(),
+        };
+        merged.insert(key.clone(), value);
+    }
+    Value::Map(merged)
 }

@@ -1,4 +1,4 @@
-//! A game's own ways of finding and reading levels.
+//! A game's own ways of finding and reading levels: importers and the assembly resolver.
 
 use std::sync::Arc;
 
@@ -6,26 +6,32 @@ use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::Registry;
 
-use super::in_folder;
+use super::paths::{complete_level_path, path_from_root};
 
-type Accepts = fn(&Assets, &str) -> bool;
-type Import = fn(&Assets, &str) -> Result<Value, Diagnostic>;
-type Resolver = dyn Fn(&str) -> Option<String> + Send + Sync;
+type AcceptsFn = fn(&Assets, &str) -> bool;
+type ImportFn = fn(&Assets, &str) -> Result<Value, Diagnostic>;
+type ResolveFn = dyn Fn(&str) -> Option<String> + Send + Sync;
 
-/// A service, which worker threads are given copies of.
+/// A service. Worker threads cannot reach the registry, so each is given a copy.
 #[derive(Clone, Default)]
-pub(crate) struct Sources {
-    importers: Vec<(Accepts, Import)>,
-    resolver: Option<Arc<Resolver>>,
+pub(crate) struct LevelSources {
+    importers: Vec<Importer>,
+    resolver: Option<Arc<ResolveFn>>,
+}
+
+#[derive(Clone)]
+struct Importer {
+    accepts: AcceptsFn,
+    import: ImportFn,
 }
 
 /// Lets another kind of file be a level or an assembly.
 ///
 /// For a path that `accepts` takes, which need not exist, `import` gives a manifest whose paths start from that path's
 /// folder. The importer added last is asked first.
-pub fn add_importer(registry: &mut Registry, accepts: Accepts, import: Import) {
-    let mut sources = Sources::of(registry);
-    sources.importers.push((accepts, import));
+pub fn add_importer(registry: &mut Registry, accepts: AcceptsFn, import: ImportFn) {
+    let mut sources = LevelSources::of(registry);
+    sources.importers.push(Importer { accepts, import });
     registry.service(sources);
 }
 
@@ -37,28 +43,28 @@ pub fn set_assembly_resolver(
     registry: &mut Registry,
     resolve: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
 ) {
-    let sources = Sources { resolver: Some(Arc::new(resolve)), ..Sources::of(registry) };
+    let mut sources = LevelSources::of(registry);
+    sources.resolver = Some(Arc::new(resolve));
     registry.service(sources);
 }
 
-impl Sources {
+impl LevelSources {
+    /// A copy of the game's sources.
     pub fn of(registry: &Registry) -> Self {
         registry.try_service::<Self>().as_deref().cloned().unwrap_or_default()
     }
 
-    pub fn importer_for(&self, assets: &Assets, path: &str) -> Option<Import> {
-        self.importers.iter().rev().find(|(accepts, _)| accepts(assets, path)).map(|&(_, import)| import)
+    pub fn importer_for(&self, assets: &Assets, path: &str) -> Option<ImportFn> {
+        let importer = self.importers.iter().rev().find(|importer| (importer.accepts)(assets, path))?;
+        Some(importer.import)
     }
 
-    /// The path of the assembly that is called `name` in `folder`.
+    /// The path from the game's root of the assembly that is called `name` in `folder`.
     pub fn assembly_path(&self, assets: &Assets, folder: &str, name: &str) -> String {
-        let resolved = self.resolver.as_ref().and_then(|resolve| resolve(name));
-        Self::level_path(assets, resolved.map_or_else(|| in_folder(folder, name), |path| in_folder("", &path)))
-    }
-
-    /// A manifest may be named without its `.scene.json`.
-    pub fn level_path(assets: &Assets, path: String) -> String {
-        let is_short = !tickstone_assets::path::is_url(&path) && tickstone_assets::path::extension(&path).is_empty();
-        is_short.then(|| format!("{path}.scene.json")).filter(|manifest| assets.exists(manifest)).unwrap_or(path)
+        let path = match self.resolver.as_ref().and_then(|resolve| resolve(name)) {
+            Some(resolved) => path_from_root("", &resolved),
+            None => path_from_root(folder, name),
+        };
+        complete_level_path(assets, path)
     }
 }

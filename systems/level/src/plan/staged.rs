@@ -1,99 +1,147 @@
-//! A level or an assembly with all its nested assemblies found: everything that a load will spawn.
+//! Expanding nested assemblies, to list everything that one load will spawn.
 
-use std::iter::successors;
 use std::sync::Arc;
 
 use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Row, Sim};
 
-use super::limits::Tally;
-use super::{Part, Plan, Sources, overrides};
+use super::entity::PlannedEntity;
+use super::file::Plan;
+use super::limits::LoadSize;
+use super::overrides::{OverrideProblem, apply_overrides};
+use super::sources::LevelSources;
+use crate::row_types::ASSEMBLY;
 
 /// How deeply assemblies may hold one another.
 const MAX_NESTING: usize = 32;
 
-/// The instances of one load. Each comes after the one that holds it.
+/// A level or an assembly with all the assemblies in it, ready to be committed.
 #[derive(Clone)]
-pub(crate) struct Staged {
-    pub instances: Vec<Instance>,
-    pub tally: Tally,
+pub(crate) struct StagedLoad {
+    /// The first is the one that was asked for. Each of the others comes after the one that holds it.
+    pub instances: Vec<PlanInstance>,
+    pub size: LoadSize,
 }
 
 /// One use of a plan.
 #[derive(Clone)]
-pub(crate) struct Instance {
+pub(crate) struct PlanInstance {
     pub plan: Arc<Plan>,
-    /// The plan's parts, with this instance's overrides.
-    pub parts: Vec<Arc<Part>>,
-    /// The ASSEMBLY row that asked for it: indices of the instance, the part and the row.
-    pub holder: Option<[usize; 3]>,
-    /// Places in the overrides, and what is amiss there.
-    pub complaints: Vec<(Row, Diagnostic)>,
+    /// The plan's entities, with this instance's overrides applied.
+    pub entities: Vec<Arc<PlannedEntity>>,
+    /// The ASSEMBLY row that asked for it. The first instance has none.
+    pub holder: Option<RowAddress>,
+    pub override_problems: Vec<OverrideProblem>,
 }
 
-/// Why nothing can be spawned. It takes a simulation to say where a row was written.
+/// The indices that lead to one row of a [`StagedLoad`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RowAddress {
+    pub instance: usize,
+    pub entity: usize,
+    pub row: usize,
+}
+
+/// Why a load cannot be staged.
 #[derive(Clone)]
-pub(crate) struct Refusal {
+pub(crate) struct StagingError {
     problem: Diagnostic,
+    /// The ASSEMBLY row at fault, if any. Locating it needs the simulation, which a worker thread does not have.
     row: Option<Box<Row>>,
 }
 
-impl Staged {
-    pub fn new(assets: &Assets, sources: &Sources, plan: Arc<Plan>, overrides: Option<Row>) -> Result<Self, Refusal> {
-        let mut staged = Self { instances: Vec::new(), tally: Tally::default() };
-        staged.add(plan, overrides, None)?;
-        staged.add_nested(assets, sources, 0)?;
+impl StagedLoad {
+    pub fn new(
+        assets: &Assets,
+        sources: &LevelSources,
+        plan: Arc<Plan>,
+        overrides: Option<Row>,
+    ) -> Result<Self, StagingError> {
+        let mut staged = Self { instances: Vec::new(), size: LoadSize::default() };
+        staged.add_instance(plan, overrides, None)?;
+        staged.expand_assemblies(assets, sources, 0)?;
         Ok(staged)
     }
 
-    /// The level or assembly that was asked for.
-    pub fn top(&self) -> &Instance {
-        &self.instances[0]
+    /// The plan of the level or assembly that was asked for.
+    pub fn top_plan(&self) -> &Plan {
+        &self.instances[0].plan
     }
 
-    /// The rows of one type, in every instance.
-    pub fn rows_of_type(&self, kind: &str) -> impl Iterator<Item = Row> {
-        let parts = self.instances.iter().flat_map(|instance| &instance.parts);
-        parts.flat_map(|part| part.rows.of_type(kind)).map(|(_, row)| row)
+    /// The rows of one type, in every instance. They are built one entity at a time, as there may be very many.
+    pub fn rows_of_type(&self, row_type: &str) -> impl Iterator<Item = Row> {
+        let entities = self.instances.iter().flat_map(|instance| &instance.entities);
+        entities.flat_map(|entity| entity.rows.of_type(row_type)).map(|(_, row)| row)
     }
 
-    /// The manifests and models that the instances were planned from. Some may be repeated.
-    pub fn sources(&self) -> impl Iterator<Item = &Arc<str>> {
-        let plans = self.instances.iter().map(|instance| &instance.plan);
-        plans.flat_map(|plan| [&plan.path].into_iter().chain(plan.model.as_ref().map(|(file, _)| file)))
-    }
+    fn add_instance(
+        &mut self,
+        plan: Arc<Plan>,
+        overrides: Option<Row>,
+        holder: Option<RowAddress>,
+    ) -> Result<(), Diagnostic> {
+        let mut entities = plan.entities.clone();
+        let override_problems = match overrides {
+            Some(overrides) => apply_overrides(&mut entities, &overrides),
+            None => Vec::new(),
+        };
 
-    fn add(&mut self, plan: Arc<Plan>, overrides: Option<Row>, holder: Option<[usize; 3]>) -> Result<(), Diagnostic> {
-        let mut parts = plan.parts.clone();
-        let complaints = overrides.map_or_else(Vec::new, |overrides| overrides::apply(&mut parts, &overrides));
-        let top = self.instances.first().map_or(&plan, |top| &top.plan);
-        self.tally.add(parts.iter().map(|part| &**part)).map_err(|problem| problem.in_file(&top.path))?;
-        self.instances.push(Instance { plan, parts, holder, complaints });
+        // The limits are on the whole load, so the error names the file that was asked for.
+        if let Err(problem) = self.size.add(&entities) {
+            let top = self.instances.first().map_or(&plan, |first| &first.plan);
+            return Err(problem.in_file(&top.path));
+        }
+        self.instances.push(PlanInstance { plan, entities, holder, override_problems });
         Ok(())
     }
 
-    /// Depth first, so that a cycle is met before it has multiplied.
-    fn add_nested(&mut self, assets: &Assets, sources: &Sources, instance: usize) -> Result<(), Refusal> {
-        for place in 0..self.instances[instance].parts.len() {
-            let part = self.instances[instance].parts[place].clone();
-            for (index, row) in part.rows.of_type("ASSEMBLY") {
-                // The handler reports a row that names no file.
+    /// Adds an instance for each ASSEMBLY row of `instance`. It goes depth first, to meet a cycle before it multiplies.
+    fn expand_assemblies(
+        &mut self,
+        assets: &Assets,
+        sources: &LevelSources,
+        instance: usize,
+    ) -> Result<(), StagingError> {
+        for entity in 0..self.instances[instance].entities.len() {
+            let rows = self.instances[instance].entities[entity].rows.of_type(ASSEMBLY);
+            for (index, row) in rows {
+                // A row that names no file is reported later, by its handler.
                 let Some(name) = row.data().get("file").and_then(Value::as_str) else { continue };
                 let path = sources.assembly_path(assets, row.folder(), name);
-                self.check_nesting(instance, &path)
-                    .and_then(|()| Plan::open(assets, sources, &path))
-                    .and_then(|plan| self.add(plan, row.part("overrides"), Some([instance, place, index])))
-                    .map_err(|problem| Refusal { problem, row: Some(Box::new(row.clone())) })?;
-                self.add_nested(assets, sources, self.instances.len() - 1)?;
+                let holder = RowAddress { instance, entity, row: index };
+
+                if let Err(problem) = self.add_nested(assets, sources, &path, &row, holder) {
+                    return Err(StagingError { problem, row: Some(Box::new(row)) });
+                }
+                self.expand_assemblies(assets, sources, self.instances.len() - 1)?;
             }
         }
         Ok(())
     }
 
+    fn add_nested(
+        &mut self,
+        assets: &Assets,
+        sources: &LevelSources,
+        path: &str,
+        row: &Row,
+        holder: RowAddress,
+    ) -> Result<(), Diagnostic> {
+        self.check_nesting(holder.instance, path)?;
+        let plan = Plan::open(assets, sources, path)?;
+        self.add_instance(plan, row.part("overrides"), Some(holder))
+    }
+
+    /// Checks that `instance` may hold the assembly at `path`.
     fn check_nesting(&self, instance: usize, path: &str) -> Result<(), Diagnostic> {
-        let holders = successors(Some(instance), |&instance| Some(self.instances[instance].holder?[0]));
-        let mut chain: Vec<&str> = holders.map(|instance| &*self.instances[instance].plan.path).collect();
+        let mut chain: Vec<&str> = Vec::new();
+        let mut next = Some(instance);
+        while let Some(index) = next {
+            chain.push(&self.instances[index].plan.path);
+            next = self.instances[index].holder.map(|holder| holder.instance);
+        }
+
         if chain.contains(&path) {
             chain.reverse();
             let problem = Diagnostic::error(format!("a cycle of assemblies: {} -> {path}", chain.join(" -> ")));
@@ -107,14 +155,18 @@ impl Staged {
     }
 }
 
-impl From<Diagnostic> for Refusal {
+impl From<Diagnostic> for StagingError {
     fn from(problem: Diagnostic) -> Self {
         Self { problem, row: None }
     }
 }
 
-impl Refusal {
-    pub fn located(&self, sim: &Sim) -> Diagnostic {
-        self.row.as_ref().map_or_else(|| self.problem.clone(), |row| row.locate(sim, "file", self.problem.clone()))
+impl StagingError {
+    /// The error, pointing at the row that caused it if there is one.
+    pub fn into_diagnostic(self, sim: &Sim) -> Diagnostic {
+        match self.row {
+            Some(row) => row.locate(sim, "file", self.problem),
+            None => self.problem,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The ASSEMBLY row.
+//! The handler of ASSEMBLY rows.
 
 use std::cell::Cell;
 
@@ -7,10 +7,13 @@ use serde::Deserialize;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
-use crate::Assembly;
-use crate::load::{Role, commit, note_owned_meshes};
+use super::spawned::destroy_spawned;
+use crate::assembly::Assembly;
+use crate::load::{SpawnAs, commit, update_owned_meshes};
+use crate::row_types::ASSEMBLY;
 
-/// How often a handler of an assembly's rows may add another assembly before the first has loaded.
+/// How deeply `expand` may be re-entered. Staging refuses cycles in files, but a game's handler can still make one
+/// by attaching an ASSEMBLY row while an assembly loads.
 const MAX_REENTRY: usize = 16;
 
 #[derive(Default, Deserialize)]
@@ -20,21 +23,28 @@ struct AssemblyRow {
     overrides: Value,
 }
 
-/// A row's handle lists the assembly's top entities. A load has spawned them before it applies the row, so that all its
-/// entities share one second pass; only a row that is attached later is expanded here.
+/// The handler of [`ASSEMBLY`] rows. A row's handle lists the assembly's top entities.
+///
+/// A load spawns its nested assemblies itself, so that all their entities share one `link` pass. Only a row that is
+/// attached later is expanded here.
 #[derive(Default)]
-pub(super) struct AssemblyRows {
+pub struct AssemblyRows {
+    /// How many calls of `expand` are under way.
     depth: Cell<usize>,
 }
 
 impl Handler for AssemblyRows {
     fn types(&self) -> Vec<&str> {
-        vec!["ASSEMBLY"]
+        vec![ASSEMBLY]
     }
 
     fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
         for row in rows.iter_mut().filter(|row| row.is_new()) {
-            let Some(fields) = row.parse::<AssemblyRow>(sim).filter(|_| row.handle().is_null()) else { continue };
+            // Even a row that the load has expanded is parsed, so that mistakes in its fields are reported.
+            let Some(fields) = row.parse::<AssemblyRow>(sim) else { continue };
+            if !row.handle().is_null() {
+                continue;
+            }
             match self.expand(sim, entity, row, fields) {
                 Ok(tops) => row.set_handle(Value::list(tops)),
                 Err(problem) => row.fail(sim, "file", problem),
@@ -43,28 +53,33 @@ impl Handler for AssemblyRows {
     }
 
     fn remove(&self, sim: &mut Sim, entity: Entity, row: &Attachment) {
-        super::destroy_spawned(sim, entity, &row.handle);
+        destroy_spawned(sim, entity, &row.handle);
     }
 
-    /// Staging reads an assembly's file, through the game's resolver.
+    /// There is nothing to load ahead: staging reads an assembly's file itself, through the game's resolver.
     fn files(&self, _: &Row) -> Vec<String> {
         Vec::new()
     }
 }
 
 impl AssemblyRows {
+    /// Spawns the row's assembly under `entity`, and returns its top entities.
     fn expand(&self, sim: &mut Sim, entity: Entity, row: &Row, fields: AssemblyRow) -> Result<Vec<Entity>, Diagnostic> {
-        let no_file = || Diagnostic::warning("the assembly has no file").help("name a manifest or a model as \"file\"");
-        let file = fields.file.ok_or_else(no_file)?;
-        if self.depth.get() >= MAX_REENTRY {
+        let Some(file) = fields.file else {
+            return Err(Diagnostic::warning("the assembly has no file").help("name a manifest or a model as \"file\""));
+        };
+        let depth = self.depth.get();
+        if depth >= MAX_REENTRY {
             let problem = Diagnostic::error(format!("a cycle of assemblies: \"{file}\" keeps leading to more"));
             return Err(problem.help("see that none of its rows names it again"));
         }
         let staged = Assembly::new(&file).in_folder(row.folder()).with_overrides(fields.overrides).stage(sim)?;
-        self.depth.update(|depth| depth + 1);
-        let tops = commit(sim, &staged, Role::Assembly(Some(entity)));
-        self.depth.update(|depth| depth - 1);
-        note_owned_meshes(sim, entity);
+
+        self.depth.set(depth + 1);
+        let tops = commit(sim, &staged, SpawnAs::Assembly(Some(entity)));
+        self.depth.set(depth);
+
+        update_owned_meshes(sim, entity);
         tops
     }
 }

@@ -1,4 +1,4 @@
-//! Loading beside a running window, and the commands by which the simulation hears of it.
+//! Loading beside a running window, and the commands that tell the simulation how far a load has got.
 
 use std::sync::Arc;
 
@@ -8,19 +8,20 @@ use tickstone_assets::Loader;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Registry, Sim};
 
-use super::fetch::Fetch;
-use super::queue::summary;
-use super::staging::{Staging, background_loader, scene_loader};
-use crate::Scene;
-use crate::assembly::Awaited;
+use super::active_loads::{ActiveLoads, AssemblyLoad, background_loader, scene_loader};
+use super::prefetch::Prefetch;
+use super::state::{Scene, error_summary};
+use crate::assembly::PendingAssembly;
 
+/// The command that carries a [`LoadProgress`].
 const SCENE_PROGRESS: &str = "scene.progress";
+/// The command that says that the files of the assembly under a root are not ready in this tick.
 const ASSEMBLY_WAITS: &str = "assembly.waits";
 
-/// How a scene's load stands, as the journal holds it.
+/// How far a scene's load has got, as it is recorded.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Progress {
+struct LoadProgress {
     progress: f32,
     label: Arc<str>,
     errors: Vec<Arc<str>>,
@@ -54,29 +55,39 @@ impl SceneDriver {
 
     /// Gives each loader its budget. Call it once a frame.
     pub fn run_frame(&mut self, sim: &Sim) {
-        drop(sim.service::<Staging>().follow(sim));
+        // A load that the last tick asked for is begun first, so that it gets this frame's budget.
+        sim.service::<ActiveLoads>().sync_scene_load(sim);
         self.loader.run_frame();
         self.background.run_frame();
     }
 
     /// The commands that the next tick must be given. Call it before every tick.
     pub fn commands(&mut self, sim: &Sim) -> Vec<Command> {
-        let staging = sim.service::<Staging>();
-        let progress = staging.follow(sim).as_ref().map(|(_, queue)| Progress {
-            progress: self.loader.progress(),
-            label: self.loader.label().unwrap_or_default().into(),
-            errors: queue.errors().iter().map(summary).collect(),
-            is_ready: !self.loader.is_loading(),
-        });
-        let progress =
-            progress.map(|progress| Command::custom(SCENE_PROGRESS, Value::of(&progress).unwrap_or_default()));
-        let mut commands = Vec::from_iter(progress);
+        let loads = sim.service::<ActiveLoads>();
+        let mut commands = Vec::new();
 
-        let mut fetches = staging.assemblies.borrow_mut();
-        fetches.retain(|&root, (assembly, _)| sim.world.get::<&Awaited>(root).is_ok_and(|it| it.assembly == *assembly));
-        for (root, Awaited { assembly, .. }) in &mut sim.world.query::<(Entity, &Awaited)>() {
-            let begin = || (assembly.clone(), Fetch::of_assembly(&self.background, sim, assembly));
-            if !fetches.entry(root).or_insert_with(begin).1.is_finished() {
+        if let Some(load) = &*loads.sync_scene_load(sim) {
+            let progress = LoadProgress {
+                progress: self.loader.progress(),
+                label: self.loader.label().unwrap_or_default().into(),
+                errors: load.queue.errors().iter().map(error_summary).collect(),
+                is_ready: !self.loader.is_loading(),
+            };
+            commands.push(Command::custom(SCENE_PROGRESS, Value::of(&progress).unwrap_or_default()));
+        }
+
+        // After a rewind, a root may be gone, or its handle may belong to the root of another assembly.
+        let mut assemblies = loads.assemblies.borrow_mut();
+        assemblies.retain(|&root, load| {
+            sim.world.get::<&PendingAssembly>(root).is_ok_and(|pending| pending.assembly == load.assembly)
+        });
+
+        for (root, pending) in &mut sim.world.query::<(Entity, &PendingAssembly)>() {
+            let load = assemblies.entry(root).or_insert_with(|| AssemblyLoad {
+                assembly: pending.assembly.clone(),
+                prefetch: Prefetch::of_assembly(&self.background, sim, &pending.assembly),
+            });
+            if !load.prefetch.is_finished() {
                 commands.push(Command::custom(ASSEMBLY_WAITS, root));
             }
         }
@@ -85,22 +96,26 @@ impl SceneDriver {
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.command(SCENE_PROGRESS, note_progress).command(ASSEMBLY_WAITS, hold_assembly);
+    registry.command(SCENE_PROGRESS, apply_progress).command(ASSEMBLY_WAITS, hold_assembly);
 }
 
-fn note_progress(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
-    let Progress { progress, label, errors, is_ready } = data.to()?;
+fn apply_progress(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
+    let report: LoadProgress = data.to()?;
     let scene = sim.resource_mut::<Scene>();
     if scene.is_loading() {
-        scene.progress = scene.progress.max(progress).min(1.0);
-        (scene.label, scene.errors, scene.is_ready) = (label, errors, Some(is_ready));
+        // The loader's own figure falls when tasks are added, but a progress bar should never go backwards.
+        scene.progress = scene.progress.max(report.progress).min(1.0);
+        scene.label = report.label;
+        scene.errors = report.errors;
+        scene.is_ready = Some(report.is_ready);
     }
     Ok(())
 }
 
 fn hold_assembly(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
-    if let Ok(awaited) = sim.world.query_one_mut::<&mut Awaited>(data.to()?) {
-        awaited.is_held = true;
+    let root: Entity = data.to()?;
+    if let Ok(pending) = sim.world.query_one_mut::<&mut PendingAssembly>(root) {
+        pending.is_held = true;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Starting the scene again when one of its files has been saved.
+//! Hot reloading: starting the scene again when one of its files has been saved.
 
 use std::sync::Arc;
 
@@ -6,9 +6,11 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Registry, Sim};
 
-use super::state::Request;
-use crate::Scene;
+use super::blocking::load_level;
+use super::check::scratch_sim;
+use super::state::{Scene, SceneRequest};
 
+/// The command that restarts the scene. It carries the manifest's text, or null if the level is not a manifest.
 const RELOAD: &str = "scene.reload";
 
 /// The command that restarts the scene, if `file` is its manifest, its `.glb`, an assembly or a world. Call it after
@@ -19,28 +21,34 @@ pub fn reload_command(sim: &Sim, file: &str) -> Result<Option<Command>, Diagnost
     if is_source { restart_command(sim) } else { Ok(None) }
 }
 
-/// The same, whatever has changed. A scene with no level has nothing to read again.
+/// Like [`reload_command`], whichever file has changed. It gives `None` during a load, and for a scene with no level.
 pub fn restart_command(sim: &Sim) -> Result<Option<Command>, Diagnostic> {
     let scene = sim.resource::<Scene>();
     if scene.is_loading() || scene.sources.is_empty() {
         return Ok(None);
     }
-    let mut trial = Sim::new(sim.registry().clone(), 0);
-    trial.input = sim.input.clone();
-    super::load_level(&mut trial, &scene.path)?;
-    // The journal holds the manifest itself, so that the past replays with the version that it had.
-    let is_manifest = path::extension(&scene.path) == "json";
-    let text = is_manifest.then(|| sim.service::<Assets>().text(&scene.path)).transpose()?;
+
+    // Try the level first, so that saving a broken file does not cost the running scene.
+    load_level(&mut scratch_sim(sim), &scene.path)?;
+
+    // The command holds the manifest itself, so that a replay uses the version that was current at this tick.
+    let mut text = None;
+    if path::extension(&scene.path) == "json" {
+        text = Some(sim.service::<Assets>().text(&scene.path)?);
+    }
     Ok(Some(Command::custom(RELOAD, text)))
 }
 
 pub(super) fn register(registry: &mut Registry) {
-    registry.command(RELOAD, |sim, text: &Value| {
+    registry.command(RELOAD, request_restart);
+}
+
+fn request_restart(sim: &mut Sim, text: &Value) -> Result<(), Diagnostic> {
+    // A change of scene that is already under way takes precedence.
+    let scene = sim.resource_mut::<Scene>();
+    if !scene.is_loading() && scene.requested.is_none() {
         let text = text.as_str().map(Arc::from);
-        let scene = sim.resource_mut::<Scene>();
-        if !scene.is_loading() && scene.requested.is_none() {
-            scene.requested = Some(Request { name: scene.name.clone(), args: scene.args.clone(), text });
-        }
-        Ok(())
-    });
+        scene.requested = Some(SceneRequest { name: scene.name.clone(), args: scene.args.clone(), text });
+    }
+    Ok(())
 }

@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tickstone_data::Value;
+use tickstone_assets::path;
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{SceneStatus, Sim};
 
-/// Keeps this entity, and all below it, when the scene changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Persistent {}
-
-/// The scene that is running, and how far the next has loaded; a resource.
+/// The resource that says which scene is running, and how far the next has loaded.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -20,7 +18,7 @@ pub struct Scene {
     pub name: Arc<str>,
     /// Its level, relative to the game's root; empty if it has none.
     pub path: Arc<str>,
-    /// What `change_scene` was given for it.
+    /// The arguments that `change_scene` was given for it.
     pub args: Value,
     /// How much of the latest load is done, from 0 to 1.
     pub progress: f32,
@@ -31,20 +29,28 @@ pub struct Scene {
     /// The files that the scene's entities were planned from. A change to one restarts it.
     pub(crate) sources: Vec<Arc<str>>,
     /// A change that takes effect at the end of the tick, or once the scene that is loading has started.
-    pub(crate) requested: Option<Request>,
-    pub(crate) loading: Option<Request>,
-    /// Whether the load has finished, if the journal has said so for this tick. If it has not, the tick waits for it.
+    pub(crate) requested: Option<SceneRequest>,
+    /// The scene that is loading. The old one has gone by now.
+    pub(crate) loading: Option<SceneRequest>,
+    /// Whether the load has finished, according to this tick's commands. With `None`, the tick waits for it.
     pub(crate) is_ready: Option<bool>,
 }
 
 /// A scene to go to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Request {
+pub(crate) struct SceneRequest {
     pub name: Arc<str>,
     pub args: Value,
-    /// The manifest, if it is not to be read from its file.
+    /// The text of the manifest, which a hot reload records. With `None`, the file is read.
     pub text: Option<Arc<str>>,
+}
+
+impl SceneRequest {
+    /// A request with no arguments.
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
 }
 
 impl Scene {
@@ -61,5 +67,20 @@ impl Scene {
     /// The level's folder, relative to the game's root.
     pub fn folder(&self) -> &str {
         self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+}
+
+/// What the crates that do not depend on this one may know of the scene.
+pub(super) fn scene_status(sim: &Sim) -> SceneStatus {
+    let scene = sim.resource::<Scene>();
+    SceneStatus { generation: scene.generation, is_loading: scene.is_loading() }
+}
+
+/// An error in one line, for [`Scene::errors`]. That is hashed, so it must not say where the game's folder is.
+pub(super) fn error_summary(error: &Diagnostic) -> Arc<str> {
+    let message = error.message();
+    match error.file().map(path::file_name) {
+        Some(file) if !message.contains(file) => format!("{file}: {message}").into(),
+        _ => message.into(),
     }
 }

@@ -1,11 +1,13 @@
+//! Assemblies: instances, overrides, nesting, and adding them to a running game.
+
 use glam::{Vec3, vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::OwnedMeshes;
-use tickstone_level::*;
+use tickstone_level::{Assembly, SceneDriver, SimLevel, instantiate, load_level, set_assembly_resolver};
 use tickstone_sim::Identity;
 
-use crate::support::*;
+use crate::support::{Game, LEVEL, assert_says, entity, gltf, json, load_error, manifest};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Aim {
@@ -14,6 +16,7 @@ struct Aim {
     speed: f32,
 }
 
+/// An entity with an ASSEMBLY row.
 fn holding(id: &str, file: &str, overrides: &str) -> String {
     entity(id, "", &format!(r#"{{"type": "ASSEMBLY", "file": "{file}", "overrides": {overrides}}}"#))
 }
@@ -26,7 +29,9 @@ fn turret() -> String {
 }
 
 fn with_turret(files: &[(&str, &str)]) -> Game {
-    let game = Game::with(files, |registry| _ = registry.component::<Aim>("Aim"));
+    let game = Game::with(files, |registry| {
+        registry.component::<Aim>("Aim");
+    });
     game.files.insert("parts/turret.scene.json", turret());
     game
 }
@@ -46,7 +51,8 @@ fn each_instance_has_its_own_ids_and_overrides() {
     ];
     let mut game = with_turret(&[(LEVEL, &manifest("", &entities))]);
     load_level(&mut game.sim, LEVEL).unwrap();
-    let [a, b] = ["a", "b"].map(|id| game.sim.children(game.find(id))[0]);
+    let a = game.sim.children(game.find("a"))[0];
+    let b = game.sim.children(game.find("b"))[0];
     assert_eq!(gun_of(&game, a), Aim { at: a, range: 5.0, speed: 1.0 });
     assert_eq!(gun_of(&game, b), Aim { at: b, range: 8.0, speed: 1.0 });
     assert_eq!((game.sim.transform(b).position, game.sim.transform(b).scale), (Vec3::X, Vec3::splat(2.0)));
@@ -69,17 +75,19 @@ fn an_override_reaches_into_a_nested_assembly_and_out_to_the_level() {
 #[test]
 fn a_cycle_of_assemblies_shows_its_chain() {
     let holder = |file| manifest("", &[holding("x", file, "null")]);
-    let error =
-        refusal(&[(LEVEL, &holder("a.json")), ("a.json", &holder("sub/b.json")), ("sub/b.json", &holder("../a.json"))]);
+    let error = load_error(&[
+        (LEVEL, &holder("a.json")),
+        ("a.json", &holder("sub/b.json")),
+        ("sub/b.json", &holder("../a.json")),
+    ]);
     assert_says(&error, &["main.scene.json -> a.json -> sub/b.json -> a.json", "sub/b.json:2:"]);
 }
 
 #[test]
 fn assemblies_that_multiply_are_refused_before_anything_is_spawned() {
-    let mut game = Game::new(&[(
-        "0.json",
-        &manifest("", &(0..1000).map(|id| entity(&id.to_string(), "", "")).collect::<Vec<_>>()),
-    )]);
+    // Each file holds ten of the one before, so the last would come to a million million entities.
+    let thousand: Vec<_> = (0..1000).map(|id| entity(&id.to_string(), "", "")).collect();
+    let mut game = Game::new(&[("0.json", &manifest("", &thousand))]);
     for depth in 1..=9 {
         let ten: Vec<_> = (0..10).map(|id| holding(&id.to_string(), &format!("{}.json", depth - 1), "null")).collect();
         game.files.insert(&format!("{depth}.json"), manifest("", &ten));
@@ -133,11 +141,9 @@ fn an_assembly_row_can_be_added_and_removed_while_the_game_runs() {
 
 #[test]
 fn a_resolver_maps_names_to_files() {
-    let files = [
-        (LEVEL, manifest("", &[holding("a", "mod:thing", "null")])),
-        ("mods/thing.json", manifest("", &[entity("b", "", "")])),
-    ];
-    let mut game = Game::with(&files.each_ref().map(|(path, text)| (*path, &**text)), |registry| {
+    let level = manifest("", &[holding("a", "mod:thing", "null")]);
+    let thing = manifest("", &[entity("b", "", "")]);
+    let mut game = Game::with(&[(LEVEL, &level), ("mods/thing.json", &thing)], |registry| {
         set_assembly_resolver(registry, |name| Some(format!("mods/{}.json", name.strip_prefix("mod:")?)));
     });
     load_level(&mut game.sim, LEVEL).unwrap();
@@ -146,7 +152,7 @@ fn a_resolver_maps_names_to_files() {
 }
 
 #[test]
-fn an_assembly_through_the_loader_arrives_on_the_tick_that_the_journal_says() {
+fn an_assembly_from_the_background_loader_arrives_on_the_recorded_tick() {
     let start = || {
         let mut game = with_turret(&[]);
         let root = game.sim.instantiate_later(&Assembly::new("parts/turret.scene.json").at(Vec3::X)).unwrap();

@@ -1,7 +1,10 @@
-use tickstone_level::*;
+//! The limits on the size of a load.
 
-use crate::support::*;
+use tickstone_level::load_level;
 
+use crate::support::{Game, LEVEL, assert_says, entity, gltf, manifest};
+
+/// A manifest of `count` entities that each have these components.
 fn many(count: usize, components: &str) -> String {
     manifest("", &(0..count).map(|id| entity(&id.to_string(), "", components)).collect::<Vec<_>>())
 }

@@ -1,6 +1,7 @@
 //! Loading, through the crate's public functions.
 
 mod assemblies;
+mod hooks;
 mod limits;
 mod manifests;
 mod models;

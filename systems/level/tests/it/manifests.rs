@@ -1,16 +1,19 @@
-use glam::{Quat, Vec3, vec3, vec4};
-use tickstone_assets::{MeshRef, Shape};
-use tickstone_level::*;
-use tickstone_data::Value;
+//! Reading manifests: their entities, settings and mistakes.
 
-use crate::support::*;
+use glam::{Quat, Vec3, vec3, vec4};
+use tickstone_appearance::{Camera, Drawing, Light, Lod, ReflectionProbe, SceneSettings, Surface, active_camera};
+use tickstone_assets::{MeshRef, Shape};
+use tickstone_data::Value;
+use tickstone_level::{Assembly, SimLevel, check_level, load_level};
+
+use crate::support::{Game, LEVEL, assert_says, entity, json, load_error, manifest};
 
 fn level(entities: &[String]) -> Game {
     Game::loaded(&[(LEVEL, &manifest("", entities))])
 }
 
 fn refused(entities: &[String]) -> String {
-    refusal(&[(LEVEL, &manifest("", entities))])
+    load_error(&[(LEVEL, &manifest("", entities))])
 }
 
 #[test]
@@ -45,9 +48,9 @@ fn a_malformed_manifest_is_refused_at_its_place() {
         (r#"{"version": 5, "scene": {"fog": {"mode": "THICK"}}, "entities": []}"#, &["THICK", ":1:42", "EXP2"]),
     ];
     for (text, words) in cases {
-        assert_says(&refusal(&[(LEVEL, text)]), words);
+        assert_says(&load_error(&[(LEVEL, text)]), words);
     }
-    assert_says(&refusal(&[]), &["cannot find \"main.scene.json\""]);
+    assert_says(&load_error(&[]), &["cannot find \"main.scene.json\""]);
 }
 
 #[test]
@@ -77,7 +80,7 @@ fn an_entity_is_turned_by_degrees_or_towards_a_point_and_coloured_in_hex() {
     for (id, forward) in [("a", [-(0.75_f32.sqrt()), -0.5, 0.0]), ("b", [0.0, -0.6, -0.8])] {
         assert!(game.sim.world_transform(game.find(id)).forward().distance(forward.into()) < 1e-6, "{id}");
     }
-    assert_eq!(game.get::<tickstone_appearance::Surface>("a").color, Some([1.0, 0.0, 0.0, 0.2].into()));
+    assert_eq!(game.get::<Surface>("a").color, Some([1.0, 0.0, 0.0, 0.2].into()));
 }
 
 #[test]
@@ -158,7 +161,7 @@ fn a_level_gets_a_sun_and_a_camera_only_if_it_has_none() {
 }
 
 #[test]
-fn the_scene_block_sets_the_look_and_the_input_maps() {
+fn the_scene_block_sets_the_appearance_and_the_input_maps() {
     let top = r#""debug": false, "scene": {"clearColor": [1, 0, 0], "fog": null, "environment": {"file": "sky.hdr"},
         "defaultInputMap": "Car", "inputActions": {"maps": [{"name": "Foot"}, {"name": "Car", "actions": [{"name": "Honk"}]}]}},
         "materials": [{"name": "Lava", "file": "lava.json"}, {"name": "Ice", "file": "ice.json"}],"#;
@@ -204,7 +207,9 @@ fn lod_and_probe_rows_find_the_meshes_of_later_entities() {
         entity("low", "", model),
         entity("other", "", model),
     ]);
-    let [high, low, other] = ["high", "low", "other"].map(|id| game.find(id));
+    let high = game.find("high");
+    let low = game.find("low");
+    let other = game.find("other");
     let shown = [5.0, 20.0, 60.0].map(|far| game.get::<Lod>("high").level_at(far).map(|level| level.meshes.clone()));
     assert_eq!(shown, [None, Some(vec![low]), Some(vec![])]);
     assert!(!game.get::<Drawing>("low").drawn);
@@ -253,7 +258,7 @@ fn a_number_from_a_program_that_is_not_finite_is_refused() {
         ("light", "energy", f32::INFINITY.into()),
     ] {
         let overrides = Value::map([("a", Value::map([(block, Value::map([(field, value)]))]))]);
-        let refusal = game.sim.instantiate(&Assembly::new("part.json").with_overrides(overrides)).unwrap_err();
-        assert!(["NaN", "inf"].iter().any(|word| refusal.message().contains(word)), "{refusal}");
+        let error = game.sim.instantiate(&Assembly::new("part.json").with_overrides(overrides)).unwrap_err();
+        assert!(["NaN", "inf"].iter().any(|word| error.message().contains(word)), "{error}");
     }
 }

@@ -1,9 +1,12 @@
-use glam::{Vec3, vec3};
-use tickstone_assets::{Assets, Bounds, MeshRef, OwnedMeshes};
-use tickstone_level::*;
-use tickstone_data::Value;
+//! Levels with a model: matching nodes, custom properties and MODEL rows.
 
-use crate::support::*;
+use glam::{Vec3, vec3};
+use tickstone_appearance::{DEFAULT_LAYER_MASK, Drawing, Light, Surface, active_camera, is_visible, lamp_of};
+use tickstone_assets::{Assets, Bounds, MeshRef, OwnedMeshes};
+use tickstone_data::Value;
+use tickstone_level::{add_bounds, add_importer, load_level, scene_bounds};
+
+use crate::support::{Game, LEVEL, assert_says, entity, gltf, json, manifest};
 
 fn with_glb(roots: &str, nodes: &str, entities: &[String]) -> Game {
     Game::loaded(&[(LEVEL, &manifest(r#""glb": "level.gltf","#, entities)), ("level.gltf", &gltf(roots, nodes))])
@@ -44,7 +47,7 @@ fn flags_are_off_as_the_number_zero_or_as_false() {
 }
 
 #[test]
-fn a_light_block_overwrites_the_lamp_of_a_grandchild() {
+fn a_light_block_overwrites_the_light_of_a_grandchild() {
     let lamp = r#""extensions": {"KHR_lights_punctual": {"light": 0}}"#;
     let nodes = format!(
         r#"{{"name": "LAMP", "children": [1]}}, {{"children": [2]}}, {{"name": "Bulb", {lamp}}}, {{"name": "Plain", {lamp}}}"#
@@ -86,7 +89,8 @@ fn a_model_row_adds_plain_nodes_and_takes_them_away_again() {
     let row = r#"{"type": "MODEL", "file": "art\\hero.gltf", "color": [1, 0, 0]}"#;
     let entities = [entity("Hero", r#""transform": {"position": [10, 0, 0]},"#, row)];
     let mut game = Game::loaded(&[(LEVEL, &manifest("", &entities)), ("art/hero.gltf", &gltf("0, 1", nodes))]);
-    let (hero, mesh) = (game.find("Hero"), game.get::<OwnedMeshes>("Hero").0[0]);
+    let hero = game.find("Hero");
+    let mesh = game.get::<OwnedMeshes>("Hero").0[0];
     assert_eq!(game.ids(), ["Hero"]);
     assert_eq!(game.sim.get::<Surface>(mesh).unwrap().color, Some(Vec3::X.extend(1.0)));
     assert!(game.sim.attachments(mesh).rows().is_empty());
@@ -96,7 +100,8 @@ fn a_model_row_adds_plain_nodes_and_takes_them_away_again() {
     game.sim.detach_first(hero, "MODEL").unwrap();
     game.sim.attach(hero, "MODEL", Value::Null).unwrap();
     game.sim.step(&[]);
-    assert!(game.sim.children(hero).is_empty() && game.sim.get::<OwnedMeshes>(hero).is_none());
+    assert!(game.sim.children(hero).is_empty());
+    assert!(game.sim.get::<OwnedMeshes>(hero).is_none());
     assert!(game.sim.get::<MeshRef>(hero).is_some());
 }
 

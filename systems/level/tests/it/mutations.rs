@@ -1,10 +1,10 @@
 //! Damaged manifests are loaded or refused, and never panic.
 
-use tickstone_level::{Assembly, instantiate, load_level};
 use tickstone_data::Value;
+use tickstone_level::{Assembly, instantiate, load_level};
 use tickstone_sim::Rng;
 
-use crate::support::*;
+use crate::support::{Game, LEVEL, entity, gltf, json, manifest};
 
 const SAMPLE: &str = r#"{"version": 5, "glb": "m.gltf", "debug": true,
   "scene": {"clearColor": [0, 0, 0, 1], "fog": {"mode": "EXP"}, "environment": {"file": "m.gltf"}, "defaultInputMap": "P",
@@ -39,7 +39,9 @@ fn mutate(value: &mut Value, odd: &[Value], rng: &mut Rng) {
             (_, index) => mutate(map.values_mut().nth(index).unwrap(), odd, rng),
         },
         Value::List(items) if !items.is_empty() && action > 0 => match (action, pick(rng, items.len())) {
-            (1, index) => drop(items.remove(index)),
+            (1, index) => {
+                items.remove(index);
+            }
             (2, index) => items.push(items[index].clone()),
             (_, index) => mutate(&mut items[index], odd, rng),
         },
@@ -48,7 +50,9 @@ fn mutate(value: &mut Value, odd: &[Value], rng: &mut Rng) {
 }
 
 fn damaged(seed: u64) -> Vec<u8> {
-    let (mut rng, mut manifest, odd) = (Rng::new(seed), json(SAMPLE), json(ODD_VALUES));
+    let mut rng = Rng::new(seed);
+    let mut manifest = json(SAMPLE);
+    let odd = json(ODD_VALUES);
     for _ in 0..seed % 3 + 1 {
         // Most of what can go wrong is in the entities, which are the last field.
         let Value::Map(fields) = &mut manifest else { unreachable!() };

@@ -1,14 +1,16 @@
+//! Changing scene: timing, persistent entities, replays and hot reloading.
+
 use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
 use glam::vec3;
 use tickstone_assets::{Assets, Step};
-use tickstone_level::*;
 use tickstone_data::{Diagnostic, Value};
+use tickstone_level::{Scene, SceneDriver, add_scene, change_scene, reload_command};
 use tickstone_sim::Command;
 
-use crate::support::*;
+use crate::support::{Game, LEVEL, assert_says, entity, gltf, manifest};
 
 const PERSISTENT: &str = r#"{"type": "Persistent"}"#;
 
@@ -34,7 +36,9 @@ fn scene(game: &Game) -> &Scene {
 
 fn go(game: &mut Game, name: &str) {
     change_scene(&mut game.sim, name, Value::Null).unwrap();
-    (0..2).for_each(|_| game.sim.step(&[]));
+    // One tick leaves the old scene, and the next starts the new one.
+    game.sim.step(&[]);
+    game.sim.step(&[]);
 }
 
 #[test]
@@ -92,7 +96,8 @@ fn with_grid(speed: i64) -> Game {
     Game::with(&[("cave.scene.json", &cave)], |registry| {
         add_scene(registry, "empty", |_| {});
         add_scene(registry, "grid", move |scene| {
-            let (wanted, rows) = (scene.args().as_i64().unwrap(), Rc::new(Cell::new(0)));
+            let wanted = scene.args().as_i64().unwrap();
+            let rows = Rc::new(Cell::new(0));
             let built = rows.clone();
             let build = move || {
                 rows.set(wanted.min(rows.get() + speed));
@@ -101,7 +106,9 @@ fn with_grid(speed: i64) -> Game {
             scene.loader().add("Laying rows", build).once_a_frame().weight(10.0);
             scene.loader().add("Failing", || Err::<Step, _>(Diagnostic::error("out of tiles")));
             scene.level("cave.scene.json").on_start(move |sim| {
-                (0..built.get()).for_each(|row| _ = sim.spawn(&format!("row {row}"), ()));
+                for row in 0..built.get() {
+                    sim.spawn(&format!("row {row}"), ());
+                }
             });
         });
     })
@@ -122,13 +129,17 @@ fn a_slow_load_replays_to_the_same_hashes_with_a_fast_one() {
     let mut game = with_grid(1);
     let mut driver = SceneDriver::new(&game.sim);
     change_scene(&mut game.sim, "grid", 20.into()).unwrap();
-    let (mut journal, mut progress) = (Vec::new(), Vec::new());
+    let mut journal = Vec::new();
+    let mut progress = Vec::new();
     while scene(&game).generation == 0 {
         assert_eq!(game.ids(), [""; 0]);
-        journal.push((frame(&mut game, &mut driver), game.sim.hash()));
+        let commands = frame(&mut game, &mut driver);
+        journal.push((commands, game.sim.hash()));
         progress.push(scene(&game).progress);
     }
-    assert!(journal.len() > 20 && progress.is_sorted() && progress.iter().any(|part| (0.3..0.7).contains(part)));
+    assert!(journal.len() > 20);
+    assert!(progress.is_sorted());
+    assert!(progress.iter().any(|part| (0.3..0.7).contains(part)));
     assert_eq!(game.ids().len(), 1 + 20);
     assert_eq!(scene(&game).errors, ["out of tiles".into()]);
     assert_eq!(game.problems(), "warning: out of tiles");
@@ -146,7 +157,9 @@ fn a_change_asked_for_while_loading_waits_until_the_scene_has_started() {
     let mut game = with_grid(1);
     let mut driver = SceneDriver::new(&game.sim);
     change_scene(&mut game.sim, "grid", 5.into()).unwrap();
-    (0..2).for_each(|_| drop(frame(&mut game, &mut driver)));
+    for _ in 0..2 {
+        frame(&mut game, &mut driver);
+    }
     change_scene(&mut game.sim, "empty", Value::Null).unwrap();
     while scene(&game).generation == 0 {
         assert_eq!(scene(&game).destination(), Some("grid"));
@@ -163,8 +176,11 @@ fn a_game_saved_or_rewound_in_the_middle_of_a_load_finishes_it() {
     let mut game = with_grid(1);
     let mut driver = SceneDriver::new(&game.sim);
     change_scene(&mut game.sim, "grid", 50.into()).unwrap();
-    (0..3).for_each(|_| drop(frame(&mut game, &mut driver)));
-    let (snapshot, saved) = (game.sim.snapshot().unwrap(), game.sim.save().unwrap());
+    for _ in 0..3 {
+        frame(&mut game, &mut driver);
+    }
+    let snapshot = game.sim.snapshot().unwrap();
+    let saved = game.sim.save().unwrap();
     game.sim.step(&[]);
     let hash = game.sim.hash();
     assert_eq!(game.ids().len(), 51);
@@ -174,7 +190,8 @@ fn a_game_saved_or_rewound_in_the_middle_of_a_load_finishes_it() {
     let mut resumed = with_grid(7);
     resumed.sim.load(&saved).unwrap();
     resumed.sim.step(&[]);
-    assert_eq!([game.sim.hash(), resumed.sim.hash()], [hash; 2]);
+    assert_eq!(game.sim.hash(), hash);
+    assert_eq!(resumed.sim.hash(), hash);
 }
 
 #[test]

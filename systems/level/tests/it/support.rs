@@ -1,9 +1,9 @@
-//! A game with only this crate in it, and files in memory.
+//! A game with only this crate and those below it, and files in memory.
 
 use hecs::Entity;
 use tickstone_assets::{Assets, MemoryFiles};
-use tickstone_level::{leave_scene, load_level, start_scene};
 use tickstone_data::{Diagnostic, Document, Value};
+use tickstone_level::{leave_scene, load_level, start_scene};
 use tickstone_sim::{Identity, Registry, Sim, Stage};
 
 pub const LEVEL: &str = "main.scene.json";
@@ -23,13 +23,16 @@ impl Game {
         let mut registry = Registry::new();
         registry.service(Assets::new(files.clone()));
         tickstone_assets::register(&mut registry);
+        tickstone_animation::register(&mut registry);
+        tickstone_camera::register(&mut registry);
         tickstone_level::register(&mut registry);
+        tickstone_appearance::register(&mut registry);
         registry.system(Stage::Start, "start", start_scene).system(Stage::Cleanup, "leave", leave_scene);
         register(&mut registry);
         Self { sim: Sim::new(registry, 0), files }
     }
 
-    /// With [`LEVEL`] loaded.
+    /// A game with [`LEVEL`] loaded.
     #[track_caller]
     pub fn loaded(files: &[(&str, &str)]) -> Self {
         let mut game = Self::new(files);
@@ -51,17 +54,18 @@ impl Game {
     pub fn ids(&self) -> Vec<String> {
         let mut all: Vec<Identity> = self.sim.world.query::<&Identity>().iter().cloned().collect();
         all.sort_by_key(Identity::serial);
-        all.iter().map(|names| names.id().to_string()).filter(|id| !id.is_empty()).collect()
+        all.iter().map(|identity| identity.id().to_string()).filter(|id| !id.is_empty()).collect()
     }
 
+    /// Takes the diagnostics that have been reported, as text.
     pub fn problems(&self) -> String {
         self.sim.take_diagnostics().iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
     }
 }
 
-/// Why [`LEVEL`] is refused.
+/// The error that loading [`LEVEL`] gives.
 #[track_caller]
-pub fn refusal(files: &[(&str, &str)]) -> String {
+pub fn load_error(files: &[(&str, &str)]) -> String {
     load_level(&mut Game::new(files).sim, LEVEL).expect_err("the level is bad").to_string()
 }
 
@@ -95,5 +99,7 @@ pub fn json(text: &str) -> Value {
 
 #[track_caller]
 pub fn assert_says(text: &str, words: &[&str]) {
-    words.iter().for_each(|word| assert!(text.contains(word), "no `{word}` in:\n{text}"));
+    for word in words {
+        assert!(text.contains(word), "no `{word}` in:\n{text}");
+    }
 }

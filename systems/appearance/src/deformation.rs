@@ -5,6 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use crate::builders::with_fields;
+
 /// Binds this entity's mesh to joint entities.
 ///
 /// A joint's matrix is its world transform times its inverse bind matrix. As in glTF, the result is in world space:
@@ -19,12 +21,13 @@ pub struct Skeleton {
 }
 
 /// The weight of each morph target of this entity's mesh.
+#[doc(alias = "blend shapes", alias = "shape keys")]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct MorphWeights {
-    /// In the mesh's order of targets.
+    /// One weight for each morph target, in the mesh's order.
     pub weights: Vec<f32>,
 }
 
-crate::with_fields!(MorphWeights { with_weights(weights: Vec<f32>) });
+with_fields!(MorphWeights { with_weights(weights: Vec<f32>) });
