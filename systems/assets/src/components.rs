@@ -32,6 +32,7 @@ impl ModelSource {
 }
 
 /// The mesh that an entity shows.
+#[doc(alias = "mesh renderer")]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshRef {
@@ -57,7 +58,7 @@ impl MeshRef {
         Self { source: ModelSource::File(path.into()), mesh, node: None }
     }
 
-    /// The same mesh as one node of its model shows it.
+    /// The same mesh, with the skin and GPU instances of one node of its model.
     #[doc(hidden)]
     pub fn with_node(self, node: u32) -> Self {
         Self { node: Some(node), ..self }

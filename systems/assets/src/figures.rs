@@ -1,12 +1,13 @@
 //! The numbers that describe an asset, as `tickstone inspect` prints them.
 
+use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::{AnyAsset, Bounds, Model, Pixels};
 
 impl AnyAsset {
-    /// One JSON object: `kind`, and `triangles` and `bounds` for a model, `width` and `height` for an image, or `frames`,
-    /// `rate` and `channels` for a sound, among others.
+    /// One JSON object: `kind`, and `triangles` and `bounds` for a model, `width` and `height` for an image, or
+    /// `frames`, `rate` and `channels` for a sound, among others.
     #[doc(hidden)]
     pub fn figures(&self) -> Value {
         match self {
@@ -24,24 +25,28 @@ impl AnyAsset {
             }),
             Self::Font(font) => {
                 let face = font.face();
-                let (glyphs, units) = (face.number_of_glyphs(), face.units_per_em());
-                json!({"kind": "font", "family": font.family(), "glyphs": glyphs, "units_per_em": units})
+                json!({
+                    "kind": "font",
+                    "family": font.family(),
+                    "glyphs": face.number_of_glyphs(),
+                    "units_per_em": face.units_per_em(),
+                })
             }
         }
     }
 }
 
 fn model_figures(model: &Model) -> Value {
-    // Through text, so that 0.1 is not printed as 0.10000000149011612.
-    let short = |corner: glam::Vec3| corner.to_array().map(|number| number.to_string().parse::<f64>().ok());
-    let corners = |bounds: Bounds| json!({"min": short(bounds.min), "max": short(bounds.max)});
     let is_posed =
         model.nodes.iter().any(|node| node.skin.is_some() || node.weights.iter().any(|&weight| weight != 0.0));
+    let posed_bounds = if is_posed { model.posed_bounds() } else { None };
+    let clip_names: Vec<&str> = model.clips.iter().map(|clip| clip.name.as_str()).collect();
+
     let mut figures = json!({
         "kind": "model",
         "triangles": model.triangle_count(),
-        "bounds": model.bounds().map(corners),
-        "bounds_posed": is_posed.then(|| model.posed_bounds()).flatten().map(corners),
+        "bounds": model.bounds().map(bounds_json),
+        "bounds_posed": posed_bounds.map(bounds_json),
         "nodes": model.nodes.len(),
         "meshes": model.meshes.len(),
         "materials": model.materials.len(),
@@ -51,7 +56,7 @@ fn model_figures(model: &Model) -> Value {
         "scenes": model.scenes.len(),
         "lights": model.lights.len(),
         "images": model.images.len(),
-        "clips": Vec::from_iter(model.clips.iter().map(|clip| &clip.name)),
+        "clips": clip_names,
         "extensionsRequired": model.extensions_required,
         "extensionsUsed": model.extensions_used,
     });
@@ -59,4 +64,13 @@ fn model_figures(model: &Model) -> Value {
         fields.retain(|_, value| !value.is_null());
     }
     figures
+}
+
+fn bounds_json(bounds: Bounds) -> Value {
+    json!({"min": corner_json(bounds.min), "max": corner_json(bounds.max)})
+}
+
+/// Widens each number by way of its text, so that 0.1 is not printed as 0.10000000149011612.
+fn corner_json(corner: Vec3) -> [Option<f64>; 3] {
+    corner.to_array().map(|number| number.to_string().parse().ok())
 }

@@ -1,8 +1,10 @@
+//! Font files.
+
 use tickstone_data::Diagnostic;
 
-use crate::{Asset, AssetKind, Assets, Bytes, LoadOptions};
+use crate::Bytes;
 
-/// A TrueType or OpenType font that is known to parse. Of a collection, the first font.
+/// A TrueType or OpenType font that is known to parse. From a font collection, only the first font is used.
 #[derive(Clone, Debug)]
 pub struct Font(Bytes);
 
@@ -11,13 +13,10 @@ impl Font {
     #[doc(hidden)]
     pub fn from_bytes(bytes: impl Into<Bytes>) -> Result<Self, Diagnostic> {
         let bytes = bytes.into();
-        let damaged = |reason: &dyn std::fmt::Display| {
-            Diagnostic::error(format!("the font cannot be used: {reason}")).help("use a TTF or OTF file with outlines")
-        };
-        let face = ttf_parser::Face::parse(&bytes, 0).map_err(|error| damaged(&error))?;
+        let face = ttf_parser::Face::parse(&bytes, 0).map_err(|error| unusable(&error.to_string()))?;
         let tables = face.tables();
         if tables.glyf.is_none() && tables.cff.is_none() && tables.cff2.is_none() {
-            return Err(damaged(&"its outlines are missing or cut short"));
+            return Err(unusable("its outlines are missing or cut short"));
         }
         Ok(Self(bytes))
     }
@@ -36,17 +35,17 @@ impl Font {
 
     /// The name of the family, such as "Fira Sans", if the file gives one in Unicode.
     pub fn family(&self) -> Option<String> {
-        let face = self.face();
-        face.names()
-            .into_iter()
-            .filter(|name| name.name_id == ttf_parser::name_id::FAMILY)
-            .find_map(|it| it.to_string())
+        for name in self.face().names() {
+            if name.name_id == ttf_parser::name_id::FAMILY
+                && let Some(family) = name.to_string()
+            {
+                return Some(family);
+            }
+        }
+        None
     }
 }
 
-impl Asset for Font {
-    fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic> {
-        let (bytes, _) = assets.read_as(path, AssetKind::Font, options)?;
-        Self::from_bytes(bytes).map_err(|error| error.in_file(assets.display(path)))
-    }
+fn unusable(reason: &str) -> Diagnostic {
+    Diagnostic::error(format!("the font cannot be used: {reason}")).help("use a TTF or OTF file with outlines")
 }

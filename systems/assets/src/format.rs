@@ -1,11 +1,11 @@
-//! Telling what a file is.
-
-use tickstone_data::Diagnostic;
-
-use crate::decode::{looks_like_obj, looks_like_stl};
+//! Recognising a file's format from its extension, its Content-Type or its content.
 
 /// How much of a text file is searched for signs of its format.
 const SNIFF_BYTES: usize = 4096;
+/// A binary STL file starts with 80 bytes of text and a count of its triangles.
+pub(crate) const STL_HEADER_BYTES: usize = 84;
+/// A normal, three corners and two spare bytes.
+pub(crate) const STL_TRIANGLE_BYTES: usize = 50;
 
 /// A file format of a model, an image, a sound or a font.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,24 +86,34 @@ impl Format {
     /// From a file's content.
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let riff = |form: &[u8]| bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(form);
         let text = text_start(bytes);
-        Some(match bytes {
-            [b'g', b'l', b'T', b'F', ..] => Self::Gltf,
-            [0x89, b'P', b'N', b'G', ..] => Self::Png,
-            [0xFF, 0xD8, 0xFF, ..] => Self::Jpeg,
-            [b'O', b'g', b'g', b'S', ..] => Self::Ogg,
-            _ if riff(b"WEBP") => Self::WebP,
-            _ if riff(b"WAVE") => Self::Wav,
-            _ if bytes.starts_with(b"#?RADIANCE") || bytes.starts_with(b"#?RGBE") => Self::Hdr,
-            _ if looks_like_stl(bytes) => Self::Stl,
-            [0, 1, 0, 0, ..] | [b'O', b'T', b'T', b'O', ..] | [b't', b't', b'c', b'f', ..] => Self::Font,
-            _ if text.starts_with('{') && ["\"asset\"", "\"accessors\""].iter().any(|key| text.contains(key)) => {
-                Self::Gltf
-            }
-            _ if looks_like_obj(&text) => Self::Obj,
-            _ => return None,
-        })
+        let format = if bytes.starts_with(b"glTF") {
+            Self::Gltf
+        } else if bytes.starts_with(b"\x89PNG") {
+            Self::Png
+        } else if bytes.starts_with(b"\xFF\xD8\xFF") {
+            Self::Jpeg
+        } else if bytes.starts_with(b"OggS") {
+            Self::Ogg
+        } else if is_riff(bytes, b"WEBP") {
+            Self::WebP
+        } else if is_riff(bytes, b"WAVE") {
+            Self::Wav
+        } else if bytes.starts_with(b"#?RADIANCE") || bytes.starts_with(b"#?RGBE") {
+            Self::Hdr
+        } else if looks_like_stl(bytes) {
+            // This comes before fonts, because a binary STL's header may start with any bytes, such as a font's.
+            Self::Stl
+        } else if bytes.starts_with(&[0, 1, 0, 0]) || bytes.starts_with(b"OTTO") || bytes.starts_with(b"ttcf") {
+            Self::Font
+        } else if looks_like_gltf_json(&text) {
+            Self::Gltf
+        } else if looks_like_obj(&text) {
+            Self::Obj
+        } else {
+            return None;
+        };
+        Some(format)
     }
 
     /// What files of this format hold.
@@ -134,40 +144,43 @@ impl Format {
     }
 }
 
-/// An error for the things that commonly stand where an asset should be: nothing, a web page, a Git LFS pointer.
-pub fn impostor(bytes: &[u8]) -> Option<Diagnostic> {
-    let text = text_start(bytes).to_ascii_lowercase();
-    let is_page = ["<!doctype", "<html", "<head", "<body", "<?xml", "<!--"].iter().any(|tag| text.starts_with(tag));
-    let (message, help) = if bytes.is_empty() {
-        ("the file is empty", "export or download it again")
-    } else if is_page {
-        ("the file is a web page (HTML)", "it may be a sign-in or preview page; use the link that gives the raw file")
-    } else if text.starts_with("version https://git-lfs") {
-        ("the file is a Git LFS pointer", "run `git lfs pull` to fetch the real file")
-    } else {
-        return None;
-    };
-    Some(Diagnostic::error(message).help(help))
+fn is_riff(bytes: &[u8], form: &[u8]) -> bool {
+    bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(form)
 }
 
-/// The error for content that is not of `kind`.
-pub(crate) fn not_a(kind: AssetKind, bytes: &[u8]) -> Diagnostic {
-    let (wanted, formats) = match kind {
-        AssetKind::Model => ("a model", "glTF (.glb, .gltf), OBJ or STL"),
-        AssetKind::Image => ("an image", "PNG, JPEG, WebP or Radiance HDR"),
-        AssetKind::Sound => ("a sound", "WAV or Ogg Vorbis"),
-        AssetKind::Font => ("a font", "TTF or OTF"),
-    };
-    impostor(bytes).unwrap_or_else(|| {
-        let message = match Format::from_bytes(bytes).filter(|format| format.kind() != kind) {
-            Some(found) => format!("expected {wanted}, but this is a {} file", found.name()),
-            None => format!("the file is not {wanted} in a format that can be read"),
-        };
-        Diagnostic::error(message).help(format!("use {formats}"))
-    })
+fn looks_like_gltf_json(text: &str) -> bool {
+    text.starts_with('{') && (text.contains("\"asset\"") || text.contains("\"accessors\""))
 }
 
-fn text_start(bytes: &[u8]) -> String {
+/// OBJ has no signature, so this looks at the first statement that is not a comment.
+fn looks_like_obj(text: &str) -> bool {
+    for line in text.lines() {
+        if let Some(keyword) = line.split_whitespace().next()
+            && !keyword.starts_with('#')
+        {
+            return matches!(keyword, "v" | "vt" | "vn" | "o" | "g" | "s" | "mtllib" | "usemtl");
+        }
+    }
+    false
+}
+
+fn looks_like_stl(bytes: &[u8]) -> bool {
+    let first_word = bytes.trim_ascii_start().get(..5);
+    if first_word.is_some_and(|word| word.eq_ignore_ascii_case(b"solid")) {
+        return true;
+    }
+    // Binary STL has no signature, but its length follows from its count of triangles.
+    bytes.len() > STL_HEADER_BYTES && binary_stl_length(bytes) == Some(bytes.len() as u64)
+}
+
+/// The length that a binary STL file with this header would have.
+pub(crate) fn binary_stl_length(bytes: &[u8]) -> Option<u64> {
+    let count = u32::from_le_bytes(*bytes.get(STL_HEADER_BYTES - 4..)?.first_chunk()?);
+    Some(STL_HEADER_BYTES as u64 + u64::from(count) * STL_TRIANGLE_BYTES as u64)
+}
+
+/// The start of a file as text, without a byte-order mark or leading white space.
+pub(crate) fn text_start(bytes: &[u8]) -> String {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(SNIFF_BYTES)]);
     start.trim_start_matches('\u{feff}').trim_start().to_owned()
 }

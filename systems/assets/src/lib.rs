@@ -1,9 +1,11 @@
 //! Tickstone's files, downloads, load tasks and decoders. A game uses them through `tickstone::assets`.
 //!
-//! [`Assets`] reads a game's files and caches what is decoded from them; its calls block. A [`Loader`] does the same work
-//! on other threads, within a budget for each frame, and can download URLs. What they give is plain data with no tie to a
-//! GPU or a sound device: [`Model`], [`Image`], [`Sound`], [`Music`] and [`Font`].
+//! [`Assets`] reads a game's files and caches what is decoded from them; its calls block. A [`Loader`] does the same
+//! work on other threads, within a budget for each frame, and can download URLs. What they give is plain data with no
+//! tie to a GPU or a sound device: [`Model`], [`Image`], [`Sound`], [`Music`] and [`Font`].
 
+mod any_asset;
+mod bytes;
 mod color;
 mod components;
 mod decode;
@@ -18,22 +20,30 @@ mod memory;
 mod model;
 mod net;
 pub mod path;
+mod resize;
 mod sound;
+mod sound_stream;
 mod store;
 mod sync;
+mod wrong_file;
 
 pub use self::image::{Image, Pixels};
+pub use any_asset::AnyAsset;
+pub use bytes::Bytes;
 pub use color::{color_from_hex, color_from_value, srgb_to_linear};
 pub use components::{MeshRef, ModelSource, OwnedMeshes, register};
 pub use font::Font;
-pub use format::{AssetKind, Format, impostor};
+pub use format::{AssetKind, Format};
 pub use loader::{Handle, Loader, Step, Task};
 pub use memory::check_memory;
 pub use model::{
-    AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material, Mesh, Model,
-    MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin, Texture, UvTransform, Wrap,
+    AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material,
+    Mesh, Model, MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin,
+    Texture, UvTransform, Wrap,
 };
 pub use net::{DownloadOptions, Downloads};
-pub use sound::{Music, Sound, SoundStream};
-pub use store::{AnyAsset, Asset, Assets, Bytes, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
+pub use sound::{Music, Sound};
+pub use sound_stream::SoundStream;
+pub use store::{Asset, Assets, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
 pub use sync::give_way_to_frames;
+pub use wrong_file::impostor;

@@ -6,48 +6,64 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-/// What may not stand in a URL. `%` is not among them, so that escapes are never escaped twice.
+/// The characters that must be escaped in a URL. `%` is not among them, so that escapes are never escaped twice.
 const UNSAFE_IN_URL: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'^').add(b'{').add(b'}').add(b'|');
 
 /// Whether the path starts with `http://` or `https://`, in any letter case.
 pub fn is_url(path: &str) -> bool {
-    ["http://", "https://"]
-        .iter()
-        .any(|scheme| path.get(..scheme.len()).is_some_and(|s| s.eq_ignore_ascii_case(scheme)))
+    has_scheme(path, "http://") || has_scheme(path, "https://")
 }
 
-/// Whether the path starts at the top of a disk: `/home/a`, `C:\a`.
+/// Whether the path starts with `scheme`, in any letter case.
+pub(crate) fn has_scheme(path: &str, scheme: &str) -> bool {
+    path.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+}
+
+/// Whether the path starts at the root of a disk: `/home/a`, `C:\a`.
 pub fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
-/// The one spelling of a path: `/` for `\`, no `.` or empty parts, and `..` only at the start of a relative path.
+/// The canonical form of a path: `/` for `\`, no `.` or empty parts, and `..` only at the start of a relative path.
 ///
 /// A URL also loses its `#fragment`, and gets escapes for spaces and accents. Percent escapes in a local path are kept:
-/// [`Assets`](crate::Assets) undoes them if no file has that very name.
+/// [`Assets`](crate::Assets) undoes them if no file has exactly that name.
 ///
 /// ```
-/// use crate::path::normalise;
+/// use tickstone_assets::path::normalise;
 /// assert_eq!(normalise(r"levels\..\..\scripts/./door.rhai"), "../scripts/door.rhai");
 /// ```
 pub fn normalise(path: &str) -> Cow<'_, str> {
     if is_url(path) {
-        let (origin, route, query) = split_url(path);
-        let url = format!("{origin}/{}{query}", tidy(route, true));
-        let slash = if query.is_empty() && route.len() > 1 && route.ends_with('/') { "/" } else { "" };
-        return Cow::Owned(format!("{}{slash}", utf8_percent_encode(&url, UNSAFE_IN_URL)));
+        return Cow::Owned(normalise_url(path));
     }
-    let below = path.strip_prefix('/').unwrap_or_else(|| path.trim_start_matches("../"));
-    if !path.contains('\\') && below.split('/').all(|part| !matches!(part, "" | "." | "..")) {
+    // Most paths are canonical already, and looking an asset up during a tick must not allocate.
+    if is_canonical(path) {
         return Cow::Borrowed(path);
     }
-    let top = match path.as_bytes() {
+
+    // Two slashes start a Windows network path.
+    let root = match path.as_bytes() {
         [b'\\', b'\\', ..] | [b'/', b'/', ..] => "//",
         [b'/' | b'\\', ..] => "/",
         _ => "",
     };
-    Cow::Owned(format!("{top}{}", tidy(path, !top.is_empty())))
+    Cow::Owned(format!("{root}{}", collapse_parts(path, !root.is_empty())))
+}
+
+fn normalise_url(url: &str) -> String {
+    let (origin, route, query) = split_url(url);
+    let url = format!("{origin}/{}{query}", collapse_parts(route, true));
+    // To a server, `a/` and `a` may be different things.
+    let keeps_last_slash = query.is_empty() && route.len() > 1 && route.ends_with('/');
+    let slash = if keeps_last_slash { "/" } else { "" };
+    format!("{}{slash}", utf8_percent_encode(&url, UNSAFE_IN_URL))
+}
+
+fn is_canonical(local_path: &str) -> bool {
+    let rest = local_path.strip_prefix('/').unwrap_or_else(|| local_path.trim_start_matches("../"));
+    !local_path.contains('\\') && rest.split('/').all(|part| !matches!(part, "" | "." | ".."))
 }
 
 /// Where `reference` leads when it is written in `file`.
@@ -55,7 +71,7 @@ pub fn normalise(path: &str) -> Cow<'_, str> {
 /// If `file` is a URL the result is always a URL: a download can never name a local file.
 ///
 /// ```
-/// use crate::path::join;
+/// use tickstone_assets::path::join;
 /// assert_eq!(join("levels/keep.scene.json", "../models/gate.glb"), "models/gate.glb");
 /// assert_eq!(join("https://example.com/a/b.gltf", "/c.png"), "https://example.com/c.png");
 /// ```
@@ -63,18 +79,28 @@ pub fn join(file: &str, reference: &str) -> String {
     let joined = if is_url(reference) {
         reference.to_owned()
     } else if is_url(file) {
-        let (origin, route, _) = split_url(file);
-        match reference.as_bytes() {
-            [b'/', b'/', ..] => format!("{}:{reference}", origin.split(':').next().unwrap_or(origin)),
-            [b'/' | b'\\', ..] => format!("{origin}/{reference}"),
-            _ => format!("{origin}/{}/{reference}", route.rsplit_once('/').map_or("", |(folder, _)| folder)),
-        }
+        join_url(file, reference)
     } else if is_absolute(reference) {
         reference.to_owned()
     } else {
-        format!("{}{reference}", &file[..file.len() - file_name(file).len()])
+        let folder_with_slash = &file[..file.len() - file_name(file).len()];
+        format!("{folder_with_slash}{reference}")
     };
     normalise(&joined).into_owned()
+}
+
+fn join_url(base: &str, reference: &str) -> String {
+    let (origin, route, _) = split_url(base);
+    if reference.starts_with("//") {
+        // Another host, with the same scheme.
+        let scheme = origin.split(':').next().unwrap_or(origin);
+        format!("{scheme}:{reference}")
+    } else if reference.starts_with(['/', '\\']) {
+        format!("{origin}/{reference}")
+    } else {
+        let (folder, _) = route.rsplit_once('/').unwrap_or_default();
+        format!("{origin}/{folder}/{reference}")
+    }
 }
 
 /// The path without its last part; empty for a file in the root folder.
@@ -95,7 +121,11 @@ pub fn file_name(path: &str) -> &str {
 /// The file's name without its last extension.
 pub fn stem(path: &str) -> &str {
     let name = file_name(path);
-    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+    match name.rsplit_once('.') {
+        // A leading dot, as in `.hidden`, starts no extension.
+        Some((stem, _)) if !stem.is_empty() => stem,
+        _ => name,
+    }
 }
 
 /// The file's last extension in lower case, without the dot; empty if it has none.
@@ -112,22 +142,29 @@ fn without_query(path: &str) -> &str {
     if is_url(path) { path.split(['?', '#']).next().unwrap_or(path) } else { path }
 }
 
-/// Scheme and host, path, and query with its `?`.
+/// Splits a URL into its origin (scheme and host), its path, and its query with the `?`. The fragment is dropped.
 fn split_url(url: &str) -> (&str, &str, &str) {
     let url = url.split('#').next().unwrap_or(url);
-    let (address, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-    let host = address.find("//").map_or(0, |slashes| slashes + 2);
-    let (origin, route) = address.split_at(address[host..].find('/').map_or(address.len(), |slash| host + slash));
+    let query_start = url.find('?').unwrap_or(url.len());
+    let (address, query) = url.split_at(query_start);
+
+    let host_start = address.find("//").map_or(0, |slashes| slashes + 2);
+    let route_start = address[host_start..].find('/').map_or(address.len(), |slash| host_start + slash);
+    let (origin, route) = address.split_at(route_start);
     (origin, route, query)
 }
 
-fn tidy(path: &str, rooted: bool) -> String {
+/// Removes empty parts and `.`, applies `..`, and joins what is left with `/`.
+fn collapse_parts(path: &str, is_rooted: bool) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
-            ".." if rooted => {}
+            ".." if parts.last().is_some_and(|&last| last != "..") => {
+                parts.pop();
+            }
+            // There is nothing above the root.
+            ".." if is_rooted => {}
             _ => parts.push(part),
         }
     }

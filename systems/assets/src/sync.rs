@@ -1,5 +1,6 @@
-//! Small tools for the threads that load.
+//! Locks, panics and threads, as the loading code uses them.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -13,15 +14,26 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Turns a panic into an error that keeps its message.
-pub(crate) fn catch_panic<T>(what: &str, work: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-        Err(Diagnostic::error(format!("loading \"{what}\" panicked: {}", message.unwrap_or("no message"))))
-    })
+pub(crate) fn catch_panic<T>(name: &str, work: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result,
+        Err(payload) => Err(panic_error(name, &*payload)),
+    }
 }
 
-/// Lets a game's frames go before the calling thread, and before those that it starts, when the cores are all busy.
-/// It does so only on Linux.
+fn panic_error(name: &str, payload: &(dyn Any + Send)) -> Diagnostic {
+    let message = if let Some(message) = payload.downcast_ref::<&str>() {
+        *message
+    } else if let Some(message) = payload.downcast_ref::<String>() {
+        message.as_str()
+    } else {
+        "no message"
+    };
+    Diagnostic::error(format!("loading \"{name}\" panicked: {message}"))
+}
+
+/// Lowers the priority of the calling thread, and of the threads that it starts, so that the game's frames come first
+/// when all cores are busy. It has an effect only on Linux.
 pub fn give_way_to_frames() {
     // SAFETY: `nice` takes no pointer, and on Linux it concerns only the calling thread.
     #[cfg(target_os = "linux")]
@@ -35,30 +47,33 @@ pub(crate) fn decode_threads() -> usize {
     thread::available_parallelism().map_or(2, usize::from).clamp(2, 8)
 }
 
-/// Maps `items` on up to `threads` threads, this one included, keeping their order.
+/// Calls `work` for each index below `count` on up to `threads` threads, this one included. The results are in order.
 ///
 /// Loads wait for each other and for the network, so they stay off Rayon's pool: there they would stall physics, and a
-/// stolen job could wait for the very load that its thread has put aside.
-pub(crate) fn map_in_parallel<T: Sync, R: Send + Sync>(
-    items: &[T],
+/// stolen job could wait for the same load that its own thread has suspended.
+pub(crate) fn map_in_parallel<R: Send + Sync>(
+    count: usize,
     threads: usize,
-    work: impl Fn(&T) -> R + Sync,
+    work: &(dyn Fn(usize) -> R + Sync),
 ) -> Vec<R> {
-    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let drain = || {
+    let results: Vec<OnceLock<R>> = (0..count).map(|_| OnceLock::new()).collect();
+    let next_index = AtomicUsize::new(0);
+    let work_until_done = || {
         loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { break };
-            results[index].get_or_init(|| work(item));
+            let index = next_index.fetch_add(1, Ordering::Relaxed);
+            if index >= count {
+                break;
+            }
+            results[index].get_or_init(|| work(index));
         }
     };
+
     thread::scope(|scope| {
-        for _ in 1..threads.min(items.len()) {
-            // If the system has no thread to give, this one does the work.
-            thread::Builder::new().spawn_scoped(scope, drain).ok();
+        for _ in 1..threads.min(count) {
+            // If a thread cannot be started, the calling thread does its share.
+            let _ = thread::Builder::new().spawn_scoped(scope, work_until_done);
         }
-        drain();
+        work_until_done();
     });
     results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

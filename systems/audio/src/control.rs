@@ -1,3 +1,5 @@
+//! The calls by which a game starts, stops and changes sounds.
+
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -7,8 +9,8 @@ use tickstone_sim::{Sealed, Sim};
 
 use crate::Sound;
 use crate::playback::{self, Playback, Soundscape, Source};
-use crate::rows::{self, Sounds};
-use crate::sound::{self, VOLUMES};
+use crate::slots::{Sounds, find_slot};
+use crate::sound::{VOLUME_RANGE, clamp_setting};
 
 /// Starts and stops sounds.
 ///
@@ -18,10 +20,10 @@ pub trait SimAudio: Sealed {
     /// The entity's sound of this name, if it has one.
     fn sound(&self, entity: Entity, name: &str) -> Option<Sound>;
 
-    /// Plays one of the entity's sounds, over any earlier playing of it. A loop that is playing goes on as it is.
+    /// Plays one of the entity's sounds, on top of any earlier playback of it. A loop that is playing just continues.
     fn play_sound(&mut self, entity: Entity, name: &str);
 
-    /// Stops every playing of one of the entity's sounds.
+    /// Stops every playback of one of the entity's sounds.
     fn stop_sound(&mut self, entity: Entity, name: &str);
 
     /// Whether one of the entity's sounds has been started, and has neither ended nor been stopped.
@@ -33,11 +35,11 @@ pub trait SimAudio: Sealed {
     /// Sets the speed and pitch of one of the entity's sounds, from 0.1 to 4, now and for later.
     fn set_sound_rate(&mut self, entity: Entity, name: &str, rate: f32);
 
-    /// Plays a sound once with no entity: at a place in the world, or else from everywhere.
+    /// Plays a sound once with no entity: at a position in the world, or else from everywhere.
     fn play_one_shot(&mut self, sound: Sound, position: Option<Vec3>);
 
     /// Cross-fades from the current music to a [`Sound::music`], which outlasts scene changes. If that file is
-    /// already playing, it goes on as it is.
+    /// already playing, it just continues.
     fn play_music(&mut self, music: Sound, fade_seconds: f32);
 
     /// Fades the music out.
@@ -52,25 +54,26 @@ pub trait SimAudio: Sealed {
 
 impl SimAudio for Sim {
     fn sound(&self, entity: Entity, name: &str) -> Option<Sound> {
-        rows::find(self, entity, name).ok().map(|slot| slot.sound)
+        find_slot(self, entity, name).ok().map(|slot| slot.sound)
     }
 
     fn play_sound(&mut self, entity: Entity, name: &str) {
-        let Some((source, sound)) = find(self, entity, name) else { return };
-        if !sound.looping || self.resource::<Soundscape>().playing(source).next().is_none() {
-            start(self, sound, source);
+        let Some((source, sound)) = find_or_warn(self, entity, name) else { return };
+        if sound.looping && self.resource::<Soundscape>().is_playing(source) {
+            return;
         }
+        start(self, sound, source);
     }
 
     fn stop_sound(&mut self, entity: Entity, name: &str) {
-        if let Some((source, _)) = find(self, entity, name) {
+        if let Some((source, _)) = find_or_warn(self, entity, name) {
             self.resource_mut::<Soundscape>().stop(source);
         }
     }
 
     fn is_sound_playing(&self, entity: Entity, name: &str) -> bool {
-        find(self, entity, name)
-            .is_some_and(|(source, _)| self.resource::<Soundscape>().playing(source).next().is_some())
+        let Some((source, _)) = find_or_warn(self, entity, name) else { return false };
+        self.resource::<Soundscape>().is_playing(source)
     }
 
     fn set_sound_volume(&mut self, entity: Entity, name: &str, volume: f32) {
@@ -84,7 +87,8 @@ impl SimAudio for Sim {
     fn play_one_shot(&mut self, sound: Sound, position: Option<Vec3>) {
         if position.is_some_and(|position| !position.is_finite()) {
             let warning = Diagnostic::warning(format!("the position of the sound \"{}\" is not finite", sound.file));
-            return self.report_once(warning.help("look for a division by zero"));
+            self.report_once(warning.help("look for a division by zero"));
+            return;
         }
         let sound = Sound { looping: false, spatial: position.is_some(), ..sound };
         if let Some(playback) = start(self, sound, Source::OneShot) {
@@ -99,13 +103,16 @@ impl SimAudio for Sim {
         self.stop_music(fade_seconds);
         let rate = fade_rate(self, fade_seconds);
         if let Some(playback) = start(self, Sound { spatial: false, ..music }, Source::Music) {
-            (playback.fade, playback.fade_rate) = (0.0, rate);
+            playback.fade = 0.0;
+            playback.fade_rate = rate;
         }
     }
 
     fn stop_music(&mut self, fade_seconds: f32) {
         let rate = fade_rate(self, fade_seconds);
-        self.resource_mut::<Soundscape>().of_source(Source::Music).for_each(|playback| playback.fade_rate = -rate);
+        for playback in self.resource_mut::<Soundscape>().playbacks_mut(Source::Music) {
+            playback.fade_rate = -rate;
+        }
     }
 
     fn group_volume(&self, group: &str) -> f32 {
@@ -113,48 +120,67 @@ impl SimAudio for Sim {
     }
 
     fn set_group_volume(&mut self, group: &str, mut volume: f32) {
-        if let Some(warning) = sound::mend("volume", &mut volume, VOLUMES) {
+        if let Some(warning) = clamp_setting("volume", &mut volume, VOLUME_RANGE) {
             self.report_once(warning);
         }
         let volumes = &mut self.resource_mut::<Soundscape>().volumes;
-        match volumes.get_mut(group) {
-            Some(known) => *known = volume,
-            None => drop(volumes.insert(group.into(), volume)),
+        // Inserting allocates the name, and a game may set a volume on every tick.
+        if let Some(known) = volumes.get_mut(group) {
+            *known = volume;
+        } else {
+            volumes.insert(group.into(), volume);
         }
     }
 }
 
-fn find(sim: &Sim, entity: Entity, name: &str) -> Option<(Source, Sound)> {
-    let slot = rows::find(sim, entity, name).map_err(|warning| sim.report_once(warning)).ok()?;
-    Some((Source::Row { entity, slot: slot.id }, slot.sound))
+fn find_or_warn(sim: &Sim, entity: Entity, name: &str) -> Option<(Source, Sound)> {
+    match find_slot(sim, entity, name) {
+        Ok(slot) => Some((Source::Row { entity, slot: slot.id }, slot.sound)),
+        Err(warning) => {
+            sim.report_once(warning);
+            None
+        }
+    }
 }
 
-fn mended(sim: &Sim, mut sound: Sound) -> Sound {
-    sound.mend().into_iter().for_each(|(_, warning)| sim.report_once(warning));
+fn clamp_and_warn(sim: &Sim, mut sound: Sound) -> Sound {
+    for (_, warning) in sound.clamp_settings() {
+        sim.report_once(warning);
+    }
     sound
 }
 
+/// `None`, with a warning, if the file cannot be loaded.
 fn start(sim: &mut Sim, sound: Sound, source: Source) -> Option<&mut Playback> {
-    let sound = mended(sim, sound);
-    let duration =
-        sound.duration(sim).map_err(|problem| sim.report_once(problem.with_severity(Severity::Warning))).ok()?;
-    Some(playback::start(sim, sound, duration, source))
+    let sound = clamp_and_warn(sim, sound);
+    match sound.duration(sim) {
+        Ok(duration) => Some(playback::start(sim, sound, duration, source)),
+        Err(problem) => {
+            sim.report_once(problem.with_severity(Severity::Warning));
+            None
+        }
+    }
 }
 
+/// Changes one of an entity's sounds, and every playback of it.
 fn edit(sim: &mut Sim, entity: Entity, name: &str, change: impl FnOnce(Sound) -> Sound) {
-    let Some((source @ Source::Row { slot: id, .. }, sound)) = find(sim, entity, name) else { return };
-    let sound = mended(sim, change(sound));
-    // An unchanged list stays shared with snapshots.
+    let Some((source, sound)) = find_or_warn(sim, entity, name) else { return };
+    let Source::Row { slot: id, .. } = source else { return };
+    let sound = clamp_and_warn(sim, change(sound));
+
+    // `make_mut` copies a list that snapshots share, so it is called only for a real change.
     if let Ok(mut sounds) = sim.world.get::<&mut Sounds>(entity)
         && sounds.0.iter().any(|slot| slot.id == id && slot.sound != sound)
         && let Some(slot) = Arc::make_mut(&mut sounds.0).iter_mut().find(|slot| slot.id == id)
     {
         slot.sound = sound.clone();
     }
-    sim.resource_mut::<Soundscape>().of_source(source).for_each(|playback| playback.sound = sound.clone());
+    for playback in sim.resource_mut::<Soundscape>().playbacks_mut(source) {
+        playback.sound = sound.clone();
+    }
 }
 
-/// Anything shorter than a tick is over within one, and nothing takes more than an hour.
+/// The change in a fade each second. A fade shorter than a tick ends within one tick, and none lasts over an hour.
 fn fade_rate(sim: &Sim, seconds: f32) -> f32 {
     1.0 / seconds.max(sim.time.dt / 2.0).min(3600.0)
 }

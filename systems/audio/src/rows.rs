@@ -1,47 +1,18 @@
-//! The AUDIO rows of a manifest, and the sounds that they leave on an entity.
+//! The handler for a manifest's AUDIO rows.
 
 use std::sync::Arc;
 
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tickstone_assets::path;
-use tickstone_data::{Diagnostic, Severity, Value, suggestion};
+use tickstone_data::{Diagnostic, Severity, Value};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use crate::Sound;
 use crate::playback::{self, Soundscape, Source};
+use crate::slots::{Slot, Sounds};
 
-/// An entity's sounds, in the order of its rows.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Sounds(pub Arc<Vec<Slot>>);
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Slot {
-    /// Unique within the entity; the handle of the attachment row.
-    pub id: u32,
-    pub label: Option<Arc<str>>,
-    pub sound: Sound,
-}
-
-impl Slot {
-    pub fn name(&self) -> &str {
-        self.label.as_deref().unwrap_or(path::stem(&self.sound.file))
-    }
-}
-
-/// The entity's sound with this label or file stem, or else the first whose name contains `name`.
-pub(crate) fn find(sim: &Sim, entity: Entity, name: &str) -> Result<Slot, Diagnostic> {
-    let Sounds(slots) = sim.get(entity).unwrap_or_default();
-    let exact = slots.iter().find(|slot| slot.name() == name || path::stem(&slot.sound.file) == name);
-    exact.or_else(|| slots.iter().find(|slot| slot.name().contains(name))).cloned().ok_or_else(|| {
-        let help = match slots.is_empty() {
-            true => "give it an AUDIO row, or play a file without an entity".to_owned(),
-            false => suggestion(name, "sounds", slots.iter().map(Slot::name)),
-        };
-        Diagnostic::warning(format!("entity {} has no sound \"{name}\"", sim.label(entity))).help(help)
-    })
-}
-
+/// The fields of an AUDIO row.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Fields {
@@ -58,7 +29,8 @@ struct Fields {
     stream: bool,
 }
 
-pub(crate) struct AudioRows;
+/// Turns AUDIO rows into an entity's sounds.
+pub struct AudioRows;
 
 impl Handler for AudioRows {
     fn types(&self) -> Vec<&str> {
@@ -83,7 +55,7 @@ impl Handler for AudioRows {
             }
         }
         if !sounds.0.is_empty() {
-            sim.world.insert_one(entity, sounds).ok();
+            let _ = sim.world.insert_one(entity, sounds);
         }
     }
 
@@ -99,27 +71,34 @@ impl Handler for AudioRows {
     fn files(&self, row: &Row) -> Vec<String> {
         // Loading a streamed file ahead would decode all of it.
         let is_streamed = row.data().get("stream").and_then(Value::as_bool) == Some(true);
-        row.data().get("file").and_then(Value::as_str).filter(|_| !is_streamed).map(str::to_owned).into_iter().collect()
+        match row.data().get("file").and_then(Value::as_str) {
+            Some(file) if !is_streamed => vec![file.to_owned()],
+            _ => Vec::new(),
+        }
     }
 }
 
+/// The sound that a row describes, and its length in seconds if that is known.
 fn load(sim: &Sim, row: &Row, fields: &Fields) -> Result<(Sound, Option<f64>), Diagnostic> {
-    let file = fields.file.as_deref().ok_or_else(|| {
-        Diagnostic::warning("an AUDIO row has no file").help("set `file` to a WAV or Ogg file, relative to the level")
-    })?;
-    let folder = if row.folder().is_empty() { String::new() } else { format!("{}/", row.folder()) };
-    let usual = Sound::new(path::join(&folder, file));
-    let mut sound = Sound {
-        volume: fields.volume.unwrap_or(usual.volume),
-        looping: fields.looping,
-        spatial: fields.spatial.unwrap_or(usual.spatial),
-        max_distance: fields.max_distance.unwrap_or(usual.max_distance),
-        playback_rate: fields.playback_rate.unwrap_or(usual.playback_rate),
-        group: fields.group.clone().unwrap_or(usual.group),
-        stream: fields.stream,
-        file: usual.file,
+    let Some(file) = &fields.file else {
+        let warning = Diagnostic::warning("an AUDIO row has no file");
+        return Err(warning.help("set `file` to a WAV or Ogg file, relative to the level"));
     };
-    for (field, warning) in sound.mend() {
+
+    let folder = if row.folder().is_empty() { String::new() } else { format!("{}/", row.folder()) };
+    let defaults = Sound::new(path::join(&folder, file));
+    let mut sound = Sound {
+        volume: fields.volume.unwrap_or(defaults.volume),
+        looping: fields.looping,
+        spatial: fields.spatial.unwrap_or(defaults.spatial),
+        max_distance: fields.max_distance.unwrap_or(defaults.max_distance),
+        playback_rate: fields.playback_rate.unwrap_or(defaults.playback_rate),
+        group: fields.group.clone().unwrap_or(defaults.group),
+        stream: fields.stream,
+        file: defaults.file,
+    };
+
+    for (field, warning) in sound.clamp_settings() {
         row.report(sim, field, warning);
     }
     let duration = sound.duration(sim)?;

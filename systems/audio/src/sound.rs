@@ -1,3 +1,5 @@
+//! The description of a sound: its file and its settings.
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -6,11 +8,12 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::Diagnostic;
 use tickstone_sim::Sim;
 
-pub(crate) const VOLUMES: RangeInclusive<f32> = 0.0..=2.0;
-pub(crate) const RATES: RangeInclusive<f32> = 0.1..=4.0;
-const DISTANCES: RangeInclusive<f32> = 0.01..=1e6;
+pub(crate) const VOLUME_RANGE: RangeInclusive<f32> = 0.0..=2.0;
+pub(crate) const RATE_RANGE: RangeInclusive<f32> = 0.1..=4.0;
+const DISTANCE_RANGE: RangeInclusive<f32> = 0.01..=1e6;
 
 /// A file, and how to play it.
+#[doc(alias = "audio source")]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[must_use]
@@ -21,9 +24,9 @@ pub struct Sound {
     pub volume: f32,
     /// Whether it starts again at its end.
     pub looping: bool,
-    /// Whether it comes from its entity's place, and not from everywhere.
+    /// Whether it comes from its entity's position, and not from everywhere.
     pub spatial: bool,
-    /// The metres at which a spatial sound has faded to nothing.
+    /// The distance in metres at which a spatial sound has faded to nothing.
     pub max_distance: f32,
     /// Speed and pitch, from 0.1 to 4.
     pub playback_rate: f32,
@@ -78,38 +81,43 @@ impl Sound {
         self.stream && path::is_url(&self.file)
     }
 
-    /// Loads the file and gives its seconds, if they are known.
+    /// Loads the file and returns its length in seconds, if that is known.
     pub(crate) fn duration(&self, sim: &Sim) -> Result<Option<f64>, Diagnostic> {
         let assets = sim.service::<Assets>();
-        Ok(match self.stream {
-            true if self.is_remote() => None,
-            true => {
-                let music = assets.music(&self.file)?;
-                music.frames.map(|frames| frames as f64 / f64::from(music.rate))
-            }
-            false => Some(assets.sound(&self.file)?.seconds()),
-        })
+        if self.is_remote() {
+            return Ok(None);
+        }
+        if self.stream {
+            let music = assets.music(&self.file)?;
+            return Ok(music.frames.map(|frames| frames as f64 / f64::from(music.rate)));
+        }
+        Ok(Some(assets.sound(&self.file)?.seconds()))
     }
 
-    /// Brings each number into its range, and gives the manifest's name and a warning for each that was outside.
-    pub(crate) fn mend(&mut self) -> Vec<(&'static str, Diagnostic)> {
-        [
-            ("volume", &mut self.volume, VOLUMES),
-            ("playbackRate", &mut self.playback_rate, RATES),
-            ("maxDistance", &mut self.max_distance, DISTANCES),
-        ]
-        .into_iter()
-        .filter_map(|(field, value, range)| Some((field, mend(field, value, range)?)))
-        .collect()
+    /// Clamps each setting to its range. For each that was outside, returns its name in a manifest and a warning.
+    pub(crate) fn clamp_settings(&mut self) -> Vec<(&'static str, Diagnostic)> {
+        let settings = [
+            ("volume", &mut self.volume, VOLUME_RANGE),
+            ("playbackRate", &mut self.playback_rate, RATE_RANGE),
+            ("maxDistance", &mut self.max_distance, DISTANCE_RANGE),
+        ];
+        let mut warnings = Vec::new();
+        for (field, value, range) in settings {
+            if let Some(warning) = clamp_setting(field, value, range) {
+                warnings.push((field, warning));
+            }
+        }
+        warnings
     }
 }
 
-/// Brings `value` into `range`, with a warning if it was outside.
-pub(crate) fn mend(name: &str, value: &mut f32, range: RangeInclusive<f32>) -> Option<Diagnostic> {
+/// Clamps `value` to `range`, with a warning if it was outside. NaN becomes the lowest value.
+pub(crate) fn clamp_setting(name: &str, value: &mut f32, range: RangeInclusive<f32>) -> Option<Diagnostic> {
     if range.contains(value) {
         return None;
     }
-    let (given, low, high) = (*value, *range.start(), *range.end());
+    let given = *value;
+    let (low, high) = range.into_inner();
     *value = if given > high { high } else { low };
     let warning = Diagnostic::warning(format!("a sound's {name} cannot be {given}, so it is {value}"));
     Some(warning.help(format!("choose from {low} to {high}")))

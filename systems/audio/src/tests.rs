@@ -14,7 +14,7 @@ use crate::mix::SAMPLE_RATE;
 use crate::{Listener, Mixer, SimAudio, Sound};
 
 const TICK_FRAMES: usize = SAMPLE_RATE as usize / 60;
-/// Of the test sounds.
+/// The amplitude of the test sounds.
 const LEVEL: f32 = 0.25;
 
 fn wav(seconds: f32, sample: impl Fn(f32) -> f32) -> Vec<u8> {
@@ -22,19 +22,21 @@ fn wav(seconds: f32, sample: impl Fn(f32) -> f32) -> Vec<u8> {
     let spec = hound::WavSpec { channels: 1, sample_rate: 24_000, bits_per_sample: 32, sample_format };
     let mut file = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut file, spec).unwrap();
-    (0..(seconds * 24_000.0) as usize).for_each(|n| writer.write_sample(sample(n as f32 / 24_000.0)).unwrap());
+    for frame in 0..(seconds * 24_000.0) as usize {
+        writer.write_sample(sample(frame as f32 / 24_000.0)).unwrap();
+    }
     writer.finalize().unwrap();
     file.into_inner()
 }
 
-struct Studio {
+struct TestGame {
     sim: Sim,
     mixer: Mixer,
     listener: Listener,
     folder: tempfile::TempDir,
 }
 
-impl Studio {
+impl TestGame {
     fn new() -> Self {
         let assets = Assets::memory([
             ("steady.wav", wav(0.5, |_| LEVEL)),
@@ -58,14 +60,14 @@ impl Studio {
         entity
     }
 
-    fn show(&mut self) {
+    fn update_mixer(&mut self) {
         self.mixer.update(&self.sim, self.listener);
     }
 
     fn play(&mut self, ticks: usize) {
         for _ in 0..ticks {
             self.sim.step(&[]);
-            self.show();
+            self.update_mixer();
         }
     }
 
@@ -97,10 +99,10 @@ impl Recording {
 }
 
 fn heard_from(position: Vec3, listener: Listener) -> [f32; 2] {
-    let mut studio = Studio { listener, ..Studio::new() };
-    studio.add(position, json!({"file": "steady.wav", "autoPlay": true, "maxDistance": 20}));
-    studio.play(4);
-    studio.finish().at(3)
+    let mut game = TestGame { listener, ..TestGame::new() };
+    game.add(position, json!({"file": "steady.wav", "autoPlay": true, "maxDistance": 20}));
+    game.play(4);
+    game.finish().at(3)
 }
 
 #[test]
@@ -130,12 +132,12 @@ fn a_sound_at_the_ear_is_no_louder_than_recorded() {
 
 #[test]
 fn a_sound_follows_its_entity() {
-    let mut studio = Studio::new();
-    let speaker = studio.add(vec3(-100.0, 0.0, 0.0), json!({"file": "steady.wav", "autoPlay": true, "loop": true}));
-    studio.play(2);
-    studio.sim.set_world_pose(speaker, vec3(5.0, 0.0, 0.0), Quat::IDENTITY);
-    studio.play(10);
-    let recording = studio.finish();
+    let mut game = TestGame::new();
+    let speaker = game.add(vec3(-100.0, 0.0, 0.0), json!({"file": "steady.wav", "autoPlay": true, "loop": true}));
+    game.play(2);
+    game.sim.set_world_pose(speaker, vec3(5.0, 0.0, 0.0), Quat::IDENTITY);
+    game.play(10);
+    let recording = game.finish();
     recording.assert_level(1, 0.0);
     let [left, right] = recording.at(11);
     assert!(right > 0.1 && right > 10.0 * left, "{left} and {right}");
@@ -143,14 +145,14 @@ fn a_sound_follows_its_entity() {
 
 #[test]
 fn volume_and_playback_rate_scale_level_and_length() {
-    let mut studio = Studio::new();
+    let mut game = TestGame::new();
     let fields = json!({"file": "steady.wav", "autoPlay": true, "spatial": false, "volume": 2, "playbackRate": 2});
-    let speaker = studio.add(Vec3::X * 1000.0, fields);
-    studio.play(14);
-    assert!(studio.sim.is_sound_playing(speaker, "steady"));
-    studio.play(2);
-    assert!(!studio.sim.is_sound_playing(speaker, "steady"));
-    let recording = studio.finish();
+    let speaker = game.add(Vec3::X * 1000.0, fields);
+    game.play(14);
+    assert!(game.sim.is_sound_playing(speaker, "steady"));
+    game.play(2);
+    assert!(!game.sim.is_sound_playing(speaker, "steady"));
+    let recording = game.finish();
     assert_eq!(recording.0.len(), 16 * TICK_FRAMES);
     recording.assert_level(14, 2.0 * LEVEL);
     recording.assert_level(15, 0.0);
@@ -159,105 +161,114 @@ fn volume_and_playback_rate_scale_level_and_length() {
 #[test]
 fn clips_and_streams_loop_with_no_gap() {
     for stream in [false, true] {
-        let mut studio = Studio::new();
-        studio.add(
+        let mut game = TestGame::new();
+        game.add(
             Vec3::ZERO,
             json!({"file": "click.wav", "autoPlay": true, "spatial": false, "loop": true, "stream": stream}),
         );
-        studio.play(5);
-        assert_eq!(studio.finish().count(|sample| (sample - LEVEL).abs() > 0.001), 0);
+        game.play(5);
+        assert_eq!(game.finish().count(|sample| (sample - LEVEL).abs() > 0.001), 0);
     }
 }
 
 #[test]
 fn sounds_are_found_by_label_then_stem_then_part() {
-    let mut studio = Studio::new();
-    let speaker = studio.add(Vec3::ZERO, json!({"file": "steady.wav", "name": "clicking"}));
-    studio.sim.attach(speaker, "AUDIO", Value::of(&json!({"file": "click.wav"})).unwrap()).unwrap();
-    let file = |name| studio.sim.sound(speaker, name).map(|sound| sound.file.to_string());
+    let mut game = TestGame::new();
+    let speaker = game.add(Vec3::ZERO, json!({"file": "steady.wav", "name": "clicking"}));
+    game.sim.attach(speaker, "AUDIO", Value::of(&json!({"file": "click.wav"})).unwrap()).unwrap();
+    let file = |name| game.sim.sound(speaker, name).map(|sound| sound.file.to_string());
     assert_eq!(file("click").unwrap(), "click.wav");
     assert_eq!(file("steady").unwrap(), "steady.wav");
     assert_eq!(file("king").unwrap(), "steady.wav");
 
-    (0..2).for_each(|_| studio.sim.play_sound(speaker, "clikc"));
-    let [warning] = &studio.sim.take_diagnostics()[..] else { panic!("not one warning") };
+    for _ in 0..2 {
+        game.sim.play_sound(speaker, "clikc");
+    }
+    let [warning] = &game.sim.take_diagnostics()[..] else { panic!("not one warning") };
     assert!(warning.remedy().unwrap().contains("did you mean \"click\""), "{warning}");
 }
 
 #[test]
 fn a_bad_file_warns_and_leaves_no_row() {
     for file in [json!("missing.wav"), json!("page.wav"), json!(null)] {
-        let mut studio = Studio::new();
-        let speaker = studio.add(Vec3::ZERO, json!({"file": file, "autoPlay": true}));
-        assert!(studio.sim.attachments(speaker).rows().is_empty());
-        assert_eq!((studio.sim.take_diagnostics().len(), studio.sim.error_count()), (1, 0));
+        let mut game = TestGame::new();
+        let speaker = game.add(Vec3::ZERO, json!({"file": file, "autoPlay": true}));
+        assert!(game.sim.attachments(speaker).rows().is_empty());
+        assert_eq!(game.sim.take_diagnostics().len(), 1);
+        assert_eq!(game.sim.error_count(), 0);
     }
 }
 
 #[test]
 fn numbers_out_of_range_warn_and_are_clamped() {
-    let mut studio = Studio::new();
-    let speaker = studio.add(Vec3::ZERO, json!({"file": "steady.wav", "volume": 7, "playbackRate": 0}));
-    let sound = studio.sim.sound(speaker, "steady").unwrap();
-    assert_eq!((sound.volume, sound.playback_rate, studio.sim.take_diagnostics().len()), (2.0, 0.1, 2));
-    studio.sim.set_sound_volume(speaker, "steady", f32::NAN);
-    assert_eq!((studio.sim.sound(speaker, "steady").unwrap().volume, studio.sim.take_diagnostics().len()), (0.0, 1));
+    let mut game = TestGame::new();
+    let speaker = game.add(Vec3::ZERO, json!({"file": "steady.wav", "volume": 7, "playbackRate": 0}));
+    let sound = game.sim.sound(speaker, "steady").unwrap();
+    assert_eq!(sound.volume, 2.0);
+    assert_eq!(sound.playback_rate, 0.1);
+    assert_eq!(game.sim.take_diagnostics().len(), 2);
+
+    game.sim.set_sound_volume(speaker, "steady", f32::NAN);
+    assert_eq!(game.sim.sound(speaker, "steady").unwrap().volume, 0.0);
+    assert_eq!(game.sim.take_diagnostics().len(), 1);
 }
 
 #[test]
 fn a_destroyed_entity_ends_its_loops_and_lets_other_sounds_ring_out() {
-    let mut studio = Studio::new();
+    let mut game = TestGame::new();
     for (looping, volume) in [(true, 2), (false, 1)] {
         let fields =
             json!({"file": "steady.wav", "autoPlay": true, "spatial": false, "loop": looping, "volume": volume});
-        studio.add(Vec3::ZERO, fields);
+        game.add(Vec3::ZERO, fields);
     }
-    studio.play(2);
-    while let Some(speaker) = studio.sim.find("Speaker") {
-        studio.sim.destroy(speaker);
+    game.play(2);
+    while let Some(speaker) = game.sim.find("Speaker") {
+        game.sim.destroy(speaker);
     }
-    studio.play(60);
-    assert!(studio.sim.resource::<crate::playback::Soundscape>().playbacks.is_empty());
-    let recording = studio.finish();
+    game.play(60);
+    assert!(game.sim.resource::<crate::playback::Soundscape>().playbacks.is_empty());
+    let recording = game.finish();
     recording.assert_level(1, 3.0 * LEVEL);
     recording.assert_level(5, LEVEL);
 }
 
 #[test]
 fn detaching_a_row_stops_its_sound() {
-    let mut studio = Studio::new();
-    let speaker = studio.add(Vec3::ZERO, json!({"file": "steady.wav", "autoPlay": true, "spatial": false}));
-    studio.play(2);
-    studio.sim.detach(speaker, 0).unwrap();
-    studio.play(2);
-    assert_eq!(studio.sim.sound(speaker, "steady"), None);
-    studio.finish().assert_level(3, 0.0);
+    let mut game = TestGame::new();
+    let speaker = game.add(Vec3::ZERO, json!({"file": "steady.wav", "autoPlay": true, "spatial": false}));
+    game.play(2);
+    game.sim.detach(speaker, 0).unwrap();
+    game.play(2);
+    assert_eq!(game.sim.sound(speaker, "steady"), None);
+    game.finish().assert_level(3, 0.0);
 }
 
 #[test]
 fn groups_multiply_and_a_loud_mix_does_not_wrap() {
-    let mut studio = Studio::new();
-    studio.sim.set_group_volume("master", 0.5);
-    studio.sim.set_group_volume("voices", 0.5);
-    studio.sim.play_one_shot(Sound::new("steady.wav").with_group("voices"), None);
-    studio.play(1);
-    (0..20).for_each(|_| studio.sim.play_one_shot(Sound::new("steady.wav"), None));
-    studio.play(1);
-    let recording = studio.finish();
+    let mut game = TestGame::new();
+    game.sim.set_group_volume("master", 0.5);
+    game.sim.set_group_volume("voices", 0.5);
+    game.sim.play_one_shot(Sound::new("steady.wav").with_group("voices"), None);
+    game.play(1);
+    for _ in 0..20 {
+        game.sim.play_one_shot(Sound::new("steady.wav"), None);
+    }
+    game.play(1);
+    let recording = game.finish();
     recording.assert_level(0, LEVEL / 4.0);
     assert!((0.95..1.0).contains(&recording.at(1)[0]));
 }
 
 #[test]
 fn music_cross_fades_and_is_not_restarted() {
-    let mut studio = Studio::new();
-    studio.sim.play_music(Sound::music("click.wav"), 0.0);
-    studio.play(2);
+    let mut game = TestGame::new();
+    game.sim.play_music(Sound::music("click.wav"), 0.0);
+    game.play(2);
     for _ in 0..40 {
-        studio.sim.play_music(Sound::music("clack.wav"), 0.25);
-        studio.play(1);
+        game.sim.play_music(Sound::music("clack.wav"), 0.25);
+        game.play(1);
     }
-    let recording = studio.finish();
+    let recording = game.finish();
     recording.assert_level(1, LEVEL);
     assert!(recording.at(12)[0].abs() < 0.8 * LEVEL);
     recording.assert_level(41, -LEVEL);
@@ -277,34 +288,37 @@ fn music_comes_from_a_url_and_a_dead_one_warns_once() {
             client.write_all(&body).unwrap();
         }
     });
-    let mut studio = Studio::new();
+    let mut game = TestGame::new();
     for name in ["theme", "gone"] {
-        studio.sim.play_music(Sound::music(format!("http://{address}/{name}.wav")), 0.0);
-        studio.play(4);
+        game.sim.play_music(Sound::music(format!("http://{address}/{name}.wav")), 0.0);
+        game.play(4);
     }
-    assert_eq!((studio.mixer.take_diagnostics().len(), studio.sim.take_diagnostics().len()), (1, 0));
-    let recording = studio.finish();
+    assert_eq!(game.mixer.take_diagnostics().len(), 1);
+    assert_eq!(game.sim.take_diagnostics().len(), 0);
+    let recording = game.finish();
     recording.assert_level(3, LEVEL);
     recording.assert_level(7, 0.0);
 }
 
 #[test]
 fn under_rollback_each_sound_starts_once() {
-    let mut studio = Studio::new();
-    studio.play(10);
-    let before = studio.sim.snapshot().unwrap();
+    let mut game = TestGame::new();
+    game.play(10);
+    let before = game.sim.snapshot().unwrap();
     for present in 11..=15 {
-        studio.sim.restore(&before);
+        game.sim.restore(&before);
         // Only the last simulation learns of this one, which by then has ended.
         if present == 15 {
-            studio.sim.play_one_shot(Sound::new("clack.wav"), None);
+            game.sim.play_one_shot(Sound::new("clack.wav"), None);
         }
-        studio.sim.play_one_shot(Sound::new("click.wav"), None);
-        (10..present).for_each(|_| studio.sim.step(&[]));
-        studio.show();
+        game.sim.play_one_shot(Sound::new("click.wav"), None);
+        for _ in 10..present {
+            game.sim.step(&[]);
+        }
+        game.update_mixer();
     }
-    studio.play(5);
-    let recording = studio.finish();
+    game.play(5);
+    let recording = game.finish();
     let click_frames = SAMPLE_RATE as usize / 100;
     assert!(recording.count(|sample| sample > LEVEL / 2.0).abs_diff(click_frames) <= 2);
     assert!(recording.count(|sample| sample < -LEVEL / 2.0).abs_diff(click_frames) <= 2);
@@ -313,15 +327,19 @@ fn under_rollback_each_sound_starts_once() {
 #[test]
 fn a_rewind_is_silent_and_play_resumes_in_mid_sound() {
     for stream in [false, true] {
-        let mut studio = Studio::new();
-        studio.add(Vec3::ZERO, json!({"file": "ramp.wav", "autoPlay": true, "spatial": false, "stream": stream}));
-        let history: Vec<_> = (0..20).map(|_| (studio.play(1), studio.sim.snapshot().unwrap()).1).collect();
-        for snapshot in history[9..19].iter().rev() {
-            studio.sim.restore(snapshot);
-            studio.show();
+        let mut game = TestGame::new();
+        game.add(Vec3::ZERO, json!({"file": "ramp.wav", "autoPlay": true, "spatial": false, "stream": stream}));
+        let mut history = Vec::new();
+        for _ in 0..20 {
+            game.play(1);
+            history.push(game.sim.snapshot().unwrap());
         }
-        studio.play(10);
-        let recording = studio.finish();
+        for snapshot in history[9..19].iter().rev() {
+            game.sim.restore(snapshot);
+            game.update_mixer();
+        }
+        game.play(10);
+        let recording = game.finish();
         recording.assert_level(25, 0.0);
         // Updates 19 and 39 both play tick 19.
         recording.assert_level(19, 19.5 / 60.0);

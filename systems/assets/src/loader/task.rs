@@ -1,3 +1,5 @@
+//! The trait for work that is spread over frames.
+
 use tickstone_data::Diagnostic;
 
 /// Work that a [`Loader`](crate::Loader) does a little at a time, on the main thread.
@@ -16,6 +18,7 @@ impl<F: FnMut() -> Result<Step, Diagnostic> + 'static> Task for F {
 }
 
 /// Where a [`Task`] stands after a step. Each number is the part that is done, from 0 to 1.
+#[doc(alias = "task status", alias = "poll")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Step {

@@ -1,7 +1,10 @@
+//! Axis-aligned bounding boxes.
+
 use glam::{Mat4, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// A box aligned with the axes.
+#[doc(alias = "AABB", alias = "bounding box")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The corner with the least coordinates.
@@ -34,7 +37,16 @@ impl Bounds {
     /// The smallest box that holds this one after an affine transform.
     pub fn transformed(self, matrix: Mat4) -> Self {
         let center = matrix.transform_point3(self.center());
+        // Along each axis, the farthest corner is the one at which every term has the same sign.
         let half = matrix.abs().transform_vector3(self.size() * 0.5);
         Self { min: center - half, max: center + half }
     }
+}
+
+/// Grows `total` to hold `part`. `None` stands for an empty box.
+pub(super) fn grow(total: &mut Option<Bounds>, part: Bounds) {
+    *total = Some(match *total {
+        Some(total) => total.union(part),
+        None => part,
+    });
 }

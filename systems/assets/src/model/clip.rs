@@ -1,3 +1,5 @@
+//! Animation clips, and sampling their keyframes.
+
 use glam::{Quat, Vec3, Vec4};
 use tickstone_sim::Transform;
 
@@ -16,7 +18,12 @@ pub struct Clip {
 impl Clip {
     /// A clip that lasts until its channels' last key.
     pub fn new(name: impl Into<String>, channels: Vec<Channel>) -> Self {
-        let duration = channels.iter().filter_map(|channel| channel.times.last().copied()).fold(0.0, f32::max);
+        let mut duration: f32 = 0.0;
+        for channel in &channels {
+            if let Some(&last) = channel.times.last() {
+                duration = duration.max(last);
+            }
+        }
         Self { name: name.into(), duration, channels }
     }
 }
@@ -47,7 +54,8 @@ pub enum Interpolation {
 
 /// The keys of one property of one node.
 ///
-/// Sampling allocates nothing and gives the same bits on every processor. Outside the keys, the nearest one holds.
+/// Sampling allocates nothing and gives the same bits on every processor. Before the first key and after the
+/// last, the value is that key's.
 #[derive(Clone, Debug)]
 pub struct Channel {
     /// Index into [`Model::nodes`](crate::Model::nodes).
@@ -71,14 +79,17 @@ impl Channel {
         times: Vec<f32>,
         values: Vec<f32>,
     ) -> Option<Self> {
-        let rows = times.len() * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let rows_per_key = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let rows = times.len() * rows_per_key;
         let width = match property {
             Property::Position | Property::Scale => 3,
             Property::Rotation => 4,
             Property::Weights => values.len().checked_div(rows)?,
         };
-        let fits = !values.is_empty() && values.len() == rows * width && times.is_sorted();
-        fits.then_some(Self { node, property, interpolation, times, values, width })
+        if values.is_empty() || values.len() != rows * width || !times.is_sorted() {
+            return None;
+        }
+        Some(Self { node, property, interpolation, times, values, width })
     }
 
     /// How many numbers a sample has.
@@ -105,15 +116,19 @@ impl Channel {
 
     /// The rotation at `time`, of unit length.
     pub fn rotation(&self, time: f32) -> Quat {
-        let unit = |numbers: &[f32]| Quat::from_vec4(Vec4::from_slice(numbers).normalize_or(Vec4::W));
-        if (self.property, self.interpolation) == (Property::Rotation, Interpolation::Linear)
+        if self.property == Property::Rotation
+            && self.interpolation == Interpolation::Linear
             && let (key, Some(fraction)) = self.locate(time)
         {
-            return unit(self.row(key)).slerp(unit(self.row(key + 1)), fraction).normalize();
+            let from = unit_quat(self.row(key));
+            let to = unit_quat(self.row(key + 1));
+            return from.slerp(to, fraction).normalize();
         }
+
+        // glTF interpolates a spline's four numbers separately, and normalises the result.
         let mut numbers = [0.0; 4];
         self.sample(time, &mut numbers);
-        unit(&numbers)
+        unit_quat(&numbers)
     }
 
     /// Interpolates each number by itself, and writes as many as fit in `out`.
@@ -127,10 +142,14 @@ impl Channel {
                 (Interpolation::CubicSpline, None) => at(3 * key + 1),
                 (Interpolation::CubicSpline, Some(t)) => {
                     let span = self.times[key + 1] - self.times[key];
-                    let (from, leaving, arriving, to) =
-                        (at(3 * key + 1), at(3 * key + 2), at(3 * key + 3), at(3 * key + 4));
+                    let from = at(3 * key + 1);
+                    let out_tangent = at(3 * key + 2);
+                    let in_tangent = at(3 * key + 3);
+                    let to = at(3 * key + 4);
+                    // The Hermite polynomial, factored. Tangents are per second, so they are scaled by the span.
                     let rest = 1.0 - t;
-                    from + (to - from) * t * t * (3.0 - 2.0 * t) + span * t * rest * (leaving * rest - arriving * t)
+                    from + (to - from) * t * t * (3.0 - 2.0 * t)
+                        + span * t * rest * (out_tangent * rest - in_tangent * t)
                 }
             };
         }
@@ -138,14 +157,22 @@ impl Channel {
 
     /// The last key at or before `time`, and how far `time` is towards the next one, if it lies between two.
     fn locate(&self, time: f32) -> (usize, Option<f32>) {
-        match self.times.partition_point(|&key| key <= time) {
-            0 => (0, None),
-            next if next == self.times.len() => (next - 1, None),
-            next => (next - 1, Some((time - self.times[next - 1]) / (self.times[next] - self.times[next - 1]))),
+        let next = self.times.partition_point(|&key| key <= time);
+        if next == 0 {
+            return (0, None);
         }
+        let key = next - 1;
+        if next == self.times.len() {
+            return (key, None);
+        }
+        (key, Some((time - self.times[key]) / (self.times[next] - self.times[key])))
     }
 
     fn row(&self, row: usize) -> &[f32] {
         &self.values[row * self.width..][..self.width]
     }
+}
+
+fn unit_quat(numbers: &[f32]) -> Quat {
+    Quat::from_vec4(Vec4::from_slice(numbers).normalize_or(Vec4::W))
 }

@@ -1,3 +1,5 @@
+//! A model's materials, and how they use textures.
+
 use std::sync::LazyLock;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -78,7 +80,7 @@ impl Material {
         Self { color: Vec4::new(0.8, 0.8, 0.8, 1.0), metallic: 0.0, roughness: 0.6, ..Self::default() }
     }
 
-    /// Every place for a texture.
+    /// Every texture slot.
     pub(crate) fn textures_mut(&mut self) -> [&mut Option<Texture>; 5] {
         [
             &mut self.color_texture,
@@ -143,7 +145,7 @@ impl UvTransform {
 /// How an image is read between and beyond its pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Sampler {
-    /// Across, then down.
+    /// Along U, then along V.
     pub wrap: [Wrap; 2],
     /// When the image is enlarged.
     pub magnify: Filter,
@@ -159,7 +161,7 @@ impl Default for Sampler {
     }
 }
 
-/// What lies beyond an image's edge.
+/// What is sampled beyond an image's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Wrap {
     /// The image again.
@@ -170,10 +172,11 @@ pub enum Wrap {
     Clamp,
 }
 
-/// What lies between an image's pixels.
+/// How an image is sampled between its pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Filter {
     /// A blend of the neighbours.
+    #[doc(alias = "linear")]
     #[default]
     Smooth,
     /// The closest pixel, for pixel art.

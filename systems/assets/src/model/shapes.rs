@@ -1,4 +1,7 @@
+//! The built-in shapes, and their meshes.
+
 use std::f32::consts::{PI, TAU};
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, vec2, vec3};
@@ -12,6 +15,7 @@ const SIDES: u32 = 32;
 const RINGS: u32 = 8;
 
 /// A built-in mesh, one unit across and centred on its origin.
+#[doc(alias = "primitive")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 #[non_exhaustive]
@@ -25,7 +29,7 @@ pub enum Shape {
     Capsule,
     /// Upright and one unit tall.
     Cylinder,
-    /// A level square that faces up.
+    /// A horizontal square that faces up.
     Plane,
 }
 
@@ -50,13 +54,21 @@ impl Shape {
         let mut out = Primitive::default();
         match self {
             Self::Plane => square(&mut out, Vec3::Y, 0.0),
-            Self::Box => Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).for_each(|to| square(&mut out, to, 0.5)),
-            Self::Sphere => lathe(&mut out, &(0..=2 * RINGS).map(|ring| on_ball(ring, 0.0)).collect::<Vec<_>>()),
+            Self::Box => {
+                for axis in Vec3::AXES {
+                    square(&mut out, axis, 0.5);
+                    square(&mut out, -axis, 0.5);
+                }
+            }
+            Self::Sphere => lathe(&mut out, &arc(0..=2 * RINGS, 0.0)),
             Self::Capsule => {
-                let top = (0..=RINGS).map(|ring| on_ball(ring, 0.5));
-                lathe(&mut out, &top.chain((RINGS..=2 * RINGS).map(|ring| on_ball(ring, -0.5))).collect::<Vec<_>>());
+                // Both halves have the equator's ring, and the band between those two is the cylinder.
+                let mut outline = arc(0..=RINGS, 0.5);
+                outline.extend(arc(RINGS..=2 * RINGS, -0.5));
+                lathe(&mut out, &outline);
             }
             Self::Cylinder => {
+                // The top, the side and the bottom are separate, so that their edges are sharp.
                 lathe(&mut out, &[(vec2(0.0, 0.5), Vec2::Y), (vec2(0.5, 0.5), Vec2::Y)]);
                 lathe(&mut out, &[(vec2(0.5, 0.5), Vec2::X), (vec2(0.5, -0.5), Vec2::X)]);
                 lathe(&mut out, &[(vec2(0.5, -0.5), Vec2::NEG_Y), (vec2(0.0, -0.5), Vec2::NEG_Y)]);
@@ -69,13 +81,20 @@ impl Shape {
 /// A point of an outline and its normal, both as (distance from the axis, height).
 type OutlinePoint = (Vec2, Vec2);
 
-fn on_ball(ring: u32, height: f32) -> OutlinePoint {
-    let turn = Vec2::from_angle(PI * ring as f32 / (2 * RINGS) as f32);
-    let at_pole = ring.is_multiple_of(2 * RINGS);
-    let normal = vec2(if at_pole { 0.0 } else { turn.y }, turn.x);
-    (normal * 0.5 + vec2(0.0, height), normal)
+/// Part of a sphere's outline. Ring 0 is the north pole.
+fn arc(rings: RangeInclusive<u32>, center_height: f32) -> Vec<OutlinePoint> {
+    let mut outline = Vec::new();
+    for ring in rings {
+        let turn = Vec2::from_angle(PI * ring as f32 / (2 * RINGS) as f32);
+        // The sine of π is not exactly 0 in floating point, and `lathe` needs the poles exactly on the axis.
+        let at_pole = ring.is_multiple_of(2 * RINGS);
+        let normal = vec2(if at_pole { 0.0 } else { turn.y }, turn.x);
+        outline.push((normal * 0.5 + vec2(0.0, center_height), normal));
+    }
+    outline
 }
 
+/// Adds a unit square that faces along `normal`, at `distance` from the origin.
 fn square(out: &mut Primitive, normal: Vec3, distance: f32) {
     let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * normal.y };
     let right = up.cross(normal);
@@ -91,6 +110,7 @@ fn square(out: &mut Primitive, normal: Vec3, distance: f32) {
 /// Turns an outline, given from the top down, about the Y axis.
 fn lathe(out: &mut Primitive, outline: &[OutlinePoint]) {
     for (row, &(point, normal)) in outline.iter().enumerate() {
+        // The first side is repeated at the end, with U = 1, for the texture's seam.
         for side in 0..=SIDES {
             let turn = Vec2::from_angle(TAU * (side % SIDES) as f32 / SIDES as f32);
             let turned = |flat: Vec2| vec3(flat.x * turn.y, flat.y, flat.x * turn.x);

@@ -1,24 +1,29 @@
-//! Talking to a server.
+//! Fetching one URL from its server, with retries.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use tempfile::{NamedTempFile, TempDir};
 use tickstone_data::Diagnostic;
 use ureq::tls::TlsConfig;
 use ureq::{Agent, ResponseExt};
 
-use super::{Download, Downloads, Request, Url, disk};
-use crate::store::MAX_FILE_BYTES;
+use super::disk::{self, Download};
+use super::request::Request;
+use super::url_state::UrlState;
+use crate::bytes::MAX_FILE_BYTES;
+use crate::sync::lock;
 
 /// The pause before the first retry; the second waits twice as long, and so on.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
 const MAX_REDIRECTS: u32 = 10;
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// Why one attempt failed.
 enum Failure {
     Status(ureq::http::StatusCode),
     Network(ureq::Error),
@@ -27,89 +32,141 @@ enum Failure {
     Cancelled,
 }
 
-/// Fetches `address` into `folder`, or with none into the scratch folder, trying as often as the request allows.
-pub(super) fn download(
-    downloads: &Downloads,
-    address: &str,
-    url: &Url,
-    folder: Option<&Path>,
-    request: &Request,
-) -> Result<Download, Diagnostic> {
-    if std::env::var_os("TICKSTONE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0") {
-        let error = Diagnostic::error("the file is not in the cache, and TICKSTONE_OFFLINE forbids downloads");
-        return Err(error.in_file(address).help("unset that variable"));
+/// What all transfers share.
+#[derive(Default)]
+pub(super) struct Client {
+    agent: OnceLock<Agent>,
+    /// Holds what is not to be cached. It is deleted when the last [`Assets`](crate::Assets) is dropped.
+    scratch: Mutex<Option<TempDir>>,
+}
+
+impl Client {
+    pub fn delete_scratch_folder(&self) {
+        *lock(&self.scratch) = None;
     }
-    let _permit = request.permits.take();
-    let mut attempts = 1;
-    loop {
-        match attempt(downloads, address, url, folder, request) {
-            Ok(download) => return Ok(download),
-            Err(failure) if failure.may_pass() && attempts <= request.options.retries => {}
-            Err(failure) => return Err(failure.explain(address, attempts, request.options.timeout)),
-        }
-        thread::sleep(RETRY_PAUSE * attempts);
-        attempts += 1;
+
+    /// The scratch folder, made now if there is none yet or if something has deleted it.
+    fn scratch_folder(&self) -> io::Result<PathBuf> {
+        let mut scratch = lock(&self.scratch);
+        let folder = match scratch.take() {
+            Some(folder) if folder.path().is_dir() => folder,
+            _ => TempDir::with_prefix("tickstone-")?,
+        };
+        Ok(scratch.insert(folder).path().to_owned())
     }
 }
 
-fn attempt(
-    downloads: &Downloads,
-    address: &str,
-    url: &Url,
-    folder: Option<&Path>,
-    request: &Request,
-) -> Result<Download, Failure> {
-    if request.is_cancelled() {
-        return Err(Failure::Cancelled);
-    }
-    let mut config = downloads.agent.get_or_init(agent).get(address).config();
-    if is_loopback(address) {
-        config = config.proxy(None);
-    }
-    let mut response = config.timeout_global(Some(request.options.timeout)).build().call().map_err(Failure::Network)?;
-    // Any other success (no content, partial content) is not the file.
-    if !matches!(response.status().as_u16(), 200 | 203) {
-        return Err(Failure::Status(response.status()));
-    }
-    let limit = request.options.max_bytes.min(MAX_FILE_BYTES);
-    let promised = response.body().content_length().unwrap_or(0);
-    if promised > limit {
-        return Err(Failure::TooLarge(limit));
-    }
-    url.received.store(0, Ordering::Relaxed);
-    url.length.store(promised, Ordering::Relaxed);
+/// The download of one URL.
+pub(super) struct Transfer<'a> {
+    pub client: &'a Client,
+    pub url: &'a str,
+    pub state: &'a UrlState,
+    /// With `None`, the file goes to the scratch folder.
+    pub cache_folder: Option<&'a Path>,
+    pub request: &'a Request,
+}
 
-    // A cache that cannot be written is no reason to fail.
-    let mut file = match folder.and_then(|folder| disk::start_file(folder).ok()) {
-        Some(file) => file,
-        None => downloads.scratch_folder().and_then(|folder| disk::start_file(&folder)).map_err(Failure::Disk)?,
-    };
-    let mut download = Download {
-        file: disk::file_for(file.path().parent().unwrap_or(file.path()), address),
-        final_url: response.get_uri().to_string(),
-        content_type: response.body().mime_type().map(str::to_owned),
-        length: 0,
-    };
-    let mut body = response.body_mut().as_reader();
-    let mut chunk = vec![0; CHUNK_BYTES];
-    loop {
-        let count = body.read(&mut chunk).map_err(|error| Failure::Network(error.into()))?;
-        download.length += count as u64;
-        match count {
-            0 => break,
-            _ if download.length > limit => return Err(Failure::TooLarge(limit)),
-            _ if request.is_cancelled() => return Err(Failure::Cancelled),
-            _ => file.write_all(&chunk[..count]).map_err(Failure::Disk)?,
+impl Transfer<'_> {
+    /// Fetches the URL, with as many attempts as the request allows.
+    pub fn run(&self) -> Result<Download, Diagnostic> {
+        let _span = tracing::info_span!("download_file", path = self.url).entered();
+        if std::env::var_os("TICKSTONE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0") {
+            let error = Diagnostic::error("the file is not in the cache, and TICKSTONE_OFFLINE forbids downloads");
+            return Err(error.in_file(self.url).help("unset that variable"));
         }
-        url.received.store(download.length, Ordering::Relaxed);
+
+        let _permit = self.request.permits.take();
+        let options = &self.request.options;
+        let mut attempts = 1;
+        loop {
+            let failure = match self.attempt() {
+                Ok(download) => return Ok(download),
+                Err(failure) => failure,
+            };
+            if !failure.is_transient() || attempts > options.retries {
+                return Err(failure.to_diagnostic(self.url, attempts, options.timeout));
+            }
+            thread::sleep(RETRY_PAUSE * attempts);
+            attempts += 1;
+        }
     }
-    url.length.store(download.length, Ordering::Relaxed);
-    download.keep(file).map_err(Failure::Disk)?;
-    Ok(download)
+
+    fn attempt(&self) -> Result<Download, Failure> {
+        if self.request.is_cancelled() {
+            return Err(Failure::Cancelled);
+        }
+
+        let mut config = self.client.agent.get_or_init(new_agent).get(self.url).config();
+        // A proxy would take a loopback address to mean its own machine.
+        if is_loopback(self.url) {
+            config = config.proxy(None);
+        }
+        let http_request = config.timeout_global(Some(self.request.options.timeout)).build();
+        let mut response = http_request.call().map_err(Failure::Network)?;
+        // Any other success (no content, partial content) is not the file.
+        if !matches!(response.status().as_u16(), 200 | 203) {
+            return Err(Failure::Status(response.status()));
+        }
+
+        let limit = self.request.options.max_bytes.min(MAX_FILE_BYTES);
+        let stated_length = response.body().content_length().unwrap_or(0);
+        if stated_length > limit {
+            return Err(Failure::TooLarge(limit));
+        }
+        self.state.received.store(0, Ordering::Relaxed);
+        self.state.length.store(stated_length, Ordering::Relaxed);
+
+        let mut partial_file = self.create_partial_file().map_err(Failure::Disk)?;
+        let length = self.receive(&mut response.body_mut().as_reader(), &mut partial_file, limit)?;
+        self.state.length.store(length, Ordering::Relaxed);
+
+        let folder = partial_file.path().parent().unwrap_or(partial_file.path());
+        let download = Download {
+            file: disk::file_for(folder, self.url),
+            final_url: response.get_uri().to_string(),
+            content_type: response.body().mime_type().map(str::to_owned),
+            length,
+        };
+        download.commit(partial_file).map_err(Failure::Disk)?;
+        Ok(download)
+    }
+
+    fn create_partial_file(&self) -> io::Result<NamedTempFile> {
+        // A cache that cannot be written is no reason to fail.
+        if let Some(folder) = self.cache_folder
+            && let Ok(file) = disk::create_partial_file(folder)
+        {
+            return Ok(file);
+        }
+        disk::create_partial_file(&self.client.scratch_folder()?)
+    }
+
+    /// Copies the body to `file`, and returns its length.
+    fn receive(&self, body: &mut dyn Read, file: &mut NamedTempFile, limit: u64) -> Result<u64, Failure> {
+        let mut chunk = vec![0; CHUNK_BYTES];
+        let mut length = 0;
+        loop {
+            let count = body.read(&mut chunk).map_err(|error| Failure::Network(error.into()))?;
+            if count == 0 {
+                return Ok(length);
+            }
+
+            // A server need not state a length, so the limit is checked here too.
+            length += count as u64;
+            if length > limit {
+                return Err(Failure::TooLarge(limit));
+            }
+            if self.request.is_cancelled() {
+                return Err(Failure::Cancelled);
+            }
+            file.write_all(&chunk[..count]).map_err(Failure::Disk)?;
+            self.state.received.store(length, Ordering::Relaxed);
+        }
+    }
 }
 
 #[allow(deprecated, reason = "the provider that replaces `ring` takes minutes to build")]
-fn agent() -> Agent {
+fn new_agent() -> Agent {
     let tls =
         TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = Agent::config_builder()
@@ -122,16 +179,17 @@ fn agent() -> Agent {
     config.build().new_agent()
 }
 
-/// A proxy would take such an address to mean itself.
-fn is_loopback(address: &str) -> bool {
-    let Ok(uri) = address.parse::<ureq::http::Uri>() else { return false };
+fn is_loopback(url: &str) -> bool {
+    let Ok(uri) = url.parse::<ureq::http::Uri>() else {
+        return false;
+    };
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback())
 }
 
 impl Failure {
     /// Whether trying again could help.
-    fn may_pass(&self) -> bool {
+    fn is_transient(&self) -> bool {
         use ureq::Error::{BadUri, Http, RedirectFailed, TooManyRedirects};
         match self {
             Self::Status(status) => status.is_server_error(),
@@ -142,7 +200,7 @@ impl Failure {
         }
     }
 
-    fn explain(&self, address: &str, attempts: u32, timeout: Duration) -> Diagnostic {
+    fn to_diagnostic(&self, url: &str, attempts: u32, timeout: Duration) -> Diagnostic {
         const CHECK_ADDRESS: &str = "check the address, and that it opens in a browser without signing in";
         let (reason, help) = match self {
             Self::Status(status) if status.is_server_error() => {
@@ -163,6 +221,6 @@ impl Failure {
             Self::Cancelled => ("it was cancelled".to_owned(), "load it again"),
         };
         let tries = if attempts > 1 { format!(" ({attempts} attempts)") } else { String::new() };
-        Diagnostic::error(format!("cannot download {address}: {reason}{tries}")).in_file(address).help(help)
+        Diagnostic::error(format!("cannot download {url}: {reason}{tries}")).in_file(url).help(help)
     }
 }

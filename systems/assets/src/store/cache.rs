@@ -1,4 +1,4 @@
-//! Decoded assets: sharing a load, knowing which files each came from, and letting them go.
+//! The table of decoded assets, with the files that each came from.
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,284 +6,157 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use tickstone_data::Diagnostic;
 
-use super::read::refuse_url;
-use super::{Assets, LoadOptions};
-use crate::path;
-use crate::sync::{catch_panic, lock};
+use super::options::LoadOptions;
+use crate::sync::lock;
 
-type Erased = Arc<dyn Any + Send + Sync>;
-/// Decodes an entry again from its path.
-pub(super) type Reload = Arc<dyn Fn(&Assets, &str) -> Result<(), Diagnostic> + Send + Sync>;
+/// A shared value of any type.
+pub(crate) type Erased = Arc<dyn Any + Send + Sync>;
+
+/// Gives a value its type back. Panics if it has another.
+pub(crate) fn downcast<T: Any + Send + Sync>(value: Erased) -> Arc<T> {
+    value.downcast().expect("a value comes back as the type that it was stored as")
+}
 
 #[derive(Default)]
 pub(super) struct Cache {
-    entries: BTreeMap<String, Vec<Arc<Entry>>>,
-    /// Names given by [`LoadOptions::name`].
-    pub names: BTreeMap<String, Arc<(String, LoadOptions)>>,
-    /// The first load of each pair is waiting for the second. Waiting in a circle would never end.
-    waits: Vec<(Arc<Entry>, Arc<Entry>)>,
+    /// By path. One path has an entry for each type and variant that it was decoded as.
+    entries: BTreeMap<String, Vec<Arc<CacheEntry>>>,
+    /// The names given by [`LoadOptions::named`].
+    pub names: BTreeMap<String, Arc<NamedAsset>>,
+    /// Which loads are blocked on which. It is kept to detect a cycle, which would be a deadlock.
+    waits: Vec<Wait>,
 }
 
-pub(super) struct Entry {
-    path: String,
-    kind: TypeId,
-    variant: String,
+/// What a name stands for.
+pub(super) struct NamedAsset {
+    pub path: String,
+    pub options: LoadOptions,
+}
+
+struct Wait {
+    waiter: Arc<CacheEntry>,
+    awaited: Arc<CacheEntry>,
+}
+
+/// One asset. It enters the cache when its load begins, so that other threads wait for that load and start no second
+/// one.
+pub(super) struct CacheEntry {
+    pub path: String,
+    pub type_id: TypeId,
+    pub variant: String,
     /// [`Downloads::now`](crate::Downloads::now) when the load began.
-    began: u64,
-    reload: OnceLock<Reload>,
-    outcome: OnceLock<Outcome>,
+    pub began: u64,
+    /// Set if the value is an [`Asset`](crate::Asset), which can be decoded again when one of its files changes.
+    pub reload_options: OnceLock<LoadOptions>,
+    /// Set when the load ends.
+    pub result: OnceLock<LoadResult>,
 }
 
-struct Outcome {
-    /// Locked only to be copied or edited.
-    value: Result<Mutex<Erased>, Diagnostic>,
-    files: BTreeSet<String>,
+pub(super) struct LoadResult {
+    /// It is locked only to be cloned or edited.
+    pub value: Result<Mutex<Erased>, Diagnostic>,
+    /// Every file that the value depends on, directly or through other assets.
+    pub files: BTreeSet<String>,
 }
 
 /// A load in progress.
-pub(super) struct Decoding {
-    entry: Arc<Entry>,
-    /// Each file it depends on, and whether it read the file itself rather than through another asset.
-    files: Mutex<BTreeMap<String, bool>>,
+pub(super) struct ActiveLoad {
+    pub entry: Arc<CacheEntry>,
+    /// The files that it depends on so far.
+    pub files: Mutex<BTreeMap<String, Dependency>>,
 }
 
-/// What [`Assets::invalidate`] did.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Invalidated {
-    /// The paths of the assets that were replaced or dropped, sorted.
-    pub paths: Vec<String>,
-    /// Why others could not be decoded again. Those keep their last good version.
-    pub errors: Vec<Diagnostic>,
+/// How a load came to depend on a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dependency {
+    /// It read the file itself.
+    Direct,
+    /// It used another asset that was made from the file.
+    Indirect,
 }
 
-impl Decoding {
-    pub fn note_read(&self, path: &str) {
-        lock(&self.files).insert(path.to_owned(), true);
+impl ActiveLoad {
+    pub fn add_direct_dependency(&self, path: &str) {
+        lock(&self.files).insert(path.to_owned(), Dependency::Direct);
+    }
+
+    pub fn add_indirect_dependencies(&self, paths: &BTreeSet<String>) {
+        let mut files = lock(&self.files);
+        for path in paths {
+            files.entry(path.clone()).or_insert(Dependency::Indirect);
+        }
     }
 }
 
-impl Entry {
-    fn depends_on(&self, test: impl Fn(&str) -> bool) -> bool {
-        test(&self.path) || self.outcome.get().is_some_and(|outcome| outcome.files.iter().any(|file| test(file)))
+impl CacheEntry {
+    /// Whether its own path, or any file that it was made from, passes `test`.
+    pub fn depends_on(&self, test: impl Fn(&str) -> bool) -> bool {
+        if test(&self.path) {
+            return true;
+        }
+        let Some(result) = self.result.get() else {
+            return false;
+        };
+        result.files.iter().any(|file| test(file))
     }
 
-    fn is_unheld(&self) -> bool {
-        matches!(self.outcome.get(), Some(Outcome { value: Ok(value), .. }) if Arc::strong_count(&lock(value)) == 1)
+    /// Whether it has loaded, and only the cache holds its value.
+    pub fn is_unused(&self) -> bool {
+        match self.result.get() {
+            Some(LoadResult { value: Ok(value), .. }) => Arc::strong_count(&lock(value)) == 1,
+            _ => false,
+        }
     }
 }
 
 impl Cache {
-    fn find(&self, path: &str, kind: TypeId, variant: &str) -> Option<Arc<Entry>> {
-        self.entries.get(path)?.iter().find(|entry| entry.kind == kind && entry.variant == variant).cloned()
+    /// The sorted paths that have an entry.
+    pub fn paths(&self) -> Vec<String> {
+        self.entries.keys().cloned().collect()
     }
 
-    fn insert(&mut self, entry: Arc<Entry>) {
+    pub fn find(&self, path: &str, type_id: TypeId, variant: &str) -> Option<Arc<CacheEntry>> {
+        let entries = self.entries.get(path)?;
+        entries.iter().find(|entry| entry.type_id == type_id && entry.variant == variant).cloned()
+    }
+
+    /// Adds an entry, in place of any with the same path, type and variant.
+    pub fn insert(&mut self, entry: Arc<CacheEntry>) {
         let entries = self.entries.entry(entry.path.clone()).or_default();
-        entries.retain(|other| other.kind != entry.kind || other.variant != entry.variant);
+        entries.retain(|other| other.type_id != entry.type_id || other.variant != entry.variant);
         entries.push(entry);
     }
 
-    fn remove(&mut self, mut test: impl FnMut(&Arc<Entry>) -> bool) -> Vec<Arc<Entry>> {
+    /// Removes the entries that pass `test`. They are returned, so that the caller can free them outside the lock.
+    pub fn remove(&mut self, test: &dyn Fn(&Arc<CacheEntry>) -> bool) -> Vec<Arc<CacheEntry>> {
         let mut removed = Vec::new();
-        self.entries.retain(|_, entries| {
+        for entries in self.entries.values_mut() {
             removed.extend(entries.extract_if(.., |entry| test(entry)));
-            !entries.is_empty()
-        });
+        }
+        self.entries.retain(|_, entries| !entries.is_empty());
         removed
     }
 
-    /// The paths along which `from` is waiting for `to`, if it is.
-    fn wait_chain(&self, from: &Arc<Entry>, to: &Arc<Entry>) -> Option<String> {
+    pub fn begin_wait(&mut self, waiter: &Arc<CacheEntry>, awaited: &Arc<CacheEntry>) {
+        self.waits.push(Wait { waiter: waiter.clone(), awaited: awaited.clone() });
+    }
+
+    pub fn end_wait(&mut self, waiter: &Arc<CacheEntry>, awaited: &Arc<CacheEntry>) {
+        self.waits.retain(|wait| !(Arc::ptr_eq(&wait.waiter, waiter) && Arc::ptr_eq(&wait.awaited, awaited)));
+    }
+
+    /// If `from` is waiting for `to`, the paths of the loads from one to the other, as `a -> b -> c`.
+    pub fn wait_chain(&self, from: &Arc<CacheEntry>, to: &Arc<CacheEntry>) -> Option<String> {
         if Arc::ptr_eq(from, to) {
             return Some(to.path.clone());
         }
-        let mut next = self.waits.iter().filter(|(waiter, _)| Arc::ptr_eq(waiter, from));
-        next.find_map(|(_, next)| self.wait_chain(next, to)).map(|rest| format!("{} -> {rest}", from.path))
-    }
-}
-
-impl Assets {
-    /// The `T` that `decode` makes of `path`, made only if the cache has none.
-    ///
-    /// Whatever `decode` reads through the `Assets` that it is given becomes a dependency, so a change to any of those
-    /// files drops the entry. A panic, or a load that needs itself, is an error.
-    ///
-    /// ```
-    /// # let assets = tickstone_assets::Assets::memory([("names.txt", "Ada\nAlan")]);
-    /// struct Names(Vec<String>);
-    /// let names = assets.cached("names.txt", |assets| {
-    ///     Ok(Names(assets.text("names.txt")?.lines().map(String::from).collect()))
-    /// });
-    /// assert_eq!(names.unwrap().0, ["Ada", "Alan"]);
-    /// ```
-    pub fn cached<T: Any + Send + Sync>(
-        &self,
-        path: &str,
-        decode: impl FnOnce(&Assets) -> Result<T, Diagnostic>,
-    ) -> Result<Arc<T>, Diagnostic> {
-        self.cached_variant(path, "", decode)
-    }
-
-    /// Like [`cached`](Self::cached), for a file that can be decoded in several ways: each `variant` has its own entry.
-    #[doc(hidden)]
-    pub fn cached_variant<T: Any + Send + Sync>(
-        &self,
-        path: &str,
-        variant: &str,
-        decode: impl FnOnce(&Assets) -> Result<T, Diagnostic>,
-    ) -> Result<Arc<T>, Diagnostic> {
-        let path = path::normalise(path);
-        let (entry, is_new) = self.claim(&path, TypeId::of::<T>(), variant)?;
-        if is_new {
-            self.fill(&entry, |assets| Ok(Arc::new(decode(assets)?)));
-        }
-        let outcome = entry.outcome.wait();
-        if let Some(parent) = &self.decoding {
-            let is_this_wait = |(a, b): &(_, _)| Arc::ptr_eq(a, &parent.entry) && Arc::ptr_eq(b, &entry);
-            lock(&self.shared.cache).waits.retain(|wait| !is_this_wait(wait));
-            let mut files = lock(&parent.files);
-            for file in &outcome.files {
-                files.entry(file.clone()).or_insert(false);
+        for wait in &self.waits {
+            if Arc::ptr_eq(&wait.waiter, from)
+                && let Some(rest) = self.wait_chain(&wait.awaited, to)
+            {
+                return Some(format!("{} -> {rest}", from.path));
             }
         }
-        let value = lock(outcome.value.as_ref().map_err(Clone::clone)?).clone();
-        Ok(value.downcast().expect("entries are keyed by their type"))
-    }
-
-    /// Forgets everything decoded from a path or name, and the textures that nothing else uses.
-    ///
-    /// The memory is freed when the last `Arc` and [`Handle`](crate::Handle) have gone. Returns whether it was loaded.
-    pub fn unload(&self, path: &str) -> bool {
-        let named = lock(&self.shared.cache).names.remove(path);
-        let path = named.as_ref().map_or_else(|| path::normalise(path), |named| named.0.as_str().into());
-        // A writable image cannot be read again from its file, so only its own name unloads it.
-        let edited: Vec<String> =
-            lock(&self.shared.cache).names.values().filter_map(|named| named.1.writable_variant()).collect();
-        let removed = self.remove(|entry| entry.path == path && !edited.contains(&entry.variant));
-        let found = !removed.is_empty();
-        let files: BTreeSet<String> =
-            removed.into_iter().flat_map(|entry| Some(entry.outcome.get()?.files.clone())).flatten().collect();
-        self.unload_unheld(|path| files.contains(path));
-        found
-    }
-
-    /// Forgets every asset that nobody holds an `Arc` or a [`Handle`](crate::Handle) to, unless it was given a name.
-    pub fn unload_unused(&self) {
-        self.unload_unheld(|_| true);
-    }
-
-    /// The sorted paths that have something in the cache.
-    #[doc(hidden)]
-    pub fn loaded(&self) -> Vec<String> {
-        lock(&self.shared.cache).entries.keys().cloned().collect()
-    }
-
-    /// Takes in a change to a file. Each [`Asset`](crate::Asset) made from it is decoded again now, and keeps its last
-    /// good version if that fails. Text, and entries made by [`cached`](Self::cached), are dropped.
-    #[doc(hidden)]
-    pub fn invalidate(&self, path: &str) -> Invalidated {
-        let path = path::normalise(path);
-        let mut stale = lock(&self.shared.cache).remove(|entry| entry.depends_on(|file| file == path));
-        // A texture goes before the models that use it, so that they find it, new or restored.
-        stale.sort_by_key(|entry| entry.outcome.get().map(|outcome| outcome.files.len()));
-        let mut result = Invalidated::default();
-        for entry in stale {
-            match entry.reload.get().map_or(Ok(()), |reload| reload(self, &entry.path)) {
-                Ok(()) => result.paths.push(entry.path.clone()),
-                Err(error) => {
-                    result.errors.push(error);
-                    lock(&self.shared.cache).insert(entry);
-                }
-            }
-        }
-        result.paths.sort();
-        result.paths.dedup();
-        self.next_generation();
-        result
-    }
-
-    pub(super) fn set_reload(&self, reload: impl FnOnce() -> Reload) {
-        if let Some(decoding) = &self.decoding {
-            decoding.entry.reload.get_or_init(reload);
-        }
-    }
-
-    /// Replaces a cached value with a changed copy, so that those who hold the old one can tell by its address.
-    pub(super) fn edit<T: Any + Clone + Send + Sync, R>(
-        &self,
-        path: &str,
-        variant: &str,
-        change: impl FnOnce(&mut T) -> R,
-    ) -> Option<R> {
-        let entry = lock(&self.shared.cache).find(path, TypeId::of::<T>(), variant)?;
-        let mut slot = lock(entry.outcome.get()?.value.as_ref().ok()?);
-        let mut value = T::clone(slot.downcast_ref()?);
-        let result = change(&mut value);
-        *slot = Arc::new(value);
-        self.next_generation();
-        Some(result)
-    }
-
-    /// The entry to wait for, and whether it is new and so has to be filled by the caller.
-    fn claim(&self, path: &str, kind: TypeId, variant: &str) -> Result<(Arc<Entry>, bool), Diagnostic> {
-        let mut cache = lock(&self.shared.cache);
-        let mut found = cache.find(path, kind, variant);
-        let refresh_before = self.job.as_ref().map_or(0, |job| job.request.refresh_before());
-        if found.take_if(|entry| entry.began < refresh_before && entry.depends_on(path::is_url)).is_some() {
-            self.next_generation();
-        }
-        let is_ready = found.as_ref().is_some_and(|entry| entry.outcome.get().is_some());
-        if !is_ready && self.job.is_none() && path::is_url(path) && self.downloads().fetched(path).is_none() {
-            return Err(refuse_url(path));
-        }
-        let is_new = found.is_none();
-        let entry = found.unwrap_or_else(|| {
-            let (path, variant, began) = (path.to_owned(), variant.to_owned(), self.downloads().now());
-            let entry =
-                Arc::new(Entry { path, kind, variant, began, reload: OnceLock::new(), outcome: OnceLock::new() });
-            cache.insert(entry.clone());
-            entry
-        });
-        if let Some(parent) = &self.decoding {
-            if let Some(chain) = cache.wait_chain(&entry, &parent.entry) {
-                let error = Diagnostic::error(format!("these files need each other in a cycle: {chain} -> {path}"));
-                return Err(error.in_file(self.display(&parent.entry.path)).help("remove one of the references"));
-            }
-            cache.waits.push((parent.entry.clone(), entry.clone()));
-        }
-        Ok((entry, is_new))
-    }
-
-    fn fill(&self, entry: &Arc<Entry>, decode: impl FnOnce(&Assets) -> Result<Erased, Diagnostic>) {
-        let decoding = Arc::new(Decoding { entry: entry.clone(), files: Mutex::default() });
-        let value = catch_panic(&entry.path, || decode(&Self { decoding: Some(decoding.clone()), ..self.clone() }));
-        let files = std::mem::take(&mut *lock(&decoding.files));
-        if value.is_err() {
-            let is_suspect = |file: &str, is_direct| path::is_url(file) && (is_direct || file == entry.path);
-            let suspects: Vec<_> = files.iter().filter(|(file, is_direct)| is_suspect(file, **is_direct)).collect();
-            // A sign-in page must not be served again, from the disk or as cached text.
-            suspects.iter().for_each(|(url, _)| self.downloads().remove(url));
-            let is_suspect_text = |other: &Entry| {
-                other.kind == TypeId::of::<Arc<str>>() && suspects.iter().any(|(url, _)| **url == other.path)
-            };
-            lock(&self.shared.cache).remove(|other| Arc::ptr_eq(other, entry) || is_suspect_text(other));
-        }
-        entry.outcome.get_or_init(|| Outcome { value: value.map(Mutex::new), files: files.into_keys().collect() });
-    }
-
-    /// The entries are handed back, so that freeing them happens outside the lock.
-    fn remove(&self, test: impl FnMut(&Arc<Entry>) -> bool) -> Vec<Arc<Entry>> {
-        let removed = lock(&self.shared.cache).remove(test);
-        if !removed.is_empty() {
-            self.next_generation();
-        }
-        removed
-    }
-
-    fn unload_unheld(&self, test: impl Fn(&str) -> bool) {
-        let named: BTreeSet<String> = lock(&self.shared.cache).names.values().map(|named| named.0.clone()).collect();
-        // Freeing a model lets go of its textures, which the next round finds.
-        while !self.remove(|entry| test(&entry.path) && !named.contains(&entry.path) && entry.is_unheld()).is_empty() {}
+        None
     }
 }

@@ -1,57 +1,13 @@
 //! Where a game's files come from.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::{fmt, fs, io};
+use std::{fs, io};
 
+use crate::bytes::{Bytes, MAX_FILE_BYTES};
 use crate::path;
 use crate::sync::lock;
-
-/// The most bytes that are read from one file.
-pub(crate) const MAX_FILE_BYTES: u64 = 2 << 30;
-
-/// A file's content. Cloning copies nothing.
-#[derive(Clone)]
-pub struct Bytes(Arc<dyn AsRef<[u8]> + Send + Sync>);
-
-impl Deref for Bytes {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        (*self.0).as_ref()
-    }
-}
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        self
-    }
-}
-
-impl fmt::Debug for Bytes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} bytes", self.len())
-    }
-}
-
-macro_rules! bytes_from {
-    ($($owner:ty),*) => {$(
-        impl From<$owner> for Bytes {
-            fn from(bytes: $owner) -> Self {
-                Self(Arc::new(bytes))
-            }
-        }
-    )*};
-}
-bytes_from!(Vec<u8>, String, Arc<[u8]>, &'static [u8], &'static str);
-
-impl<const N: usize> From<&'static [u8; N]> for Bytes {
-    fn from(bytes: &'static [u8; N]) -> Self {
-        Self(Arc::new(bytes))
-    }
-}
 
 /// A source of files for [`Assets`](crate::Assets).
 ///
@@ -79,16 +35,15 @@ pub(super) struct Folder(pub PathBuf);
 impl Files for Folder {
     fn read(&self, path: &str) -> io::Result<Bytes> {
         let file = self.0.join(path);
-        let facts = fs::metadata(&file)?;
-        // A pipe or a device would never end.
-        if !facts.is_file() {
-            return Err(io::Error::other(if facts.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
+        let metadata = fs::metadata(&file)?;
+        // Reading a pipe or a device might never end.
+        if !metadata.is_file() {
+            let reason = if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" };
+            return Err(io::Error::other(reason));
         }
-        if facts.len() > MAX_FILE_BYTES {
-            return Err(io::Error::new(
-                io::ErrorKind::FileTooLarge,
-                format!("it is larger than {} GiB", MAX_FILE_BYTES >> 30),
-            ));
+        if metadata.len() > MAX_FILE_BYTES {
+            let reason = format!("it is larger than {} GiB", MAX_FILE_BYTES >> 30);
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
         }
         fs::read(file).map(Bytes::from)
     }
@@ -98,13 +53,18 @@ impl Files for Folder {
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        let entries = fs::read_dir(self.0.join(folder).join(".")).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+        // The `.` makes an empty path mean the current folder.
+        let Ok(entries) = fs::read_dir(self.0.join(folder).join(".")) else {
+            return Vec::new();
+        };
+        entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }
 
     fn local_path(&self, path: &str) -> Option<PathBuf> {
         let file = self.0.join(path);
-        Some(file.strip_prefix(".").map_or_else(|_| file.clone(), PathBuf::from))
+        // Messages show this path, and read better without a leading `./`.
+        let shortened = file.strip_prefix(".").unwrap_or(&file);
+        Some(shortened.to_owned())
     }
 }
 
@@ -122,7 +82,9 @@ impl MemoryFiles {
 impl<P: AsRef<str>, B: Into<Bytes>> FromIterator<(P, B)> for MemoryFiles {
     fn from_iter<I: IntoIterator<Item = (P, B)>>(entries: I) -> Self {
         let files = Self::default();
-        entries.into_iter().for_each(|(path, content)| files.insert(path.as_ref(), content));
+        for (path, content) in entries {
+            files.insert(path.as_ref(), content);
+        }
         files
     }
 }
@@ -139,8 +101,13 @@ impl Files for MemoryFiles {
     fn list(&self, folder: &str) -> Vec<String> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let files = lock(&self.0);
-        let names: BTreeSet<&str> =
-            files.keys().filter_map(|path| path.strip_prefix(&prefix)?.split('/').next()).collect();
+        let mut names = BTreeSet::new();
+        for path in files.keys() {
+            if let Some(rest) = path.strip_prefix(&prefix) {
+                let name = rest.split('/').next().unwrap_or(rest);
+                names.insert(name);
+            }
+        }
         names.into_iter().map(str::to_owned).collect()
     }
 }

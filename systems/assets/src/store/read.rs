@@ -8,62 +8,63 @@ use std::{fs, io};
 use tickstone_data::{Diagnostic, did_you_mean};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Assets, Bytes};
+use super::assets::{Assets, LastRead};
 use crate::net::Download;
 use crate::sync::lock;
-use crate::{Format, path};
+use crate::{Bytes, Format, path};
 
 /// The hash by which [`Assets::hashes`] knows a file's content: XXH3, 64 bits.
 pub fn content_hash(bytes: &[u8]) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes)
 }
 
-/// What a file was like when it was last read.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Read {
-    /// `None` if it could not be read.
-    pub hash: Option<u64>,
-    pub modified: Option<SystemTime>,
-}
-
 impl Assets {
     /// The whole content of a file. It is read anew on each call.
     ///
-    /// If no file has exactly this path, percent escapes are undone, and letter case and the encoding of accents are ignored.
+    /// If no file has exactly this path, percent escapes are undone, and letter case and the encoding of accents are
+    /// ignored.
     pub fn read(&self, path: &str) -> Result<Bytes, Diagnostic> {
         let path = &*path::normalise(path);
+        let _span = tracing::info_span!("read_file", path).entered();
+        // The time is taken first, so that a write during the read is noticed later.
         let modified = self.modified(path);
         let bytes = if path::is_url(path) { self.read_url(path) } else { self.read_local(path) };
-        if let Some(decoding) = &self.decoding {
-            decoding.note_read(path);
+
+        // A missing file is recorded too, so that it is loaded when it appears.
+        if let Some(load) = &self.active_load {
+            load.add_direct_dependency(path);
         }
         let hash = bytes.as_deref().ok().map(content_hash);
         let mut reads = lock(&self.shared.reads);
-        let read = reads.entry(path.to_owned()).or_default();
-        *read = Read { hash: hash.or(read.hash), modified };
+        let last_read = reads.entry(path.to_owned()).or_default();
+        *last_read = LastRead { hash: hash.or(last_read.hash), modified };
         bytes
     }
 
     /// Whether [`read`](Self::read) would find the file. On a loader's worker, a URL is downloaded to find out.
     pub fn exists(&self, path: &str) -> bool {
         let path = path::normalise(path);
-        if path::is_url(&path) { self.download(&path).is_ok() } else { self.spelling(&path).is_some() }
+        if path::is_url(&path) { self.download(&path).is_ok() } else { self.find_file(&path).is_some() }
     }
 
     /// The sorted names of the files and folders directly in `folder`. The root folder is `""`.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        let mut names =
-            if path::is_url(folder) { Vec::new() } else { self.shared.files.list(&path::normalise(folder)) };
+        if path::is_url(folder) {
+            return Vec::new();
+        }
+        let mut names = self.shared.files.list(&path::normalise(folder));
         names.sort();
         names.dedup();
         names
     }
 
-    /// Where `reference` leads when it is written in `file`. What a download names is always a URL, and counts from
-    /// where its redirects ended.
+    /// Where `reference` leads when it is written in `file`. In a downloaded file it always leads to a URL,
+    /// relative to where the file's redirects ended.
     pub fn resolve(&self, file: &str, reference: &str) -> String {
-        let found = self.downloads().fetched(&path::normalise(file));
-        path::join(found.as_ref().map_or(file, |download| &download.final_url), reference)
+        match self.downloads().fetched(&path::normalise(file)) {
+            Some(download) => path::join(&download.final_url, reference),
+            None => path::join(file, reference),
+        }
     }
 
     /// Where a path is on disk, if it is or could be.
@@ -72,32 +73,50 @@ impl Assets {
         if path::is_url(&path) {
             return self.downloads().fetched(&path).map(|download| download.file);
         }
-        self.shared.files.local_path(self.spelling(&path).as_deref().unwrap_or(&path))
+        self.shared.files.local_path(self.find_file(&path).as_deref().unwrap_or(&path))
     }
 
     /// The name by which a message should call a file, so that its reader can open it.
     pub fn display(&self, path: &str) -> String {
-        let local = if path::is_url(path) { None } else { self.shared.files.local_path(&path::normalise(path)) };
-        local.map_or_else(|| path.to_owned(), |file| file.display().to_string())
+        if !path::is_url(path)
+            && let Some(file) = self.shared.files.local_path(&path::normalise(path))
+        {
+            return file.display().to_string();
+        }
+        path.to_owned()
     }
 
     /// Every file that has been read, with the [`content_hash`] that it had the last time.
     #[doc(hidden)]
     pub fn hashes(&self) -> BTreeMap<String, u64> {
-        lock(&self.shared.reads).iter().filter_map(|(path, read)| Some((path.clone(), read.hash?))).collect()
+        let mut hashes = BTreeMap::new();
+        for (path, read) in lock(&self.shared.reads).iter() {
+            if let Some(hash) = read.hash {
+                hashes.insert(path.clone(), hash);
+            }
+        }
+        hashes
     }
 
     /// The format of the file at `path`: by a known extension, else the Content-Type that it came with, else `bytes`.
     #[doc(hidden)]
     pub fn format_of(&self, path: &str, bytes: &[u8]) -> Option<Format> {
-        let served = || Format::from_content_type(&self.downloads().fetched(&path::normalise(path))?.content_type?);
-        Format::from_extension(&path::extension(path)).or_else(served).or_else(|| Format::from_bytes(bytes))
+        if let Some(format) = Format::from_extension(&path::extension(path)) {
+            return Some(format);
+        }
+        if let Some(download) = self.downloads().fetched(&path::normalise(path))
+            && let Some(content_type) = &download.content_type
+            && let Some(format) = Format::from_content_type(content_type)
+        {
+            return Some(format);
+        }
+        Format::from_bytes(bytes)
     }
 
     pub(crate) fn download(&self, url: &str) -> Result<Download, Diagnostic> {
         match &self.job {
             Some(job) => self.downloads().fetch(url, &job.request),
-            None => self.downloads().fetched(url).ok_or_else(|| refuse_url(url)),
+            None => self.downloads().fetched(url).ok_or_else(|| blocking_url_error(url)),
         }
     }
 
@@ -106,63 +125,82 @@ impl Assets {
     }
 
     /// The path under which the source has the file. Files made on Windows often name each other in the wrong case.
-    pub(super) fn spelling(&self, path: &str) -> Option<String> {
+    pub(super) fn find_file(&self, path: &str) -> Option<String> {
         let files = &self.shared.files;
         let unescaped = path::unescape(path);
         let unescaped = path::normalise(&unescaped);
-        if let Some(exact) = [path, &unescaped].into_iter().find(|path| files.exists(path)) {
-            return Some(exact.to_owned());
+        if files.exists(path) {
+            return Some(path.to_owned());
         }
+        if files.exists(&unescaped) {
+            return Some(unescaped.into_owned());
+        }
+
+        // Walk down from the root, and match each part against the names that its folder really has.
         let mut found = String::new();
         for part in unescaped.split_inclusive('/') {
             let (name, slash) = part.split_at(part.trim_end_matches('/').len());
             let names = self.list(&found);
-            let exact = names.iter().find(|other| *other == name);
-            let alike = || names.iter().find(|other| folded(other).eq(folded(name)));
-            found += exact.or_else(alike).map_or(name, String::as_str);
+            found += matching_name(&names, name).unwrap_or(name);
             found += slash;
         }
-        files.exists(&found).then_some(found)
+        if files.exists(&found) { Some(found) } else { None }
     }
 
     fn read_local(&self, path: &str) -> Result<Bytes, Diagnostic> {
         if path.is_empty() {
             return Err(Diagnostic::error("the path of a file is empty").help("name a file, or leave the field out"));
         }
-        self.shared.files.read(self.spelling(path).as_deref().unwrap_or(path)).map_err(|error| {
-            let shown = self.display(path);
-            if error.kind() != io::ErrorKind::NotFound {
-                let help = match error.kind() {
-                    io::ErrorKind::FileTooLarge | io::ErrorKind::OutOfMemory => "make it smaller, or split it",
-                    _ => "check that the path leads to a file, and that you may read it",
-                };
-                return Diagnostic::error(format!("cannot read the file: {error}")).in_file(shown).help(help);
-            }
-            let neighbours = self.list(path::folder(path));
-            let help = match did_you_mean(path::file_name(path), neighbours.iter().map(String::as_str)) {
-                Some(name) => format!("did you mean \"{name}\"?"),
-                None => "check the spelling; a path in a level or a model is relative to that file".to_owned(),
-            };
-            Diagnostic::error(format!("cannot find \"{}\"", path::file_name(path))).in_file(shown).help(help)
-        })
+        let actual_path = self.find_file(path);
+        self.shared.files.read(actual_path.as_deref().unwrap_or(path)).map_err(|error| self.read_error(path, &error))
+    }
+
+    fn read_error(&self, path: &str, error: &io::Error) -> Diagnostic {
+        let help = match error.kind() {
+            io::ErrorKind::NotFound => return self.not_found_error(path),
+            io::ErrorKind::FileTooLarge | io::ErrorKind::OutOfMemory => "make it smaller, or split it",
+            _ => "check that the path leads to a file, and that you may read it",
+        };
+        Diagnostic::error(format!("cannot read the file: {error}")).in_file(self.display(path)).help(help)
+    }
+
+    fn not_found_error(&self, path: &str) -> Diagnostic {
+        let name = path::file_name(path);
+        let neighbours = self.list(path::folder(path));
+        let help = match did_you_mean(name, neighbours.iter().map(String::as_str)) {
+            Some(similar) => format!("did you mean \"{similar}\"?"),
+            None => "check the spelling; a path in a level or a model is relative to that file".to_owned(),
+        };
+        Diagnostic::error(format!("cannot find \"{name}\"")).in_file(self.display(path)).help(help)
     }
 
     fn read_url(&self, url: &str) -> Result<Bytes, Diagnostic> {
-        // The cache can be cleared between the download and the read; asking again then fetches the file again.
-        let bytes =
-            fs::read(self.download(url)?.file).map(Ok).or_else(|_| self.download(url).map(|it| fs::read(it.file)))?;
+        let mut bytes = fs::read(self.download(url)?.file);
+        if bytes.is_err() {
+            // The cache can be cleared between the download and the read; asking again then fetches the file again.
+            bytes = fs::read(self.download(url)?.file);
+        }
         bytes.map(Bytes::from).map_err(|error| {
             Diagnostic::error(format!("cannot read the downloaded copy: {error}")).in_file(url).help("load it again")
         })
     }
 }
 
-/// A name in lower case, with each accent as a character of its own, which is how macOS often stores it.
-fn folded(name: &str) -> impl Iterator<Item = char> {
-    name.chars().flat_map(char::to_lowercase).nfd()
+/// The name that equals `wanted`, or else the first that differs from it only in case or in how accents are encoded.
+fn matching_name<'a>(names: &'a [String], wanted: &str) -> Option<&'a str> {
+    if let Some(exact) = names.iter().find(|name| *name == wanted) {
+        return Some(exact);
+    }
+    let wanted = fold_name(wanted);
+    names.iter().find(|name| fold_name(name) == wanted).map(String::as_str)
 }
 
-pub(super) fn refuse_url(url: &str) -> Diagnostic {
+/// A name in lower case, with each accent as a character of its own, which is how macOS often stores it.
+fn fold_name(name: &str) -> String {
+    name.chars().flat_map(char::to_lowercase).nfd().collect()
+}
+
+pub(super) fn blocking_url_error(url: &str) -> Diagnostic {
     Diagnostic::error("a blocking call cannot download a URL")
         .in_file(url)
         .help("load it through a `Loader` first, which downloads without stopping the game")

@@ -1,14 +1,19 @@
 //! Loading by type, with options and under names.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use tickstone_data::{Diagnostic, decode_text};
 
-use super::Assets;
-use crate::format::{self, AssetKind};
+use super::assets::{AssetType, Assets};
+use super::cache::{Erased, NamedAsset, downcast};
+use super::options::LoadOptions;
 use crate::sync::lock;
-use crate::{DownloadOptions, Filter, Font, Format, Image, Model, Music, Sound, check_memory, path};
+use crate::wrong_file::{impostor, wrong_kind_error};
+use crate::{AnyAsset, AssetKind, Bytes, Font, Format, Image, Model, Music, Sound, check_memory, path};
+
+/// Decoding text takes up to this many times the file's length in memory.
+const TEXT_OVERHEAD: usize = 3;
 
 /// Something that can be decoded from a file, by [`Assets::load`] or [`Loader::load`](crate::Loader::load).
 pub trait Asset: Any + Send + Sync + Sized {
@@ -16,81 +21,8 @@ pub trait Asset: Any + Send + Sync + Sized {
     fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic>;
 }
 
-/// How to load an asset. Different decoding options give different assets; a [name](Self::named) tells them apart.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct LoadOptions {
-    name: Option<String>,
-    pub(crate) format: Option<Format>,
-    pub(crate) resize: Option<(u32, u32, Filter)>,
-    writable: bool,
-    pub(crate) texture: Option<String>,
-    pub(crate) download: DownloadOptions,
-}
-
-impl LoadOptions {
-    /// Options with a name, which then stands for the path with these options wherever an asset is asked for.
-    pub fn named(name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..Self::default() }
-    }
-
-    /// Overrides the extension, the Content-Type and the first bytes.
-    pub fn with_format(self, format: Format) -> Self {
-        Self { format: Some(format), ..self }
-    }
-
-    /// Resamples an image to this size in pixels.
-    pub fn with_size(self, width: u32, height: u32, filter: Filter) -> Self {
-        Self { resize: Some((width, height, filter)), ..self }
-    }
-
-    /// Lets [`Assets::edit_image`] change an image. It needs a [name](Self::named).
-    pub fn writable(self) -> Self {
-        Self { writable: true, ..self }
-    }
-
-    /// Colours every surface of a model with the image at `path`, instead of its own materials.
-    pub fn with_texture(self, path: impl Into<String>) -> Self {
-        Self { texture: Some(path.into()), ..self }
-    }
-
-    /// How URLs are fetched, including those that the asset names.
-    pub fn with_download(self, download: DownloadOptions) -> Self {
-        Self { download, ..self }
-    }
-
-    pub(super) fn writable_variant(&self) -> Option<String> {
-        self.writable.then(|| self.variant())
-    }
-
-    /// The cache key for the options that change what is decoded.
-    fn variant(&self) -> String {
-        let Self { format, resize, texture, .. } = self;
-        let owner = self.name.as_ref().filter(|_| self.writable);
-        match (format, resize, texture, owner) {
-            (None, None, None, None) => String::new(),
-            options => format!("{options:?}"),
-        }
-    }
-}
-
-impl From<DownloadOptions> for LoadOptions {
-    fn from(download: DownloadOptions) -> Self {
-        Self { download, ..Self::default() }
-    }
-}
-
-/// An asset of whichever kind its file turned out to be.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum AnyAsset {
-    /// From glTF, OBJ or STL.
-    Model(Arc<Model>),
-    /// From PNG, JPEG, WebP or Radiance HDR.
-    Image(Arc<Image>),
-    /// From WAV or Ogg Vorbis.
-    Sound(Arc<Sound>),
-    /// From TTF or OTF.
-    Font(Arc<Font>),
+fn asset_type<T: Asset>() -> AssetType {
+    AssetType { id: TypeId::of::<T>(), decode: |assets, path, options| Ok(Arc::new(T::decode(assets, path, options)?)) }
 }
 
 impl Assets {
@@ -122,8 +54,9 @@ impl Assets {
     /// A text file in UTF-8 or UTF-16, without its byte-order mark. Every line ends in `\n`. It is cached.
     pub fn text(&self, path: &str) -> Result<Arc<str>, Diagnostic> {
         let text = self.cached(path, |assets| {
-            let (file, bytes) = (assets.display(path), assets.read(path)?);
-            check_memory(bytes.len().saturating_mul(3)).map_err(|error| error.in_file(&file))?;
+            let file = assets.display(path);
+            let bytes = assets.read(path)?;
+            check_memory(bytes.len().saturating_mul(TEXT_OVERHEAD)).map_err(|error| error.in_file(&file))?;
             decode_text(&file, &bytes).map(Arc::<str>::from)
         });
         text.map(Arc::unwrap_or_clone)
@@ -131,50 +64,44 @@ impl Assets {
 
     /// An asset of any type, by path or name.
     pub fn load<T: Asset>(&self, path: &str) -> Result<Arc<T>, Diagnostic> {
-        match self.named(path) {
-            Some(named) => self.decode(&named.0, &named.1),
-            None => self.decode(path, &LoadOptions::default()),
-        }
+        self.load_erased(path, asset_type::<T>()).map(downcast)
     }
 
     /// Like [`load`](Self::load), with options.
     pub fn load_with<T: Asset>(&self, path: &str, options: &LoadOptions) -> Result<Arc<T>, Diagnostic> {
-        if options.writable && options.name.is_none() {
-            let error = Diagnostic::error("a writable image has no name").in_file(self.display(path));
-            return Err(error.help("start its options with `LoadOptions::named`, and edit it by that name"));
-        }
-        let asset = self.decode(path, options)?;
-        if let Some(name) = &options.name {
-            let named = Arc::new((path::normalise(path).into_owned(), options.clone()));
-            lock(&self.shared.cache).names.insert(name.clone(), named);
-            self.next_generation();
-        }
-        Ok(asset)
+        self.load_erased_with(path, options, asset_type::<T>()).map(downcast)
     }
 
-    /// Loads a file as whatever [`format_of`](Self::format_of) says it is. `None` if that is no format of ours.
+    /// Loads a file as whatever [`format_of`](Self::format_of) says it is. `None` if its format is unknown.
     #[doc(hidden)]
     pub fn any(&self, path: &str, options: &LoadOptions) -> Result<Option<AnyAsset>, Diagnostic> {
         let format = match options.format.or_else(|| Format::from_extension(&path::extension(path))) {
             Some(format) => Some(format),
             None => self.format_of(path, &self.read(path)?),
         };
-        let load = |format: Format| match format.kind() {
-            AssetKind::Model => self.load_with(path, options).map(AnyAsset::Model),
-            AssetKind::Image => self.load_with(path, options).map(AnyAsset::Image),
-            AssetKind::Sound => self.load_with(path, options).map(AnyAsset::Sound),
-            AssetKind::Font => self.load_with(path, options).map(AnyAsset::Font),
+        let Some(format) = format else {
+            return Ok(None);
         };
-        format.map(load).transpose()
+
+        let asset = match format.kind() {
+            AssetKind::Model => AnyAsset::Model(self.load_with(path, options)?),
+            AssetKind::Image => AnyAsset::Image(self.load_with(path, options)?),
+            AssetKind::Sound => AnyAsset::Sound(self.load_with(path, options)?),
+            AssetKind::Font => AnyAsset::Font(self.load_with(path, options)?),
+        };
+        Ok(Some(asset))
     }
 
-    /// Changes an image that was loaded as [`writable`](LoadOptions::writable). Whatever shows it by `name` follows.
+    /// Changes an image that was loaded as [`writable`](LoadOptions::writable). Whatever shows it by `name` is updated.
     pub fn edit_image<R>(&self, name: &str, change: impl FnOnce(&mut Image) -> R) -> Result<R, Diagnostic> {
-        let named = self.named(name).filter(|named| named.1.writable);
-        named.and_then(|named| self.edit(&named.0, &named.1.variant(), change)).ok_or_else(|| {
-            Diagnostic::error(format!("no writable image is named \"{name}\""))
-                .help(format!("load it with `LoadOptions::named(\"{name}\").writable()`"))
-        })
+        if let Some(named) = self.named(name)
+            && named.options.writable
+            && let Some(result) = self.edit(&named.path, &named.options.variant(), change)
+        {
+            return Ok(result);
+        }
+        let error = Diagnostic::error(format!("no writable image is named \"{name}\""));
+        Err(error.help(format!("load it with `LoadOptions::named(\"{name}\").writable()`")))
     }
 
     /// Reads a file that should be of `kind`, and says which format it has.
@@ -183,31 +110,78 @@ impl Assets {
         path: &str,
         kind: AssetKind,
         options: &LoadOptions,
-    ) -> Result<(super::Bytes, Format), Diagnostic> {
+    ) -> Result<(Bytes, Format), Diagnostic> {
         let bytes = self.read(path)?;
-        let is_right = |format: &Format| format.kind() == kind;
-        // A label of the wrong kind cannot be what the caller means, so then the content decides.
-        let labelled = || self.format_of(path, &bytes).filter(is_right).or_else(|| Format::from_bytes(&bytes));
-        match options.format.or_else(labelled).filter(is_right) {
-            Some(format) if format::impostor(&bytes).is_none() => Ok((bytes, format)),
-            _ => Err(format::not_a(kind, &bytes).in_file(self.display(path))),
+        let format = if options.format.is_some() {
+            options.format
+        } else {
+            match self.format_of(path, &bytes) {
+                Some(format) if format.kind() == kind => Some(format),
+                // An extension or Content-Type of another kind cannot be what the caller means, so the content decides.
+                _ => Format::from_bytes(&bytes),
+            }
+        };
+
+        match format {
+            Some(format) if format.kind() == kind && impostor(&bytes).is_none() => Ok((bytes, format)),
+            _ => Err(wrong_kind_error(kind, &bytes).in_file(self.display(path))),
         }
     }
 
-    fn named(&self, name: &str) -> Option<Arc<(String, LoadOptions)>> {
+    fn named(&self, name: &str) -> Option<Arc<NamedAsset>> {
         lock(&self.shared.cache).names.get(name).cloned()
     }
 
-    fn decode<T: Asset>(&self, path: &str, options: &LoadOptions) -> Result<Arc<T>, Diagnostic> {
-        let asset = self.cached_variant(path, &options.variant(), |assets| {
-            let asset = T::decode(assets, &path::normalise(path), options)?;
-            let options = options.clone();
-            assets.set_reload(|| Arc::new(move |assets, path| assets.decode::<T>(path, &options).map(drop)));
+    fn load_erased(&self, path_or_name: &str, asset_type: AssetType) -> Result<Erased, Diagnostic> {
+        match self.named(path_or_name) {
+            Some(named) => self.get_or_decode(&named.path, &named.options, asset_type),
+            None => self.get_or_decode(path_or_name, &LoadOptions::default(), asset_type),
+        }
+    }
+
+    fn load_erased_with(&self, path: &str, options: &LoadOptions, asset_type: AssetType) -> Result<Erased, Diagnostic> {
+        if options.writable && options.name.is_none() {
+            let error = Diagnostic::error("a writable image has no name").in_file(self.display(path));
+            return Err(error.help("start its options with `LoadOptions::named`, and edit it by that name"));
+        }
+
+        let asset = self.get_or_decode(path, options, asset_type)?;
+        if let Some(name) = &options.name {
+            let named = NamedAsset { path: path::normalise(path).into_owned(), options: options.clone() };
+            lock(&self.shared.cache).names.insert(name.clone(), Arc::new(named));
+            // The name may have stood for another asset until now.
+            self.next_generation();
+        }
+        Ok(asset)
+    }
+
+    pub(super) fn get_or_decode(
+        &self,
+        path: &str,
+        options: &LoadOptions,
+        asset_type: AssetType,
+    ) -> Result<Erased, Diagnostic> {
+        let mut decode = |assets: &Assets| {
+            let asset = (asset_type.decode)(assets, &path::normalise(path), options)?;
+            assets.remember_for_reload(asset_type, options);
             Ok(asset)
-        })?;
-        if let (Some(job), None) = (&self.job, &self.decoding) {
+        };
+        let asset = self.cached_erased(path, asset_type.id, &options.variant(), &mut decode)?;
+
+        // A worker uploads only what it asked for itself. A model's textures are uploaded as part of the model.
+        if let Some(job) = &self.job
+            && self.active_load.is_none()
+        {
             job.note_loaded(asset.clone());
         }
         Ok(asset)
+    }
+
+    /// Records how the entry that is being decoded was made, so that `invalidate` can make it again.
+    fn remember_for_reload(&self, asset_type: AssetType, options: &LoadOptions) {
+        if let Some(load) = &self.active_load {
+            lock(&self.shared.asset_types).insert(asset_type.id, asset_type);
+            load.entry.reload_options.get_or_init(|| options.clone());
+        }
     }
 }

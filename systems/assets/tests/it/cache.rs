@@ -1,3 +1,5 @@
+//! The cache of decoded assets, and reading and watching files.
+
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Barrier};
@@ -6,7 +8,7 @@ use std::time::Duration;
 use tickstone_assets::{Assets, LoadOptions, MemoryFiles, Model, content_hash};
 use tickstone_data::Diagnostic;
 
-use crate::support::*;
+use crate::support::{Gltf, assert_says, eventually, png};
 
 fn two_models_with_one_texture() -> (MemoryFiles, Assets) {
     let glb = Gltf::triangle().textured("skin.png").glb();
@@ -16,7 +18,9 @@ fn two_models_with_one_texture() -> (MemoryFiles, Assets) {
 
 #[test]
 fn requests_from_many_threads_share_one_load() {
-    let (assets, loads, start) = (Assets::default(), AtomicUsize::new(0), Barrier::new(4));
+    let assets = Assets::default();
+    let loads = AtomicUsize::new(0);
+    let start = Barrier::new(4);
     std::thread::scope(|scope| {
         for path in ["a/b", "./a/b", r"a\b", "a/c/../b"] {
             scope.spawn(|| {
@@ -41,18 +45,19 @@ fn a_failure_or_a_panic_is_reported_and_not_cached() {
 
 #[test]
 fn files_that_need_each_other_fail_with_the_chain_also_across_threads() {
-    fn follow(assets: &Assets, path: &str, meet: &Barrier) -> Result<Arc<()>, Diagnostic> {
+    fn follow(assets: &Assets, path: &str, barrier: &Barrier) -> Result<Arc<()>, Diagnostic> {
         assets.cached(path, |assets| {
-            meet.wait();
-            follow(assets, &assets.text(path)?, meet).map(drop)
+            barrier.wait();
+            follow(assets, &assets.text(path)?, barrier).map(drop)
         })
     }
     let assets = Assets::memory([("a", "b"), ("b", "a")]);
     assert_says(&follow(&assets, "a", &Barrier::new(1)).unwrap_err(), &["a -> b -> a"]);
-    let (assets, meet) = (&assets, &Barrier::new(2));
+    let assets = &assets;
+    let barrier = &Barrier::new(2);
     std::thread::scope(|scope| {
         for path in ["a", "b"] {
-            scope.spawn(move || assert_says(&follow(assets, path, meet).unwrap_err(), &["cycle"]));
+            scope.spawn(move || assert_says(&follow(assets, path, barrier).unwrap_err(), &["cycle"]));
         }
     });
 }
@@ -60,12 +65,17 @@ fn files_that_need_each_other_fail_with_the_chain_also_across_threads() {
 #[test]
 fn unloading_frees_a_texture_when_its_last_model_goes() {
     let (_, assets) = two_models_with_one_texture();
-    let [a, b] = ["a.glb", "b.glb"].map(|path| Arc::downgrade(&assets.model(path).unwrap()));
+    let a = Arc::downgrade(&assets.model("a.glb").unwrap());
+    let b = Arc::downgrade(&assets.model("b.glb").unwrap());
     let skin = Arc::downgrade(&assets.image("skin.png").unwrap());
     let alive = || [a.strong_count() > 0, b.strong_count() > 0, skin.strong_count() > 0];
     let generation = assets.generation();
-    assert!(assets.unload("a.glb") && !assets.unload("a.glb"));
-    assert_eq!((alive(), assets.generation() > generation), ([false, true, true], true));
+
+    assert!(assets.unload("a.glb"));
+    assert!(!assets.unload("a.glb"));
+    assert_eq!(alive(), [false, true, true]);
+    assert!(assets.generation() > generation);
+
     assets.unload("b.glb");
     assert_eq!(alive(), [false; 3]);
 }
@@ -89,7 +99,7 @@ fn a_changed_texture_renews_its_models_and_a_broken_one_keeps_the_last_good_vers
     let colour = || assets.model("a.glb").unwrap().images[0].rgba8().unwrap()[0];
     assert_eq!(colour(), 1);
     files.insert("skin.png", png(&[[2; 4]]));
-    assert_eq!(colour(), 1, "a change waits until it is taken in");
+    assert_eq!(colour(), 1, "a change waits until `invalidate` is called");
     assert_eq!(assets.invalidate("skin.png").paths, ["a.glb", "skin.png"]);
     assert_eq!(colour(), 2);
 
@@ -125,16 +135,19 @@ fn a_folder_reaches_above_itself_and_explains_what_it_cannot_read() {
 fn the_watcher_reports_new_content_once_however_it_was_saved() {
     let root = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| fs::write(root.path().join(name), text).unwrap();
-    ["edited", "replaced", "touched", "early"].iter().for_each(|name| write(name, "old"));
+    for name in ["edited", "replaced", "touched", "early"] {
+        write(name, "old");
+    }
     let assets = Assets::folder(root.path());
-    ["edited", "replaced", "touched", "early", "created"].iter().for_each(|name| drop(assets.text(name)));
+    for name in ["edited", "replaced", "touched", "early", "created"] {
+        let _ = assets.text(name);
+    }
+
+    // This one changes between its read and the start of the watch.
     write("early", "new");
-    fs::File::options()
-        .write(true)
-        .open(root.path().join("early"))
-        .unwrap()
-        .set_modified(std::time::UNIX_EPOCH)
-        .unwrap();
+    let early = fs::File::options().write(true).open(root.path().join("early")).unwrap();
+    early.set_modified(std::time::UNIX_EPOCH).unwrap();
+    drop(early);
     let mut changed = assets.changed_files();
 
     write("touched", "old");

@@ -1,3 +1,5 @@
+//! Sampling animation channels.
+
 use glam::{Quat, Vec3};
 use tickstone_assets::{Channel, Interpolation, Property};
 
@@ -11,8 +13,11 @@ fn weight_at(channel: &Channel, time: f32) -> f32 {
 
 #[test]
 fn steps_hold_and_lines_blend_and_both_clamp_outside_their_keys() {
-    let channel = |how| Channel::new(0, Property::Weights, how, vec![1.0, 2.0, 4.0], vec![10.0, 20.0, 0.0]).unwrap();
-    let samples = |how| [0.0, 1.5, 2.0, 3.5, 9.0, f32::NAN].map(|time| weight_at(&channel(how), time));
+    let channel = |interpolation| {
+        Channel::new(0, Property::Weights, interpolation, vec![1.0, 2.0, 4.0], vec![10.0, 20.0, 0.0]).unwrap()
+    };
+    let samples =
+        |interpolation| [0.0, 1.5, 2.0, 3.5, 9.0, f32::NAN].map(|time| weight_at(&channel(interpolation), time));
     assert_eq!(samples(Interpolation::Step), [10.0, 10.0, 20.0, 20.0, 0.0, 10.0]);
     assert_eq!(samples(Interpolation::Linear), [10.0, 15.0, 20.0, 5.0, 0.0, 10.0]);
 }
@@ -39,8 +44,8 @@ fn keys_that_do_not_fit_make_no_channel() {
     let fits = |times: &[f32], count| {
         Channel::new(0, Property::Position, Interpolation::Linear, times.into(), vec![0.0; count]).is_some()
     };
-    assert_eq!(
-        [fits(&[0.0, 1.0], 6), fits(&[1.0, 0.0], 6), fits(&[0.0, 1.0], 5), fits(&[], 0)],
-        [true, false, false, false]
-    );
+    assert!(fits(&[0.0, 1.0], 6));
+    assert!(!fits(&[1.0, 0.0], 6));
+    assert!(!fits(&[0.0, 1.0], 5));
+    assert!(!fits(&[], 0));
 }

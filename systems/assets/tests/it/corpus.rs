@@ -1,12 +1,13 @@
 //! Public files, against figures that other readers gave.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::{Map, Value};
 use tickstone_assets::{Assets, LoadOptions};
 
-const EXACT: [&str; 16] = [
+const EXACT_FIELDS: [&str; 16] = [
     "triangles",
     "nodes",
     "meshes",
@@ -34,6 +35,23 @@ fn corpus(folder: &str) -> (Assets, Vec<(String, Value)>) {
     (assets, files)
 }
 
+/// The numbers of a box's two corners.
+fn coordinates(bounds: &Value) -> Vec<f64> {
+    let mut numbers = Vec::new();
+    for corner in ["min", "max"] {
+        if let Some(corner) = bounds[corner].as_array() {
+            numbers.extend(corner.iter().filter_map(Value::as_f64));
+        }
+    }
+    numbers
+}
+
+/// Whether each number is within a ten-thousandth of the largest wanted one.
+fn are_close(actual: &[f64], wanted: &[f64]) -> bool {
+    let largest = wanted.iter().map(|number| number.abs()).fold(0.0, f64::max);
+    actual.len() == wanted.len() && actual.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= 1e-4 * largest)
+}
+
 fn check(folder: &str) {
     let (assets, files) = corpus(folder);
     let mut faults = Vec::new();
@@ -51,18 +69,18 @@ fn check(folder: &str) {
                 continue;
             }
         };
-        for field in EXACT.into_iter().filter(|&field| !expected[field].is_null() && expected[field] != figures[field])
-        {
-            faults.push(format!("{path}: {field} is {}, not {}", figures[field], expected[field]));
+        for field in EXACT_FIELDS {
+            if !expected[field].is_null() && expected[field] != figures[field] {
+                faults.push(format!("{path}: {field} is {}, not {}", figures[field], expected[field]));
+            }
         }
-        for field in ["bounds", "bounds_posed"].into_iter().filter(|&it| it == "bounds" || !expected[it].is_null()) {
-            let corners = |figures: &Value| -> Vec<f64> {
-                let ends = ["min", "max"].into_iter().filter_map(|end| figures[field][end].as_array());
-                ends.flatten().filter_map(Value::as_f64).collect()
-            };
-            let (actual, wanted) = (corners(&figures), corners(&expected));
-            let tolerance = 1e-4 * wanted.iter().fold(0.0, |most: f64, number| most.max(number.abs()));
-            if actual.len() != wanted.len() || actual.iter().zip(&wanted).any(|(a, b)| (a - b).abs() > tolerance) {
+        for field in ["bounds", "bounds_posed"] {
+            if field == "bounds_posed" && expected[field].is_null() {
+                continue;
+            }
+            let actual = coordinates(&figures[field]);
+            let wanted = coordinates(&expected[field]);
+            if !are_close(&actual, &wanted) {
                 faults.push(format!("{path}: {field} are {actual:?}, not {wanted:?}"));
             }
         }
@@ -98,10 +116,11 @@ fn public_sounds_give_their_figures() {
 fn public_images_give_their_sizes_and_pixels() {
     check("image");
     let (assets, files) = corpus("image");
-    for (path, digest) in files.iter().filter_map(|(path, expected)| Some((path, expected["rgba8_sha256"].as_str()?))) {
+    for (path, expected) in &files {
+        let Some(digest) = expected["rgba8_sha256"].as_str() else { continue };
+        let image = assets.image(path).unwrap();
         let mut sum = Command::new("sha256sum").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        std::io::Write::write_all(&mut sum.stdin.take().unwrap(), assets.image(path).unwrap().rgba8().unwrap())
-            .unwrap();
+        sum.stdin.take().unwrap().write_all(image.rgba8().unwrap()).unwrap();
         assert!(sum.wait_with_output().unwrap().stdout.starts_with(digest.as_bytes()), "{path}");
     }
 }
@@ -117,7 +136,8 @@ fn an_obj_made_on_windows_finds_its_textures() {
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
 fn streamed_vorbis_equals_decoded_vorbis_and_a_cut_file_is_refused() {
-    let (assets, path) = (corpus("audio").0, "audio/kenney-platformer/walking.ogg");
+    let assets = corpus("audio").0;
+    let path = "audio/kenney-platformer/walking.ogg";
     let whole = assets.sound(path).unwrap();
     let mut streamed = vec![0.0; whole.samples.len() + 10];
     let count = assets.music(path).unwrap().stream().unwrap().read(&mut streamed).unwrap();
@@ -135,7 +155,10 @@ fn streamed_vorbis_equals_decoded_vorbis_and_a_cut_file_is_refused() {
 fn made_tangents_agree_with_an_exporters_own() {
     let model = corpus("gltf").0.model("gltf/khronos/AlphaBlendModeTest/glTF-Binary/AlphaBlendModeTest.glb").unwrap();
     let mut compared = 0;
-    for exported in model.meshes.iter().flat_map(|mesh| &mesh.primitives).filter(|it| !it.tangents.is_empty()) {
+    for exported in model.meshes.iter().flat_map(|mesh| &mesh.primitives) {
+        if exported.tangents.is_empty() {
+            continue;
+        }
         let mut made = exported.clone();
         made.make_tangents(0);
         for (made, exported) in made.tangents.iter().zip(&exported.tangents) {

@@ -1,3 +1,5 @@
+//! Downloads and their cache, against a server on loopback.
+
 use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +9,7 @@ use tickstone_assets::{AnyAsset, Asset, Assets, DownloadOptions, Format, Image, 
 use tickstone_data::Diagnostic;
 
 use crate::server::{Reply, Server};
-use crate::support::*;
+use crate::support::{Gltf, TRIANGLE_OBJ, assert_says, eventually, png, wav};
 
 /// A user's machine: each call of `run` is another start of the game.
 struct Machine(TempDir);
@@ -34,7 +36,7 @@ fn load<T: Asset>(loader: &Loader, url: &str, options: impl Into<LoadOptions>) -
     handle.result().unwrap()
 }
 
-fn plain() -> DownloadOptions {
+fn defaults() -> DownloadOptions {
     DownloadOptions::default()
 }
 
@@ -43,65 +45,80 @@ fn counting_server() -> Server {
     Server::start(|_, earlier| Reply::Body(png(&[[earlier as u8; 4]])))
 }
 
-fn red(loader: &Loader, server: &Server, options: DownloadOptions) -> u8 {
+fn load_red_channel(loader: &Loader, server: &Server, options: DownloadOptions) -> u8 {
     load::<Image>(loader, &server.url("/a.png"), options).unwrap().rgba8().unwrap()[0]
 }
 
 #[test]
 fn a_later_run_makes_no_request_until_it_refreshes() {
-    let (machine, server) = (Machine::new(), counting_server());
-    assert_eq!(red(&machine.run(), &server, plain()), 0);
+    let machine = Machine::new();
+    let server = counting_server();
+    assert_eq!(load_red_channel(&machine.run(), &server, defaults()), 0);
     let later = machine.run();
-    assert_eq!((red(&later, &server, plain()), server.requests().len()), (0, 1));
-    assert_eq!(red(&later, &server, plain().refresh()), 1);
-    assert_eq!((red(&machine.run(), &server, plain()), server.requests().len()), (1, 2));
+    assert_eq!(load_red_channel(&later, &server, defaults()), 0);
+    assert_eq!(server.requests().len(), 1);
+    assert_eq!(load_red_channel(&later, &server, defaults().refresh()), 1);
+    assert_eq!(load_red_channel(&machine.run(), &server, defaults()), 1);
+    assert_eq!(server.requests().len(), 2);
 }
 
 #[test]
 fn the_cache_can_be_cleared_vanish_or_be_unwritable() {
-    let (machine, server) = (Machine::new(), counting_server());
-    let (loader, cache) = (machine.run(), machine.0.path().join("cache"));
-    red(&loader, &server, plain());
+    let machine = Machine::new();
+    let server = counting_server();
+    let loader = machine.run();
+    let cache = machine.0.path().join("cache");
+    load_red_channel(&loader, &server, defaults());
     fs::write(cache.join("not ours.txt"), "").unwrap();
     loader.assets().downloads().clear().unwrap();
-    assert_eq!((machine.cached_files(), red(&machine.run(), &server, plain())), (1, 1));
+    assert_eq!(machine.cached_files(), 1);
+    assert_eq!(load_red_channel(&machine.run(), &server, defaults()), 1);
 
     fs::remove_dir_all(&cache).unwrap();
     loader.assets().unload_unused();
-    assert_eq!(red(&loader, &server, plain()), 2);
+    assert_eq!(load_red_channel(&loader, &server, defaults()), 2);
 
     fs::remove_dir_all(&cache).unwrap();
     fs::write(&cache, "a file in the folder's place").unwrap();
-    assert_eq!(red(&machine.run(), &server, plain()), 3);
+    assert_eq!(load_red_channel(&machine.run(), &server, defaults()), 3);
 }
 
 #[test]
 fn an_uncached_download_is_kept_until_exit_and_yields_its_path() {
-    let (machine, server) = (Machine::new(), counting_server());
+    let machine = Machine::new();
+    let server = counting_server();
     let loader = machine.run();
-    let download = loader.download(&server.url("/a.png"), plain().no_cache());
+    let download = loader.download(&server.url("/a.png"), defaults().no_cache());
     loader.finish();
     let file = download.get().unwrap();
-    assert_eq!((fs::read(&*file).unwrap(), file.extension().unwrap()), (png(&[[0; 4]]), "png".as_ref()));
-    assert_eq!((red(&loader, &server, plain().no_cache()), machine.cached_files()), (0, 0));
+    assert_eq!(fs::read(&*file).unwrap(), png(&[[0; 4]]));
+    assert_eq!(file.extension().unwrap(), "png");
+    assert_eq!(load_red_channel(&loader, &server, defaults().no_cache()), 0);
+    assert_eq!(machine.cached_files(), 0);
     drop(loader);
     assert!(!file.exists());
 }
 
 #[test]
 fn a_blocking_call_refuses_a_url_until_a_loader_has_fetched_it() {
-    let (machine, server) = (Machine::new(), counting_server());
-    let (loader, url) = (machine.run(), server.url("/a.png"));
+    let machine = Machine::new();
+    let server = counting_server();
+    let loader = machine.run();
+    let url = server.url("/a.png");
     assert_says(&loader.assets().image(&url).unwrap_err(), &["blocking", "Loader", &url]);
-    assert!(loader.assets().read(&url).is_err() && !loader.assets().exists(&url) && server.requests().is_empty());
-    red(&loader, &server, plain());
+    assert!(loader.assets().read(&url).is_err());
+    assert!(!loader.assets().exists(&url));
+    assert!(server.requests().is_empty());
+
+    load_red_channel(&loader, &server, defaults());
     assert_eq!(loader.assets().image(&url).unwrap().width, 1);
     assert!(machine.run().assets().image(&url).is_err(), "what the disk happens to hold must not change the answer");
 }
 
 #[test]
 fn the_type_comes_from_the_extension_then_the_header_then_the_bytes_unless_it_is_given() {
-    // Only a label can tell that this is OBJ, since it starts with a statement that sniffing does not know.
+    // Only an extension or a header can tell that this is OBJ, since it starts with a statement that sniffing does not
+    // know.
     let obscure = || format!("shadow_obj x\n{TRIANGLE_OBJ}").into_bytes();
     let server = Server::start(move |path, _| match path {
         "/a.obj?v=1" => Reply::Typed("image/png", obscure()),
@@ -117,8 +134,9 @@ fn the_type_comes_from_the_extension_then_the_header_then_the_bytes_unless_it_is
         assert!(handles.iter().all(|handle| matches!(*handle.get().unwrap(), Some(AnyAsset::Model(_)))));
     }
     assert_eq!(server.requests().len(), 3);
-    let (loader, wrong) = (machine.run(), server.url("/wrong.stl"));
-    assert_says(&load::<Model>(&loader, &wrong, plain()).unwrap_err(), &["STL"]);
+    let loader = machine.run();
+    let wrong = server.url("/wrong.stl");
+    assert_says(&load::<Model>(&loader, &wrong, defaults()).unwrap_err(), &["STL"]);
     assert_eq!(
         load::<Model>(&loader, &wrong, LoadOptions::default().with_format(Format::Obj)).unwrap().triangle_count(),
         1
@@ -137,12 +155,12 @@ fn a_sign_in_page_is_not_kept_in_place_of_a_model_or_its_buffer() {
     let loader = machine.run();
     for culprit in ["/a.gltf", "/a.bin"] {
         assert_says(
-            &load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap_err(),
+            &load::<Model>(&loader, &server.url("/a.gltf"), defaults()).unwrap_err(),
             &["web page", &server.url(culprit)],
         );
         assert_eq!(machine.cached_files(), 0);
     }
-    assert_eq!(load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap().triangle_count(), 1);
+    assert_eq!(load::<Model>(&loader, &server.url("/a.gltf"), defaults()).unwrap().triangle_count(), 1);
 }
 
 #[test]
@@ -156,8 +174,9 @@ fn companions_are_fetched_relative_to_the_file_that_names_them_after_redirects()
     });
     let machine = Machine::new();
     for loader in [machine.run(), machine.run()] {
-        let door = load::<Model>(&loader, &server.url("/latest.obj"), plain()).unwrap();
-        assert_eq!((door.images[0].rgba8().unwrap(), server.requests().len()), (&[3; 4][..], 4));
+        let door = load::<Model>(&loader, &server.url("/latest.obj"), defaults()).unwrap();
+        assert_eq!(door.images[0].rgba8().unwrap(), &[3; 4][..]);
+        assert_eq!(server.requests().len(), 4);
     }
 }
 
@@ -172,13 +191,13 @@ fn a_download_cannot_name_a_local_file() {
             _ => Reply::Status(404),
         });
         let loader = machine.run();
-        assert_says(&load::<Model>(&loader, &server.url("/a.gltf"), plain()).unwrap_err(), &["private.bin"]);
+        assert_says(&load::<Model>(&loader, &server.url("/a.gltf"), defaults()).unwrap_err(), &["private.bin"]);
         assert!(loader.assets().hashes().keys().all(|path| path.starts_with(&server.url("/"))));
     }
 }
 
 #[test]
-fn faults_that_may_pass_are_retried_and_others_are_not() {
+fn transient_faults_are_retried_and_others_are_not() {
     let server = Server::start(|path, earlier| match (path, earlier) {
         ("/busy.obj", 0) | ("/down.obj", _) => Reply::Status(503),
         ("/flaky.obj", 0) | ("/cut.obj", _) => Reply::CutOff(TRIANGLE_OBJ.into()),
@@ -192,43 +211,51 @@ fn faults_that_may_pass_are_retried_and_others_are_not() {
         (result, server.requests().iter().filter(|request| *request == path).count())
     };
     for (path, options, phrase, requests) in [
-        ("/gone.obj", plain(), "404", 1),
-        ("/down.obj", plain().with_retries(2), "503", 3),
-        ("/cut.obj", plain(), "cut off", 2),
-        ("/loop.obj", plain(), "redirects", 11),
+        ("/gone.obj", defaults(), "404", 1),
+        ("/down.obj", defaults().with_retries(2), "503", 3),
+        ("/cut.obj", defaults(), "cut off", 2),
+        ("/loop.obj", defaults(), "redirects", 11),
     ] {
         let (result, count) = attempt(path, options);
         assert_says(&result.unwrap_err(), &[phrase, &server.url(path)]);
-        assert_eq!((count, machine.cached_files()), (requests, 0), "{path}");
+        assert_eq!(count, requests, "{path}");
+        assert_eq!(machine.cached_files(), 0, "{path}");
     }
     for path in ["/busy.obj", "/flaky.obj"] {
-        let (result, count) = attempt(path, plain());
-        assert_eq!((result.unwrap().triangle_count(), count), (1, 2));
+        let (result, count) = attempt(path, defaults());
+        assert_eq!(result.unwrap().triangle_count(), 1);
+        assert_eq!(count, 2);
     }
 }
 
 #[test]
 fn the_time_limit_covers_the_whole_attempt_however_steadily_bytes_come() {
     let server = Server::start(|_, _| Reply::Trickle(vec![b' '; 1000]));
-    let error =
-        load::<Model>(&Machine::new().run(), &server.url("/a.obj"), plain().with_timeout(Duration::from_millis(250)));
+    let error = load::<Model>(
+        &Machine::new().run(),
+        &server.url("/a.obj"),
+        defaults().with_timeout(Duration::from_millis(250)),
+    );
     assert_says(&error.unwrap_err(), &["timed out after 250ms", "2 attempts"]);
 }
 
 #[test]
 fn the_size_limit_holds_with_or_without_a_stated_length() {
-    let server =
-        Server::start(
-            |path, _| if path == "/stated" { Reply::Body(vec![0; 101]) } else { Reply::Unmeasured(vec![0; 101]) },
-        );
+    let server = Server::start(|path, _| match path {
+        "/stated" => Reply::Body(vec![0; 101]),
+        _ => Reply::Unmeasured(vec![0; 101]),
+    });
     let machine = Machine::new();
     let loader = machine.run();
     let too_large =
-        ["/stated", "/unstated"].map(|path| loader.download(&server.url(path), plain().with_max_bytes(100)));
+        ["/stated", "/unstated"].map(|path| loader.download(&server.url(path), defaults().with_max_bytes(100)));
     loader.finish();
-    too_large.iter().for_each(|handle| assert_says(&handle.error().unwrap(), &["limit of 100 bytes"]));
-    assert_eq!((server.requests().len(), machine.cached_files()), (2, 0));
-    loader.download(&server.url("/unstated"), plain().with_max_bytes(101));
+    for handle in &too_large {
+        assert_says(&handle.error().unwrap(), &["limit of 100 bytes"]);
+    }
+    assert_eq!(server.requests().len(), 2);
+    assert_eq!(machine.cached_files(), 0);
+    loader.download(&server.url("/unstated"), defaults().with_max_bytes(101));
     assert_eq!(loader.finish(), []);
 }
 
@@ -236,10 +263,11 @@ fn the_size_limit_holds_with_or_without_a_stated_length() {
 fn four_downloads_run_at_once_with_byte_progress_and_each_url_is_fetched_once() {
     let server = Server::start(|_, _| Reply::Held(vec![0; 1000]));
     let machine = Machine::new();
-    let (loader, other) = (machine.run(), |loader: &Loader| Loader::background(loader.assets().clone()));
-    let downloads: Vec<_> = (0..6).map(|index| loader.download(&server.url(&format!("/{index}")), plain())).collect();
-    let other = other(&loader);
-    let again = other.download(&server.url("/0"), plain());
+    let loader = machine.run();
+    let downloads: Vec<_> =
+        (0..6).map(|index| loader.download(&server.url(&format!("/{index}")), defaults())).collect();
+    let other = Loader::background(loader.assets().clone());
+    let again = other.download(&server.url("/0"), defaults());
     // Half of the bytes, where the bytes are nine tenths of the task.
     let halfway = || downloads.iter().filter(|download| download.progress() == 0.45).count();
     eventually(|| !loader.run_frame() && halfway() == 4);
@@ -248,14 +276,17 @@ fn four_downloads_run_at_once_with_byte_progress_and_each_url_is_fetched_once() 
     assert_eq!(server.requests().len(), 4);
 
     server.release();
-    assert_eq!((loader.finish(), other.finish(), server.requests().len()), (vec![], vec![], 6));
+    assert_eq!(loader.finish(), []);
+    assert_eq!(other.finish(), []);
+    assert_eq!(server.requests().len(), 6);
     assert_eq!(again.get(), downloads[0].get());
 }
 
 #[test]
 fn music_streams_from_a_url() {
     let server = Server::start(|_, _| Reply::Typed("audio/wav", wav([16384; 6])));
-    let music = load::<Music>(&Machine::new().run(), &server.url("/radio"), plain()).unwrap();
+    let music = load::<Music>(&Machine::new().run(), &server.url("/radio"), defaults()).unwrap();
     let mut out = [0.0; 8];
-    assert_eq!((music.stream().unwrap().read(&mut out).unwrap(), out[5]), (6, 0.5));
+    assert_eq!(music.stream().unwrap().read(&mut out).unwrap(), 6);
+    assert_eq!(out[5], 0.5);
 }

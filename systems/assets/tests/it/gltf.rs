@@ -1,13 +1,18 @@
+//! Decoding glTF files that are built in the test.
+
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use serde_json::{Value, json};
 use tickstone_assets::{AlphaMode, Assets, LightKind, Projection, Wrap};
 
-use crate::support::*;
+use crate::support::{
+    F32, Gltf, I8, I16, U8, U16, assert_near, assert_says, encode, face_areas, first_primitive, hdr_header, model, png,
+};
 
 #[test]
 fn a_sparse_accessor_with_no_buffer_view_is_zeros_with_the_overrides() {
     let mut gltf = Gltf::triangle();
-    let (indices, values) = (gltf.view(&[1_u8, 2]), gltf.view(&[4.0_f32, 0.0, 0.0, 0.0, 5.0, 0.0]));
+    let indices = gltf.view(&[1_u8, 2]);
+    let values = gltf.view(&[4.0_f32, 0.0, 0.0, 0.0, 5.0, 0.0]);
     let sparse =
         json!({"count": 2, "indices": {"bufferView": indices, "componentType": U8}, "values": {"bufferView": values}});
     gltf.json["accessors"][0] = json!({"componentType": F32, "type": "VEC3", "count": 3, "sparse": sparse});
@@ -47,7 +52,8 @@ fn strips_and_fans_keep_their_winding_and_lines_count_nothing() {
 
         gltf.primitive()["mode"] = json!(1);
         let lines = gltf.load().unwrap();
-        assert_eq!((lines.triangle_count(), lines.bounds()), (0, None));
+        assert_eq!(lines.triangle_count(), 0);
+        assert_eq!(lines.bounds(), None);
     }
 }
 
@@ -83,7 +89,8 @@ fn only_the_default_scene_counts_with_each_gpu_instance() {
     gltf.json["scenes"] = json!([{"nodes": [0]}, {"nodes": [1]}, {"name": "empty"}]);
     gltf.json["scene"] = json!(1);
     let model = gltf.load().unwrap();
-    assert_eq!((model.triangle_count(), model.bounds().unwrap().max), (2, vec3(22.0, 2.0, 0.0)));
+    assert_eq!(model.triangle_count(), 2);
+    assert_eq!(model.bounds().unwrap().max, vec3(22.0, 2.0, 0.0));
 }
 
 #[test]
@@ -136,7 +143,7 @@ fn broken_references_and_numbers_are_errors_that_name_the_place() {
 }
 
 #[test]
-fn what_stands_in_for_a_model_is_named() {
+fn a_file_that_is_not_a_model_is_described_in_the_error() {
     let glb = Gltf::triangle().glb();
     let cases: [(&[u8], &str); 6] = [
         (b"", "empty"),
@@ -146,7 +153,9 @@ fn what_stands_in_for_a_model_is_named() {
         (b"{\"asset\": {\"version\": \"2.0\"},\n \"nodes\": 3}", "a.glb:2:"),
         (&png(&[[0; 4]]), "not glTF"),
     ];
-    cases.into_iter().for_each(|(bytes, phrase)| assert_says(&model("a.glb", bytes).unwrap_err(), &[phrase, "a.glb"]));
+    for (bytes, phrase) in cases {
+        assert_says(&model("a.glb", bytes).unwrap_err(), &[phrase, "a.glb"]);
+    }
 }
 
 #[test]
@@ -165,7 +174,8 @@ fn spaces_escapes_and_accents_in_names_load_with_their_textures() {
         std::fs::write(folder.join("un modèle.bin"), &gltf.buffer).unwrap();
         std::fs::write(folder.join(on_disk), png(&[[1, 2, 3, 4]])).unwrap();
         let model = Assets::folder(root.path()).model("mes modèles/un modèle.gltf").unwrap();
-        assert_eq!((model.images[0].rgba8().unwrap(), &model.warnings[..]), (&[1, 2, 3, 4][..], &[][..]));
+        assert_eq!(model.images[0].rgba8().unwrap(), &[1, 2, 3, 4][..]);
+        assert_eq!(model.warnings, []);
     }
 }
 
@@ -195,9 +205,13 @@ fn material_extensions_reach_the_material() {
         "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}, "KHR_materials_unlit": {}},
     }]);
     let model = gltf.load().unwrap();
-    let (material, texture) = (&model.materials[0], model.materials[0].normal_texture.unwrap());
-    assert_eq!((material.emissive, material.unlit, material.alpha), (vec3(4.0, 2.0, 0.0), true, AlphaMode::Mask(0.25)));
-    assert_eq!((texture.sampler.wrap, model.images[texture.image].width), ([Wrap::Clamp, Wrap::Mirror], 2));
+    let material = &model.materials[0];
+    let texture = model.materials[0].normal_texture.unwrap();
+    assert_eq!(material.emissive, vec3(4.0, 2.0, 0.0));
+    assert!(material.unlit);
+    assert_eq!(material.alpha, AlphaMode::Mask(0.25));
+    assert_eq!(texture.sampler.wrap, [Wrap::Clamp, Wrap::Mirror]);
+    assert_eq!(model.images[texture.image].width, 2);
     // A quarter turn anticlockwise takes U to the top of the image, which is towards -V.
     assert!(texture.transform.matrix().transform_point2(Vec2::X).abs_diff_eq(vec2(0.5, -1.5), 1e-6));
     assert_eq!(first_primitive(&model).tangents, [Vec4::new(1.0, 0.0, 0.0, 1.0); 3]);
@@ -242,21 +256,22 @@ fn skins_keep_the_four_strongest_joints_and_colours_gain_alpha() {
     gltf.json["skins"] = json!([{"joints": [1, 2, 3, 4, 5]}]);
     let model = gltf.load().unwrap();
     let primitive = first_primitive(&model);
-    assert_eq!((primitive.joints[0], primitive.weights[0]), ([4, 1, 2, 3], Vec4::splat(0.25)));
-    assert_eq!((primitive.colors[0], model.nodes[0].skin), (Vec4::new(1.0, 0.0, 0.2, 1.0), Some(0)));
+    assert_eq!(primitive.joints[0], [4, 1, 2, 3]);
+    assert_eq!(primitive.weights[0], Vec4::splat(0.25));
+    assert_eq!(primitive.colors[0], Vec4::new(1.0, 0.0, 0.2, 1.0));
+    assert_eq!(model.nodes[0].skin, Some(0));
 
     gltf.json["skins"] = json!([{"joints": [1, 2]}]);
     let short = gltf.load().unwrap();
-    assert_eq!((short.nodes[0].skin, short.warnings.len()), (None, 1));
+    assert_eq!(short.nodes[0].skin, None);
+    assert_eq!(short.warnings.len(), 1);
 }
 
 #[test]
 fn lights_cameras_extras_and_quantised_keys_are_read() {
     let mut gltf = Gltf::triangle();
-    let (times, turns) = (
-        gltf.accessor(&[0.0_f32, 2.0], F32, "SCALAR", 2),
-        gltf.accessor(&[0_i8, 0, 0, 127, 0, 127, 0, 0], I8, "VEC4", 2),
-    );
+    let times = gltf.accessor(&[0.0_f32, 2.0], F32, "SCALAR", 2);
+    let turns = gltf.accessor(&[0_i8, 0, 0, 127, 0, 127, 0, 0], I8, "VEC4", 2);
     let channel = json!({"sampler": 0, "target": {"node": 0, "path": "rotation"}});
     gltf.json["animations"] =
         json!([{"name": "Turn", "channels": [channel], "samplers": [{"input": times, "output": turns}]}]);
@@ -266,11 +281,10 @@ fn lights_cameras_extras_and_quantised_keys_are_read() {
     gltf.json["nodes"] =
         json!([{"camera": 0, "extras": {"bjs_id": "a"}, "extensions": {"KHR_lights_punctual": {"light": 0}}}]);
     let model = gltf.load().unwrap();
-    assert_eq!(
-        (model.lights[0].kind, model.lights[0].range),
-        (LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 }, None)
-    );
-    assert_eq!((model.cameras[0].projection, model.cameras[0].far), (Projection::Perspective { fov: 0.75 }, None));
+    assert_eq!(model.lights[0].kind, LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 });
+    assert_eq!(model.lights[0].range, None);
+    assert_eq!(model.cameras[0].projection, Projection::Perspective { fov: 0.75 });
+    assert_eq!(model.cameras[0].far, None);
     assert_eq!(serde_json::to_value(&model.nodes[0].extras).unwrap(), json!({"bjs_id": "a"}));
     let clip = model.clips.iter().find(|clip| clip.name == "Turn").unwrap();
     assert_eq!(clip.duration, 2.0);
@@ -303,7 +317,9 @@ fn what_strips_flat_shading_and_morph_weights_unpack_to_counts_towards_the_limit
         gltf
     };
     // An index takes 4 bytes, and 12 more in a strip. A flat corner with a colour takes 40.
-    let (mut strip, flat, mut morphed) = (with_indices(17_000_000), with_indices(6_300_000), Gltf::triangle());
+    let mut strip = with_indices(17_000_000);
+    let flat = with_indices(6_300_000);
+    let mut morphed = Gltf::triangle();
     strip.primitive()["mode"] = json!(5);
     strip.primitive()["attributes"]["NORMAL"] = json!(0);
     morphed.primitive()["targets"] = json!(vec![json!({}); 4096]);

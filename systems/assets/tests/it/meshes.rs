@@ -5,7 +5,9 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use tickstone_assets::{AlphaMode, Assets, LoadOptions, MeshRef, Model, Shape, Wrap};
 
-use crate::support::*;
+use crate::support::{
+    TRIANGLE, TRIANGLE_OBJ, assert_near, assert_says, binary_stl, face_areas, first_primitive, model, png,
+};
 
 #[test]
 fn shapes_are_centred_face_outwards_and_enclose_their_volume() {
@@ -36,7 +38,8 @@ fn a_concave_face_is_covered_exactly_from_whichever_corner_it_starts() {
     for start in 0..8 {
         let face: String = (0..8).map(|corner| format!(" {}", (start + corner) % 8 + 1)).collect();
         let areas = face_areas(first_primitive(&model("u.obj", format!("{u_shape}f{face}")).unwrap()));
-        assert_eq!((areas.len(), areas.iter().map(|area| area.z.abs()).sum::<f32>()), (6, 5.0));
+        assert_eq!(areas.len(), 6);
+        assert_eq!(areas.iter().map(|area| area.z.abs()).sum::<f32>(), 5.0);
     }
 }
 
@@ -47,8 +50,10 @@ fn obj_reads_relative_indices_mixed_corners_colours_and_continued_lines() {
     for bytes in [text.as_bytes(), &utf16] {
         let fin = model("FIN.OBJ", bytes).unwrap();
         let primitive = first_primitive(&fin);
-        assert_eq!((fin.nodes[0].name.as_str(), face_areas(primitive)), ("Fin", vec![Vec3::Z / 2.0, Vec3::Z / -2.0]));
-        assert_eq!((primitive.uvs[0][0], primitive.uvs[0][5]), (vec2(0.25, 0.75), Vec2::ZERO));
+        assert_eq!(fin.nodes[0].name.as_str(), "Fin");
+        assert_eq!(face_areas(primitive), vec![Vec3::Z / 2.0, Vec3::Z / -2.0]);
+        assert_eq!(primitive.uvs[0][0], vec2(0.25, 0.75));
+        assert_eq!(primitive.uvs[0][5], Vec2::ZERO);
         assert_eq!(primitive.colors[..2], [Vec4::new(1.0, 0.0, 0.0, 1.0), Vec4::ONE]);
     }
 }
@@ -80,12 +85,13 @@ fn mtl_textures_are_found_from_the_library_whatever_their_spelling() {
     ]);
     let door = assets.model("props/door.obj").unwrap();
     let oak = door.material_of(first_primitive(&door));
-    assert_eq!(
-        (oak.color, oak.alpha, oak.roughness, &door.warnings[..]),
-        (Vec4::new(1.0, 1.0, 1.0, 0.5), AlphaMode::Blend, 0.5, &[][..])
-    );
+    assert_eq!(oak.color, Vec4::new(1.0, 1.0, 1.0, 0.5));
+    assert_eq!(oak.alpha, AlphaMode::Blend);
+    assert_eq!(oak.roughness, 0.5);
+    assert_eq!(door.warnings, []);
     let texture = oak.color_texture.unwrap();
-    assert_eq!((door.images[texture.image].rgba8().unwrap(), texture.sampler.wrap[0]), (&[1; 4][..], Wrap::Clamp));
+    assert_eq!(door.images[texture.image].rgba8().unwrap(), &[1; 4][..]);
+    assert_eq!(texture.sampler.wrap[0], Wrap::Clamp);
     // OBJ's (1, 1) is stored as (1, 0), and scaled to OBJ's (2, 4).
     assert_eq!(texture.transform.matrix().transform_point2(Vec2::X), vec2(2.0, 1.0 - 4.0));
     assert_eq!(door.images[oak.emissive_texture.unwrap().image].rgba8().unwrap(), [2; 4]);
@@ -94,10 +100,13 @@ fn mtl_textures_are_found_from_the_library_whatever_their_spelling() {
 #[test]
 fn a_name_with_an_accent_is_found_however_the_accent_is_encoded() {
     let spellings: [&[u8]; 3] = ["CAF\u{c9}".as_bytes(), "cafe\u{301}".as_bytes(), b"caf\xE9"];
-    for (spelling, stored) in spellings.into_iter().flat_map(|it| [(it, "caf\u{e9}.mtl"), (it, "cafe\u{301}.mtl")]) {
-        let obj = [b"mtllib ", spelling, b".mtl\nusemtl m\n", TRIANGLE_OBJ.as_bytes()].concat();
-        let model = Assets::memory([("a.obj", obj), (stored, "newmtl m\nKd 1 0 0".into())]).model("a.obj").unwrap();
-        assert_eq!((model.materials[0].color, &model.warnings[..]), (Vec4::new(1.0, 0.0, 0.0, 1.0), &[][..]));
+    for spelling in spellings {
+        for stored in ["caf\u{e9}.mtl", "cafe\u{301}.mtl"] {
+            let obj = [b"mtllib ", spelling, b".mtl\nusemtl m\n", TRIANGLE_OBJ.as_bytes()].concat();
+            let model = Assets::memory([("a.obj", obj), (stored, "newmtl m\nKd 1 0 0".into())]).model("a.obj").unwrap();
+            assert_eq!(model.materials[0].color, Vec4::new(1.0, 0.0, 0.0, 1.0));
+            assert_eq!(model.warnings, []);
+        }
     }
 }
 
@@ -105,7 +114,8 @@ fn a_name_with_an_accent_is_found_however_the_accent_is_encoded() {
 fn no_statement_is_lost_to_a_no_break_space_or_a_capital() {
     let pasted = model("a.obj", "v\u{a0}2 0 0\nv 0 0 0\nv 0 2 0\nv 9 9 9\nVt 0.25 0\nf 1/1 2/1\u{a0}3/1").unwrap();
     let primitive = first_primitive(&pasted);
-    assert_eq!((face_areas(primitive), primitive.uvs[0][0]), (vec![Vec3::Z * -2.0], vec2(0.25, 1.0)));
+    assert_eq!(face_areas(primitive), vec![Vec3::Z * -2.0]);
+    assert_eq!(primitive.uvs[0][0], vec2(0.25, 1.0));
 }
 
 #[test]
@@ -117,7 +127,8 @@ fn a_missing_library_warns_unless_a_texture_is_given_instead() {
     assert_says(&assets.model("a.obj").unwrap().warnings[0], &["warning", "gone.mtl"]);
     let skinned = assets.load_with::<Model>("a.obj", &LoadOptions::default().with_texture("skin.png")).unwrap();
     let texture = skinned.material_of(first_primitive(&skinned)).color_texture.unwrap();
-    assert_eq!((skinned.images[texture.image].rgba8().unwrap(), skinned.warnings.len()), (&[5; 4][..], 0));
+    assert_eq!(skinned.images[texture.image].rgba8().unwrap(), &[5; 4][..]);
+    assert_eq!(skinned.warnings.len(), 0);
 }
 
 #[test]

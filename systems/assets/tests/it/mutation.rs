@@ -1,9 +1,9 @@
-//! Damaged files give an error or a sound model, never a panic.
+//! Damaged files give an error or a valid model, never a panic.
 
 use serde_json::{Value, json};
 use tickstone_assets::{Assets, Model};
 
-use crate::support::*;
+use crate::support::{F32, Gltf, TRIANGLE, U8, binary_stl, png};
 
 const ROUNDS: u64 = 500;
 
@@ -15,13 +15,17 @@ fn pick(seed: u64, draw: u64, count: usize) -> usize {
 fn damage(bytes: &[u8], seed: u64) -> Vec<u8> {
     const SNIPPETS: [&[u8]; 10] = [b"-", b"/", b"\\", b"\n", b" ", b"0", b"9999999999", b"1e38", b"\xC3\xA9", b"\xFF"];
     let mut bytes = bytes.to_vec();
-    for draw in (0..=pick(seed, 0, 3) as u64).map(|edit| 10 * edit) {
+    for edit in 0..=pick(seed, 0, 3) as u64 {
+        let draw = 10 * edit;
         let at = pick(seed, draw + 1, bytes.len() + 1);
         let end = (at + pick(seed, draw + 2, 4)).min(bytes.len());
         match pick(seed, draw + 3, 8) {
             0 => bytes.truncate(at),
             1..=3 => bytes[at..end].fill(pick(seed, draw + 4, 256) as u8),
-            _ => drop(bytes.splice(at..end, SNIPPETS[pick(seed, draw + 4, SNIPPETS.len())].iter().copied())),
+            _ => {
+                let snippet = SNIPPETS[pick(seed, draw + 4, SNIPPETS.len())];
+                bytes.splice(at..end, snippet.iter().copied());
+            }
         }
     }
     bytes
@@ -43,15 +47,15 @@ fn check(assets: &Assets, path: &str, seed: u64) -> bool {
         assert_eq!(primitive.normals.iter().filter(|normal| normal.is_normalized()).count(), primitive.positions.len());
         assert!(model.material_of(primitive).color_texture.is_none_or(|texture| texture.image < model.images.len()));
     }
-    assert!(
-        model.clips.iter().flat_map(|clip| &clip.channels).all(|it| it.rotation(0.5).is_normalized()),
-        "seed {seed}"
-    );
+    for channel in model.clips.iter().flat_map(|clip| &clip.channels) {
+        assert!(channel.rotation(0.5).is_normalized(), "seed {seed}");
+    }
     true
 }
 
-fn assert_mixed(outcomes: impl Iterator<Item = bool>) {
-    let outcomes: Vec<bool> = outcomes.collect();
+/// Runs `try_load` with every seed, and checks that some of the files loaded and some did not.
+fn assert_some_load(try_load: impl Fn(u64) -> bool) {
+    let outcomes: Vec<bool> = (0..ROUNDS).map(try_load).collect();
     assert!(
         outcomes.contains(&true) && outcomes.contains(&false),
         "the damage is too light or too heavy to test anything"
@@ -71,27 +75,35 @@ fn damaged_obj_mtl_stl_and_glb_files_never_panic() {
     ];
     let picture = png(&[[1; 4]]);
     for (path, bytes) in files {
-        assert_mixed((0..ROUNDS).map(|seed| {
+        assert_some_load(|seed| {
             let files =
                 [(path, damage(&bytes, seed)), ("a.mtl", damage(mtl.as_bytes(), !seed)), ("a.png", picture.clone())];
             check(&Assets::memory(files), path, seed)
-        }));
+        });
     }
 }
 
 #[test]
 fn a_gltf_with_any_number_changed_never_panics() {
-    fn numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
+    fn collect_numbers<'a>(value: &'a mut Value, found: &mut Vec<&'a mut Value>) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| numbers(item, found)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| numbers(field, found)),
+            Value::Array(items) => {
+                for item in items {
+                    collect_numbers(item, found);
+                }
+            }
+            Value::Object(fields) => {
+                for field in fields.values_mut() {
+                    collect_numbers(field, found);
+                }
+            }
             Value::Number(_) => found.push(value),
             _ => {}
         }
     }
     let mut gltf = Gltf::triangle().textured("gone.png");
-    let (indices, times) =
-        (gltf.accessor(&[0_u8, 1, 2], U8, "SCALAR", 3), gltf.accessor(&[0.0_f32, 1.0, 2.0], F32, "SCALAR", 3));
+    let indices = gltf.accessor(&[0_u8, 1, 2], U8, "SCALAR", 3);
+    let times = gltf.accessor(&[0.0_f32, 1.0, 2.0], F32, "SCALAR", 3);
     let quads = gltf.accessor(&[0_u8, 0, 0, 1].repeat(3), U8, "VEC4", 3);
     gltf.json["bufferViews"][0]["byteStride"] = json!(12);
     gltf.json["accessors"][0]["sparse"] =
@@ -108,12 +120,12 @@ fn a_gltf_with_any_number_changed_never_panics() {
     assert_eq!(gltf.load().unwrap().triangle_count(), 3);
 
     let values = [0, 1, 2, 3, 4, 5120, 5125, 5126, 70_000, u64::from(u32::MAX), u64::MAX];
-    assert_mixed((0..ROUNDS).map(|seed| {
+    assert_some_load(|seed| {
         let mut damaged = Gltf { json: gltf.json.clone(), buffer: gltf.buffer.clone() };
         let mut found = Vec::new();
-        numbers(&mut damaged.json, &mut found);
+        collect_numbers(&mut damaged.json, &mut found);
         let at = pick(seed, 0, found.len());
         *found[at] = values[pick(seed, 1, values.len())].into();
         check(&Assets::memory([("a.glb", damaged.glb())]), "a.glb", seed)
-    }));
+    });
 }

@@ -1,3 +1,5 @@
+//! Normalising, joining and splitting paths and URLs.
+
 use tickstone_assets::path::{extension, folder, is_url, join, normalise, stem};
 
 #[test]
@@ -13,7 +15,8 @@ fn a_path_has_one_spelling() {
         (".", ""),
         ("http://h/a/../b c%20é.glb?x=../y#top", "http://h/b%20c%20%C3%A9.glb?x=../y"),
     ] {
-        assert_eq!((normalise(path).as_ref(), normalise(expected).as_ref()), (expected, expected));
+        assert_eq!(normalise(path).as_ref(), expected);
+        assert_eq!(normalise(expected).as_ref(), expected);
     }
 }
 
@@ -36,6 +39,8 @@ fn nothing_that_a_url_names_is_local() {
 
 #[test]
 fn names_are_taken_apart_without_a_urls_query_or_host() {
-    assert_eq!((folder("a/b/c.scene.json"), stem("a/b/c.scene.json"), folder("c.png")), ("a/b", "c.scene", ""));
+    assert_eq!(folder("a/b/c.scene.json"), "a/b");
+    assert_eq!(stem("a/b/c.scene.json"), "c.scene");
+    assert_eq!(folder("c.png"), "");
     assert_eq!(["http://h/a.GLB?v=1.2", "http://a.obj", "a.b/c", ".hidden"].map(extension), ["glb", "", "", ""]);
 }

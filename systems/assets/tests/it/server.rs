@@ -33,12 +33,20 @@ impl Server {
     /// `route` gets the path, and how often it has been asked for before.
     pub fn start(route: impl Fn(&str, usize) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (requests, is_released, is_stopped) = Default::default();
-        let server = Self { address: listener.local_addr().unwrap(), requests, is_released, is_stopped };
-        let (requests, is_released, is_stopped) =
-            (server.requests.clone(), server.is_released.clone(), server.is_stopped.clone());
+        let server = Self {
+            address: listener.local_addr().unwrap(),
+            requests: Arc::default(),
+            is_released: Arc::default(),
+            is_stopped: Arc::default(),
+        };
+        let requests = server.requests.clone();
+        let is_released = server.is_released.clone();
+        let is_stopped = server.is_stopped.clone();
         thread::spawn(move || {
-            for stream in listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst)) {
+            for stream in listener.incoming().flatten() {
+                if is_stopped.load(Ordering::SeqCst) {
+                    break;
+                }
                 let head: Vec<String> =
                     BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
                 let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
@@ -70,7 +78,7 @@ impl Drop for Server {
         self.release();
         self.is_stopped.store(true, Ordering::SeqCst);
         // Wakes the listener, so that it sees the flag.
-        TcpStream::connect(self.address).ok();
+        let _ = TcpStream::connect(self.address);
     }
 }
 
@@ -94,10 +102,13 @@ fn send(mut stream: TcpStream, reply: Reply, is_released: &AtomicBool) -> std::i
             crate::support::eventually(|| is_released.load(Ordering::SeqCst));
             stream.write_all(second)
         }
-        Reply::Trickle(_) => body.chunks(1).try_for_each(|byte| {
-            thread::sleep(Duration::from_millis(20));
-            stream.write_all(byte)
-        }),
+        Reply::Trickle(_) => {
+            for &byte in body {
+                thread::sleep(Duration::from_millis(20));
+                stream.write_all(&[byte])?;
+            }
+            Ok(())
+        }
         _ => stream.write_all(body),
     }
 }

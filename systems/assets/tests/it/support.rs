@@ -141,7 +141,9 @@ pub fn wav(samples: impl IntoIterator<Item = i16>) -> Vec<u8> {
         hound::WavSpec { channels: 2, sample_rate: 8000, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
-    samples.into_iter().for_each(|sample| writer.write_sample(sample).unwrap());
+    for sample in samples {
+        writer.write_sample(sample).unwrap();
+    }
     writer.finalize().unwrap();
     bytes.into_inner()
 }
@@ -158,7 +160,9 @@ pub fn binary_stl(header: &str, triangles: &[[f32; 9]]) -> Vec<u8> {
 #[track_caller]
 pub fn assert_says(problem: &Diagnostic, phrases: &[&str]) {
     let text = problem.to_string();
-    phrases.iter().for_each(|phrase| assert!(text.contains(phrase), "{phrase:?} is not in:\n{text}"));
+    for phrase in phrases {
+        assert!(text.contains(phrase), "{phrase:?} is not in:\n{text}");
+    }
 }
 
 #[track_caller]

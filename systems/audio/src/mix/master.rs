@@ -8,24 +8,27 @@ use oddio::{MixerControl, SpatialScene, SpatialSceneControl};
 pub(crate) const SAMPLE_RATE: u32 = 48_000;
 /// The most frames mixed at once. Spatial voices size their delay lines by it.
 pub(super) const BLOCK_FRAMES: usize = 512;
-/// The mix is untouched up to this level, and bends towards 1 above it.
+/// The mix is untouched up to this level, and is compressed towards 1 above it.
 const KNEE: f32 = 0.8;
 
-/// Starts voices.
-pub(super) struct Buses {
+/// The game thread's end of the mix, on which voices are started.
+pub(crate) struct Buses {
+    /// For sounds that come from everywhere.
     pub flat: MixerControl<[f32; 2]>,
     pub spatial: SpatialSceneControl,
+    /// Lets the [`Master`] tell when this has been dropped.
     _alive: Arc<()>,
 }
 
-/// The sum of all voices. Whoever holds it sets the pace.
+/// The sum of all voices. The output that owns it pulls frames at its own pace.
 pub(crate) struct Master {
     signal: oddio::Mixer<[f32; 2]>,
-    #[cfg_attr(not(feature = "device"), expect(dead_code))]
+    #[cfg_attr(not(feature = "device"), expect(dead_code, reason = "only a device's thread asks"))]
     buses: std::sync::Weak<()>,
 }
 
-pub(super) fn connect() -> (Buses, Master) {
+/// Makes the two ends of a mix.
+pub(crate) fn connect() -> (Buses, Master) {
     let (mut flat, signal) = oddio::Mixer::new();
     let (spatial, scene) = SpatialScene::new();
     flat.play(scene);
@@ -41,7 +44,7 @@ impl Master {
             oddio::run(&mut self.signal, rate, block);
         }
         for sample in frames.as_flattened_mut() {
-            *sample = limit(*sample);
+            *sample = soft_clip(*sample);
         }
     }
 
@@ -52,14 +55,15 @@ impl Master {
     }
 }
 
-fn limit(sample: f32) -> f32 {
+/// Above the knee the curve starts with a slope of 1 and never reaches full scale, so loud peaks do not crackle.
+fn soft_clip(sample: f32) -> f32 {
     let excess = sample.abs() - KNEE;
     if !sample.is_finite() {
         0.0
     } else if excess <= 0.0 {
         sample
     } else {
-        let room = 1.0 - KNEE;
-        (KNEE + room * excess / (excess + room)).copysign(sample)
+        let headroom = 1.0 - KNEE;
+        (KNEE + headroom * excess / (excess + headroom)).copysign(sample)
     }
 }

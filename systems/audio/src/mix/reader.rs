@@ -9,16 +9,18 @@ use tickstone_data::Diagnostic;
 /// Frames decoded from a stream at a time.
 const STREAM_FRAMES: usize = 1024;
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     samples: Samples,
     channels: usize,
     rate: f64,
     looping: bool,
     /// Index of the next sample, in the clip or in the stream's block.
     cursor: usize,
-    /// The frames on either side of now; `None` beyond the end.
-    around: [Option<[f32; 2]>; 2],
-    /// How far now is from the first to the second.
+    /// The file's frame at or before the play position; `None` beyond the end.
+    current: Option<[f32; 2]>,
+    /// The frame after that one.
+    next: Option<[f32; 2]>,
+    /// How far the play position is from `current` to `next`, from 0 to 1.
     phase: f64,
 }
 
@@ -28,13 +30,14 @@ enum Samples {
 }
 
 impl Reader {
-    pub fn of_clip(clip: Arc<Sound>, seconds: f64, looping: bool) -> Self {
+    pub fn from_clip(clip: Arc<Sound>, seconds: f64, looping: bool) -> Self {
         let frame = start_frame(seconds, clip.rate, Some(clip.frames() as u64), looping);
-        let (channels, rate) = (clip.channels, clip.rate);
+        let channels = clip.channels;
+        let rate = clip.rate;
         Self::new(Samples::Clip(clip), channels, rate, frame as usize * usize::from(channels), looping)
     }
 
-    pub fn of_stream(music: &Music, seconds: f64, looping: bool) -> Result<Self, Diagnostic> {
+    pub fn from_stream(music: &Music, seconds: f64, looping: bool) -> Result<Self, Diagnostic> {
         let mut decoder = Box::new(music.stream()?);
         decoder.seek(start_frame(seconds, music.rate, music.frames, looping))?;
         let block = Vec::with_capacity(STREAM_FRAMES * usize::from(music.channels));
@@ -42,21 +45,33 @@ impl Reader {
     }
 
     fn new(samples: Samples, channels: u16, rate: u32, cursor: usize, looping: bool) -> Self {
-        let (channels, rate) = (channels.into(), rate.into());
-        let mut reader = Self { samples, channels, rate, looping, cursor, around: [None; 2], phase: 0.0 };
-        reader.around = [reader.next_frame(), reader.next_frame()];
+        let mut reader = Self {
+            samples,
+            channels: channels.into(),
+            rate: rate.into(),
+            looping,
+            cursor,
+            current: None,
+            next: None,
+            phase: 0.0,
+        };
+        reader.current = reader.next_frame();
+        reader.next = reader.next_frame();
         reader
     }
 
+    /// The next frame, going back to the start at the end of a loop.
     fn next_frame(&mut self) -> Option<[f32; 2]> {
-        self.read().or_else(|| {
-            self.looping.then_some(())?;
-            self.cursor = 0;
-            if let Samples::Stream { decoder, .. } = &mut self.samples {
-                decoder.seek(0).ok()?;
-            }
-            self.read()
-        })
+        let frame = self.read();
+        if frame.is_some() || !self.looping {
+            return frame;
+        }
+
+        self.cursor = 0;
+        if let Samples::Stream { decoder, .. } = &mut self.samples {
+            decoder.seek(0).ok()?;
+        }
+        self.read()
     }
 
     /// Mono goes to both sides. Of more than two channels, the front pair is kept.
@@ -76,7 +91,9 @@ impl Reader {
         };
         let frame = samples.get(self.cursor..self.cursor + self.channels)?;
         self.cursor += self.channels;
-        Some([frame[0], *frame.get(1).unwrap_or(&frame[0])])
+        let left = frame[0];
+        let right = if self.channels > 1 { frame[1] } else { left };
+        Some([left, right])
     }
 }
 
@@ -85,21 +102,29 @@ impl Signal for Reader {
 
     fn sample(&mut self, interval: f32, out: &mut [[f32; 2]]) {
         for frame in out {
-            let ([before, after], phase) = (self.around.map(Option::unwrap_or_default), self.phase as f32);
-            *frame = [0, 1].map(|side| before[side] + (after[side] - before[side]) * phase);
+            // Linear interpolation, with silence beyond the end.
+            let from = self.current.unwrap_or_default();
+            let to = self.next.unwrap_or_default();
+            let phase = self.phase as f32;
+            *frame = [from[0] + (to[0] - from[0]) * phase, from[1] + (to[1] - from[1]) * phase];
+
             self.phase += f64::from(interval) * self.rate;
             while self.phase >= 1.0 && !self.is_finished() {
                 self.phase -= 1.0;
-                self.around = [self.around[1], self.around[1].and_then(|_| self.next_frame())];
+                self.current = self.next;
+                if self.next.is_some() {
+                    self.next = self.next_frame();
+                }
             }
         }
     }
 
     fn is_finished(&self) -> bool {
-        self.around[0].is_none()
+        self.current.is_none()
     }
 }
 
+/// The frame that is `seconds` into a file of `length` frames.
 fn start_frame(seconds: f64, rate: u32, length: Option<u64>, looping: bool) -> u64 {
     let frame = (seconds * f64::from(rate)).round() as u64;
     match length {

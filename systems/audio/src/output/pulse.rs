@@ -25,17 +25,21 @@ pub(super) fn play(mut master: Master) -> Result<(), Box<dyn Error>> {
 
     let mut frames = vec![[0.0; 2]; LATENCY_FRAMES];
     let mut bytes = Vec::new();
+    // The server sets the pace: it asks for more bytes as its buffer drains.
     let mut wanted = stream.requested_bytes as usize;
     while !master.is_abandoned() {
         while wanted >= FRAME_BYTES {
             let frames = &mut frames[..LATENCY_FRAMES.min(wanted / FRAME_BYTES)];
             master.fill(SAMPLE_RATE, frames);
             bytes.clear();
-            bytes.extend(frames.as_flattened().iter().flat_map(|sample| sample.to_le_bytes()));
+            for sample in frames.as_flattened() {
+                bytes.extend_from_slice(&sample.to_le_bytes());
+            }
             protocol::write_memblock(socket.get_mut(), stream.channel, &bytes, 0)?;
             wanted -= bytes.len();
         }
-        match protocol::read_command_message(&mut socket, version)?.1 {
+        let (_, command) = protocol::read_command_message(&mut socket, version)?;
+        match command {
             Command::Request(request) => wanted += request.length as usize,
             Command::PlaybackStreamKilled(_) => return Err("the sound server ended the stream".into()),
             _ => {}
@@ -54,7 +58,8 @@ fn connect() -> Result<(Socket, u16), Box<dyn Error>> {
     let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
     let auth = protocol::AuthParams { version: newest, supports_shm: false, supports_memfd: false, cookie };
     protocol::write_command_message(socket.get_mut(), 0, &Command::Auth(auth), newest)?;
-    let version = protocol::read_reply_message::<protocol::AuthReply>(&mut socket, newest)?.1.version.min(newest);
+    let (_, reply) = protocol::read_reply_message::<protocol::AuthReply>(&mut socket, newest)?;
+    let version = reply.version.min(newest);
 
     let mut props = protocol::Props::new();
     props.set(protocol::Prop::ApplicationName, c"Tickstone");
@@ -77,5 +82,6 @@ fn create_stream(socket: &mut Socket, version: u16) -> Result<protocol::CreatePl
         ..Default::default()
     };
     protocol::write_command_message(socket.get_mut(), 2, &Command::CreatePlaybackStream(params), version)?;
-    Ok(protocol::read_reply_message(socket, version)?.1)
+    let (_, reply) = protocol::read_reply_message(socket, version)?;
+    Ok(reply)
 }

@@ -1,4 +1,4 @@
-//! Runs the platform's device on a thread of its own, so that neither opening it nor a slow frame holds the other up.
+//! Runs the platform's device on a thread of its own, so that opening it stalls no frame, and a slow frame no sound.
 
 use std::thread::{self, JoinHandle};
 
@@ -8,7 +8,7 @@ use super::platform;
 use crate::mix::Master;
 
 pub(crate) struct Speakers {
-    /// Until the first sound.
+    /// The mix waits here until the first sound.
     unopened: Option<Master>,
     thread: Option<JoinHandle<Result<(), String>>>,
 }
@@ -18,15 +18,18 @@ impl Speakers {
         Self { unopened: Some(master), thread: None }
     }
 
-    /// Opens the device when it is first needed, and fails once the device has.
+    /// Opens the device when it is first needed, and returns an error once the device has failed.
     pub fn poll(&mut self, is_needed: bool) -> Result<(), Diagnostic> {
-        if let Some(master) = self.unopened.take_if(|_| is_needed) {
+        if is_needed && let Some(master) = self.unopened.take() {
             let play = move || platform::play(master).map_err(|error| error.to_string());
-            self.thread = Some(thread::Builder::new().name("sound".into()).spawn(play).map_err(no_device)?);
+            let thread = thread::Builder::new().name("sound".into()).spawn(play).map_err(no_device)?;
+            self.thread = Some(thread);
         }
-        match self.thread.take_if(|thread| thread.is_finished()) {
-            Some(thread) => thread.join().unwrap_or_else(|_| Err("its driver failed".into())).map_err(no_device),
-            None => Ok(()),
+
+        let Some(ended) = self.thread.take_if(|thread| thread.is_finished()) else { return Ok(()) };
+        match ended.join() {
+            Ok(result) => result.map_err(no_device),
+            Err(_panic) => Err(no_device("its driver failed")),
         }
     }
 }

@@ -13,8 +13,10 @@ use crate::mix::Master;
 pub(super) fn play(mut master: Master) -> Result<(), Box<dyn Error>> {
     let device = cpal::default_host().default_output_device().ok_or("the system has no output")?;
     let config: cpal::StreamConfig = device.default_output_config()?.into();
-    let (rate, channels) = (config.sample_rate, usize::from(config.channels));
+    let rate = config.sample_rate;
+    let channels = usize::from(config.channels);
 
+    // The stream plays only while it is held, so this thread waits until a callback says that it is over.
     let (ended, ending) = mpsc::channel();
     let failed = ended.clone();
     let mut frames = Vec::new();
@@ -29,12 +31,13 @@ pub(super) fn play(mut master: Master) -> Result<(), Box<dyn Error>> {
             }
         }
         if master.is_abandoned() {
-            ended.send(Ok(())).ok();
+            let _ = ended.send(Ok(()));
         }
     };
     let fail = move |error: cpal::Error| {
+        // The stream carries on after these.
         if !matches!(error.kind(), ErrorKind::DeviceChanged | ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
-            failed.send(Err(error)).ok();
+            let _ = failed.send(Err(error));
         }
     };
     let stream = device.build_output_stream(config, fill, fail, Some(Duration::from_secs(5)))?;

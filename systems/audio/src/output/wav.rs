@@ -35,12 +35,15 @@ impl WavFile {
             let warning = Diagnostic::warning("the sound file ends here, at its limit of six hours");
             return Err(warning.in_file(self.path.display()).help("record a shorter run"));
         }
-        self.frames.resize(end.saturating_sub(self.writer.duration().into()) as usize, [0.0; 2]);
+        let written = u64::from(self.writer.duration());
+        self.frames.resize(end.saturating_sub(written) as usize, [0.0; 2]);
         self.master.fill(SAMPLE_RATE, &mut self.frames);
 
         let samples = self.frames.as_flattened();
         let mut writer = self.writer.get_i16_writer(samples.len() as u32);
-        samples.iter().for_each(|sample| writer.write_sample((sample * f32::from(i16::MAX)).round() as i16));
+        for sample in samples {
+            writer.write_sample((sample * f32::from(i16::MAX)).round() as i16);
+        }
         writer.flush().map_err(|error| cannot_write(&self.path, error))
     }
 

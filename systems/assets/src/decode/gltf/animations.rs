@@ -1,29 +1,28 @@
-use gltf::json::{self, animation};
+//! A glTF file's animations.
+
+use gltf_json::{self as json, animation};
 use tickstone_data::Diagnostic;
 
-use super::{Gltf, name, valid};
+use super::document::{Gltf, name_or_empty, valid};
 use crate::{Channel, Clip, Interpolation, Model, Property};
 
 impl Gltf<'_> {
-    /// Needs the nodes.
-    pub(super) fn clips(&self, model: &mut Model) -> Result<(), Diagnostic> {
+    pub fn read_clips(&self, model: &mut Model) -> Result<(), Diagnostic> {
         for (index, animation) in self.root.animations.iter().enumerate() {
             let mut channels = Vec::new();
             for (number, channel) in animation.channels.iter().enumerate() {
-                channels.extend(self.channel(
-                    &format!("animations[{index}].channels[{number}]"),
-                    animation,
-                    channel,
-                    model,
-                )?);
+                let place = format!("animations[{index}].channels[{number}]");
+                if let Some(channel) = self.read_channel(&place, animation, channel, model)? {
+                    channels.push(channel);
+                }
             }
-            model.clips.push(Clip::new(name(&animation.name), channels));
+            model.clips.push(Clip::new(name_or_empty(&animation.name), channels));
         }
         Ok(())
     }
 
     /// `None` if there is nothing that it can drive.
-    fn channel(
+    fn read_channel(
         &self,
         place: &str,
         animation: &json::Animation,
@@ -38,23 +37,27 @@ impl Gltf<'_> {
             Some(animation::Property::MorphTargetWeights) if morph_count > 0 => Property::Weights,
             _ => return Ok(None),
         };
+
         let sampler = self.lookup(place, "samplers", &animation.samplers, json.sampler)?;
-        let interpolation = match self.known(place, "interpolation", sampler.interpolation)? {
+        let interpolation = match self.check_enum(place, "interpolation", sampler.interpolation)? {
             animation::Interpolation::Step => Interpolation::Step,
             animation::Interpolation::Linear => Interpolation::Linear,
             animation::Interpolation::CubicSpline => Interpolation::CubicSpline,
         };
-        let times: Vec<f32> = self.accessor(place, sampler.input)?.all()?;
+        let input = self.accessor(place, sampler.input)?;
+        let times: Vec<f32> = input.read(0..input.count)?;
         let are_fractions = matches!(property, Property::Rotation | Property::Weights);
-        let values = self.accessor(place, sampler.output)?.numbers(are_fractions)?;
+        let values = self.accessor(place, sampler.output)?.read_flat(are_fractions)?;
 
         let is_finite = times.iter().chain(&values).all(|number| number.is_finite());
-        let channel = Channel::new(json.target.node.value(), property, interpolation, times, values)
-            .filter(|channel| is_finite && (property != Property::Weights || channel.width() == morph_count));
-        if channel.is_none() {
-            let message = "it is left out, because its keys are out of order, not finite, or too few or many";
-            model.warnings.push(self.warning(place, message, "bake the animation and export it again"));
+        if is_finite
+            && let Some(channel) = Channel::new(json.target.node.value(), property, interpolation, times, values)
+            && (property != Property::Weights || channel.width() == morph_count)
+        {
+            return Ok(Some(channel));
         }
-        Ok(channel)
+        let message = "it is left out, because its keys are out of order, not finite, or too few or many";
+        model.warnings.push(self.warning(place, message, "bake the animation and export it again"));
+        Ok(None)
     }
 }

@@ -11,34 +11,48 @@ use super::reader::Reader;
 use crate::Sound;
 
 #[derive(Default)]
-pub(super) struct Library {
+pub(crate) struct SampleLoader {
     downloads: BTreeMap<Arc<str>, (Loader, Handle<Music>)>,
     /// Files that have been reported, and are not tried again.
     failed: BTreeSet<Arc<str>>,
 }
 
-impl Library {
+impl SampleLoader {
     /// A reader from `seconds` on. `None` if the file has failed before, or if it is still downloading and the caller
     /// cannot wait.
     pub fn open(&mut self, sim: &Sim, sound: &Sound, seconds: f64, wait: bool) -> Result<Option<Reader>, Diagnostic> {
         if self.failed.contains(&sound.file) {
             return Ok(None);
         }
-        self.read(&sim.service(), sound, seconds, wait).map_err(|problem| {
-            self.failed.insert(sound.file.clone());
-            problem.with_severity(Severity::Warning)
-        })
-    }
-
-    fn read(&mut self, assets: &Assets, sound: &Sound, seconds: f64, wait: bool) -> Result<Option<Reader>, Diagnostic> {
-        if !sound.stream {
-            return Ok(Some(Reader::of_clip(assets.sound(&sound.file)?, seconds, sound.looping)));
+        match self.open_file(&sim.service(), sound, seconds, wait) {
+            Ok(reader) => Ok(reader),
+            Err(problem) => {
+                self.failed.insert(sound.file.clone());
+                Err(problem.with_severity(Severity::Warning))
+            }
         }
-        let music =
-            if sound.is_remote() { self.download(assets, &sound.file, wait) } else { Some(assets.music(&sound.file)) };
-        music.map(|music| Reader::of_stream(&*music?, seconds, sound.looping)).transpose()
     }
 
+    fn open_file(
+        &mut self,
+        assets: &Assets,
+        sound: &Sound,
+        seconds: f64,
+        wait: bool,
+    ) -> Result<Option<Reader>, Diagnostic> {
+        if !sound.stream {
+            return Ok(Some(Reader::from_clip(assets.sound(&sound.file)?, seconds, sound.looping)));
+        }
+        let music = if sound.is_remote() {
+            let Some(result) = self.download(assets, &sound.file, wait) else { return Ok(None) };
+            result?
+        } else {
+            assets.music(&sound.file)?
+        };
+        Reader::from_stream(&music, seconds, sound.looping).map(Some)
+    }
+
+    /// Starts or continues a download. `None` until it has ended.
     fn download(&mut self, assets: &Assets, url: &Arc<str>, wait: bool) -> Option<Result<Arc<Music>, Diagnostic>> {
         let (loader, handle) = self.downloads.entry(url.clone()).or_insert_with(|| {
             let loader = Loader::new(assets.clone());
