@@ -1,10 +1,11 @@
-//! The unit of extension, and the ordered list of them.
+//! The trait that extends the renderer, and the ordered list of its implementations.
 
 use std::any::Any;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
+use crate::pass::ItemOwners;
 use crate::{Error, Frame, Gpu, Graph, Pass, Result};
 
 /// One effect, or one kind of thing to draw. Everything that the renderer does by default is a feature.
@@ -12,7 +13,7 @@ use crate::{Error, Frame, Gpu, Graph, Pass, Result};
 /// A feature that draws geometry implements [`submit`](Self::submit) and [`draw`](Self::draw), and gets culling,
 /// sorting, layers, shadows, probes and every view. One that needs passes of its own implements
 /// [`declare`](Self::declare) and [`execute`](Self::execute). An error is reported once and the frame goes on.
-#[allow(unused_variables)]
+#[allow(unused_variables, reason = "the default methods name their parameters for the documentation")]
 pub trait Feature: Any {
     /// The name by which it is found, switched and removed.
     fn name(&self) -> &str;
@@ -25,7 +26,7 @@ pub trait Feature: Any {
     /// Called once, when the feature is removed or the renderer is dropped.
     fn dispose(&mut self, gpu: &Gpu) {}
 
-    /// Offers this frame's geometry through [`Frame::submit`].
+    /// Submits this frame's geometry through [`Frame::submit`].
     fn submit(&mut self, frame: &mut Frame) -> Result {
         Ok(())
     }
@@ -49,17 +50,17 @@ pub trait Feature: Any {
     }
 }
 
-pub(crate) struct Entry {
+pub(crate) struct FeatureEntry {
     pub name: String,
     pub enabled: bool,
-    /// In a cell because one feature's pass draws the items of the others.
+    /// It is in a cell because one feature's pass draws the items of the others.
     pub feature: RefCell<Box<dyn Feature>>,
 }
 
 /// A renderer's features, in order.
 pub struct Features {
     gpu: Rc<Gpu>,
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<FeatureEntry>,
 }
 
 impl Features {
@@ -87,7 +88,8 @@ impl Features {
     /// The feature of that name, if it is a `T`.
     pub fn get_mut<T: Feature>(&mut self, name: &str) -> Option<&mut T> {
         let entry = self.entries.iter_mut().find(|entry| entry.name == name)?;
-        (&mut **entry.feature.get_mut() as &mut dyn Any).downcast_mut()
+        let feature: &mut dyn Any = &mut **entry.feature.get_mut();
+        feature.downcast_mut()
     }
 
     /// Switches a feature on or off. One that is off keeps its state and is not called.
@@ -102,15 +104,16 @@ impl Features {
         self.entries.iter().map(|entry| (entry.name.as_str(), entry.enabled))
     }
 
-    pub(crate) fn enabled(&self) -> impl Iterator<Item = (usize, &Entry)> {
+    pub(crate) fn enabled(&self) -> impl Iterator<Item = (usize, &FeatureEntry)> {
         self.entries.iter().enumerate().filter(|(_, entry)| entry.enabled)
     }
 
     fn position(&self, name: &str) -> Result<usize> {
-        self.entries.iter().position(|entry| entry.name == name).ok_or_else(|| {
-            let names: Vec<_> = self.list().map(|(name, _)| name).collect();
-            Error::new(format!("there is no render feature \"{name}\"; there are {}", names.join(", ")))
-        })
+        if let Some(index) = self.entries.iter().position(|entry| entry.name == name) {
+            return Ok(index);
+        }
+        let names: Vec<_> = self.list().map(|(name, _)| name).collect();
+        Err(Error::new(format!("there is no render feature \"{name}\"; there are {}", names.join(", "))))
     }
 
     fn insert(&mut self, index: usize, mut feature: Box<dyn Feature>) -> Result {
@@ -119,8 +122,22 @@ impl Features {
             return Err(Error::new(format!("there is already a render feature \"{name}\"; remove it first")));
         }
         feature.set_up(&self.gpu)?;
-        self.entries.insert(index, Entry { name, enabled: true, feature: RefCell::new(feature) });
+        self.entries.insert(index, FeatureEntry { name, enabled: true, feature: RefCell::new(feature) });
         Ok(())
+    }
+}
+
+impl ItemOwners for Features {
+    fn name(&self, feature: usize) -> &str {
+        &self.entries[feature].name
+    }
+
+    fn draw(&self, feature: usize, pass: &mut Pass, ids: &[u32]) -> Result {
+        // The feature is already borrowed if this call comes from its own `execute`.
+        match self.entries[feature].feature.try_borrow_mut() {
+            Ok(mut feature) => feature.draw(pass, ids),
+            Err(_) => Err(Error::new("its own pass asked for its items; give that pass a closure with `run`")),
+        }
     }
 }
 
@@ -132,6 +149,8 @@ impl fmt::Debug for Features {
 
 impl Drop for Features {
     fn drop(&mut self) {
-        self.entries.iter_mut().rev().for_each(|entry| entry.feature.get_mut().dispose(&self.gpu));
+        for entry in self.entries.iter_mut().rev() {
+            entry.feature.get_mut().dispose(&self.gpu);
+        }
     }
 }

@@ -6,19 +6,21 @@ use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec3};
 use hecs::Entity;
-use tickstone_assets::Assets;
 use tickstone_appearance::SceneSettings;
+use tickstone_assets::Assets;
 use tickstone_sim::Sim;
 
-use crate::features::{LineEnd, ProbeVolume};
-use crate::poses::Poses;
-use crate::views::ViewJob;
-use crate::{Gpu, Item, Lights, Settings, Uniform, Viewpoint};
+use crate::debug_line::LineEnd;
+use crate::lights::Lights;
+use crate::poses::PoseHistory;
+use crate::probe_volume::ProbeVolume;
+use crate::view_job::ViewJob;
+use crate::{Gpu, Item, Settings, Uniform, Viewpoint};
 
-/// A picture that replaces the surface of a mesh, unlit: a screen.
+/// A picture that is shown, unlit, in place of a mesh's material, as on a monitor.
 #[derive(Clone)]
-pub(crate) struct Paint {
-    /// As a pass draws it: sRGB in a plain texture, bottom row first, with colour multiplied by alpha.
+pub(crate) struct MeshTexture {
+    /// It holds what a pass draws: sRGB in a plain texture, bottom row first, with premultiplied alpha.
     pub texture: Uniform,
     /// Whether its alpha lets the background through.
     pub translucent: bool,
@@ -48,21 +50,22 @@ pub struct Frame<'a> {
     pub camera: Viewpoint,
     /// Whether this is a single picture, which should wait for background work rather than leave something out.
     pub still: bool,
-    /// The suns and lamps that are on. A feature may change them in its update.
+    /// The lights that are on. A feature may change them in its update.
     pub(crate) lights: Lights,
     /// The share of the scene's pixels that the frame budget allows.
     pub(crate) pixel_share: f32,
-    /// Of the first view on the screen.
+    /// The layer mask of the first view on the screen.
     pub(crate) layer_mask: Option<u32>,
-    pub(crate) poses: &'a Poses,
+    pub(crate) poses: &'a PoseHistory,
     pub(crate) items: Vec<Item>,
     /// The feature that is submitting now.
-    pub(crate) author: usize,
+    pub(crate) current_feature: usize,
+    /// Whether some geometry is still being prepared; see [`mark_incomplete`](Self::mark_incomplete).
     pub(crate) incomplete: bool,
-    pub(crate) paints: HashMap<Entity, Paint>,
+    pub(crate) mesh_textures: HashMap<Entity, MeshTexture>,
     pub(crate) lines: Vec<LineEnd>,
     pub(crate) probes: Vec<Rc<ProbeVolume>>,
-    /// Views to draw before the game's own.
+    /// The views of reflection probes, which are drawn before the game's own.
     pub(crate) captures: Vec<ViewJob>,
 }
 
@@ -84,21 +87,23 @@ impl Frame<'_> {
 
     /// Pixels of the scene for each pixel of the output, along a side: 1, or less under a low preset.
     pub fn scene_scale(&self) -> f32 {
-        (self.settings.max_scene_pixels as f32 / self.size.as_vec2().element_product()).min(1.0).sqrt()
-            * self.pixel_share.sqrt()
+        // Both limits are shares of an area, so their square roots apply to a side.
+        let allowed_share = self.settings.max_scene_pixels as f32 / self.size.as_vec2().element_product();
+        allowed_share.min(1.0).sqrt() * self.pixel_share.sqrt()
     }
 
     /// Draws a debug line of this linear colour in this frame. Call it while submitting, or from a before-frame hook.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Vec3) {
-        self.lines.extend([from, to].map(|end| LineEnd::new(end, color)));
+        self.lines.push(LineEnd::new(from, color));
+        self.lines.push(LineEnd::new(to, color));
     }
 
-    /// Offers an item, which the calling feature will be asked to draw, so call it from
+    /// Adds an item, which the calling feature will be asked to draw, so call it from
     /// [`Feature::submit`](crate::Feature::submit) and not from a hook. One that is not drawn, or whose bounds are not
     /// finite, is ignored.
     pub fn submit(&mut self, mut item: Item) {
         if item.drawing.drawn && item.bounds.size().is_finite() {
-            item.feature = self.author;
+            item.feature = self.current_feature;
             self.items.push(item);
         }
     }
@@ -114,7 +119,7 @@ impl Frame<'_> {
     }
 
     /// Shows a picture on an entity's own mesh in this frame. Call it while submitting, before the `meshes` feature.
-    pub(crate) fn paint(&mut self, entity: Entity, paint: Paint) {
-        self.paints.insert(entity, paint);
+    pub(crate) fn show_on_mesh(&mut self, entity: Entity, texture: MeshTexture) {
+        self.mesh_textures.insert(entity, texture);
     }
 }

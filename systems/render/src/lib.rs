@@ -13,10 +13,10 @@
 //! # }
 //! ```
 
-// Drawing cannot change the game, so it may use the platform's maths, the clock and hash maps.
-#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
-
 mod check;
+mod debug_line;
+mod draw_surface;
+mod dynamic_resolution;
 mod error;
 mod executor;
 mod feature;
@@ -24,16 +24,19 @@ mod features;
 mod frame;
 mod gpu;
 mod graph;
+mod instancing;
 mod item;
 mod lights;
-mod pace;
 mod pass;
 mod poses;
+mod probe_volume;
 mod renderer;
 mod settings;
 mod shadow_summary;
 mod statistics;
 mod stereo;
+mod view_items;
+mod view_job;
 mod viewpoint;
 mod views;
 
@@ -57,9 +60,3 @@ pub use statistics::Statistics;
 pub use stereo::{EyePose, ParallelEyes, PoseSource};
 pub use viewpoint::Viewpoint;
 pub use views::{MAIN_VIEW, View, ViewCamera, ViewTarget, Views};
-
-use features::{CubeMap, EnvironmentLight};
-use frame::Paint;
-use gpu::Both;
-use lights::{Lamp, Lights, Sun};
-use viewpoint::Frustum;

@@ -7,15 +7,16 @@ use glium::draw_parameters::PolygonOffset;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::index::{IndicesSource, NoIndices, PrimitiveType};
 use glium::uniforms::Uniforms;
-use glium::vertex::{EmptyVertexAttributes, MultiVerticesSource};
+use glium::vertex::{EmptyVertexAttributes, MultiVerticesSource, PerInstance, VerticesSource};
 use glium::{
-    BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor, Rect, Surface,
+    BackfaceCullingMode, Blend, BlendingFunction, Depth, DepthTest, DrawParameters, LinearBlendingFactor, Rect,
 };
 
-use crate::gpu::{Both, Defines};
-use crate::item::{Listed, ViewItems};
-use crate::lights::LampBudget;
-use crate::{Error, Features, Frame, Name, Phase, Result, Shader, Uniform, UniformSet, Viewpoint};
+use crate::draw_surface::DrawSurface;
+use crate::gpu::{Defines, DynUniforms};
+use crate::lights::LightBudget;
+use crate::view_items::{DrawEntry, ViewItems};
+use crate::{Frame, Name, Phase, Result, Shader, Uniform, UniformSet, Viewpoint};
 
 const OVER: BlendingFunction = BlendingFunction::Addition {
     source: LinearBlendingFactor::One,
@@ -25,11 +26,11 @@ const OVER: BlendingFunction = BlendingFunction::Addition {
 /// Blending for colour that is already multiplied by its alpha. With an alpha of 0 it adds.
 pub const PREMULTIPLIED: Blend = Blend { color: OVER, alpha: OVER, constant_value: (0.0, 0.0, 0.0, 0.0) };
 
-/// What a pass draws on. glium's `Surface` cannot be a trait object.
-pub(crate) enum Canvas<'a> {
-    None,
-    Window(&'a mut glium::Frame),
-    Texture(SimpleFrameBuffer<'a>),
+/// The features, by index, as a pass needs them to draw their items. It is a trait so that passes do not depend on
+/// the features that use them.
+pub(crate) trait ItemOwners {
+    fn name(&self, feature: usize) -> &str;
+    fn draw(&self, feature: usize, pass: &mut Pass, ids: &[u32]) -> Result;
 }
 
 /// What the earlier passes of a view have left for the later ones.
@@ -37,9 +38,10 @@ pub(crate) enum Canvas<'a> {
 pub(crate) struct Published {
     pub uniforms: UniformSet,
     pub defines: Defines,
-    /// Indices into the frame's lamps, in the order of their shadow maps.
-    pub shadowed_lamps: Vec<usize>,
-    pub lamp_budget: Option<LampBudget>,
+    /// Indices into the frame's local lights, in the order of their shadow maps.
+    pub shadowed_lights: Vec<usize>,
+    /// Set when each item must choose its own lights.
+    pub light_budget: Option<LightBudget>,
 }
 
 /// A pass that is running, for one eye of one view.
@@ -49,18 +51,19 @@ pub struct Pass<'a> {
     /// The frame being drawn.
     pub frame: &'a Frame<'a>,
     pub(crate) name: &'a str,
-    pub(crate) features: &'a Features,
+    pub(crate) features: &'a dyn ItemOwners,
     pub(crate) view: &'a ViewItems,
     pub(crate) published: &'a mut Published,
+    /// The overrides from [`PassBuilder::tune`](crate::PassBuilder::tune).
     pub(crate) tuning: &'a UniformSet,
-    pub(crate) canvas: Canvas<'a>,
+    pub(crate) surface: DrawSurface<'a>,
     pub(crate) viewport: Rect,
     pub(crate) eye: Viewpoint,
     pub(crate) phase: Phase,
     pub(crate) uniforms: UniformSet,
     pub(crate) defines: Defines,
-    /// The view is a reflection probe's.
-    pub(crate) capturing: bool,
+    /// Whether the view is a reflection probe's.
+    pub(crate) is_capture: bool,
 }
 
 impl fmt::Debug for Pass<'_> {
@@ -94,22 +97,22 @@ impl<'a> Pass<'a> {
         UVec2::new(self.viewport.width, self.viewport.height)
     }
 
-    /// Gives a uniform to the rest of this pass's draws.
+    /// Sets a uniform for the rest of this pass's draws.
     pub fn set(&mut self, name: impl Into<Name>, value: impl Into<Uniform>) {
         self.uniforms.set(name, value);
     }
 
-    /// Gives a `#define` to the rest of this pass's draws.
+    /// Sets a `#define` for the rest of this pass's draws.
     pub fn define(&mut self, name: &'static str, value: i32) {
         self.defines.set(name, value);
     }
 
-    /// Gives a uniform to every later draw of this view.
+    /// Sets a uniform for every later draw of this view.
     pub fn publish(&mut self, name: impl Into<Name>, value: impl Into<Uniform>) {
         self.published.uniforms.set(name, value);
     }
 
-    /// Gives a `#define` to every later draw of this view.
+    /// Sets a `#define` for every later draw of this view.
     pub fn publish_define(&mut self, name: &'static str, value: i32) {
         self.published.defines.set(name, value);
         self.defines.set(name, value);
@@ -118,7 +121,7 @@ impl<'a> Pass<'a> {
     /// The same pass, drawing into part of a framebuffer of the caller's own.
     pub fn onto<'b>(&'b mut self, target: SimpleFrameBuffer<'b>, viewport: Rect) -> Pass<'b> {
         let mut pass = Pass {
-            canvas: Canvas::Texture(target),
+            surface: DrawSurface::Texture(target),
             viewport,
             published: &mut *self.published,
             uniforms: self.uniforms.clone(),
@@ -145,15 +148,7 @@ impl<'a> Pass<'a> {
 
     /// Fills the colour target, the depth target or both.
     pub fn clear(&mut self, color: Option<[f32; 4]>, depth: Option<f32>) {
-        fn clear(surface: &mut impl Surface, area: Rect, color: Option<[f32; 4]>, depth: Option<f32>) {
-            let partial = surface.get_dimensions() != (area.width, area.height);
-            surface.clear(partial.then_some(&area), color.map(Into::into), true, depth, None);
-        }
-        match &mut self.canvas {
-            Canvas::None => {}
-            Canvas::Window(window) => clear(*window, self.viewport, color, depth),
-            Canvas::Texture(texture) => clear(texture, self.viewport, color, depth),
-        }
+        self.surface.clear(self.viewport, color, depth);
     }
 
     /// The depth test, blending and culling that suit this phase, for anticlockwise front faces.
@@ -173,6 +168,7 @@ impl<'a> Pass<'a> {
                     // Either side of a sheet blocks the light.
                     None => BackfaceCullingMode::CullingDisabled,
                 },
+                // Casters are pushed away from the light, steep ones most, so that they do not shadow themselves.
                 polygon_offset: PolygonOffset { factor: 1.0, units: 2.0, point: false, line: false, fill: true },
                 ..solid
             },
@@ -188,18 +184,39 @@ impl<'a> Pass<'a> {
         uniforms: &impl Uniforms,
         parameters: &DrawParameters,
     ) -> Result {
+        let vertices: Vec<_> = vertices.iter().collect();
+        self.draw_layered(shader, &vertices, indices.into(), &[uniforms], parameters)
+    }
+
+    /// [`draw`](Self::draw) without generics. Where two layers of `uniforms` set the same name, the later one wins.
+    pub(crate) fn draw_layered(
+        &mut self,
+        shader: &Shader,
+        vertices: &[VerticesSource],
+        indices: IndicesSource,
+        uniforms: &[&dyn DynUniforms],
+        parameters: &DrawParameters,
+    ) -> Result {
         let gpu = self.frame.gpu;
         let program = gpu.program(shader, &self.defines)?;
-        let (given, own) = (Both(&self.published.uniforms, &self.uniforms), Both(uniforms, self.tuning));
-        let uniforms = Both(&given, &own);
+        // The caller overrides what the pass was given, and a hook's tuning overrides the caller.
+        let layers: [&[&dyn DynUniforms]; 3] = [&[&self.published.uniforms, &self.uniforms], uniforms, &[self.tuning]];
         let parameters = DrawParameters { viewport: Some(self.viewport), ..parameters.clone() };
-        match &mut self.canvas {
-            Canvas::None => return Err(Error::new("it draws, but neither creates nor draws on a target")),
-            Canvas::Window(window) => window.draw(vertices, indices, &program, &uniforms, &parameters)?,
-            Canvas::Texture(texture) => texture.draw(vertices, indices, &program, &uniforms, &parameters)?,
-        }
-        gpu.count(|statistics| statistics.draw_calls += 1);
+        self.surface.draw(vertices, indices, &program, &layers, &parameters)?;
+        gpu.statistics().draw_calls += 1;
         Ok(())
+    }
+
+    /// Draws a strip of four vertices for each instance. The shader places the corners by `gl_VertexID`.
+    pub(crate) fn draw_quads(
+        &mut self,
+        shader: &Shader,
+        instances: PerInstance,
+        uniforms: &[&dyn DynUniforms],
+        parameters: &DrawParameters,
+    ) -> Result {
+        let vertices = [EmptyVertexAttributes { len: 4 }.into(), instances.into()];
+        self.draw_layered(shader, &vertices, NoIndices(PrimitiveType::TriangleStrip).into(), uniforms, parameters)
     }
 
     /// Runs a [`Shader::fullscreen`] over every pixel, replacing what was there.
@@ -214,39 +231,45 @@ impl<'a> Pass<'a> {
         uniforms: &impl Uniforms,
         parameters: &DrawParameters,
     ) -> Result {
-        let corners = EmptyVertexAttributes { len: 3 };
-        self.draw(shader, corners, NoIndices(PrimitiveType::TrianglesList), uniforms, parameters)
+        let vertices = [EmptyVertexAttributes { len: 3 }.into()];
+        self.draw_layered(shader, &vertices, NoIndices(PrimitiveType::TrianglesList).into(), &[uniforms], parameters)
     }
 
     /// Has each feature draw the items that this view sees in one rendering group and phase.
     pub fn draw_items(&mut self, group: u8, phase: Phase) {
-        self.draw_listed(phase, self.view.list(group, phase));
+        self.draw_entries(phase, self.view.list(group, phase));
     }
 
     /// Has each feature draw those of its casters that this pass's eye, a light, can see.
     pub(crate) fn draw_casters(&mut self) {
-        let (frustum, items) = (self.eye.frustum(), &self.frame.items);
-        let reached = |listed: &&Listed| !self.frame.settings.culling || frustum.touches(items[listed.item].bounds);
-        let casters: Vec<_> = self.view.casters.iter().filter(reached).copied().collect();
-        self.frame.gpu.count(|statistics| {
-            statistics.shadow_maps += 1;
-            statistics.shadow_casters += casters.len() as u32;
-        });
+        let frame = self.frame;
+        let frustum = self.eye.frustum();
+        let mut casters = Vec::new();
+        for entry in &self.view.casters {
+            if !frame.settings.culling || frustum.touches(frame.items[entry.item].bounds) {
+                casters.push(*entry);
+            }
+        }
+        frame.gpu.statistics().shadow_maps += 1;
+        frame.gpu.statistics().shadow_casters += casters.len() as u32;
+
         self.define("SHADOW_PASS", 1);
-        self.draw_listed(Phase::Shadow, &casters);
+        self.draw_entries(Phase::Shadow, &casters);
     }
 
-    /// Calls each feature with the longest runs of its items that are lit alike.
-    fn draw_listed(&mut self, phase: Phase, list: &[Listed]) {
-        let (frame, features) = (self.frame, self.features);
-        let budget = self.published.lamp_budget.clone().filter(|_| phase != Phase::Shadow);
-        let alike = |a: &Listed, b: &Listed| {
+    /// Splits `entries` into runs that share a feature and their lighting, and has the feature draw each run.
+    fn draw_entries(&mut self, phase: Phase, entries: &[DrawEntry]) {
+        let Self { frame, features, .. } = *self;
+        self.phase = phase;
+        let budget = if phase == Phase::Shadow { None } else { self.published.light_budget.clone() };
+        // Under a light budget each item has its own list of lights, and so is a run by itself.
+        let same_run = |a: &DrawEntry, b: &DrawEntry| {
             budget.is_none() && a.probe == b.probe && frame.items[a.item].feature == frame.items[b.item].feature
         };
-        self.phase = phase;
-        let defines = self.defines.clone();
+
+        let pass_defines = self.defines.clone();
         let mut ids = Vec::new();
-        for run in list.chunk_by(alike) {
+        for run in entries.chunk_by(same_run) {
             let first = &frame.items[run[0].item];
             if let Some(budget) = &budget {
                 budget.choose(first.bounds, &mut self.uniforms);
@@ -255,15 +278,14 @@ impl<'a> Pass<'a> {
                 self.uniforms.merge(&frame.probes[probe].uniforms);
                 self.define("REFLECTION_PROBE", 1);
             }
+
             ids.clear();
-            ids.extend(run.iter().map(|listed| frame.items[listed.item].id));
-            let entry = &features.entries[first.feature];
-            let drawn = match entry.feature.try_borrow_mut() {
-                Ok(mut feature) => feature.draw(self, &ids),
-                Err(_) => Err(Error::new("its own pass asked for its items; give that pass a closure with `run`")),
-            };
-            frame.gpu.report_failure("feature", &entry.name, drawn);
-            self.defines.clone_from(&defines);
+            ids.extend(run.iter().map(|entry| frame.items[entry.item].id));
+            let result = features.draw(first.feature, self, &ids);
+            frame.gpu.report_failure("feature", features.name(first.feature), result);
+
+            // What was defined for one run must not reach the next.
+            self.defines.clone_from(&pass_defines);
         }
     }
 }

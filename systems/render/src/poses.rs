@@ -2,74 +2,67 @@
 
 use glam::{Affine3, Mat4};
 use hecs::Entity;
-use tickstone_level::Scene;
 use tickstone_sim::Sim;
 
-/// Metres. Whatever goes farther in one tick has been put there, and is not drawn on the way.
+/// Metres. An entity that moves farther than this in one tick has teleported, and is not interpolated.
 const TELEPORT_DISTANCE: f32 = 8.0;
 
 /// World transforms at the end of one tick, by entity index.
 #[derive(Default)]
-struct Record {
+struct TickPoses {
     /// The scene's generation and the tick.
     moment: Option<(u64, u64)>,
     poses: Vec<Option<(Entity, Mat4)>>,
 }
 
 #[derive(Default)]
-pub(crate) struct Poses {
-    previous: Record,
-    latest: Record,
-    /// Kept only for its memory.
+pub(crate) struct PoseHistory {
+    previous: TickPoses,
+    latest: TickPoses,
+    /// A scratch list, kept so that recording does not allocate.
     matrices: Vec<(Entity, Affine3)>,
 }
 
-pub(crate) fn scene_generation(sim: &Sim) -> u64 {
-    sim.resource::<Scene>().generation
-}
-
-fn world_matrix(sim: &Sim, entity: Entity) -> Mat4 {
-    sim.world_matrix(entity).into()
-}
-
-impl Poses {
+impl PoseHistory {
     pub fn record(&mut self, sim: &Sim) {
-        let moment = Some((scene_generation(sim), sim.time.tick));
+        let moment = Some((sim.scene_status().generation, sim.time.tick));
+        // Recording the same tick again, as after a rollback, replaces it and keeps the tick before.
         if self.latest.moment != moment {
             std::mem::swap(&mut self.previous, &mut self.latest);
         }
-        let Record { poses, .. } = &mut self.latest;
+        self.latest.moment = moment;
+
+        let poses = &mut self.latest.poses;
         poses.clear();
         sim.world_matrices(&mut self.matrices);
         for &(entity, matrix) in &self.matrices {
             let index = entity.id() as usize;
-            poses.resize(poses.len().max(index + 1), None);
+            if index >= poses.len() {
+                poses.resize(index + 1, None);
+            }
             poses[index] = Some((entity, matrix.into()));
         }
-        self.latest.moment = moment;
     }
 
     /// Whether the earlier record is one tick from `sim`, in either direction, and in the same scene.
     pub fn can_blend(&self, sim: &Sim) -> bool {
-        let now = (scene_generation(sim), sim.time.tick);
-        self.latest.moment == Some(now)
-            && self.previous.moment.is_some_and(|(scene, tick)| scene == now.0 && tick.abs_diff(now.1) == 1)
+        let Some((previous_scene, previous_tick)) = self.previous.moment else { return false };
+        let scene = sim.scene_status().generation;
+        let tick = sim.time.tick;
+        self.latest.moment == Some((scene, tick)) && previous_scene == scene && previous_tick.abs_diff(tick) == 1
     }
 
     /// The entity's world transform, `blend` of the way from the earlier record to `sim`.
     pub fn get(&self, sim: &Sim, entity: Entity, blend: f32) -> Mat4 {
-        let now = world_matrix(sim, entity);
-        match self.previous.poses.get(entity.id() as usize) {
-            Some(&Some((recorded, before))) if blend < 1.0 && recorded == entity && before != now => {
-                between(before, now, blend)
-            }
-            _ => now,
-        }
+        let now: Mat4 = sim.world_matrix(entity).into();
+        let Some(&Some((recorded, before))) = self.previous.poses.get(entity.id() as usize) else { return now };
+        // A new entity may have taken over the index of the one that was recorded.
+        if blend < 1.0 && recorded == entity && before != now { interpolate(before, now, blend) } else { now }
     }
 }
 
 /// Blends each axis and restores its length, which unlike a decomposition survives shear and mirroring.
-fn between(before: Mat4, now: Mat4, blend: f32) -> Mat4 {
+fn interpolate(before: Mat4, now: Mat4, blend: f32) -> Mat4 {
     if before.w_axis.distance(now.w_axis) > TELEPORT_DISTANCE {
         return now;
     }
@@ -100,12 +93,12 @@ mod tests {
         let pose = |angle, x| {
             Mat4::from_scale_rotation_translation(Vec3::new(-2.0, 1.0, 1.0), Quat::from_rotation_y(angle), Vec3::X * x)
         };
-        assert!(between(pose(0.0, 0.0), pose(0.8, 2.0), 0.5).abs_diff_eq(pose(0.4, 1.0), 1e-5));
+        assert!(interpolate(pose(0.0, 0.0), pose(0.8, 2.0), 0.5).abs_diff_eq(pose(0.4, 1.0), 1e-5));
     }
 
     #[test]
     fn a_teleport_is_not_drawn_on_the_way() {
         let far = Mat4::from_translation(Vec3::X * 100.0);
-        assert_eq!(between(Mat4::IDENTITY, far, 0.5), far);
+        assert_eq!(interpolate(Mat4::IDENTITY, far, 0.5), far);
     }
 }

@@ -6,51 +6,60 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use glam::{Mat4, UVec2};
-use glium::backend::Facade;
+use glium::backend::{Context, Facade};
 use glium::texture::RawImage2d;
 use glium::{Surface, Texture2d};
 use image::RgbaImage;
-use tickstone_assets::Assets;
 use tickstone_appearance::{Camera, SceneSettings};
+use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
 use tickstone_sim::Sim;
 
+use crate::dynamic_resolution::DynamicResolution;
 use crate::executor::{Executor, Screen};
-use crate::gpu::Pool;
+use crate::gpu::{TargetPool, picture_texture};
 use crate::graph::Plan;
 use crate::item::exclude_outlier;
-use crate::pace::Pace;
-use crate::poses::{Poses, scene_generation};
-use crate::views::picture_texture;
+use crate::lights::{Lights, gather_lights};
+use crate::poses::PoseHistory;
+use crate::view_job::ViewJob;
 use crate::{
-    COLOR, DEPTH, Error, Features, Frame, Gpu, Graph, Lights, Preset, Result, Settings, Shader, ShadowSummary, Stage,
+    COLOR, DEPTH, Error, Features, Frame, Gpu, Graph, Item, Preset, Result, Settings, Shader, ShadowSummary, Stage,
     Statistics, Target, Viewpoint, Views, features,
 };
 
 /// Closures that run at fixed points of each frame.
 #[derive(Default)]
-#[allow(clippy::type_complexity)]
 struct Hooks {
-    steer: Vec<Box<dyn FnMut(&mut Renderer, &Sim)>>,
-    before_frame: Vec<Box<dyn FnMut(&mut Frame)>>,
-    graph: Vec<Box<dyn FnMut(&Frame, &mut Graph)>>,
-    after_frame: Vec<Box<dyn FnMut(&Frame, &Statistics)>>,
+    steer: Vec<SteerHook>,
+    before_frame: Vec<BeforeFrameHook>,
+    graph: Vec<GraphHook>,
+    after_frame: Vec<AfterFrameHook>,
 }
+
+type SteerHook = Box<dyn FnMut(&mut Renderer, &Sim)>;
+type BeforeFrameHook = Box<dyn FnMut(&mut Frame)>;
+type GraphHook = Box<dyn FnMut(&Frame, &mut Graph)>;
+type AfterFrameHook = Box<dyn FnMut(&Frame, &Statistics)>;
 
 /// The compiled graph, which is kept for as long as the same passes are declared.
 #[derive(Default)]
-struct PlanCache(Option<Plan>);
+struct PlanCache {
+    plan: Option<Plan>,
+    times_compiled: u32,
+}
 
 impl PlanCache {
-    fn get(&mut self, graph: &Graph, last: Stage, compiled: &mut u32) -> Result<&Plan> {
-        let plan = match self.0.take() {
+    /// The plan for the passes of `graph` up to and including the stage `last`.
+    fn get(&mut self, graph: &Graph, last: Stage) -> Result<&Plan> {
+        let plan = match self.plan.take() {
             Some(plan) if graph.specs(last).eq(&plan.passes) => plan,
             _ => {
-                *compiled += 1;
+                self.times_compiled += 1;
                 Plan::new(graph.specs(last).cloned().collect())?
             }
         };
-        Ok(self.0.insert(plan))
+        Ok(self.plan.insert(plan))
     }
 }
 
@@ -65,16 +74,16 @@ pub struct Renderer {
     /// Waits for the GPU after each pass, so that [`Statistics::passes`] has true times. It slows the frame.
     pub time_passes: bool,
     gpu: Rc<Gpu>,
-    poses: Poses,
-    pace: Pace,
+    poses: PoseHistory,
+    resolution: DynamicResolution,
     last_frame: Instant,
     hooks: Hooks,
     plan: PlanCache,
     /// The graph of a reflection probe, which ends before post-processing.
     capture_plan: PlanCache,
-    graphs_compiled: u32,
-    pool: Pool,
-    copy: Shader,
+    pool: TargetPool,
+    copy_shader: Shader,
+    /// The texture that [`draw_image`](Self::draw_image) draws into.
     picture: Option<Rc<Texture2d>>,
     statistics: Statistics,
 }
@@ -93,7 +102,11 @@ impl Renderer {
     /// A renderer with every built-in feature, for a window's display or a [`Headless`](crate::Headless) context.
     #[doc(hidden)]
     pub fn new(facade: &impl Facade, preset: Preset) -> Result<Self> {
-        let gpu = Rc::new(Gpu::new(facade)?);
+        Self::with_context(facade.get_context(), preset)
+    }
+
+    fn with_context(context: &Rc<Context>, preset: Preset) -> Result<Self> {
+        let gpu = Rc::new(Gpu::new(context.clone())?);
         let mut features = Features::new(gpu.clone());
         features::add_built_in(&mut features)?;
         Ok(Self {
@@ -102,15 +115,14 @@ impl Renderer {
             views: Views::default(),
             time_passes: false,
             gpu,
-            poses: Poses::default(),
-            pace: Pace::default(),
+            poses: PoseHistory::default(),
+            resolution: DynamicResolution::default(),
             last_frame: Instant::now(),
             hooks: Hooks::default(),
             plan: PlanCache::default(),
             capture_plan: PlanCache::default(),
-            graphs_compiled: 0,
-            pool: Pool::default(),
-            copy: Shader::fullscreen("show", include_str!("shaders/copy.frag")),
+            pool: TargetPool::default(),
+            copy_shader: Shader::fullscreen("show", include_str!("shaders/copy.frag")),
             picture: None,
             statistics: Statistics::default(),
         })
@@ -127,13 +139,16 @@ impl Renderer {
     pub fn draw(&mut self, sim: &Sim, blend: f32, window: &mut glium::Frame) -> Result {
         let size = UVec2::from(window.get_dimensions());
         // A minimised window has no pixels.
-        if size.min_element() == 0 { Ok(()) } else { self.frame(sim, blend, size, Screen::Window(window)) }
+        if size.min_element() == 0 {
+            return Ok(());
+        }
+        self.draw_frame(sim, blend, size, Screen::Window(window))
     }
 
     /// Draws sRGB into a texture of the same context, waiting for anything that is still being prepared.
     #[doc(hidden)]
     pub fn draw_to_texture(&mut self, sim: &Sim, blend: f32, texture: &Texture2d) -> Result {
-        self.frame(sim, blend, texture.dimensions().into(), Screen::Texture(texture))
+        self.draw_frame(sim, blend, texture.dimensions().into(), Screen::Texture(texture))
     }
 
     /// Draws a picture, waiting for anything that is still being prepared.
@@ -142,6 +157,8 @@ impl Renderer {
         let size = UVec2::new(width, height);
         let texture = picture_texture(&self.gpu, &mut self.picture, size)?;
         self.draw_to_texture(sim, blend, &texture)?;
+
+        // OpenGL stores the bottom row first.
         let upside_down: RawImage2d<u8> = texture.read();
         let rows: Vec<_> = upside_down.data.rchunks(width as usize * 4).collect();
         RgbaImage::from_raw(width, height, rows.concat()).ok_or_else(|| Error::new("the GPU returned a short picture"))
@@ -165,7 +182,7 @@ impl Renderer {
 
     /// The last frame's graph, in Graphviz's language.
     pub fn graphviz(&self) -> Option<String> {
-        self.plan.0.as_ref().map(Plan::graphviz)
+        self.plan.plan.as_ref().map(Plan::graphviz)
     }
 
     /// The GPU, with its caches.
@@ -174,6 +191,7 @@ impl Renderer {
     }
 
     /// Runs `hook` first in each frame, to change views, features or settings as the game goes.
+    #[doc(alias = "on_frame_start")]
     pub fn steer(&mut self, hook: impl FnMut(&mut Renderer, &Sim) + 'static) {
         self.hooks.steer.push(Box::new(hook));
     }
@@ -193,26 +211,20 @@ impl Renderer {
         self.hooks.after_frame.push(Box::new(hook));
     }
 
-    fn frame(&mut self, sim: &Sim, blend: f32, size: UVec2, mut screen: Screen) -> Result {
-        let mut steer = std::mem::take(&mut self.hooks.steer);
-        steer.iter_mut().for_each(|hook| hook(self, sim));
-        self.hooks.steer.splice(..0, steer);
-
+    fn draw_frame(&mut self, sim: &Sim, blend: f32, size: UVec2, mut screen: Screen) -> Result {
+        self.run_steer_hooks(sim);
         let still = matches!(screen, Screen::Texture(_));
-        let interval = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        let budget = self.settings.frame_budget.filter(|_| !still);
-        let pixel_share = budget.map_or(1.0, |budget| self.pace.share(interval, budget));
+        let pixel_share = self.pixel_share(still);
 
-        let Self { gpu, features, hooks, poses, .. } = self;
         let assets = sim.service::<Assets>();
-        let blend = if poses.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 };
+        let blend = if self.poses.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 };
         let mut frame = Frame {
-            gpu,
+            gpu: &self.gpu,
             sim,
             assets: &assets,
             scene: sim.resource::<SceneSettings>(),
             settings: &self.settings,
-            scene_generation: scene_generation(sim),
+            scene_generation: sim.scene_status().generation,
             blend,
             seconds: (sim.time.tick as f64 - 1.0 + f64::from(blend)) * f64::from(sim.time.dt),
             size,
@@ -221,72 +233,133 @@ impl Renderer {
             pixel_share,
             layer_mask: None,
             lights: Lights::default(),
-            poses,
+            poses: &self.poses,
             items: Vec::new(),
-            author: 0,
+            current_feature: 0,
             incomplete: false,
-            paints: HashMap::new(),
+            mesh_textures: HashMap::new(),
             lines: Vec::new(),
             probes: Vec::new(),
             captures: Vec::new(),
         };
 
+        // Cameras and lights come first, because features read both while they submit.
         let views = self.views.jobs(&mut frame);
         if let Some(first) = views.iter().find(|view| view.is_on_screen()) {
-            frame.camera = first.eyes[0].0;
+            frame.camera = first.eyes[0].viewpoint;
         }
-        frame.lights = Lights::gather(&frame);
-        for (index, entry) in features.enabled() {
-            frame.author = index;
-            gpu.report_failure("feature", &entry.name, entry.feature.borrow_mut().submit(&mut frame));
-        }
-        let outlier = exclude_outlier(&mut frame.items).cloned();
+        frame.lights = gather_lights(&frame);
 
-        hooks.before_frame.iter_mut().for_each(|hook| hook(&mut frame));
-        for (index, entry) in features.enabled() {
-            frame.author = index;
-            gpu.report_failure("feature", &entry.name, entry.feature.borrow_mut().update(&mut frame));
+        let outlier = submit_items(&self.features, &mut frame);
+        for hook in &mut self.hooks.before_frame {
+            hook(&mut frame);
         }
+        update_features(&self.features, &mut frame);
 
-        let mut graph = Graph::default();
-        for (index, entry) in features.enabled() {
-            graph.author = Some(index);
-            entry.feature.borrow_mut().declare(&frame, &mut graph);
+        let mut graph = declare_passes(&self.features, &frame);
+        for hook in &mut self.hooks.graph {
+            hook(&frame, &mut graph);
         }
-        graph.author = None;
-        if !graph.names().any(|name| name == "opaque") {
-            // With the `scene` feature off, other passes still have something to draw on.
-            let blank = graph.add("blank", Stage::Lights).creates(COLOR, Target::HDR).creates(DEPTH, Target::DEPTH);
-            blank.run(|pass| {
-                pass.clear(Some([0.0, 0.0, 0.0, 1.0]), Some(1.0));
-                Ok(())
-            });
-        }
-        hooks.graph.iter_mut().for_each(|hook| hook(&frame, &mut graph));
 
         screen.clear();
-        let (pool, copy, timed) = (&mut self.pool, &self.copy, self.time_passes);
-        let mut executor =
-            Executor { frame: &frame, features, graph: &mut graph, pool, screen: screen.reborrow(), copy, timed };
-        let outcome = (|| {
-            for capture in &frame.captures {
-                let plan = self.capture_plan.get(executor.graph, Stage::Transparent, &mut self.graphs_compiled)?;
-                executor.view(plan, capture)?;
-            }
-            let plan = self.plan.get(executor.graph, Stage::Overlay, &mut self.graphs_compiled)?;
-            views.iter().try_for_each(|view| executor.view(plan, view))?;
-            executor.overlays(plan);
-            Ok(())
-        })();
+        let executor = Executor {
+            frame: &frame,
+            features: &self.features,
+            graph: &mut graph,
+            pool: &mut self.pool,
+            screen: screen.reborrow(),
+            copy_shader: &self.copy_shader,
+            time_passes: self.time_passes,
+        };
+        // A frame that fails must still be ended below, to free its objects and reset its counts.
+        let result = draw_views(executor, &views, &mut self.capture_plan, &mut self.plan);
 
         self.pool.trim();
-        self.statistics = gpu.end_frame();
+        self.statistics = self.gpu.end_frame();
         self.statistics.lighting = frame.lights.mode;
-        self.statistics.lights = (frame.lights.suns.len() + frame.lights.lamps.len()) as u32;
+        self.statistics.lights = (frame.lights.suns.len() + frame.lights.local.len()) as u32;
         self.statistics.gpu_objects += self.pool.len() as u32;
-        self.statistics.shadows = frame.scene.debug.then(|| ShadowSummary::new(&frame, outlier.as_ref()));
-        self.statistics.graphs_compiled = self.graphs_compiled;
-        hooks.after_frame.iter_mut().for_each(|hook| hook(&frame, &self.statistics));
-        outcome
+        self.statistics.graphs_compiled = self.plan.times_compiled + self.capture_plan.times_compiled;
+        if frame.scene.debug {
+            self.statistics.shadows = Some(ShadowSummary::new(sim, &frame.lights, &frame.items, outlier.as_ref()));
+        }
+        for hook in &mut self.hooks.after_frame {
+            hook(&frame, &self.statistics);
+        }
+        result
     }
+
+    fn run_steer_hooks(&mut self, sim: &Sim) {
+        // The hooks borrow the whole renderer, so they are moved out of it while they run.
+        let mut hooks = std::mem::take(&mut self.hooks.steer);
+        for hook in &mut hooks {
+            hook(self, sim);
+        }
+        // Keep any that they added, after themselves.
+        hooks.append(&mut self.hooks.steer);
+        self.hooks.steer = hooks;
+    }
+
+    /// The share of the scene's pixels that the frame budget allows. A still picture gets them all.
+    fn pixel_share(&mut self, still: bool) -> f32 {
+        let interval = self.last_frame.elapsed();
+        self.last_frame = Instant::now();
+        match self.settings.frame_budget {
+            Some(budget) if !still => self.resolution.update(interval, budget),
+            _ => 1.0,
+        }
+    }
+}
+
+/// Has each feature submit its items. Returns the one that is too large to cast a shadow, if any.
+fn submit_items(features: &Features, frame: &mut Frame) -> Option<Item> {
+    for (index, entry) in features.enabled() {
+        frame.current_feature = index;
+        let result = entry.feature.borrow_mut().submit(frame);
+        frame.gpu.report_failure("feature", &entry.name, result);
+    }
+    exclude_outlier(&mut frame.items).cloned()
+}
+
+fn update_features(features: &Features, frame: &mut Frame) {
+    for (index, entry) in features.enabled() {
+        frame.current_feature = index;
+        let result = entry.feature.borrow_mut().update(frame);
+        frame.gpu.report_failure("feature", &entry.name, result);
+    }
+}
+
+fn declare_passes(features: &Features, frame: &Frame) -> Graph {
+    let mut graph = Graph::default();
+    for (index, entry) in features.enabled() {
+        graph.author = Some(index);
+        entry.feature.borrow_mut().declare(frame, &mut graph);
+    }
+    graph.author = None;
+
+    if !graph.names().any(|name| name == "opaque") {
+        // With the `scene` feature off, other passes still have something to draw on.
+        let blank = graph.add("blank", Stage::Lights).creates(COLOR, Target::HDR).creates(DEPTH, Target::DEPTH);
+        blank.run(|pass| {
+            pass.clear(Some([0.0, 0.0, 0.0, 1.0]), Some(1.0));
+            Ok(())
+        });
+    }
+    graph
+}
+
+/// Draws the reflection probes, then the views that reflect them, and then the overlays.
+fn draw_views(mut executor: Executor, views: &[ViewJob], capture_plan: &mut PlanCache, plan: &mut PlanCache) -> Result {
+    let frame = executor.frame;
+    for capture in &frame.captures {
+        let plan = capture_plan.get(executor.graph, Stage::Transparent)?;
+        executor.draw_view(plan, capture)?;
+    }
+
+    let plan = plan.get(executor.graph, Stage::Overlay)?;
+    for view in views {
+        executor.draw_view(plan, view)?;
+    }
+    executor.draw_overlays(plan);
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// How lamps reach pixels.
+/// How each pixel finds the point and spot lights that reach it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Lighting {
@@ -28,7 +28,7 @@ pub enum Preset {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// How lamps reach pixels.
+    /// How each pixel finds the point and spot lights that reach it.
     pub lighting: Lighting,
     /// Whether things outside the view are skipped.
     pub culling: bool,
@@ -36,7 +36,8 @@ pub struct Settings {
     pub max_scene_pixels: u32,
     /// While a window's frames take longer than this, the world gets fewer pixels still, down to 42% of them.
     pub frame_budget: Option<Duration>,
-    /// Multiplies the range of every lamp. The lamps that a pixel visits fall with its square.
+    /// Multiplies the range of every point and spot light. The lights that a pixel visits fall with its square.
+    #[doc(alias = "light_range_scale")]
     pub lamp_reach: f32,
     /// Leaves out blurred reflections, anisotropic filtering and wide shadow filters.
     pub simple_shading: bool,
@@ -50,9 +51,10 @@ pub struct Settings {
     pub shadow_atlas_size: u32,
     /// How many suns cast shadows at once, up to 4. The first win.
     pub shadowed_suns: u32,
-    /// How many point and spot lamps cast shadows at once, up to 16. The nearest win.
+    /// How many point and spot lights cast shadows at once, up to 16. The nearest win.
+    #[doc(alias = "shadowed_lights")]
     pub shadowed_lamps: u32,
-    /// Colours each surface by the number of lamps in its cluster.
+    /// Colours each surface by the number of lights in its cluster.
     pub cluster_heat_map: bool,
     /// Outlines colliders and joints, in levels whose `debug` flag allows it.
     pub wireframes: bool,

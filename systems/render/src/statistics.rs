@@ -10,7 +10,7 @@ use crate::{LightingMode, Name, ShadowSummary};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Statistics {
-    /// How lamps reached pixels.
+    /// How each pixel found its point and spot lights.
     pub lighting: LightingMode,
     /// Calls to draw, shadows and effects included.
     pub draw_calls: u32,
@@ -18,9 +18,9 @@ pub struct Statistics {
     pub culled: u32,
     /// Items inside the view.
     pub visible: u32,
-    /// Suns and lamps that were on.
+    /// Lights of any kind that were on.
     pub lights: u32,
-    /// Cells of the light grid whose lists did not fit, and which visited every lamp.
+    /// Cells of the light grid whose lists did not fit, and which visited every light.
     pub overflowed_clusters: u32,
     /// Shadow maps drawn. Each cascade and cube face is one.
     pub shadow_maps: u32,

@@ -9,7 +9,7 @@ use tickstone_appearance::Camera;
 pub struct EyePose {
     /// Relative to the camera, which acts as the rig.
     pub pose: Mat4,
-    /// From the eye's view space to OpenGL's clip space, with the camera's near and far planes. It may be lopsided.
+    /// From the eye's view space to OpenGL's clip space, with the camera's near and far planes. It may be asymmetric.
     pub projection: Mat4,
 }
 
@@ -50,6 +50,8 @@ impl Default for ParallelEyes {
 impl PoseSource for ParallelEyes {
     fn eyes(&mut self, camera: &Camera, pixels: UVec2) -> [EyePose; 2] {
         let projection = camera.projection_matrix(pixels.x as f32 / pixels.y as f32);
-        [-0.5, 0.5].map(|side| EyePose::new(Mat4::from_translation(Vec3::X * side * self.separation), projection))
+        let left = Mat4::from_translation(Vec3::X * -0.5 * self.separation);
+        let right = Mat4::from_translation(Vec3::X * 0.5 * self.separation);
+        [EyePose::new(left, projection), EyePose::new(right, projection)]
     }
 }

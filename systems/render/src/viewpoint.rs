@@ -1,8 +1,8 @@
 //! An eye in the world, and what it can see.
 
 use glam::{Mat4, UVec2, Vec3, Vec4};
-use tickstone_assets::Bounds;
 use tickstone_appearance::Camera;
+use tickstone_assets::Bounds;
 
 /// Where something is seen from: a camera, one eye of a pair, or a light that casts shadows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +25,7 @@ pub struct Viewpoint {
 impl Viewpoint {
     /// An eye with any projection that has these planes. The scale of `pose` plays no part.
     pub(crate) fn new(pose: Mat4, projection: Mat4, near: f32, far: f32) -> Self {
+        // Rebuild orthonormal axes, keeping the direction of view exactly and "up" as nearly as possible.
         let back = pose.z_axis.truncate().normalize_or(Vec3::Z);
         let right = pose.y_axis.truncate().cross(back).normalize_or(back.any_orthonormal_vector());
         let pose = Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), pose.w_axis);
@@ -56,18 +57,26 @@ impl Viewpoint {
 
     /// The space that it sees.
     pub(crate) fn frustum(&self) -> Frustum {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.view_projection.row(row));
+        // A point is inside where -w <= x, y, z <= w in clip space, so each plane is a sum or a difference of rows.
+        let x = self.view_projection.row(0);
+        let y = self.view_projection.row(1);
+        let z = self.view_projection.row(2);
+        let w = self.view_projection.row(3);
         // The far plane is made from `far`: taken from the matrix, it is lost to rounding when `near` is small.
         let far = (-self.forward()).extend(self.far + self.forward().dot(self.position()));
-        Frustum([w + x, w - x, w + y, w - y, w + z, far].map(|plane| plane / plane.truncate().length()))
+
+        // With unit normals, the planes give distances in metres.
+        let planes = [w + x, w - x, w + y, w - y, w + z, far];
+        Frustum(planes.map(|plane| plane / plane.truncate().length()))
     }
 
     /// The four corners of the view, in the world, `depth` metres ahead.
     pub(crate) fn corners_at(&self, depth: f32) -> [Vec3; 4] {
-        let centre = self.projection * Vec4::new(0.0, 0.0, -depth, 1.0);
+        // Undo the projection by hand, from where the view's axis lands. That also handles an asymmetric one.
+        let on_axis = self.projection * Vec4::new(0.0, 0.0, -depth, 1.0);
         [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
-            let x = (x * centre.w - centre.x) / self.projection.x_axis.x;
-            let y = (y * centre.w - centre.y) / self.projection.y_axis.y;
+            let x = (x * on_axis.w - on_axis.x) / self.projection.x_axis.x;
+            let y = (y * on_axis.w - on_axis.y) / self.projection.y_axis.y;
             self.pose.transform_point3(Vec3::new(x, y, -depth))
         })
     }
@@ -80,7 +89,9 @@ pub(crate) struct Frustum([Vec4; 6]);
 impl Frustum {
     /// Whether any of the box may be inside.
     pub fn touches(&self, bounds: Bounds) -> bool {
-        let (center, half) = (bounds.center().extend(1.0), bounds.size() * 0.5);
+        let center = bounds.center().extend(1.0);
+        let half = bounds.size() * 0.5;
+        // The right-hand side is how far the box's farthest corner lies from its centre along the plane's normal.
         self.0.iter().all(|plane| plane.dot(center) >= -plane.truncate().abs().dot(half))
     }
 

@@ -4,15 +4,16 @@ use std::fmt;
 use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec2};
-use glium::texture::{CubeLayer, Cubemap, MipmapsOption, UncompressedFloatFormat};
 use glium::{Rect, Texture2d};
 use hecs::Entity;
-use tickstone_assets::OwnedMeshes;
 use tickstone_appearance::{Camera, active_camera, lens_of};
+use tickstone_assets::OwnedMeshes;
 use tickstone_data::Diagnostic;
 
-use crate::gpu::whole;
-use crate::{Frame, Item, Paint, PoseSource, Result, SMOOTH, Uniform, Viewpoint};
+use crate::frame::MeshTexture;
+use crate::gpu::{full_rect, picture_texture};
+use crate::view_job::{Destination, EyeJob, ViewJob};
+use crate::{Frame, PoseSource, Result, SMOOTH, Uniform, Viewpoint};
 
 /// The name of the view that a renderer starts with: the local player's camera, on the whole screen.
 pub const MAIN_VIEW: &str = "main";
@@ -70,22 +71,7 @@ impl View {
     }
 }
 
-/// What an eye's picture is drawn on.
-#[derive(Clone)]
-pub(crate) enum Destination {
-    Screen,
-    Texture(Rc<Texture2d>),
-    /// Takes linear light, with no post-processing.
-    CubeFace(Rc<Cubemap>, CubeLayer),
-}
-
-/// Eyes that share one culling and one set of shadow maps. Their areas are of one size.
-pub(crate) struct ViewJob {
-    pub eyes: Vec<(Viewpoint, Destination, Rect)>,
-    pub wanted: Box<dyn Fn(&Item) -> bool + Sync>,
-}
-
-struct Slot {
+struct NamedView {
     name: String,
     view: View,
     texture: Option<Rc<Texture2d>>,
@@ -96,7 +82,7 @@ pub struct Views {
     /// The player at this machine, whose camera [`ViewCamera::Local`] is.
     #[doc(hidden)]
     pub local_player: usize,
-    slots: Vec<Slot>,
+    slots: Vec<NamedView>,
     stereo: Option<Box<dyn PoseSource>>,
 }
 
@@ -119,7 +105,7 @@ impl Views {
     pub fn set(&mut self, name: &str, view: View) {
         match self.get_mut(name) {
             Some(existing) => *existing = view,
-            None => self.slots.push(Slot { name: name.to_owned(), view, texture: None }),
+            None => self.slots.push(NamedView { name: name.to_owned(), view, texture: None }),
         }
     }
 
@@ -130,7 +116,9 @@ impl Views {
 
     /// Removes a view. Returns whether it was there.
     pub fn remove(&mut self, name: &str) -> bool {
-        self.slots.extract_if(.., |slot| slot.name == name).count() > 0
+        let count = self.slots.len();
+        self.slots.retain(|slot| slot.name != name);
+        self.slots.len() < count
     }
 
     /// The last picture of a view that draws to a texture: sRGB, bottom row first.
@@ -159,98 +147,114 @@ impl Views {
         for slot in &mut self.slots {
             let Some((camera, pose)) = find_camera(&slot.view.camera, self.local_player, frame) else { continue };
             let (destination, area) = match slot.destination(frame) {
-                Ok((_, area)) if area.width == 0 || area.height == 0 => continue,
                 Ok(found) => found,
                 Err(error) => {
                     frame.gpu.report_failure("view", &slot.name, Err(error));
                     continue;
                 }
             };
-            if matches!(destination, Destination::Screen) {
-                frame.layer_mask.get_or_insert(camera.layer_mask);
+            if area.width == 0 || area.height == 0 {
+                continue;
             }
-            let rig = Viewpoint::through(&camera, pose, UVec2::new(area.width, area.height));
+            if matches!(destination, Destination::Screen) && frame.layer_mask.is_none() {
+                frame.layer_mask = Some(camera.layer_mask);
+            }
+
+            let viewpoint = Viewpoint::through(&camera, pose, UVec2::new(area.width, area.height));
+            let eye = EyeJob { viewpoint, destination, area };
             let eyes = match &mut self.stereo {
-                Some(source) if slot.name == MAIN_VIEW && area.width > 1 => {
-                    let width = area.width / 2;
-                    let poses = source.eyes(&camera, UVec2::new(width, area.height));
-                    let eyes = poses.iter().zip([area.left, area.left + area.width - width]).map(|(eye, left)| {
-                        let viewpoint = Viewpoint::new(rig.pose * eye.pose, eye.projection, rig.near, rig.far);
-                        (viewpoint, destination.clone(), Rect { left, width, ..area })
-                    });
-                    eyes.collect()
-                }
-                _ => vec![(rig, destination, area)],
+                Some(source) if slot.name == MAIN_VIEW && area.width > 1 => stereo_pair(&mut **source, &camera, &eye),
+                _ => vec![eye],
             };
-            jobs.push(ViewJob { eyes, wanted: Box::new(move |item| item.drawing.layer_mask & camera.layer_mask != 0) });
+            jobs.push(ViewJob { eyes, filter: Box::new(move |item| item.drawing.layer_mask & camera.layer_mask != 0) });
         }
+        // Textures come first, so that a mesh on the screen shows this frame's picture.
         jobs.sort_by_key(ViewJob::is_on_screen);
         jobs
     }
 }
 
-impl ViewJob {
-    pub fn is_on_screen(&self) -> bool {
-        matches!(self.eyes[0].1, Destination::Screen)
-    }
-}
-
-impl Slot {
+impl NamedView {
     fn destination(&mut self, frame: &mut Frame) -> Result<(Destination, Rect)> {
         let size = match self.view.target {
             ViewTarget::Screen { corner, size } => {
                 self.texture = None;
-                // Both edges are rounded, so that views which touch leave no gap.
-                let pixel = |at: Vec2| (at * frame.size.as_vec2()).round().as_uvec2().min(frame.size);
-                let (start, end) = (pixel(corner), pixel(corner + size));
-                let UVec2 { x: width, y: height } = end.saturating_sub(start);
-                return Ok((Destination::Screen, Rect { left: start.x, bottom: frame.size.y - end.y, width, height }));
+                return Ok((Destination::Screen, screen_area(corner, size, frame.size)));
             }
             ViewTarget::Texture(size) | ViewTarget::Mesh(_, size) => size,
         };
         let texture = picture_texture(frame.gpu, &mut self.texture, size)?;
+
+        let sim = frame.sim;
         if let ViewTarget::Mesh(name, _) = &self.view.target
-            && let Some(entity) = frame.sim.find(name)
+            && let Some(entity) = sim.find(name)
         {
-            let paint = Paint { texture: Uniform::Texture(texture.clone(), SMOOTH), translucent: false };
-            let owned = frame.sim.world.get::<&OwnedMeshes>(entity).map(|owned| owned.0.clone()).unwrap_or_default();
-            owned.iter().chain([&entity]).for_each(|&mesh| frame.paint(mesh, paint.clone()));
+            let shown = MeshTexture { texture: Uniform::Texture(texture.clone(), SMOOTH), translucent: false };
+            if let Ok(owned) = sim.world.get::<&OwnedMeshes>(entity) {
+                for &mesh in owned.0.iter() {
+                    frame.show_on_mesh(mesh, shown.clone());
+                }
+            }
+            frame.show_on_mesh(entity, shown);
         }
-        Ok((Destination::Texture(texture), whole(size)))
+        Ok((Destination::Texture(texture), full_rect(size)))
     }
 }
 
-/// The texture in `slot`, made anew and black if it is not of that size.
-pub(crate) fn picture_texture(
-    gpu: &crate::Gpu,
-    slot: &mut Option<Rc<Texture2d>>,
-    size: UVec2,
-) -> Result<Rc<Texture2d>> {
-    if let Some(texture) = slot.as_ref().filter(|texture| texture.dimensions() == size.into()) {
-        return Ok(texture.clone());
-    }
-    gpu.check_size(size)?;
-    let format = UncompressedFloatFormat::U8U8U8U8;
-    let texture = Texture2d::empty_with_format(gpu, format, MipmapsOption::NoMipmap, size.x, size.y)?;
-    glium::Surface::clear_color(&mut texture.as_surface(), 0.0, 0.0, 0.0, 1.0);
-    Ok(slot.insert(Rc::new(texture)).clone())
+/// Turns fractions of the screen, from its top left, into OpenGL's pixels, from its bottom left.
+fn screen_area(corner: Vec2, size: Vec2, screen: UVec2) -> Rect {
+    // Both edges are rounded, so that views which touch leave no gap.
+    let to_pixel = |fraction: Vec2| (fraction * screen.as_vec2()).round().as_uvec2().min(screen);
+    let start = to_pixel(corner);
+    let end = to_pixel(corner + size);
+    let pixels = end.saturating_sub(start);
+    Rect { left: start.x, bottom: screen.y - end.y, width: pixels.x, height: pixels.y }
 }
 
+/// The left and the right eye, side by side in the area of `rig`.
+fn stereo_pair(source: &mut dyn PoseSource, camera: &Camera, rig: &EyeJob) -> Vec<EyeJob> {
+    let EyeJob { viewpoint, area, .. } = *rig;
+    // Both halves must be the same size, so an odd width leaves a column free in the middle.
+    let width = area.width / 2;
+    let left_edges = [area.left, area.left + area.width - width];
+    let poses = source.eyes(camera, UVec2::new(width, area.height));
+
+    let mut eyes = Vec::new();
+    for (eye, left) in poses.iter().zip(left_edges) {
+        eyes.push(EyeJob {
+            viewpoint: Viewpoint::new(viewpoint.pose * eye.pose, eye.projection, viewpoint.near, viewpoint.far),
+            destination: rig.destination.clone(),
+            area: Rect { left, width, ..area },
+        });
+    }
+    eyes
+}
+
+/// The camera and its world transform, or `None` if a named one does not exist.
 fn find_camera(choice: &ViewCamera, local_player: usize, frame: &Frame) -> Option<(Camera, Mat4)> {
     let sim = frame.sim;
-    let on = |entity: Entity| Some((*sim.world.get::<&Camera>(entity).ok()?, frame.pose(entity)));
     let (camera, pose) = match choice {
-        // Without any camera there is still a background to draw.
-        ViewCamera::Local => active_camera(sim, local_player).and_then(on).unwrap_or_default(),
-        ViewCamera::Player(player) => active_camera(sim, usize::from(*player)).and_then(on).unwrap_or_default(),
-        ViewCamera::Named(name) => on(lens_of(sim, sim.find(name)?)?)?,
+        ViewCamera::Local => player_camera(frame, local_player),
+        ViewCamera::Player(player) => player_camera(frame, usize::from(*player)),
+        ViewCamera::Named(name) => camera_on(frame, lens_of(sim, sim.find(name)?)?)?,
         ViewCamera::Fixed(camera, pose) => (*camera, *pose),
     };
+
     let projection = camera.projection_matrix(1.0);
     if pose.is_finite() && projection.is_finite() && projection.x_axis.x > 0.0 && camera.clip_start < camera.clip_end {
         return Some((camera, pose));
     }
     let help = "its transform must be finite, its fov between 0 and pi, and clipStart less than clipEnd";
     frame.gpu.warn(Diagnostic::warning("a camera can see nothing").help(help));
-    Some(Default::default())
+    Some((Camera::default(), Mat4::IDENTITY))
+}
+
+/// A player with no camera gets a default one, as there is still a background to draw.
+fn player_camera(frame: &Frame, player: usize) -> (Camera, Mat4) {
+    active_camera(frame.sim, player).and_then(|entity| camera_on(frame, entity)).unwrap_or_default()
+}
+
+fn camera_on(frame: &Frame, entity: Entity) -> Option<(Camera, Mat4)> {
+    let camera = *frame.sim.world.get::<&Camera>(entity).ok()?;
+    Some((camera, frame.pose(entity)))
 }

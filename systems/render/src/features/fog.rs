@@ -20,6 +20,7 @@ impl Feature for Fog {
 
     fn execute(&mut self, pass: &mut Pass) -> Result {
         let Some(fog) = pass.frame.scene.fog else { return Ok(()) };
+        // These numbers are the values of `FOG_MODE` that the shader tests for.
         let mode = match fog.mode {
             FogMode::Linear => 0,
             FogMode::Exp => 1,

@@ -1,23 +1,11 @@
 //! Debug lines: those that the simulation drew, and those that were added to this frame.
 
-use glam::{Vec3, vec2};
+use glam::vec2;
 use glium::index::{NoIndices, PrimitiveType};
-use glium::{DrawParameters, VertexBuffer, implement_vertex, uniform};
+use glium::{DrawParameters, VertexBuffer};
 
-use crate::{COLOR, DEPTH, Feature, Frame, Graph, PREMULTIPLIED, Pass, Result, Shader, Stage};
-
-#[derive(Clone, Copy)]
-pub(crate) struct LineEnd {
-    a_position: [f32; 3],
-    a_color: [f32; 3],
-}
-implement_vertex!(LineEnd, a_position, a_color);
-
-impl LineEnd {
-    pub fn new(position: Vec3, color: Vec3) -> Self {
-        Self { a_position: position.into(), a_color: color.into() }
-    }
-}
+use crate::debug_line::LineEnd;
+use crate::{COLOR, DEPTH, Feature, Frame, Graph, PREMULTIPLIED, Pass, Result, Shader, Stage, UniformSet};
 
 pub(super) struct Lines {
     shader: Shader,
@@ -39,7 +27,11 @@ impl Feature for Lines {
     fn update(&mut self, frame: &mut Frame) -> Result {
         let sim = frame.sim;
         sim.debug_lines(|from, to, color| frame.line(from, to, color));
-        self.ends = (!frame.lines.is_empty()).then(|| VertexBuffer::new(frame.gpu, &frame.lines)).transpose()?;
+        if frame.lines.is_empty() {
+            self.ends = None;
+        } else {
+            self.ends = Some(VertexBuffer::new(frame.gpu, &frame.lines)?);
+        }
         Ok(())
     }
 
@@ -52,13 +44,8 @@ impl Feature for Lines {
     fn execute(&mut self, pass: &mut Pass) -> Result {
         let Some(ends) = &self.ends else { return Ok(()) };
         let corner = vec2(pass.viewport.left as f32, pass.viewport.bottom as f32);
-        let over = DrawParameters { blend: PREMULTIPLIED, ..DrawParameters::default() };
-        pass.draw(
-            &self.shader,
-            ends,
-            NoIndices(PrimitiveType::LinesList),
-            &uniform! { u_corner: corner.to_array() },
-            &over,
-        )
+        let uniforms = UniformSet::new().with("u_corner", corner);
+        let parameters = DrawParameters { blend: PREMULTIPLIED, ..DrawParameters::default() };
+        pass.draw(&self.shader, ends, NoIndices(PrimitiveType::LinesList), &uniforms, &parameters)
     }
 }

@@ -1,6 +1,7 @@
 //! The built-in features.
 
 mod atmosphere;
+mod background;
 mod environment;
 mod fog;
 mod lights;
@@ -14,14 +15,9 @@ mod shadows;
 mod ui;
 mod voxels;
 
-pub(crate) use environment::{CubeMap, EnvironmentLight};
-pub(crate) use lines::LineEnd;
-pub(crate) use meshes::texture_slots;
-pub(crate) use probes::{ProbeVolume, probe_for};
-
 use crate::{Features, Result};
 
-/// Items of earlier features are drawn first, and so are their passes within a stage.
+/// The order matters: items of earlier features are drawn first, and so are their passes within a stage.
 pub(crate) fn add_built_in(features: &mut Features) -> Result {
     features.add(environment::Environment::default())?;
     features.add(atmosphere::Atmosphere::default())?;

@@ -1,19 +1,18 @@
 //! Draws each emitter's particles with one instanced call.
 
 use bytemuck::{Pod, Zeroable};
-use glam::IVec4;
-use glium::index::{NoIndices, PrimitiveType};
+use glam::{IVec4, Quat};
 use glium::texture::buffer_texture::BufferTextureType;
-use glium::vertex::EmptyVertexAttributes;
 use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex};
 use tickstone_particles::{Blend, Effect, Sprite};
 use tickstone_ui::Ui;
 
-use crate::gpu::Table;
-use crate::{Both, ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
+use crate::gpu::TexelBuffer;
+use crate::{ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
 
-/// A buffer for up to this many particles is kept, however few it holds.
-const KEPT_ROOM: usize = 1 << 16;
+/// A buffer with room for up to this many particles is reused, however few it holds.
+/// A larger one must be at least an eighth full.
+const KEPT_CAPACITY: usize = 1 << 16;
 
 /// A [`Sprite`], byte for byte.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -27,7 +26,7 @@ struct Instance {
 implement_vertex!(Instance, i_position, i_size, i_angle, i_life);
 
 /// One emitter's particles in this frame. Its buffer is kept for the next.
-struct Cloud {
+struct EmitterBatch {
     buffer: VertexBuffer<Instance>,
     count: usize,
     shader: Shader,
@@ -37,21 +36,28 @@ struct Cloud {
 pub(super) struct Particles {
     live: tickstone_particles::Particles,
     shader: Shader,
-    clouds: Vec<Cloud>,
+    batches: Vec<EmitterBatch>,
     sprites: Vec<Sprite>,
-    /// The keys of every cloud's colour and size, one after another.
+    /// The keys of every emitter's colour and size, one after another.
     curves: Vec<[f32; 4]>,
-    curve_table: Table<[f32; 4]>,
+    curve_buffer: TexelBuffer<[f32; 4]>,
     /// Holds the curves, once they are uploaded.
     shared: UniformSet,
 }
 
 impl Default for Particles {
     fn default() -> Self {
-        let (vertex, fragment) = (include_str!("../shaders/particle.vert"), include_str!("../shaders/particle.frag"));
-        let (live, clouds, sprites, curves, shared) = Default::default();
-        let (shader, curve_table) = (Shader::new("particle", vertex, fragment), Table::new(BufferTextureType::Float));
-        Self { live, shader, clouds, sprites, curves, curve_table, shared }
+        let vertex = include_str!("../shaders/particle.vert");
+        let fragment = include_str!("../shaders/particle.frag");
+        Self {
+            live: tickstone_particles::Particles::default(),
+            shader: Shader::new("particle", vertex, fragment),
+            batches: Vec::new(),
+            sprites: Vec::new(),
+            curves: Vec::new(),
+            curve_buffer: TexelBuffer::new(BufferTextureType::Float),
+            shared: UniformSet::new(),
+        }
     }
 }
 
@@ -61,63 +67,64 @@ impl Feature for Particles {
     }
 
     fn submit(&mut self, frame: &mut Frame) -> Result {
-        let mut spare = std::mem::take(&mut self.clouds).into_iter().map(|cloud| cloud.buffer);
+        let mut old_batches = std::mem::take(&mut self.batches).into_iter();
         if frame.sim.registry().try_service::<Ui>().is_none() {
             return Ok(());
         }
         self.live.update(frame.sim, frame.blend, |entity| {
             let (_, rotation, position) = frame.pose(entity).to_scale_rotation_translation();
-            // An entity of no size has no direction.
-            (position, if rotation.is_finite() { rotation.normalize() } else { Default::default() })
+            // An entity with a scale of zero has no rotation to extract.
+            let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
+            (position, rotation)
         });
+
         self.curves.clear();
         for (system, drawing) in self.live.systems() {
             system.sprites(frame.camera.position(), &mut self.sprites);
             let count = self.sprites.len();
-            let buffer = match spare.next().filter(|buffer| (count..=KEPT_ROOM.max(8 * count)).contains(&buffer.len()))
-            {
-                Some(buffer) => buffer,
-                None => VertexBuffer::empty_dynamic(frame.gpu, count.next_power_of_two())?,
+            let reusable_sizes = count..=KEPT_CAPACITY.max(8 * count);
+            let buffer = match old_batches.next() {
+                Some(old) if reusable_sizes.contains(&old.buffer.len()) => old.buffer,
+                _ => VertexBuffer::empty_dynamic(frame.gpu, count.next_power_of_two())?,
             };
             // Without this, the write would wait for the last frame's draw.
             buffer.invalidate();
-            buffer.slice(..count).into_iter().for_each(|slice| slice.write(bytemuck::cast_slice(&self.sprites)));
+            if let Some(slice) = buffer.slice(..count) {
+                slice.write(bytemuck::cast_slice(&self.sprites));
+            }
 
             let drawing = drawing.with_cast_shadows(false);
-            let (shader, uniforms) = look(frame, &self.shader, system.effect())?;
+            let (shader, uniforms) = effect_material(frame, &self.shader, system.effect())?;
             let keys = add_curves(&mut self.curves, system.effect());
             let uniforms = uniforms.with("u_to_world", system.to_world()).with("u_keys", keys);
-            frame.submit(Item::new(self.clouds.len() as u32, system.bounds(), drawing).with_transparency(true));
-            self.clouds.push(Cloud { buffer, count, shader, uniforms });
+            frame.submit(Item::new(self.batches.len() as u32, system.bounds(), drawing).with_transparency(true));
+            self.batches.push(EmitterBatch { buffer, count, shader, uniforms });
         }
-        if !self.clouds.is_empty() {
-            self.shared.set("u_curves", self.curve_table.fill(frame.gpu, &self.curves)?);
+        if !self.batches.is_empty() {
+            self.shared.set("u_curves", self.curve_buffer.fill(frame.gpu, &self.curves)?);
         }
         Ok(())
     }
 
     fn draw(&mut self, pass: &mut Pass, ids: &[u32]) -> Result {
         let parameters = DrawParameters { backface_culling: BackfaceCullingMode::CullingDisabled, ..pass.parameters() };
-        for Cloud { buffer, count, shader, uniforms } in ids.iter().map(|&id| &self.clouds[id as usize]) {
+        for &id in ids {
+            let EmitterBatch { buffer, count, shader, uniforms } = &self.batches[id as usize];
             let Some(used) = buffer.slice(..*count) else { continue };
             let sprites = used.per_instance().map_err(|_| Error::new("this driver cannot draw instances"))?;
-            let corners = (EmptyVertexAttributes { len: 4 }, sprites);
-            pass.draw(
-                shader,
-                corners,
-                NoIndices(PrimitiveType::TriangleStrip),
-                &Both(&self.shared, uniforms),
-                &parameters,
-            )?;
+            pass.draw_quads(shader, sprites, &[&self.shared, uniforms], &parameters)?;
         }
         Ok(())
     }
 }
 
-fn look(frame: &Frame, shader: &Shader, effect: &Effect) -> Result<(Shader, UniformSet)> {
+/// The variant of the shader, and the uniforms, for an effect's texture and blending.
+fn effect_material(frame: &Frame, shader: &Shader, effect: &Effect) -> Result<(Shader, UniformSet)> {
     let mut uniforms = UniformSet::new();
-    let image =
-        effect.texture.as_ref().and_then(|path| frame.assets.image(path).map_err(|error| frame.gpu.warn(error)).ok());
+    let image = match &effect.texture {
+        Some(path) => frame.gpu.ok_or_warn(frame.assets.image(path)),
+        None => None,
+    };
     if let Some(image) = &image {
         uniforms.set("u_image", Uniform::Texture(frame.gpu.image(image, ColorSpace::Srgb)?, MIPMAPPED));
     }
@@ -125,7 +132,7 @@ fn look(frame: &Frame, shader: &Shader, effect: &Effect) -> Result<(Shader, Unif
     Ok((shader.define_if("ADDITIVE", effect.blend == Blend::Additive), uniforms))
 }
 
-/// Gives the first and the last index of the colours, and then those of the sizes.
+/// Appends an effect's keys. Returns the first and the last index of its colours, and then those of its sizes.
 fn add_curves(curves: &mut Vec<[f32; 4]>, effect: &Effect) -> IVec4 {
     let colors = curves.len() as i32;
     curves.extend(effect.color_over_life.iter().map(|color| color.0));

@@ -6,7 +6,7 @@ use crate::{COLOR, DEPTH, Feature, Frame, Graph, Phase, Stage, Target};
 /// What earlier passes publish for lit shaders.
 const LIGHTING: [&str; 4] = ["lights", "shadow-maps", "environment", "fog"];
 
-/// Samples a pixel in a level that says nothing of post-processing.
+/// Samples per pixel in a level that says nothing of post-processing.
 const DEFAULT_SAMPLES: u32 = 4;
 
 pub(super) struct Scene;
@@ -19,10 +19,14 @@ impl Feature for Scene {
     fn declare(&mut self, frame: &Frame, graph: &mut Graph) {
         let samples = frame.scene.post_processing.as_ref().map_or(DEFAULT_SAMPLES, |post| post.msaa_samples);
         let samples = if frame.settings.costly_effects { samples } else { 1 };
-        let (color, depth) = (Target::HDR.with_samples(samples), Target::DEPTH.with_samples(samples));
+        let color = Target::HDR.with_samples(samples);
+        let depth = Target::DEPTH.with_samples(samples);
 
         let opaque = graph.add("opaque", Stage::Opaque).creates(COLOR, color).creates(DEPTH, depth);
-        LIGHTING.into_iter().fold(opaque, |pass, name| pass.reads_if_written(name)).run(|pass| {
+        for name in LIGHTING {
+            opaque.reads_if_written(name);
+        }
+        opaque.run(|pass| {
             pass.clear(Some(pass.frame.scene.clear_color.with_w(1.0).to_array()), Some(1.0));
             pass.draw_items(0, Phase::Opaque);
             Ok(())

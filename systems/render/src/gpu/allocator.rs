@@ -1,7 +1,7 @@
-//! Room for large textures, made on another thread.
+//! Allocates large textures on another thread.
 //!
 //! A software renderer clears a new texture inside the one call that makes it, which for 4096² pixels takes several
-//! frames. No slicing can shorten that, so a second context makes the texture and hands over its name.
+//! frames. That call cannot be split, so a second context makes the texture and hands over its id.
 
 use std::ffi::{CStr, c_void};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -38,26 +38,29 @@ impl AsRawContext for Sharing {
 }
 
 enum Request {
-    Make { format: u32, size: [u32; 2], reply: Sender<Name> },
+    Make { format: u32, size: [u32; 2], reply: Sender<AllocatedTexture> },
     Delete(u32),
     Stop,
 }
 
 /// A texture with room for every mipmap level. It is deleted unless it is [taken](Self::take).
-pub(super) struct Name {
+pub(super) struct AllocatedTexture {
     id: Option<u32>,
     requests: Sender<Request>,
 }
 
-impl Name {
+impl AllocatedTexture {
     pub fn take(mut self) -> Option<u32> {
         self.id.take()
     }
 }
 
-impl Drop for Name {
+impl Drop for AllocatedTexture {
     fn drop(&mut self) {
-        self.id.into_iter().for_each(|id| drop(self.requests.send(Request::Delete(id))));
+        if let Some(id) = self.id {
+            // If the thread has stopped, the texture is freed with the GPU's context.
+            let _ = self.requests.send(Request::Delete(id));
+        }
     }
 }
 
@@ -67,46 +70,67 @@ pub(super) struct Allocator {
 }
 
 impl Allocator {
+    /// Starts the thread, or returns `None` if the system refuses one.
+    ///
     /// # Safety
     /// The context of `sharing` must outlive the allocator.
     pub unsafe fn start(sharing: Sharing) -> Option<Self> {
         let (requests, queue) = channel();
-        let own = requests.clone();
+        let delete_requests = requests.clone();
         let work = move || {
             // Most games never ask, and so never pay for the context.
             let Ok(first @ Request::Make { .. }) = queue.recv() else { return };
             tickstone_assets::give_way_to_frames();
             // SAFETY: `Drop` joins this thread, so the caller's context is alive throughout.
-            unsafe { serve(&sharing, [first].into_iter().chain(queue), &own) };
+            unsafe { serve(&sharing, first, &queue, &delete_requests) };
         };
         let thread = std::thread::Builder::new().name("tickstone-textures".into()).spawn(work).ok()?;
         Some(Self { requests, thread: Some(thread) })
     }
 
     /// `format` is OpenGL's sized one. The channel closes with no answer if the texture cannot be made this way.
-    pub fn make(&self, format: u32, size: [u32; 2]) -> Receiver<Name> {
+    pub fn make(&self, format: u32, size: [u32; 2]) -> Receiver<AllocatedTexture> {
         let (reply, answer) = channel();
-        drop(self.requests.send(Request::Make { format, size, reply }));
+        let _ = self.requests.send(Request::Make { format, size, reply });
         answer
     }
 }
 
 impl Drop for Allocator {
     fn drop(&mut self) {
-        drop(self.requests.send(Request::Stop));
-        self.thread.take().map(JoinHandle::join);
+        let _ = self.requests.send(Request::Stop);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }
 
+/// Makes the second context, and answers `first` and then the requests in `queue` until it is told to stop.
+///
+/// Returns `None` if the driver cannot do this. Uploads then allocate their textures themselves.
+///
 /// # Safety
 /// The context of `sharing` must be alive until this returns.
-unsafe fn serve(sharing: &Sharing, requests: impl Iterator<Item = Request>, own: &Sender<Request>) -> Option<()> {
+unsafe fn serve(
+    sharing: &Sharing,
+    first: Request,
+    queue: &Receiver<Request>,
+    delete_requests: &Sender<Request>,
+) -> Option<()> {
     let display = sharing.config.display();
-    let attributes = ContextAttributesBuilder::new().with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))));
-    let attributes = attributes.with_profile(GlProfile::Core).with_sharing(sharing).build(None);
+    let attributes = ContextAttributesBuilder::new()
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .with_profile(GlProfile::Core)
+        .with_sharing(sharing)
+        .build(None);
     // SAFETY: the attributes name no window, and the context that they share with is alive.
     let context = make_current(unsafe { display.create_context(&sharing.config, &attributes) }.ok()?)?;
-    let find = |name: &CStr| Some(display.get_proc_address(name)).filter(|address| !address.is_null());
+
+    // glium is tied to the first context and its thread, so the few functions needed here are loaded by hand.
+    let find = |name: &CStr| {
+        let address = display.get_proc_address(name);
+        if address.is_null() { None } else { Some(address) }
+    };
     macro_rules! function {
         ($name:literal: $($signature:tt)*) => {
             // SAFETY: this is the function's signature in the OpenGL specification.
@@ -120,7 +144,8 @@ unsafe fn serve(sharing: &Sharing, requests: impl Iterator<Item = Request>, own:
     let error = function!(c"glGetError": () -> u32);
     let finish = function!(c"glFinish": ());
 
-    for request in requests {
+    let mut request = first;
+    loop {
         match request {
             Request::Make { format, size: [width, height], reply } => {
                 let mut id = 0;
@@ -128,20 +153,27 @@ unsafe fn serve(sharing: &Sharing, requests: impl Iterator<Item = Request>, own:
                 let is_made = unsafe {
                     generate(1, &raw mut id);
                     bind(TEXTURE_2D, id);
-                    store(TEXTURE_2D, width.max(height).ilog2() as i32 + 1, format, width as i32, height as i32);
+                    let levels = width.max(height).ilog2() as i32 + 1;
+                    store(TEXTURE_2D, levels, format, width as i32, height as i32);
                     bind(TEXTURE_2D, 0);
+                    // The other context may use the texture only once this one has finished with it.
                     finish();
                     error() == 0
                 };
-                let name = Name { id: Some(id), requests: own.clone() };
-                drop(is_made.then(|| reply.send(name)));
+                // If it failed, or nobody is waiting any more, dropping this deletes the texture.
+                let texture = AllocatedTexture { id: Some(id), requests: delete_requests.clone() };
+                if is_made {
+                    let _ = reply.send(texture);
+                }
             }
             // SAFETY: as above.
             Request::Delete(id) => unsafe { delete(1, &raw const id) },
             Request::Stop => break,
         }
+        request = queue.recv().unwrap_or(Request::Stop);
     }
-    context.make_not_current().ok().map(drop)
+    context.make_not_current().ok()?;
+    Some(())
 }
 
 /// Only Mesa's renderers need this, so it is written for their two window systems.

@@ -5,17 +5,19 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
-use glium::buffer::{Buffer, BufferMode, BufferType};
-use glium::index::PrimitiveType;
+use glium::backend::Context;
+use glium::index::{IndicesSource, PrimitiveType};
 use glium::texture::buffer_texture::{BufferTexture, BufferTextureType};
-use glium::uniforms::Uniforms;
-use glium::vertex::{MultiVerticesSource, VerticesSource};
-use glium::{DrawParameters, IndexBuffer, Vertex, VertexBuffer, implement_vertex, uniform};
+use glium::vertex::VerticesSource;
+use glium::{IndexBuffer, VertexBuffer, implement_vertex};
 use tickstone_assets::{Bounds, Primitive};
 
-use crate::{Both, Gpu, NEAREST, Pass, Result, Shader, Uniform};
+use super::shader::Shader;
+use super::vertex_streams::VertexStreams;
+use crate::Result;
+
+/// One texel for the change of position, and one for the change of normal.
+const TEXELS_PER_MORPH: usize = 2;
 
 /// What differs between copies of one primitive that are drawn at once.
 #[derive(Clone, Copy, Default)]
@@ -27,145 +29,117 @@ pub(crate) struct Instance {
     pub i_color: [f32; 4],
     /// Emitted light, then metalness.
     pub i_emissive: [f32; 4],
-    /// Roughness, then places in the frame's palette: the first joint, the first morph weight and the last's end.
+    /// Roughness, then indices into the frame's palette: the first joint, and the start and end of the morph weights.
     pub i_extra: [f32; 4],
 }
 implement_vertex!(Instance, i_row_x, i_row_y, i_row_z, i_color, i_emissive, i_extra);
-
-/// Each attribute has a buffer of its own, so that an asset's lists are uploaded as they are, and a shadow map
-/// reads only positions.
-macro_rules! streams {
-    ($($field:ident: $vertex:ident($type:ty), $define:literal, |$primitive:ident| $list:expr;)*) => {
-        $(
-            #[derive(Clone, Copy, Pod, Zeroable)]
-            #[repr(transparent)]
-            struct $vertex { $field: $type }
-            implement_vertex!($vertex, $field);
-        )*
-
-        #[derive(Default)]
-        struct Streams { $($field: Option<Buffer<[$vertex]>>),* }
-
-        impl Streams {
-            /// Makes the first buffer that is still missing, and returns whether there was one.
-            fn add_missing(&mut self, gpu: &Gpu, primitive: &Primitive) -> Result<bool> {
-                $(let $primitive = primitive;
-                if self.$field.is_none() && !$list.is_empty() {
-                    let kind = BufferType::ArrayBuffer;
-                    self.$field = Some(Buffer::empty_array(gpu, kind, $list.len(), BufferMode::Default)?);
-                    return Ok(true);
-                })*
-                Ok(false)
-            }
-
-            fn write(&self, primitive: &Primitive, range: Range<usize>) {
-                $(if let Some(slice) = self.$field.as_ref().and_then(|buffer| buffer.slice(range.clone())) {
-                    let $primitive = primitive;
-                    slice.write(bytemuck::cast_slice(&$list[range.clone()]));
-                })*
-            }
-
-            fn sources(&self) -> impl Iterator<Item = VerticesSource<'_>> {
-                [$(self.$field.as_ref().map(|buffer| {
-                    VerticesSource::VertexBuffer(buffer.as_slice_any(), $vertex::build_bindings(), false)
-                })),*].into_iter().flatten()
-            }
-
-            fn specialise(&self, shader: Shader) -> Shader {
-                shader$(.define_if($define, self.$field.is_some()))*
-            }
-        }
-    };
-}
-
-streams! {
-    a_position: Position([f32; 3]), "HAS_POSITIONS", |primitive| primitive.positions;
-    a_normal: Normal([f32; 3]), "HAS_NORMALS", |primitive| primitive.normals;
-    a_uv0: Uv0([f32; 2]), "HAS_UV0", |primitive| primitive.uvs[0];
-    a_uv1: Uv1([f32; 2]), "HAS_UV1", |primitive| primitive.uvs[1];
-    a_color: Color([f32; 4]), "HAS_COLORS", |primitive| primitive.colors;
-    a_tangent: Tangent([f32; 4]), "HAS_TANGENTS", |primitive| primitive.tangents;
-    a_joints: Joints([u16; 4]), "HAS_JOINTS", |primitive| primitive.joints;
-    a_weights: Weights([f32; 4]), "HAS_WEIGHTS", |primitive| primitive.weights;
-}
-
-struct Sources<I>(I);
-
-impl<'a, I: Iterator<Item = VerticesSource<'a>>> MultiVerticesSource<'a> for Sources<I> {
-    type Iterator = I;
-
-    fn iter(self) -> I {
-        self.0
-    }
-}
 
 /// A buffer for each time that the primitive is drawn in a frame.
 ///
 /// None is written twice in a frame, which would stall the GPU, and each is bound from its start, because glium
 /// keeps a vertex array for every offset that it ever sees.
 #[derive(Default)]
-struct InstanceBuffers {
+pub(crate) struct InstanceBuffers {
     frame: u64,
     used: usize,
     buffers: Vec<VertexBuffer<Instance>>,
 }
 
+impl InstanceBuffers {
+    /// Makes sure that the frame's next buffer has room for `count` instances. Returns the one it replaced, if any.
+    pub fn reserve(
+        &mut self,
+        context: &Rc<Context>,
+        frame: u64,
+        count: usize,
+    ) -> Result<Option<VertexBuffer<Instance>>> {
+        if self.frame != frame {
+            self.frame = frame;
+            self.used = 0;
+        }
+        if self.buffers.get(self.used).is_some_and(|buffer| buffer.len() >= count) {
+            return Ok(None);
+        }
+
+        let buffer = VertexBuffer::empty(context, count.next_power_of_two())?;
+        if let Some(too_small) = self.buffers.get_mut(self.used) {
+            return Ok(Some(std::mem::replace(too_small, buffer)));
+        }
+        self.buffers.push(buffer);
+        Ok(None)
+    }
+
+    /// The buffer that [`reserve`](Self::reserve) prepared. It is not handed out again in this frame.
+    pub fn take_reserved(&mut self) -> &VertexBuffer<Instance> {
+        self.used += 1;
+        &self.buffers[self.used - 1]
+    }
+}
+
 pub(crate) struct Geometry {
     /// Tells it from others when sorting.
     pub id: u32,
-    /// Around the displacements of each morph target.
-    pub morph_reach: Vec<Bounds>,
-    streams: Streams,
+    /// The bounds of each morph target's displacements.
+    pub morph_bounds: Vec<Bounds>,
+    /// The displacements, ordered by vertex and then by morph target.
+    pub morphs: Option<Rc<BufferTexture<[f32; 4]>>>,
+    pub instance_buffers: RefCell<InstanceBuffers>,
+    streams: VertexStreams,
     indices: IndexBuffer<u32>,
-    /// For each vertex and then each target, two texels: the change of position and of normal.
-    morphs: Option<Rc<BufferTexture<[f32; 4]>>>,
-    instances: RefCell<InstanceBuffers>,
 }
 
 impl Geometry {
-    pub fn new(gpu: &Gpu, primitive: &Primitive) -> Result<Self> {
-        let mut geometry = Self::empty(gpu, primitive)?;
-        while geometry.add_stream(gpu, primitive)? {}
+    /// Uploads all of a primitive now.
+    pub fn new(context: &Rc<Context>, primitive: &Primitive) -> Result<Self> {
+        let mut geometry = Self::empty(context, primitive)?;
+        while geometry.allocate_next_stream(context, primitive)? {}
         geometry.write_vertices(primitive, 0..primitive.positions.len());
         geometry.write_indices(primitive, 0..primitive.indices.len());
         Ok(geometry)
     }
 
-    /// Room for the primitive, but for its vertices: see [`add_stream`](Self::add_stream).
-    pub fn empty(gpu: &Gpu, primitive: &Primitive) -> Result<Self> {
+    /// Allocates everything except the vertex buffers; see [`allocate_next_stream`](Self::allocate_next_stream).
+    pub fn empty(context: &Rc<Context>, primitive: &Primitive) -> Result<Self> {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
-        let morph_texels = primitive.positions.len() * primitive.targets.len() * 2;
-        let morphs = || BufferTexture::empty(gpu, morph_texels, BufferTextureType::Float).map(Rc::new);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let indices = IndexBuffer::empty(context, PrimitiveType::TrianglesList, primitive.indices.len())?;
+
+        let morph_texels = primitive.positions.len() * primitive.targets.len() * TEXELS_PER_MORPH;
+        let mut morphs = None;
+        if morph_texels > 0 {
+            morphs = Some(Rc::new(BufferTexture::empty(context, morph_texels, BufferTextureType::Float)?));
+        }
         Ok(Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            morph_reach: vec![Bounds::default(); primitive.targets.len()],
-            streams: Streams::default(),
-            indices: IndexBuffer::empty(gpu, PrimitiveType::TrianglesList, primitive.indices.len())?,
-            morphs: (morph_texels > 0).then(morphs).transpose()?,
-            instances: RefCell::default(),
+            id,
+            morph_bounds: vec![Bounds::default(); primitive.targets.len()],
+            morphs,
+            instance_buffers: RefCell::default(),
+            streams: VertexStreams::default(),
+            indices,
         })
     }
 
-    /// Makes room for one more of the vertices' attributes, and returns whether any was still without.
-    pub fn add_stream(&mut self, gpu: &Gpu, primitive: &Primitive) -> Result<bool> {
-        self.streams.add_missing(gpu, primitive)
+    /// Allocates the buffer of one more vertex attribute. Returns `false` if all have theirs already.
+    pub fn allocate_next_stream(&mut self, context: &Rc<Context>, primitive: &Primitive) -> Result<bool> {
+        self.streams.allocate_next(context, primitive)
     }
 
+    /// Copies a range of vertices, with their morph displacements.
     pub fn write_vertices(&mut self, primitive: &Primitive, range: Range<usize>) {
         self.streams.write(primitive, range.clone());
-        let stride = primitive.targets.len() * 2;
-        let Some(slice) =
-            self.morphs.as_ref().and_then(|morphs| morphs.slice(range.start * stride..range.end * stride))
-        else {
-            return;
-        };
+
+        let Some(morphs) = &self.morphs else { return };
+        let stride = primitive.targets.len() * TEXELS_PER_MORPH;
+        let Some(slice) = morphs.slice(range.start * stride..range.end * stride) else { return };
         let mut texels = Vec::with_capacity(range.len() * stride);
         for vertex in range {
-            for (target, reach) in primitive.targets.iter().zip(&mut self.morph_reach) {
-                let change = |list: &[Vec3]| list.get(vertex).copied().unwrap_or_default();
-                let moved = change(&target.positions);
-                *reach = reach.union(Bounds { min: moved, max: moved });
-                texels.extend([moved, change(&target.normals)].map(|change| change.extend(0.0).to_array()));
+            for (target, bounds) in primitive.targets.iter().zip(&mut self.morph_bounds) {
+                // A target may change only positions or only normals.
+                let position = target.positions.get(vertex).copied().unwrap_or_default();
+                let normal = target.normals.get(vertex).copied().unwrap_or_default();
+                *bounds = bounds.union(Bounds { min: position, max: position });
+                texels.push(position.extend(0.0).to_array());
+                texels.push(normal.extend(0.0).to_array());
             }
         }
         slice.write(&texels);
@@ -178,7 +152,7 @@ impl Geometry {
     }
 
     pub fn has_joints(&self) -> bool {
-        self.streams.a_joints.is_some() && self.streams.a_weights.is_some()
+        self.streams.has_joints()
     }
 
     /// The variant of a mesh shader that reads the attributes which this primitive has.
@@ -186,40 +160,11 @@ impl Geometry {
         self.streams.specialise(shader).define_if("HAS_MORPHS", self.morphs.is_some())
     }
 
-    /// Draws every instance with one call. `frame` is any number that changes from one frame to the next.
-    pub fn draw(
-        &self,
-        pass: &mut Pass,
-        frame: u64,
-        shader: &Shader,
-        instances: &[Instance],
-        uniforms: &impl Uniforms,
-        parameters: &DrawParameters,
-    ) -> Result {
-        let pool = &mut *self.instances.borrow_mut();
-        if pool.frame != frame {
-            (pool.frame, pool.used) = (frame, 0);
-        }
-        if pool.buffers.get(pool.used).is_none_or(|buffer| buffer.len() < instances.len()) {
-            pool.buffers.push(VertexBuffer::empty(pass.frame.gpu, instances.len().next_power_of_two())?);
-            if pool.used + 1 < pool.buffers.len() {
-                pass.frame.gpu.retire(pool.buffers.swap_remove(pool.used));
-            }
-        }
-        let buffer: &Buffer<[Instance]> = &pool.buffers[pool.used];
-        pool.used += 1;
-        let Some(slice) = buffer.slice(..instances.len()) else { return Ok(()) };
-        slice.write(instances);
+    pub fn vertex_sources(&self) -> Vec<VerticesSource<'_>> {
+        self.streams.sources()
+    }
 
-        let copies = VerticesSource::VertexBuffer(slice.as_slice_any(), Instance::build_bindings(), true);
-        let sources = Sources(self.streams.sources().chain([copies]));
-        match &self.morphs {
-            None => pass.draw(shader, sources, &self.indices, uniforms, parameters),
-            Some(morphs) => {
-                let u_morphs = Uniform::Texture(morphs.clone(), NEAREST);
-                let morphs = uniform! { u_morphs: u_morphs, u_morph_count: self.morph_reach.len() as i32 };
-                pass.draw(shader, sources, &self.indices, &Both(uniforms, &morphs), parameters)
-            }
-        }
+    pub fn index_source(&self) -> IndicesSource<'_> {
+        IndicesSource::from(&self.indices)
     }
 }

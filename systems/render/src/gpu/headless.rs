@@ -50,7 +50,12 @@ impl Facade for Headless {
 
 #[cfg(target_vendor = "apple")]
 mod egl {
-    use super::*;
+    use std::cell::RefCell;
+    use std::rc::Rc;
+
+    use glium::backend::Context;
+
+    use crate::{Error, Result, Sharing};
 
     pub fn open(_: &Rc<RefCell<Vec<String>>>) -> Result<(Rc<Context>, Sharing)> {
         Err(Error::new("this platform has no EGL"))
@@ -59,10 +64,12 @@ mod egl {
 
 #[cfg(not(target_vendor = "apple"))]
 mod egl {
+    use std::cell::RefCell;
     use std::ffi::{CString, c_void};
+    use std::rc::Rc;
 
     use glium::SwapBuffersError;
-    use glium::backend::Backend;
+    use glium::backend::{Backend, Context};
     use glium::debug::{DebugCallbackBehavior, MessageType, Source};
     use glutin::api::egl::context::PossiblyCurrentContext;
     use glutin::api::egl::device::Device;
@@ -71,9 +78,9 @@ mod egl {
     use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
     use glutin::prelude::*;
 
-    use super::*;
+    use crate::{Error, Result, Sharing};
 
-    /// Errors kept for `take_errors`, so that a game that never asks does not grow.
+    /// The most errors kept for `take_errors`, so that they do not pile up in a game that never asks.
     const MAX_ERRORS: usize = 64;
 
     struct Surfaceless {
@@ -132,9 +139,10 @@ mod egl {
         // SAFETY: the attributes name no native window.
         let context = unsafe { display.create_context(&config, &attributes) }?.make_current_surfaceless()?;
         let sharing = Sharing::new(glutin::config::Config::Egl(config), &context);
-        let callback = Box::new(move |source, kind, _, _, expected_by_nobody: bool, message: &str| {
+        let callback = Box::new(move |source, kind, _, _, is_unexpected: bool, message: &str| {
+            // glium provokes some errors on purpose, to probe the driver, and marks those as expected.
             let is_error = matches!((source, kind), (Source::Api, MessageType::Error));
-            if is_error && expected_by_nobody && errors.borrow().len() < MAX_ERRORS {
+            if is_error && is_unexpected && errors.borrow().len() < MAX_ERRORS {
                 errors.borrow_mut().push(message.to_owned());
             }
         });

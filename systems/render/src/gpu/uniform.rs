@@ -140,11 +140,7 @@ impl UniformSet {
 
     /// Adds a uniform, or replaces the one of that name.
     pub fn set(&mut self, name: impl Into<Name>, value: impl Into<Uniform>) {
-        let name = name.into();
-        match self.0.iter_mut().find(|(existing, _)| *existing == name) {
-            Some((_, slot)) => *slot = value.into(),
-            None => self.0.push((name, value.into())),
-        }
+        self.insert(name.into(), value.into());
     }
 
     /// [`set`](Self::set), for chaining.
@@ -155,22 +151,34 @@ impl UniformSet {
 
     /// Sets every uniform of `other`.
     pub(crate) fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(name, value)| self.set(name.clone(), value.clone()));
+        for (name, value) in &other.0 {
+            self.insert(name.clone(), value.clone());
+        }
+    }
+
+    fn insert(&mut self, name: Name, value: Uniform) {
+        match self.0.iter_mut().find(|(existing, _)| *existing == name) {
+            Some((_, slot)) => *slot = value,
+            None => self.0.push((name, value)),
+        }
     }
 }
 
 impl Uniforms for UniformSet {
     fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
-        self.0.iter().for_each(|(name, value)| visit(name, value.as_uniform_value()));
+        for (name, value) in &self.0 {
+            visit(name, value.as_uniform_value());
+        }
     }
 }
 
-/// Two sources of uniforms as one. The second wins where both have a name.
-pub(crate) struct Both<'a, A, B>(pub &'a A, pub &'a B);
+/// glium's [`Uniforms`] in a form that can be a trait object.
+pub(crate) trait DynUniforms {
+    fn visit<'a>(&'a self, visitor: &mut dyn FnMut(&str, UniformValue<'a>));
+}
 
-impl<A: Uniforms, B: Uniforms> Uniforms for Both<'_, A, B> {
-    fn visit_values<'a, F: FnMut(&str, UniformValue<'a>)>(&'a self, mut visit: F) {
-        self.0.visit_values(&mut visit);
-        self.1.visit_values(visit);
+impl<U: Uniforms> DynUniforms for U {
+    fn visit<'a>(&'a self, visitor: &mut dyn FnMut(&str, UniformValue<'a>)) {
+        self.visit_values(visitor);
     }
 }

@@ -26,8 +26,12 @@ pub struct Graph {
 impl Graph {
     /// Adds a pass at the end of `stage`. It is dropped unless it contributes to the picture.
     pub fn add(&mut self, name: impl Into<Name>, stage: Stage) -> &mut PassBuilder {
+        self.add_pass(name.into(), stage)
+    }
+
+    fn add_pass(&mut self, name: Name, stage: Stage) -> &mut PassBuilder {
         let index = self.passes.partition_point(|pass| pass.spec.stage <= stage);
-        let spec = PassSpec { name: name.into(), stage, uses: Vec::new(), keep: false };
+        let spec = PassSpec { name, stage, uses: Vec::new(), keep: false };
         let action = self.author.map_or(Action::Nothing, Action::Feature);
         self.passes.insert(index, PassBuilder { spec, action, tuning: UniformSet::default() });
         &mut self.passes[index]
@@ -40,7 +44,9 @@ impl Graph {
 
     /// Leaves a pass out of this frame. Returns whether it was there.
     pub fn remove(&mut self, name: &str) -> bool {
-        self.passes.extract_if(.., |pass| pass.spec.name == name).count() > 0
+        let count = self.passes.len();
+        self.passes.retain(|pass| pass.spec.name != name);
+        self.passes.len() < count
     }
 
     /// The names of the passes declared so far, in the order in which they run.
@@ -74,32 +80,32 @@ impl fmt::Debug for PassBuilder {
 impl PassBuilder {
     /// Reads a resource. Shaders get a target as `uniform sampler2D u_NAME`, with `_` for `-`.
     pub fn reads(&mut self, name: impl Into<Name>) -> &mut Self {
-        self.uses(name, Access::Read(None))
+        self.uses(name.into(), Access::Read(None))
     }
 
     /// Like [`reads`](Self::reads), into a sampler of another name.
     pub fn reads_as(&mut self, name: impl Into<Name>, sampler: &'static str) -> &mut Self {
-        self.uses(name, Access::Read(Some(sampler)))
+        self.uses(name.into(), Access::Read(Some(sampler)))
     }
 
     /// Like [`reads`](Self::reads), for a resource that may be absent.
     pub fn reads_if_written(&mut self, name: impl Into<Name>) -> &mut Self {
-        self.uses(name, Access::ReadIfWritten)
+        self.uses(name.into(), Access::ReadIfWritten)
     }
 
     /// Draws into a new target, whose pixels start undefined. A filter reads [`COLOR`](crate::COLOR) and creates it.
     pub fn creates(&mut self, name: impl Into<Name>, target: Target) -> &mut Self {
-        self.uses(name, Access::Create(target))
+        self.uses(name.into(), Access::Create(target))
     }
 
     /// Draws on top of an existing target. A pass has at most one colour target and one depth target.
     pub fn draws_on(&mut self, name: impl Into<Name>) -> &mut Self {
-        self.uses(name, Access::DrawOn)
+        self.uses(name.into(), Access::DrawOn)
     }
 
     /// Writes something that the feature itself owns, so that the pass runs when a reader of that name does.
     pub fn writes(&mut self, name: impl Into<Name>) -> &mut Self {
-        self.uses(name, Access::Write)
+        self.uses(name.into(), Access::Write)
     }
 
     /// Runs the pass even if nothing reads what it writes.
@@ -120,8 +126,8 @@ impl PassBuilder {
         self
     }
 
-    fn uses(&mut self, name: impl Into<Name>, access: Access) -> &mut Self {
-        self.spec.uses.push((name.into(), access));
+    fn uses(&mut self, name: Name, access: Access) -> &mut Self {
+        self.spec.uses.push((name, access));
         self
     }
 }

@@ -76,7 +76,7 @@ pub struct Target {
     pub format: Format,
     /// How large it is.
     pub size: Size,
-    /// Samples a pixel. A pass that reads a multisampled target gets it resolved.
+    /// Samples per pixel. A pass that reads a multisampled target gets it resolved.
     pub samples: u32,
 }
 
@@ -90,12 +90,12 @@ impl Target {
     /// A finished picture that needs no enlarging.
     pub(crate) const ENLARGED: Self = Self::new(Format::Rgba8, Size::View);
 
-    /// A target with one sample a pixel.
+    /// A target with one sample per pixel.
     pub const fn new(format: Format, size: Size) -> Self {
         Self { format, size, samples: 1 }
     }
 
-    /// The same target with several samples a pixel.
+    /// The same target with several samples per pixel.
     pub const fn with_samples(self, samples: u32) -> Self {
         Self { samples, ..self }
     }
@@ -104,7 +104,7 @@ impl Target {
 /// One use of a resource by a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
-    /// With the name of its sampler, if that is not `u_NAME`.
+    /// Holds the name of its sampler, if that is not `u_NAME`.
     Read(Option<&'static str>),
     ReadIfWritten,
     Create(Target),

@@ -1,4 +1,6 @@
-use super::plan::PlanError;
+//! Tests of how declared passes become a plan.
+
+use super::error::PlanError;
 use super::*;
 
 fn scene() -> Graph {
@@ -69,7 +71,7 @@ fn any_number_of_filters_share_two_textures() {
     let plan = plan(&graph).unwrap();
     assert_eq!(plan.pool.iter().filter(|&&target| target == Target::HDR).count(), 2);
     for step in &plan.steps {
-        assert!(step.inputs.iter().all(|&(_, input)| step.color != Some(Slot::Pooled(input))));
+        assert!(step.inputs.iter().all(|&(_, input)| step.color != Some(TargetSlot::Pooled(input))));
     }
 }
 
@@ -77,11 +79,11 @@ fn any_number_of_filters_share_two_textures() {
 fn the_last_picture_is_drawn_straight_to_the_output_when_it_can_be() {
     let mut graph = scene();
     let direct = plan(&graph).unwrap();
-    assert_eq!((direct.steps[1].color, direct.picture), (Some(Slot::Output), None));
+    assert_eq!((direct.steps[1].color, direct.picture), (Some(TargetSlot::Output), None));
 
     graph.remove("tone-map");
     let copied = plan(&graph).unwrap();
-    assert_eq!(copied.picture.map(Slot::Pooled), copied.steps[0].color);
+    assert_eq!(copied.picture.map(TargetSlot::Pooled), copied.steps[0].color);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// The atmosphere, on the screen or, with CUBE_SIDE, on a face of a cube map. See `features/atmosphere/air.rs`.
+// The atmosphere, on the screen or, with CUBE_SIDE, on a face of a cube map. See `features/atmosphere/scattering.rs`.
 #include <fog>
 in vec2 v_uv;
 out vec4 o_color;
@@ -11,9 +11,12 @@ uniform vec3 u_sunlight;      // above the air
 uniform vec4 u_sun_disc;      // its light, and its radius in radians
 uniform float u_horizon;      // the sine of its elevation, which is below 0 from a height
 
+// How strongly haze scatters light onwards rather than back: Henyey and Greenstein's g.
 const float FORWARDNESS = 0.8;
 
 vec3 sky(vec3 ray) {
+    // The tables' columns go by the angle from the sun around the vertical, and their rows by the height above the
+    // horizon. The square roots undo the spacing that gives them more texels near the sun and near the horizon.
     float turn = dot(ray.xz, u_to_sun.xz) * inversesqrt(max(dot(ray.xz, ray.xz) * dot(u_to_sun.xz, u_to_sun.xz), 1e-12));
     float rise = (ray.y - u_horizon) / (ray.y > u_horizon ? 1.0 - u_horizon : 1.0 + u_horizon);
     vec2 uv = vec2(sqrt(clamp(0.5 - 0.5 * turn, 0.0, 1.0)), 0.5 + 0.5 * sign(rise) * sqrt(abs(rise)));
@@ -28,6 +31,7 @@ void main() {
     o_color = vec4(sky(normalize(u_face * vec3(v_uv * 2.0 - 1.0, 1.0))), 1.0);
 #else
     vec3 ray = view_ray(v_uv);
+    // The disc has a soft rim, and the horizon cuts it off.
     float disc = smoothstep(-1.2, -0.8, -distance(ray, u_to_sun) / u_sun_disc.w) * step(u_horizon, ray.y);
     vec3 light = sky(ray) + u_sun_disc.rgb * disc;
 #ifdef FOG_MODE

@@ -1,3 +1,4 @@
+// The body of a 3D button.
 #include <fog>
 in vec3 v_position;
 in vec4 v_color;

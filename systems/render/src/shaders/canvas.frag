@@ -1,3 +1,4 @@
+// Shades the quads of a UI canvas: rounded boxes, images, and glyphs from distance fields.
 #include <fog>
 #include <color>
 in vec2 v_point;
@@ -20,8 +21,10 @@ float per_pixel(vec2 value) {
 
 vec4 box() {
     float radius = clamp(v_shape.x, 0.0, min(v_half_size.x, v_half_size.y));
+    // `outside` is the signed distance to the rounded rectangle.
     vec2 beyond = abs(v_point) - v_half_size + radius;
     float outside = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - radius;
+    // How much of this pixel is inside the outline (x), and inside the border's inner edge (y).
     vec2 covered = clamp(0.5 - (outside + vec2(0.0, v_shape.y)) / per_pixel(v_point), 0.0, 1.0);
     float border = covered.x - covered.y;
     return v_edge * border + v_fill * (covered.x - v_edge.a * border);
@@ -74,6 +77,7 @@ void main() {
     color *= vec4(texel.rgb, 1.0) * texel.a;
 #endif
 #ifdef IN_WORLD
+    // Fog applies to the plain colour, so alpha is divided out and multiplied back in.
     color.rgb = apply_fog(color.rgb / max(color.a, 1e-4), v_position) * color.a;
 #endif
 #ifdef ON_PICTURE

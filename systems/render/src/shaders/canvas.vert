@@ -1,3 +1,4 @@
+// Expands each quad of a UI canvas into a strip of four corners.
 #include <view>
 #include <color>
 in vec4 i_rect;

@@ -1,3 +1,4 @@
+// Conversions between linear light and sRGB.
 vec3 linear_to_srgb(vec3 color) {
     color = clamp(color, 0.0, 1.0);
     return mix(color * 12.92, 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, color));

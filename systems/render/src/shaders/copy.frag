@@ -1,3 +1,4 @@
+// Copies a picture, stretching it to the viewport.
 #include <color>
 uniform sampler2D u_color;
 in vec2 v_uv;

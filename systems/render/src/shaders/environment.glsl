@@ -18,6 +18,7 @@ vec3 surrounding_diffuse(vec3 normal) {
     vec3 light = u_ambient;
 #ifdef ENVIRONMENT_MAP
     vec3 n = u_environment_rotation * normal;
+    // Spherical harmonics up to the second order. Their constant factors are already in the coefficients.
     vec3 sum = u_harmonics[0] + u_harmonics[1] * n.y + u_harmonics[2] * n.z + u_harmonics[3] * n.x
         + u_harmonics[4] * (n.x * n.y) + u_harmonics[5] * (n.y * n.z) + u_harmonics[6] * (3.0 * n.z * n.z - 1.0)
         + u_harmonics[7] * (n.x * n.z) + u_harmonics[8] * (n.x * n.x - n.y * n.y);

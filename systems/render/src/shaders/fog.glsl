@@ -1,3 +1,4 @@
+// Fog by distance from the eye: linear (mode 0), exponential (1) or squared exponential (2).
 #include <view>
 #ifdef FOG_MODE
 uniform vec3 u_fog_color;

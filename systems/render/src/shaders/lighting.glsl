@@ -4,6 +4,7 @@
 //     o_color = vec4(apply_fog(shade(s), position), 1.0);
 //
 // Define MATTE first for a surface with no highlights, which is much cheaper.
+// In the names here, a "lamp" is a point or spot light.
 #include <view>
 #include <fog>
 #include <environment>
@@ -36,7 +37,7 @@ uniform Sun u_suns[SUN_COUNT];
 #endif
 
 #ifdef LAMP_LIGHTS
-// Three texels a lamp: (position, 1 / range^2), (colour, cone offset), (direction * cone scale, unused).
+// Three texels for each light: (position, 1 / range^2), (colour, cone offset), (direction * cone scale, unused).
 // Those with shadows come first, then the rest of those that every pixel visits, then the clustered ones.
 uniform samplerBuffer u_lamps;
 uniform int u_shadowed_lamps;
@@ -49,10 +50,11 @@ uniform usamplerBuffer u_cluster_lists;
 uniform vec3 u_cluster_size;
 uniform vec3 u_cluster_slicing;
 
-// The start and length of the list of lamps that may reach a point.
+// The start and length of the list of lights that may reach a point.
 ivec2 cluster_at(vec3 position) {
     vec4 seen = u_view * vec4(position, 1.0);
     vec4 clip = u_projection * seen;
+    // This must agree with `lights/clusters.rs`, which fills the cells.
     float slice = log2(max(u_cluster_slicing.z - seen.z, 1e-6)) * u_cluster_slicing.x + u_cluster_slicing.y;
     vec3 cell = vec3((clip.xy / clip.w * 0.5 + 0.5) * u_cluster_size.xy, slice);
     cell = floor(clamp(cell, vec3(0.0), u_cluster_size - 0.5));
@@ -85,9 +87,11 @@ vec3 respond(Response r, vec3 to_light) {
     // The half vector's two cosines follow from these dot products, without the vector itself.
     float between = dot(r.to_eye, to_light);
     float scale = inversesqrt(max(2.0 + 2.0 * between, 1e-6));
+    // `peak` is the cosine between the half vector and the normal. `grazing` is 1 minus that with the eye.
     float peak = min((cosine + r.facing) * scale, 1.0);
     float grazing = clamp(1.0 - (1.0 + between) * scale, 0.0, 1.0);
     float spread2 = r.spread * r.spread;
+    // `lobe` is the denominator of GGX, and `masking` a linear approximation of that of Smith's visibility term.
     float lobe = peak * peak * (spread2 - 1.0) + 1.0;
     float masking = mix(2.0 * lit * r.facing, lit + r.facing, r.spread);
     float grazing2 = grazing * grazing;
@@ -97,7 +101,7 @@ vec3 respond(Response r, vec3 to_light) {
 }
 
 #ifdef LAMP_LIGHTS
-// One falloff serves every lighting mode: the inverse square, eased to nothing at the lamp's range.
+// One falloff serves every lighting mode: the inverse square, eased to nothing at the light's range.
 vec3 lamp_light(int lamp, vec3 position, Response r) {
     vec4 place = texelFetch(u_lamps, lamp * 3);
     vec4 color = texelFetch(u_lamps, lamp * 3 + 1);
@@ -106,6 +110,7 @@ vec3 lamp_light(int lamp, vec3 position, Response r) {
     float nearness = inversesqrt(squared);
     vec3 to_light = offset * nearness;
     float reach = squared * place.w;
+    // `strength` is squared below, which makes the inverse square and smooths the fade and the edge of the cone.
     float strength = max(1.0 - reach * reach, 0.0) * nearness;
 #ifdef SPOT_LAMPS
     strength *= clamp(color.w - dot(texelFetch(u_lamps, lamp * 3 + 2).xyz, to_light), 0.0, 1.0);
@@ -120,6 +125,7 @@ vec3 all_lamp_light(Surface s, Response r) {
         vec3 unshadowed = lamp_light(lamp, s.position, r);
         if (unshadowed != vec3(0.0)) {
             vec3 offset = s.position - texelFetch(u_lamps, lamp * 3).xyz;
+            // A point light has no axis, and the tiny offset keeps normalising it from dividing by zero.
             vec3 forward = normalize(texelFetch(u_lamps, lamp * 3 + 2).xyz + vec3(0.0, 0.0, 1e-12));
             light += unshadowed * lamp_shadow(lamp, offset, s.geometric_normal, forward);
         }
@@ -161,6 +167,7 @@ vec3 shade(Surface s) {
 #ifdef EMISSIVE_ONLY
     return s.emissive;
 #endif
+    // A smoother surface would have a highlight too small and too bright to sample.
     s.roughness = clamp(s.roughness, 0.045, 1.0);
     Response r;
     r.normal = s.normal;
@@ -168,6 +175,7 @@ vec3 shade(Surface s) {
     r.facing = max(dot(r.normal, r.to_eye), 1e-3);
     r.spread = s.roughness * s.roughness;
     r.diffuse = s.color * (1.0 - s.metallic);
+    // Most things that are not metal reflect 4% head on. Metal reflects its own colour.
     r.reflective = mix(vec3(0.04), s.color, s.metallic);
 
     vec3 light = s.emissive + surrounding_light(s, r);
@@ -187,6 +195,7 @@ vec3 shade(Surface s) {
     light += all_lamp_light(s, r);
 #endif
 #if defined(CLUSTER_HEAT_MAP) && defined(CLUSTERED_LAMPS)
+    // A logarithmic ramp: blue for 1 light, green for 7 and red for 63.
     float heat = log2(1.0 + float(cluster_at(s.position).y)) / 6.0;
     light = 0.15 * min(light, 1.0) + min(heat * 6.0, 1.0) * clamp(1.0 - abs(min(heat, 1.0) - vec3(1.0, 0.5, 0.0)) * 2.0, 0.0, 1.0);
 #endif

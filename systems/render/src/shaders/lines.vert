@@ -1,3 +1,4 @@
+// The ends of debug lines.
 #include <view>
 in vec3 a_position;
 in vec3 a_color;

@@ -1,3 +1,4 @@
+// Shades a mesh with its glTF material, which a material file may then change.
 #include <lighting>
 #include <color>
 in vec3 v_position;
@@ -31,6 +32,7 @@ vec4 read_map(sampler2D map, int set, mat3 transform) {
 Surface gltf_surface() {
     vec4 color = v_color;
 #if defined(PAINTED)
+    // The picture is stored bottom row first, in sRGB, with premultiplied alpha.
     color = texture(u_paint, vec2(v_uv.x, 1.0 - v_uv.y));
     color.rgb = srgb_to_linear(color.rgb / max(color.a, 1e-3));
 #elif defined(COLOR_MAP)
@@ -58,6 +60,7 @@ Surface gltf_surface() {
     s.normal = normalize(sideways * u_normal_scale + max(bump.z, 1e-3) * s.normal);
 #endif
 #ifdef DOUBLE_SIDED
+    // The back is lit as if it faced the viewer. A mirror swaps the winding, and so which side GL calls the front.
     float side = gl_FrontFacing != u_mirrored ? 1.0 : -1.0;
     s.normal *= side;
     s.geometric_normal *= side;

@@ -1,3 +1,4 @@
+// Morphs, skins and places the vertices of an instanced mesh.
 #include <view>
 in vec3 a_position;
 in vec3 a_normal;
@@ -43,6 +44,7 @@ void main() {
     vec3 normal = a_normal;
 #ifdef HAS_MORPHS
     for (int index = int(i_extra.z); index < int(i_extra.w); index++) {
+        // The palette holds a weight and a target's index. A vertex has two texels for each target.
         vec2 morph = texelFetch(u_palette, index).xy;
         int texel = (gl_VertexID * u_morph_count + int(morph.y)) * 2;
         position += texelFetch(u_morphs, texel).xyz * morph.x;

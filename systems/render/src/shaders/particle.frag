@@ -1,3 +1,4 @@
+// Shades a particle with its texture, or else as a soft disc.
 in vec2 v_corner;
 flat in vec4 v_color;
 flat in vec3 v_fog;
@@ -13,6 +14,7 @@ void main() {
     vec4 color = v_color * vec4(1.0, 1.0, 1.0, falloff * falloff);
 #endif
 #ifdef ADDITIVE
+    // Blending is premultiplied, so an alpha of 0 adds light and hides nothing.
     o_color = vec4(color.rgb * color.a, 0.0);
 #elif defined(EMISSIVE_ONLY)
     o_color = vec4(0.0, 0.0, 0.0, color.a);

@@ -1,3 +1,4 @@
+// Expands each particle into a square that faces the eye.
 #include <fog>
 in vec3 i_position;
 in float i_size;
@@ -22,6 +23,7 @@ void main() {
     vec4 middle = u_to_world * vec4(i_position, 1.0);
     v_corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
     vec2 turned = mat2(cos(i_angle), sin(i_angle), -sin(i_angle), cos(i_angle)) * v_corner;
+    // The corner is added in view space, which is what makes the square face the eye.
     gl_Position = u_projection * (u_view * middle + vec4(turned * i_size * over_life(u_keys.zw).x / 2.0, 0.0, 0.0));
     vec4 color = over_life(u_keys.xy);
     v_color = vec4(color.rgb * fog_clearness(middle.xyz), min(color.a, 1.0));

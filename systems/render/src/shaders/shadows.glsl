@@ -61,14 +61,17 @@ float sun_shadow(int sun, int kind, vec3 position, vec3 normal) {
     }
     vec4 bias = u_sun_maps[sun].bias;
     vec3 softness = u_sun_maps[sun].softness;
+    // The width of a texel, in metres.
     float texel = 2.0 / (cascade.z * softness.z);
 
+    // The point moves out along its normal by about a texel, more where the light grazes, so as not to shadow itself.
     vec3 facing = mat3(u_sun_maps[sun].space) * normal;
     point += facing * (bias.y + texel * (0.5 + length(facing.xy)));
     vec2 across = (point.xy - cascade.xy) * cascade.z;
     vec2 side = u_shadow_texel * softness.z;
     vec3 at = vec3(corner + (across * 0.5 + 0.5) * side, min(point.z - bias.x, 1.0));
     vec4 limits = vec4(corner + u_shadow_texel, corner + side - u_shadow_texel);
+    // The slope is limited, as it grows without bound on a surface that is edge on to the light.
     vec2 slope = facing.xy * texel / (max(abs(facing.z) * softness.x, 0.2) * softness.x);
 
     float lit;
@@ -113,14 +116,16 @@ struct LampMaps {
 };
 uniform LampMaps u_lamp_maps[LAMP_SHADOWS];
 
-// How much of a lamp reaches a point that lies at `offset` from it. It mirrors `lights/lamp_maps.rs`.
+// How much of a point or spot light reaches a point at `offset` from it. It must agree with `lights/local_maps.rs`.
 float lamp_shadow(int lamp, vec3 offset, vec3 normal, vec3 forward) {
     vec4 tile = u_lamp_maps[lamp].tile;
     vec4 lens = u_lamp_maps[lamp].lens;
     vec3 bias = u_lamp_maps[lamp].bias;
+    // A texel grows with the distance from the light, and so does the offset that keeps a surface from shadowing itself.
     float texel = 2.0 * lens.x * length(offset) / tile.z;
     offset += normal * (bias.y + texel * (1.0 + lens.w));
 
+    // A cube's face is that of the offset's longest axis. A narrow spot has one map, along its own axis.
     vec3 size = abs(offset);
     vec3 axis = size.x >= max(size.y, size.z) ? vec3(1, 0, 0) : size.y >= size.z ? vec3(0, 1, 0) : vec3(0, 0, 1);
     float negative = step(dot(offset, axis), 0.0);

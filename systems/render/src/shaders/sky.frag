@@ -29,6 +29,7 @@ void main() {
 #ifdef CUBE_SIDE
     float level = 0.0;
 #ifdef PANORAMA
+    // The panorama goes around four faces, so this level has about one texel for each of theirs.
     level = log2(float(textureSize(u_panorama, 0).x) / float(4 * CUBE_SIDE));
 #endif
     o_color = vec4(sky(normalize(u_face * vec3(v_uv * 2.0 - 1.0, 1.0)), level), 1.0);

@@ -1,3 +1,4 @@
+// Shades a voxel quad from its block type's colour and tile.
 #ifndef SHADOW_PASS
 #include <lighting>
 out vec4 o_color;
@@ -20,6 +21,7 @@ uniform sampler2DArray u_tiles;
 
 vec4 tile_color(vec2 cells) {
 #ifdef TILED
+    // The derivatives are of the unclamped coordinates, or the mipmap level would jump at a quad's edge.
     vec2 across = dFdx(v_cells), down = dFdy(v_cells);
     vec4 color = textureGrad(u_tiles, vec3(cells * v_extent.zw, max(v_normal_tile.w, 0.0)), across, down);
 #ifdef CUTOUT
@@ -55,10 +57,11 @@ void main() {
 #endif
 
 #ifndef SHADOW_PASS
+    // Ambient occlusion is blended bilinearly here. Between vertices, the quad's diagonal would show.
     vec2 share = cells / v_extent.xy;
     vec2 edges = mix(v_openness.xz, v_openness.yw, share.x);
     float openness = mix(edges.x, edges.y, share.y);
-    // Corners dim direct light a little too, or lamps and sun would wash out the shape of the ground.
+    // Corners dim direct light a little too, or the lights would wash out the shape of the ground.
     color.rgb *= (0.6 + 0.4 * openness) * (1.0 - v_metallic_grain.y * block_noise(cells));
 
     Surface s = surface_at(v_position, gl_FrontFacing ? v_normal_tile.xyz : -v_normal_tile.xyz, color.rgb);

@@ -38,9 +38,11 @@ void main() {
     float handedness = dot(cross(along, up), normal);
 
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    // Swapping the coordinates reverses the winding, so that every face is anticlockwise from outside.
     corner = handedness > 0.0 ? corner : corner.yx;
     vec3 from_eye = u_chunk_from_eye + (cell + max(normal, 0.0) + along * (corner.x * size.x) + up * (corner.y * size.y));
 #ifndef TRANSLUCENT
+    // `pixel` is the width of a pixel, in metres, at this corner's distance. Blended quads must not overlap.
     float w = (u_projection * vec4(mat3(u_view) * from_eye, 1.0)).w;
     float pixel = 2.0 * abs(w) / (u_projection[1][1] * u_resolution.y);
     from_eye += (along * (corner.x - 0.5) + up * (corner.y - 0.5)) * (2.0 * OVERLAP * pixel);

@@ -1,12 +1,14 @@
+//! The atmosphere's sky, and the light that it gives.
+
 use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
 use hecs::Entity;
-use tickstone_assets::Shape;
 use tickstone_appearance::{Atmosphere, Camera, Environment, Light};
+use tickstone_assets::Shape;
 use tickstone_sim::Transform;
 
-use crate::studio::*;
+use crate::studio::{Picture, Studio, WHITE, assert_near, at, sized};
 
 /// Looking down -Z at a grey ball under the sky, with the sun ahead.
 fn outdoors(degrees: f32) -> (Studio, Entity) {
@@ -62,7 +64,8 @@ fn the_sun_has_strength_pi_unless_told_otherwise_and_the_sky_lights_what_it_cann
 fn air_with_nothing_in_it_is_black_and_an_unknown_sun_warns() {
     let (mut studio, _) = outdoors(60.0);
     let atmosphere = studio.scene().atmosphere.as_mut().unwrap();
-    (atmosphere.physical.rayleigh_scattering_scale, atmosphere.physical.mie_scattering_scale) = (0.0, 0.0);
+    atmosphere.physical.rayleigh_scattering_scale = 0.0;
+    atmosphere.physical.mie_scattering_scale = 0.0;
     atmosphere.sun_light_id = Some("Sol".into());
     let (picture, warnings) = studio.picture_at(1.0);
     assert_eq!(picture.pixel(20, 20), Vec3::ZERO);

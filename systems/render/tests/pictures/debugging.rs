@@ -1,11 +1,11 @@
 //! Debug lines, the summary of shadows, the heat map and the times of passes.
 
 use glam::{Vec3, vec3};
-use tickstone_assets::Shape;
 use tickstone_appearance::{Drawing, Light};
+use tickstone_assets::Shape;
 use tickstone_render::ParallelEyes;
 
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, WHITE, at, sized};
 
 #[test]
 #[ignore = "needs OpenGL"]
@@ -36,11 +36,10 @@ fn lines_last_a_tick_or_as_long_as_asked_and_go_with_a_tick_that_is_undone() {
     let (from, to) = (vec3(-2.0, -0.01, 0.0), vec3(2.0, -0.01, 0.0));
     studio.sim.pen(RED).lasting(0.05).line(from, to);
     studio.sim.pen(BLUE).line(from, to);
-    let ticks = [(); 4].map(|()| {
+    for expected in [BLUE, RED, RED, Vec3::ZERO] {
         studio.sim.step(&[]);
-        shown(&mut studio)
-    });
-    assert_eq!(ticks, [BLUE, RED, RED, Vec3::ZERO]);
+        assert_eq!(shown(&mut studio), expected);
+    }
     studio.sim.restore(&start);
     assert_eq!(shown(&mut studio), Vec3::ZERO);
 }
@@ -66,10 +65,12 @@ fn the_shadow_summary_names_the_outlier_unless_the_level_forbids_debugging() {
 
 #[test]
 #[ignore = "needs OpenGL"]
-fn the_heat_map_is_dark_with_no_lamps_blue_with_one_and_red_with_many() {
+fn the_heat_map_is_dark_with_no_lights_blue_with_one_and_red_with_many() {
     let mut studio = Studio::over_floor();
-    for x in [-4.0].into_iter().chain([4.0; 70]) {
-        studio.light(vec3(x, 0.5, 0.0), Light::point(WHITE, 0.01).with_range(1.5));
+    let light = Light::point(WHITE, 0.01).with_range(1.5);
+    studio.light(vec3(-4.0, 0.5, 0.0), light);
+    for _ in 0..70 {
+        studio.light(vec3(4.0, 0.5, 0.0), light);
     }
     studio.renderer.settings.cluster_heat_map = true;
     let picture = studio.picture();
@@ -86,10 +87,8 @@ fn a_steering_hook_changes_the_renderer_as_the_game_goes() {
         1 => renderer.views.enter_stereo(ParallelEyes::default()),
         _ => renderer.views.exit_stereo(),
     });
-    let middles = [(); 3].map(|()| {
-        let middle = studio.picture().middle();
+    for expected in [RED, Vec3::ZERO, RED] {
+        assert_eq!(studio.picture().middle(), expected);
         studio.sim.step(&[]);
-        middle
-    });
-    assert_eq!(middles, [RED, Vec3::ZERO, RED]);
+    }
 }

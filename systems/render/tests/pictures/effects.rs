@@ -1,13 +1,13 @@
 //! Post-processing.
 
 use glam::{Quat, UVec2, Vec3, vec3};
-use tickstone_assets::Shape;
 use tickstone_appearance::{ColorGrading, Surface};
+use tickstone_assets::Shape;
 use tickstone_render::{MAIN_VIEW, Preset, View, ViewCamera};
 use tickstone_sim::Transform;
 
 use crate::models::png;
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, Picture, RED, Studio, WHITE, assert_near, sized};
 
 /// A sheet a metre across, 28 pixels in the picture.
 fn square(studio: &mut Studio, position: Vec3, color: Vec3) {
@@ -57,7 +57,10 @@ fn bloom_adds_its_intensity_times_the_bright_light() {
     square(&mut studio, Vec3::ZERO, GREEN * 0.5);
     let plain = total(&studio.picture()).y;
     let bloom = &mut studio.effects().bloom;
-    (bloom.enabled, bloom.threshold, bloom.intensity, bloom.kernel) = (true, 0.1, 0.6, 32.0);
+    bloom.enabled = true;
+    bloom.threshold = 0.1;
+    bloom.intensity = 0.6;
+    bloom.kernel = 32.0;
     let gain = total(&studio.picture()).y / plain;
     assert!((gain - 1.6).abs() < 0.06, "{gain}");
 }
@@ -87,7 +90,10 @@ fn fxaa_brings_a_slanted_edge_nearer_to_its_true_coverage() {
     let jagged = studio.picture();
     studio.effects().fxaa = true;
     let smoothed = studio.picture();
-    (studio.effects().fxaa, studio.size) = (false, studio.size * 4);
+
+    // The true coverage of a pixel is the mean of 4 x 4 pixels of a larger picture.
+    studio.effects().fxaa = false;
+    studio.size *= 4;
     let fine = studio.picture().image;
     let error = |picture: &Picture| -> f32 {
         let coverage =
@@ -104,7 +110,8 @@ fn ambient_occlusion_darkens_a_crease_and_leaves_open_ground_alone() {
     studio.scene().ambient_color = WHITE * 0.8;
     studio.matte(Shape::Box, sized(Vec3::Y, vec3(6.0, 2.0, 2.0)), WHITE);
     let plain = studio.picture();
-    (studio.effects().ssao, studio.effects().msaa_samples) = (true, 4);
+    studio.effects().ssao = true;
+    studio.effects().msaa_samples = 4;
     let shaded = studio.picture();
     assert!(shaded.at(0.0, 0.0, 1.25).x < 0.8 * plain.at(0.0, 0.0, 1.25).x);
     for [x, y, z] in [[0.0, 0.0, 4.5], [0.0, 2.0, 0.0], [-7.0, 0.0, -8.0]] {
@@ -157,11 +164,14 @@ fn grain_keeps_the_mean_and_moves_only_when_animated() {
 fn chromatic_aberration_shifts_red_and_blue_apart() {
     let mut studio = Studio::facing();
     square(&mut studio, Vec3::X * 1.5, WHITE);
-    let fringes = &mut studio.effects().chromatic_aberration;
-    (fringes.enabled, fringes.aberration_amount, fringes.direction_x) = (true, 10.0, 1.0);
+    let aberration = &mut studio.effects().chromatic_aberration;
+    aberration.enabled = true;
+    aberration.aberration_amount = 10.0;
+    aberration.direction_x = 1.0;
     let picture = studio.picture();
-    let [red, green, blue] = [0, 1, 2].map(|channel| picture.places(|color| color[channel] > 0.5)[0].x);
-    assert_eq!((red - green, blue - green), (3.0, -3.0));
+    let left_edge = |channel: usize| picture.places(|color| color[channel] > 0.5)[0].x;
+    assert_eq!(left_edge(0) - left_edge(1), 3.0);
+    assert_eq!(left_edge(2) - left_edge(1), -3.0);
 }
 
 #[test]
@@ -172,11 +182,16 @@ fn depth_of_field_blurs_what_is_nearer_or_farther_than_the_focus() {
         studio.unlit_box(sized(vec3(x * metres, 0.0, 5.0 - metres), vec3(0.15, 0.3, 0.0001) * metres), color);
     }
     studio.effects().depth_of_field.enabled = true;
-    let soft = |picture: Picture| [0, 1, 2].map(|at| picture.places(|color| (0.05..0.95).contains(&color[at])).len());
-    let [near, focused, far] = soft(studio.picture());
-    assert!(near > 500 && focused == 0 && far > 500, "{near} {focused} {far}");
+    // Each box has a channel of its own, and its blurred edge is the pixels that are neither dark nor bright.
+    let blurred =
+        |picture: &Picture, channel: usize| picture.places(|color| (0.05..0.95).contains(&color[channel])).len();
+    let picture = studio.picture();
+    let (near, middle, far) = (blurred(&picture, 0), blurred(&picture, 1), blurred(&picture, 2));
+    assert!(near > 500 && middle == 0 && far > 500, "{near} {middle} {far}");
+
     studio.effects().depth_of_field.focus_distance = 1000.0;
-    let [near, middle, _] = soft(studio.picture());
+    let picture = studio.picture();
+    let (near, middle) = (blurred(&picture, 0), blurred(&picture, 1));
     assert!(near == 0 && middle > 500, "{near} {middle}");
 }
 
@@ -206,7 +221,9 @@ fn colour_curves_tint_their_own_range_and_can_take_all_colour_away() {
     square(&mut studio, Vec3::ZERO, WHITE * 0.8);
     square(&mut studio, Vec3::X * 2.0, RED);
     let curves = &mut studio.effects().color_curves;
-    (curves.enabled, curves.shadows_hue, curves.shadows_density) = (true, 240.0, 100.0);
+    curves.enabled = true;
+    curves.shadows_hue = 240.0;
+    curves.shadows_density = 100.0;
     let tinted = studio.picture();
     assert!(tinted.pixel(0, 0).z > 2.0 * tinted.pixel(0, 0).x);
     assert_near(tinted.middle(), WHITE * 0.8, 0.01);
@@ -219,15 +236,26 @@ fn colour_curves_tint_their_own_range_and_can_take_all_colour_away() {
 fn every_effect_at_once_works_in_a_part_of_the_screen_at_a_tiny_size_and_under_the_low_preset() {
     let mut studio = filled_with(WHITE * 0.3);
     let post = studio.effects();
-    (post.fxaa, post.ssao, post.msaa_samples) = (true, true, 8);
-    [post.bloom.enabled, post.glow.enabled, post.sharpen.enabled, post.depth_of_field.enabled] = [true; 4];
-    [post.chromatic_aberration.enabled, post.vignette.enabled, post.color_curves.enabled] = [true; 3];
+    post.fxaa = true;
+    post.ssao = true;
+    post.msaa_samples = 8;
+    post.bloom.enabled = true;
+    post.glow.enabled = true;
+    post.sharpen.enabled = true;
+    post.depth_of_field.enabled = true;
+    post.chromatic_aberration.enabled = true;
+    post.vignette.enabled = true;
+    post.color_curves.enabled = true;
+
     studio.renderer.views.set(MAIN_VIEW, View::on_screen(ViewCamera::Player(0), [0.5, 0.5, 0.5, 0.5]));
     assert_near(studio.picture().pixel(120, 90), WHITE * 0.3, 0.01);
+
     studio.renderer.settings = Preset::Low.into();
     studio.renderer.settings.max_scene_pixels = 80 * 60;
     assert_near(studio.picture().pixel(120, 90), WHITE * 0.3, 0.01);
     assert!(passes(&studio).contains(&"bloom") && !passes(&studio).contains(&"ssao"));
-    (studio.renderer.settings, studio.size) = (Preset::Full.into(), UVec2::splat(2));
+
+    studio.renderer.settings = Preset::Full.into();
+    studio.size = UVec2::splat(2);
     assert_near(studio.picture().pixel(1, 1), WHITE * 0.3, 0.01);
 }

@@ -1,3 +1,5 @@
+//! A game's own features, hooks and passes.
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -5,7 +7,7 @@ use glam::{Vec3, vec3};
 use tickstone_render::glium::uniforms::EmptyUniforms;
 use tickstone_render::{COLOR, Feature, Frame, Gpu, Graph, Pass, Result, Shader, Stage, Target};
 
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, assert_near, at};
 
 type Log = Rc<RefCell<Vec<&'static str>>>;
 
@@ -75,7 +77,7 @@ fn a_frame_calls_features_and_hooks_in_the_documented_order() {
     let mut studio = red_cube();
     let feature = filter("copy", "c");
     let log = feature.log.clone();
-    let [before, graph, after] = [(); 3].map(|()| log.clone());
+    let (before, graph, after) = (log.clone(), log.clone(), log.clone());
     studio.renderer.features.add(feature).unwrap();
     studio.renderer.before_frame(move |_| before.borrow_mut().push("before"));
     studio.renderer.on_graph(move |_, _| graph.borrow_mut().push("graph"));
@@ -106,13 +108,15 @@ fn features_apply_in_order_and_can_be_inserted_switched_and_found() {
 #[ignore = "needs OpenGL"]
 fn the_graph_is_compiled_again_only_when_its_passes_change() {
     let mut studio = red_cube();
-    let compiled_after_a_frame = |studio: &mut Studio| {
+    for _ in 0..3 {
         studio.picture();
-        studio.renderer.statistics().graphs_compiled
-    };
-    assert_eq!([(); 3].map(|()| compiled_after_a_frame(&mut studio)), [1; 3]);
+        assert_eq!(studio.renderer.statistics().graphs_compiled, 1);
+    }
     studio.renderer.features.add(filter("copy", "c")).unwrap();
-    assert_eq!([(); 3].map(|()| compiled_after_a_frame(&mut studio)), [2; 3]);
+    for _ in 0..3 {
+        studio.picture();
+        assert_eq!(studio.renderer.statistics().graphs_compiled, 2);
+    }
     assert!(studio.renderer.graphviz().unwrap().contains("\"copy\" -> \"tone-map\""));
 }
 
@@ -155,7 +159,9 @@ fn a_broken_shader_warns_once_and_a_read_with_no_writer_refuses_the_frame() {
     assert!(warnings.len() == 1 && warnings[0].message().contains("\"typo\""));
     studio.picture();
 
-    studio.renderer.on_graph(|_, graph| _ = graph.add("edges", Stage::Hdr).reads("normals"));
+    studio.renderer.on_graph(|_, graph| {
+        graph.add("edges", Stage::Hdr).reads("normals");
+    });
     let error = studio.renderer.draw_image(&studio.sim, 1.0, 8, 8).unwrap_err();
     assert!(error.to_string().contains("\"normals\", which no earlier pass writes"));
 }
@@ -165,7 +171,8 @@ fn a_broken_shader_warns_once_and_a_read_with_no_writer_refuses_the_frame() {
 fn a_retired_object_lives_until_the_frame_is_submitted() {
     let mut studio = red_cube();
     let object = Rc::new(());
-    let (watched, mut object) = (Rc::downgrade(&object), Some(object));
+    let watched = Rc::downgrade(&object);
+    let mut object = Some(object);
     studio.renderer.before_frame(move |frame| frame.gpu.retire(object.take()));
     let during = watched.clone();
     studio.renderer.on_graph(move |_, graph| {

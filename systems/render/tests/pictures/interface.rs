@@ -2,11 +2,13 @@
 
 use glam::{Quat, UVec2, Vec2, Vec3, vec2, vec3};
 use hecs::Entity;
+use tickstone_appearance::{Color, Surface};
 use tickstone_assets::Shape;
 use tickstone_render::{COLOR, DEPTH, Stage};
 use tickstone_sim::Transform;
 use tickstone_ui::{LoadView, SimUi, Ui, UiEvent};
 
+use crate::models::png;
 use crate::studio::{BLUE, GREEN, Picture, RED, Studio, WHITE, assert_near, at, sized};
 
 fn attach(studio: &mut Studio, entity: Entity, kind: &str, fields: &str) -> Entity {
@@ -36,10 +38,7 @@ fn with_gui(file: &str, fields: &str) -> Studio {
 
 /// Red above green.
 fn flag() -> Vec<u8> {
-    let image = image::RgbaImage::from_fn(8, 8, |_, y| if y < 4 { [255, 0, 0, 255] } else { [0, 255, 0, 255] }.into());
-    let mut png = std::io::Cursor::new(Vec::new());
-    image.write_to(&mut png, image::ImageFormat::Png).unwrap();
-    png.into_inner()
+    png(8, 8, |_, y| if y < 4 { [255, 0, 0, 255] } else { [0, 255, 0, 255] })
 }
 
 /// The corners of the box around the pixels that are mostly this colour.
@@ -50,14 +49,17 @@ fn extent(picture: &Picture, color: Vec3) -> (Vec2, Vec2) {
 }
 
 fn run(studio: &mut Studio, ticks: u32) {
-    (0..ticks).for_each(|_| tickstone_ui::update(&mut studio.sim));
+    for _ in 0..ticks {
+        tickstone_ui::update(&mut studio.sim);
+    }
 }
 
 #[test]
 #[ignore = "needs OpenGL"]
 fn a_letter_is_upright_and_reads_from_the_front() {
     let picture = label(r#"{"text": "F", "size": 3}"#).picture();
-    let (places, (min, max)) = (picture.places(|color| color.x > 0.5), extent(&picture, WHITE));
+    let places = picture.places(|color| color.x > 0.5);
+    let (min, max) = extent(&picture, WHITE);
     let weight = places.iter().sum::<Vec2>() / places.len() as f32;
     assert!(weight.cmplt(min + (max - min) * 0.45).all(), "an F is heavy at its top left: {weight} in {min}..{max}");
 }
@@ -76,11 +78,16 @@ fn an_edge_is_one_pixel_soft_however_large_the_letter() {
 #[test]
 #[ignore = "needs OpenGL"]
 fn an_accent_adds_to_its_letter_and_each_alphabet_has_its_own_glyphs() {
-    let of = |text: &str| label(&format!(r#"{{"text": "{text}", "size": 2}}"#)).picture();
-    let [plain, accented, composed, missing] = ["E", "É", "E\u{301}", "字"].map(of);
-    assert!(extent(&accented, WHITE).0.y < extent(&plain, WHITE).0.y - 8.0);
-    assert_eq!(accented.difference(&composed), 0);
-    assert!(["Ω", "Ж"].into_iter().all(|letter| of(letter).difference(&missing) > 200));
+    let picture_of = |text: &str| label(&format!(r#"{{"text": "{text}", "size": 2}}"#)).picture();
+    let accented = picture_of("É");
+    assert!(extent(&accented, WHITE).0.y < extent(&picture_of("E"), WHITE).0.y - 8.0);
+    assert_eq!(accented.difference(&picture_of("E\u{301}")), 0);
+
+    // The font has no Chinese.
+    let missing = picture_of("字");
+    for letter in ["Ω", "Ж"] {
+        assert!(picture_of(letter).difference(&missing) > 200, "{letter}");
+    }
 
     let (min, max) = extent(&missing, WHITE);
     let light = |place: Vec2| missing.pixel(place.x as u32, place.y as u32).x;
@@ -105,10 +112,13 @@ fn a_label_stays_sharp_and_in_its_place_when_the_world_has_few_pixels() {
     let full = studio.picture();
     studio.renderer.settings.max_scene_pixels = 80 * 60;
     // A game's own passes still find colour and depth of one size.
-    studio.renderer.on_graph(|_, graph| _ = graph.add("late", Stage::Display).draws_on(COLOR).draws_on(DEPTH));
+    studio.renderer.on_graph(|_, graph| {
+        graph.add("late", Stage::Display).draws_on(COLOR).draws_on(DEPTH);
+    });
     let coarse = studio.picture();
     // Its edges blend in sRGB and not in linear light, which can tip one pixel.
-    let [(min, max), (full_min, full_max)] = [&coarse, &full].map(|picture| extent(picture, WHITE));
+    let (min, max) = extent(&coarse, WHITE);
+    let (full_min, full_max) = extent(&full, WHITE);
     assert!(min.abs_diff_eq(full_min, 1.0) && max.abs_diff_eq(full_max, 1.0), "{min}..{max}");
     assert!((0..320).map(|x| coarse.pixel(x, 120).x).filter(|&light| light > 0.01 && light < 0.99).count() <= 4);
 
@@ -116,7 +126,7 @@ fn a_label_stays_sharp_and_in_its_place_when_the_world_has_few_pixels() {
     studio.unlit_box(sized(vec3(-1.5, 0.0, 1.0), vec3(3.0, 3.0, 0.1)), BLUE);
     assert!(extent(&studio.picture(), WHITE).0.x > 160.0);
     let glass = studio.unlit_box(sized(Vec3::Z * 2.0, vec3(3.0, 3.0, 0.1)), RED);
-    studio.edit(glass, |surface: &mut tickstone_appearance::Surface| surface.color = Some(RED.extend(0.8)));
+    studio.edit(glass, |surface: &mut Surface| surface.color = Some(RED.extend(0.8)));
     assert_eq!(studio.picture().places(|color| color.y > 0.5), []);
 }
 
@@ -191,11 +201,19 @@ fn a_gui_on_a_mesh_is_drawn_where_it_is_clicked_and_follows_its_controls() {
     let picture = studio.picture();
     assert_eq!([picture.at(-0.7, 0.7, 0.0), picture.at(0.7, 0.7, 0.0), picture.at(-0.7, -0.7, 0.0)], [RED, BLUE, BLUE]);
 
-    let (ui, (min, max)) = (studio.sim.service::<Ui>(), extent(&picture, RED));
-    let events =
-        [UiEvent::PointerMoved((min + max) / 2.0), UiEvent::PointerDown, UiEvent::PointerUp, UiEvent::PointerLeft];
-    assert_eq!(events.into_iter().filter_map(|event| ui.handle(&studio.sim, event).command).count(), 1);
-    studio.sim.edit_control("B", |button| button.background = Some(tickstone_appearance::Color::rgb(0.0, 1.0, 0.0))).unwrap();
+    let ui = studio.sim.service::<Ui>();
+    let (min, max) = extent(&picture, RED);
+    let mut commands = 0;
+    for event in
+        [UiEvent::PointerMoved((min + max) / 2.0), UiEvent::PointerDown, UiEvent::PointerUp, UiEvent::PointerLeft]
+    {
+        if ui.handle(&studio.sim, event).command.is_some() {
+            commands += 1;
+        }
+    }
+    assert_eq!(commands, 1);
+
+    studio.sim.edit_control("B", |button| button.background = Some(Color::rgb(0.0, 1.0, 0.0))).unwrap();
     assert_eq!(studio.picture().at(-0.7, 0.7, 0.0), GREEN);
 }
 
@@ -281,17 +299,23 @@ fn the_loading_screen_shows_its_progress_and_the_scene_fades_in() {
     let mut studio = Studio::facing();
     studio.size = UVec2::new(640, 360);
     studio.unlit_box(sized(Vec3::ZERO, vec3(20.0, 20.0, 0.1)), WHITE);
-    let (ui, black) = (studio.sim.service::<Ui>(), tickstone_appearance::Color::BLACK);
-    let [bar, track] = [RED, BLUE].map(|color| tickstone_appearance::Color(color.extend(1.0).into()));
-    ui.set_loading_screen(tickstone_ui::ProgressScreen::default().with_background(black).with_bar(bar, track));
+    let ui = studio.sim.service::<Ui>();
+    let bar = Color(RED.extend(1.0).into());
+    let track = Color(BLUE.extend(1.0).into());
+    ui.set_loading_screen(tickstone_ui::ProgressScreen::default().with_background(Color::BLACK).with_bar(bar, track));
+
     let mut picture = |progress: Option<f32>, now| {
         ui.show_load(progress.map(|progress| LoadView::new("cave", progress, "cave.glb")), now);
         studio.picture()
     };
     assert_eq!(picture(Some(0.0), 0.0).pixel(0, 0), WHITE);
     let loading = picture(Some(0.25), 0.3);
-    let [(start, done), (_, end)] = [RED, BLUE].map(|color| extent(&loading, color));
+    let (start, done) = extent(&loading, RED);
+    let (_, end) = extent(&loading, BLUE);
     assert!(((done.x - start.x) / (end.x - start.x) - 0.25).abs() < 0.01 && loading.pixel(0, 0) == Vec3::ZERO);
-    let fade = [1.0, 1.15, 1.31].map(|now| picture(None, now).image.get_pixel(0, 0).0[0]);
-    assert!(fade[0] == 0 && fade[1].abs_diff(128) <= 1 && fade[2] == 255, "{fade:?}");
+
+    let mut brightness_at = |now| picture(None, now).image.get_pixel(0, 0).0[0];
+    assert_eq!(brightness_at(1.0), 0);
+    assert!(brightness_at(1.15).abs_diff(128) <= 1);
+    assert_eq!(brightness_at(1.31), 255);
 }

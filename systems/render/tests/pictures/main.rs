@@ -1,6 +1,4 @@
-//! What pictures mean, checked on a headless context. Set `TICKSTONE_PICTURES` to a folder to keep them.
-
-#![allow(clippy::disallowed_methods)]
+//! Checks what the renderer draws, on a headless context. Set `TICKSTONE_PICTURES` to a folder to keep the pictures.
 
 mod atmosphere;
 mod debugging;

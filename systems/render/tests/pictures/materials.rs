@@ -1,14 +1,16 @@
+//! glTF materials, and material files.
+
 use std::f32::consts::PI;
 
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
-use tickstone_assets::Shape;
 use tickstone_appearance::{Fog, FogMode, Light, MaterialOverride};
+use tickstone_assets::Shape;
 use tickstone_data::Value;
 use tickstone_sim::Transform;
 
 use crate::models::{Card, paper, png};
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, WHITE, assert_near, sized};
 
 /// A card in white light from all around, so that it shows its own colour.
 fn card_in_ambient(map: Vec<u8>, material: serde_json::Value) -> Studio {
@@ -21,7 +23,8 @@ fn card_in_ambient(map: Vec<u8>, material: serde_json::Value) -> Studio {
 
 fn override_paper(studio: &mut Studio, source: &str, mut patch: serde_json::Value) {
     studio.write("looks/paper.glsl", source.as_bytes().to_vec());
-    (patch["name"], patch["file"]) = ("Paper".into(), "looks/paper.glsl".into());
+    patch["name"] = "Paper".into();
+    patch["file"] = "looks/paper.glsl".into();
     studio.scene().materials = vec![Value::of(&patch).unwrap().to::<MaterialOverride>().unwrap()];
 }
 
@@ -80,7 +83,10 @@ fn only_a_double_sided_card_shows_its_back_and_that_is_lit() {
         let mut studio = Studio::facing();
         studio.light(Vec3::Z, Light::sun(PI).with_cast_shadows(false));
         let card = Card::with(paper(json!({"doubleSided": double_sided}))).spawn(&mut studio);
-        studio.edit(card, |card: &mut Transform| (card.rotation, card.scale.x) = (Quat::from_rotation_y(PI), scale));
+        studio.edit(card, |transform: &mut Transform| {
+            transform.rotation = Quat::from_rotation_y(PI);
+            transform.scale.x = scale;
+        });
         assert_near(studio.picture().middle(), WHITE * expected, 0.03);
     }
 }

@@ -1,12 +1,14 @@
+//! Batching, culling, ordering, deforming and uploading meshes.
+
 use glam::{Vec3, Vec4, vec3};
 use serde_json::json;
-use tickstone_assets::{MeshRef, Shape};
 use tickstone_appearance::{Camera, Drawing, Hidden, Light, Lod, LodLevel, MorphWeights, Skeleton, Surface};
+use tickstone_assets::{MeshRef, Shape};
 use tickstone_render::Upload;
 use tickstone_sim::Transform;
 
 use crate::models::{Card, paper, png};
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, WHITE, assert_near, at, sized};
 
 fn glowing() -> serde_json::Value {
     paper(json!({"emissiveFactor": [0, 1, 0]}))
@@ -14,7 +16,7 @@ fn glowing() -> serde_json::Value {
 
 #[test]
 #[ignore = "needs OpenGL"]
-fn like_meshes_are_one_draw_call_whatever_their_colours_and_unseen_ones_are_culled() {
+fn copies_of_a_mesh_are_one_draw_call_whatever_their_colours_and_unseen_ones_are_culled() {
     let mut studio = Studio::facing();
     for index in 0..100 {
         let z = if index < 60 { 0.0 } else { 20.0 };
@@ -59,7 +61,8 @@ fn translucent_things_blend_far_ones_first() {
 #[ignore = "needs OpenGL"]
 fn hiding_a_parent_hides_its_children() {
     let mut studio = Studio::facing();
-    let (parent, child) = (studio.sim.spawn("Parent", (Transform::default(),)), studio.unlit_box(at(Vec3::ZERO), RED));
+    let parent = studio.sim.spawn("Parent", (Transform::default(),));
+    let child = studio.unlit_box(at(Vec3::ZERO), RED);
     studio.sim.set_parent(child, Some(parent)).unwrap();
     assert_eq!(studio.picture().middle(), RED);
     studio.add(parent, Hidden {});
@@ -92,7 +95,8 @@ fn a_mesh_is_drawn_only_by_cameras_that_share_a_layer() {
 #[ignore = "needs OpenGL"]
 fn levels_of_detail_take_over_by_distance() {
     let mut studio = Studio::facing();
-    let (near, far) = (studio.unlit_box(at(Vec3::ZERO), RED), studio.unlit_box(at(Vec3::X * 100.0), GREEN));
+    let near = studio.unlit_box(at(Vec3::ZERO), RED);
+    let far = studio.unlit_box(at(Vec3::X * 100.0), GREEN);
     studio.add(far, Drawing::default().with_drawn(false));
     let levels = vec![LodLevel { distance: 10.0, meshes: vec![far] }, LodLevel { distance: 20.0, meshes: vec![] }];
     studio.add(near, Lod { levels });
@@ -133,13 +137,13 @@ fn a_skin_follows_its_joints_and_not_its_own_entity() {
     let mut studio = Studio::facing();
     let card = Card { skinned: true, ..Card::with(glowing()) }.spawn(&mut studio);
     studio.edit(card, |transform: &mut Transform| transform.position.y = 50.0);
-    let joints = [0.0, 1.5].map(|x| studio.sim.spawn("Joint", (at(Vec3::X * x),)));
-    studio.add(card, Skeleton { skin: 0, joints: joints.into() });
+    let bottom = studio.sim.spawn("Joint", (at(Vec3::ZERO),));
+    let top = studio.sim.spawn("Joint", (at(Vec3::X * 1.5),));
+    studio.add(card, Skeleton { skin: 0, joints: [bottom, top].into() });
     let picture = studio.picture();
-    assert_eq!(
-        [(-0.7, -0.9), (-0.7, 0.9), (2.2, -0.9), (2.2, 0.9)].map(|(x, y)| picture.at(x, y, 0.0).y),
-        [1., 0., 0., 1.]
-    );
+    for (x, y, expected) in [(-0.7, -0.9, 1.0), (-0.7, 0.9, 0.0), (2.2, -0.9, 0.0), (2.2, 0.9, 1.0)] {
+        assert_eq!(picture.at(x, y, 0.0).y, expected, "at {x}, {y}");
+    }
 }
 
 #[test]
@@ -170,9 +174,12 @@ fn a_sliced_upload_gives_the_same_picture_and_unloading_frees_it() {
     let (mut studio, card) = textured();
     let mut upload = Upload::new(studio.renderer.gpu().clone());
     upload.add_model(&studio.assets.model("card.gltf").unwrap());
-    let (mut steps, mut progress) = (0, 0.0);
+    let mut steps = 0;
+    let mut progress = 0.0;
     while !upload.is_done() {
-        steps += u32::from(upload.step().unwrap());
+        if upload.step().unwrap() {
+            steps += 1;
+        }
         assert!(upload.progress() >= progress);
         progress = upload.progress();
     }

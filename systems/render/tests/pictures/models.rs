@@ -8,6 +8,11 @@ use tickstone_assets::MeshRef;
 
 use crate::studio::{Studio, at};
 
+/// glTF's codes for the types of components.
+const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+
 pub fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
     let mut bytes = std::io::Cursor::new(Vec::new());
     RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into()).write_to(&mut bytes, ImageFormat::Png).unwrap();
@@ -29,14 +34,18 @@ impl Card {
 
     /// Writes the model to `card.gltf` and places it at the origin.
     pub fn spawn(self, studio: &mut Studio) -> Entity {
-        let (mut bytes, mut views, mut accessors) = (Vec::<u8>::new(), Vec::new(), Vec::new());
+        let mut bytes = Vec::<u8>::new();
+        let mut views = Vec::new();
+        let mut accessors = Vec::new();
+        // Appends data to the buffer, and returns the index of a new accessor for it.
         let mut add = |kind: &str, component: u32, count: usize, data: &[u8]| {
             views.push(json!({"buffer": 0, "byteOffset": bytes.len(), "byteLength": data.len()}));
             bytes.extend(data);
             let mut accessor =
                 json!({"bufferView": accessors.len(), "componentType": component, "count": count, "type": kind});
             if kind == "VEC3" {
-                (accessor["min"], accessor["max"]) = (json!([-1, -1, 0]), json!([2, 1, 1]));
+                accessor["min"] = json!([-1, -1, 0]);
+                accessor["max"] = json!([2, 1, 1]);
             }
             accessors.push(accessor);
             accessors.len() - 1
@@ -44,19 +53,19 @@ impl Card {
         let floats = |values: &[f32]| bytemuck::cast_slice::<f32, u8>(values).to_vec();
         let mut primitive = json!({
             "material": 0,
-            "indices": add("SCALAR", 5125, 6, bytemuck::cast_slice(&[0u32, 1, 2, 0, 2, 3])),
-            "targets": [{"POSITION": add("VEC3", 5126, 4, &floats(&[2., 0., 0.].repeat(4)))}],
+            "indices": add("SCALAR", UNSIGNED_INT, 6, bytemuck::cast_slice(&[0u32, 1, 2, 0, 2, 3])),
+            "targets": [{"POSITION": add("VEC3", FLOAT, 4, &floats(&[2., 0., 0.].repeat(4)))}],
             "attributes": {
-                "POSITION": add("VEC3", 5126, 4, &floats(&[-1., -1., 0., 1., -1., 0., 1., 1., 0., -1., 1., 0.])),
-                "NORMAL": add("VEC3", 5126, 4, &floats(&[0., 0., 1.].repeat(4))),
-                "TEXCOORD_0": add("VEC2", 5126, 4, &floats(&[0., 1., 1., 1., 1., 0., 0., 0.])),
+                "POSITION": add("VEC3", FLOAT, 4, &floats(&[-1., -1., 0., 1., -1., 0., 1., 1., 0., -1., 1., 0.])),
+                "NORMAL": add("VEC3", FLOAT, 4, &floats(&[0., 0., 1.].repeat(4))),
+                "TEXCOORD_0": add("VEC2", FLOAT, 4, &floats(&[0., 1., 1., 1., 1., 0., 0., 0.])),
             },
         });
         let mut nodes = json!([{"mesh": 0}, {}, {}]);
         if self.skinned {
-            let joints = [0, 0, 1, 1].map(|joint| [joint, 0, 0, 0]).concat();
-            primitive["attributes"]["JOINTS_0"] = add("VEC4", 5121, 4, &joints).into();
-            primitive["attributes"]["WEIGHTS_0"] = add("VEC4", 5126, 4, &floats(&[1., 0., 0., 0.].repeat(4))).into();
+            let joints = [[0, 0, 0, 0], [0, 0, 0, 0], [1, 0, 0, 0], [1, 0, 0, 0]].concat();
+            primitive["attributes"]["JOINTS_0"] = add("VEC4", UNSIGNED_BYTE, 4, &joints).into();
+            primitive["attributes"]["WEIGHTS_0"] = add("VEC4", FLOAT, 4, &floats(&[1., 0., 0., 0.].repeat(4))).into();
             nodes[0]["skin"] = 0.into();
         }
         if !studio.assets.exists("map.png") {

@@ -1,13 +1,15 @@
+//! Shadow maps and their filters.
+
 use std::f32::consts::PI;
 
 use glam::{UVec2, Vec3, vec3};
 use hecs::Entity;
-use tickstone_assets::Shape;
 use tickstone_appearance::{Drawing, Light, LightKind, ShadowFilter};
+use tickstone_assets::Shape;
 use tickstone_render::Preset;
 use tickstone_sim::Transform;
 
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, WHITE, assert_near, sized};
 
 /// What a sun of strength pi, 45 degrees up, makes of a white floor.
 const SUNLIT: f32 = 0.69;
@@ -23,9 +25,10 @@ fn slab_under_a_sun() -> (Studio, Entity, Entity) {
 #[test]
 #[ignore = "needs OpenGL"]
 fn a_shadow_lies_where_geometry_puts_it_and_the_rest_has_no_acne_under_every_filter() {
-    use ShadowFilter::*;
     let (mut studio, _, sun) = slab_under_a_sun();
-    for filter in [None, Pcf, Poisson, BlurEsm, Pcss] {
+    for filter in
+        [ShadowFilter::None, ShadowFilter::Pcf, ShadowFilter::Poisson, ShadowFilter::BlurEsm, ShadowFilter::Pcss]
+    {
         studio.edit(sun, |light: &mut Light| light.shadow.filter = filter);
         let picture = studio.picture();
         assert_near(picture.at(-0.6, 0.0, 0.6), Vec3::ZERO, 0.01);
@@ -40,7 +43,10 @@ fn a_shadow_lies_where_geometry_puts_it_and_the_rest_has_no_acne_under_every_fil
 fn a_wider_sun_softens_pcss_shadows() {
     let (mut studio, _, sun) = slab_under_a_sun();
     let mut penumbra = |sun_angle| {
-        studio.edit(sun, |light: &mut Light| (light.shadow.filter, light.sun_angle) = (ShadowFilter::Pcss, sun_angle));
+        studio.edit(sun, |light: &mut Light| {
+            light.shadow.filter = ShadowFilter::Pcss;
+            light.sun_angle = sun_angle;
+        });
         studio.picture().places(|color| (0.1..0.55).contains(&color.y)).len()
     };
     let (sharp, soft) = (penumbra(0.001), penumbra(0.3));
@@ -110,18 +116,18 @@ fn cascades_shadow_near_and_far_alike() {
 
 #[test]
 #[ignore = "needs OpenGL"]
-fn a_point_lamp_casts_on_every_side_and_a_spot_within_its_cone() {
+fn a_point_light_casts_on_every_side_and_a_spot_within_its_cone() {
     let mut studio = Studio::over_floor();
     let light =
         Light::point(WHITE, 300.0).with_cast_shadows(true).with_range(20.0).with_spot_size(2.1).with_spot_blend(0.0);
-    let lamp = studio.light(Vec3::Y * 3.0, light.with_shadow(light.shadow.with_map_size(256)));
+    let entity = studio.light(Vec3::Y * 3.0, light.with_shadow(light.shadow.with_map_size(256)));
     let sides = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)];
     for (x, z) in sides {
         studio.matte(Shape::Sphere, sized(vec3(x * 1.2, 2.1, z * 1.2), Vec3::splat(0.4)), RED);
     }
     studio.matte(Shape::Sphere, sized(vec3(0.3, 2.1, 0.3), Vec3::splat(0.3)), RED);
     for (kind, maps) in [(LightKind::Point, 6), (LightKind::Spot, 1)] {
-        studio.edit(lamp, |light: &mut Light| light.kind = kind);
+        studio.edit(entity, |light: &mut Light| light.kind = kind);
         let picture = studio.picture();
         assert_eq!(studio.renderer.statistics().shadow_maps, maps);
         assert!(picture.at(1.0, 0.0, 1.0).y < 0.01 && picture.at(-1.0, 0.0, 1.0).y > 0.3);

@@ -1,14 +1,14 @@
-//! A simulation and a renderer, with short ways to fill the one and measure what the other draws.
+//! The tests' fixture: a simulation and a renderer, with helpers to build a scene and to measure its picture.
 
 use std::cell::Cell;
 
 use glam::{UVec2, Vec2, Vec3, vec3};
 use hecs::Entity;
 use image::RgbaImage;
-use tickstone_assets::{Assets, MemoryFiles, MeshRef, Shape};
 use tickstone_appearance::{Camera, Light, PostProcessing, SceneSettings, Surface};
-use tickstone_render::{Headless, Preset, Renderer, Viewpoint};
+use tickstone_assets::{Assets, MemoryFiles, MeshRef, Shape};
 use tickstone_data::Diagnostic;
+use tickstone_render::{Headless, Preset, Renderer, Viewpoint};
 use tickstone_sim::{Registry, Sim, Transform};
 
 pub const RED: Vec3 = Vec3::X;
@@ -42,14 +42,20 @@ impl Studio {
         let mut registry = Registry::new();
         registry.service(assets.clone());
         tickstone_assets::register(&mut registry);
+        tickstone_animation::register(&mut registry);
+        tickstone_camera::register(&mut registry);
         tickstone_level::register(&mut registry);
+        tickstone_appearance::register(&mut registry);
         tickstone_voxel::register(&mut registry);
         tickstone_ui::register(&mut registry);
+
         let mut sim = Sim::new(registry, 0);
         let camera = sim.spawn("Camera", (at(eye).looking_at(Vec3::ZERO), Camera::default()));
+
         let gl = Headless::new().unwrap();
         let renderer = Renderer::new(&gl, Preset::Full).unwrap();
         gl.share_with(renderer.gpu());
+
         let mut studio = Self { sim, renderer, assets, camera, size: UVec2::new(160, 120), files, gl };
         studio.scene().clear_color = glam::Vec4::W;
         studio.scene().post_processing = Some(PostProcessing::default().with_tone_mapping(false).with_fxaa(false));
@@ -91,12 +97,8 @@ impl Studio {
     }
 
     pub fn mirror_ball(&mut self, transform: Transform) -> Entity {
-        let color = glam::Vec4::ONE;
-        self.shape(
-            Shape::Sphere,
-            transform,
-            Surface::default().with_color(color).with_metallic(1.0).with_roughness(0.0),
-        )
+        let mirror = Surface::default().with_color(glam::Vec4::ONE).with_metallic(1.0).with_roughness(0.0);
+        self.shape(Shape::Sphere, transform, mirror)
     }
 
     pub fn unlit_box(&mut self, transform: Transform, color: Vec3) -> Entity {
@@ -127,18 +129,20 @@ impl Studio {
     pub fn picture_at(&mut self, blend: f32) -> (Picture, Vec<Diagnostic>) {
         let image = self.renderer.draw_image(&self.sim, blend, self.size.x, self.size.y).unwrap();
         assert_eq!(self.gl.take_errors(), [""; 0]);
-        keep(&image);
+        save_if_asked(&image);
         let camera: Camera = self.sim.get(self.camera).unwrap();
         let eye = Viewpoint::through(&camera, self.sim.world_matrix(self.camera).into(), self.size);
         (Picture { image, eye }, self.renderer.take_diagnostics())
     }
 }
 
-fn keep(image: &RgbaImage) {
+fn save_if_asked(image: &RgbaImage) {
     thread_local!(static TAKEN: Cell<u32> = const { Cell::new(0) });
     if let Ok(folder) = std::env::var("TICKSTONE_PICTURES") {
         let test = std::thread::current().name().unwrap_or("picture").replace("::", "-");
-        image.save(format!("{folder}/{test}-{}.png", TAKEN.replace(TAKEN.get() + 1))).unwrap();
+        let number = TAKEN.get();
+        TAKEN.set(number + 1);
+        image.save(format!("{folder}/{test}-{number}.png")).unwrap();
     }
 }
 
@@ -150,9 +154,8 @@ pub struct Picture {
 impl Picture {
     /// The linear colour of a pixel.
     pub fn pixel(&self, x: u32, y: u32) -> Vec3 {
-        let [red, green, blue, _] = self.image.get_pixel(x, y).0.map(|byte| f32::from(byte) / 255.0);
-        vec3(red, green, blue)
-            .map(|value| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) })
+        let [red, green, blue, _] = self.image.get_pixel(x, y).0;
+        vec3(decode_srgb(red), decode_srgb(green), decode_srgb(blue))
     }
 
     /// The linear colour where a point of the world appears.
@@ -165,16 +168,26 @@ impl Picture {
         self.pixel(self.image.width() / 2, self.image.height() / 2)
     }
 
-    /// The places of the pixels whose colours `wanted` accepts.
+    /// The centres of the pixels whose colours `wanted` accepts.
     pub fn places(&self, wanted: impl Fn(Vec3) -> bool) -> Vec<Vec2> {
-        let places = self.image.enumerate_pixels().filter(|&(x, y, _)| wanted(self.pixel(x, y)));
-        places.map(|(x, y, _)| UVec2::new(x, y).as_vec2() + 0.5).collect()
+        let mut places = Vec::new();
+        for (x, y, _) in self.image.enumerate_pixels() {
+            if wanted(self.pixel(x, y)) {
+                places.push(UVec2::new(x, y).as_vec2() + 0.5);
+            }
+        }
+        places
     }
 
     /// The largest difference in any channel, out of 255.
     pub fn difference(&self, other: &Self) -> u8 {
         self.image.iter().zip(other.image.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
     }
+}
+
+fn decode_srgb(byte: u8) -> f32 {
+    let value = f32::from(byte) / 255.0;
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 #[track_caller]

@@ -4,12 +4,12 @@ use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
 use hecs::Entity;
-use tickstone_assets::Shape;
 use tickstone_appearance::{Environment, Fog, FogMode, PostProcessing, ReflectionProbe, Surface, ToneMapping};
+use tickstone_assets::Shape;
 use tickstone_sim::Transform;
 
 use crate::models::png;
-use crate::studio::*;
+use crate::studio::{BLUE, GREEN, RED, Studio, WHITE, assert_near, at, sized};
 
 fn under_panorama(pixel: impl Fn(u32, u32) -> [u8; 4]) -> Studio {
     let mut studio = Studio::facing();
@@ -32,7 +32,8 @@ fn probed_ball() -> (Studio, Entity, Entity) {
 fn the_clear_colour_is_linear_and_ambient_light_multiplies_the_surface() {
     let mut studio = Studio::facing();
     studio.scene().post_processing = None;
-    (studio.scene().clear_color, studio.scene().ambient_color) = (glam::vec4(0.02, 0.2, 0.5, 1.0), vec3(0.5, 1.0, 0.0));
+    studio.scene().clear_color = glam::vec4(0.02, 0.2, 0.5, 1.0);
+    studio.scene().ambient_color = vec3(0.5, 1.0, 0.0);
     studio.matte(Shape::Box, at(Vec3::ZERO), WHITE * 0.5);
     let picture = studio.picture();
     assert_eq!(picture.image.get_pixel(0, 0).0, [39, 124, 188, 255]);
@@ -157,7 +158,10 @@ fn the_highest_priority_probe_wins_and_only_within_its_volume() {
     assert_near(studio.picture().middle(), Vec3::ZERO, 0.02);
     studio.edit(rival, |probe: &mut ReflectionProbe| probe.priority = 0);
     assert_near(studio.picture().middle(), RED, 0.05);
-    studio.edit(rival, |probe: &mut ReflectionProbe| (probe.priority, probe.influence_offset.x) = (1, 0.2));
+    studio.edit(rival, |probe: &mut ReflectionProbe| {
+        probe.priority = 1;
+        probe.influence_offset.x = 0.2;
+    });
     assert_near(studio.picture().middle(), RED, 0.05);
 }
 

@@ -1,14 +1,21 @@
-use glam::{UVec2, Vec2, Vec3, vec3};
+//! Split screens, views on meshes, and stereo.
+
+use std::ops::Range;
+
+use glam::{UVec2, Vec3, vec3};
 use serde_json::json;
-use tickstone_assets::Shape;
 use tickstone_appearance::{Camera, Light};
+use tickstone_assets::Shape;
 use tickstone_render::{MAIN_VIEW, ParallelEyes, View, ViewCamera, ViewTarget};
 
 use crate::models::{Card, paper};
-use crate::studio::*;
+use crate::studio::{GREEN, Picture, RED, Studio, WHITE, assert_near, at, sized};
 
-fn mean(places: impl Iterator<Item = Vec2> + Clone) -> Vec2 {
-    places.clone().sum::<Vec2>() / places.count() as f32
+/// The mean column of the pixels of this colour, within some columns of the picture.
+fn mean_x(picture: &Picture, color: Vec3, columns: Range<f32>) -> f32 {
+    let mut places = picture.places(|found| found == color);
+    places.retain(|place| columns.contains(&place.x));
+    places.iter().map(|place| place.x).sum::<f32>() / places.len() as f32
 }
 
 #[test]
@@ -53,9 +60,9 @@ fn in_stereo_parallax_falls_with_distance() {
     let stereo = studio.picture();
     let focal_length = 80.0 / (Camera::default().fov / 2.0).tan();
     for (color, metres) in [(RED, 2.0), (GREEN, 8.0)] {
-        let places = stereo.places(|found| found == color);
-        let eye = |right: bool| mean(places.iter().copied().filter(move |place| (place.x > 160.0) == right)).x;
-        let parallax = eye(false) - (eye(true) - 160.0);
+        let in_left_eye = mean_x(&stereo, color, 0.0..160.0);
+        let in_right_eye = mean_x(&stereo, color, 160.0..320.0) - 160.0;
+        let parallax = in_left_eye - in_right_eye;
         assert!((parallax - 0.4 * focal_length / metres).abs() < 1.0, "{parallax} pixels at {metres} m");
     }
     studio.renderer.views.exit_stereo();

@@ -1,8 +1,10 @@
-//! Skins and morphs. The processor gathers matrices and weights into one palette, and the GPU moves the vertices.
+//! Skins and morphs. The CPU gathers matrices and weights into one palette, and the GPU moves the vertices.
+
+use std::ops::Range;
 
 use glam::Mat4;
-use tickstone_assets::{Bounds, Skin};
 use tickstone_appearance::Skeleton;
+use tickstone_assets::{Bounds, Skin};
 
 use crate::Frame;
 
@@ -20,18 +22,22 @@ impl Palette {
         let start = self.texels.len();
         self.joints.clear();
         for (index, &inverse_bind) in skin.inverse_binds.iter().enumerate() {
-            let joint = skeleton.joints.get(index).filter(|&&joint| frame.sim.world.contains(joint));
-            // What hung on a joint that has been destroyed follows the one before it.
-            let orphaned = self.joints.last().copied().unwrap_or_default();
-            let matrix = joint.map_or(orphaned, |&joint| frame.pose(joint) * inverse_bind);
-            self.texels.extend([0, 1, 2].map(|row| matrix.row(row).to_array()));
+            let matrix = match skeleton.joints.get(index) {
+                Some(&joint) if frame.sim.world.contains(joint) => frame.pose(joint) * inverse_bind,
+                // The vertices of a joint that has been despawned follow the joint before it.
+                _ => self.joints.last().copied().unwrap_or_default(),
+            };
+            // The fourth row is always (0, 0, 0, 1).
+            for row in 0..3 {
+                self.texels.push(matrix.row(row).to_array());
+            }
             self.joints.push(matrix);
         }
         start
     }
 
-    /// Around a mesh that the last skeleton bends. Each vertex lies between the places where its joints would put it.
-    pub fn skinned(&self, bounds: Bounds) -> Bounds {
+    /// The bounds of a mesh that the last skeleton bends. A vertex lies between the places where its joints put it.
+    pub fn skinned_bounds(&self, bounds: Bounds) -> Bounds {
         self.joints.iter().map(|&joint| bounds.transformed(joint)).reduce(Bounds::union).unwrap_or(bounds)
     }
 
@@ -40,16 +46,19 @@ impl Palette {
         self.joints.first().is_some_and(|joint| joint.determinant() < 0.0)
     }
 
-    /// Adds a texel for each target whose weight is not zero, and grows `bounds` by how far those can move a vertex.
-    pub fn add_morphs(&mut self, weights: &[f32], reach: &[Bounds], bounds: &mut Bounds) -> [usize; 2] {
+    /// Adds a texel for each target whose weight is not zero, and returns their indices. It also grows `bounds` by how
+    /// far those targets can move a vertex.
+    pub fn add_morphs(&mut self, weights: &[f32], displacements: &[Bounds], bounds: &mut Bounds) -> Range<usize> {
         let start = self.texels.len();
-        for (target, (&weight, reach)) in weights.iter().zip(reach).enumerate() {
+        for (target, (&weight, displacement)) in weights.iter().zip(displacements).enumerate() {
             if weight != 0.0 {
                 self.texels.push([weight, target as f32, 0.0, 0.0]);
-                let (a, b) = (reach.min * weight, reach.max * weight);
+                // A negative weight swaps the two corners.
+                let a = displacement.min * weight;
+                let b = displacement.max * weight;
                 *bounds = Bounds { min: bounds.min + a.min(b), max: bounds.max + a.max(b) };
             }
         }
-        [start, self.texels.len()]
+        start..self.texels.len()
     }
 }

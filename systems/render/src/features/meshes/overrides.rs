@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use tickstone_assets::{AlphaMode, Image, Sampler};
 use tickstone_appearance::MaterialOverride;
+use tickstone_assets::{AlphaMode, Image, Sampler};
 use tickstone_data::Diagnostic;
 
-use super::material::sampler;
-use super::material_file::MaterialFile;
-use super::{FRAGMENT, VERTEX};
+use super::material_file::{MaterialFile, apply_patch};
+use super::sampler::gl_sampler;
+use super::shaders::{FRAGMENT, VERTEX};
 use crate::gpu::Defines;
 use crate::{Frame, Shader, Uniform, UniformSet};
 
@@ -26,11 +26,11 @@ pub(super) struct Override {
 
 /// One distinct file and set of values.
 struct Compiled {
-    /// With no name, as the same override may serve several materials.
+    /// Its name is left empty, as the same override may serve several materials.
     patch: MaterialOverride,
     text: Arc<str>,
     /// `None` if it failed, and has been reported.
-    outcome: Option<(MaterialFile, Shader)>,
+    result: Option<(MaterialFile, Shader)>,
 }
 
 #[derive(Default)]
@@ -50,32 +50,55 @@ impl Overrides {
         self.by_name.clear();
         for wanted in &frame.scene.materials {
             let Some(path) = &wanted.file else { continue };
-            let Ok(text) = frame.assets.text(path).map_err(|error| frame.gpu.warn(error)) else { continue };
+            let Some(text) = frame.gpu.ok_or_warn(frame.assets.text(path)) else { continue };
             let patch = MaterialOverride { name: String::new(), ..wanted.clone() };
-            let same = |compiled: &Compiled| compiled.patch == patch && compiled.text == text;
-            self.compiled.extend(stale.extract_if(.., |compiled| same(compiled)));
-            let index = self.compiled.iter().position(same).unwrap_or_else(|| {
-                self.compiled.push(Compiled { outcome: compile(frame, path, &text, &patch), patch, text });
-                self.compiled.len() - 1
-            });
-            if let Some((file, shader)) = &self.compiled[index].outcome {
+
+            // It may be left from the last refresh, or have been compiled for another material in this one.
+            let is_same = |compiled: &Compiled| compiled.patch == patch && compiled.text == text;
+            if let Some(index) = stale.iter().position(is_same) {
+                self.compiled.push(stale.remove(index));
+            }
+            let found = self.compiled.iter().position(is_same);
+            let index = found.unwrap_or(self.compiled.len());
+            if found.is_none() {
+                let result = compile(frame, path, &text, &patch);
+                self.compiled.push(Compiled { patch, text, result });
+            }
+
+            if let Some((file, shader)) = &self.compiled[index].result {
                 let ready = Override { shader: shader.clone(), textures: textures(frame, file), alpha: file.alpha };
                 self.by_name.insert(wanted.name.clone(), ready);
             }
         }
-        let in_use = |shader: &Shader| self.by_name.values().any(|ready| ready.shader.key() == shader.key());
-        let unused = stale.into_iter().filter_map(|compiled| compiled.outcome).filter(|(_, shader)| !in_use(shader));
-        unused.for_each(|(_, shader)| frame.gpu.forget(&shader));
+
+        // Free the programs that nothing uses now, or each edit of a file would leave some behind.
+        for compiled in stale {
+            if let Some((_, shader)) = compiled.result
+                && !self.by_name.values().any(|ready| ready.shader.key() == shader.key())
+            {
+                frame.gpu.forget(&shader);
+            }
+        }
     }
 }
 
 fn compile(frame: &Frame, path: &str, text: &str, patch: &MaterialOverride) -> Option<(MaterialFile, Shader)> {
     let warn = |diagnostic: Diagnostic| frame.gpu.warn(diagnostic.in_file(frame.assets.display(path)).quoting(text));
     let fail = |diagnostic: Diagnostic| warn(diagnostic.note("its meshes keep their glTF material"));
-    let mut file = MaterialFile::parse(path, text).map_err(fail).ok()?;
-    file.patch(patch).into_iter().for_each(warn);
+    let mut file = match MaterialFile::parse(path, text) {
+        Ok(file) => file,
+        Err(error) => {
+            fail(error);
+            return None;
+        }
+    };
+    for warning in apply_patch(&mut file, patch) {
+        warn(warning);
+    }
+
     let fragment = format!("{FRAGMENT}#line {}\n{}\n", LINE_OFFSET + 1, file.glsl());
     let shader = Shader::new(path.to_owned(), VERTEX, fragment).define("MATERIAL_FILE", 1);
+    // One variant is compiled now, so that a mistake is found once, and not by every draw.
     if let Err(error) = frame.gpu.program(&shader, &Defines::default()) {
         frame.gpu.forget(&shader);
         fail(file.explain(first_error(&error.to_string(), text.lines().count())));
@@ -84,27 +107,42 @@ fn compile(frame: &Frame, path: &str, text: &str, patch: &MaterialOverride) -> O
     Some((file, shader))
 }
 
-/// The first complaint in a driver's log, at its line of the material file.
-fn first_error(log: &str, lines: usize) -> Diagnostic {
-    let in_file = |entry: &'_ str| {
-        let mut numbers = entry.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse::<usize>().ok());
-        let number = numbers.find(|number| (LINE_OFFSET + 1..2 * LINE_OFFSET).contains(number))?;
-        let (_, after) = entry.split_once(&number.to_string())?;
-        let complaint = after.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`' && c != '\'');
-        let message = complaint.trim_start_matches("error").trim_start_matches([':', ' ']);
-        (!complaint.starts_with("warning"))
-            .then(|| Diagnostic::warning(message).at((number - LINE_OFFSET).min(lines), 1))
-    };
-    log.lines().find_map(in_file).unwrap_or_else(|| Diagnostic::warning(log.trim()))
+/// The first error in a driver's log, at its line of the material file, which has `line_count` lines.
+fn first_error(log: &str, line_count: usize) -> Diagnostic {
+    for entry in log.lines() {
+        if let Some((line, message)) = parse_log_entry(entry) {
+            return Diagnostic::warning(message).at(line.min(line_count), 1);
+        }
+    }
+    Diagnostic::warning(log.trim())
+}
+
+/// The line and the message of a log entry, if it is an error in the material file.
+fn parse_log_entry(entry: &str) -> Option<(usize, &str)> {
+    // Each vendor lays an entry out differently, so the line is recognised by its offset and not by its place.
+    let mut numbers = entry.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse::<usize>().ok());
+    let number = numbers.find(|number| (LINE_OFFSET + 1..2 * LINE_OFFSET).contains(number))?;
+    let (_, after) = entry.split_once(&number.to_string())?;
+
+    // Skip the column and the punctuation, but not the quote that opens a name.
+    let text = after.trim_start_matches(|c: char| !c.is_alphabetic() && c != '`' && c != '\'');
+    if text.starts_with("warning") {
+        return None;
+    }
+    Some((number - LINE_OFFSET, text.trim_start_matches("error").trim_start_matches([':', ' '])))
 }
 
 fn textures(frame: &Frame, file: &MaterialFile) -> UniformSet {
     static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::solid([255; 4])));
     let mut uniforms = UniformSet::new();
     for (name, space, path) in file.textures() {
-        let image = path.and_then(|path| frame.assets.image(path).map_err(|error| frame.gpu.warn(error)).ok());
+        let image = match path {
+            Some(path) => frame.gpu.ok_or_warn(frame.assets.image(path)),
+            None => None,
+        };
+        let sampler = gl_sampler(frame, Sampler::default());
         match frame.gpu.image(image.as_ref().unwrap_or(&WHITE), space) {
-            Ok(texture) => uniforms.set(name.to_owned(), Uniform::Texture(texture, sampler(frame, Sampler::default()))),
+            Ok(texture) => uniforms.set(name.to_owned(), Uniform::Texture(texture, sampler)),
             Err(error) => frame.gpu.report_failure("texture", name, Err(error)),
         }
     }

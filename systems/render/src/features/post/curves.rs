@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4, vec3};
 
-use super::effects;
+use super::settings::effects;
 use crate::{Feature, Frame, Graph, Stage};
 
 pub(super) struct Curves;
@@ -13,7 +13,12 @@ impl Feature for Curves {
     }
 
     fn declare(&mut self, frame: &Frame, graph: &mut Graph) {
-        let Some(c) = effects(frame).map(|post| post.color_curves).filter(|curves| curves.enabled) else { return };
+        let Some(post) = effects(frame) else { return };
+        let c = post.color_curves;
+        if !c.enabled {
+            return;
+        }
+
         let global = factors(c.global_hue, c.global_density, c.global_saturation, c.global_exposure);
         let ranges = [
             ("u_shadows", factors(c.shadows_hue, c.shadows_density, c.shadows_saturation, c.shadows_exposure)),
@@ -25,7 +30,9 @@ impl Feature for Curves {
         ];
         graph.add("color-curves", Stage::Hdr).writes("color-curves").run(move |pass| {
             pass.publish_define("COLOR_CURVES", 1);
-            ranges.iter().for_each(|&(name, range)| pass.publish(name, range * global));
+            for (name, range) in ranges {
+                pass.publish(name, range * global);
+            }
             Ok(())
         });
     }
@@ -34,12 +41,17 @@ impl Feature for Curves {
 /// What multiplies red, green, blue and saturation. `hue` is in degrees, and the others run from -100 to 100.
 fn factors(hue: f32, density: f32, saturation: f32, exposure: f32) -> Vec4 {
     let share = |slider: f32| (slider / 100.0).clamp(-1.0, 1.0);
-    let sixths = (hue + if density < 0.0 { 180.0 } else { 0.0 }) / 60.0;
-    let pure =
-        vec3(0.0, 4.0, 2.0).map(|offset| (((sixths + offset).rem_euclid(6.0) - 3.0).abs() - 1.0).clamp(0.0, 1.0));
-    // Squared, so that the sliders are fine near zero.
+    // A negative density tints with the opposite hue.
+    let hue = if density < 0.0 { hue + 180.0 } else { hue };
+    // This is HSV to RGB at full saturation and value: each channel is one trapezoid wave, shifted round the wheel.
+    let sixths = hue / 60.0;
+    let channel = |offset: f32| (((sixths + offset).rem_euclid(6.0) - 3.0).abs() - 1.0).clamp(0.0, 1.0);
+    let pure = vec3(channel(0.0), channel(4.0), channel(2.0));
+
+    // Density and exposure are squared, so that their sliders are fine near zero.
     let tint = Vec3::ONE.lerp(pure, 0.5 * share(density).powi(2));
-    (tint * (1.0 + 0.5 * share(exposure) * share(exposure).abs())).extend(1.0 + share(saturation))
+    let brightness = 1.0 + 0.5 * share(exposure) * share(exposure).abs();
+    (tint * brightness).extend(1.0 + share(saturation))
 }
 
 #[cfg(test)]

@@ -3,53 +3,65 @@
 use glam::vec2;
 use tickstone_appearance::PostProcessing;
 
-use super::effects;
+use super::settings::effects;
 use crate::{COLOR, Feature, Frame, Graph, Pass, Result, Shader, Stage, Target, UniformSet};
 
 pub(super) struct Filter {
     name: &'static str,
     shader: Shader,
-    /// `None` while the effect is off.
-    uniforms: fn(&Frame, &PostProcessing) -> Option<UniformSet>,
+    uniforms: UniformSource,
 }
 
-/// In the order in which they apply.
+/// Makes an effect's uniforms from the level's settings, or returns `None` while the effect is off.
+type UniformSource = fn(&Frame, &PostProcessing) -> Option<UniformSet>;
+
+/// Every filter, in the order in which they apply.
 pub(super) fn all() -> [Filter; 4] {
-    let filter =
-        |name, source: &'static str, uniforms| Filter { name, shader: Shader::fullscreen(name, source), uniforms };
     [
-        filter("fxaa", include_str!("../../shaders/post/fxaa.frag"), fxaa as fn(&Frame, &PostProcessing) -> _),
-        filter("sharpen", include_str!("../../shaders/post/sharpen.frag"), sharpen),
-        filter("chromatic-aberration", include_str!("../../shaders/post/aberration.frag"), aberration),
-        filter("grain", include_str!("../../shaders/post/grain.frag"), grain),
+        Filter::new("fxaa", include_str!("../../shaders/post/fxaa.frag"), fxaa),
+        Filter::new("sharpen", include_str!("../../shaders/post/sharpen.frag"), sharpen),
+        Filter::new("chromatic-aberration", include_str!("../../shaders/post/aberration.frag"), aberration),
+        Filter::new("grain", include_str!("../../shaders/post/grain.frag"), grain),
     ]
 }
 
 fn fxaa(frame: &Frame, post: &PostProcessing) -> Option<UniformSet> {
-    (post.fxaa && frame.settings.costly_effects).then(UniformSet::new)
+    if post.fxaa && frame.settings.costly_effects { Some(UniformSet::new()) } else { None }
 }
 
 fn sharpen(_: &Frame, post: &PostProcessing) -> Option<UniformSet> {
     let sharpen = post.sharpen;
-    sharpen.enabled.then(|| UniformSet::new().with("u_amounts", vec2(sharpen.edge_amount, sharpen.color_amount)))
+    if !sharpen.enabled {
+        return None;
+    }
+    Some(UniformSet::new().with("u_amounts", vec2(sharpen.edge_amount, sharpen.color_amount)))
 }
 
 fn aberration(frame: &Frame, post: &PostProcessing) -> Option<UniformSet> {
-    let fringes = post.chromatic_aberration;
-    fringes.enabled.then(|| {
-        UniformSet::new()
-            .with("u_pixels", fringes.aberration_amount * frame.scene_scale())
-            .with("u_growth", fringes.radial_intensity.max(0.0))
-            .with("u_direction", vec2(fringes.direction_x, fringes.direction_y))
-    })
+    let aberration = post.chromatic_aberration;
+    if !aberration.enabled {
+        return None;
+    }
+    let uniforms = UniformSet::new()
+        .with("u_pixels", aberration.aberration_amount * frame.scene_scale())
+        .with("u_growth", aberration.radial_intensity.max(0.0))
+        .with("u_direction", vec2(aberration.direction_x, aberration.direction_y));
+    Some(uniforms)
 }
 
 fn grain(frame: &Frame, post: &PostProcessing) -> Option<UniformSet> {
+    if !post.grain.enabled {
+        return None;
+    }
     let seed = if post.grain.animated { frame.sim.time.tick as i32 } else { 0 };
-    post.grain.enabled.then(|| UniformSet::new().with("u_strength", post.grain.intensity / 255.0).with("u_seed", seed))
+    Some(UniformSet::new().with("u_strength", post.grain.intensity / 255.0).with("u_seed", seed))
 }
 
 impl Filter {
+    fn new(name: &'static str, source: &'static str, uniforms: UniformSource) -> Self {
+        Self { name, shader: Shader::fullscreen(name, source), uniforms }
+    }
+
     fn uniforms(&self, frame: &Frame) -> Option<UniformSet> {
         (self.uniforms)(frame, effects(frame)?)
     }

@@ -1,36 +1,31 @@
 //! Effects on the picture of a view. One that is off declares no pass.
 
+mod bloom;
+mod blur;
 mod curves;
 mod depth_of_field;
 mod filters;
+mod glow;
 mod grading;
-mod halo;
 mod look_up_table;
 mod occlusion;
+mod settings;
 mod tone_map;
+mod vignette;
 
-use tickstone_appearance::PostProcessing;
-
-use look_up_table::LookUpTable;
-use crate::{Features, Frame, Result};
+use crate::{Features, Result};
 
 pub(super) fn add(features: &mut Features) -> Result {
     features.add(occlusion::Occlusion::default())?;
     features.add(depth_of_field::DepthOfField::default())?;
-    features.add(halo::Glow::default())?;
-    features.add(halo::Bloom::default())?;
-    features.add(tone_map::Vignette)?;
+    features.add(glow::Glow::default())?;
+    features.add(bloom::Bloom::default())?;
+    features.add(vignette::Vignette)?;
     features.add(grading::Grading::default())?;
     features.add(curves::Curves)?;
     features.add(tone_map::ToneMap::default())?;
-    filters::all().into_iter().try_for_each(|filter| features.add(filter))
-}
-
-fn effects<'a>(frame: &Frame<'a>) -> Option<&'a PostProcessing> {
-    frame.scene.post_processing.as_ref()
-}
-
-/// The level's effects, unless the player's machine has no time for the costly ones.
-fn costly_effects<'a>(frame: &Frame<'a>) -> Option<&'a PostProcessing> {
-    effects(frame).filter(|_| frame.settings.costly_effects)
+    for filter in filters::all() {
+        features.add(filter)?;
+    }
+    Ok(())
 }

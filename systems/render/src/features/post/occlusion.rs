@@ -1,9 +1,11 @@
 //! Screen-space ambient occlusion: creases are found from depth alone, at half size, and darken what is opaque.
 
-use glium::{DrawParameters, uniform};
+use glium::DrawParameters;
 
-use super::costly_effects;
-use crate::{COLOR, DEPTH, Feature, Format, Frame, Graph, PREMULTIPLIED, Pass, Result, Shader, Size, Stage, Target};
+use super::settings::costly_effects;
+use crate::{
+    COLOR, DEPTH, Feature, Format, Frame, Graph, PREMULTIPLIED, Pass, Result, Shader, Size, Stage, Target, UniformSet,
+};
 
 const SHADE: Target = Target::new(Format::R8, Size::Scene(2));
 
@@ -31,19 +33,22 @@ impl Feature for Occlusion {
     }
 
     fn execute(&mut self, pass: &mut Pass) -> Result {
-        let Some(ssao) = costly_effects(pass.frame).map(|post| post.ssao_settings) else { return Ok(()) };
-        let uniforms = uniform! {
-            u_radius: ssao.radius.max(1e-3),
-            u_strength: ssao.total_strength.max(0.0),
-            u_samples: ssao.samples.clamp(1, 64) as i32,
-            u_farthest: ssao.max_z,
-        };
+        let Some(post) = costly_effects(pass.frame) else { return Ok(()) };
+        let ssao = post.ssao_settings;
+        let uniforms = UniformSet::new()
+            .with("u_radius", ssao.radius.max(1e-3))
+            .with("u_strength", ssao.total_strength.max(0.0))
+            .with("u_samples", ssao.samples.clamp(1, 64) as i32)
+            .with("u_farthest", ssao.max_z);
+
         let shader = self.shader.clone();
         match pass.name() {
             "ssao" => pass.fullscreen(&shader.define("SEARCH", 1), &uniforms),
             "ssao-blur" => pass.fullscreen(&shader.define("SMOOTH_OUT", 1), &uniforms),
             _ => {
-                pass.fullscreen_with(&shader, &uniforms, &DrawParameters { blend: PREMULTIPLIED, ..Default::default() })
+                // Blending black over the picture darkens it in place, and keeps its samples for later passes.
+                let parameters = DrawParameters { blend: PREMULTIPLIED, ..DrawParameters::default() };
+                pass.fullscreen_with(&shader, &uniforms, &parameters)
             }
         }
     }

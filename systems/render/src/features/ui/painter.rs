@@ -6,9 +6,7 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use glam::{Mat4, Vec2, vec3};
-use glium::index::{NoIndices, PrimitiveType};
 use glium::texture::{ClientFormat, MipmapsOption, RawImage2d, UncompressedFloatFormat};
-use glium::vertex::EmptyVertexAttributes;
 use glium::{DrawParameters, Texture2d, VertexBuffer, implement_vertex};
 use tickstone_ui::{AtlasPage, Canvas, Quad, QuadShape, Rect, Texture};
 
@@ -47,21 +45,23 @@ pub(super) enum Placement {
     World(Mat4),
 }
 
-/// GPU copies by address. The `Weak` keeps an address from being reused, and tells when to free the copy.
-type Copies<T, C> = RefCell<HashMap<*const T, (Weak<T>, C)>>;
+/// GPU copies by the address of their original. The `Weak` keeps an address from being reused, and tells when to free
+/// the copy.
+type CopyCache<T, C> = RefCell<HashMap<*const T, (Weak<T>, C)>>;
 
 /// The GPU's copies of canvases and glyphs, which the UI's features share.
 pub(super) struct Painter {
     shader: Shader,
     /// A buffer for each batch.
-    canvases: Copies<Canvas, Rc<[VertexBuffer<Instance>]>>,
-    /// With the revision that was uploaded.
-    pages: Copies<AtlasPage, (u32, Rc<Texture2d>)>,
+    canvases: CopyCache<Canvas, Rc<[VertexBuffer<Instance>]>>,
+    /// Each with the revision that was uploaded.
+    pages: CopyCache<AtlasPage, (u32, Rc<Texture2d>)>,
 }
 
 impl Default for Painter {
     fn default() -> Self {
-        let (vertex, fragment) = (include_str!("../../shaders/canvas.vert"), include_str!("../../shaders/canvas.frag"));
+        let vertex = include_str!("../../shaders/canvas.vert");
+        let fragment = include_str!("../../shaders/canvas.frag");
         Self {
             shader: Shader::new("canvas", vertex, fragment),
             canvases: RefCell::default(),
@@ -92,19 +92,18 @@ impl Painter {
             let shader = match &batch.texture {
                 Texture::None => shader.clone(),
                 Texture::Image(path) => {
-                    let Ok(image) = pass.frame.assets.image(path).map_err(|error| gpu.warn(error)) else { continue };
+                    let Some(image) = gpu.ok_or_warn(pass.frame.assets.image(path)) else { continue };
                     uniforms.set("u_image", Uniform::Texture(gpu.image(&image, ColorSpace::Srgb)?, MIPMAPPED));
                     shader.clone().define("HAS_IMAGE", 1)
                 }
                 Texture::Glyphs(page) => {
-                    uniforms.set("u_glyphs", Uniform::Texture(self.texture(gpu, page)?, SMOOTH));
+                    uniforms.set("u_glyphs", Uniform::Texture(self.page_texture(gpu, page)?, SMOOTH));
                     uniforms.set("u_range", page.range() / page.size().as_vec2());
                     shader.clone().define("HAS_GLYPHS", 1).define_if("TRUE_DISTANCE", page.has_true_distance())
                 }
             };
             let quads = quads.per_instance().map_err(|_| Error::new("this driver cannot draw instances"))?;
-            let corners = (EmptyVertexAttributes { len: 4 }, quads);
-            pass.draw(&shader, corners, NoIndices(PrimitiveType::TriangleStrip), &uniforms, &parameters)?;
+            pass.draw_quads(&shader, quads, &[&uniforms], &parameters)?;
         }
         Ok(())
     }
@@ -114,21 +113,26 @@ impl Painter {
             return Ok(buffers.clone());
         }
         let instances: Vec<_> = canvas.quads().iter().map(Instance::from).collect();
-        let buffers = canvas.batches().iter().map(|batch| VertexBuffer::new(gpu, &instances[batch.quads.clone()]));
-        let buffers: Rc<[_]> = buffers.collect::<std::result::Result<_, _>>()?;
+        let mut buffers = Vec::new();
+        for batch in canvas.batches() {
+            buffers.push(VertexBuffer::new(gpu, &instances[batch.quads.clone()])?);
+        }
+        let buffers: Rc<[_]> = buffers.into();
         self.canvases.borrow_mut().insert(Rc::as_ptr(canvas), (Rc::downgrade(canvas), buffers.clone()));
         Ok(buffers)
     }
 
-    fn texture(&self, gpu: &Gpu, page: &Rc<AtlasPage>) -> Result<Rc<Texture2d>> {
+    fn page_texture(&self, gpu: &Gpu, page: &Rc<AtlasPage>) -> Result<Rc<Texture2d>> {
         let mut pages = self.pages.borrow_mut();
         if let Some((_, (revision, texture))) = pages.get(&Rc::as_ptr(page))
             && *revision == page.revision()
         {
             return Ok(texture.clone());
         }
-        gpu.check_size(page.size())?;
-        let (texels, (width, height)) = (page.texels(), page.size().into());
+
+        gpu.limits().check_size(page.size())?;
+        let texels = page.texels();
+        let (width, height) = page.size().into();
         let raw = RawImage2d { data: Cow::Borrowed(&*texels), width, height, format: ClientFormat::U8U8U8U8 };
         let texture =
             Rc::new(Texture2d::with_format(gpu, raw, UncompressedFloatFormat::U8U8U8U8, MipmapsOption::NoMipmap)?);

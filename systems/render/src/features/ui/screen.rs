@@ -6,11 +6,12 @@ use glium::{Depth, DepthTest};
 use tickstone_ui::Canvas;
 
 use super::painter::{Painter, Placement};
+use super::service::ui_for;
 use crate::{COLOR, DEPTH, Feature, Frame, Graph, Pass, Result, Stage};
 
 const BACKGROUND: &str = "gui-background";
 
-pub(in crate::features) struct ScreenUi {
+pub(crate) struct ScreenUi {
     painter: Rc<Painter>,
     background: Vec<Rc<Canvas>>,
     foreground: Vec<Rc<Canvas>>,
@@ -28,8 +29,13 @@ impl Feature for ScreenUi {
     }
 
     fn update(&mut self, frame: &mut Frame) -> Result {
-        let canvases = super::ui_for(frame).map(|ui| (ui.background(frame.sim), ui.foreground(frame.sim)));
-        (self.background, self.foreground) = canvases.unwrap_or_default();
+        if let Some(ui) = ui_for(frame) {
+            self.background = ui.background(frame.sim);
+            self.foreground = ui.foreground(frame.sim);
+        } else {
+            self.background.clear();
+            self.foreground.clear();
+        }
         self.painter.sweep();
         Ok(())
     }
@@ -44,14 +50,19 @@ impl Feature for ScreenUi {
     }
 
     fn execute(&mut self, pass: &mut Pass) -> Result {
-        let (canvases, place, test) = match pass.name() {
-            // Mirrors and minimaps do not see what is on the screen.
-            BACKGROUND if *pass.eye() != pass.frame.camera => return Ok(()),
-            BACKGROUND => (&self.background, Placement::Backdrop, DepthTest::IfLessOrEqual),
-            _ => (&self.foreground, Placement::Cover, DepthTest::Overwrite),
+        let is_background = pass.name() == BACKGROUND;
+        // Other views, such as mirrors and minimaps, do not see what is on the screen.
+        if is_background && *pass.eye() != pass.frame.camera {
+            return Ok(());
+        }
+        let (canvases, place, test) = if is_background {
+            (&self.background, Placement::Backdrop, DepthTest::IfLessOrEqual)
+        } else {
+            (&self.foreground, Placement::Cover, DepthTest::Overwrite)
         };
-        canvases
-            .iter()
-            .try_for_each(|canvas| self.painter.draw(pass, canvas, place, Depth { test, ..Depth::default() }))
+        for canvas in canvases {
+            self.painter.draw(pass, canvas, place, Depth { test, ..Depth::default() })?;
+        }
+        Ok(())
     }
 }

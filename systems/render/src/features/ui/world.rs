@@ -4,83 +4,104 @@ use std::rc::Rc;
 
 use glam::{Mat4, Vec3};
 use glium::draw_parameters::PolygonOffset;
-use glium::uniforms::EmptyUniforms;
 use glium::{BackfaceCullingMode, Depth};
-use tickstone_assets::Bounds;
 use tickstone_appearance::Drawing;
+use tickstone_assets::Bounds;
 use tickstone_ui::{Facing, Sheet, Solid};
 
+use super::deferred::{DeferredSheets, WORLD_UI};
 use super::painter::{Painter, Placement};
-use super::sharp::Waiting;
+use super::service::ui_for;
 use super::surfaces::Surfaces;
 use crate::gpu::Instance;
+use crate::instancing::draw_instances;
 use crate::{Feature, Frame, Graph, Item, Pass, Phase, Result, Shader, Stage};
 
 /// One submitted item, with its entity's pose.
-enum Placed {
+enum Submitted {
     Sheet(Sheet, Mat4),
     Solid(Solid, Mat4),
 }
 
-/// It paints meshes, so it must come before the `meshes` feature.
-pub(in crate::features) struct WorldUi {
+/// It puts textures on meshes, so it must come before the `meshes` feature.
+pub(crate) struct WorldUi {
     painter: Rc<Painter>,
-    waiting: Rc<Waiting>,
+    deferred: Rc<DeferredSheets>,
     solid_shader: Shader,
     surfaces: Surfaces,
-    placed: Vec<Placed>,
-    frames: u64,
+    submitted: Vec<Submitted>,
+    frame_number: u64,
 }
 
 impl WorldUi {
-    pub(super) fn new(painter: Rc<Painter>, waiting: Rc<Waiting>) -> Self {
-        let (vertex, fragment) = (include_str!("../../shaders/mesh.vert"), include_str!("../../shaders/button.frag"));
+    pub(super) fn new(painter: Rc<Painter>, deferred: Rc<DeferredSheets>) -> Self {
+        let vertex = include_str!("../../shaders/mesh.vert");
+        let fragment = include_str!("../../shaders/button.frag");
         let solid_shader = Shader::new("button", vertex, fragment);
-        Self { painter, waiting, solid_shader, surfaces: Surfaces::default(), placed: Vec::new(), frames: 0 }
+        Self { painter, deferred, solid_shader, surfaces: Surfaces::default(), submitted: Vec::new(), frame_number: 0 }
     }
 
     fn draw_solid(&self, pass: &mut Pass, solid: &Solid, pose: Mat4) -> Result {
-        let [i_row_x, i_row_y, i_row_z] = [0, 1, 2].map(|row| (pose * solid.local).row(row).into());
-        let instance = [Instance { i_row_x, i_row_y, i_row_z, i_color: solid.color.0, ..Instance::default() }];
+        let to_world = pose * solid.local;
+        let instances = [Instance {
+            i_row_x: to_world.row(0).into(),
+            i_row_y: to_world.row(1).into(),
+            i_row_z: to_world.row(2).into(),
+            i_color: solid.color.0,
+            ..Instance::default()
+        }];
+
         let mut parameters = pass.parameters();
         if pass.phase() == Phase::Transparent {
-            // A veil lies exactly on the mesh that it lights up.
+            // A highlight lies exactly on its mesh, so it is pulled forward to pass the depth test.
             parameters.polygon_offset = PolygonOffset { factor: -1.0, units: -1.0, fill: true, ..Default::default() };
         }
         if pose.determinant() < 0.0 {
             parameters.backface_culling = BackfaceCullingMode::CullCounterClockwise;
         }
-        pass.frame.gpu.geometry(&solid.mesh)?.iter().try_for_each(|part| {
-            part.draw(pass, self.frames, &self.solid_shader, &instance, &EmptyUniforms, &parameters)
-        })
+
+        for part in pass.frame.gpu.geometry(&solid.mesh)?.iter() {
+            draw_instances(pass, part, self.frame_number, &self.solid_shader, &instances, &[], &parameters)?;
+        }
+        Ok(())
+    }
+
+    fn draw_sheet(&self, pass: &mut Pass, sheet: &Sheet, pose: Mat4) -> Result {
+        let to_world = sheet.matrix(pose, pass.eye().pose, pass.eye().projection);
+        if self.deferred.try_defer(pass, sheet, to_world) {
+            return Ok(());
+        }
+        let depth = if sheet.ignore_depth { Depth::default() } else { pass.parameters().depth };
+        self.painter.draw(pass, &sheet.canvas, Placement::World(to_world), depth)
     }
 }
 
 impl Feature for WorldUi {
     fn name(&self) -> &str {
-        super::WORLD_UI
+        WORLD_UI
     }
 
     fn submit(&mut self, frame: &mut Frame) -> Result {
-        self.frames += 1;
-        self.placed.clear();
-        let world = super::ui_for(frame).map(|ui| ui.world(frame.sim)).unwrap_or_default();
+        self.frame_number += 1;
+        self.submitted.clear();
+        let world = ui_for(frame).map(|ui| ui.world(frame.sim)).unwrap_or_default();
         self.painter.sweep();
-        self.waiting.start_frame(!world.sheets.is_empty());
+        self.deferred.start_frame(!world.sheets.is_empty());
+
         let drawing = |entity| Drawing::of(&frame.sim.world, entity).with_cast_shadows(false);
         for sheet in world.sheets {
             let pose = frame.pose(sheet.entity);
             let Some(bounds) = sheet_bounds(&sheet, pose, frame) else { continue };
-            let item = Item::new(self.placed.len() as u32, bounds, drawing(sheet.entity));
+            let item = Item::new(self.submitted.len() as u32, bounds, drawing(sheet.entity));
             frame.submit(item.with_transparency(true).with_entity(sheet.entity));
-            self.placed.push(Placed::Sheet(sheet, pose));
+            self.submitted.push(Submitted::Sheet(sheet, pose));
         }
         for solid in world.solids {
             let pose = frame.pose(solid.entity);
             let Some(bounds) = solid.mesh.bounds.map(|bounds| bounds.transformed(pose * solid.local)) else { continue };
-            let item = Item::new(self.placed.len() as u32, bounds, drawing(solid.entity));
+            let item = Item::new(self.submitted.len() as u32, bounds, drawing(solid.entity));
             frame.submit(item.with_transparency(solid.color.alpha() < 1.0).with_entity(solid.entity));
-            self.placed.push(Placed::Solid(solid, pose));
+            self.submitted.push(Submitted::Solid(solid, pose));
         }
         self.surfaces.assign(frame, world.screens)
     }
@@ -96,21 +117,17 @@ impl Feature for WorldUi {
     }
 
     fn draw(&mut self, pass: &mut Pass, ids: &[u32]) -> Result {
-        ids.iter().try_for_each(|&id| match &self.placed[id as usize] {
-            Placed::Solid(solid, pose) => self.draw_solid(pass, solid, *pose),
-            Placed::Sheet(sheet, pose) => {
-                let to_world = sheet.matrix(*pose, pass.eye().pose, pass.eye().projection);
-                if self.waiting.hold(pass, sheet, to_world) {
-                    return Ok(());
-                }
-                let depth = if sheet.ignore_depth { Depth::default() } else { pass.parameters().depth };
-                self.painter.draw(pass, &sheet.canvas, Placement::World(to_world), depth)
+        for &id in ids {
+            match &self.submitted[id as usize] {
+                Submitted::Solid(solid, pose) => self.draw_solid(pass, solid, *pose)?,
+                Submitted::Sheet(sheet, pose) => self.draw_sheet(pass, sheet, *pose)?,
             }
-        })
+        }
+        Ok(())
     }
 }
 
-/// Around all that is on the sheet, whichever way a camera turns it. An empty one has none.
+/// The bounds of all that is on the sheet, whichever way a camera turns it. An empty one has none.
 fn sheet_bounds(sheet: &Sheet, pose: Mat4, frame: &Frame) -> Option<Bounds> {
     let inked = sheet.canvas.inked()?;
     let matrix = sheet.matrix(pose, frame.camera.pose, frame.camera.projection);
@@ -118,6 +135,8 @@ fn sheet_bounds(sheet: &Sheet, pose: Mat4, frame: &Frame) -> Option<Bounds> {
     if sheet.facing == Facing::Entity {
         return Some(bounds);
     }
+
+    // A billboard turns about its entity, differently for each view, so it may be anywhere in a sphere.
     let pivot = pose.w_axis.truncate();
     let reach = Vec3::splat((bounds.max - pivot).max(pivot - bounds.min).length());
     Some(Bounds { min: pivot - reach, max: pivot + reach })

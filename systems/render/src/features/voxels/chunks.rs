@@ -22,8 +22,19 @@ glium::implement_vertex!(Instance, a_quad);
 /// The quads of one opacity.
 struct Part {
     bounds: Bounds,
-    /// By [`Face`]; each follows the one before.
+    /// The quads of each [`Face`]. Each range starts where the one before ends.
     faces: [Range<usize>; 6],
+}
+
+impl Part {
+    /// `None` if the chunk has no quads of this opacity.
+    fn new(position: IVec3, mesh: &ChunkMesh, opacity: Opacity) -> Option<Self> {
+        let (first_cell, last_cell) = mesh.bounds(opacity)?;
+        let origin = position * CHUNK_EDGE;
+        // Cells are centred on whole numbers.
+        let bounds = Bounds { min: (origin + first_cell).as_vec3() - 0.5, max: (origin + last_cell).as_vec3() + 0.5 };
+        Some(Self { bounds, faces: Face::ALL.map(|face| mesh.range(opacity, face)) })
+    }
 }
 
 pub(super) struct GpuChunk {
@@ -33,35 +44,30 @@ pub(super) struct GpuChunk {
 
 impl GpuChunk {
     pub fn new(gpu: &Gpu, position: IVec3, mesh: &ChunkMesh) -> Result<Self> {
-        let parts = Opacity::ALL.map(|opacity| {
-            let [min, max] =
-                <[IVec3; 2]>::from(mesh.bounds(opacity)?).map(|cell| (position * CHUNK_EDGE + cell).as_vec3());
-            let bounds = Bounds { min: min - 0.5, max: max + 0.5 };
-            Some(Part { bounds, faces: Face::ALL.map(|face| mesh.range(opacity, face)) })
-        });
+        let parts = Opacity::ALL.map(|opacity| Part::new(position, mesh, opacity));
         Ok(Self { buffer: VertexBuffer::immutable(gpu, bytemuck::cast_slice(mesh.quads()))?, parts })
     }
 
-    /// The opacities that it has, each with its bounds in the world.
-    pub fn parts(&self) -> impl Iterator<Item = (Opacity, Bounds)> {
-        Opacity::ALL.into_iter().zip(&self.parts).filter_map(|(opacity, part)| Some((opacity, part.as_ref()?.bounds)))
+    /// The bounds in the world of its quads of one opacity, if it has any.
+    pub fn bounds(&self, opacity: Opacity) -> Option<Bounds> {
+        self.parts[opacity as usize].as_ref().map(|part| part.bounds)
     }
 
-    /// The quads that can face `eye`, or all of them, in as few ranges as possible.
-    pub fn ranges(&self, opacity: Opacity, eye: Option<&Viewpoint>) -> impl Iterator<Item = Range<usize>> {
-        let groups = self.parts[opacity as usize].iter().flat_map(move |part| {
-            let faces =
-                Face::ALL.into_iter().filter(move |&face| eye.is_none_or(|eye| can_face(eye, face, part.bounds)));
-            faces.map(|face| part.faces[face as usize].clone()).filter(|range| !range.is_empty())
-        });
-        let mut groups = groups.peekable();
-        std::iter::from_fn(move || {
-            let mut range = groups.next()?;
-            while let Some(next) = groups.next_if(|next| next.start == range.end) {
-                range.end = next.end;
+    /// Fills `ranges` with the quads that can face `eye`, or with all of them, in as few ranges as possible.
+    pub fn find_ranges(&self, opacity: Opacity, eye: Option<&Viewpoint>, ranges: &mut Vec<Range<usize>>) {
+        ranges.clear();
+        let Some(part) = &self.parts[opacity as usize] else { return };
+        for face in Face::ALL {
+            let range = part.faces[face as usize].clone();
+            if range.is_empty() || eye.is_some_and(|eye| !can_face(eye, face, part.bounds)) {
+                continue;
             }
-            Some(range)
-        })
+            // Each range costs a draw call, so ranges that touch are joined.
+            match ranges.last_mut() {
+                Some(last) if last.end == range.start => last.end = range.end,
+                _ => ranges.push(range),
+            }
+        }
     }
 
     pub fn quads(&self, range: Range<usize>) -> Result<VertexBufferSlice<'_, Instance>> {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec3};
 use glium::texture::{MipmapsOption, RawImage2d, SrgbTexture2d};
-use tickstone_data::{Diagnostic, Severity};
 use tickstone_voxel::Voxels;
 
+use crate::features::background::draw_behind;
 use crate::{COLOR, DEPTH, Error, Feature, Frame, Graph, Pass, Result, SMOOTH, Shader, Stage, Uniform, UniformSet};
 
 /// The linear colours of the zenith, the horizon and the depths.
@@ -27,21 +27,24 @@ const TINTS: [Vec3; 4] = [Vec3::ONE, vec3(0.75, 1.0, 1.1), vec3(1.15, 0.9, 0.8),
 pub(crate) struct RegionSky {
     shader: Shader,
     /// The path, and the generation of the assets, that `image` was looked for with.
-    source: Option<(Arc<str>, u64)>,
+    key: Option<(Arc<str>, u64)>,
     image: Option<Rc<SrgbTexture2d>>,
 }
 
 impl Default for RegionSky {
     fn default() -> Self {
         let shader = Shader::fullscreen("region sky", include_str!("../../shaders/region_sky.frag"));
-        Self { shader, source: None, image: None }
+        Self { shader, key: None, image: None }
     }
 }
 
 /// The path of the world's sky image, unless it wants no sky or the scene has one of its own.
-fn wanted<'a>(frame: &Frame<'a>) -> Option<&'a Arc<str>> {
+fn sky_path<'a>(frame: &Frame<'a>) -> Option<&'a Arc<str>> {
     let has_skybox = frame.scene.environment.as_ref().is_some_and(|environment| environment.create_skybox);
-    frame.sim.resources.try_get::<Voxels>()?.sky.as_ref().filter(|_| !has_skybox && frame.scene.atmosphere.is_none())
+    if has_skybox || frame.scene.atmosphere.is_some() {
+        return None;
+    }
+    frame.sim.resources.try_get::<Voxels>()?.sky.as_ref()
 }
 
 impl Feature for RegionSky {
@@ -50,14 +53,19 @@ impl Feature for RegionSky {
     }
 
     fn update(&mut self, frame: &mut Frame) -> Result {
-        let source = wanted(frame).map(|path| (path.clone(), frame.assets.generation()));
-        if self.source == source {
+        let key = sky_path(frame).map(|path| (path.clone(), frame.assets.generation()));
+        if self.key == key {
             return Ok(());
         }
-        (self.source, self.image) = (source, None);
-        let Some(path) = wanted(frame).filter(|path| frame.assets.exists(path)) else { return Ok(()) };
-        let warn = |problem: Diagnostic| frame.gpu.warn(problem.with_severity(Severity::Warning));
-        let Ok(image) = frame.assets.image(path).map_err(warn) else { return Ok(()) };
+        self.key = key;
+        self.image = None;
+
+        // The image is optional: without it, the region's colours make a gradient.
+        let Some(path) = sky_path(frame) else { return Ok(()) };
+        if !frame.assets.exists(path) {
+            return Ok(());
+        }
+        let Some(image) = frame.gpu.ok_or_warn(frame.assets.image(path)) else { return Ok(()) };
         let pixels = image.rgba8().ok_or_else(|| Error::new("an HDR sky belongs in the scene's `environment`"))?;
         let pixels = RawImage2d::from_raw_rgba(pixels.to_vec(), (image.width, image.height));
         self.image = Some(Rc::new(SrgbTexture2d::with_mipmaps(frame.gpu, pixels, MipmapsOption::NoMipmap)?));
@@ -65,21 +73,23 @@ impl Feature for RegionSky {
     }
 
     fn declare(&mut self, _: &Frame, graph: &mut Graph) {
-        if self.source.is_some() {
+        if self.key.is_some() {
             graph.add("region-sky", Stage::Sky).draws_on(COLOR).draws_on(DEPTH);
         }
     }
 
     fn execute(&mut self, pass: &mut Pass) -> Result {
         let region = usize::from(pass.frame.sim.resource::<Voxels>().info.region());
-        let [zenith, horizon, depths] =
-            SKIES[region % SKIES.len()].map(|color| color * TINTS[region / SKIES.len() % TINTS.len()]);
-        let mut uniforms =
-            UniformSet::new().with("u_zenith", zenith).with("u_horizon", horizon).with("u_depths", depths);
+        let [zenith, horizon, depths] = SKIES[region % SKIES.len()];
+        let tint = TINTS[region / SKIES.len() % TINTS.len()];
+        let mut uniforms = UniformSet::new()
+            .with("u_zenith", zenith * tint)
+            .with("u_horizon", horizon * tint)
+            .with("u_depths", depths * tint);
         if let Some(image) = &self.image {
             uniforms.set("u_backdrop", Uniform::Texture(image.clone(), SMOOTH));
         }
         let shader = self.shader.clone().define_if("BACKDROP", self.image.is_some());
-        crate::features::environment::draw_behind(pass, &shader, &uniforms)
+        draw_behind(pass, &shader, &uniforms)
     }
 }

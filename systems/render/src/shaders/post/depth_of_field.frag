@@ -39,18 +39,21 @@ vec4 gather() {
     vec3 sum = own.rgb;
     float covered = 0.0;
     for (int index = 0; index < u_samples; index++) {
+        // Samples lie on a golden-angle spiral, which covers the disc evenly.
         float angle = float(index) * 2.3999632, radius = u_widest * sqrt((float(index) + 0.5) / float(u_samples));
         ivec2 place = ivec2(gl_FragCoord.xy + vec2(cos(angle), sin(angle)) * (0.5 * radius));
         vec4 other = texelFetch(u_circles, within(u_circles, place), 0);
         // What lies behind cannot spread over something sharper.
         float size = other.a > own.a ? min(abs(other.a), 2.0 * abs(own.a)) : abs(other.a);
         float reaches = clamp(size - radius + 0.5, 0.0, 1.0);
+        // A sample that does not reach counts as the mean so far, so the total needs no separate weight.
         sum += mix(sum / float(index + 1), other.rgb, reaches);
         covered += other.a < own.a - 1.0 ? reaches : 0.0;
     }
     return vec4(sum / float(u_samples + 1), min(4.0 * covered / float(u_samples), 1.0));
 }
 
+// Enlarges the blurred picture bilinearly, favouring texels as blurred as this pixel, and mixes it with the sharp one.
 vec3 blend(ivec2 pixel) {
     float own = circle(pixel), total = 0.0;
     vec2 place = gl_FragCoord.xy * 0.5 - 0.5;

@@ -32,12 +32,14 @@ void main() {
     float strength = clamp(range / max(0.04, 0.1 * brightest) - 1.0, 0.0, 1.0);
     if (strength > 0.0) {
         vec4 corners = vec4(luma(vec2(-1, -1)), luma(vec2(1, -1)), luma(vec2(-1, 1)), luma(vec2(1, 1)));
+        // The edge is horizontal if the brightness bends more going up than going across.
         const vec3 WEIGHTS = vec3(1.0, 2.0, 1.0);
         vec3 bends_up = vec3(corners.x + corners.z, sides.z + sides.w, corners.y + corners.w);
         vec3 bends_across = vec3(corners.x + corners.y, sides.x + sides.y, corners.z + corners.w);
         bool level_edge = dot(abs(bends_up - 2.0 * vec3(sides.x, middle, sides.y)), WEIGHTS)
             >= dot(abs(bends_across - 2.0 * vec3(sides.z, middle, sides.w)), WEIGHTS);
 
+        // It lies between this pixel and whichever neighbour across it differs more.
         vec2 along = level_edge ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
         vec2 steps = (level_edge ? sides.zw : sides.xy) - middle;
         bool backwards = abs(steps.x) >= abs(steps.y);
@@ -47,6 +49,7 @@ void main() {
         float level = middle + 0.5 * jump, tolerance = 0.25 * abs(jump) + 1e-4;
         vec2 one = walk(0.5 * across, along, level, tolerance), other = walk(0.5 * across, -along, level, tolerance);
         vec2 nearer = one.x < other.x ? one : other;
+        // Only the half of the edge that slopes towards this pixel covers any of it.
         float shift = nearer.y * jump > 0.0 ? 0.5 - nearer.x / (one.x + other.x) : 0.0;
 
         // A lone pixel has no edge to walk, and is blended by how far it stands out.

@@ -1,3 +1,4 @@
+// Film grain.
 #include <view>
 #include <color>
 uniform sampler2D u_color;

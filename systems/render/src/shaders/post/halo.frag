@@ -12,8 +12,9 @@ const float BRIGHTEST = 64.0;
 vec3 tap(vec2 offset) {
     vec3 color = textureLod(u_source, v_uv + offset, 0.0).rgb;
 #ifdef BRIGHT_PARTS
-    // The strongest channel decides, so that a blue lamp blooms as readily as a green one.
+    // The strongest channel decides, so that a blue light blooms as readily as a green one.
     float peak = max(max(color.r, color.g), max(color.b, 1e-6));
+    // It fades in above the threshold, so that a pixel near it does not flicker.
     color *= clamp((peak - u_threshold) / (0.5 * u_threshold + 1e-3), 0.0, 1.0) * min(BRIGHTEST / peak, 1.0);
 #endif
     return color;

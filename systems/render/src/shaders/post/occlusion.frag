@@ -25,6 +25,7 @@ float search(ivec2 pixel) {
     ivec2 size = textureSize(u_depth, 0);
     vec3 point = point_at(pixel);
     vec3 normal = normalize(cross(tangent(point, pixel, ivec2(1, 0)), tangent(point, pixel, ivec2(0, 1))));
+    // The radius in pixels. It is held to a quarter of the picture's height, for surfaces close to the eye.
     float reach = 0.5 * float(size.y) * min(u_radius * u_projection[1][1] / mix(1.0, -point.z, u_eye.w), 0.5);
 
     // Each pixel of a 4 x 4 block looks in other directions, and the blur then averages one such block.
@@ -36,13 +37,16 @@ float search(ivec2 pixel) {
         ivec2 other = pixel + ivec2(vec2(cos(angle), sin(angle)) * (2.0 + reach * share * sqrt(share)));
         vec3 offset = point_at(clamp(other, ivec2(0), size - 1)) - point;
         float squared = dot(offset, offset) + 1e-8;
+        // The sine of the sample's angle above the surface, less a bias for depth's loss of precision with distance.
         float rise = (dot(offset, normal) + 0.002 * point.z) * inversesqrt(squared);
         hidden += max(rise - 0.1, 0.0) * max(1.0 - squared / (u_radius * u_radius), 0.0);
     }
+    // The shade fades out in fog, and over the last quarter of its greatest distance.
     float shown = fog_clearness((u_inverse_view * vec4(point, 1.0)).xyz) * clamp(4.0 + 4.0 * point.z / u_farthest, 0.0, 1.0);
     return texelFetch(u_depth, pixel, 0).r < 1.0 ? (1.0 - exp(-4.0 * u_strength * hidden / float(u_samples))) * shown : 0.0;
 }
 
+// Averages a 4 x 4 block, leaving out pixels at another depth so that shade does not leak across an outline.
 float smooth_out(ivec2 place) {
     float depth = point_at(place * 2).z;
     vec2 sum = vec2(0.0);

@@ -1,3 +1,4 @@
+// Sharpens the picture by adding each pixel's difference from its four neighbours.
 #include <view>
 uniform sampler2D u_color;
 uniform vec2 u_amounts;  // of edge, and of the picture itself

@@ -1,3 +1,4 @@
+// Turns linear light into sRGB, and applies the effects that need no neighbouring pixels.
 #include <color>
 uniform sampler2D u_color;
 uniform float u_exposure;
@@ -49,6 +50,7 @@ vec3 gathered_light() {
 #endif
 #ifdef VIGNETTE
     vec2 aside = (v_uv * 2.0 - 1.0) * u_vignette.xy + u_vignette.zw;
+    // `aside` is the tangent of the angle from the axis, and 1 + tan^2 is 1 / cos^2.
     light *= pow(1.0 + dot(aside, aside), -2.0 * u_vignette_weight);
 #endif
     return clamp(light * u_exposure, 0.0, 60000.0);
@@ -56,12 +58,14 @@ vec3 gathered_light() {
 
 void main() {
     vec3 color = linear_to_srgb(tone_map(gathered_light()));
+    // A contrast below 1 blends towards grey, and one above 1 towards an S curve.
     vec3 softer = mix(vec3(0.5), color, min(u_contrast, 1.0));
     color = mix(softer, smoothstep(0.0, 1.0, color), max(u_contrast - 1.0, 0.0));
 #ifdef COLOR_GRADING
     color = textureLod(u_grading, color * u_grading_scale + u_grading_offset, 0.0).rgb;
 #endif
 #ifdef COLOR_CURVES
+    // From -1 in the shadows, through 0 in the middle tones, to 1 in the highlights.
     float range = luminance(color) * 3.0 - 1.5;
     vec4 factors = mix(u_midtones, range > 0.0 ? u_highlights : u_shadows, min(abs(range), 1.0));
     color *= factors.rgb;

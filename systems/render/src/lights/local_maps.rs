@@ -1,17 +1,17 @@
-//! The shadow maps of a point or spot lamp. `lamp_shadow` in `shadows.glsl` finds its way through the same layout.
+//! The shadow maps of a point or spot light. `lamp_shadow` in `shadows.glsl` must agree with their layout.
 
 use glam::camera::rh::{proj::opengl, view};
 use glam::{UVec2, Vec3};
 
-use super::Lamp;
+use super::list::LocalLight;
 use crate::Viewpoint;
 
 /// Radians from the axis. A wider spot gets a cube, as one map would stretch too far at its edge.
 const WIDEST_SINGLE_MAP: f32 = 1.1;
-/// Metres to the near plane, unless the lamp sets one.
+/// Metres to the near plane, unless the light sets one.
 const DEFAULT_NEAR: f32 = 0.05;
 
-pub(crate) struct LampMaps {
+pub(crate) struct LocalLightMaps {
     position: Vec3,
     /// A spot's axis and the tangent of its cone, if one map is enough.
     single: Option<(Vec3, f32)>,
@@ -19,21 +19,19 @@ pub(crate) struct LampMaps {
     pub far: f32,
 }
 
-impl LampMaps {
-    pub fn new(lamp: &Lamp) -> Self {
-        let narrow = lamp.cone().filter(|&(_, outer)| outer <= WIDEST_SINGLE_MAP);
-        let settings = lamp.light.shadow;
-        let far = if settings.max_z > 0.0 { settings.max_z } else { lamp.range };
-        let near = if settings.min_z > 0.0 { settings.min_z } else { DEFAULT_NEAR }.min(far / 2.0);
-        Self {
-            position: lamp.position,
-            single: narrow.map(|(_, outer)| (lamp.direction, outer.tan().max(0.01))),
-            near,
-            far,
-        }
+impl LocalLightMaps {
+    pub fn new(light: &LocalLight) -> Self {
+        let settings = light.component.shadow;
+        let far = if settings.max_z > 0.0 { settings.max_z } else { light.range };
+        let near = if settings.min_z > 0.0 { settings.min_z } else { DEFAULT_NEAR };
+        let single = match light.cone() {
+            Some((_, outer)) if outer <= WIDEST_SINGLE_MAP => Some((light.direction, outer.tan().max(0.01))),
+            _ => None,
+        };
+        Self { position: light.position, single, near: near.min(far / 2.0), far }
     }
 
-    /// One tile, or a column for each axis with its negative side on top.
+    /// The columns and rows of tiles. A cube has a column for each axis, with the negative face in the upper row.
     pub fn tiles(&self) -> UVec2 {
         if self.single.is_some() { UVec2::ONE } else { UVec2::new(3, 2) }
     }
@@ -46,7 +44,8 @@ impl LampMaps {
     pub fn viewpoint(&self, tile: UVec2, texels: u32) -> Viewpoint {
         let face = Vec3::AXES[tile.x as usize] * if tile.y == 0 { 1.0 } else { -1.0 };
         let forward = self.single.map_or(face, |(axis, _)| axis);
-        let view = view::look_to_mat4(self.position, forward, if forward.y.abs() > 0.9 { Vec3::Z } else { Vec3::Y });
+        let up = if forward.y.abs() > 0.9 { Vec3::Z } else { Vec3::Y };
+        let view = view::look_to_mat4(self.position, forward, up);
         let projection = opengl::perspective(2.0 * self.spread(texels).atan(), 1.0, self.near, self.far);
         Viewpoint::new(view.inverse(), projection, self.near, self.far)
     }

@@ -8,7 +8,7 @@ use glium::texture::buffer_texture::{BufferTexture, BufferTextureType, TextureBu
 use crate::{Error, Gpu, NEAREST, Result, Uniform};
 
 /// A buffer texture that is filled afresh each time, and grows as needed.
-pub(crate) struct Table<T>
+pub(crate) struct TexelBuffer<T>
 where
     [T]: Content,
 {
@@ -16,11 +16,12 @@ where
     texture: Option<Rc<BufferTexture<T>>>,
 }
 
-impl<T: TextureBufferContent + Copy + 'static> Table<T> {
+impl<T: TextureBufferContent + Copy + 'static> TexelBuffer<T> {
     pub fn new(kind: BufferTextureType) -> Self {
         Self { kind, texture: None }
     }
 
+    /// Replaces its contents, and returns it as a `samplerBuffer`.
     pub fn fill(&mut self, gpu: &Gpu, texels: &[T]) -> Result<Uniform> {
         let limit = gpu.limits().table_texels;
         if texels.len() > limit {
@@ -30,10 +31,13 @@ impl<T: TextureBufferContent + Copy + 'static> Table<T> {
             Some(texture) if texture.len() >= texels.len() => texture,
             outgrown => {
                 gpu.retire(outgrown);
-                Rc::new(BufferTexture::empty(gpu, texels.len().next_power_of_two().min(limit), self.kind)?)
+                let capacity = texels.len().next_power_of_two().min(limit);
+                Rc::new(BufferTexture::empty(gpu.context(), capacity, self.kind)?)
             }
         };
-        if let Some(used) = texture.slice(..texels.len()).filter(|_| !texels.is_empty()) {
+        if !texels.is_empty()
+            && let Some(used) = texture.slice(..texels.len())
+        {
             used.write(texels);
         }
         self.texture = Some(texture.clone());
