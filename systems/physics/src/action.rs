@@ -7,16 +7,16 @@ use tickstone_data::Diagnostic;
 use tickstone_sim::Sim;
 
 use crate::{
-    character::Walker,
-    limits::{self, Invalid, MAX_QUANTITY, MAX_SPEED},
-    shapes::Kind,
+    character::CharacterState,
+    limits::{self, InvalidValue, MAX_QUANTITY, MAX_SPEED},
+    shapes::BodyKind,
     state::PhysicsState,
 };
 
 /// No body spins faster than this about any axis, in radians a second.
 const MAX_SPIN: f32 = 1e4;
 
-/// Something done to a body, for [`act`]. Vectors and points are in the world.
+/// Something done to a body, for [`act`]. Vectors and points are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BodyAction {
@@ -34,28 +34,33 @@ pub enum BodyAction {
     AngularImpulse(Vec3),
     /// Wakes a dynamic body.
     Wake,
-    /// Walks a character at this level velocity through the next step.
+    /// Walks a character at this horizontal velocity through the next step.
     Walk(Vec3),
     /// Sets a character's upward speed.
     Jump(f32),
 }
 
 impl BodyAction {
-    fn validate(self) -> Result<(), Invalid> {
-        let at = |point: Option<Vec3>| limits::point("point", point.unwrap_or_default());
+    fn validate(self) -> Result<(), InvalidValue> {
         match self {
             Self::SetVelocity(velocity) | Self::Walk(velocity) => limits::vector("velocity", velocity),
             Self::SetAngularVelocity(spin) => limits::vector("angular velocity", spin),
-            Self::Force(force, point) => limits::vector("force", force).and(at(point)),
+            Self::Force(force, point) => {
+                limits::vector("force", force)?;
+                limits::point("point", point.unwrap_or_default())
+            }
             Self::Torque(torque) => limits::vector("torque", torque),
-            Self::Impulse(impulse, point) => limits::vector("impulse", impulse).and(at(point)),
+            Self::Impulse(impulse, point) => {
+                limits::vector("impulse", impulse)?;
+                limits::point("point", point.unwrap_or_default())
+            }
             Self::AngularImpulse(impulse) => limits::vector("angular impulse", impulse),
             Self::Jump(speed) => limits::within("speed", speed, -MAX_QUANTITY, MAX_QUANTITY),
             Self::Wake => Ok(()),
         }
     }
 
-    fn on_body(self, body: &mut RigidBody) {
+    fn apply_to_body(self, body: &mut RigidBody) {
         match self {
             Self::SetVelocity(velocity) => body.set_linvel(velocity, true),
             Self::SetAngularVelocity(spin) => body.set_angvel(spin, true),
@@ -68,64 +73,97 @@ impl BodyAction {
             Self::Wake => body.wake_up(true),
             Self::Walk(_) | Self::Jump(_) => unreachable!("only characters are asked to walk"),
         }
-        body.set_linvel(capped(body.linvel()), false);
+
+        // A huge impulse on a light body would otherwise overflow inside the solver.
+        body.set_linvel(clamp_speed(body.linvel()), false);
         body.set_angvel(body.angvel().map(|spin| spin.clamp(-MAX_SPIN, MAX_SPIN)), false);
     }
 
-    /// `None` if a character cannot do this.
-    fn on_walker(self, walker: &mut Walker, mass: f32, dt: f32) -> Option<()> {
-        let mut boost = |change: Vec3| (walker.momentum += change, walker.velocity = capped(walker.velocity + change));
+    /// Returns false, and changes nothing, for an action that would spin the character.
+    fn apply_to_character(self, character: &mut CharacterState, mass: f32, dt: f32) -> bool {
         match self {
-            Self::Force(force, _) => _ = boost(force * dt / mass),
-            Self::Impulse(impulse, _) => _ = boost(impulse / mass),
-            Self::Walk(velocity) => walker.walk = capped(velocity.with_y(0.0)),
-            Self::Jump(speed) => (walker.momentum.y, walker.velocity.y) = (speed, speed.clamp(-MAX_SPEED, MAX_SPEED)),
+            Self::Force(force, _) => add_velocity(character, force * dt / mass),
+            Self::Impulse(impulse, _) => add_velocity(character, impulse / mass),
+            Self::Walk(velocity) => character.walk = clamp_speed(velocity.with_y(0.0)),
+            Self::Jump(speed) => {
+                character.momentum.y = speed;
+                character.velocity.y = speed.clamp(-MAX_SPEED, MAX_SPEED);
+            }
             Self::SetVelocity(velocity) => {
-                // Changing only `y` of what was read must not turn the walk into momentum as well.
-                let is_vertical =
-                    velocity.with_y(0.0) == walker.velocity.with_y(0.0) && velocity.y != walker.velocity.y;
-                walker.momentum = if is_vertical { walker.momentum.with_y(velocity.y) } else { velocity };
-                walker.velocity = capped(velocity);
+                // Games jump by reading the velocity, changing its `y` and writing it back. What they read includes
+                // the walk, which must not become momentum too.
+                let changes_only_y =
+                    velocity.with_y(0.0) == character.velocity.with_y(0.0) && velocity.y != character.velocity.y;
+                if changes_only_y {
+                    character.momentum.y = velocity.y;
+                } else {
+                    character.momentum = velocity;
+                }
+                character.velocity = clamp_speed(velocity);
             }
             Self::Wake => {}
-            Self::SetAngularVelocity(_) | Self::Torque(_) | Self::AngularImpulse(_) => return None,
+            Self::SetAngularVelocity(_) | Self::Torque(_) | Self::AngularImpulse(_) => return false,
         }
-        walker.momentum = capped(walker.momentum);
-        Some(())
+        character.momentum = clamp_speed(character.momentum);
+        true
     }
 }
 
-/// Does something to a dynamic body or a character, and gives a mistake to the caller instead of reporting it.
+/// Applies an action to a dynamic body or a character. An error is returned to the caller and is not reported.
 pub fn act(sim: &mut Sim, entity: Entity, action: BodyAction) -> Result<(), Diagnostic> {
     action.validate()?;
     let dt = sim.time.dt;
-    let state = sim.resource_mut::<PhysicsState>();
-    state.may_have_forces |= matches!(action, BodyAction::Force(..) | BodyAction::Torque(_));
-    let body = state.bodies.get(&entity);
-    let character = body.and_then(|body| body.blueprint.plan.character).zip(state.walkers.get_mut(&entity));
-    let (problem, help) = match (body, character) {
-        (_, Some((character, walker))) => match action.on_walker(walker, character.mass, dt) {
-            Some(()) => return Ok(()),
-            None => ("is a character, which cannot spin", "set its rotation instead"),
-        },
-        _ if matches!(action, BodyAction::Walk(_) | BodyAction::Jump(_)) => {
-            ("is not a character", "give it a CHARACTER row")
-        }
-        (Some(body), _) if body.kind == Kind::Dynamic => {
-            action.on_body(state.solver.body_mut(body.handle));
-            return Ok(());
-        }
-        (Some(_), _) => ("has a body that is not dynamic", "set its position instead, or give it a DYNAMIC RIGIDBODY"),
-        (None, _) => ("has no body", "give it a RIGIDBODY row"),
-    };
-    // Whoever steers an entity need not check whether it was destroyed earlier in the tick.
+    let Err(WrongBody { problem, help }) = apply(sim.resource_mut(), entity, action, dt) else { return Ok(()) };
+
+    // Code that steers an entity need not check whether it was destroyed earlier in the tick.
     if sim.world.contains(entity) && !sim.is_alive(entity) {
         return Ok(());
     }
     Err(Diagnostic::error(format!("entity {} {problem}", sim.label(entity))).help(help))
 }
 
-/// In doubles, since the square of a huge kick on a tiny mass overflows.
-fn capped(velocity: Vec3) -> Vec3 {
+/// Why an action does not suit an entity's body.
+struct WrongBody {
+    problem: &'static str,
+    help: &'static str,
+}
+
+fn apply(state: &mut PhysicsState, entity: Entity, action: BodyAction, dt: f32) -> Result<(), WrongBody> {
+    if matches!(action, BodyAction::Force(..) | BodyAction::Torque(_)) {
+        state.may_have_forces = true;
+    }
+    let body = state.bodies.get(&entity);
+
+    if let Some(body) = body
+        && let Some(settings) = &body.template.desc.character
+        && let Some(character) = state.characters.get_mut(&entity)
+    {
+        if action.apply_to_character(character, settings.mass, dt) {
+            return Ok(());
+        }
+        return Err(WrongBody { problem: "is a character, which cannot spin", help: "set its rotation instead" });
+    }
+
+    if matches!(action, BodyAction::Walk(_) | BodyAction::Jump(_)) {
+        return Err(WrongBody { problem: "is not a character", help: "give it a CHARACTER row" });
+    }
+    let Some(body) = body else {
+        return Err(WrongBody { problem: "has no body", help: "give it a RIGIDBODY row" });
+    };
+    if body.kind != BodyKind::Dynamic {
+        let help = "set its position instead, or give it a DYNAMIC RIGIDBODY";
+        return Err(WrongBody { problem: "has a body that is not dynamic", help });
+    }
+    action.apply_to_body(state.solver.body_mut(body.handle));
+    Ok(())
+}
+
+fn add_velocity(character: &mut CharacterState, change: Vec3) {
+    character.momentum += change;
+    character.velocity = clamp_speed(character.velocity + change);
+}
+
+/// Limits a velocity to [`MAX_SPEED`]. It works in `f64`, because the squared length can overflow an `f32`.
+fn clamp_speed(velocity: Vec3) -> Vec3 {
     velocity.as_dvec3().clamp_length_max(MAX_SPEED.into()).as_vec3()
 }

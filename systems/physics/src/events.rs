@@ -1,18 +1,18 @@
-//! What physics tells the game. Each meeting raises its event twice, once for each of the two entities.
+//! Collision and trigger events. Each is raised twice, once for each of the two entities.
 
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-/// Where and how hard two solid bodies touch, as one of them feels it.
+/// Where and how hard two solid bodies touch, from the point of view of one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contact {
-    /// In the world.
+    /// In world space.
     pub point: Vec3,
-    /// Away from the other entity: up, for a crate on a floor.
+    /// Points away from the other entity: up, for a crate on a floor.
     pub normal: Vec3,
-    /// What kept them apart in the last tick, in newton seconds. Zero unless one of them is dynamic.
+    /// The impulse that kept them apart in the last tick, in newton seconds. Zero unless one of them is dynamic.
     pub impulse: f32,
     /// The gap, in metres: negative where they overlap. Bodies touch from about two centimetres.
     pub distance: f32,
@@ -22,47 +22,48 @@ pub struct Contact {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CollisionEnter {
-    /// Whom this copy of the event is for.
+    /// The entity that this copy of the event is for.
     pub entity: Entity,
-    /// What it met.
+    /// The entity that it met.
     pub other: Entity,
-    /// As `entity` feels it.
+    /// The contact, from the point of view of `entity`.
     pub contact: Contact,
 }
 
-/// Two solid bodies have parted, or one has gone.
+/// Two solid bodies have parted, or one has been removed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CollisionExit {
-    /// Whom this copy of the event is for.
+    /// The entity that this copy of the event is for.
     pub entity: Entity,
-    /// What it left. It may no longer exist.
+    /// The entity that it left, which may no longer exist.
     pub other: Entity,
 }
 
-/// Two entities have begun to overlap, by a trigger of either.
+/// A trigger of one entity has begun to overlap another entity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TriggerEnter {
-    /// Whom this copy of the event is for.
+    /// The entity that this copy of the event is for.
     pub entity: Entity,
-    /// What it met.
+    /// The entity that it met.
     pub other: Entity,
 }
 
-/// Two entities no longer overlap by a trigger, or one has gone.
+/// A trigger of one entity no longer overlaps the other entity, or one has been removed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TriggerExit {
-    /// Whom this copy of the event is for.
+    /// The entity that this copy of the event is for.
     pub entity: Entity,
-    /// What it left. It may no longer exist.
+    /// The entity that it left, which may no longer exist.
     pub other: Entity,
 }
 
 impl Contact {
-    /// The same contact, as the other entity feels it.
+    /// The same contact, from the other entity's point of view.
     pub(crate) fn reversed(self) -> Self {
+        // Negation would turn each zero into a negative zero, which hashes and prints differently.
         Self { normal: Vec3::ZERO - self.normal, ..self }
     }
 }

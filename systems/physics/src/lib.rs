@@ -21,21 +21,27 @@
 //! sim.add_collider(ball, Collider::sphere(0.5))?;
 //! sim.add_rigid_body(ball, RigidBody::dynamic(1.0))?;
 //!
-//! (0..120).for_each(|_| sim.step(&[]));
+//! for _ in 0..120 {
+//!     sim.step(&[]);
+//! }
 //! let hit = sim.raycast(vec3(0.0, 5.0, 0.0), Vec3::NEG_Y, 10.0).expect("the ball is below");
 //! assert_eq!((hit.entity, hit.distance.round()), (ball, 4.0));
 //! # Ok::<(), tickstone_data::Diagnostic>(())
 //! ```
 
 mod action;
+mod body;
 mod character;
+mod contacts;
 mod events;
 mod handlers;
 mod joints;
+mod layer_lookup;
 mod limits;
 mod query;
 mod rows;
 mod save;
+mod scratch;
 mod shapes;
 mod sim_physics;
 mod solver;
@@ -48,11 +54,13 @@ mod wireframe;
 
 pub use action::{BodyAction, act};
 pub use events::{CollisionEnter, CollisionExit, Contact, TriggerEnter, TriggerExit};
+pub use handlers::{BodyRows, CollisionLayerRows, ConstraintRows};
 pub use limits::MAX_SPEED;
 pub use query::{Hit, ShapeQuery, Volume};
 pub use rows::{
     AxisMode, AxisRule, BodyType, Character, Collider, ColliderShape, CollisionLayer, CollisionLayers, Constraint,
-    ConstraintKind, EventMessage, JointAxis, RigidBody, When,
+    ConstraintKind, EventMessage, JointAxis, RigidBody, When, animated_body_row, character_row, fitted_collider_row,
+    has_invisible_collider, trigger_box_row,
 };
 pub use sim_physics::SimPhysics;
 pub use step::step;
@@ -69,7 +77,7 @@ pub fn register(registry: &mut tickstone_sim::Registry) {
         .event::<TriggerEnter>("TriggerEnter")
         .event::<TriggerExit>("TriggerExit")
         .service(shapes::TriangleCache::default())
-        .handler(handlers::LayerRows)
-        .handler(handlers::BodyRows)
-        .handler(handlers::ConstraintRows);
+        .handler(CollisionLayerRows)
+        .handler(BodyRows)
+        .handler(ConstraintRows);
 }

@@ -22,72 +22,82 @@ pub const MAX_TRIANGLES: usize = 1 << 22;
 
 /// A number that was refused.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Invalid {
-    /// As a manifest spells it.
+pub(crate) struct InvalidValue {
+    /// The field's name, as a manifest spells it.
     pub field: &'static str,
     pub found: String,
     pub wanted: String,
 }
 
-impl Invalid {
+impl InvalidValue {
     pub fn new(field: &'static str, found: impl fmt::Display, wanted: impl Into<String>) -> Self {
         Self { field, found: found.to_string(), wanted: wanted.into() }
     }
 }
 
-impl From<Invalid> for Diagnostic {
-    fn from(Invalid { field, found, wanted }: Invalid) -> Self {
+impl From<InvalidValue> for Diagnostic {
+    fn from(InvalidValue { field, found, wanted }: InvalidValue) -> Self {
         Self::error(format!("`{field}` cannot be {found}")).help(format!("it must be {wanted}"))
     }
 }
 
-pub(crate) fn within(field: &'static str, value: f32, least: f32, most: f32) -> Result<(), Invalid> {
-    if (least..=most).contains(&value) {
+pub(crate) fn within(field: &'static str, value: f32, min: f32, max: f32) -> Result<(), InvalidValue> {
+    if (min..=max).contains(&value) {
         return Ok(());
     }
-    let short = |limit: f32| if limit.abs() < 1e6 { limit.to_string() } else { format!("{limit:e}") };
-    Err(Invalid::new(field, value, format!("from {} to {}", short(least), short(most))))
+    Err(InvalidValue::new(field, value, format!("from {} to {}", format_limit(min), format_limit(max))))
 }
 
-pub(crate) fn length(field: &'static str, value: f32) -> Result<(), Invalid> {
+fn format_limit(limit: f32) -> String {
+    if limit.abs() < 1e6 { limit.to_string() } else { format!("{limit:e}") }
+}
+
+pub(crate) fn length(field: &'static str, value: f32) -> Result<(), InvalidValue> {
     within(field, value, MIN_LENGTH, MAX_LENGTH)
 }
 
-pub(crate) fn amount(field: &'static str, value: f32) -> Result<(), Invalid> {
+/// Checks a quantity that cannot be negative, such as a stiffness.
+pub(crate) fn non_negative(field: &'static str, value: f32) -> Result<(), InvalidValue> {
     within(field, value, 0.0, MAX_QUANTITY)
 }
 
-pub(crate) fn extents(field: &'static str, value: Vec3) -> Result<(), Invalid> {
+pub(crate) fn extents(field: &'static str, value: Vec3) -> Result<(), InvalidValue> {
     each_within(field, value, MIN_LENGTH, MAX_LENGTH)
 }
 
-pub(crate) fn point(field: &'static str, value: Vec3) -> Result<(), Invalid> {
+pub(crate) fn point(field: &'static str, value: Vec3) -> Result<(), InvalidValue> {
     each_within(field, value, -MAX_LENGTH, MAX_LENGTH)
 }
 
-pub(crate) fn vector(field: &'static str, value: Vec3) -> Result<(), Invalid> {
+pub(crate) fn vector(field: &'static str, value: Vec3) -> Result<(), InvalidValue> {
     each_within(field, value, -MAX_QUANTITY, MAX_QUANTITY)
 }
 
 /// Negative factors are mirror images, and are allowed.
-pub(crate) fn scale(field: &'static str, value: Vec3) -> Result<(), Invalid> {
+pub(crate) fn scale(field: &'static str, value: Vec3) -> Result<(), InvalidValue> {
     each_within(field, value.abs(), 1.0 / MAX_LENGTH, MAX_LENGTH)
-        .map_err(|_| Invalid::new(field, value, "finite and not zero on every axis"))
+        .map_err(|_| InvalidValue::new(field, value, "finite and not zero on every axis"))
 }
 
 /// Returns the rotation with unit length.
-pub(crate) fn rotation(field: &'static str, value: Quat) -> Result<Quat, Invalid> {
-    let unit = glam::Vec4::from(value).try_normalize().map(Quat::from_vec4);
-    unit.ok_or_else(|| Invalid::new(field, value, "a finite quaternion that is not zero, such as [0, 0, 0, 1]"))
+pub(crate) fn rotation(field: &'static str, value: Quat) -> Result<Quat, InvalidValue> {
+    match glam::Vec4::from(value).try_normalize() {
+        Some(unit) => Ok(Quat::from_vec4(unit)),
+        None => Err(InvalidValue::new(field, value, "a finite quaternion that is not zero, such as [0, 0, 0, 1]")),
+    }
 }
 
-/// The position and rotation of a transform that a body can have.
-pub(crate) fn pose(transform: &Transform) -> Result<Pose, Invalid> {
+/// A transform's position and rotation, if a body can have them.
+pub(crate) fn pose(transform: &Transform) -> Result<Pose, InvalidValue> {
     point("position", transform.position)?;
     Ok(Pose::from_parts(transform.position, rotation("rotation", transform.rotation)?))
 }
 
-fn each_within(field: &'static str, value: Vec3, least: f32, most: f32) -> Result<(), Invalid> {
-    let checked = value.to_array().into_iter().try_for_each(|part| within(field, part, least, most));
-    checked.map_err(|invalid| Invalid::new(field, value, invalid.wanted + " on every axis"))
+fn each_within(field: &'static str, value: Vec3, min: f32, max: f32) -> Result<(), InvalidValue> {
+    for coordinate in value.to_array() {
+        if let Err(invalid) = within(field, coordinate, min, max) {
+            return Err(InvalidValue::new(field, value, invalid.wanted + " on every axis"));
+        }
+    }
+    Ok(())
 }

@@ -20,17 +20,18 @@ use tickstone_sim::Sim;
 use tickstone_voxel::{MAX_RAY_LENGTH, Voxels};
 
 use crate::{
-    handlers::{check_layer, layer_of},
-    limits::{self, Invalid},
+    layer_lookup::{check_layer, layer_of},
+    limits::{self, InvalidValue},
     rows::DEFAULT_LAYER,
-    solver::Owner,
+    solver::ColliderOwner,
     state::PhysicsState,
-    terrain::Blocks,
+    terrain::SolidBlocks,
 };
 
 /// The largest extent of a [`Volume`], in metres.
 const MAX_VOLUME_SIZE: f32 = 512.0;
 
+/// The shape of one voxel block.
 const BLOCK: Cuboid = Cuboid { half_extents: Vec3::splat(0.5) };
 
 /// What a ray or a moving volume met first.
@@ -39,27 +40,28 @@ const BLOCK: Cuboid = Cuboid { half_extents: Vec3::splat(0.5) };
 pub struct Hit {
     /// The shape's owner. For a block, the entity with the VOXELS row.
     pub entity: Entity,
-    /// On the shape.
+    /// The point of contact, on the surface of the shape that was hit.
     pub point: Vec3,
-    /// Out of the shape.
+    /// The surface's normal, which points out of that shape.
     pub normal: Vec3,
     /// How far the ray or the volume went, in metres.
     pub distance: f32,
 }
 
-/// A shape to ask about. Sizes are in metres, up to 512.
+/// A shape to cast, or to test for overlaps. Sizes are in metres, up to 512.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Volume {
     /// A ball of this radius.
     Sphere(f32),
-    /// A box with these full extents, turned so.
+    /// A box with these full extents and this rotation.
     Box(Vec3, Quat),
     /// An upright capsule with this radius and this height, caps included.
     Capsule(f32, f32),
 }
 
-/// A question about the shapes and blocks of the world, from [`SimPhysics::shapes`](crate::SimPhysics::shapes).
+/// A ray cast, shape cast or overlap test against the shapes and blocks of the world, from
+/// [`SimPhysics::shapes`](crate::SimPhysics::shapes).
 ///
 /// Shapes are where the last step left them or where they were added; blocks are as they are now. A NaN, or a size
 /// out of range, is reported and finds nothing.
@@ -72,28 +74,57 @@ pub struct ShapeQuery<'a> {
     layers: Group,
     /// Whether shapes that are on no layer count.
     unlayered: bool,
-    mistake: Option<&'a Cell<Option<Diagnostic>>>,
+    /// Where an error goes instead of being reported.
+    error_slot: Option<&'a Cell<Option<Diagnostic>>>,
 }
 
-impl Volume {
-    fn with_shape<R>(self, center: Vec3, ask: impl FnOnce(&dyn Shape, Pose) -> R) -> Result<R, Invalid> {
-        let half =
-            |field, size: f32| limits::within(field, size, limits::MIN_LENGTH, MAX_VOLUME_SIZE).map(|()| size / 2.0);
-        let round =
-            |radius| limits::within("radius", radius, limits::MIN_LENGTH, MAX_VOLUME_SIZE / 2.0).map(|()| radius);
+/// A [`Volume`] as one of Rapier's shapes. Unlike a `SharedShape`, it does not allocate.
+enum VolumeShape {
+    Ball(Ball),
+    Capsule(Capsule),
+    Cuboid(Cuboid),
+}
+
+impl VolumeShape {
+    /// Checks a volume's numbers, and returns its shape and its pose around `center`.
+    fn new(volume: Volume, center: Vec3) -> Result<(Self, Pose), InvalidValue> {
         limits::point("position", center)?;
-        let upright = Pose::from_translation(center);
-        Ok(match self {
-            Self::Sphere(radius) => ask(&Ball::new(round(radius)?), upright),
-            Self::Capsule(radius, height) => {
-                ask(&Capsule::new_y((half("height", height)? - round(radius)?).max(0.0), radius), upright)
+        match volume {
+            Volume::Sphere(radius) => {
+                check_radius(radius)?;
+                Ok((Self::Ball(Ball::new(radius)), Pose::from_translation(center)))
             }
-            Self::Box(size, rotation) => {
-                let half = Vec3::new(half("size", size.x)?, half("size", size.y)?, half("size", size.z)?);
-                ask(&Cuboid::new(half), Pose::from_parts(center, limits::rotation("rotation", rotation)?))
+            Volume::Capsule(radius, height) => {
+                check_extent("height", height)?;
+                check_radius(radius)?;
+                let half_axis = (height / 2.0 - radius).max(0.0);
+                Ok((Self::Capsule(Capsule::new_y(half_axis, radius)), Pose::from_translation(center)))
             }
-        })
+            Volume::Box(size, rotation) => {
+                for extent in size.to_array() {
+                    check_extent("size", extent)?;
+                }
+                let rotation = limits::rotation("rotation", rotation)?;
+                Ok((Self::Cuboid(Cuboid::new(size / 2.0)), Pose::from_parts(center, rotation)))
+            }
+        }
     }
+
+    fn get(&self) -> &dyn Shape {
+        match self {
+            Self::Ball(ball) => ball,
+            Self::Capsule(capsule) => capsule,
+            Self::Cuboid(cuboid) => cuboid,
+        }
+    }
+}
+
+fn check_extent(field: &'static str, extent: f32) -> Result<(), InvalidValue> {
+    limits::within(field, extent, limits::MIN_LENGTH, MAX_VOLUME_SIZE)
+}
+
+fn check_radius(radius: f32) -> Result<(), InvalidValue> {
+    limits::within("radius", radius, limits::MIN_LENGTH, MAX_VOLUME_SIZE / 2.0)
 }
 
 impl fmt::Debug for ShapeQuery<'_> {
@@ -105,7 +136,7 @@ impl fmt::Debug for ShapeQuery<'_> {
 
 impl<'a> ShapeQuery<'a> {
     pub(crate) fn new(sim: &'a Sim) -> Self {
-        Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true, mistake: None }
+        Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true, error_slot: None }
     }
 
     /// Leaves these entities out.
@@ -120,101 +151,109 @@ impl<'a> ShapeQuery<'a> {
 
     /// Finds only shapes on these layers, where those on none count as "Default". Fails if there is no such layer.
     pub fn on_layers(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Diagnostic> {
-        let (bits, has_default) = self.bits(names)?;
+        let (bits, has_default) = self.layer_bits(names)?;
         Ok(Self { layers: self.layers & bits, unlayered: self.unlayered && has_default, ..self })
     }
 
     /// The opposite of [`on_layers`](Self::on_layers).
     pub fn skipping_layers(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Diagnostic> {
-        let (bits, has_default) = self.bits(names)?;
+        let (bits, has_default) = self.layer_bits(names)?;
         Ok(Self { layers: self.layers - bits, unlayered: self.unlayered && !has_default, ..self })
     }
 
-    /// Puts a bad number's error in `mistake`, and does not report it.
+    /// Puts the error for a bad number in `slot`, and does not report it.
     #[doc(hidden)]
-    pub fn keeping_mistakes(self, mistake: &'a Cell<Option<Diagnostic>>) -> Self {
-        Self { mistake: Some(mistake), ..self }
+    pub fn keeping_mistakes(self, slot: &'a Cell<Option<Diagnostic>>) -> Self {
+        Self { error_slot: Some(slot), ..self }
     }
 
     /// The first thing along a ray, other than shapes that it starts inside. `direction` need not have unit length.
     pub fn raycast(self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Hit> {
-        let (direction, max_distance) = self.checked(path(origin, direction, max_distance))??;
-        let block = self.blocks().and_then(|blocks| {
-            let hit = blocks.raycast(origin, direction, max_distance)?;
-            let normal = hit.face.normal().as_vec3();
-            Some(Hit { entity: blocks.entity, point: hit.point, normal, distance: hit.distance })
-        });
+        let (direction, max_distance) = self.checked_path(origin, direction, max_distance)?;
 
-        let counts =
-            |_: ColliderHandle, collider: &Collider| self.counts(collider) && !holds(collider, origin, direction);
+        // Blocks come first, because a hit there shortens the search among the shapes.
+        let mut block_hit = None;
+        if let Some(blocks) = self.blocks()
+            && let Some(hit) = blocks.raycast(origin, direction, max_distance)
+        {
+            let normal = hit.face.normal().as_vec3();
+            block_hit = Some(Hit { entity: blocks.entity, point: hit.point, normal, distance: hit.distance });
+        }
+        let reach = block_hit.map_or(max_distance, |hit| hit.distance);
+
+        let can_hit = |_: ColliderHandle, collider: &Collider| self.can_hit(collider, origin, direction);
         let solver = &self.state().solver;
-        let (ray, reach) = (Ray::new(origin, direction), block.map_or(max_distance, |block| block.distance));
-        let shape = solver.queries(QueryFilter::new().predicate(&counts)).cast_ray_and_get_normal(&ray, reach, true);
-        let shape = shape.map(|(handle, hit)| Hit {
-            entity: Owner::of(&solver.colliders[handle]).entity,
+        let shapes = solver.queries(QueryFilter::new().predicate(&can_hit));
+        let ray = Ray::new(origin, direction);
+        let Some((handle, hit)) = shapes.cast_ray_and_get_normal(&ray, reach, true) else { return block_hit };
+        Some(Hit {
+            entity: ColliderOwner::of(&solver.colliders[handle]).entity,
             point: ray.point_at(hit.time_of_impact),
             normal: hit.normal.normalize_or(-direction),
             distance: hit.time_of_impact,
-        });
-        shape.or(block)
+        })
     }
 
     /// The first thing that a moving volume meets, other than shapes that its centre starts inside.
     pub fn cast(self, volume: Volume, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Hit> {
-        let (direction, max_distance) = self.checked(path(origin, direction, max_distance))??;
-        let options = |max_time_of_impact| ShapeCastOptions {
-            max_time_of_impact,
-            stop_at_penetration: false,
-            ..ShapeCastOptions::default()
-        };
-        let found = |entity, hit: ShapeCastHit| Hit {
-            entity,
-            point: hit.witness1,
-            normal: hit.normal1.normalize_or(-direction),
-            distance: hit.time_of_impact,
-        };
-        let counts =
-            |_: ColliderHandle, collider: &Collider| self.counts(collider) && !holds(collider, origin, direction);
+        let (direction, max_distance) = self.checked_path(origin, direction, max_distance)?;
+        let (volume_shape, pose) = self.ok_or_report(VolumeShape::new(volume, origin))?;
+        let shape = volume_shape.get();
+
+        let can_hit = |_: ColliderHandle, collider: &Collider| self.can_hit(collider, origin, direction);
         let solver = &self.state().solver;
+        let shapes = solver.queries(QueryFilter::new().predicate(&can_hit));
+        let mut first = None;
+        if let Some((handle, hit)) = shapes.cast_shape(&pose, direction, shape, cast_options(max_distance)) {
+            first = Some(cast_hit(ColliderOwner::of(&solver.colliders[handle]).entity, hit, direction));
+        }
+        let Some(blocks) = self.blocks() else { return first };
 
-        self.checked(volume.with_shape(origin, |shape, pose| {
-            let shapes = solver.queries(QueryFilter::new().predicate(&counts));
-            let first = shapes.cast_shape(&pose, direction, shape, options(max_distance));
-            let mut first = first.map(|(handle, hit)| found(Owner::of(&solver.colliders[handle]).entity, hit));
-            let Some(blocks) = self.blocks() else { return first };
-
-            // One stretch of the path at a time, so that only the blocks beside it are looked at.
-            let bounds = shape.compute_aabb(&pose);
-            let stretch = bounds.extents().max_element().max(2.0);
-            let reach = |first: Option<Hit>| first.map_or(max_distance, |hit| hit.distance).min(MAX_RAY_LENGTH);
-            let mut start = 0.0;
-            while start < reach(first) {
-                let region =
-                    bounds.translated(direction * start).merged(&bounds.translated(direction * (start + stretch)));
-                for block in blocks.within(region) {
-                    let hit = cast_shapes(&block, Vec3::ZERO, &BLOCK, &pose, direction, shape, options(reach(first)));
-                    first = hit.ok().flatten().map(|hit| found(blocks.entity, hit.transform1_by(&block))).or(first);
+        // The box around a long diagonal path would hold millions of blocks, so the path is taken a piece at a time.
+        let bounds = shape.compute_aabb(&pose);
+        let piece_length = bounds.extents().max_element().max(2.0);
+        let mut reach = first.map_or(max_distance, |hit| hit.distance).min(MAX_RAY_LENGTH);
+        let mut travelled = 0.0;
+        while travelled < reach {
+            let at_start = bounds.translated(direction * travelled);
+            let at_end = bounds.translated(direction * (travelled + piece_length));
+            for block in blocks.within(at_start.merged(&at_end)) {
+                let cast = cast_shapes(&block, Vec3::ZERO, &BLOCK, &pose, direction, shape, cast_options(reach));
+                if let Ok(Some(hit)) = cast {
+                    first = Some(cast_hit(blocks.entity, hit.transform1_by(&block), direction));
+                    reach = hit.time_of_impact.min(MAX_RAY_LENGTH);
                 }
-                start += stretch;
             }
-            first
-        }))?
+            travelled += piece_length;
+        }
+        first
     }
 
     /// The entities that have a shape or a block in a volume, each once and in the order of their handles.
     pub fn overlapping(self, volume: Volume, center: Vec3) -> Vec<Entity> {
-        let counts = |_: ColliderHandle, collider: &Collider| self.counts(collider);
-        let found = volume.with_shape(center, |shape, pose| {
-            let shapes = self.state().solver.queries(QueryFilter::new().predicate(&counts));
-            let mut found: Vec<_> = shapes.intersect_shape(pose, shape).map(|(_, it)| Owner::of(it).entity).collect();
-            let touches = |block: Pose| intersection_test(&pose, shape, &block, &BLOCK).is_ok_and(|it| it.intersecting);
-            let blocks = self.blocks().filter(|blocks| blocks.within(shape.compute_aabb(&pose)).any(touches));
-            found.extend(blocks.map(|blocks| blocks.entity));
-            found.sort_unstable();
-            found.dedup();
-            found
-        });
-        self.checked(found).unwrap_or_default()
+        let Some((volume_shape, pose)) = self.ok_or_report(VolumeShape::new(volume, center)) else {
+            return Vec::new();
+        };
+        let shape = volume_shape.get();
+
+        let accepts = |_: ColliderHandle, collider: &Collider| self.accepts_collider(collider);
+        let shapes = self.state().solver.queries(QueryFilter::new().predicate(&accepts));
+        let mut found = Vec::new();
+        for (_, collider) in shapes.intersect_shape(pose, shape) {
+            found.push(ColliderOwner::of(collider).entity);
+        }
+
+        if let Some(blocks) = self.blocks() {
+            for block in blocks.within(shape.compute_aabb(&pose)) {
+                if intersection_test(&pose, shape, &block, &BLOCK).is_ok_and(|test| test.intersecting) {
+                    found.push(blocks.entity);
+                    break;
+                }
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     fn state(self) -> &'a PhysicsState {
@@ -222,57 +261,92 @@ impl<'a> ShapeQuery<'a> {
     }
 
     /// The layers' bits, and whether "Default" is among them.
-    fn bits(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(Group, bool), Diagnostic> {
-        names.into_iter().try_fold((Group::NONE, false), |(bits, has_default), name| {
-            let (name, is_default) = (name.as_ref(), name.as_ref() == DEFAULT_LAYER);
-            check_layer(self.sim, name).or_else(|unknown| is_default.then_some(()).ok_or(unknown))?;
-            let own = Some(self.state().layers.groups(Some(name)).memberships).filter(|&own| own != Group::ALL);
-            Ok((bits | own.unwrap_or(Group::NONE), has_default || is_default))
-        })
+    fn layer_bits(self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(Group, bool), Diagnostic> {
+        let mut bits = Group::NONE;
+        let mut has_default = false;
+        for name in names {
+            bits |= self.layer_bit(name.as_ref())?;
+            has_default |= name.as_ref() == DEFAULT_LAYER;
+        }
+        Ok((bits, has_default))
     }
 
-    fn admits(self, entity: Entity, memberships: Group) -> bool {
+    fn layer_bit(self, name: &str) -> Result<Group, Diagnostic> {
+        // "Default" stands for shapes on no layer, so it can be named even if the scene does not list it.
+        if name != DEFAULT_LAYER {
+            check_layer(self.sim, name)?;
+        }
+        let memberships = self.state().layers.groups(Some(name)).memberships;
+        Ok(if memberships == Group::ALL { Group::NONE } else { memberships })
+    }
+
+    fn accepts(self, entity: Entity, memberships: Group) -> bool {
+        // A shape on no layer is a member of every group.
         let on_layer = if memberships == Group::ALL { self.unlayered } else { self.layers.intersects(memberships) };
         on_layer && !self.ignored.contains(&entity)
     }
 
     /// The boxes that stand in for blocks have no body, and are left out: they exist only near bodies.
-    fn counts(self, collider: &Collider) -> bool {
-        let entity = Owner::of(collider).entity;
+    fn accepts_collider(self, collider: &Collider) -> bool {
+        let entity = ColliderOwner::of(collider).entity;
         collider.parent().is_some()
             && (self.triggers || !collider.is_sensor())
-            && self.admits(entity, collider.collision_groups().memberships)
+            && self.accepts(entity, collider.collision_groups().memberships)
             && self.sim.is_alive(entity)
     }
 
-    fn blocks(self) -> Option<Blocks<'a>> {
-        Blocks::of(self.sim.resource::<Voxels>()).filter(|blocks| {
-            let groups = self.state().layers.groups(layer_of(self.sim, blocks.entity).as_deref());
-            self.admits(blocks.entity, groups.memberships)
-        })
+    fn can_hit(self, collider: &Collider, origin: Vec3, direction: Vec3) -> bool {
+        self.accepts_collider(collider) && !starts_inside(collider, origin, direction)
     }
 
-    fn checked<T>(self, result: Result<T, Invalid>) -> Option<T> {
-        let tell = |problem: Diagnostic| match self.mistake {
-            Some(mistake) => mistake.set(Some(problem)),
-            None => self.sim.report_once(problem.context("a physics query")),
+    /// The voxel world, unless it is empty or the filter leaves it out.
+    fn blocks(self) -> Option<SolidBlocks<'a>> {
+        let blocks = SolidBlocks::of(self.sim.resource::<Voxels>())?;
+        let groups = self.state().layers.groups(layer_of(self.sim, blocks.entity).as_deref());
+        if self.accepts(blocks.entity, groups.memberships) { Some(blocks) } else { None }
+    }
+
+    /// The unit direction and a finite length, or `None` for a path that is invalid or goes nowhere.
+    fn checked_path(self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<(Vec3, f32)> {
+        self.ok_or_report(check_path(origin, direction, max_distance))?;
+        Some((direction.try_normalize()?, max_distance.min(4.0 * limits::MAX_LENGTH)))
+    }
+
+    fn ok_or_report<T>(self, result: Result<T, InvalidValue>) -> Option<T> {
+        let problem = match result {
+            Ok(value) => return Some(value),
+            Err(invalid) => Diagnostic::from(invalid),
         };
-        result.map_err(|invalid| tell(invalid.into())).ok()
+        match self.error_slot {
+            Some(slot) => slot.set(Some(problem)),
+            None => self.sim.report_once(problem.context("a physics query")),
+        }
+        None
     }
 }
 
-/// The unit direction and a finite length, or `None` for a path that goes nowhere.
-fn path(origin: Vec3, direction: Vec3, max_distance: f32) -> Result<Option<(Vec3, f32)>, Invalid> {
+fn check_path(origin: Vec3, direction: Vec3, max_distance: f32) -> Result<(), InvalidValue> {
     limits::point("origin", origin)?;
     limits::vector("direction", direction)?;
     if max_distance.is_nan() || max_distance < 0.0 {
-        return Err(Invalid::new("distance", max_distance, "zero or more"));
+        return Err(InvalidValue::new("distance", max_distance, "zero or more"));
     }
-    Ok(direction.try_normalize().map(|direction| (direction, max_distance.min(4.0 * limits::MAX_LENGTH))))
+    Ok(())
 }
 
 /// Whether a path starts inside a shape. One that starts on its surface and leads into it does not.
-fn holds(collider: &Collider, origin: Vec3, direction: Vec3) -> bool {
-    let (shape, just_before) = (collider.shape(), origin - direction * 1e-3);
+fn starts_inside(collider: &Collider, origin: Vec3, direction: Vec3) -> bool {
+    let shape = collider.shape();
+    let just_before = origin - direction * 1e-3;
+    // A triangle mesh is only a surface, and has no inside.
     shape.as_trimesh().is_none() && shape.contains_point(collider.position(), just_before)
+}
+
+fn cast_options(max_distance: f32) -> ShapeCastOptions {
+    // The direction has unit length, so time is distance. A volume may leave a shape that it already touches.
+    ShapeCastOptions { max_time_of_impact: max_distance, stop_at_penetration: false, ..ShapeCastOptions::default() }
+}
+
+fn cast_hit(entity: Entity, hit: ShapeCastHit, direction: Vec3) -> Hit {
+    Hit { entity, point: hit.witness1, normal: hit.normal1.normalize_or(-direction), distance: hit.time_of_impact }
 }

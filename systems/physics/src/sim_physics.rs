@@ -1,5 +1,7 @@
 //! Physics as methods of [`Sim`].
 
+use std::iter;
+
 use glam::Vec3;
 use hecs::Entity;
 use serde::Serialize;
@@ -9,10 +11,12 @@ use tickstone_sim::{Sealed, Sim};
 use crate::{
     BodyAction, Character, Collider, CollisionLayer, CollisionLayers, Constraint, Contact, Hit, RigidBody, ShapeQuery,
     action::act,
-    handlers::{check_layer, layer_of},
+    body::Motion,
+    layer_lookup::{check_layer, layer_of},
     limits,
-    state::{Motion, PhysicsState},
-    touches::Pair,
+    rows::{CHARACTER, COLLIDER, CONSTRAINT, RIGID_BODY},
+    solver::EntityPair,
+    state::PhysicsState,
 };
 
 /// Bodies, characters and queries, as methods of [`Sim`].
@@ -49,22 +53,22 @@ pub trait SimPhysics: Sealed {
     /// Sets the spin of a dynamic body, in radians a second.
     fn set_angular_velocity(&mut self, entity: Entity, spin: Vec3);
 
-    /// Pushes through the centre of mass for one tick, in newtons.
+    /// Applies a force at the centre of mass for one tick, in newtons.
     fn apply_force(&mut self, entity: Entity, force: Vec3);
 
-    /// Pushes at a point of the world for one tick, in newtons.
+    /// Applies a force at a point in world space for one tick, in newtons.
     fn apply_force_at(&mut self, entity: Entity, force: Vec3, point: Vec3);
 
-    /// Twists for one tick, in newton metres.
+    /// Applies a torque for one tick, in newton metres.
     fn apply_torque(&mut self, entity: Entity, torque: Vec3);
 
-    /// Kicks through the centre of mass, in newton seconds.
+    /// Applies an impulse at the centre of mass, in newton seconds.
     fn apply_impulse(&mut self, entity: Entity, impulse: Vec3);
 
-    /// Kicks at a point of the world, in newton seconds.
+    /// Applies an impulse at a point in world space, in newton seconds.
     fn apply_impulse_at(&mut self, entity: Entity, impulse: Vec3, point: Vec3);
 
-    /// Twists at once, in newton metre seconds.
+    /// Applies an angular impulse, in newton metre seconds.
     fn apply_angular_impulse(&mut self, entity: Entity, impulse: Vec3);
 
     /// Wakes a dynamic body.
@@ -94,7 +98,7 @@ pub trait SimPhysics: Sealed {
     /// How `entity` touches `other`, if it does.
     fn contact(&self, entity: Entity, other: Entity) -> Option<Contact>;
 
-    /// Whether a trigger of either entity holds the other.
+    /// Whether a trigger of either entity overlaps the other.
     fn overlaps(&self, entity: Entity, other: Entity) -> bool;
 
     /// In metres a second squared. A level's `scene.gravity` sets it; the default is (0, -9.81, 0).
@@ -116,19 +120,19 @@ pub trait SimPhysics: Sealed {
 
 impl SimPhysics for Sim {
     fn add_collider(&mut self, entity: Entity, collider: Collider) -> Result<(), Diagnostic> {
-        attach(self, entity, "COLLIDER", &collider)
+        attach(self, entity, COLLIDER, &collider)
     }
 
     fn add_rigid_body(&mut self, entity: Entity, body: RigidBody) -> Result<(), Diagnostic> {
-        attach(self, entity, "RIGIDBODY", &body)
+        attach(self, entity, RIGID_BODY, &body)
     }
 
     fn add_character(&mut self, entity: Entity, character: Character) -> Result<(), Diagnostic> {
-        attach(self, entity, "CHARACTER", &character)
+        attach(self, entity, CHARACTER, &character)
     }
 
     fn add_constraint(&mut self, entity: Entity, constraint: Constraint) -> Result<(), Diagnostic> {
-        attach(self, entity, "CONSTRAINT", &constraint)
+        attach(self, entity, CONSTRAINT, &constraint)
     }
 
     fn has_body(&self, entity: Entity) -> bool {
@@ -136,8 +140,10 @@ impl SimPhysics for Sim {
     }
 
     fn velocity(&self, entity: Entity) -> Vec3 {
-        let walker = state(self).walkers.get(&entity);
-        walker.map_or_else(|| motion(self, entity).velocity, |walker| walker.velocity)
+        match state(self).characters.get(&entity) {
+            Some(character) => character.velocity,
+            None => motion(self, entity).velocity,
+        }
     }
 
     fn angular_velocity(&self, entity: Entity) -> Vec3 {
@@ -197,7 +203,8 @@ impl SimPhysics for Sim {
     }
 
     fn ground(&self, entity: Entity) -> Option<Entity> {
-        Some(state(self).walkers.get(&entity)?.footing?.entity)
+        let footing = state(self).characters.get(&entity)?.footing?;
+        Some(footing.entity)
     }
 
     fn raycast(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Hit> {
@@ -217,7 +224,7 @@ impl SimPhysics for Sim {
     }
 
     fn overlaps(&self, entity: Entity, other: Entity) -> bool {
-        state(self).touches.contains(&Pair::new(entity, other, true))
+        state(self).touches.contains(&EntityPair::new(entity, other, true))
     }
 
     fn gravity(&self) -> Vec3 {
@@ -235,7 +242,9 @@ impl SimPhysics for Sim {
     }
 
     fn set_collision_layers(&mut self, layers: CollisionLayers) {
-        layers.check_count().unwrap_or_else(|problem| self.report_once(problem));
+        if let Err(problem) = layers.check_count() {
+            self.report_once(problem);
+        }
         self.resource_mut::<PhysicsState>().set_layers(layers);
     }
 
@@ -244,7 +253,7 @@ impl SimPhysics for Sim {
         if self.world.insert_one(entity, layer).is_err() {
             return Err(Diagnostic::error(format!("entity {} no longer exists", self.label(entity))));
         }
-        for member in [entity].into_iter().chain(self.descendants(entity)) {
+        for member in iter::once(entity).chain(self.descendants(entity)) {
             let layer = layer_of(self, member);
             self.resource_mut::<PhysicsState>().set_layer(member, layer);
         }

@@ -8,10 +8,10 @@ use rapier3d::{
 };
 use tickstone_sim::Sim;
 
-use crate::{solver::Owner, state::PhysicsState};
+use crate::{solver::ColliderOwner, state::PhysicsState};
 
 /// Lines in a full circle.
-const ROUNDNESS: u32 = 24;
+const CIRCLE_SEGMENTS: u32 = 24;
 
 const BLOCKS: Vec3 = Vec3::new(0.25, 0.25, 0.25);
 const STATIC: Vec3 = Vec3::new(0.8, 0.8, 0.8);
@@ -27,18 +27,25 @@ const JOINT: Vec3 = Vec3::new(1.0, 0.1, 1.0);
 /// Static shapes are white, blocks near bodies grey, animated bodies blue, dynamic ones green (dark when asleep),
 /// characters cyan, triggers amber and joints magenta.
 pub fn wireframe(sim: &Sim, mut line: impl FnMut(Vec3, Vec3, Vec3)) {
-    let state = sim.resource::<PhysicsState>();
+    draw_all(sim.resource(), &mut line);
+}
+
+fn draw_all(state: &PhysicsState, line: &mut dyn FnMut(Vec3, Vec3, Vec3)) {
     for (_, collider) in state.solver.colliders.iter() {
         let color = color(state, collider);
         outline(collider.shape(), collider.position(), &mut |from, to| line(from, to, color));
     }
-    let pose = |entity| state.bodies.get(&entity).map(|body| state.solver.bodies[body.handle].position());
+
     for (&(owner, _), joint) in &state.joints {
-        let Some((owner, target)) = pose(owner).zip(pose(joint.plan.target)) else { continue };
-        let [first, second] = joint.plan.anchors(owner, target);
-        for (from, to) in [(owner.translation, first), (first, second), (second, target.translation)] {
-            line(from, to, JOINT);
-        }
+        let (Some(owner), Some(target)) = (state.bodies.get(&owner), state.bodies.get(&joint.desc.target)) else {
+            continue;
+        };
+        let owner_pose = state.solver.bodies[owner.handle].position();
+        let target_pose = state.solver.bodies[target.handle].position();
+        let [on_owner, on_target] = joint.desc.anchors(owner_pose, target_pose);
+        line(owner_pose.translation, on_owner, JOINT);
+        line(on_owner, on_target, JOINT);
+        line(on_target, target_pose.translation, JOINT);
     }
 }
 
@@ -46,7 +53,7 @@ fn color(state: &PhysicsState, collider: &Collider) -> Vec3 {
     match collider.parent().map(|body| &state.solver.bodies[body]) {
         None => BLOCKS,
         Some(_) if collider.is_sensor() => TRIGGER,
-        Some(_) if state.walkers.contains_key(&Owner::of(collider).entity) => CHARACTER,
+        Some(_) if state.characters.contains_key(&ColliderOwner::of(collider).entity) => CHARACTER,
         Some(body) if body.is_fixed() => STATIC,
         Some(body) if body.is_kinematic() => ANIMATED,
         Some(body) if body.is_sleeping() => ASLEEP,
@@ -55,26 +62,36 @@ fn color(state: &PhysicsState, collider: &Collider) -> Vec3 {
 }
 
 fn outline(shape: &dyn Shape, pose: &Pose, line: &mut dyn FnMut(Vec3, Vec3)) {
-    let mut draw = |points: &[Vec3], edges: &mut dyn Iterator<Item = [u32; 2]>| {
-        edges.for_each(|[from, to]| line(pose * points[from as usize], pose * points[to as usize]));
-    };
-    let (points, edges) = match shape.as_typed_shape() {
-        TypedShape::Ball(ball) => ball.to_outline(ROUNDNESS),
-        TypedShape::Cuboid(cuboid) => cuboid.to_outline(),
-        TypedShape::Capsule(capsule) => capsule.to_outline(ROUNDNESS),
-        TypedShape::Cylinder(cylinder) => cylinder.to_outline(ROUNDNESS),
+    match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => draw_outline(ball.to_outline(CIRCLE_SEGMENTS), pose, line),
+        TypedShape::Cuboid(cuboid) => draw_outline(cuboid.to_outline(), pose, line),
+        TypedShape::Capsule(capsule) => draw_outline(capsule.to_outline(CIRCLE_SEGMENTS), pose, line),
+        TypedShape::Cylinder(cylinder) => draw_outline(cylinder.to_outline(CIRCLE_SEGMENTS), pose, line),
         TypedShape::ConvexPolyhedron(hull) => {
-            let edges = hull.edges_adj_to_face().iter().map(|&edge| hull.edges()[edge as usize].vertices);
-            return draw(hull.points(), &mut edges.into_iter());
+            for &edge in hull.edges_adj_to_face() {
+                draw_edges(hull.points(), &[hull.edges()[edge as usize].vertices], pose, line);
+            }
         }
         TypedShape::TriMesh(mesh) => {
-            let mut edges = mesh.indices().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-            return draw(mesh.vertices(), &mut edges);
+            for &[a, b, c] in mesh.indices() {
+                draw_edges(mesh.vertices(), &[[a, b], [b, c], [c, a]], pose, line);
+            }
         }
         TypedShape::Compound(compound) => {
-            return compound.shapes().iter().for_each(|(at, part)| outline(&**part, &(pose * at), line));
+            for (part_pose, part) in compound.shapes() {
+                outline(&**part, &(pose * part_pose), line);
+            }
         }
-        _ => return,
-    };
-    draw(&points, &mut edges.into_iter());
+        _ => {}
+    }
+}
+
+fn draw_outline((points, edges): (Vec<Vec3>, Vec<[u32; 2]>), pose: &Pose, line: &mut dyn FnMut(Vec3, Vec3)) {
+    draw_edges(&points, &edges, pose, line);
+}
+
+fn draw_edges(points: &[Vec3], edges: &[[u32; 2]], pose: &Pose, line: &mut dyn FnMut(Vec3, Vec3)) {
+    for &[from, to] in edges {
+        line(pose * points[from as usize], pose * points[to as usize]);
+    }
 }

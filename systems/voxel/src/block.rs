@@ -3,7 +3,7 @@
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
-/// What one cell holds: a block type, which the [`Palette`](crate::Palette) gives a look, and four bits for a game's
+/// What one cell holds: a block type, which the [`Palette`](crate::Palette) describes, and four bits for a game's
 /// own use.
 ///
 /// ```text
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
+#[doc(alias = "Voxel")]
 pub struct Block(u16);
 
 impl Block {
@@ -33,13 +34,16 @@ impl Block {
 
     /// A block of this type, or `None` if there is no such type.
     pub fn checked(kind: i64) -> Option<Self> {
-        u16::try_from(kind).ok().filter(|&kind| kind <= Self::MAX_TYPE).map(Self::new)
+        match u16::try_from(kind) {
+            Ok(kind) if kind <= Self::MAX_TYPE => Some(Self::new(kind)),
+            _ => None,
+        }
     }
 
     /// The same type with the low four bits of `state`.
     #[must_use]
     pub const fn with_state(self, state: u8) -> Self {
-        Self(self.0 & !0xf | (state & Self::MAX_STATE) as u16)
+        Self((self.0 & !0xf) | (state & Self::MAX_STATE) as u16)
     }
 
     /// The block type, from 0 to 4095.

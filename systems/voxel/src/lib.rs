@@ -15,10 +15,9 @@ mod storage;
 mod voxels;
 
 pub use block::{Block, Face};
-use formats::find_world;
-pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo};
+pub use formats::{Layout, Placement, Record, Vwr, WorldFile, WorldFormat, WorldInfo, find_world};
 pub use generate::landscape;
-pub use level::{Purpose, bare_level, is_world, load_world};
+pub use level::{DefaultObject, ObjectRole, ObjectRows, VOXELS, VoxelRows, load_world};
 pub use mesh::{ChunkMesh, Mesher, Quad, Remesher, stale_meshes};
 pub use object::{Object, PatrolRoute, WorldObject, patrol};
 pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
@@ -28,10 +27,12 @@ pub use voxels::{Voxels, within_reach};
 /// Registers the [`Voxels`] resource, the components of a world's objects, and the `VOXELS` row.
 ///
 /// The one system, [`patrol`], belongs in the `Update` stage. Rows that name a file need the `Assets` service.
+/// A world's objects get no rows until a crate above this one replaces the [`ObjectRows`] service.
 pub fn register(registry: &mut tickstone_sim::Registry) {
     registry
         .internal_resource::<Voxels>("Voxels")
         .component::<PatrolRoute>("PatrolRoute")
         .component::<WorldObject>("WorldObject")
-        .handler(level::VoxelRows);
+        .service(ObjectRows::NONE)
+        .handler(VoxelRows);
 }

@@ -4,6 +4,9 @@ use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use tickstone_sim::{Sim, Transform};
 
+/// The ticks in a second of the original Eggbert game. Both text worlds and VWR time their objects in them.
+pub(crate) const EGGBERT_TICK_RATE: f32 = 20.0;
+
 /// A lift, treasure, enemy or the like, as a world file describes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -77,11 +80,13 @@ impl PatrolRoute {
     pub fn position(&self, seconds: f64) -> Vec3 {
         let [start_pause, outbound, end_pause, inbound] = self.legs();
         let time = (seconds + f64::from(self.head_start)).rem_euclid(start_pause + outbound + end_pause + inbound);
+        // How much of a leg is done, from 0 to 1. The way back undoes the way out.
         let progress = |begun: f64, length: f64| if time > begun { ((time - begun) / length).min(1.0) } else { 0.0 };
-        let out = progress(start_pause, outbound) - progress(start_pause + outbound + end_pause, inbound);
-        self.start + (self.end - self.start) * out as f32
+        let fraction = progress(start_pause, outbound) - progress(start_pause + outbound + end_pause, inbound);
+        self.start + (self.end - self.start) * fraction as f32
     }
 
+    /// The four durations of a cycle, in order.
     fn legs(&self) -> [f64; 4] {
         [self.start_pause, self.outbound, self.end_pause, self.inbound].map(|seconds| f64::from(seconds.max(0.0)))
     }
@@ -102,8 +107,14 @@ mod tests {
 
     #[test]
     fn a_route_pauses_goes_out_pauses_and_returns() {
-        let (start_pause, outbound, end_pause, inbound) = (1.0, 2.0, 3.0, 4.0);
-        let route = PatrolRoute { end: Vec3::X * 8.0, start_pause, outbound, end_pause, inbound, ..Default::default() };
+        let route = PatrolRoute {
+            end: Vec3::X * 8.0,
+            start_pause: 1.0,
+            outbound: 2.0,
+            end_pause: 3.0,
+            inbound: 4.0,
+            ..Default::default()
+        };
         for (seconds, x) in
             [(0.0, 0.0), (1.0, 0.0), (1.5, 2.0), (3.0, 8.0), (6.0, 8.0), (7.0, 6.0), (10.0, 0.0), (12.0, 4.0)]
         {

@@ -14,7 +14,7 @@ use crate::{Block, BlockHit, CHUNK_EDGE, Chunk, Grid, Palette, TooLarge, Vwr, Wo
 /// The furthest from the origin that levels and scripts may place a block, on each axis.
 const MAX_COORDINATE: i32 = 1 << 30;
 
-/// Passes a cell from a level or a script, unless it is more than 2³⁰ cells from the origin.
+/// Checks a cell that comes from a level or a script. It fails if the cell is more than 2³⁰ cells from the origin.
 pub fn within_reach(cell: IVec3) -> Result<IVec3, Diagnostic> {
     if cell.as_i64vec3().abs().max_element() <= MAX_COORDINATE.into() {
         return Ok(cell);
@@ -95,7 +95,7 @@ impl Voxels {
         self.info.to_vwr(&self.grid)
     }
 
-    /// Everything but the blocks, in brief.
+    /// A summary of everything but the blocks, for dumps and comparisons.
     fn settings(&self) -> [(&'static str, Value); 6] {
         [
             ("entity", self.entity.into()),
@@ -109,7 +109,7 @@ impl Voxels {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Saved {
+struct SavedVoxels {
     chunks: Grid,
     palette: Arc<Palette>,
     entity: Option<Entity>,
@@ -126,11 +126,11 @@ impl State for Voxels {
 
     fn save(&self) -> Result<Value, ValueError> {
         let Self { grid: chunks, palette, entity, solid, info, sky } = self.clone();
-        Value::of(&Saved { chunks, palette, entity, solid, info, sky })
+        Value::of(&SavedVoxels { chunks, palette, entity, solid, info, sky })
     }
 
     fn load(value: &Value, reader: &Reader) -> Result<Self, ValueError> {
-        let Saved { chunks: grid, palette, entity, solid, info, sky } = reader.read(value)?;
+        let SavedVoxels { chunks: grid, palette, entity, solid, info, sky } = reader.read(value)?;
         Ok(Self { grid, palette, entity, solid, info, sky })
     }
 
@@ -143,21 +143,29 @@ impl State for Voxels {
     fn diff(&self, other: &Self, differences: &mut Differences) {
         differences.compare(&Value::map(self.settings()), &Value::map(other.settings()));
         let air = Chunk::default();
-        let shown = |block: Block| match block.state() {
-            0 => Value::from(block.kind()),
-            state => format!("{} with state {state}", block.kind()).into(),
-        };
         self.grid.diff(&other.grid, |position| {
-            let [ours, theirs] = [self, other].map(|voxels| voxels.grid.chunk(position).map_or(&air, |chunk| &**chunk));
+            let ours = self.grid.chunk(position).map_or(&air, |chunk| &**chunk);
+            let theirs = other.grid.chunk(position).map_or(&air, |chunk| &**chunk);
             for cell in points(position * CHUNK_EDGE, position * CHUNK_EDGE + (CHUNK_EDGE - 1)) {
                 if differences.is_full() {
                     return;
                 }
                 if ours.get(cell) != theirs.get(cell) {
                     let path = ValuePath::default().then(&*format!("block at {} {} {}", cell.x, cell.y, cell.z));
-                    differences.compare_at(&path, Some(&shown(ours.get(cell))), Some(&shown(theirs.get(cell))));
+                    differences.compare_at(
+                        &path,
+                        Some(&describe_block(ours.get(cell))),
+                        Some(&describe_block(theirs.get(cell))),
+                    );
                 }
             }
         });
+    }
+}
+
+fn describe_block(block: Block) -> Value {
+    match block.state() {
+        0 => block.kind().into(),
+        state => format!("{} with state {state}", block.kind()).into(),
     }
 }

@@ -1,6 +1,9 @@
-//! Joins characters to the solver: what is near them, what carries them and what they push.
+//! Connects characters to the solver: what is near them, what carries them and what they push.
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
+use hecs::Entity;
 use rapier3d::{
     dynamics::RigidBodyHandle,
     math::Pose,
@@ -9,110 +12,149 @@ use rapier3d::{
 };
 
 use super::{
-    obstacle::{Gap, Obstacle, Piece, Source},
+    movement::ground_snap_distance,
+    obstacle::{Obstacle, ObstacleOwner, ObstacleShape, Separation},
+    state::Footing,
     surroundings::{Surroundings, capsule_bounds},
-    walker::{Footing, deepest_drop},
 };
 use crate::{
     Character,
-    solver::{Owner, Solver},
+    body::Body,
+    solver::{ColliderOwner, Solver},
     state::PhysicsState,
-    terrain::Blocks,
+    terrain::SolidBlocks,
 };
 
 /// Ground that moves faster than this, in metres a second, has been teleported, and leaves its riders behind.
-const FASTEST_LIFT: f32 = 60.0;
+const MAX_PLATFORM_SPEED: f32 = 60.0;
 /// Room around a character's path for stepping out of overlaps and probing for steps, in metres.
 const MARGIN: f32 = 0.15;
 
-/// Moves every character, once all other bodies have reached their places for this tick.
-pub(crate) fn drive(state: &mut PhysicsState, blocks: Option<Blocks>, dt: f32) {
-    let PhysicsState { bodies, walkers, solver, terrain, scratch, gravity, .. } = state;
-    for (entity, walker) in walkers {
+/// Moves every character. All other bodies must have reached their places for this tick.
+pub(crate) fn move_characters(state: &mut PhysicsState, blocks: Option<SolidBlocks>, dt: f32) {
+    let PhysicsState { bodies, characters, solver, terrain, scratch, gravity, .. } = state;
+    for (entity, character) in characters {
         let body = &bodies[entity];
-        let Some(character) = &body.blueprint.plan.character else { continue };
-        let pose_of = |solver: &Solver, entity| bodies.get(&entity).map(|body| *solver.bodies[body.handle].position());
+        let Some(settings) = &body.template.desc.character else { continue };
         let pose = *solver.bodies[body.handle].position();
-        let (start, intent) = (pose.translation, walker.intent());
-        let carry = walker.footing.and_then(|footing| Some(carry(&footing, pose_of(solver, footing.entity)?, start)));
-        let carry = carry.filter(|carry| carry.length() <= FASTEST_LIFT * dt).unwrap_or_default();
+        let start = pose.translation;
+        let desired_velocity = character.desired_velocity();
 
-        let travel = carry.length() + intent.length() * dt + MARGIN;
-        let reach = Vec3::splat(travel) + Vec3::Y * deepest_drop(character.step_height, intent.with_y(0.0) * dt);
-        let region = capsule_bounds(character, start - reach, start + reach);
+        let mut platform_motion = Vec3::ZERO;
+        if let Some(footing) = &character.footing
+            && let Some(ground_pose) = pose_of(bodies, solver, footing.entity)
+        {
+            let motion = ground_motion(footing, ground_pose, start);
+            if motion.length() <= MAX_PLATFORM_SPEED * dt {
+                platform_motion = motion;
+            }
+        }
+
+        // The broad phase is asked once, for all that the character could reach in this tick in any direction. The
+        // dozens of sweeps that follow look only at that short list.
+        let travel = platform_motion.length() + desired_velocity.length() * dt + MARGIN;
+        let snap_distance = ground_snap_distance(settings.step_height, desired_velocity.with_y(0.0) * dt);
+        let reach = Vec3::splat(travel) + Vec3::Y * snap_distance;
+        let region = capsule_bounds(settings, start - reach, start + reach);
         if let Some(blocks) = blocks {
             terrain.cover(solver, blocks, region);
         }
-        gather(solver, body.handle, character, region, &mut scratch.obstacles);
+        collect_obstacles(solver, body.handle, settings, region, &mut scratch.obstacles);
 
-        let around = Surroundings::new(character, &scratch.obstacles);
-        let stride = walker.advance(around, start, carry, gravity.y * character.gravity_scale, dt);
-        walker.footing = stride.support.map(|support| {
-            let entity = support.source.entity;
-            let (position, rotation) = pose_of(solver, entity).unwrap_or_default().into();
-            Footing { entity, position, rotation, height: support.point.y - stride.center.y }
+        let surroundings = Surroundings::new(settings, &scratch.obstacles);
+        let moved = character.advance(surroundings, start, platform_motion, gravity.y * settings.gravity_scale, dt);
+
+        character.footing = moved.support.map(|support| {
+            let entity = support.owner.entity;
+            // Blocks have no body. They never move, so the identity serves as their pose.
+            let ground_pose = pose_of(bodies, solver, entity).unwrap_or_default();
+            let height = support.point.y - moved.center.y;
+            Footing { entity, position: ground_pose.translation, rotation: ground_pose.rotation, height }
         });
-        if stride.center != start {
-            solver.place(body.handle, Pose::from_parts(stride.center, pose.rotation));
+        // Placing a body wakes its neighbours and copies a shared solver, so a character at rest is left alone.
+        if moved.center != start {
+            solver.place(body.handle, Pose::from_parts(moved.center, pose.rotation));
         }
-        if let Some(gap) = stride.pushed {
-            push(solver, &gap, intent, character.push_force * dt);
+        if let Some(contact) = moved.pushed {
+            push_body(solver, &contact, desired_velocity, settings.push_force * dt);
         }
         scratch.obstacles.clear();
     }
 }
 
-/// How far the ground under a character has moved, now that its body is at `pose`.
-fn carry(footing: &Footing, pose: Pose, center: Vec3) -> Vec3 {
+fn pose_of(bodies: &BTreeMap<Entity, Body>, solver: &Solver, entity: Entity) -> Option<Pose> {
+    let body = bodies.get(&entity)?;
+    Some(*solver.bodies[body.handle].position())
+}
+
+/// How far the point under a character's feet has moved, now that the ground's body is at `pose`.
+fn ground_motion(footing: &Footing, pose: Pose, center: Vec3) -> Vec3 {
     let arm = center + Vec3::Y * footing.height - footing.position;
+    // A rotation times its inverse is not exactly the identity, and the error would make a rider creep.
     let turned = if pose.rotation == footing.rotation { arm } else { pose.rotation * footing.rotation.inverse() * arm };
     pose.translation - footing.position + (turned - arm)
 }
 
 /// Collects the convex pieces of whatever can stop the character in a region.
-fn gather(solver: &Solver, own: RigidBodyHandle, character: &Character, region: Aabb, found: &mut Vec<Obstacle>) {
-    let Some(capsule) = solver.bodies[own].colliders().first().map(|&handle| &solver.colliders[handle]) else { return };
-    let near = solver.queries(QueryFilter::new().exclude_sensors().groups(capsule.collision_groups()));
-    for (_, collider) in near.intersect_aabb_conservative(region) {
-        let owner = Owner::of(collider);
-        if !owner.can_meet(Owner::of(capsule)) {
+fn collect_obstacles(
+    solver: &Solver,
+    own_body: RigidBodyHandle,
+    character: &Character,
+    region: Aabb,
+    obstacles: &mut Vec<Obstacle>,
+) {
+    let Some(&capsule_handle) = solver.bodies[own_body].colliders().first() else { return };
+    let capsule = &solver.colliders[capsule_handle];
+    let nearby = solver.queries(QueryFilter::new().exclude_sensors().groups(capsule.collision_groups()));
+
+    for (_, collider) in nearby.intersect_aabb_conservative(region) {
+        let collider_owner = ColliderOwner::of(collider);
+        if !collider_owner.can_collide(ColliderOwner::of(capsule)) {
             continue;
         }
-        let body = collider.parent().filter(|&body| solver.bodies[body].is_dynamic());
-        // Sliding a body takes about five newtons a kilogram; it is loose if that is at most half of a push.
-        let is_loose = body.is_some_and(|body| solver.bodies[body].mass() * 10.0 <= character.push_force);
-        let source = Source { entity: owner.entity, body, is_loose, is_blocks: collider.parent().is_none() };
+        let dynamic_body = collider.parent().filter(|&body| solver.bodies[body].is_dynamic());
+        // Sliding a body takes about five newtons a kilogram. It counts as pushable if that is at most half of a push.
+        let is_pushable = dynamic_body.is_some_and(|body| solver.bodies[body].mass() * 10.0 <= character.push_force);
+        let is_terrain = collider.parent().is_none();
+        let owner = ObstacleOwner { entity: collider_owner.entity, dynamic_body, is_pushable, is_terrain };
+
+        // Sweeps work only on convex shapes, so meshes and compounds are taken apart.
         let pose = *collider.position();
         let local_region = region.transform_by(&pose.inverse());
         match collider.shape().as_typed_shape() {
             TypedShape::TriMesh(mesh) => {
-                let triangles = mesh.bvh().intersect_aabb(&local_region).map(|index| mesh.triangle(index));
-                found.extend(triangles.map(|triangle| Obstacle::new(source, pose, Piece::Triangle(triangle))));
+                for index in mesh.bvh().intersect_aabb(&local_region) {
+                    obstacles.push(Obstacle::new(owner, pose, ObstacleShape::Triangle(mesh.triangle(index))));
+                }
             }
             TypedShape::Compound(compound) => {
-                let parts =
-                    compound.bvh().intersect_aabb(&local_region).map(|index| &compound.shapes()[index as usize]);
-                found.extend(parts.map(|(at, part)| Obstacle::new(source, pose * *at, Piece::Convex(part.clone()))));
+                for index in compound.bvh().intersect_aabb(&local_region) {
+                    let (part_pose, part) = &compound.shapes()[index as usize];
+                    obstacles.push(Obstacle::new(owner, pose * *part_pose, ObstacleShape::Convex(part.clone())));
+                }
             }
-            _ => found.push(Obstacle::new(source, pose, Piece::Convex(collider.shared_shape().clone()))),
+            _ => obstacles.push(Obstacle::new(owner, pose, ObstacleShape::Convex(collider.shared_shape().clone()))),
         }
     }
 }
 
-/// Brings a body up to the speed at which the character walks into it, as far as its strength allows.
-fn push(solver: &mut Solver, gap: &Gap, intent: Vec3, strongest_impulse: f32) {
-    let Some(handle) = gap.source.body else { return };
-    let (body, direction) = (&solver.bodies[handle], -gap.normal.with_y(0.0).normalize_or_zero());
+/// Brings a body up to the speed at which the character walks into it, with an impulse of at most `max_impulse`.
+fn push_body(solver: &mut Solver, contact: &Separation, desired_velocity: Vec3, max_impulse: f32) {
+    let Some(handle) = contact.owner.dynamic_body else { return };
+    let body = &solver.bodies[handle];
+    let direction = -contact.normal.with_y(0.0).normalize_or_zero();
+
     // A free body is pushed through its middle, so that a crate goes straight. A door is pushed where it is touched.
     let center = body.center_of_mass();
     let is_jointed = solver.joints.attached_joints(handle).next().is_some();
-    let point = if is_jointed { gap.point.with_y(center.y) } else { center };
+    let point = if is_jointed { contact.point.with_y(center.y) } else { center };
 
-    let lacking = (intent - body.velocity_at_point(point)).dot(direction);
-    let lever = (point - center).cross(direction);
-    let ease = body.mass().recip() + lever.dot(body.mass_properties().effective_world_inv_inertia * lever);
-    if lacking > 0.0 {
-        let impulse = direction * (lacking / ease).min(strongest_impulse);
+    let missing_speed = (desired_velocity - body.velocity_at_point(point)).dot(direction);
+    if missing_speed > 0.0 {
+        // The speed that a unit impulse gives this point, by moving the body and by turning it.
+        let lever = (point - center).cross(direction);
+        let inverse_mass = body.mass().recip() + lever.dot(body.mass_properties().effective_world_inv_inertia * lever);
+        let impulse = direction * (missing_speed / inverse_mass).min(max_impulse);
         solver.body_mut(handle).apply_impulse_at_point(impulse, point, true);
     }
 }

@@ -1,10 +1,11 @@
-//! Characters. They are moved here, by exact sweeps of a capsule, and the solver only watches them.
+//! The character controller. It moves capsules by exact sweeps; the solver only follows them, as kinematic bodies.
 
 mod drive;
+mod movement;
 mod obstacle;
+mod state;
 mod surroundings;
-mod walker;
 
-pub(crate) use drive::drive;
+pub(crate) use drive::move_characters;
 pub(crate) use obstacle::Obstacle;
-pub(crate) use walker::Walker;
+pub(crate) use state::CharacterState;

@@ -16,42 +16,43 @@ use crate::Character;
 
 /// A convex piece of something near a character.
 pub(crate) struct Obstacle {
-    pub(super) source: Source,
+    pub(super) owner: ObstacleOwner,
     pub(super) pose: Pose,
-    pub(super) piece: Piece,
+    pub(super) shape: ObstacleShape,
     pub(super) bounds: Aabb,
 }
 
 /// What an [`Obstacle`] is a piece of.
 #[derive(Clone, Copy)]
-pub(super) struct Source {
+pub(super) struct ObstacleOwner {
     pub entity: Entity,
-    /// Only of a dynamic body.
-    pub body: Option<RigidBodyHandle>,
+    pub dynamic_body: Option<RigidBodyHandle>,
     /// Whether it is light enough to be pushed rather than climbed.
-    pub is_loose: bool,
-    pub is_blocks: bool,
+    pub is_pushable: bool,
+    /// Whether it is made of voxel blocks.
+    pub is_terrain: bool,
 }
 
-pub(super) enum Piece {
+pub(super) enum ObstacleShape {
     Convex(SharedShape),
+    /// Held by value, because a [`SharedShape`] for each triangle would allocate.
     Triangle(Triangle),
 }
 
-/// The nearest part of an obstacle.
+/// Where an obstacle comes nearest to the capsule.
 #[derive(Clone, Copy)]
-pub(super) struct Gap {
-    pub source: Source,
-    /// Negative where they overlap.
+pub(super) struct Separation {
+    pub owner: ObstacleOwner,
+    /// In metres; negative where they overlap.
     pub distance: f32,
-    /// Towards the capsule.
+    /// Points from the obstacle towards the capsule.
     pub normal: Vec3,
-    /// On the obstacle.
+    /// The nearest point of the obstacle, in world space.
     pub point: Vec3,
 }
 
-impl Piece {
-    pub fn shape(&self) -> &dyn Shape {
+impl ObstacleShape {
+    pub fn get(&self) -> &dyn Shape {
         match self {
             Self::Convex(shape) => &**shape,
             Self::Triangle(triangle) => triangle,
@@ -60,48 +61,71 @@ impl Piece {
 }
 
 impl Obstacle {
-    pub(super) fn new(source: Source, pose: Pose, piece: Piece) -> Self {
-        Self { source, pose, bounds: piece.shape().compute_aabb(&pose), piece }
+    pub(super) fn new(owner: ObstacleOwner, pose: Pose, shape: ObstacleShape) -> Self {
+        Self { owner, pose, bounds: shape.get().compute_aabb(&pose), shape }
     }
 
-    /// Measures from the capsule's axis rather than its skin. A projection from a radius away gives a normal that is
-    /// right to the last bits, where a query between two touching surfaces gives noise, on which a character catches.
-    pub(super) fn gap(&self, character: &Character, center: Vec3) -> Gap {
+    /// The separation from a capsule centred on `center`.
+    ///
+    /// It is measured from the capsule's axis, not from its surface. A projection from a radius away gives a normal
+    /// that is right to the last bits. A query between two touching surfaces gives a noisy one, on which a character
+    /// would catch.
+    pub(super) fn separation(&self, character: &Character, center: Vec3) -> Separation {
+        // Working relative to the capsule keeps the precision the same far from the origin.
         let pose = self.pose.append_translation(-center);
         let Some(height) = self.nearest_height(&pose, character.half_axis()) else {
-            return self.way_out(character, center, &pose);
+            return self.deep_overlap(character, center, &pose);
         };
+
         let on_axis = pose.inverse_transform_point(Vec3::Y * height);
-        let nearest = self.piece.shape().project_local_point(on_axis, true).point;
+        let nearest = self.shape.get().project_local_point(on_axis, true).point;
         let (direction, length) = (on_axis - nearest).normalize_and_length();
+        // So near the axis, the direction is mostly rounding error.
         if length < character.radius * 1e-3 {
-            return self.way_out(character, center, &pose);
+            return self.deep_overlap(character, center, &pose);
         }
-        let (normal, point) = (pose.rotation * direction, center + pose * nearest);
-        Gap { source: self.source, distance: length - character.radius, normal, point }
+        Separation {
+            owner: self.owner,
+            distance: length - character.radius,
+            normal: pose.rotation * direction,
+            point: center + pose * nearest,
+        }
     }
 
-    /// The height at which an axis from `-half` to `half` comes nearest to the piece at `pose`, unless it pierces it.
-    fn nearest_height(&self, pose: &Pose, half: f32) -> Option<f32> {
-        let shape = self.piece.shape();
+    /// The height at which the capsule's axis comes nearest to the shape at `pose`, or `None` if it enters the shape.
+    fn nearest_height(&self, pose: &Pose, half_axis: f32) -> Option<f32> {
+        let shape = self.shape.get();
         let is_column = matches!(shape.shape_type(), ShapeType::Cuboid | ShapeType::Capsule | ShapeType::Cylinder);
-        if is_column && pose.rotation.x == 0.0 && pose.rotation.z == 0.0 || shape.as_ball().is_some() || half == 0.0 {
-            return Some(pose.translation.y.clamp(-half, half));
+        let is_upright = pose.rotation.x == 0.0 && pose.rotation.z == 0.0;
+        // These shapes are widest at the height of their centre, so they need no search.
+        if (is_column && is_upright) || shape.as_ball().is_some() || half_axis == 0.0 {
+            return Some(pose.translation.y.clamp(-half_axis, half_axis));
         }
-        let axis = Segment::new(Vec3::Y * -half, Vec3::Y * half);
-        let nearest = contact(&Pose::IDENTITY, &axis, pose, shape, f32::MAX).ok()??;
-        (nearest.dist > 0.0).then(|| nearest.point1.y.clamp(-half, half))
+
+        let axis = Segment::new(Vec3::Y * -half_axis, Vec3::Y * half_axis);
+        match contact(&Pose::IDENTITY, &axis, pose, shape, f32::MAX) {
+            Ok(Some(nearest)) if nearest.dist > 0.0 => Some(nearest.point1.y.clamp(-half_axis, half_axis)),
+            _ => None,
+        }
     }
 
-    /// The gap when the axis itself is inside. Out of blocks the way is always up, since sideways lie more blocks.
-    fn way_out(&self, character: &Character, center: Vec3, pose: &Pose) -> Gap {
+    /// The separation when the capsule's axis is itself inside the shape.
+    fn deep_overlap(&self, character: &Character, center: Vec3, pose: &Pose) -> Separation {
+        let mut separation = Separation { owner: self.owner, distance: f32::MAX, normal: Vec3::Y, point: center };
+        if self.owner.is_terrain {
+            // The way out of blocks is always up, because sideways lie more blocks.
+            separation.distance = center.y - character.half_height() - self.bounds.maxs.y;
+            return separation;
+        }
+
+        // If the query finds no usable normal, the obstacle counts as out of reach.
         let capsule = Capsule::new_y(character.half_axis(), character.radius);
-        let overlap = contact(&Pose::IDENTITY, &capsule, pose, self.piece.shape(), 0.0).ok().flatten();
-        let (distance, normal) = match overlap.filter(|overlap| overlap.normal2.is_normalized()) {
-            _ if self.source.is_blocks => (center.y - character.half_height() - self.bounds.maxs.y, Vec3::Y),
-            Some(overlap) => (overlap.dist, overlap.normal2),
-            None => (f32::MAX, Vec3::Y),
-        };
-        Gap { source: self.source, distance, normal, point: center }
+        if let Ok(Some(overlap)) = contact(&Pose::IDENTITY, &capsule, pose, self.shape.get(), 0.0)
+            && overlap.normal2.is_normalized()
+        {
+            separation.distance = overlap.dist;
+            separation.normal = overlap.normal2;
+        }
+        separation
     }
 }

@@ -1,16 +1,21 @@
+//! The CHARACTER row.
+
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{self, Invalid, MAX_QUANTITY, MIN_MASS};
+use crate::limits::{self, InvalidValue, MAX_QUANTITY, MIN_MASS};
+
+pub(crate) const CHARACTER: &str = "CHARACTER";
 
 /// A CHARACTER row: an upright capsule, centred on its entity, that walks, climbs steps, rides lifts and pushes bodies.
 /// The entity's scale and rotation do not change it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
+#[doc(alias = "CharacterController")]
 pub struct Character {
-    /// With both caps, in metres.
+    /// The capsule's height, including both caps, in metres.
     pub height: f32,
-    /// In metres.
+    /// The capsule's radius, in metres.
     pub radius: f32,
     /// The highest step that it walks up or down, in metres.
     pub step_height: f32,
@@ -18,7 +23,7 @@ pub struct Character {
     pub max_slope: f32,
     /// Multiplies gravity for this character.
     pub gravity_scale: f32,
-    /// What forces and impulses on it are divided by, in kilograms.
+    /// In kilograms. It matters only to forces and impulses that are applied to the character.
     pub mass: f32,
     /// The hardest that it pushes a dynamic body, in newtons.
     pub push_force: f32,
@@ -61,18 +66,18 @@ impl Character {
         (self.height / 2.0 - self.radius).max(0.0)
     }
 
-    /// From the centre to the feet.
+    /// The distance from the centre to the feet.
     pub(crate) fn half_height(&self) -> f32 {
         self.half_axis() + self.radius
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), InvalidValue> {
         limits::within("height", self.height, 0.04, 40.0)?;
         limits::within("radius", self.radius, 0.02, 20.0)?;
         limits::within("stepHeight", self.step_height, 0.0, 20.0)?;
         limits::within("maxSlope", self.max_slope, 0.0, 90.0)?;
         limits::within("gravityScale", self.gravity_scale, -1e3, 1e3)?;
         limits::within("mass", self.mass, MIN_MASS, MAX_QUANTITY)?;
-        limits::amount("pushForce", self.push_force)
+        limits::non_negative("pushForce", self.push_force)
     }
 }

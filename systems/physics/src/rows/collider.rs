@@ -1,9 +1,14 @@
+//! The COLLIDER row.
+
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Value;
+use tickstone_sim::Attachments;
 
-use crate::limits::{self, Invalid};
+use crate::limits::{self, InvalidValue};
+
+pub(crate) const COLLIDER: &str = "COLLIDER";
 
 /// A COLLIDER row: one shape of an entity's body. With no [`RigidBody`](crate::RigidBody), the body is static.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,6 +18,7 @@ pub struct Collider {
     /// The kind of shape.
     pub shape: ColliderShape,
     /// A trigger reports what enters it, and stops nothing.
+    #[doc(alias = "sensor")]
     pub is_trigger: bool,
     /// Hides the entity's meshes when its level loads.
     pub make_invisible: bool,
@@ -22,13 +28,13 @@ pub struct Collider {
     pub apply_object_scale: bool,
     /// A box's full extents, in metres.
     pub size: Vec3,
-    /// Of a sphere, capsule or cylinder, in metres.
+    /// The radius of a sphere, capsule or cylinder, in metres.
     pub radius: f32,
-    /// Of a capsule or cylinder, along Y and with its caps, in metres.
+    /// The height of a capsule or cylinder, along Y and with its caps, in metres.
     pub height: f32,
-    /// In the entity's own space.
+    /// The shape's centre, in the entity's own space.
     pub center: Vec3,
-    /// In the entity's own space.
+    /// The shape's rotation, in the entity's own space.
     pub rotation: Quat,
     /// Sent when anything meets or leaves any of the entity's colliders.
     pub event_messages: Vec<EventMessage>,
@@ -59,7 +65,7 @@ pub enum ColliderShape {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct EventMessage {
-    /// What sends it.
+    /// The event that sends it.
     pub when: When,
     /// The entity that receives it, or its id.
     pub target: Value,
@@ -69,19 +75,20 @@ pub struct EventMessage {
     pub filter_tag: String,
 }
 
-/// The occasions for an [`EventMessage`].
+/// The events that can send an [`EventMessage`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
+#[doc(alias = "ContactEventKind")]
 pub enum When {
     /// A trigger and another shape begin to overlap.
     #[default]
     TriggerEnter,
-    /// They stop overlapping.
+    /// A trigger and another shape stop overlapping.
     TriggerExit,
     /// Two solid shapes begin to touch.
     CollisionEnter,
-    /// They part.
+    /// Two solid shapes stop touching.
     CollisionExit,
 }
 
@@ -144,8 +151,12 @@ impl Collider {
     /// The same shape, which also sends `target` a message about whatever it meets.
     #[must_use]
     pub fn sending(mut self, when: When, target: Entity, message: impl Into<String>) -> Self {
-        let (target, message) = (target.into(), message.into());
-        self.event_messages.push(EventMessage { when, target, message, filter_tag: String::new() });
+        self.event_messages.push(EventMessage {
+            when,
+            target: target.into(),
+            message: message.into(),
+            filter_tag: String::new(),
+        });
         self
     }
 
@@ -157,24 +168,36 @@ impl Collider {
         self.auto_fit || self.needs_triangles()
     }
 
-    /// A size that this shape does not use, and that no shape could have. Exporters write 0 for a flat mesh.
-    pub(crate) fn check_unused(&self) -> Result<(), Invalid> {
-        let sizes = self.size.to_array().map(|size| ("size", size));
-        let mut sizes = sizes.into_iter().chain([("radius", self.radius), ("height", self.height)]);
-        sizes.try_for_each(|(field, size)| limits::amount(field, size))
+    /// Finds a size that no shape could have, even if this shape does not use it. Zero passes, because exporters write
+    /// it for a flat mesh.
+    pub(crate) fn check_unused(&self) -> Result<(), InvalidValue> {
+        for extent in self.size.to_array() {
+            limits::non_negative("size", extent)?;
+        }
+        limits::non_negative("radius", self.radius)?;
+        limits::non_negative("height", self.height)
     }
 
     /// Checks only the numbers that this shape uses: exporters write the others too.
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), InvalidValue> {
         if self.needs_meshes() {
             return Ok(());
         }
         match self.shape {
             ColliderShape::Box => limits::extents("size", self.size)?,
             ColliderShape::Sphere => limits::length("radius", self.radius)?,
-            _ => limits::length("radius", self.radius).and(limits::length("height", self.height))?,
+            _ => {
+                limits::length("radius", self.radius)?;
+                limits::length("height", self.height)?;
+            }
         }
         limits::point("center", self.center)?;
-        limits::rotation("rotation", self.rotation).map(drop)
+        limits::rotation("rotation", self.rotation)?;
+        Ok(())
     }
+}
+
+/// Whether any of an entity's COLLIDER rows asks for its meshes to be hidden.
+pub fn has_invisible_collider(rows: &Attachments) -> bool {
+    rows.of_type(COLLIDER).any(|row| row.data.get("makeInvisible").and_then(Value::as_bool) == Some(true))
 }

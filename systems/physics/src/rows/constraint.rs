@@ -1,9 +1,13 @@
+//! The CONSTRAINT row.
+
 use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Value;
 
-use crate::limits::{self, Invalid, MAX_LENGTH};
+use crate::limits::{self, InvalidValue, MAX_LENGTH};
+
+pub(crate) const CONSTRAINT: &str = "CONSTRAINT";
 
 /// A CONSTRAINT row: joins its entity's body to another, as they stand when the row is applied.
 ///
@@ -11,6 +15,7 @@ use crate::limits::{self, Invalid, MAX_LENGTH};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
+#[doc(alias = "Joint")]
 pub struct Constraint {
     /// Which movements stay free.
     pub constraint_type: ConstraintKind,
@@ -26,19 +31,19 @@ pub struct Constraint {
     pub collision: bool,
     /// Whether `min` and `max` stop a hinge or a slider.
     pub use_limits: bool,
-    /// In degrees for a hinge, else metres.
+    /// The lower limit, in degrees for a hinge, else metres.
     pub min: f32,
-    /// In degrees for a hinge, else metres.
+    /// The upper limit, in degrees for a hinge, else metres.
     pub max: f32,
-    /// Of a spring, in newtons a metre.
+    /// A spring's stiffness, in newtons a metre.
     pub stiffness: f32,
-    /// Of a spring, in newtons for each metre a second.
+    /// A spring's damping, in newtons for each metre a second.
     pub damping: f32,
     /// Whether a hinge, slider or spring is driven at `motor_speed`.
     pub motor: bool,
-    /// In degrees a second for a hinge, else metres a second.
+    /// The motor's target speed, in degrees a second for a hinge, else metres a second.
     pub motor_speed: f32,
-    /// In newton metres for a hinge, else newtons.
+    /// The most that the motor exerts, in newton metres for a hinge, else newtons.
     pub motor_max_force: f32,
     /// The rules of a custom constraint. An axis that is not listed is free.
     pub axes: Vec<AxisRule>,
@@ -73,13 +78,13 @@ pub struct AxisRule {
     pub axis: JointAxis,
     /// What it may do.
     pub mode: AxisMode,
-    /// In metres or degrees.
+    /// The lower limit, in metres or degrees.
     pub min: f32,
-    /// In metres or degrees.
+    /// The upper limit, in metres or degrees.
     pub max: f32,
-    /// In newtons a metre, or newton metres a radian.
+    /// A spring's stiffness, in newtons a metre, or newton metres a radian.
     pub stiffness: f32,
-    /// As `stiffness`, for speed instead of distance.
+    /// A spring's damping, in newtons for each metre a second, or newton metres for each radian a second.
     pub damping: f32,
 }
 
@@ -106,9 +111,9 @@ pub enum JointAxis {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum AxisMode {
-    /// Anything.
+    /// Any movement.
     Free,
-    /// Nothing.
+    /// No movement.
     Locked,
     /// From `min` to `max`.
     Limited,
@@ -136,14 +141,14 @@ impl AxisRule {
         Self { axis, mode, min: 0.0, max: 0.0, stiffness: 100.0, damping: 10.0 }
     }
 
-    fn validate(&self) -> Result<(), Invalid> {
+    fn validate(&self) -> Result<(), InvalidValue> {
         if matches!(self.mode, AxisMode::Limited | AxisMode::Spring) {
             limits::within("min", self.min, -MAX_LENGTH, MAX_LENGTH)?;
             limits::within("max", self.max, self.min, MAX_LENGTH)?;
         }
         if self.mode == AxisMode::Spring {
-            limits::amount("stiffness", self.stiffness)?;
-            limits::amount("damping", self.damping)?;
+            limits::non_negative("stiffness", self.stiffness)?;
+            limits::non_negative("damping", self.damping)?;
         }
         Ok(())
     }
@@ -210,7 +215,7 @@ impl Constraint {
         }
     }
 
-    /// Every kind of constraint, said as a custom one.
+    /// The rule for one axis. Every kind of constraint reduces to six such rules, as a custom one has.
     pub(crate) fn rule(&self, axis: JointAxis) -> AxisRule {
         let is_main = self.main_axis() == Some(axis);
         let mode = match self.constraint_type {
@@ -227,15 +232,18 @@ impl Constraint {
         AxisRule { axis, mode, min: self.min, max: self.max, stiffness: self.stiffness, damping: self.damping }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), InvalidValue> {
         limits::point("pivot", self.pivot)?;
         if self.axis.try_normalize().is_none() {
-            return Err(Invalid::new("axis", self.axis, "a direction, such as [0, 1, 0]"));
+            return Err(InvalidValue::new("axis", self.axis, "a direction, such as [0, 1, 0]"));
         }
         if self.motor {
             limits::within("motorSpeed", self.motor_speed, -MAX_LENGTH, MAX_LENGTH)?;
-            limits::amount("motorMaxForce", self.motor_max_force)?;
+            limits::non_negative("motorMaxForce", self.motor_max_force)?;
         }
-        JointAxis::ALL.into_iter().try_for_each(|axis| self.rule(axis).validate())
+        for axis in JointAxis::ALL {
+            self.rule(axis).validate()?;
+        }
+        Ok(())
     }
 }

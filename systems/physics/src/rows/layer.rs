@@ -1,10 +1,14 @@
+//! The COLLISION_LAYER row, and a scene's table of layers.
+
 use std::sync::Arc;
 
 use rapier3d::geometry::{Group, InteractionGroups, InteractionTestMode};
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
 
-/// With more layers than this, or with none, everything meets everything.
+pub(crate) const COLLISION_LAYER: &str = "COLLISION_LAYER";
+
+/// With more layers than this, or with none, everything collides with everything.
 const MAX_LAYERS: usize = 32;
 
 pub(crate) const DEFAULT_LAYER: &str = "Default";
@@ -18,7 +22,7 @@ pub struct CollisionLayer {
     pub layer: Arc<str>,
     /// Whether the entity's own colliders are on the layer.
     pub apply_owned_colliders: bool,
-    /// Whether its descendants' are, down to any that has a layer of its own.
+    /// Whether its descendants' colliders are on the layer, down to any that has a layer of its own.
     pub apply_child_entities: bool,
 }
 
@@ -65,7 +69,9 @@ impl CollisionLayers {
     #[must_use]
     pub fn ignoring(mut self, first: &str, second: &str) -> Self {
         let index = |name| self.index(name).unwrap_or_else(|| panic!("there is no collision layer {name:?}"));
-        let (first, second, count) = (index(first), index(second), self.layers.len());
+        let first = index(first);
+        let second = index(second);
+        let count = self.layers.len();
         self.matrix.resize(count, Vec::new());
         self.matrix[first].resize(count, true);
         self.matrix[first][second] = false;
@@ -92,14 +98,29 @@ impl CollisionLayers {
 
     /// The groups of a shape on this layer, or on none.
     pub(crate) fn groups(&self, layer: Option<&str>) -> InteractionGroups {
-        let Some(index) = layer.filter(|_| self.is_enabled()).and_then(|name| self.index(name)) else {
+        let index = match layer {
+            Some(name) if self.is_enabled() => self.index(name),
+            _ => None,
+        };
+        let Some(index) = index else {
             return InteractionGroups::new(Group::ALL, Group::ALL, InteractionTestMode::Or);
         };
-        let row = self.matrix.get(index).into_iter().flatten().take(self.layers.len());
-        let ignored = row.enumerate().fold(0, |bits, (other, &meets)| bits | u32::from(!meets) << other);
-        let (member, filter) = (Group::from_bits_retain(1 << index), Group::from_bits_retain(!ignored));
-        // `Or` counts only if both sides have it, so an empty filter still meets shapes on no layer, and nothing else.
+
+        // Entries that the matrix lacks count as true, so it is the false ones that are collected.
+        let mut ignored = 0_u32;
+        if let Some(row) = self.matrix.get(index) {
+            for (other, &collides) in row.iter().take(self.layers.len()).enumerate() {
+                if !collides {
+                    ignored |= 1 << other;
+                }
+            }
+        }
+        let membership = Group::from_bits_retain(1 << index);
+        let filter = Group::from_bits_retain(!ignored);
+
+        // Rapier uses `Or` only if both shapes ask for it. So a layer with an empty filter still collides with shapes
+        // on no layer, and with nothing else.
         let mode = if filter.is_empty() { InteractionTestMode::Or } else { InteractionTestMode::And };
-        InteractionGroups::new(member, filter, mode)
+        InteractionGroups::new(membership, filter, mode)
     }
 }

@@ -1,7 +1,11 @@
+//! The RIGIDBODY row.
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{self, Invalid, MAX_QUANTITY, MIN_MASS};
+use crate::limits::{self, InvalidValue, MAX_QUANTITY, MIN_MASS};
+
+pub(crate) const RIGID_BODY: &str = "RIGIDBODY";
 
 /// A RIGIDBODY row: how an entity's colliders move. With no [`Collider`](crate::Collider), it gets a fitted box.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,13 +29,14 @@ pub struct RigidBody {
     /// True puts the centre of mass in the middle of the bounds, false at `center_of_mass`, and none where the shapes
     /// balance.
     pub center_of_mass_auto_fit: Option<bool>,
-    /// In the entity's own space.
+    /// The centre of mass, in the entity's own space.
     pub center_of_mass: Vec3,
     /// Multiplies gravity for this body.
     pub gravity_scale: f32,
     /// Contacts and forces never turn it.
     pub lock_rotation: bool,
     /// Keeps it from passing through moving bodies at high speed. Static ones stop every body.
+    #[doc(alias = "ccd")]
     pub bullet: bool,
 }
 
@@ -40,13 +45,15 @@ pub struct RigidBody {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum BodyType {
-    /// Gravity, forces and contacts. Changing its transform teleports it.
+    /// Gravity, forces and contacts move it. Changing its transform teleports it.
     #[default]
     Dynamic,
-    /// Nothing. Changing its transform teleports it.
+    /// Nothing moves it. Changing its transform teleports it.
     Static,
-    /// Its transform. It pushes and carries other bodies, and nothing pushes it. A level may also call it KINEMATIC.
+    /// It follows its transform. It pushes and carries other bodies, and nothing pushes it. A level may also call it
+    /// KINEMATIC.
     #[serde(alias = "KINEMATIC")]
+    #[doc(alias = "Kinematic")]
     Animated,
 }
 
@@ -97,14 +104,14 @@ impl RigidBody {
         Self { restitution, ..self }
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+    pub(crate) fn validate(&self) -> Result<(), InvalidValue> {
         if self.body_type == BodyType::Dynamic {
             limits::within("mass", self.mass, MIN_MASS, MAX_QUANTITY)?;
         }
         limits::within("friction", self.friction, 0.0, 1e3)?;
         limits::within("restitution", self.restitution, 0.0, 10.0)?;
-        limits::amount("linearDamping", self.linear_damping)?;
-        limits::amount("angularDamping", self.angular_damping)?;
+        limits::non_negative("linearDamping", self.linear_damping)?;
+        limits::non_negative("angularDamping", self.angular_damping)?;
         limits::point("centerOfMass", self.center_of_mass)?;
         limits::within("gravityScale", self.gravity_scale, -1e3, 1e3)
     }

@@ -1,4 +1,6 @@
-use std::sync::Arc;
+//! Gathering an entity's meshes, for the colliders that are fitted to them.
+
+use std::{iter, sync::Arc};
 
 use glam::Mat4;
 use hecs::Entity;
@@ -14,30 +16,40 @@ use crate::limits::{self, MAX_TRIANGLES};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Geometry {
     pub bounds: Bounds,
-    /// Only where a collider needs them. A save holds each set once, apart from the bodies that share it.
+    /// Present only if a collider needs them. A save holds each set once, apart from the bodies that share it.
     #[serde(skip)]
     pub triangles: Option<Arc<Triangles>>,
 }
 
 impl Geometry {
-    /// `None` if the entity owns no triangles.
+    /// Returns `None` if the entity owns no triangles.
     pub fn of(sim: &Sim, entity: Entity, with_triangles: bool) -> Result<Option<Self>, Diagnostic> {
         let owned = sim.get::<OwnedMeshes>(entity).map(|owned| owned.0).unwrap_or_default();
-        // A mesh that was added at run time is not on the list.
-        let parts = [entity].into_iter().chain(owned.iter().copied().filter(|&part| part != entity));
-        let (mut bounds, mut triangles, mut count) = (None, Triangles::default(), 0);
-        for (part, mesh_ref) in parts.filter_map(|part| Some((part, sim.get::<MeshRef>(part)?))) {
-            let (model, mesh) = mesh_ref.load(&sim.service::<Assets>())?;
-            let line = [part].into_iter().chain(sim.ancestors(part)).take_while(|&link| link != entity);
-            let to_owner = line.fold(Mat4::IDENTITY, |inner, link| sim.transform(link).matrix() * inner);
-            let node = mesh_ref.node.and_then(|node| model.nodes.get(node as usize));
-            let copies = node.map_or(&[Mat4::IDENTITY][..], Node::copies);
+        // The entity itself always counts, because a mesh that was added at run time is not on the list.
+        let parts = iter::once(entity).chain(owned.iter().copied().filter(|&part| part != entity));
 
-            for matrix in copies.iter().map(|&copy| to_owner * copy) {
-                bounds = mesh.bounds.map(|own| own.transformed(matrix)).into_iter().chain(bounds).reduce(Bounds::union);
-                for primitive in mesh.primitives.iter().filter(|_| with_triangles) {
-                    count += primitive.triangles().len();
-                    if count > MAX_TRIANGLES {
+        let mut bounds: Option<Bounds> = None;
+        let mut triangles = Triangles::default();
+        let mut triangle_count = 0;
+        for part in parts {
+            let Some(mesh_ref) = sim.get::<MeshRef>(part) else { continue };
+            let (model, mesh) = mesh_ref.load(&sim.service::<Assets>())?;
+            let to_owner = matrix_to_ancestor(sim, part, entity);
+            let node = mesh_ref.node.and_then(|node| model.nodes.get(node as usize));
+            let instances = node.map_or(&[Mat4::IDENTITY][..], Node::copies);
+
+            for &instance in instances {
+                let matrix = to_owner * instance;
+                if let Some(mesh_bounds) = mesh.bounds {
+                    let placed = mesh_bounds.transformed(matrix);
+                    bounds = Some(bounds.map_or(placed, |earlier| placed.union(earlier)));
+                }
+                if !with_triangles {
+                    continue;
+                }
+                for primitive in mesh.primitives.iter() {
+                    triangle_count += primitive.triangles().len();
+                    if triangle_count > MAX_TRIANGLES {
                         let problem = format!("a collider can be made from at most {MAX_TRIANGLES} triangles");
                         return Err(Diagnostic::error(problem).help("give it a simpler mesh of its own, or split it"));
                     }
@@ -48,11 +60,24 @@ impl Geometry {
         }
 
         let Some(bounds) = bounds else { return Ok(None) };
-        if limits::point("", bounds.min).and(limits::point("", bounds.max)).is_err() || !triangles.is_sound() {
+        let is_in_range = limits::point("", bounds.min).is_ok() && limits::point("", bounds.max).is_ok();
+        if !is_in_range || !triangles.is_valid() {
             let problem = format!("the entity's meshes reach from {} to {}", bounds.min, bounds.max);
             return Err(Diagnostic::error(problem).help("check the transforms of the nodes under it"));
         }
         let triangles = with_triangles.then(|| sim.service::<TriangleCache>().share(triangles));
         Ok(Some(Self { bounds, triangles }))
     }
+}
+
+/// The matrix from the space of `entity` to that of `ancestor`, which may be the entity itself.
+fn matrix_to_ancestor(sim: &Sim, entity: Entity, ancestor: Entity) -> Mat4 {
+    let mut matrix = Mat4::IDENTITY;
+    for link in iter::once(entity).chain(sim.ancestors(entity)) {
+        if link == ancestor {
+            break;
+        }
+        matrix = sim.transform(link).matrix() * matrix;
+    }
+    matrix
 }

@@ -21,13 +21,13 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 /// A hull with less volume than this share of its diagonal cubed is flat, and has no inside to push things out of.
-const FLAT: f32 = 1e-6;
+const MIN_RELATIVE_VOLUME: f32 = 1e-6;
 /// How many meshes are remembered after their last body has gone.
-const REMEMBERED: usize = 32;
+const CACHED_MESHES: usize = 32;
 
 /// What to make of a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum MeshShapeKind {
     Hull,
     ConvexParts,
     Surface,
@@ -39,15 +39,24 @@ pub(crate) struct Triangles {
     vertices: Vec<Vec3>,
     indices: Vec<[u32; 3]>,
     #[serde(skip)]
-    derived: Derived,
+    derived: DerivedShapes,
 }
 
+/// Results that are expensive to work out, each kept from its first use.
 #[derive(Debug, Default)]
-struct Derived {
+struct DerivedShapes {
     digest: OnceLock<u64>,
     hull: OnceLock<Vec<Vec3>>,
     parts: OnceLock<Vec<Vec<Vec3>>>,
-    last_shape: Mutex<Option<(Form, Vec3, Option<SharedShape>)>>,
+    /// One is enough, because the bodies that share a mesh are usually built one after another at the same scale.
+    last_shape: Mutex<Option<CachedShape>>,
+}
+
+#[derive(Debug)]
+struct CachedShape {
+    kind: MeshShapeKind,
+    scale: Vec3,
+    shape: Option<SharedShape>,
 }
 
 impl Triangles {
@@ -57,8 +66,8 @@ impl Triangles {
         self.indices.extend(indices.iter().map(|triangle| triangle.map(|index| first + index)));
     }
 
-    /// Whether the triangles can be built on. Those from a save might not be.
-    pub fn is_sound(&self) -> bool {
+    /// Whether every vertex is finite and every index is in range. A damaged save can break either.
+    pub fn is_valid(&self) -> bool {
         self.vertices.iter().all(|vertex| vertex.is_finite())
             && self.indices.as_flattened().iter().all(|&index| (index as usize) < self.vertices.len())
     }
@@ -66,47 +75,76 @@ impl Triangles {
     pub fn digest(&self) -> u64 {
         *self.derived.digest.get_or_init(|| {
             let mut hasher = Xxh3Default::new();
-            let coordinates = self.vertices.iter().flat_map(|vertex| vertex.to_array()).map(f32::to_bits);
-            for word in coordinates.chain(self.indices.as_flattened().iter().copied()) {
-                hasher.update(&word.to_le_bytes());
+            for vertex in &self.vertices {
+                for coordinate in vertex.to_array() {
+                    hasher.update(&coordinate.to_le_bytes());
+                }
+            }
+            for index in self.indices.as_flattened() {
+                hasher.update(&index.to_le_bytes());
             }
             hasher.digest()
         })
     }
 
-    /// `None` if the mesh is too degenerate to take this form.
-    pub fn shape(&self, form: Form, scale: Vec3) -> Option<SharedShape> {
+    /// Returns `None` if the mesh is too degenerate for this kind of shape.
+    pub fn shape(&self, kind: MeshShapeKind, scale: Vec3) -> Option<SharedShape> {
         let mut last = self.derived.last_shape.lock().ok()?;
-        last.take_if(|last| (last.0, last.1) != (form, scale));
-        last.get_or_insert_with(|| (form, scale, self.build(form, scale))).2.clone()
+        if let Some(cached) = &*last
+            && cached.kind == kind
+            && cached.scale == scale
+        {
+            return cached.shape.clone();
+        }
+        let shape = self.build(kind, scale);
+        *last = Some(CachedShape { kind, scale, shape: shape.clone() });
+        shape
     }
 
-    fn build(&self, form: Form, scale: Vec3) -> Option<SharedShape> {
-        let scaled = |points: &[Vec3]| points.iter().map(|&point| point * scale).collect::<Vec<_>>();
-        match form {
-            Form::Hull => solid_hull(&scaled(self.hull())),
-            Form::ConvexParts => {
-                let whole = self.build(Form::Hull, scale)?;
-                let hulls = self.parts().iter().filter_map(|part| solid_hull(&scaled(part)));
-                let parts: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
-                Some(if parts.len() > 1 { SharedShape::compound(parts) } else { whole })
-            }
-            Form::Surface => {
-                let vertices = scaled(&self.vertices);
-                let has_area = |triangle: &[u32; 3]| {
-                    let [a, b, c] = triangle.map(|index| vertices[index as usize]);
-                    (b - a).cross(c - a).try_normalize().is_some()
-                };
-                let mirrored = scale.element_product() < 0.0;
-                let triangles = self.indices.iter().copied().filter(has_area);
-                let indices = triangles.map(|[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] }).collect();
-                SharedShape::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
-            }
+    fn build(&self, kind: MeshShapeKind, scale: Vec3) -> Option<SharedShape> {
+        match kind {
+            MeshShapeKind::Hull => self.build_hull(scale),
+            MeshShapeKind::ConvexParts => self.build_convex_parts(scale),
+            MeshShapeKind::Surface => self.build_surface(scale),
         }
     }
 
+    fn build_hull(&self, scale: Vec3) -> Option<SharedShape> {
+        solid_hull(&scaled(self.hull(), scale))
+    }
+
+    fn build_convex_parts(&self, scale: Vec3) -> Option<SharedShape> {
+        // The hull comes first, so that a flat mesh is refused before the slow decomposition.
+        let whole = self.build_hull(scale)?;
+        let mut parts = Vec::new();
+        for points in self.parts() {
+            if let Some(hull) = solid_hull(&scaled(points, scale)) {
+                parts.push((Pose::IDENTITY, hull));
+            }
+        }
+        Some(if parts.len() > 1 { SharedShape::compound(parts) } else { whole })
+    }
+
+    fn build_surface(&self, scale: Vec3) -> Option<SharedShape> {
+        let vertices = scaled(&self.vertices, scale);
+        let is_mirrored = scale.element_product() < 0.0;
+        let mut indices = Vec::new();
+        for &[a, b, c] in &self.indices {
+            // A triangle with no area has no normal to give its contacts.
+            let corner = vertices[a as usize];
+            let normal = (vertices[b as usize] - corner).cross(vertices[c as usize] - corner);
+            if normal.try_normalize().is_none() {
+                continue;
+            }
+            // A mirror turns a triangle inside out, unless its winding is reversed too.
+            indices.push(if is_mirrored { [a, c, b] } else { [a, b, c] });
+        }
+        // The flag keeps a sliding body from catching on the edges between triangles.
+        SharedShape::trimesh_with_flags(vertices, indices, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).ok()
+    }
+
     fn hull(&self) -> &[Vec3] {
-        self.derived.hull.get_or_init(|| corners(&self.vertices))
+        self.derived.hull.get_or_init(|| hull_vertices(&self.vertices))
     }
 
     fn parts(&self) -> &[Vec<Vec3>] {
@@ -114,19 +152,35 @@ impl Triangles {
             let parameters = VHACDParameters { resolution: 32, max_convex_hulls: 16, ..VHACDParameters::default() };
             let parts = VHACD::decompose(&parameters, &self.vertices, &self.indices, true);
             let surfaces = parts.compute_primitive_intersections(&self.vertices, &self.indices);
-            surfaces.iter().map(|points| corners(points)).collect()
+            surfaces.iter().map(|points| hull_vertices(points)).collect()
         })
     }
 }
 
-fn corners(points: &[Vec3]) -> Vec<Vec3> {
-    if points.len() < 4 { Vec::new() } else { try_convex_hull(points).map(|hull| hull.0).unwrap_or_default() }
+fn scaled(points: &[Vec3], scale: Vec3) -> Vec<Vec3> {
+    points.iter().map(|&point| point * scale).collect()
 }
 
+/// The vertices of the points' convex hull, or none if they have no hull.
+fn hull_vertices(points: &[Vec3]) -> Vec<Vec3> {
+    if points.len() < 4 {
+        return Vec::new();
+    }
+    match try_convex_hull(points) {
+        Ok((vertices, _)) => vertices,
+        Err(_) => Vec::new(),
+    }
+}
+
+/// The points' convex hull, unless it is flat.
 fn solid_hull(points: &[Vec3]) -> Option<SharedShape> {
-    let hull = SharedShape::convex_hull(Some(points).filter(|points| points.len() >= 4)?)?;
+    if points.len() < 4 {
+        return None;
+    }
+    let hull = SharedShape::convex_hull(points)?;
     let diagonal = hull.compute_local_aabb().extents().length();
-    (hull.mass_properties(1.0).mass() > FLAT * diagonal * diagonal * diagonal).then_some(hull)
+    let volume = hull.mass_properties(1.0).mass();
+    (volume > MIN_RELATIVE_VOLUME * diagonal * diagonal * diagonal).then_some(hull)
 }
 
 /// Lets equal meshes share one [`Triangles`], and so the work done on it. It never changes a result.
@@ -141,7 +195,7 @@ impl TriangleCache {
         let mut recent = self.recent.borrow_mut();
         let known = recent.iter().position(|other| other.digest() == triangles.digest());
         let shared = known.and_then(|index| recent.remove(index)).unwrap_or_else(|| Arc::new(triangles));
-        recent.truncate(REMEMBERED - 1);
+        recent.truncate(CACHED_MESHES - 1);
         recent.push_front(Arc::clone(&shared));
         shared
     }

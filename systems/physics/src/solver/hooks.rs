@@ -1,34 +1,40 @@
-//! What Rapier asks and tells us during a step.
+//! The callbacks that Rapier makes during a step.
 
 use std::sync::Mutex;
 
-use rapier3d::prelude::*;
-
-use super::Owner;
-use crate::{
-    terrain::{Blocks, only_grazes, remove_hidden_contacts},
-    touches::{Doubt, Pair},
+use rapier3d::prelude::{
+    ColliderSet, CollisionEvent, ContactModificationContext, ContactPair, EventHandler, PairFilterContext,
+    PhysicsHooks, Real, RigidBodyHandle, RigidBodySet, SoftBodySet, SoftBodyTearEvent, SolverFlags,
 };
 
-/// Rapier calls these only for boxes of blocks, which have no body, and for colliders that roam or have a carrier.
+use super::{ColliderOwner, EntityPair, PendingContact};
+use crate::terrain::{SolidBlocks, only_grazes, remove_hidden_contacts};
+
+/// Rapier calls these only for the colliders that ask: the boxes of voxel blocks, which have no body, those of static
+/// bodies that have been moved, and those that have a moving ancestor.
 pub(super) struct Hooks<'a> {
-    pub blocks: Option<Blocks<'a>>,
+    pub blocks: Option<SolidBlocks<'a>>,
 }
 
 impl PhysicsHooks for Hooks<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let (first, second) = (&pair.colliders[pair.collider1], &pair.colliders[pair.collider2]);
-        let grazes = match (pair.rigid_body1, pair.rigid_body2) {
-            (Some(body), None) => only_grazes(&pair.bodies[body], first, second),
-            _ => false,
-        };
+        if let (Some(body), None) = (pair.rigid_body1, pair.rigid_body2)
+            && only_grazes(&pair.bodies[body], &pair.colliders[pair.collider1], &pair.colliders[pair.collider2])
+        {
+            return None;
+        }
+
+        // A moved static body is paired with other static shapes only for the sake of triggers. It needs no contacts.
         let is_fixed = |body: Option<RigidBodyHandle>| body.is_none_or(|body| pair.bodies[body].is_fixed());
-        let is_idle = is_fixed(pair.rigid_body1) && is_fixed(pair.rigid_body2);
-        (!grazes && !is_idle && self.filter_intersection_pair(pair)).then(SolverFlags::default)
+        if is_fixed(pair.rigid_body1) && is_fixed(pair.rigid_body2) {
+            return None;
+        }
+        if self.filter_intersection_pair(pair) { Some(SolverFlags::default()) } else { None }
     }
 
     fn filter_intersection_pair(&self, pair: &PairFilterContext) -> bool {
-        Owner::of(&pair.colliders[pair.collider1]).can_meet(Owner::of(&pair.colliders[pair.collider2]))
+        ColliderOwner::of(&pair.colliders[pair.collider1])
+            .can_collide(ColliderOwner::of(&pair.colliders[pair.collider2]))
     }
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
@@ -40,12 +46,13 @@ impl PhysicsHooks for Hooks<'_> {
     }
 }
 
-/// Notes which entities may have met or parted. The order does not matter: the notes are sorted before use.
-pub(super) struct Listener<'a> {
-    pub doubts: Mutex<&'a mut Vec<Doubt>>,
+/// Collects the pairs that may have started or stopped touching. Threads add them in any order, so they are sorted
+/// before use.
+pub(super) struct ContactListener<'a> {
+    pub pending_contacts: Mutex<&'a mut Vec<PendingContact>>,
 }
 
-impl EventHandler for Listener<'_> {
+impl EventHandler for ContactListener<'_> {
     fn handle_collision_event(
         &self,
         _: &RigidBodySet,
@@ -53,10 +60,10 @@ impl EventHandler for Listener<'_> {
         event: CollisionEvent,
         _: Option<&ContactPair>,
     ) {
-        // A removed collider's pairs were noted when it was removed.
+        // A removed collider's pairs were collected when it was removed.
         if let (Some(first), Some(second)) = (colliders.get(event.collider1()), colliders.get(event.collider2())) {
-            let doubt = Doubt { pair: Pair::of(first, second), began: event.started() };
-            self.doubts.lock().expect("nothing panics while holding the lock").push(doubt);
+            let pending = PendingContact { pair: EntityPair::of(first, second), began: event.started() };
+            self.pending_contacts.lock().expect("nothing panics while holding the lock").push(pending);
         }
     }
 

@@ -1,39 +1,42 @@
+//! Which entity a collider belongs to.
+
 use hecs::Entity;
 use rapier3d::geometry::Collider;
 
-/// Whose a collider is, kept in its `user_data`.
+/// The entity that a collider belongs to, kept in the collider's `user_data`.
 ///
 /// ```text
-/// bit 127        64 63         0
-///     [ carrier, or 0 | entity ]
+/// bit 127                 64 63     0
+///     [ moving ancestor, or 0 | entity ]
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Owner {
+pub(crate) struct ColliderOwner {
     pub entity: Entity,
-    /// The moving ancestor that the entity's transform follows. The two never meet: a body would shove itself along
-    /// with its own child.
-    pub carrier: Option<Entity>,
+    /// The moving ancestor that the entity's transform follows. The two never collide, or a body would shove itself
+    /// along with its own child.
+    pub moving_ancestor: Option<Entity>,
 }
 
-impl Owner {
+impl ColliderOwner {
     pub fn new(entity: Entity) -> Self {
-        Self { entity, carrier: None }
+        Self { entity, moving_ancestor: None }
     }
 
     pub fn of(collider: &Collider) -> Self {
         let entity = Entity::from_bits(collider.user_data as u64).unwrap_or(Entity::DANGLING);
-        Self { entity, carrier: Entity::from_bits((collider.user_data >> 64) as u64) }
+        Self { entity, moving_ancestor: Entity::from_bits((collider.user_data >> 64) as u64) }
     }
 
     pub fn to_bits(self) -> u128 {
-        let bits = |entity: Entity| u128::from(entity.to_bits().get());
-        self.carrier.map_or(0, bits) << 64 | bits(self.entity)
+        let ancestor = self.moving_ancestor.map_or(0, |ancestor| ancestor.to_bits().get());
+        (u128::from(ancestor) << 64) | u128::from(self.entity.to_bits().get())
     }
 
-    pub fn can_meet(self, other: Self) -> bool {
+    /// False for parts of one moving thing: the same entity, an entity and its moving ancestor, or two that share one.
+    pub fn can_collide(self, other: Self) -> bool {
         self.entity != other.entity
-            && self.carrier != Some(other.entity)
-            && other.carrier != Some(self.entity)
-            && (self.carrier.is_none() || self.carrier != other.carrier)
+            && self.moving_ancestor != Some(other.entity)
+            && other.moving_ancestor != Some(self.entity)
+            && (self.moving_ancestor.is_none() || self.moving_ancestor != other.moving_ancestor)
     }
 }

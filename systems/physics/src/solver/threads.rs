@@ -9,23 +9,23 @@ use std::sync::Arc;
 use rapier3d::rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// With fewer awake bodies than this, one thread does the whole step.
-const WORTH_SHARING: usize = 200;
+const PARALLEL_THRESHOLD: usize = 200;
 
 type Pool = Option<Arc<ThreadPool>>;
 
 // A step blocks one of its workers while it waits for another, so two games must not step in one pool at once.
 thread_local! {
-    static ONE: Pool = start(ThreadPoolBuilder::new().num_threads(1));
-    static ALL: Pool = start(ThreadPoolBuilder::new());
+    static SINGLE_THREAD: Pool = start(ThreadPoolBuilder::new().num_threads(1));
+    static ALL_THREADS: Pool = start(ThreadPoolBuilder::new());
 }
 
-pub(super) fn is_worth_sharing(awake_bodies: usize) -> bool {
-    awake_bodies >= WORTH_SHARING
+pub(super) fn should_run_in_parallel(awake_bodies: usize) -> bool {
+    awake_bodies >= PARALLEL_THRESHOLD
 }
 
-/// `None`, which means the global pool, if no thread can be started.
+/// Returns `None`, which means the global pool, if no thread can be started.
 pub(super) fn pool_for(awake_bodies: usize) -> Pool {
-    let pool = if is_worth_sharing(awake_bodies) { &ALL } else { &ONE };
+    let pool = if should_run_in_parallel(awake_bodies) { &ALL_THREADS } else { &SINGLE_THREAD };
     pool.with(Pool::clone)
 }
 

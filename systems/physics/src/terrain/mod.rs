@@ -4,6 +4,6 @@ mod blocks;
 mod seams;
 mod tiles;
 
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::SolidBlocks;
 pub(crate) use seams::{only_grazes, remove_hidden_contacts};
 pub(crate) use tiles::Terrain;

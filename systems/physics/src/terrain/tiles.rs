@@ -2,35 +2,38 @@
 
 use std::{collections::BTreeMap, iter};
 
-use glam::IVec3;
+use glam::{IVec3, Vec3};
 use hecs::Entity;
-use rapier3d::prelude::*;
+use rapier3d::prelude::{Aabb, ActiveHooks, Collider, ColliderHandle, InteractionGroups, Pose, SharedShape};
 use serde::{Deserialize, Serialize};
 use tickstone_voxel::{cell_at, chunk_of};
 
-use super::{Blocks, blocks::cells};
+use super::{SolidBlocks, blocks::cells};
 use crate::{
     limits::MAX_LENGTH,
-    shapes::Blueprint,
-    solver::{Owner, Shared, Solver},
+    shapes::BodyTemplate,
+    solver::{ColliderOwner, CopyOnWrite, Solver},
 };
 
+/// The cells along each edge of a tile. With four, a tile's cells are the bits of one `u64`.
 const EDGE: i32 = 4;
 /// A body that reaches over more tiles than this, a cube of about 128 m, does not meet blocks.
-const MAX_TILES_A_BODY: i64 = 1 << 15;
+const MAX_TILES_PER_BODY: i64 = 1 << 15;
 
 /// The tiles near bodies. Their number depends on the bodies, never on the size of the world.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Terrain {
     /// Empty tiles are here too, so that a block put beside a sleeping body is noticed.
-    tiles: Shared<BTreeMap<[i32; 3], Tile>>,
-    style: Option<Style>,
+    tiles: CopyOnWrite<BTreeMap<[i32; 3], Tile>>,
+    /// `None` while the world has no solid blocks.
+    settings: Option<TileSettings>,
+    /// The hash of the grid that the tiles were last brought up to date with.
     grid_hash: u64,
 }
 
 /// What all tiles depend on besides their cells.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Style {
+struct TileSettings {
     entity: Entity,
     groups: InteractionGroups,
     palette_hash: u64,
@@ -38,95 +41,126 @@ struct Style {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Tile {
-    /// Bit `16 * y + 4 * z + x`.
+    /// Bit `16 * y + 4 * z + x` is set if that cell is solid.
     solid: u64,
+    /// The hash of the chunk that `solid` was read from, or `None` if that chunk was all air.
     chunk_hash: Option<u64>,
     boxes: Vec<ColliderHandle>,
-    unwanted: bool,
+    is_unused: bool,
 }
 
 impl Terrain {
-    /// Catches up with edits. Returns true if every tile was dropped, so that sleeping bodies need new ones too.
-    pub fn follow(&mut self, solver: &mut Shared<Solver>, blocks: Option<Blocks>, groups: InteractionGroups) -> bool {
-        let style = blocks.map(|blocks| Style { entity: blocks.entity, groups, palette_hash: blocks.palette.digest() });
-        let restyled = self.style != style;
-        if restyled {
-            self.mark_unwanted();
-            self.drop_unwanted(solver);
-            self.style = style;
+    /// Updates the tiles after edits. Returns true if every tile was dropped, so that sleeping bodies need new ones
+    /// too.
+    pub fn apply_edits(
+        &mut self,
+        solver: &mut CopyOnWrite<Solver>,
+        blocks: Option<SolidBlocks>,
+        groups: InteractionGroups,
+    ) -> bool {
+        let settings =
+            blocks.map(|blocks| TileSettings { entity: blocks.entity, groups, palette_hash: blocks.palette.digest() });
+        let drop_all = self.settings != settings;
+        if drop_all {
+            self.mark_all_unused();
+            self.drop_unused(solver);
+            self.settings = settings;
         }
-        if let Some((blocks, style)) = blocks.zip(style).filter(|(blocks, _)| blocks.grid.digest() != self.grid_hash) {
+
+        if let (Some(blocks), Some(settings)) = (blocks, settings)
+            && blocks.grid.digest() != self.grid_hash
+        {
             self.grid_hash = blocks.grid.digest();
-            for (&at, tile) in self.tiles.iter_mut() {
-                let corner = IVec3::from(at) * EDGE;
-                if tile.refresh(solver, blocks, style, corner) {
+            for (&position, tile) in self.tiles.iter_mut() {
+                let corner = IVec3::from(position) * EDGE;
+                if tile.refresh(solver, blocks, settings, corner) {
+                    // The region reaches half a cell beyond the tile, to wake what rests on it.
                     solver.wake_within(Aabb::new(corner.as_vec3() - 1.0, (corner + EDGE).as_vec3()));
                 }
             }
         }
-        restyled
+        drop_all
     }
 
     /// Makes sure that the blocks in a region have boxes.
-    pub fn cover(&mut self, solver: &mut Shared<Solver>, blocks: Blocks, region: Aabb) {
-        let Some(style) = self.style else { return };
-        let tile_at = |point: Vector| cell_at(point.map(|part| part.clamp(-MAX_LENGTH, MAX_LENGTH))) >> EDGE.ilog2();
-        let (min, max) = (tile_at(region.mins), tile_at(region.maxs));
-        if (max - min + 1).as_i64vec3().element_product() > MAX_TILES_A_BODY {
+    pub fn cover(&mut self, solver: &mut CopyOnWrite<Solver>, blocks: SolidBlocks, region: Aabb) {
+        let Some(settings) = self.settings else { return };
+        let min = tile_at(region.mins);
+        let max = tile_at(region.maxs);
+        if (max - min + 1).as_i64vec3().element_product() > MAX_TILES_PER_BODY {
             return;
         }
-        for at in cells(min, max) {
-            if self.tiles.get(&at.to_array()).is_none_or(|tile| tile.unwanted) {
-                let tile = self.tiles.entry(at.to_array()).or_default();
-                tile.unwanted = false;
-                tile.refresh(solver, blocks, style, at * EDGE);
+
+        for position in cells(min, max) {
+            // Look before writing, because a write copies the map if a snapshot shares it.
+            if self.tiles.get(&position.to_array()).is_none_or(|tile| tile.is_unused) {
+                let tile = self.tiles.entry(position.to_array()).or_default();
+                tile.is_unused = false;
+                tile.refresh(solver, blocks, settings, position * EDGE);
             }
         }
     }
 
-    /// Whether this collider's layer meets that of the blocks.
-    pub fn stops(&self, collider: &Collider) -> bool {
-        self.style.is_some_and(|style| style.groups.test(collider.collision_groups()))
+    /// Whether this collider's layer collides with that of the blocks.
+    pub fn collides_with(&self, collider: &Collider) -> bool {
+        self.settings.is_some_and(|settings| settings.groups.test(collider.collision_groups()))
     }
 
     /// Marks every tile, until [`Terrain::cover`] asks for it again.
-    pub fn mark_unwanted(&mut self) {
-        self.tiles.values_mut().for_each(|tile| tile.unwanted = true);
+    pub fn mark_all_unused(&mut self) {
+        for tile in self.tiles.values_mut() {
+            tile.is_unused = true;
+        }
     }
 
-    pub fn drop_unwanted(&mut self, solver: &mut Shared<Solver>) {
-        for (_, tile) in self.tiles.extract_if(.., |_, tile| tile.unwanted) {
-            tile.boxes.into_iter().for_each(|handle| solver.remove_collider(handle));
+    pub fn drop_unused(&mut self, solver: &mut CopyOnWrite<Solver>) {
+        for (_, tile) in self.tiles.extract_if(.., |_, tile| tile.is_unused) {
+            for handle in tile.boxes {
+                solver.remove_collider(handle);
+            }
         }
     }
 }
 
 impl Tile {
-    /// Returns whether the boxes changed.
-    fn refresh(&mut self, solver: &mut Shared<Solver>, blocks: Blocks, style: Style, corner: IVec3) -> bool {
+    /// Rebuilds the boxes if the tile's cells have changed, and returns whether they had.
+    fn refresh(
+        &mut self,
+        solver: &mut CopyOnWrite<Solver>,
+        blocks: SolidBlocks,
+        settings: TileSettings,
+        corner: IVec3,
+    ) -> bool {
         let chunk = blocks.grid.chunk(chunk_of(corner));
         let chunk_hash = chunk.map(|chunk| chunk.digest());
         if self.chunk_hash == chunk_hash {
             return false;
         }
         self.chunk_hash = chunk_hash;
-        let solid = chunk.map_or(0, |chunk| {
-            let flags = cells(corner, corner + (EDGE - 1)).map(|cell| blocks.palette.is_solid(chunk.get(cell)));
-            flags.enumerate().fold(0, |bits, (bit, solid)| bits | u64::from(solid) << bit)
-        });
+
+        // Most edits to a chunk are outside this tile, and leave its boxes and their contacts as they are.
+        let mut solid = 0_u64;
+        if let Some(chunk) = chunk {
+            for (bit, cell) in cells(corner, corner + (EDGE - 1)).enumerate() {
+                solid |= u64::from(blocks.palette.is_solid(chunk.get(cell))) << bit;
+            }
+        }
         if self.solid == solid {
             return false;
         }
         self.solid = solid;
 
-        self.boxes.drain(..).for_each(|handle| solver.remove_collider(handle));
+        for handle in self.boxes.drain(..) {
+            solver.remove_collider(handle);
+        }
         for (first, size) in boxes(solid) {
             let half = size.as_vec3() / 2.0;
+            // Cells are centred on whole numbers, so a box begins half a cell before its first one.
             let pose = Pose::from_translation((corner + first).as_vec3() - 0.5 + half);
-            let collider = Blueprint::plain_collider(SharedShape::cuboid(half.x, half.y, half.z), pose)
-                .collision_groups(style.groups)
+            let collider = BodyTemplate::plain_collider(SharedShape::cuboid(half.x, half.y, half.z), pose)
+                .collision_groups(settings.groups)
                 .active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS | ActiveHooks::MODIFY_SOLVER_CONTACTS)
-                .user_data(Owner::new(style.entity).to_bits());
+                .user_data(ColliderOwner::new(settings.entity).to_bits());
             self.boxes.push(solver.add_collider(collider, None));
         }
         true
@@ -136,9 +170,16 @@ impl Tile {
 /// Splits a tile's solid cells into few boxes, each as its first cell and its size.
 fn boxes(mut solid: u64) -> impl Iterator<Item = (IVec3, IVec3)> {
     iter::from_fn(move || {
-        let bit = (solid != 0).then(|| solid.trailing_zeros() as i32)?;
+        if solid == 0 {
+            return None;
+        }
+        let bit = solid.trailing_zeros() as i32;
         let first = IVec3::new(bit % 4, bit / 16, bit / 4 % 4);
-        let (mut taken, mut size) = (1 << bit, IVec3::ONE);
+
+        // Grow along X, then Z, then Y. Shifting the box's bits by an axis's stride moves it one cell that way, and
+        // it may grow as long as all the cells that it would move onto are solid.
+        let mut taken = 1_u64 << bit;
+        let mut size = IVec3::ONE;
         for (axis, stride) in [(0, 1), (2, 4), (1, 16)] {
             while first[axis] + size[axis] < EDGE && (taken << stride) & !solid == 0 {
                 taken |= taken << stride;
@@ -148,6 +189,11 @@ fn boxes(mut solid: u64) -> impl Iterator<Item = (IVec3, IVec3)> {
         solid &= !taken;
         Some((first, size))
     })
+}
+
+/// The tile around a point. The clamp keeps a body that has fallen very far from overflowing the coordinates.
+fn tile_at(point: Vec3) -> IVec3 {
+    cell_at(point.map(|coordinate| coordinate.clamp(-MAX_LENGTH, MAX_LENGTH))) >> EDGE.ilog2()
 }
 
 #[cfg(test)]

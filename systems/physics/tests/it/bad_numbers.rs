@@ -1,10 +1,12 @@
+//! Numbers that are out of range are refused, and change nothing.
+
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
+use tickstone_data::Value;
 use tickstone_physics::{
     BodyAction, Character, Collider, CollisionLayers, Constraint, ConstraintKind, MAX_SPEED, RigidBody, SimPhysics,
     Volume, act,
 };
-use tickstone_data::Value;
 use tickstone_sim::Transform;
 
 use crate::support::*;
@@ -31,7 +33,7 @@ fn a_bad_number_in_a_row_is_an_error_that_names_the_place_and_the_range() {
     ] {
         let mut sim =
             load(json!({}), json!([floor(), {"id": "it", "mesh": "BOX", "rows": [with(fields, "type", kind.into())]}]));
-        mentions(&sim.problems(), &["error", "test.scene.json:", &format!("{kind}.{field}")]);
+        assert_mentions(&sim.problems(), &["error", "test.scene.json:", &format!("{kind}.{field}")]);
         sim.run(2);
         assert!(!sim.has_body(sim.entity("it")) && sim.attachments(sim.entity("it")).rows().is_empty());
     }
@@ -43,20 +45,22 @@ fn a_misspelt_field_or_shape_gets_a_suggestion() {
         json!({}),
         json!([{"id": "it", "mesh": "BOX", "rows": [{"type": "RIGIDBODY", "frcition": 1}, {"type": "COLLIDER", "shape": "SPHER"}]}]),
     );
-    mentions(&sim.problems(), &["mean \"friction\"", "mean \"SPHERE\""]);
+    assert_mentions(&sim.problems(), &["mean \"friction\"", "mean \"SPHERE\""]);
 }
 
 #[test]
 fn a_flat_transform_gives_no_body() {
     let sim = load(json!({}), json!([slab("it", [0.0; 3], [1.0, 0.0, 1.0])]));
-    mentions(&sim.problems(), &["error", "`scale`", "\"it\""]);
+    assert_mentions(&sim.problems(), &["error", "`scale`", "\"it\""]);
     assert!(!sim.has_body(sim.entity("it")));
 }
 
 #[test]
 fn a_refused_row_leaves_the_body_as_it_was() {
     let mut sim = level(json!([floor(), slab("it", [0.0, 3.0, 0.0], [1.0; 3])]));
-    let (it, floor, before) = (sim.entity("it"), sim.entity("floor"), sim.hash());
+    let it = sim.entity("it");
+    let floor = sim.entity("floor");
+    let before = sim.hash();
     for bad in [f32::NAN, f32::INFINITY, 0.0, -1.0] {
         assert!(sim.add_collider(it, Collider::sphere(bad)).is_err());
         assert!(sim.add_rigid_body(it, RigidBody::dynamic(bad)).is_err());
@@ -88,7 +92,7 @@ fn a_bad_transform_is_reported_once_and_its_neighbours_go_on() {
             sim.run(20);
             assert_eq!(sim.problems().matches("error").count(), 1);
         }
-        close(sim.at("high"), vec3(0.0, 1.5, 0.0), 0.02);
+        assert_close(sim.at("high"), vec3(0.0, 1.5, 0.0), 0.02);
     }
 }
 
@@ -97,23 +101,27 @@ fn bad_pushes_and_queries_are_refused_and_huge_ones_are_capped() {
     let mut sim =
         level(json!([floor(), body("it", "BOX", [0.0, 0.5, 0.0], json!({"mass": 1e-6})), hero([5.0, 0.0, 0.0])]));
     sim.fill([-9, 0, -9], [9, 3, -8], STONE);
-    let [it, hero] = ["it", "hero"].map(|id| sim.entity(id));
+    let it = sim.entity("it");
+    let hero = sim.entity("hero");
     let actions = |amount: Vec3| {
-        let pushes = [
-            BodyAction::SetVelocity(amount),
-            BodyAction::Force(amount, None),
-            BodyAction::Impulse(amount, Some(Vec3::ONE)),
-        ];
-        let spins =
-            [BodyAction::SetAngularVelocity(amount), BodyAction::Torque(amount), BodyAction::AngularImpulse(amount)];
-        let walks = [BodyAction::Walk(amount), BodyAction::Jump(amount.x)];
-        let on_body = pushes.into_iter().chain(spins).map(move |action| (it, action));
-        on_body.chain(pushes.into_iter().chain(walks).map(move |action| (hero, action)))
+        [
+            (it, BodyAction::SetVelocity(amount)),
+            (it, BodyAction::Force(amount, None)),
+            (it, BodyAction::Impulse(amount, Some(Vec3::ONE))),
+            (it, BodyAction::SetAngularVelocity(amount)),
+            (it, BodyAction::Torque(amount)),
+            (it, BodyAction::AngularImpulse(amount)),
+            (hero, BodyAction::SetVelocity(amount)),
+            (hero, BodyAction::Force(amount, None)),
+            (hero, BodyAction::Impulse(amount, Some(Vec3::ONE))),
+            (hero, BodyAction::Walk(amount)),
+            (hero, BodyAction::Jump(amount.x)),
+        ]
     };
-    for (entity, action) in actions(Vec3::NAN).chain(actions(Vec3::NEG_INFINITY)) {
+    for (entity, action) in [actions(Vec3::NAN), actions(Vec3::NEG_INFINITY)].concat() {
         assert!(act(&mut sim, entity, action).is_err(), "{action:?}");
     }
-    for (entity, action) in actions(Vec3::splat(1e12)).chain(actions(Vec3::splat(-1e12))) {
+    for (entity, action) in [actions(Vec3::splat(1e12)), actions(Vec3::splat(-1e12))].concat() {
         act(&mut sim, entity, action).unwrap();
         sim.run(2);
         assert!(sim.transform(entity).is_finite() && sim.velocity(entity).length() < 2.0 * MAX_SPEED, "{action:?}");
@@ -122,7 +130,7 @@ fn bad_pushes_and_queries_are_refused_and_huge_ones_are_capped() {
 
     assert_eq!(sim.raycast(Vec3::NAN, Vec3::X, 1.0), None);
     assert_eq!(sim.shapes().overlapping(Volume::Sphere(-1.0), Vec3::ZERO), []);
-    mentions(&sim.problems(), &["`origin`", "`radius`"]);
+    assert_mentions(&sim.problems(), &["`origin`", "`radius`"]);
 }
 
 #[test]
@@ -130,7 +138,7 @@ fn a_negative_size_that_a_fitted_shape_ignores_warns() {
     let fitted = |size| json!([{"id": "it", "mesh": "BOX", "rows": [{"type": "COLLIDER", "size": size}]}]);
     level(fitted([1, 0, 1]));
     let sim = load(json!({}), fitted([1, -2, 1]));
-    mentions(&sim.problems(), &["warning", "COLLIDER.size", "does not use it"]);
+    assert_mentions(&sim.problems(), &["warning", "COLLIDER.size", "does not use it"]);
     assert!(sim.has_body(sim.entity("it")));
 }
 
@@ -138,7 +146,7 @@ fn a_negative_size_that_a_fitted_shape_ignores_warns() {
 fn too_many_layers_from_a_system_warn() {
     let mut sim = empty();
     sim.set_collision_layers(CollisionLayers::new((0..33).map(|layer| layer.to_string())));
-    mentions(&sim.problems(), &["33 collision layers", "at most 32"]);
+    assert_mentions(&sim.problems(), &["33 collision layers", "at most 32"]);
 }
 
 #[test]
@@ -153,5 +161,8 @@ fn a_save_with_an_impossible_spring_is_refused() {
     }
     let spring = json!({"type": "CONSTRAINT", "target": "floor", "constraintType": "SPRING", "stiffness": 123});
     let sim = level(json!([floor(), with_row(body("it", "BOX", [0.0, 3.0, 0.0], json!({})), spring)]));
-    mentions(&empty().load(&forge(&sim.save().unwrap())).unwrap_err().to_string(), &["`stiffness` cannot be NaN"]);
+    assert_mentions(
+        &empty().load(&forge(&sim.save().unwrap())).unwrap_err().to_string(),
+        &["`stiffness` cannot be NaN"],
+    );
 }

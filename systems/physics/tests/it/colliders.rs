@@ -1,3 +1,5 @@
+//! The sizes and shapes of colliders, and changing them during play.
+
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3, vec3};
@@ -27,10 +29,10 @@ fn manual_shapes_have_the_sizes_written_and_scale_by_the_rules() {
         ("CYLINDER", [0.7, 1.5, 0.7], [2.1, 7.5, 2.1]),
     ] {
         let fields = json!({"shape": shape, "autoFit": false, "size": [2, 4, 6], "radius": 0.7, "height": 3});
-        close(reach(&shaped([1.0; 3], fields.clone()), Vec3::ZERO), plain.into(), 2e-3);
-        close(reach(&shaped([2.0, 5.0, 3.0], fields.clone()), Vec3::ZERO), scaled.into(), 2e-3);
+        assert_close(reach(&shaped([1.0; 3], fields.clone()), Vec3::ZERO), plain.into(), 2e-3);
+        assert_close(reach(&shaped([2.0, 5.0, 3.0], fields.clone()), Vec3::ZERO), scaled.into(), 2e-3);
         let unscaled = with(fields, "applyObjectScale", false.into());
-        close(reach(&shaped([2.0, 5.0, 3.0], unscaled), Vec3::ZERO), plain.into(), 2e-3);
+        assert_close(reach(&shaped([2.0, 5.0, 3.0], unscaled), Vec3::ZERO), plain.into(), 2e-3);
     }
 }
 
@@ -40,9 +42,9 @@ fn a_capsule_has_round_ends_and_a_short_one_is_a_ball() {
         let sim = shaped([1.0; 3], json!({"shape": shape, "autoFit": false, "radius": 1, "height": height}));
         sim.probe(vec3(0.6, 0.0, 0.0), Vec3::NEG_Y).unwrap().y
     };
-    near(top("CYLINDER", 4.0), 2.0, 2e-3);
-    near(top("CAPSULE", 4.0), 1.8, 2e-3);
-    near(top("CAPSULE", 0.5), 0.8, 2e-3);
+    assert_near(top("CYLINDER", 4.0), 2.0, 2e-3);
+    assert_near(top("CAPSULE", 4.0), 1.8, 2e-3);
+    assert_near(top("CAPSULE", 0.5), 0.8, 2e-3);
 }
 
 #[test]
@@ -52,7 +54,7 @@ fn fitted_shapes_follow_the_mesh_and_ignore_the_numbers() {
     {
         let row = json!({"type": "COLLIDER", "shape": shape, "size": [9, 9, 9], "radius": 0, "center": [5, 5, 5]});
         let sim = level(json!([{"id": "it", "mesh": "trough.obj", "rows": [row]}]));
-        close(reach(&sim, Vec3::Y), expected.into(), 2e-3);
+        assert_close(reach(&sim, Vec3::Y), expected.into(), 2e-3);
     }
 }
 
@@ -60,7 +62,7 @@ fn fitted_shapes_follow_the_mesh_and_ignore_the_numbers() {
 fn a_centre_is_scaled_and_a_rotation_turns_the_shape() {
     let turn = Quat::from_rotation_z(FRAC_PI_2);
     let sim = shaped([2.0; 3], json!({"autoFit": false, "size": [4, 1, 1], "center": [1, 2, 3], "rotation": turn}));
-    close(reach(&sim, vec3(2.0, 4.0, 6.0)), vec3(3.0, 8.0, 7.0), 1e-3);
+    assert_close(reach(&sim, vec3(2.0, 4.0, 6.0)), vec3(3.0, 8.0, 7.0), 1e-3);
 }
 
 #[test]
@@ -69,10 +71,10 @@ fn a_parents_scale_counts_even_when_it_changes_later() {
         {"id": "parent", "scale": [2, 3, 4]},
         {"id": "child", "parent": "parent", "at": [1, 0, 0], "mesh": "BOX", "rows": [{"type": "COLLIDER"}]},
     ]));
-    close(reach(&sim, vec3(2.0, 0.0, 0.0)), vec3(3.0, 1.5, 2.0), 1e-3);
+    assert_close(reach(&sim, vec3(2.0, 0.0, 0.0)), vec3(3.0, 1.5, 2.0), 1e-3);
     sim.world.get::<&mut Transform>(sim.entity("parent")).unwrap().scale = Vec3::splat(10.0);
     sim.run(1);
-    close(reach(&sim, vec3(10.0, 0.0, 0.0)), vec3(15.0, 5.0, 5.0), 1e-3);
+    assert_close(reach(&sim, vec3(10.0, 0.0, 0.0)), vec3(15.0, 5.0, 5.0), 1e-3);
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn a_fit_covers_the_meshes_of_owned_descendants() {
     let (it, arm) = (sim.entity("it"), sim.entity("arm"));
     sim.world.insert_one(it, OwnedMeshes([it, arm].into())).unwrap();
     sim.add_collider(it, Collider::default()).unwrap();
-    close(reach(&sim, Vec3::ZERO), vec3(3.5, 0.5, 0.5), 1e-3);
+    assert_close(reach(&sim, Vec3::ZERO), vec3(3.5, 0.5, 0.5), 1e-3);
 }
 
 #[test]
@@ -96,7 +98,7 @@ fn a_mesh_keeps_its_hollow_and_a_hull_fills_it_mirrored_or_not() {
             let trough = json!({"id": "it", "scale": scale, "mesh": "trough.obj", "rows": rows});
             let mut sim = level(json!([trough, body("ball", "SPHERE", [0.0, 4.0, 0.0], json!({}))]));
             sim.run(150);
-            near(sim.at("ball").y, rest, 0.02);
+            assert_near(sim.at("ball").y, rest, 0.02);
         }
     }
 }
@@ -107,8 +109,8 @@ fn a_dynamic_mesh_is_split_into_convex_parts_that_keep_its_hollow() {
     let trough = json!({"id": "it", "at": [0, 0.5, 0], "mesh": "trough.obj", "rows": rows});
     let mut sim = level(json!([floor(), trough, body("ball", "SPHERE", [0.0, 4.0, 0.0], json!({}))]));
     sim.run(120);
-    near(sim.at("it").y, 0.0, 0.03);
-    near(sim.at("ball").y, 1.0, 0.25);
+    assert_near(sim.at("it").y, 0.0, 0.03);
+    assert_near(sim.at("ball").y, 1.0, 0.25);
 }
 
 #[test]
@@ -118,14 +120,14 @@ fn a_flat_mesh_is_a_floor_in_every_shape_that_can_be_flat() {
             json!({"id": "it", "scale": [9, 1, 9], "mesh": "PLANE", "rows": [{"type": "COLLIDER", "shape": shape}]});
         let mut sim = level(json!([plane, body("crate", "BOX", [0.0, 8.0, 0.0], json!({}))]));
         sim.run(200);
-        near(sim.at("crate").y, 0.5, 0.02);
+        assert_near(sim.at("crate").y, 0.5, 0.02);
     }
 }
 
 #[test]
 fn a_fit_with_no_mesh_warns_and_leaves_no_row() {
     let sim = load(json!({}), json!([{"id": "it", "rows": [{"type": "COLLIDER"}]}]));
-    mentions(&sim.problems(), &["warning", "no mesh", "test.scene.json:", "\"it\"", "autoFit"]);
+    assert_mentions(&sim.problems(), &["warning", "no mesh", "test.scene.json:", "\"it\"", "autoFit"]);
     assert!(!sim.has_body(sim.entity("it")) && sim.attachments(sim.entity("it")).rows().is_empty());
 }
 
@@ -137,7 +139,7 @@ fn several_colliders_make_one_body_in_which_only_the_solids_bear_weight() {
     let mut sim = level(json!([floor(), table]));
     sim.run(90);
     let (it, floor) = (sim.entity("it"), sim.entity("floor"));
-    close(sim.at("it"), vec3(0.0, 1.5, 0.0), 0.02);
+    assert_close(sim.at("it"), vec3(0.0, 1.5, 0.0), 0.02);
     assert!(sim.overlaps(it, floor) && sim.contact(it, floor).is_some());
     assert_eq!(sim.raycast(vec3(0.0, 9.0, 0.0), Vec3::NEG_Y, 20.0).unwrap().entity, floor);
 }
@@ -150,25 +152,25 @@ fn rows_added_and_removed_in_play_change_the_body() {
     sim.add_rigid_body(it, RigidBody::dynamic(2.0)).unwrap();
     sim.run(20);
     let speed = sim.velocity(it);
-    near(speed.y, -G * 20.0 * DT, 1e-3);
+    assert_near(speed.y, -G * 20.0 * DT, 1e-3);
 
     sim.add_collider(it, Collider::sphere(1.0)).unwrap();
     assert_eq!(sim.velocity(it), speed);
     sim.run(120);
-    near(sim.at("it").y, 1.0, 0.02);
+    assert_near(sim.at("it").y, 1.0, 0.02);
 
     sim.detach(it, 2).unwrap();
     sim.run(120);
-    near(sim.at("it").y, 0.5, 0.02);
+    assert_near(sim.at("it").y, 0.5, 0.02);
 
     assert!(sim.detach_first(it, "RIGIDBODY").unwrap());
     sim.put("it", vec3(0.0, 5.0, 0.0));
     sim.run(30);
-    near(sim.probe(Vec3::ZERO, Vec3::NEG_Y).unwrap().y, 5.5, 1e-3);
+    assert_near(sim.probe(Vec3::ZERO, Vec3::NEG_Y).unwrap().y, 5.5, 1e-3);
 
     assert!(sim.detach_first(it, "COLLIDER").unwrap());
     assert!(!sim.has_body(it));
-    near(sim.probe(Vec3::ZERO, Vec3::NEG_Y).unwrap().y, 0.0, 1e-3);
+    assert_near(sim.probe(Vec3::ZERO, Vec3::NEG_Y).unwrap().y, 0.0, 1e-3);
 }
 
 #[test]
@@ -176,7 +178,7 @@ fn a_sleeping_body_falls_when_its_support_goes_or_moves() {
     let ways: [fn(&mut Sim); 4] = [
         |sim| sim.destroy(sim.entity("shelf")),
         |sim| sim.world.despawn(sim.entity("shelf")).unwrap(),
-        |sim| _ = sim.detach_first(sim.entity("shelf"), "COLLIDER"),
+        |sim| assert!(sim.detach_first(sim.entity("shelf"), "COLLIDER").unwrap()),
         |sim| sim.put("shelf", vec3(9.0, 2.0, 0.0)),
     ];
     for take_away in ways {
@@ -186,7 +188,7 @@ fn a_sleeping_body_falls_when_its_support_goes_or_moves() {
         assert!(sim.is_asleep(sim.entity("crate")));
         take_away(&mut sim);
         sim.run(120);
-        near(sim.at("crate").y, 0.5, 0.02);
+        assert_near(sim.at("crate").y, 0.5, 0.02);
     }
 }
 

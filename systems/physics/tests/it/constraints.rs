@@ -1,3 +1,5 @@
+//! Joints, with their limits, motors and springs.
+
 use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3, vec3};
@@ -13,7 +15,8 @@ fn hung(fields: Json) -> Sim {
 }
 
 fn hung_as(it: Json, mut fields: Json) -> Sim {
-    (fields["type"], fields["target"]) = ("CONSTRAINT".into(), "post".into());
+    fields["type"] = "CONSTRAINT".into();
+    fields["target"] = "post".into();
     let post = with(slab("post", [0.0, 0.0, 30.0], [1.0; 3]), "turn", json!(Quat::from_rotation_y(0.7)));
     level(json!([with_row(it, fields), post]))
 }
@@ -29,7 +32,7 @@ fn a_weld_holds_a_body_where_it_was_loaded() {
     let mut sim = hung_as(it, json!({"constraintType": "FIXED"}));
     sim.apply_angular_impulse(sim.entity("it"), Vec3::ONE);
     sim.run(60);
-    close(sim.at("it"), vec3(1.0, 2.0, 3.0), 0.005);
+    assert_close(sim.at("it"), vec3(1.0, 2.0, 3.0), 0.005);
     assert!(sim.transform(sim.entity("it")).rotation.angle_between(turn) < 0.01);
 }
 
@@ -38,14 +41,16 @@ fn a_ball_joint_keeps_its_length_in_every_direction_and_a_hinge_its_plane_too() 
     for (kind, leaves_plane) in [("BALL", true), ("HINGE", false)] {
         let mut sim = hung(json!({"constraintType": kind, "pivot": [-2, 0, 0], "axis": [0, 0, 1]}));
         sim.set_velocity(sim.entity("it"), Vec3::Z * 2.0);
-        let (mut lowest, mut widest) = (0_f32, 0_f32);
+        let mut lowest = 0_f32;
+        let mut widest = 0_f32;
         for _ in 0..120 {
             sim.run(1);
-            near(sim.at("it").distance(vec3(-2.0, 0.0, 0.0)), 2.0, 0.01);
-            (lowest, widest) = (lowest.min(sim.at("it").y), widest.max(sim.at("it").z.abs()));
+            assert_near(sim.at("it").distance(vec3(-2.0, 0.0, 0.0)), 2.0, 0.01);
+            lowest = lowest.min(sim.at("it").y);
+            widest = widest.max(sim.at("it").z.abs());
         }
         assert_eq!(widest > 0.01, leaves_plane);
-        near(lowest, -2.0, if leaves_plane { 0.3 } else { 0.01 });
+        assert_near(lowest, -2.0, if leaves_plane { 0.3 } else { 0.01 });
     }
 }
 
@@ -57,8 +62,8 @@ fn a_hinge_stops_at_its_limits_only_if_they_are_used() {
         sim.run(45);
         degrees_about(&sim, Vec3::Z)
     };
-    near(swing(-2.0, true), -30.0, 0.5);
-    near(swing(2.0, true), 10.0, 0.5);
+    assert_near(swing(-2.0, true), -30.0, 0.5);
+    assert_near(swing(2.0, true), 10.0, 0.5);
     assert!(swing(-2.0, false) < -60.0);
 }
 
@@ -66,19 +71,19 @@ fn a_hinge_stops_at_its_limits_only_if_they_are_used() {
 fn a_hinge_motor_turns_at_its_speed_with_no_more_than_its_force() {
     let mut sim = hung(json!({"motor": true}));
     sim.run(60);
-    near(degrees_about(&sim, Vec3::Y), 90.0, 1.0);
+    assert_near(degrees_about(&sim, Vec3::Y), 90.0, 1.0);
 
     // The moment of inertia is 1/3, so 0.1 N m gives 0.3 rad/s in a second.
     let mut sim = hung(json!({"motor": true, "motorSpeed": -720, "motorMaxForce": 0.1}));
     sim.run(60);
-    near(sim.angular_velocity(sim.entity("it")).y, -0.3, 0.01);
+    assert_near(sim.angular_velocity(sim.entity("it")).y, -0.3, 0.01);
 }
 
 #[test]
 fn a_slow_motor_never_falls_asleep() {
     let mut sim = hung(json!({"motor": true, "motorSpeed": 2}));
     sim.run(600);
-    near(degrees_about(&sim, Vec3::Y), 20.0, 0.5);
+    assert_near(degrees_about(&sim, Vec3::Y), 20.0, 0.5);
 }
 
 #[test]
@@ -87,7 +92,7 @@ fn a_slider_runs_along_its_owners_axis_to_its_limit() {
     let mut sim =
         hung_as(tilted, json!({"constraintType": "SLIDER", "axis": [5, 0, 0], "useLimits": true, "min": -2, "max": 1}));
     sim.run(120);
-    close(sim.at("it"), vec3(-1.0, -1.0, 0.0).normalize() * 2.0, 0.01);
+    assert_close(sim.at("it"), vec3(-1.0, -1.0, 0.0).normalize() * 2.0, 0.01);
 }
 
 #[test]
@@ -98,8 +103,8 @@ fn a_slider_motor_lifts_only_what_its_force_can() {
         sim.run(60);
         sim.at("it").y
     };
-    near(height(100.0), 0.5, 0.01);
-    near(height(10.0), (10.0 / 2.0 - G) / 2.0, 0.03);
+    assert_near(height(100.0), 0.5, 0.01);
+    assert_near(height(10.0), (10.0 / 2.0 - G) / 2.0, 0.03);
 }
 
 #[test]
@@ -107,7 +112,7 @@ fn a_spring_sags_past_its_limit_by_weight_over_stiffness() {
     for (min, stiffness) in [(0.0, 100.0), (-1.0, 100.0), (-1.0, 400.0)] {
         let mut sim = hung(json!({"constraintType": "SPRING", "min": min, "stiffness": stiffness, "damping": 20}));
         sim.run(240);
-        near(sim.at("it").y, min - 2.0 * G / stiffness, 0.01);
+        assert_near(sim.at("it").y, min - 2.0 * G / stiffness, 0.01);
     }
 }
 
@@ -116,8 +121,8 @@ fn an_undamped_spring_has_the_period_of_its_mass_and_stiffness() {
     // Half a period is pi * sqrt(2 / 19.74) = 1 s, by when it has sagged twice its resting distance.
     let mut sim = hung(json!({"constraintType": "SPRING", "stiffness": 19.74, "damping": 0}));
     sim.run(60);
-    near(sim.at("it").y, -4.0 * G / 19.74, 0.04);
-    near(sim.velocity(sim.entity("it")).y, 0.0, 0.15);
+    assert_near(sim.at("it").y, -4.0 * G / 19.74, 0.04);
+    assert_near(sim.velocity(sim.entity("it")).y, 0.0, 0.15);
 }
 
 #[test]
@@ -135,10 +140,10 @@ fn the_owners_scale_multiplies_the_pivot_and_linear_limits_unless_it_is_told_not
             json!({"constraintType": "SLIDER", "useLimits": true, "min": -1, "applyObjectScale": apply}),
         );
         sim.run(120);
-        near(sim.at("it").y, -factor, 0.01);
+        assert_near(sim.at("it").y, -factor, 0.01);
         let mut sim = hung_as(big(), json!({"constraintType": "BALL", "pivot": [1, 0, 0], "applyObjectScale": apply}));
         sim.run(60);
-        near(sim.at("it").distance(Vec3::X * factor), factor, 0.01);
+        assert_near(sim.at("it").distance(Vec3::X * factor), factor, 0.01);
     }
 }
 
@@ -157,8 +162,8 @@ fn a_custom_constraint_treats_each_axis_of_its_frame_as_listed() {
     sim.set_velocity(it, vec3(1.0, 0.0, 1.0));
     sim.set_angular_velocity(it, Vec3::ONE);
     sim.run(120);
-    close(sim.at("it"), vec3(2.0, -2.0 * G / 200.0, 0.5), 0.02);
-    close(sim.transform(it).rotation.to_scaled_axis(), Vec3::X * 20_f32.to_radians(), 0.02);
+    assert_close(sim.at("it"), vec3(2.0, -2.0 * G / 200.0, 0.5), 0.02);
+    assert_close(sim.transform(it).rotation.to_scaled_axis(), Vec3::X * 20_f32.to_radians(), 0.02);
 }
 
 #[test]
@@ -169,7 +174,7 @@ fn an_angular_spring_gives_by_torque_over_stiffness() {
         sim.apply_torque(sim.entity("it"), Vec3::Y * 4.0);
         sim.run(1);
     }
-    near(degrees_about(&sim, Vec3::Y), 10.0 + 0.2_f32.to_degrees(), 0.5);
+    assert_near(degrees_about(&sim, Vec3::Y), 10.0 + 0.2_f32.to_degrees(), 0.5);
 }
 
 #[test]
@@ -190,15 +195,17 @@ fn a_constraint_with_no_target_or_no_body_warns_and_is_skipped() {
         let it = with_row(body("it", "BOX", [0.0; 3], json!({})), json!({"type": "CONSTRAINT", "target": target}));
         let sim = load(json!({}), json!([it, {"id": "post"}]));
         assert_eq!(sim.error_count(), 0);
-        mentions(&sim.problems(), &["warning", "CONSTRAINT.target", words]);
+        assert_mentions(&sim.problems(), &["warning", "CONSTRAINT.target", words]);
         assert_eq!(sim.attachments(sim.entity("it")).of_type("CONSTRAINT").count(), 0);
     }
 }
 
 #[test]
 fn a_joint_outlasts_a_new_collider_and_goes_with_its_row_or_its_target() {
-    let ways: [fn(&mut Sim); 2] =
-        [|sim| _ = sim.detach_first(sim.entity("it"), "CONSTRAINT"), |sim| sim.destroy(sim.entity("post"))];
+    let ways: [fn(&mut Sim); 2] = [
+        |sim| assert!(sim.detach_first(sim.entity("it"), "CONSTRAINT").unwrap()),
+        |sim| sim.destroy(sim.entity("post")),
+    ];
     for release in ways {
         let mut sim = level(json!([body("it", "BOX", [0.0; 3], json!({})), slab("post", [5.0; 3], [1.0; 3])]));
         let it = sim.entity("it");
@@ -206,10 +213,10 @@ fn a_joint_outlasts_a_new_collider_and_goes_with_its_row_or_its_target() {
         sim.run(5);
         sim.add_collider(it, Collider::sphere(1.0)).unwrap();
         sim.run(200);
-        close(sim.at("it"), Vec3::ZERO, 0.005);
+        assert_close(sim.at("it"), Vec3::ZERO, 0.005);
         release(&mut sim);
         sim.run(60);
-        near(sim.at("it").y, -G / 2.0, 0.2);
+        assert_near(sim.at("it").y, -G / 2.0, 0.2);
     }
 }
 
@@ -223,5 +230,5 @@ fn a_sleeping_body_follows_the_animated_body_that_it_is_welded_to() {
         sim.put("crane", vec3(tick as f32 * DT, 5.0, 0.0));
         sim.run(1);
     }
-    close(sim.at("it"), Vec3::X, 0.03);
+    assert_close(sim.at("it"), Vec3::X, 0.03);
 }

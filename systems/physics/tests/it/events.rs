@@ -1,3 +1,5 @@
+//! Collision and trigger events, and the messages of colliders.
+
 use glam::{Vec3, vec3};
 use serde_json::{Value as Json, json};
 use tickstone_physics::{Collider, CollisionEnter, CollisionExit, SimPhysics, TriggerEnter, TriggerExit};
@@ -5,19 +7,19 @@ use tickstone_sim::{Message, Sim};
 
 use crate::support::*;
 
-/// What one entity is told over some ticks, with `before` run ahead of each.
-pub fn heard(sim: &mut Sim, id: &str, ticks: u32, before: impl Fn(&mut Sim)) -> Vec<&'static str> {
-    let (listener, mut heard) = (sim.entity(id), Vec::new());
+/// The events that one entity gets over some ticks, with `before` run ahead of each tick.
+pub fn events_of(sim: &mut Sim, id: &str, ticks: u32, before: impl Fn(&mut Sim)) -> Vec<&'static str> {
+    let listener = sim.entity(id);
+    let mut events = Vec::new();
     for _ in 0..ticks {
         before(sim);
         sim.run(1);
-        let all = (sim.events::<CollisionEnter>().into_iter().map(|it| (it.entity, "hit")))
-            .chain(sim.events::<CollisionExit>().into_iter().map(|it| (it.entity, "part")))
-            .chain(sim.events::<TriggerEnter>().into_iter().map(|it| (it.entity, "enter")))
-            .chain(sim.events::<TriggerExit>().into_iter().map(|it| (it.entity, "exit")));
-        heard.extend(all.filter(|&(entity, _)| entity == listener).map(|(_, what)| what));
+        events.extend(sim.events::<CollisionEnter>().iter().map(|event| (event.entity, "hit")));
+        events.extend(sim.events::<CollisionExit>().iter().map(|event| (event.entity, "part")));
+        events.extend(sim.events::<TriggerEnter>().iter().map(|event| (event.entity, "enter")));
+        events.extend(sim.events::<TriggerExit>().iter().map(|event| (event.entity, "exit")));
     }
-    heard
+    events.into_iter().filter(|&(entity, _)| entity == listener).map(|(_, name)| name).collect()
 }
 
 fn zone(at: [f32; 3], size: [f32; 3]) -> Json {
@@ -30,18 +32,18 @@ fn a_default_character_walks_through_a_default_trigger_with_one_enter_and_one_ex
         let mut sim = level(json!([floor(), zone([3.0, 0.5, 0.0], [1.0; 3]), hero([0.0; 3])]));
         sim.run(2);
         let walk = |sim: &mut Sim| sim.walk(sim.entity("hero"), Vec3::X * 4.0);
-        assert_eq!(heard(&mut sim, listener, 90, walk), ["enter", "exit"]);
-        near(sim.at("hero").x, 6.0, 1e-3);
+        assert_eq!(events_of(&mut sim, listener, 90, walk), ["enter", "exit"]);
+        assert_near(sim.at("hero").x, 6.0, 1e-3);
     }
 }
 
 #[test]
 fn a_crate_that_lands_and_sleeps_is_hit_once() {
     let mut sim = level(json!([floor(), body("it", "BOX", [0.0, 0.55, 0.0], json!({}))]));
-    assert_eq!(heard(&mut sim, "it", 240, |_| {}), ["hit"]);
+    assert_eq!(events_of(&mut sim, "it", 240, |_| {}), ["hit"]);
     assert_eq!(sim.collisions().count(), 1);
     sim.set_velocity(sim.entity("it"), Vec3::Y * 5.0);
-    assert_eq!(heard(&mut sim, "floor", 10, |_| {}), ["part"]);
+    assert_eq!(events_of(&mut sim, "floor", 10, |_| {}), ["part"]);
 }
 
 #[test]
@@ -53,14 +55,19 @@ fn a_contact_gives_each_side_the_point_its_own_normal_and_the_impulse() {
         ]));
         let it = sim.entity("it");
         sim.set_velocity(it, Vec3::NEG_Y * speed);
-        let events =
-            (0..60).map(|_| (sim.run(1), sim.events::<CollisionEnter>()).1).find(|events| !events.is_empty()).unwrap();
+        for _ in 0..60 {
+            sim.run(1);
+            if !sim.events::<CollisionEnter>().is_empty() {
+                break;
+            }
+        }
+        let events = sim.events::<CollisionEnter>();
         assert_eq!(events.len(), 2);
         for CollisionEnter { entity, contact, .. } in events {
-            close(contact.point, vec3(1.0, 0.0, 2.0), 0.02);
-            close(contact.normal, if entity == it { Vec3::Y } else { Vec3::NEG_Y }, 1e-3);
-            near(contact.impulse, 2.0 * speed * 1.5, speed * 0.3);
-            near(contact.distance, 0.0, 0.05);
+            assert_close(contact.point, vec3(1.0, 0.0, 2.0), 0.02);
+            assert_close(contact.normal, if entity == it { Vec3::Y } else { Vec3::NEG_Y }, 1e-3);
+            assert_near(contact.impulse, 2.0 * speed * 1.5, speed * 0.3);
+            assert_near(contact.distance, 0.0, 0.05);
         }
     }
 }
@@ -69,7 +76,7 @@ fn a_contact_gives_each_side_the_point_its_own_normal_and_the_impulse() {
 fn a_resting_contact_bears_the_weight() {
     let mut sim = level(json!([floor(), body("it", "BOX", [0.0, 0.5, 0.0], json!({"mass": 3}))]));
     sim.run(15);
-    near(sim.contact(sim.entity("it"), sim.entity("floor")).unwrap().impulse, 3.0 * G * DT, 0.02);
+    assert_near(sim.contact(sim.entity("it"), sim.entity("floor")).unwrap().impulse, 3.0 * G * DT, 0.02);
 }
 
 #[test]
@@ -77,7 +84,7 @@ fn a_fast_ball_is_noticed_by_a_thin_trigger() {
     let ball = with(body("it", "SPHERE", [0.0; 3], json!({})), "scale", json!([0.1, 0.1, 0.1]));
     let mut sim = weightless(json!([zone([10.5, 0.0, 0.0], [0.05, 9.0, 9.0]), ball]));
     sim.set_velocity(sim.entity("it"), Vec3::X * 120.0);
-    assert_eq!(heard(&mut sim, "zone", 20, |_| {}), ["enter", "exit"]);
+    assert_eq!(events_of(&mut sim, "zone", 20, |_| {}), ["enter", "exit"]);
 }
 
 #[test]
@@ -89,9 +96,9 @@ fn a_removed_crate_leaves_its_trigger() {
     ];
     for remove in ways {
         let mut sim = level(json!([floor(), zone([0.0; 3], [4.0; 3]), body("it", "BOX", [0.0, 0.5, 0.0], json!({}))]));
-        assert_eq!(heard(&mut sim, "zone", 200, |_| {}), ["enter"]);
+        assert_eq!(events_of(&mut sim, "zone", 200, |_| {}), ["enter"]);
         remove(&mut sim);
-        assert_eq!(heard(&mut sim, "zone", 5, |_| {}), ["exit"]);
+        assert_eq!(events_of(&mut sim, "zone", 5, |_| {}), ["exit"]);
     }
 }
 
@@ -100,7 +107,7 @@ fn a_rebuilt_body_neither_leaves_nor_enters_again() {
     let mut sim = level(json!([floor(), zone([0.0; 3], [4.0; 3]), body("it", "BOX", [0.0, 0.5, 0.0], json!({}))]));
     sim.run(30);
     sim.add_collider(sim.entity("it"), Collider::sphere(0.2)).unwrap();
-    assert_eq!(heard(&mut sim, "it", 30, |_| {}), [""; 0]);
+    assert_eq!(events_of(&mut sim, "it", 30, |_| {}), [""; 0]);
 }
 
 #[test]
@@ -123,7 +130,7 @@ fn whatever_is_moved_into_a_trigger_or_a_trigger_into_it_is_noticed() {
             let start = sim.time.tick;
             let slide =
                 |sim: &mut Sim| sim.put(mover, Vec3::X * (from + (2.5 - from) * (sim.time.tick - start) as f32 / 10.0));
-            assert_eq!(heard(&mut sim, "zone", 40, slide), expected, "{mover} with {row}");
+            assert_eq!(events_of(&mut sim, "zone", 40, slide), expected, "{mover} with {row}");
         }
     }
 }
@@ -131,7 +138,7 @@ fn whatever_is_moved_into_a_trigger_or_a_trigger_into_it_is_noticed() {
 #[test]
 fn a_trigger_that_stands_in_the_floor_does_not_report_it() {
     let mut sim = level(json!([floor(), zone([0.0; 3], [2.0; 3])]));
-    assert_eq!(heard(&mut sim, "zone", 5, |_| {}), [""; 0]);
+    assert_eq!(events_of(&mut sim, "zone", 5, |_| {}), [""; 0]);
 }
 
 #[test]
@@ -147,12 +154,16 @@ fn event_messages_are_pooled_filtered_by_tag_and_come_from_the_other_entity() {
     );
 
     let [judge, ball, stray] = ["judge", "ball", "crate"].map(|id| sim.entity(id));
-    let collect = |sim: &mut Sim, ticks| -> Vec<_> {
-        let messages = (0..ticks).flat_map(|_| (sim.run(1), sim.events::<Message>()).1);
-        messages
-            .inspect(|it| assert_eq!(it.target, Some(judge)))
-            .map(|it| (it.name.to_string(), it.source.unwrap()))
-            .collect()
+    let collect = |sim: &mut Sim, ticks: u32| {
+        let mut received = Vec::new();
+        for _ in 0..ticks {
+            sim.run(1);
+            for message in sim.events::<Message>() {
+                assert_eq!(message.target, Some(judge));
+                received.push((message.name.to_string(), message.source.unwrap()));
+            }
+        }
+        received
     };
     let expected = [("in", ball), ("in", stray), ("goal", ball), ("thud", ball)];
     assert_eq!(collect(&mut sim, 120)[..4], expected.map(|(name, source)| (name.to_owned(), source)));
@@ -165,6 +176,6 @@ fn event_messages_are_pooled_filtered_by_tag_and_come_from_the_other_entity() {
 fn an_unknown_message_target_warns_and_keeps_the_collider() {
     let row = json!({"type": "COLLIDER", "eventMessages": [{"target": "nobody", "message": "hello"}]});
     let sim = load(json!({}), json!([{"id": "it", "mesh": "BOX", "rows": [row]}]));
-    mentions(&sim.problems(), &["warning", "nobody", "COLLIDER.eventMessages[0].target"]);
+    assert_mentions(&sim.problems(), &["warning", "nobody", "COLLIDER.eventMessages[0].target"]);
     assert!(sim.has_body(sim.entity("it")));
 }

@@ -1,7 +1,9 @@
+//! Collision layers.
+
 use glam::Vec3;
 use serde_json::{Value as Json, json};
-use tickstone_physics::{CollisionLayer, SimPhysics};
 use tickstone_data::Value;
+use tickstone_physics::{CollisionLayer, SimPhysics};
 use tickstone_sim::Sim;
 
 use crate::support::*;
@@ -26,7 +28,7 @@ fn fallen<const N: usize>(sim: &mut Sim, ids: [&str; N]) -> [bool; N] {
 }
 
 #[test]
-fn layers_that_the_matrix_parts_pass_through_each_other_and_others_meet() {
+fn layers_that_the_matrix_separates_pass_through_each_other_and_others_meet() {
     let ghostly_hero = on("Ghost", hero([9.0, 0.0, 0.0]));
     let entities = json!([
         on("Grate", floor()),
@@ -105,7 +107,7 @@ fn with_no_layers_or_too_many_everything_meets() {
 #[test]
 fn an_unknown_layer_warns_with_the_nearest_name() {
     let sim = load(scene(), json!([on("Gost", floor())]));
-    mentions(
+    assert_mentions(
         &sim.problems(),
         &["warning: unknown collision layer \"Gost\"", "COLLISION_LAYER.layer", "mean \"Ghost\""],
     );

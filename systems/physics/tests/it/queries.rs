@@ -1,3 +1,5 @@
+//! Ray casts, shape casts and overlaps.
+
 use glam::{Quat, Vec3, vec3};
 use serde_json::json;
 use tickstone_physics::{SimPhysics, Volume};
@@ -52,7 +54,7 @@ fn a_ray_finds_a_moving_body_where_the_step_left_it_and_not_a_destroyed_one() {
     let mut sim = weightless(json!([body("ball", "SPHERE", [0.0; 3], json!({}))]));
     sim.set_velocity(sim.entity("ball"), Vec3::Z * 120.0);
     sim.run(3);
-    close(sim.probe(Vec3::Z * 6.0, Vec3::X).unwrap(), vec3(-0.5, 0.0, 6.0), 1e-3);
+    assert_close(sim.probe(Vec3::Z * 6.0, Vec3::X).unwrap(), vec3(-0.5, 0.0, 6.0), 1e-3);
     sim.destroy(sim.entity("ball"));
     assert_eq!(sim.probe(Vec3::Z * 6.0, Vec3::X), None);
 }
@@ -69,9 +71,9 @@ fn a_cast_volume_stops_where_it_touches_a_shape_or_a_block() {
         for (query, id, face) in [(sim.shapes(), "ball", 5.5), (sim.shapes().ignoring(&ball), "land", 9.5)] {
             let hit = query.cast(volume, Vec3::ZERO, Vec3::X, 100.0).unwrap();
             assert_eq!(hit.entity, sim.entity(id));
-            near(hit.distance, face - half_width, 2e-3);
-            near(hit.point.x, face, 2e-3);
-            close(hit.normal, Vec3::NEG_X, 0.02);
+            assert_near(hit.distance, face - half_width, 2e-3);
+            assert_near(hit.point.x, face, 2e-3);
+            assert_close(hit.normal, Vec3::NEG_X, 0.02);
         }
     }
 }

@@ -1,11 +1,13 @@
+//! Building small levels for tests, and checking numbers and messages.
+
 use std::sync::Arc;
 
 use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
 use serde_json::{Value as Json, json};
 use tickstone_assets::{Assets, MeshRef, Shape};
-use tickstone_physics::SimPhysics;
 use tickstone_data::{Document, Value, ValuePath};
+use tickstone_physics::SimPhysics;
 use tickstone_sim::{Registry, Row, Sim, Stage, Transform};
 use tickstone_voxel::{Block, Voxels};
 
@@ -39,7 +41,7 @@ pub fn empty() -> Sim {
     Sim::new(registry, 0)
 }
 
-/// Loads entities of the form `{id, at, turn, scale, parent, mesh, rows}`, and leaves what was reported waiting.
+/// Loads entities of the form `{id, at, turn, scale, parent, mesh, rows}`, and keeps any diagnostics for the test to take.
 pub fn load(scene: Json, entities: Json) -> Sim {
     let mut sim = empty();
     let text = serde_json::to_string_pretty(&json!({"scene": scene, "entities": entities})).unwrap();
@@ -54,17 +56,24 @@ pub fn load(scene: Json, entities: Json) -> Sim {
         let parent = described["parent"].as_str().map(|id| sim.entity(id));
         sim.set_parent(entity, parent).unwrap();
         if let Some(mesh) = described["mesh"].as_str() {
-            let shape = Value::from(mesh).to::<Shape>();
-            sim.world.insert_one(entity, shape.map_or_else(|_| MeshRef::file(mesh, 0), MeshRef::shape)).unwrap();
+            let mesh_ref = match Value::from(mesh).to::<Shape>() {
+                Ok(shape) => MeshRef::shape(shape),
+                Err(_) => MeshRef::file(mesh, 0),
+            };
+            sim.world.insert_one(entity, mesh_ref).unwrap();
         }
-        let row = |row| Row::in_document(&document, ValuePath::from("entities").then(index).then("rows").then(row));
-        rows.push((entity, (0..described["rows"].as_array().map_or(0, Vec::len)).map(row).collect()));
+
+        let mut own_rows = Vec::new();
+        for row in 0..described["rows"].as_array().map_or(0, Vec::len) {
+            own_rows.push(Row::in_document(&document, ValuePath::from("entities").then(index).then("rows").then(row)));
+        }
+        rows.push((entity, own_rows));
     }
     sim.apply_rows(rows);
     sim
 }
 
-/// Like [`load`], for entities that must load without a word.
+/// Like [`load`], for entities that must load with no error or warning.
 #[track_caller]
 pub fn level(entities: Json) -> Sim {
     let sim = load(json!({}), entities);
@@ -83,7 +92,7 @@ pub fn slab(id: &str, at: [f32; 3], size: [f32; 3]) -> Json {
     json!({"id": id, "at": at, "scale": size, "mesh": "BOX", "rows": [{"type": "COLLIDER"}]})
 }
 
-/// Its top is at y = 0.
+/// A large static floor, whose top is at y = 0.
 pub fn floor() -> Json {
     slab("floor", [0.0, -0.5, 0.0], [200.0, 1.0, 200.0])
 }
@@ -109,13 +118,13 @@ pub fn with(mut entity: Json, key: &str, value: Json) -> Json {
     entity
 }
 
-pub trait Handy {
+pub trait SimTesting {
     fn entity(&self, id: &str) -> Entity;
     fn at(&self, id: &str) -> Vec3;
     fn put(&mut self, id: &str, position: Vec3);
     fn run(&mut self, ticks: u32);
     /// Walks the hero.
-    fn stroll(&mut self, velocity: Vec3, ticks: u32);
+    fn walk_hero(&mut self, velocity: Vec3, ticks: u32);
     fn fill(&mut self, min: [i32; 3], max: [i32; 3], block: Block);
     /// Takes all that has been reported, as text.
     fn problems(&self) -> String;
@@ -123,7 +132,7 @@ pub trait Handy {
     fn probe(&self, target: Vec3, direction: Vec3) -> Option<Vec3>;
 }
 
-impl Handy for Sim {
+impl SimTesting for Sim {
     fn entity(&self, id: &str) -> Entity {
         self.find(id).unwrap()
     }
@@ -137,10 +146,12 @@ impl Handy for Sim {
     }
 
     fn run(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.step(&[]));
+        for _ in 0..ticks {
+            self.step(&[]);
+        }
     }
 
-    fn stroll(&mut self, velocity: Vec3, ticks: u32) {
+    fn walk_hero(&mut self, velocity: Vec3, ticks: u32) {
         for _ in 0..ticks {
             self.walk(self.entity("hero"), velocity);
             self.step(&[]);
@@ -161,16 +172,18 @@ impl Handy for Sim {
 }
 
 #[track_caller]
-pub fn near(found: f32, expected: f32, tolerance: f32) {
+pub fn assert_near(found: f32, expected: f32, tolerance: f32) {
     assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
 
 #[track_caller]
-pub fn close(found: Vec3, expected: Vec3, tolerance: f32) {
+pub fn assert_close(found: Vec3, expected: Vec3, tolerance: f32) {
     assert!(found.distance(expected) <= tolerance, "{found} is not within {tolerance} of {expected}");
 }
 
 #[track_caller]
-pub fn mentions(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in:\n{text}"));
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
 }

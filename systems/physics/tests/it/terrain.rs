@@ -1,10 +1,12 @@
+//! Bodies and characters among voxel blocks.
+
 use glam::{IVec3, Quat, Vec3, ivec3, vec3};
 use serde_json::json;
 use tickstone_physics::{Collider, RigidBody, SimPhysics, Volume};
 use tickstone_sim::{Rng, Sim, Transform};
 use tickstone_voxel::{Block, Voxels, cell_at};
 
-use crate::events::heard;
+use crate::events::events_of;
 use crate::support::*;
 
 #[test]
@@ -16,11 +18,11 @@ fn a_character_slides_along_a_wall_across_chunk_borders_without_a_stall() {
         sim.run(1);
         for _ in 0..1700 {
             let before = sim.at("hero");
-            sim.stroll(vec3(direction, 0.0, 1.0).normalize() * 4.0, 1);
-            near((sim.at("hero").x - before.x) * direction / DT, 8_f32.sqrt(), 0.03);
+            sim.walk_hero(vec3(direction, 0.0, 1.0).normalize() * 4.0, 1);
+            assert_near((sim.at("hero").x - before.x) * direction / DT, 8_f32.sqrt(), 0.03);
             assert!(sim.is_grounded(sim.entity("hero")));
         }
-        close(sim.at("hero").with_x(0.0), vec3(0.0, 1.4, 1.1), 0.01);
+        assert_close(sim.at("hero").with_x(0.0), vec3(0.0, 1.4, 1.1), 0.01);
     }
 }
 
@@ -30,12 +32,12 @@ fn a_character_fits_a_corridor_one_block_wide_and_jumps_onto_a_block() {
     sim.fill([-2, 0, -2], [20, 3, 2], STONE);
     sim.fill([-1, 1, 0], [8, 2, 0], Block::AIR);
     sim.fill([7, 2, 0], [20, 3, 0], Block::AIR);
-    sim.stroll(vec3(4.0, 0.0, 0.3), 150);
-    close(sim.at("hero"), vec3(8.1, 1.4, 0.1), 0.01);
+    sim.walk_hero(vec3(4.0, 0.0, 0.3), 150);
+    assert_close(sim.at("hero"), vec3(8.1, 1.4, 0.1), 0.01);
     sim.jump(sim.entity("hero"), 5.0);
-    sim.stroll(Vec3::X * 4.0, 60);
+    sim.walk_hero(Vec3::X * 4.0, 60);
     assert!(sim.at("hero").x > 9.5);
-    near(sim.at("hero").y, 2.4, 0.01);
+    assert_near(sim.at("hero").y, 2.4, 0.01);
 }
 
 /// Fires a ball at a point of a 12 m cube of blocks, which straddles chunk borders, and gives its last velocity.
@@ -84,7 +86,7 @@ fn balls_come_straight_back_from_edges_and_corners() {
             (vec3(1.0, -6.5, 5.5), vec3(0.0, -1.0, 1.0)),
         ] {
             for radius in [0.1, 0.5] {
-                close(
+                assert_close(
                     fire(radius, target, -outwards.normalize(), speed, 1.9),
                     outwards.normalize() * speed / 2.0,
                     0.05 * speed,
@@ -100,12 +102,16 @@ fn nothing_thrown_at_a_wall_one_block_thick_gets_into_it_or_through_it() {
     for shot in 0..240 {
         let mut sim = level(json!([]));
         sim.fill([0, -40, -40], [0, 40, 40], STONE);
-        let (size, speed) = (rng.range(0.05..0.6), rng.range(5.0..50.0));
+        let size = rng.range(0.05..0.6);
+        let speed = rng.range(5.0..50.0);
         let mut spread = |reach: f32| vec3(0.0, rng.range(-reach..reach), rng.range(-reach..reach));
-        let (start, aim, spin) = (spread(2.0) - Vec3::X * 2.0, (spread(1.5) + Vec3::X).normalize(), spread(9.0));
+        let start = spread(2.0) - Vec3::X * 2.0;
+        let aim = (spread(1.5) + Vec3::X).normalize();
+        let spin = spread(9.0);
         let it = sim.spawn("it", (Transform::at(start),));
         let shapes = [Collider::sphere(size), Collider::cuboid(Vec3::splat(size)), Collider::capsule(size, 4.0 * size)];
-        sim.add_collider(it, shapes[shot % 3].clone()).and(sim.add_rigid_body(it, RigidBody::default())).unwrap();
+        sim.add_collider(it, shapes[shot % 3].clone()).unwrap();
+        sim.add_rigid_body(it, RigidBody::default()).unwrap();
         sim.set_velocity(it, aim * speed);
         sim.set_angular_velocity(it, spin);
         for _ in 0..30 {
@@ -124,12 +130,14 @@ fn a_turned_box_a_cylinder_and_a_capsule_slide_across_seams_at_an_angle() {
         let it = sim
             .spawn("it", (Transform { rotation: Quat::from_rotation_y(0.5), ..Transform::at(vec3(-6.0, 1.0, -5.0)) },));
         let body = RigidBody::default().with_friction(0.0);
-        sim.add_collider(it, collider.clone()).and(sim.add_rigid_body(it, body)).unwrap();
+        sim.add_collider(it, collider.clone()).unwrap();
+        sim.add_rigid_body(it, body).unwrap();
         let velocity = vec3(0.8, 0.0, 0.6) * speed;
         sim.set_velocity(it, velocity);
         for _ in 0..(20.0 / speed / DT) as u32 {
             sim.run(1);
-            let (drift, height) = (sim.velocity(it).with_y(0.0).distance(velocity), sim.at("it").y);
+            let drift = sim.velocity(it).with_y(0.0).distance(velocity);
+            let height = sim.at("it").y;
             assert!(
                 drift < 0.01 * speed && (height - 1.0).abs() < 0.01,
                 "{:?} at {speed}: {drift}, {}",
@@ -145,18 +153,21 @@ fn a_character_that_wanders_over_rough_ground_is_never_in_a_block() {
     let mut rng = Rng::new(3);
     let mut sim = level(json!([hero([0.0, 4.0, 0.0])]));
     sim.fill([-6, -1, -6], [6, 9, 6], STONE);
-    for (x, z) in (-5..=5).flat_map(|x| (-5..=5).map(move |z| (x, z))) {
-        let ground = rng.below(3) as i32;
-        sim.fill([x, ground, z], [x, 5 + rng.below(3) as i32, z], Block::AIR);
+    for x in -5..=5 {
+        for z in -5..=5 {
+            let ground = rng.below(3) as i32;
+            sim.fill([x, ground, z], [x, 5 + rng.below(3) as i32, z], Block::AIR);
+        }
     }
-    let (hero, mut travelled) = (sim.entity("hero"), 0.0);
+    let hero = sim.entity("hero");
+    let mut travelled = 0.0;
     for _ in 0..80 {
         let velocity = vec3(rng.range(-9.0..9.0), 0.0, rng.range(-9.0..9.0));
         if sim.is_grounded(hero) {
             sim.jump(hero, rng.range(0.0..9.0));
         }
         for _ in 0..30 {
-            sim.stroll(velocity, 1);
+            sim.walk_hero(velocity, 1);
             travelled += sim.velocity(hero).length() * DT;
             let inside = sim.shapes().ignoring(&[hero]).overlapping(Volume::Capsule(0.39, 1.78), sim.at("hero"));
             assert_eq!(inside, [], "at {}", sim.at("hero"));
@@ -182,10 +193,10 @@ fn a_frictionless_box_slides_over_mixed_blocks_across_chunk_borders() {
         let ticks = (66.0 / speed / DT) as u32;
         for _ in 0..ticks {
             sim.run(1);
-            near(sim.velocity(sim.entity("it")).x, speed, speed * 0.01);
-            near(sim.at("it").y, rest, 0.01);
+            assert_near(sim.velocity(sim.entity("it")).x, speed, speed * 0.01);
+            assert_near(sim.at("it").y, rest, 0.01);
         }
-        close(sim.at("it"), vec3(-33.0 + speed * ticks as f32 * DT, rest, z), 0.1);
+        assert_close(sim.at("it"), vec3(-33.0 + speed * ticks as f32 * DT, rest, z), 0.1);
     }
 }
 
@@ -194,9 +205,9 @@ fn a_ball_rolls_over_seams_with_one_collision() {
     let mut sim = level(json!([body("it", "SPHERE", [-10.0, 1.0, -0.5], json!({}))]));
     sim.fill([-20, 0, -4], [20, 0, 4], STONE);
     sim.set_velocity(sim.entity("it"), Vec3::X * 7.0);
-    assert_eq!(heard(&mut sim, "it", 200, |_| {}), ["hit"]);
+    assert_eq!(events_of(&mut sim, "it", 200, |_| {}), ["hit"]);
     // A solid ball that starts to roll keeps 5/7 of its speed.
-    close(sim.velocity(sim.entity("it")), Vec3::X * 5.0, 0.1);
+    assert_close(sim.velocity(sim.entity("it")), Vec3::X * 5.0, 0.1);
 }
 
 #[test]
@@ -213,8 +224,8 @@ fn digging_under_sleepers_drops_them_in_the_same_tick() {
     sim.run(1);
     assert!(sim.at("it").y < before[0] && sim.at("hero").y < before[1]);
     sim.run(90);
-    near(sim.at("it").y, -0.1, 0.02);
-    near(sim.at("hero").y, 0.4, 0.01);
+    assert_near(sim.at("it").y, -0.1, 0.02);
+    assert_near(sim.at("hero").y, 0.4, 0.01);
 }
 
 #[test]
@@ -223,7 +234,7 @@ fn a_block_set_in_a_falling_bodys_way_stops_it_in_that_tick() {
     sim.set_velocity(sim.entity("it"), Vec3::NEG_Y * 30.0);
     sim.fill([0; 3], [0; 3], STONE);
     sim.run(1);
-    near(sim.at("it").y, 1.0, 0.03);
+    assert_near(sim.at("it").y, 1.0, 0.03);
 }
 
 #[test]
@@ -233,8 +244,8 @@ fn whatever_is_buried_comes_to_the_surface() {
     sim.run(200);
     sim.fill([-8, 1, -8], [8, 3, 8], STONE);
     sim.run(120);
-    close(sim.at("hero"), vec3(0.0, 4.4, 0.0), 0.02);
-    close(sim.at("it"), vec3(3.0, 4.0, 0.0), 0.05);
+    assert_close(sim.at("hero"), vec3(0.0, 4.4, 0.0), 0.02);
+    assert_close(sim.at("it"), vec3(3.0, 4.0, 0.0), 0.05);
 }
 
 #[test]
@@ -266,7 +277,7 @@ fn a_character_walks_and_a_crate_rests_far_from_the_origin() {
         body("it", "BOX", (far + ivec3(0, 2, 3)).as_vec3().into(), json!({}))
     ]));
     sim.fill((far - IVec3::splat(20).with_y(0)).into(), (far + IVec3::splat(20).with_y(0)).into(), STONE);
-    sim.stroll(Vec3::X * 4.0, 180);
-    close(sim.at("hero") - far.as_vec3(), vec3(12.0, 1.4, 0.0), 0.15);
-    close(sim.at("it") - far.as_vec3(), vec3(0.0, 1.0, 3.0), 0.03);
+    sim.walk_hero(Vec3::X * 4.0, 180);
+    assert_close(sim.at("hero") - far.as_vec3(), vec3(12.0, 1.4, 0.0), 0.15);
+    assert_close(sim.at("it") - far.as_vec3(), vec3(0.0, 1.0, 3.0), 0.03);
 }

@@ -1,4 +1,4 @@
-//! From a world's number or stem to its file.
+//! Finding a world's file from its number or its stem.
 
 use tickstone_assets::{Assets, path};
 
@@ -6,15 +6,23 @@ use tickstone_assets::{Assets, path};
 ///
 /// `name` is a path without an extension. If its last part is a number such as 11, the stems `world011`,
 /// `worlds/world011` and `Content/Data/Level/scene011` are tried in its folder.
-pub(crate) fn find_world(assets: &Assets, name: &str) -> Option<String> {
+pub fn find_world(assets: &Assets, name: &str) -> Option<String> {
     let mut stems = vec![name.to_owned()];
     if let Ok(number) = path::file_name(name).parse::<u32>() {
-        let world = format!("world{number:03}");
-        let numbered = [format!("worlds/{world}"), world, format!("Content/Data/Level/scene0{number}")];
-        stems.extend(numbered.iter().map(|stem| path::join(name, stem)));
+        stems.push(path::join(name, &format!("worlds/world{number:03}")));
+        stems.push(path::join(name, &format!("world{number:03}")));
+        stems.push(path::join(name, &format!("Content/Data/Level/scene0{number}")));
     }
-    let mut files = ["vwr", "txt"].into_iter().flat_map(|kind| stems.iter().map(move |stem| format!("{stem}.{kind}")));
-    files.find(|file| assets.exists(file))
+
+    for extension in ["vwr", "txt"] {
+        for stem in &stems {
+            let file = format!("{stem}.{extension}");
+            if assets.exists(&file) {
+                return Some(file);
+            }
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -23,8 +31,15 @@ mod tests {
 
     #[test]
     fn a_vwr_file_is_preferred_to_text_wherever_it_lies() {
-        let files = ["a/worlds/world007.txt", "a/world007.vwr", "a/worlds/world012.txt", "a/cave.txt", "a/cave.vwr"];
-        let assets = Assets::memory(files.into_iter().chain(["Content/Data/Level/scene03.txt"]).map(|file| (file, "")));
+        let files = [
+            "a/worlds/world007.txt",
+            "a/world007.vwr",
+            "a/worlds/world012.txt",
+            "a/cave.txt",
+            "a/cave.vwr",
+            "Content/Data/Level/scene03.txt",
+        ];
+        let assets = Assets::memory(files.map(|file| (file, "")));
         assert_eq!(find_world(&assets, "a/7").as_deref(), Some("a/world007.vwr"));
         assert_eq!(find_world(&assets, "a/12").as_deref(), Some("a/worlds/world012.txt"));
         assert_eq!(find_world(&assets, "a/cave").as_deref(), Some("a/cave.vwr"));

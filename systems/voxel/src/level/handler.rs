@@ -1,67 +1,44 @@
-//! The `VOXELS` row.
+//! The handler of `VOXELS` rows, which loads or generates a world and makes it the game's.
 
 use std::sync::Arc;
 
 use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
-use serde::Deserialize;
 use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Severity, Value};
 use tickstone_sim::{Attachment, Handler, Output, Row, Sim};
 
-use super::{look, objects, path_in};
+use super::{
+    objects::{self, ObjectSettings},
+    palette::read_palette,
+    row::{Fields, Fill, Landscape, VOXELS, resolve_path},
+};
 use crate::{
-    Grid, Layout, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION, landscape,
-    within_reach,
+    Block, Grid, Layout, Palette, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION,
+    landscape, within_reach,
 };
 
 /// Hills of this size take a few hundred MiB.
 const MAX_LANDSCAPE_EDGE: i32 = 4096;
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Fields {
-    /// A path, a stem or a number.
-    file: Value,
-    landscape: Option<Landscape>,
-    layout: Option<Layout>,
-    thickness: Option<u8>,
-    floor: Option<bool>,
-    solid: Option<bool>,
-    region: Option<u8>,
-    /// A flag, or the path of an image or of a folder of them.
-    sky: Value,
-    fills: Vec<Fill>,
-    objects: Value,
-    #[serde(rename = "atlas")]
-    _atlas: Value,
-    #[serde(rename = "palette")]
-    _palette: Value,
+/// What is wrong with a row, and the field to point at.
+struct FieldError {
+    field: String,
+    problem: Diagnostic,
 }
 
-#[derive(Deserialize)]
-struct Landscape {
-    size: IVec3,
-    #[serde(default)]
-    seed: u64,
+impl FieldError {
+    fn new(field: &str, problem: Diagnostic) -> Self {
+        Self { field: field.to_owned(), problem }
+    }
 }
 
-#[derive(Deserialize)]
-struct Fill {
-    from: IVec3,
-    to: Option<IVec3>,
-    /// A type's number or name.
-    block: Value,
-}
-
-/// A field and what is wrong with it.
-type Refusal = (String, Diagnostic);
-
-pub(crate) struct VoxelRows;
+/// The handler of `VOXELS` rows. A game has one world, so a new row replaces any earlier one.
+pub struct VoxelRows;
 
 impl Handler for VoxelRows {
     fn types(&self) -> Vec<&str> {
-        vec!["VOXELS"]
+        vec![VOXELS]
     }
 
     fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
@@ -71,10 +48,13 @@ impl Handler for VoxelRows {
                 continue;
             }
             let Some(fields) = row.parse::<Fields>(sim) else { continue };
-            match load(sim, entity, row, &fields) {
-                Ok(()) if !row.is_rejected() => earlier.iter_mut().for_each(Row::reject),
-                Ok(()) => {}
-                Err((field, problem)) => row.fail(sim, &*field, problem),
+            if let Err(FieldError { field, problem }) = load(sim, entity, row, &fields) {
+                row.fail(sim, &*field, problem);
+            } else if !row.is_rejected() {
+                // The new world has replaced theirs, so the earlier rows go.
+                for replaced in earlier {
+                    replaced.reject();
+                }
             }
         }
     }
@@ -94,57 +74,91 @@ impl Handler for VoxelRows {
     }
 
     fn files(&self, row: &Row) -> Vec<String> {
+        let world = row.data().get("file");
         let atlas = row.data().get("atlas").map(|atlas| atlas.get("file").unwrap_or(atlas));
-        let named = row.data().get("file").into_iter().chain(atlas).filter_map(Value::as_str);
-        let files = named.filter(|file| !path::extension(file).is_empty());
-        files.chain(objects::assemblies(row)).map(str::to_owned).collect()
+        let mut files = Vec::new();
+        for field in [world, atlas] {
+            // Which file a stem or a number stands for is not known until the row is applied.
+            if let Some(file) = field.and_then(Value::as_str)
+                && !path::extension(file).is_empty()
+            {
+                files.push(file.to_owned());
+            }
+        }
+        files.extend(objects::assembly_files(row));
+        files
     }
 }
 
 /// Replaces the game's world, unless something in the row is wrong.
-fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result<(), Refusal> {
+fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result<(), FieldError> {
     let placement = placement(fields)?;
-    let (world, file) = open(sim, row, &fields.file, placement).map_err(|problem| ("file".to_owned(), problem))?;
-    let offset = offset(sim, entity, row)?;
+    let (world, world_path) =
+        open_world(sim, row, &fields.file, placement).map_err(|problem| FieldError::new("file", problem))?;
+    let offset = grid_offset(sim, entity, row)?;
+
+    // The new world is built on the side, so that any error leaves the old one as it is.
     let mut voxels = Voxels { entity: Some(entity), solid: fields.solid.unwrap_or(true), ..Voxels::default() };
     if let Some(world) = &world {
-        world.warnings.iter().for_each(|warning| row.report(sim, "file", warning.clone()));
-        (voxels.grid, voxels.info) = (world.blocks.translated(offset), world.info.translated(offset));
+        for warning in &world.warnings {
+            row.report(sim, "file", warning.clone());
+        }
+        voxels.grid = world.blocks.translated(offset);
+        voxels.info = world.info.translated(offset);
     }
     if let Some(wanted) = &fields.landscape {
-        let hills = generate(wanted, world.is_some()).map_err(|problem| ("landscape".to_owned(), problem))?;
+        let hills = generate(wanted, world.is_some()).map_err(|problem| FieldError::new("landscape", problem))?;
         voxels.grid = hills.translated(offset);
     }
-    let Some(palette) = look::palette(sim, row, world.as_deref()) else {
+
+    let Some(palette) = read_palette(sim, row, world.as_deref()) else {
         row.reject();
         return Ok(());
     };
-    for (index, fill) in fields.fills.iter().enumerate() {
-        let block = palette.resolve(&fill.block).map_err(|problem| (format!("fills[{index}].block"), problem))?;
-        let [from, to] =
-            [fill.from, fill.to.unwrap_or(fill.from)].map(|cell| within_reach(cell.saturating_add(offset)));
-        let filled = from.and_then(|from| Ok(voxels.fill(from, to?, block)?));
-        filled.map_err(|problem| (format!("fills[{index}]"), problem.help("fill a smaller box, nearer the origin")))?;
-        voxels.grid.check_size().map_err(|problem| (format!("fills[{index}]"), problem))?;
-    }
+    apply_fills(&mut voxels.grid, &fields.fills, &palette, offset)?;
     voxels.palette = Arc::new(palette);
+
     if let Some(region) = fields.region {
         voxels.info = voxels.info.with_region(in_range("region", region, 0, MAX_REGION)?);
     }
     let has_region = fields.region.is_some() || world.as_ref().is_some_and(|world| world.format != WorldFormat::Vox);
-    voxels.sky = sky(sim, row, &fields.sky, has_region, &file, voxels.info.region())?;
-    let choice = objects::Choice::read(&fields.objects).map_err(|problem| ("objects".to_owned(), problem))?;
+    voxels.sky = sky_image(sim, row, &fields.sky, has_region, &world_path, voxels.info.region())?;
+    let object_settings =
+        ObjectSettings::read(&fields.objects).map_err(|problem| FieldError::new("objects", problem))?;
 
-    if let Some(owner) = sim.resource::<Voxels>().entity.filter(|&owner| owner != entity && sim.is_alive(owner)) {
+    if let Some(owner) = sim.resource::<Voxels>().entity
+        && owner != entity
+        && sim.is_alive(owner)
+    {
         let warning = Diagnostic::warning(format!("this world replaces that of entity {}", sim.label(owner)));
         row.report(sim, "", warning.help("a game has one voxel world at a time; remove the other VOXELS row first"));
     }
     *sim.resource_mut() = voxels;
     objects::destroy_all(sim);
     if let Some(world) = world {
-        let depth = if world.layout == Some(Layout::Upright) { placement.depths() } else { 0..=0 };
-        objects::spawn(sim, row, &world.objects, &choice, offset, depth);
+        let depths = if world.layout == Some(Layout::Upright) { placement.depths() } else { 0..=0 };
+        objects::spawn(sim, row, &world.objects, &object_settings, offset, depths);
     }
+    Ok(())
+}
+
+fn apply_fills(grid: &mut Grid, fills: &[Fill], palette: &Palette, offset: IVec3) -> Result<(), FieldError> {
+    for (index, fill) in fills.iter().enumerate() {
+        let field = format!("fills[{index}]");
+        let block =
+            palette.resolve(&fill.block).map_err(|problem| FieldError::new(&format!("{field}.block"), problem))?;
+        if let Err(problem) = fill_box(grid, fill, block, offset) {
+            return Err(FieldError::new(&field, problem.help("fill a smaller box, nearer the origin")));
+        }
+        grid.check_size().map_err(|problem| FieldError::new(&field, problem))?;
+    }
+    Ok(())
+}
+
+fn fill_box(grid: &mut Grid, fill: &Fill, block: Block, offset: IVec3) -> Result<(), Diagnostic> {
+    let from = within_reach(fill.from.saturating_add(offset))?;
+    let to = within_reach(fill.to.unwrap_or(fill.from).saturating_add(offset))?;
+    grid.fill(from, to, block)?;
     Ok(())
 }
 
@@ -152,45 +166,49 @@ fn generate(&Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Gri
     if has_file {
         return Err(Diagnostic::error("this row has both a file and a landscape").help("leave one of them out"));
     }
-    let refuse = |problem: String| Diagnostic::error(problem).help("give a size such as [1024, 128, 1024]");
+    let bad_size = |problem: String| Diagnostic::error(problem).help("give a size such as [1024, 128, 1024]");
     if size.min_element() < 1 {
-        return Err(refuse(format!("a landscape of {size} has no blocks")));
+        return Err(bad_size(format!("a landscape of {size} has no blocks")));
     }
     if size.max_element() > MAX_LANDSCAPE_EDGE {
-        return Err(refuse(format!("a landscape of {size} is more than {MAX_LANDSCAPE_EDGE} cells across")));
+        return Err(bad_size(format!("a landscape of {size} is more than {MAX_LANDSCAPE_EDGE} cells across")));
     }
-    landscape(size, seed).map_err(|error| refuse(error.to_string()))
+    landscape(size, seed).map_err(|error| bad_size(error.to_string()))
 }
 
-fn placement(fields: &Fields) -> Result<Placement, Refusal> {
+fn placement(fields: &Fields) -> Result<Placement, FieldError> {
     let thickness = in_range("thickness", fields.thickness.unwrap_or(1), 1, Placement::MAX_THICKNESS)?;
     Ok(Placement { layout: fields.layout, thickness, floor: fields.floor.unwrap_or(true) })
 }
 
-fn in_range(field: &str, value: u8, least: u8, most: u8) -> Result<u8, Refusal> {
+fn in_range(field: &str, value: u8, least: u8, most: u8) -> Result<u8, FieldError> {
     if (least..=most).contains(&value) {
         return Ok(value);
     }
     let problem = Diagnostic::error(format!("the {field} is {value}")).help(format!("choose from {least} to {most}"));
-    Err((field.to_owned(), problem))
+    Err(FieldError::new(field, problem))
 }
 
 /// The world that `file` names, if it names one, and its path.
-fn open(
+fn open_world(
     sim: &Sim,
     row: &Row,
     file: &Value,
     placement: Placement,
 ) -> Result<(Option<Arc<WorldFile>>, String), Diagnostic> {
+    if file.is_null() {
+        // The path still matters: the sky's image is looked for beside it.
+        return Ok((None, resolve_path(row, "world")));
+    }
     let name = match (file.as_str(), file.as_i64()) {
-        _ if file.is_null() => return Ok((None, path_in(row, "world"))),
-        (Some(name), _) if !name.trim().is_empty() => path_in(row, name),
-        (_, Some(number @ 0..)) => path_in(row, &number.to_string()),
+        (Some(name), _) if !name.trim().is_empty() => resolve_path(row, name),
+        (_, Some(number @ 0..)) => resolve_path(row, &number.to_string()),
         _ => {
             let help = "give a file, a stem or a world's number, or leave the field out for an empty world";
             return Err(Diagnostic::error(format!("{file} does not name a world")).help(help));
         }
     };
+
     let assets = sim.service::<Assets>();
     if !path::extension(&name).is_empty() || path::is_url(&name) {
         return Ok((Some(WorldFile::load(&assets, &name, placement)?), name));
@@ -205,9 +223,9 @@ fn open(
 }
 
 /// The entity's position in whole cells, which is all of its transform that a grid can follow.
-fn offset(sim: &Sim, entity: Entity, row: &Row) -> Result<IVec3, Refusal> {
+fn grid_offset(sim: &Sim, entity: Entity, row: &Row) -> Result<IVec3, FieldError> {
     let pose = sim.world_transform(entity);
-    let offset = within_reach(cell_at(pose.position)).map_err(|problem| (String::new(), problem))?;
+    let offset = within_reach(cell_at(pose.position)).map_err(|problem| FieldError::new("", problem))?;
     let on_grid = pose.position.abs_diff_eq(offset.as_vec3(), 1e-3)
         && pose.rotation.dot(Quat::IDENTITY).abs() > 1.0 - 1e-6
         && pose.scale.abs_diff_eq(Vec3::ONE, 1e-3);
@@ -219,30 +237,33 @@ fn offset(sim: &Sim, entity: Entity, row: &Row) -> Result<IVec3, Refusal> {
     Ok(offset)
 }
 
-fn sky(
+/// The path of the sky's image, or `None` for no sky. `world` is the path of the world's file.
+fn sky_image(
     sim: &Sim,
     row: &Row,
     sky: &Value,
-    by_default: bool,
+    on_by_default: bool,
     world: &str,
     region: u8,
-) -> Result<Option<Arc<str>>, Refusal> {
-    let backdrop = format!("decor{region:03}.png");
-    let image = match (sky.as_str(), if sky.is_null() { Some(by_default) } else { sky.as_bool() }) {
-        (_, Some(false)) => return Ok(None),
-        (_, Some(true)) => path::join(world, &backdrop),
-        (Some(folder), _) if path::extension(folder).is_empty() => path_in(row, &format!("{folder}/{backdrop}")),
-        (Some(image), _) => {
-            let image = path_in(row, image);
-            if let Err(problem) = sim.service::<Assets>().image(&image) {
-                row.report(sim, "sky", problem.with_severity(Severity::Warning));
-            }
-            image
-        }
-        _ => {
-            let help = "give true, false, an image, or a folder of images named decorNNN.png";
-            return Err(("sky".to_owned(), Diagnostic::error(format!("{sky} is not a sky")).help(help)));
-        }
+) -> Result<Option<Arc<str>>, FieldError> {
+    let region_image = format!("decor{region:03}.png");
+    let is_on = if sky.is_null() { Some(on_by_default) } else { sky.as_bool() };
+    if let Some(is_on) = is_on {
+        return Ok(if is_on { Some(path::join(world, &region_image).into()) } else { None });
+    }
+
+    let Some(name) = sky.as_str() else {
+        let help = "give true, false, an image, or a folder of images named decorNNN.png";
+        return Err(FieldError::new("sky", Diagnostic::error(format!("{sky} is not a sky")).help(help)));
     };
+    if path::extension(name).is_empty() {
+        return Ok(Some(resolve_path(row, &format!("{name}/{region_image}")).into()));
+    }
+
+    // A region's image is optional, but one that the row names should exist.
+    let image = resolve_path(row, name);
+    if let Err(problem) = sim.service::<Assets>().image(&image) {
+        row.report(sim, "sky", problem.with_severity(Severity::Warning));
+    }
     Ok(Some(image.into()))
 }

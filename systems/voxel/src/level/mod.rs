@@ -1,18 +1,14 @@
-//! Voxel worlds in levels: the `VOXELS` row, the entities of a world's objects, and levels made of a bare world.
+//! Voxel worlds in levels: the `VOXELS` row, and the entities of a world's objects.
 
-mod bare;
 mod handler;
-mod look;
+mod object_types;
 mod objects;
+mod palette;
+mod row;
 mod switch;
 
-pub use bare::{Purpose, bare_level, is_world};
-pub(crate) use handler::VoxelRows;
+pub use handler::VoxelRows;
+pub use object_types::ObjectRole;
+pub use objects::{DefaultObject, ObjectRows};
+pub use row::VOXELS;
 pub use switch::load_world;
-use tickstone_assets::path;
-use tickstone_sim::Row;
-
-/// A path that a row names, relative to the game's root.
-fn path_in(row: &Row, file: &str) -> String {
-    path::join(&if row.folder().is_empty() { String::new() } else { format!("{}/", row.folder()) }, file)
-}

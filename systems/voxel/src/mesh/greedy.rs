@@ -7,7 +7,7 @@ use glam::IVec3;
 
 use super::{
     ChunkMesh, Quad,
-    merge::{Output, merge},
+    merge::{QuadWriter, merge},
     neighbourhood::Padded,
     occlusion,
 };
@@ -18,15 +18,17 @@ use crate::{Block, Chunk, Face, Grid, Mask, Opacity, Palette, storage::ROWS};
 /// A face shows unless the cell in front of it is opaque or holds the same block type.
 pub struct Mesher {
     occlusion: bool,
+    /// The opaque cells of the chunk and its shell.
     opaque: Box<Padded>,
-    /// The cells of the see-through type in hand.
-    clear: Box<Padded>,
+    /// The cells of the one see-through type that is being meshed.
+    see_through: Box<Padded>,
     /// The faces not yet covered by a quad, for each [`Face`].
     faces: Box<[Mask; 6]>,
-    /// For each axis, the cells whose block differs from that of the cell before them.
+    /// For each axis, the cells whose block differs from that of the cell before them. No quad crosses a seam.
     seams: Box<[Mask; 3]>,
-    /// The same, with the changes of occlusion on the face in hand added.
+    /// The same, with the changes of occlusion added, for the direction that is being meshed.
     shaded_seams: Box<[Mask; 3]>,
+    /// The occlusion of each layer's faces, for that direction.
     shade: Box<[occlusion::Planes; 32]>,
 }
 
@@ -42,7 +44,7 @@ impl Mesher {
         Self {
             occlusion: true,
             opaque: Padded::new(),
-            clear: Padded::new(),
+            see_through: Padded::new(),
             faces: Box::new([[0; ROWS]; 6]),
             seams: Box::new([[0; ROWS]; 3]),
             shaded_seams: Box::new([[0; ROWS]; 3]),
@@ -68,6 +70,7 @@ impl Mesher {
         mesh.quads.clear();
         mesh.ends = Default::default();
         let Some(chunk) = grid.chunk(position) else { return };
+        // Most chunks of a large world are solid and buried. Their short lists of blocks show that without any planes.
         let is_opaque = |block: Block| palette.opacity(block) == Some(Opacity::Opaque);
         let is_full = |at| grid.chunk(at).is_some_and(|chunk| chunk.contents().all(|(block, _)| is_opaque(block)));
         if is_full(position) && Face::ALL.iter().all(|face| is_full(position + face.normal())) {
@@ -77,15 +80,15 @@ impl Mesher {
         self.opaque.gather(grid, position, self.occlusion, is_opaque);
         self.find_seams(chunk);
         for opacity in Opacity::ALL {
-            let blocks = chunk.contents().map(|(block, _)| block);
-            let mut blocks = blocks.filter(|&block| palette.opacity(block) == Some(opacity)).peekable();
-            let present = blocks.peek().is_some();
+            let present = chunk.contents().any(|(block, _)| palette.opacity(block) == Some(opacity));
             if opacity == Opacity::Opaque {
                 find_faces(&self.opaque, &self.opaque, &mut self.faces);
             } else {
-                for kind in blocks.map(Block::kind) {
-                    self.clear.gather(grid, position, false, |block| !block.is_air() && block.kind() == kind);
-                    find_faces(&self.clear, &self.opaque, &mut self.faces);
+                // A see-through block hides the faces of its own type only, so each type needs a mask of its own.
+                for (block, _) in chunk.contents().filter(|&(block, _)| palette.opacity(block) == Some(opacity)) {
+                    let kind = block.kind();
+                    self.see_through.gather(grid, position, false, |block| !block.is_air() && block.kind() == kind);
+                    find_faces(&self.see_through, &self.opaque, &mut self.faces);
                 }
             }
             for face in Face::ALL {
@@ -97,30 +100,35 @@ impl Mesher {
         }
     }
 
+    /// Two cells hold different blocks exactly if their indices differ in some plane. So each plane is compared with
+    /// itself, moved by one cell along each axis.
     fn find_seams(&mut self, chunk: &Chunk) {
         self.seams.as_flattened_mut().fill(0);
         let [along_x, along_y, along_z] = &mut *self.seams;
         for plane in chunk.planes() {
-            add_seams(along_x, plane, plane.iter().map(|row| row << 1));
-            add_seams(&mut along_y[32..], &plane[32..], plane.iter().copied());
-            add_seams(&mut along_z[1..], &plane[1..], plane.iter().copied());
+            // The cell before is one bit lower along X, 32 rows earlier along Y, and one row earlier along Z.
+            add_seams_along_x(along_x, plane);
+            add_seams(&mut along_y[32..], &plane[32..], plane);
+            add_seams(&mut along_z[1..], &plane[1..], plane);
         }
     }
 
     /// Measures occlusion in the layers that have faces, and forbids merging where it changes.
-    fn shade(&mut self, face: Face) {
+    fn measure_occlusion(&mut self, face: Face) {
         let layers = self.faces[face as usize].as_chunks::<32>().0;
         for y in (0..32).filter(|&y| layers[y] != [0; 32]) {
             occlusion::measure(&self.opaque, face, y, &mut self.shade[y]);
+
+            // A quad stores the occlusion of one face, so it may cover only faces whose corners are all the same.
             for axis in (0..3).filter(|&axis| axis != face.axis()) {
                 let seams = &mut self.shaded_seams[axis].as_chunks_mut::<32>().0[y];
                 *seams = self.seams[axis].as_chunks::<32>().0[y];
-                // A layer below that was not measured has no faces to merge with.
+                // The layer below may hold stale values. Then it has no faces to merge with, so they do no harm.
                 for (plane, below) in self.shade[y].iter().zip(&self.shade[y.saturating_sub(1)]) {
                     match axis {
-                        0 => add_seams(seams, plane, plane.iter().map(|row| row << 1)),
-                        1 => add_seams(seams, plane, below.iter().copied()),
-                        _ => add_seams(&mut seams[1..], &plane[1..], plane.iter().copied()),
+                        0 => add_seams_along_x(seams, plane),
+                        1 => add_seams(seams, plane, below),
+                        _ => add_seams(&mut seams[1..], &plane[1..], plane),
                     }
                 }
             }
@@ -130,13 +138,14 @@ impl Mesher {
     /// Covers the faces that point one way with quads, which leaves their mask clear for the next use.
     fn cover(&mut self, chunk: &Chunk, face: Face, quads: &mut Vec<Quad>) {
         if self.occlusion {
-            self.shade(face);
+            self.measure_occlusion(face);
         }
-        let (faces, shade) = (&mut self.faces[face as usize], &*self.shade);
+        let faces = &mut self.faces[face as usize];
+        let shade = &*self.shade;
         if self.occlusion {
-            merge(faces, &self.shaded_seams, Output::<true> { face, chunk, shade, quads });
+            merge(faces, &self.shaded_seams, QuadWriter::<true> { face, chunk, shade, quads });
         } else {
-            merge(faces, &self.seams, Output::<false> { face, chunk, shade, quads });
+            merge(faces, &self.seams, QuadWriter::<false> { face, chunk, shade, quads });
         }
     }
 }
@@ -149,7 +158,9 @@ fn find_faces(cells: &Padded, opaque: &Padded, faces: &mut [Mask; 6]) {
             continue;
         }
         for (face, faces) in Face::ALL.into_iter().zip(&mut *faces) {
-            let (same, opaque) = (cells.layer(y, face.normal()), opaque.layer(y, face.normal()));
+            // These are the rows of the cells in front of each face, lined up bit for bit with `here`.
+            let same = cells.layer(y, face.normal());
+            let opaque = opaque.layer(y, face.normal());
             for (z, faces) in faces.as_chunks_mut::<32>().0[y].iter_mut().enumerate() {
                 *faces |= here[z] & !(same[z] | opaque[z]);
             }
@@ -157,7 +168,18 @@ fn find_faces(cells: &Padded, opaque: &Padded, faces: &mut [Mask; 6]) {
     }
 }
 
+/// Marks the cells whose bit in `rows` differs from that in `previous_rows`.
 #[inline]
-fn add_seams(seams: &mut [u32], plane: &[u32], previous: impl Iterator<Item = u32>) {
-    seams.iter_mut().zip(plane).zip(previous).for_each(|((seams, row), previous)| *seams |= row ^ previous);
+fn add_seams(seams: &mut [u32], rows: &[u32], previous_rows: &[u32]) {
+    for ((seams, row), previous) in seams.iter_mut().zip(rows).zip(previous_rows) {
+        *seams |= row ^ previous;
+    }
+}
+
+/// Marks the cells whose bit differs from the one below it in the same row.
+#[inline]
+fn add_seams_along_x(seams: &mut [u32], rows: &[u32]) {
+    for (seams, row) in seams.iter_mut().zip(rows) {
+        *seams |= row ^ (row << 1);
+    }
 }

@@ -1,4 +1,7 @@
 //! Covering a mask of faces with rectangles.
+//!
+//! A mask has bit `x` of row `y * 32 + z` set for each face. A seam is a cell that may not merge with the one before
+//! it. Row indices are taken modulo [`ROWS`] only so that the compiler drops the bounds checks; they never wrap.
 
 use super::{Quad, occlusion};
 use crate::{
@@ -6,15 +9,18 @@ use crate::{
     storage::{ROWS, set_bits},
 };
 
-/// Where the rectangles of one face become quads. `SHADED` says whether `shade` has been measured.
-pub(super) struct Output<'a, const SHADED: bool> {
+/// With this many single faces in a row, it is cheaper to find those that are alike than to look each one up.
+const CROWDED_ROW: u32 = 8;
+
+/// Turns the rectangles of one direction into quads. `SHADED` says whether `shade` has been measured.
+pub(super) struct QuadWriter<'a, const SHADED: bool> {
     pub face: Face,
     pub chunk: &'a Chunk,
     pub shade: &'a [occlusion::Planes; 32],
     pub quads: &'a mut Vec<Quad>,
 }
 
-impl<const SHADED: bool> Output<'_, SHADED> {
+impl<const SHADED: bool> QuadWriter<'_, SHADED> {
     #[inline]
     fn quad(&self, row: usize, x: u32, size: [u32; 2]) -> Quad {
         let occlusion = if SHADED { occlusion::bits(&self.shade[row / 32], row % 32, x) } else { 0 };
@@ -26,98 +32,141 @@ impl<const SHADED: bool> Output<'_, SHADED> {
         self.quads.push(self.quad(row, x, size));
     }
 
-    /// Adds a quad of one cell for each bit. In a crowded row, those that look alike are looked up only once.
+    /// Adds a quad of one cell for each bit of `cells`.
     #[inline]
     fn add_singles(&mut self, row: usize, mut cells: u32) {
-        const CROWD: u32 = 8;
-        while cells != 0 && cells.count_ones() >= CROWD {
+        while cells != 0 && cells.count_ones() >= CROWDED_ROW {
+            // Find the cells that match the first in every plane. Their quads differ from its quad only in X.
             let x = cells.trailing_zeros();
-            let agree = |alike: u32, word: u32| alike & (word ^ (word >> x & 1).wrapping_sub(1));
-            let shade = if SHADED { &self.shade[row / 32][..] } else { &[] };
-            let alike = self.chunk.planes().iter().map(|plane| plane[row]).fold(cells, agree);
-            let mut alike = shade.iter().map(|plane| plane[row % 32]).fold(alike, agree);
+            let mut alike = cells;
+            for plane in self.chunk.planes() {
+                alike &= bits_equal_to(plane[row], x);
+            }
+            if SHADED {
+                for plane in &self.shade[row / 32] {
+                    alike &= bits_equal_to(plane[row % 32], x);
+                }
+            }
             cells &= !alike;
+
+            // Extending from a range checks the vector's capacity once. A loop of pushes checks it for each quad.
             let first = self.quad(row, x, [1, 1]);
-            // A range tells the vector its length, so that it grows once.
             self.quads.extend((0..alike.count_ones()).map(|_| {
                 let step = alike.trailing_zeros() - x;
                 alike &= alike - 1;
                 first.moved_along_x(step)
             }));
         }
-        set_bits(cells).for_each(|x| self.add(row, x, [1, 1]));
+        for x in set_bits(cells) {
+            self.add(row, x, [1, 1]);
+        }
     }
 }
 
+/// The bits of `word` that have the same value as its bit `x`.
+#[inline]
+fn bits_equal_to(word: u32, x: u32) -> u32 {
+    // Subtracting one gives all zeros if the bit is set, and all ones if not, without a branch.
+    word ^ ((word >> x) & 1).wrapping_sub(1)
+}
+
 /// Takes rectangles out of `faces` until none is left, each as wide and then as high as `seams` let it be.
-pub(super) fn merge<const SHADED: bool>(faces: &mut Mask, seams: &[Mask; 3], mut output: Output<SHADED>) {
+pub(super) fn merge<const SHADED: bool>(faces: &mut Mask, seams: &[Mask; 3], mut writer: QuadWriter<SHADED>) {
     for y in 0..32 {
+        // Most rows have no faces. Finding the others first, as one word, saves a hard-to-predict branch for each.
         let layer = &faces.as_chunks::<32>().0[y];
-        let occupied = layer.iter().rev().fold(0, |occupied, &row| occupied << 1 | u32::from(row != 0));
+        let mut occupied = 0;
+        for &row in layer.iter().rev() {
+            occupied = (occupied << 1) | u32::from(row != 0);
+        }
+
         for z in set_bits(occupied) {
             let row = y * 32 + z as usize;
-            match output.face.axis() {
-                0 => across_rows(row, faces, seams, &mut output),
-                1 => within_row::<1, SHADED>(row, 32 - z, faces, [&seams[0], &seams[2]], &mut output),
-                _ => within_row::<32, SHADED>(row, 32 - y as u32, faces, [&seams[0], &seams[1]], &mut output),
+            match writer.face.axis() {
+                0 => merge_across_rows(row, faces, seams, &mut writer),
+                1 => merge_within_row::<1, SHADED>(row, 32 - z, faces, [&seams[0], &seams[2]], &mut writer),
+                _ => merge_within_row::<32, SHADED>(row, 32 - y as u32, faces, [&seams[0], &seams[1]], &mut writer),
             }
         }
     }
 }
 
-/// For faces on Y and Z, whose width lies along the bits of a row and whose height steps `STRIDE` rows, at most `room`
-/// times.
+/// Makes the quads that start in one row, for faces on Y and Z.
+///
+/// A quad's width lies along the bits of the row. Each cell of its height is `STRIDE` rows further on.
 #[inline]
-fn within_row<const STRIDE: usize, const SHADED: bool>(
+fn merge_within_row<const STRIDE: usize, const SHADED: bool>(
     row: usize,
-    room: u32,
+    max_height: u32,
     faces: &mut Mask,
     [width_seams, height_seams]: [&Mask; 2],
-    output: &mut Output<SHADED>,
+    writer: &mut QuadWriter<SHADED>,
 ) {
     let row_at = |height: u32| (row + height as usize * STRIDE) % ROWS;
     let cells = std::mem::take(&mut faces[row]);
-    let joined = cells & cells << 1 & !width_seams[row];
-    let rising = if room > 1 { faces[row_at(1)] & !height_seams[row_at(1)] } else { 0 };
-    let growing = cells & (joined | joined >> 1 | rising);
-    output.add_singles(row, cells & !growing);
 
-    // Runs are found from their ends, so that no run waits for the one before it.
-    let mut lasts = growing & !(joined >> 1);
-    for x in set_bits(growing & !joined) {
-        let width = lasts.trailing_zeros() - x + 1;
-        lasts &= lasts - 1;
-        let run = u32::MAX >> (32 - width) << x;
+    // Faces that can merge with nothing are common on rough ground, and take a faster path.
+    let joins_previous = cells & (cells << 1) & !width_seams[row];
+    let joins_next = joins_previous >> 1;
+    let joins_above = if max_height > 1 { faces[row_at(1)] & !height_seams[row_at(1)] } else { 0 };
+    let mergeable = cells & (joins_previous | joins_next | joins_above);
+    writer.add_singles(row, cells & !mergeable);
+
+    // The nth start belongs with the nth end. Found this way, no run has to wait for the one before it.
+    let run_starts = mergeable & !joins_previous;
+    let mut run_ends = mergeable & !joins_next;
+    for x in set_bits(run_starts) {
+        let width = run_ends.trailing_zeros() - x + 1;
+        run_ends &= run_ends - 1;
+        let run = (u32::MAX >> (32 - width)) << x;
+
+        // Grow for as long as the next row has the whole run with no seam, and take those faces out of that row.
         let mut height = 1;
-        while height < room && faces[row_at(height)] & !height_seams[row_at(height)] & run == run {
+        while height < max_height && faces[row_at(height)] & !height_seams[row_at(height)] & run == run {
             faces[row_at(height)] &= !run;
             height += 1;
         }
-        output.add(row, x, [width, height]);
+        writer.add(row, x, [width, height]);
     }
 }
 
-/// For faces on X, where each bit is a plane of its own: the width steps through rows, and the height through layers.
+/// Makes the quads that start in one row, for faces on X.
+///
+/// Each bit of the row lies in a different plane, so a quad stays on one bit. Its width steps through rows, along Z,
+/// and its height through layers, along Y.
 #[inline]
-fn across_rows<const SHADED: bool>(row: usize, faces: &mut Mask, seams: &[Mask; 3], output: &mut Output<SHADED>) {
-    let (y, z) = (row / 32, row % 32);
+fn merge_across_rows<const SHADED: bool>(
+    row: usize,
+    faces: &mut Mask,
+    seams: &[Mask; 3],
+    writer: &mut QuadWriter<SHADED>,
+) {
+    let y = row / 32;
+    let z = row % 32;
     let cells = std::mem::take(&mut faces[row]);
+    // The faces of a row that may merge with those before them along an axis.
     let joins = |faces: &Mask, axis: usize, row: usize| faces[row % ROWS] & !seams[axis][row % ROWS];
-    let growing =
-        if z < 31 { joins(faces, 2, row + 1) } else { 0 } | if y < 31 { joins(faces, 1, row + 32) } else { 0 };
-    output.add_singles(row, cells & !growing);
 
-    for x in set_bits(cells & growing) {
+    let joins_next = if z < 31 { joins(faces, 2, row + 1) } else { 0 };
+    let joins_above = if y < 31 { joins(faces, 1, row + 32) } else { 0 };
+    let mergeable = joins_next | joins_above;
+    writer.add_singles(row, cells & !mergeable);
+
+    for x in set_bits(cells & mergeable) {
         let bit = 1 << x;
-        let (mut width, mut height) = (1, 1);
+        let mut width = 1;
         while z + width < 32 && joins(faces, 2, row + width) & bit != 0 {
             faces[(row + width) % ROWS] &= !bit;
             width += 1;
         }
+
+        let mut height = 1;
         while y + height < 32 && (0..width).all(|step| joins(faces, 1, row + height * 32 + step) & bit != 0) {
-            (0..width).for_each(|step| faces[(row + height * 32 + step) % ROWS] &= !bit);
+            for step in 0..width {
+                faces[(row + height * 32 + step) % ROWS] &= !bit;
+            }
             height += 1;
         }
-        output.add(row, x, [width as u32, height as u32]);
+        writer.add(row, x, [width as u32, height as u32]);
     }
 }

@@ -6,8 +6,9 @@ mod neighbourhood;
 mod occlusion;
 mod quad;
 mod remesher;
+mod stale;
 
 pub use greedy::Mesher;
-pub use neighbourhood::stale_meshes;
 pub use quad::{ChunkMesh, Quad};
 pub use remesher::Remesher;
+pub use stale::stale_meshes;

@@ -1,10 +1,10 @@
-//! A chunk's mesh depends on the chunk and on the shell of cells around it.
+//! A chunk's cells together with the shell of cells around it, on which its mesh also depends.
 
 use glam::IVec3;
 
 use crate::{
-    Block, CHUNK_EDGE, Chunk, Grid,
-    storage::{ROWS, Selection, points},
+    Block, Grid,
+    storage::{Selection, points},
 };
 
 /// Rows along each edge of a chunk with its shell.
@@ -30,21 +30,25 @@ impl Padded {
                 self.copy(&Selection::of(chunk, &test), offset);
             }
         }
+
+        // So far `west` and `east` hold the rows of the neighbouring chunks. Each becomes the middle row moved by one
+        // cell, with the neighbour's nearest cell shifted in at the end.
         let [west, middle, east] = &mut self.rows;
         for ((west, middle), east) in west.iter_mut().zip(middle).zip(east) {
-            *west = *middle << 1 | *west >> 31;
-            *east = *middle >> 1 | *east << 31;
+            *west = (*middle << 1) | (*west >> 31);
+            *east = (*middle >> 1) | (*east << 31);
         }
     }
 
     /// Copies the rows of the chunk at `offset` that lie in, or in line with, the padded cube.
     fn copy(&mut self, selection: &Selection, offset: IVec3) {
         let rows = &mut self.rows[(offset.x + 1) as usize];
-        // For each side: the first row to read, the first to write, and how many there are.
-        let [(from_y, to_y, layers), (from_z, to_z, _)] =
-            [offset.y, offset.z].map(|side| [(31, 0, 1), (0, 1, 32), (0, 33, 1)][(side + 1) as usize]);
+        let (from_y, to_y, layers) = overlap(offset.y);
+        let (from_z, to_z, _) = overlap(offset.z);
         for y in 0..layers {
-            let (from, to) = ((from_y + y) * 32 + from_z, &mut rows[(to_y + y) * EDGE + to_z..]);
+            let from = (from_y + y) * 32 + from_z;
+            let to = &mut rows[(to_y + y) * EDGE + to_z..];
+            // The length is a constant in each arm, so that the copy vectorises.
             match to.first_chunk_mut::<32>() {
                 Some(layer) if offset.z == 0 => selection.rows(from, layer),
                 _ => selection.rows(from, std::array::from_mut(&mut to[0])),
@@ -60,26 +64,12 @@ impl Padded {
     }
 }
 
-/// The chunks whose meshes differ between two versions of a grid: those that changed, and the neighbours that a
-/// changed cell touches. Each occurs once. Chunks that have become empty are included.
-pub fn stale_meshes(old: &Grid, new: &Grid) -> Vec<IVec3> {
-    let air = Chunk::default();
-    let mut stale = Vec::new();
-    new.diff(old, |position| {
-        let [before, after] = [old, new].map(|grid| grid.chunk(position).map_or(&air, |chunk| &**chunk));
-        let changed = after.difference(before);
-        let border = |side: i32| if side == 0 { 0..CHUNK_EDGE } else { 31 * side.max(0)..31 * side.max(0) + 1 };
-        for offset in points(IVec3::NEG_ONE, IVec3::ONE) {
-            let cells = [1, u32::MAX, 1 << 31][(offset.x + 1) as usize];
-            let touched = || {
-                border(offset.y).any(|y| border(offset.z).any(|z| changed[(y * 32 + z) as usize % ROWS] & cells != 0))
-            };
-            if offset == IVec3::ZERO || new.chunk(position + offset).is_some() && touched() {
-                stale.push(position + offset);
-            }
-        }
-    });
-    stale.sort_unstable_by_key(IVec3::to_array);
-    stale.dedup();
-    stale
+/// Where the chunk at this offset along Y or Z meets the padded cube: its first row there, the padded cube's first
+/// row there, and how many rows they share.
+fn overlap(offset: i32) -> (usize, usize, usize) {
+    match offset {
+        -1 => (31, 0, 1),
+        0 => (0, 1, 32),
+        _ => (0, 33, 1),
+    }
 }

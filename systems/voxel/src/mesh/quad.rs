@@ -1,4 +1,4 @@
-//! What the mesher makes.
+//! The mesher's output: quads, and the mesh of one chunk.
 
 use std::{fmt, ops::Range};
 
@@ -10,17 +10,17 @@ use crate::{Block, Face, Opacity};
 /// A rectangle of equal block faces in eight bytes, drawn as one instance.
 ///
 /// ```text
-///         31 28 27  25 24      20 19     15 14 10 9  5 4  0
-/// shape   [ 0  | face | height-1 | width-1 |  y  |  z |  x ]
+///          31 28 27  25 24      20 19     15 14 10 9  5 4  0
+/// shape    [ 0  | face | height-1 | width-1 |  y  |  z |  x ]
 ///
-///         31 24 23                     16 15              0
-/// look    [ 0  | occlusion, 2 bits each  |      block      ]
+///          31 24 23                     16 15              0
+/// material [ 0  | occlusion, 2 bits each  |      block      ]
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Quad {
     shape: u32,
-    look: u32,
+    material: u32,
 }
 
 impl Quad {
@@ -28,12 +28,12 @@ impl Quad {
     #[inline]
     pub(super) fn new(face: Face, row: usize, x: u32, [width, height]: [u32; 2], block: Block, occlusion: u32) -> Self {
         Self {
-            shape: x | (row as u32) << 5 | (width - 1) << 15 | (height - 1) << 20 | (face as u32) << 25,
-            look: u32::from(block.to_bits()) | occlusion << 16,
+            shape: x | ((row as u32) << 5) | ((width - 1) << 15) | ((height - 1) << 20) | ((face as u32) << 25),
+            material: u32::from(block.to_bits()) | (occlusion << 16),
         }
     }
 
-    /// The cell must stay within the chunk.
+    /// The same quad, this many cells further along X. It must stay within the chunk.
     #[inline]
     pub(super) fn moved_along_x(self, cells: u32) -> Self {
         Self { shape: self.shape + cells, ..self }
@@ -56,17 +56,17 @@ impl Quad {
 
     /// The block in every covered cell.
     pub fn block(self) -> Block {
-        Block::from_bits(self.look as u16)
+        Block::from_bits(self.material as u16)
     }
 
-    /// How hemmed in each corner is, from 0 (open) to 3: first the lowest corner, then the one along the width, the
+    /// How occluded each corner is, from 0 (open) to 3: first the lowest corner, then the one along the width, the
     /// one along the height, and the highest.
     pub fn occlusion(self) -> [u8; 4] {
-        [16, 18, 20, 22].map(|shift| (self.look >> shift & 3) as u8)
+        [16, 18, 20, 22].map(|shift| ((self.material >> shift) & 3) as u8)
     }
 
     fn field(self, shift: u32) -> i32 {
-        (self.shape >> shift & 31) as i32
+        ((self.shape >> shift) & 31) as i32
     }
 }
 
@@ -100,17 +100,28 @@ impl ChunkMesh {
 
     /// The lowest and highest of the cells, within the chunk, that have a face of this opacity.
     pub fn bounds(&self, opacity: Opacity) -> Option<(IVec3, IVec3)> {
-        let quads = &self.quads[self.range(opacity, Face::ALL[0]).start..self.range(opacity, Face::ALL[5]).end];
-        let corners = quads.iter().map(|quad| {
-            let ([along, up], size) = (quad.face().tangents(), quad.size() - 1);
-            (quad.cell(), quad.cell() + along * size.x + up * size.y)
-        });
-        corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        let start = self.range(opacity, Face::ALL[0]).start;
+        let end = self.range(opacity, Face::ALL[5]).end;
+        if start == end {
+            return None;
+        }
+
+        let mut min = IVec3::MAX;
+        let mut max = IVec3::MIN;
+        for quad in &self.quads[start..end] {
+            let [along, up] = quad.face().tangents();
+            let extent = quad.size() - 1;
+            min = min.min(quad.cell());
+            max = max.max(quad.cell() + along * extent.x + up * extent.y);
+        }
+        Some((min, max))
     }
 
     /// Where in [`ChunkMesh::quads`] one group lies.
     pub fn range(&self, opacity: Opacity, face: Face) -> Range<usize> {
-        let (ends, group) = (self.ends.as_flattened(), opacity as usize * 6 + face as usize);
-        group.checked_sub(1).map_or(0, |previous| ends[previous] as usize)..ends[group] as usize
+        let ends = self.ends.as_flattened();
+        let group = opacity as usize * 6 + face as usize;
+        let start = if group == 0 { 0 } else { ends[group - 1] };
+        start as usize..ends[group] as usize
     }
 }

@@ -14,7 +14,7 @@ use crate::{Grid, Palette};
 /// A change to at most this many meshes is made at once: enough for any edit that fits in one chunk's width.
 const SMALL_EDIT: usize = 27;
 /// The chunks given to worker threads at a time. Physics shares those threads, and must not queue behind a whole world.
-const ROUND: usize = 256;
+const BATCH_SIZE: usize = 256;
 const CHUNKS_PER_JOB: usize = 16;
 
 type Meshed = (IVec3, ChunkMesh);
@@ -24,20 +24,23 @@ type Meshed = (IVec3, ChunkMesh);
 /// A small edit is meshed in the call that first sees it. Anything larger is meshed on worker threads, nearest first.
 #[derive(Default)]
 pub struct Remesher {
+    /// The world as it was at the last call.
     grid: Grid,
     palette: Arc<Palette>,
     mesher: Mesher,
+    /// The stale chunks that no worker has been given yet.
     waiting: BTreeSet<[i32; 3]>,
     /// The chunks whose results are still wanted from the workers.
     started: BTreeSet<[i32; 3]>,
-    round: Option<mpsc::Receiver<Meshed>>,
+    /// The results of the batch that the workers have. The channel closes when they have all finished.
+    batch: Option<mpsc::Receiver<Meshed>>,
 }
 
 impl Remesher {
     /// Returns the meshes that are newly ready, with their chunk coordinates. An empty one stands for a chunk that is
     /// gone. `focus` is the chunk that the viewer is in.
     pub fn update(&mut self, grid: &Grid, palette: &Arc<Palette>, focus: IVec3) -> Vec<(IVec3, ChunkMesh)> {
-        let stale = self.follow(grid, palette);
+        let stale = self.find_stale(grid, palette);
         let is_small = stale.len() <= SMALL_EDIT;
         let mut ready = Vec::new();
         for position in stale {
@@ -48,29 +51,42 @@ impl Remesher {
                 self.waiting.insert(position.to_array());
             }
         }
-        while let Some(round) = &self.round {
-            match round.try_recv() {
-                Ok(meshed) if self.started.remove(&meshed.0.to_array()) => ready.push(meshed),
-                Ok(_overtaken_by_an_edit) => {}
+
+        while let Some(batch) = &self.batch {
+            match batch.try_recv() {
+                Ok((position, mesh)) => {
+                    // A chunk that was edited while a worker had it is no longer in `started`. That mesh is stale.
+                    if self.started.remove(&position.to_array()) {
+                        ready.push((position, mesh));
+                    }
+                }
                 Err(mpsc::TryRecvError::Empty) => return ready,
-                Err(mpsc::TryRecvError::Disconnected) => self.round = None,
+                Err(mpsc::TryRecvError::Disconnected) => self.batch = None,
             }
         }
         if !self.waiting.is_empty() {
-            self.start_round(focus);
+            self.start_batch(focus);
         }
         ready
     }
 
     /// As [`Remesher::update`], but returns only when every mesh is up to date.
     pub fn finish(&mut self, grid: &Grid, palette: &Arc<Palette>) -> Vec<(IVec3, ChunkMesh)> {
-        let stale = self.follow(grid, palette);
-        let mut left = std::mem::take(&mut self.waiting);
-        left.extend(std::mem::take(&mut self.started).into_iter().chain(stale.iter().map(IVec3::to_array)));
-        self.round = None;
-        let left: Vec<IVec3> = left.into_iter().map(IVec3::from).collect();
-        let chunks = left.into_par_iter().with_min_len(CHUNKS_PER_JOB / 4);
-        chunks.map_init(Mesher::new, |mesher, position| (position, mesher.mesh(grid, position, palette))).collect()
+        let stale = self.find_stale(grid, palette);
+        // What the workers have is meshed again here, which is simpler than waiting for them.
+        let mut remaining = std::mem::take(&mut self.waiting);
+        remaining.append(&mut self.started);
+        remaining.extend(stale.iter().map(IVec3::to_array));
+        self.batch = None;
+
+        let positions: Vec<IVec3> = remaining.into_iter().map(IVec3::from).collect();
+        let mut meshes = Vec::new();
+        positions
+            .par_iter()
+            .with_min_len(CHUNKS_PER_JOB / 4)
+            .map_init(Mesher::new, |mesher, &position| (position, mesher.mesh(grid, position, palette)))
+            .collect_into_vec(&mut meshes);
+        meshes
     }
 
     /// Whether some meshes are still to come.
@@ -79,34 +95,43 @@ impl Remesher {
     }
 
     /// Takes note of the world as it is now, and returns the chunks whose meshes that makes stale.
-    fn follow(&mut self, grid: &Grid, palette: &Arc<Palette>) -> Vec<IVec3> {
+    fn find_stale(&mut self, grid: &Grid, palette: &Arc<Palette>) -> Vec<IVec3> {
         let mut stale = stale_meshes(&self.grid, grid);
         if self.palette != *palette && !self.palette.meshes_like(palette) {
+            // Every chunk is stale. Those that have gone must still be reported, so that their meshes are dropped.
             stale.retain(|&position| grid.chunk(position).is_none());
             stale.extend(grid.chunks().map(|(position, _)| position));
         }
-        (self.grid, self.palette) = (grid.clone(), palette.clone());
+        self.grid = grid.clone();
+        self.palette = palette.clone();
         for position in &stale {
             self.started.remove(&position.to_array());
         }
         stale
     }
 
-    fn start_round(&mut self, focus: IVec3) {
+    fn start_batch(&mut self, focus: IVec3) {
         let mut nearest: Vec<IVec3> = self.waiting.iter().map(|&position| position.into()).collect();
         nearest.sort_by_key(|position| (*position - focus).as_i64vec3().length_squared());
-        nearest.truncate(ROUND);
+        nearest.truncate(BATCH_SIZE);
         self.started = nearest.iter().map(IVec3::to_array).collect();
         self.waiting.retain(|position| !self.started.contains(position));
 
         let (sender, receiver) = mpsc::channel();
-        self.round = Some(receiver);
+        self.batch = Some(receiver);
         for job in nearest.chunks(CHUNKS_PER_JOB) {
-            let (job, grid, palette, sender) = (job.to_vec(), self.grid.clone(), self.palette.clone(), sender.clone());
+            let job = job.to_vec();
+            let grid = self.grid.clone();
+            let palette = self.palette.clone();
+            let sender = sender.clone();
             rayon::spawn(move || {
                 let mut mesher = Mesher::new();
-                // Sending fails once the round is no longer wanted.
-                let _ = job.into_iter().try_for_each(|at| sender.send((at, mesher.mesh(&grid, at, &palette))));
+                for position in job {
+                    // Sending fails once the batch is no longer wanted.
+                    if sender.send((position, mesher.mesh(&grid, position, &palette))).is_err() {
+                        break;
+                    }
+                }
             });
         }
     }

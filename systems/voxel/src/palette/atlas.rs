@@ -3,6 +3,8 @@
 use glam::{UVec2, uvec2};
 use serde::{Deserialize, Serialize};
 
+use crate::storage::WordHasher;
+
 /// The size of Mobile Eggbert's `object-m.png`, which is recognised by it.
 const EGGBERT_SHEET: UVec2 = uvec2(1301, 1431);
 const DEFAULT_COLUMNS: u32 = 16;
@@ -32,21 +34,30 @@ impl Atlas {
     /// # Errors
     /// Says why, if the description does not fit the image.
     pub fn tiles(&self, image_size: UVec2) -> Result<TileGrid, String> {
-        let (margin, spacing) = (u64::from(self.margin), u64::from(self.spacing));
-        let [width, height] = image_size.to_array().map(|edge| (u64::from(edge) + spacing).saturating_sub(margin));
-        let size = match (self.tile_size, self.columns) {
-            (None, None) if image_size == EGGBERT_SHEET => {
-                return Ok(TileGrid { size: 64, columns: 20, rows: 22, margin: 1, spacing: 1 });
-            }
-            (Some(size), _) => u64::from(size),
-            (None, columns) => {
-                let columns = columns.unwrap_or(DEFAULT_COLUMNS).max(1);
+        if self.tile_size.is_none() && self.columns.is_none() && image_size == EGGBERT_SHEET {
+            return Ok(TileGrid { size: 64, columns: 20, rows: 22, margin: 1, spacing: 1 });
+        }
+
+        // In 64 bits, none of this can overflow. With one more gap added to the image, each tile takes `size +
+        // spacing`.
+        let margin = u64::from(self.margin);
+        let spacing = u64::from(self.spacing);
+        let width = (u64::from(image_size.x) + spacing).saturating_sub(margin);
+        let height = (u64::from(image_size.y) + spacing).saturating_sub(margin);
+        let size = match self.tile_size {
+            Some(size) => u64::from(size),
+            None => {
+                // To derive the size, the right margin is taken to be as wide as the left.
+                let columns = self.columns.unwrap_or(DEFAULT_COLUMNS).max(1);
                 (width.saturating_sub(margin) / u64::from(columns)).saturating_sub(spacing)
             }
         };
-        let [fitting, rows] = [width, height].map(|edge| (edge / (size + spacing).max(1)) as u32);
-        let columns = self.columns.unwrap_or(if self.tile_size.is_some() { fitting } else { DEFAULT_COLUMNS });
-        if size == 0 || rows == 0 || columns == 0 || columns > fitting {
+
+        let stride = (size + spacing).max(1);
+        let max_columns = (width / stride) as u32;
+        let rows = (height / stride) as u32;
+        let columns = self.columns.unwrap_or(if self.tile_size.is_some() { max_columns } else { DEFAULT_COLUMNS });
+        if size == 0 || rows == 0 || columns == 0 || columns > max_columns {
             return Err(format!(
                 "an image of {} x {} has no room for a row of {} tiles of {size} pixels with margin {margin} and \
                  spacing {spacing}",
@@ -58,10 +69,14 @@ impl Atlas {
         Ok(TileGrid { size: size as u32, columns, rows, margin: self.margin, spacing: self.spacing })
     }
 
-    /// Everything here, as words to hash.
-    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
+    /// Hashes every field.
+    pub(super) fn add_to_hash(&self, hasher: &mut WordHasher) {
         let Self { file, tile_size, columns, margin, spacing } = self;
-        [tile_size.unwrap_or(0), columns.unwrap_or(0), *margin, *spacing].into_iter().chain(file.chars().map(u32::from))
+        hasher.word(tile_size.unwrap_or(0));
+        hasher.word(columns.unwrap_or(0));
+        hasher.word(*margin);
+        hasher.word(*spacing);
+        hasher.text(file);
     }
 }
 

@@ -4,19 +4,22 @@ use glam::{Vec3, Vec4, vec3};
 use serde::{Deserialize, Serialize};
 use tickstone_assets::srgb_to_linear;
 
-use crate::{Block, storage::mix};
+use crate::{
+    Block,
+    storage::{WordHasher, mix},
+};
 
 /// How much of what is behind a block shows through it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 #[non_exhaustive]
 pub enum Opacity {
-    /// Nothing. It hides its neighbours' faces and darkens their corners.
+    /// Nothing shows through. It hides its neighbours' faces and darkens their corners.
     #[default]
     Opaque,
-    /// Everything where its alpha is below a half, as between leaves. Its shadow has the same holes.
+    /// It has holes where its alpha is below a half, as between leaves. Its shadow has the same holes.
     Cutout,
-    /// As much as its alpha leaves, as with water or glass. It casts no shadow.
+    /// It blends with what is behind it by its alpha, as water and glass do. It casts no shadow.
     Translucent,
 }
 
@@ -107,8 +110,8 @@ impl BlockType {
         Self { solid, ..self }
     }
 
-    /// The look of a type that has neither description nor tile: grass, earth, stone, sand, wood, leaves, brick and
-    /// snow for 1 to 8, and above that a muted colour that differs from those of nearby numbers.
+    /// The appearance of a type that has neither description nor tile: grass, earth, stone, sand, wood, leaves, brick
+    /// and snow for 1 to 8, and above that a muted colour that differs from those of nearby numbers.
     #[doc(hidden)]
     pub fn stand_in(block: Block) -> Self {
         const FIRST: [u32; 9] =
@@ -116,6 +119,8 @@ impl BlockType {
         if let Some(&color) = FIRST.get(usize::from(block.kind())) {
             return Self::grainy(linear_from_srgb(color));
         }
+
+        // Steps of the golden ratio keep the hues of nearby numbers far apart. `pure` is that hue, fully saturated.
         let hue = (f32::from(block.kind()) * 0.618_034).fract();
         let pure = (((hue + vec3(0.0, 2.0, 1.0) / 3.0).fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
         let brightness = 0.25 + 0.25 * f32::from(mix(block.kind().into()) as u8) / 255.0;
@@ -126,35 +131,53 @@ impl BlockType {
         Self { grain: 0.25, ..Self::colored(color) }
     }
 
-    /// Names the first field whose value makes no sense, with what it should be.
-    pub(crate) fn check(&self) -> Result<(), (&'static str, &'static str)> {
-        const SHARE: &str = "from 0 to 1";
-        const LIGHT: &str = "finite and not negative";
-        let is_share = |value: f32| (0.0..=1.0).contains(&value);
-        let is_light = |color: Vec3| color.is_finite() && color.min_element() >= 0.0;
-        let fields = [
-            ("color", "three or four numbers from 0 to 1", self.color.to_array().into_iter().all(is_share)),
-            ("emissive", LIGHT, is_light(self.emissive)),
-            ("metallic", SHARE, is_share(self.metallic)),
-            ("roughness", SHARE, is_share(self.roughness)),
-            ("grain", SHARE, is_share(self.grain)),
-        ];
-        fields.into_iter().find(|(.., sound)| !sound).map_or(Ok(()), |(field, wanted, _)| Err((field, wanted)))
+    /// Fails for the first field whose value is out of range.
+    pub(crate) fn check(&self) -> Result<(), InvalidField> {
+        let is_fraction = |value: f32| (0.0..=1.0).contains(&value);
+        if !self.color.to_array().into_iter().all(is_fraction) {
+            return Err(InvalidField { field: "color", wanted: "three or four numbers from 0 to 1" });
+        }
+        if !self.emissive.is_finite() || self.emissive.min_element() < 0.0 {
+            return Err(InvalidField { field: "emissive", wanted: "finite and not negative" });
+        }
+        for (field, value) in [("metallic", self.metallic), ("roughness", self.roughness), ("grain", self.grain)] {
+            if !is_fraction(value) {
+                return Err(InvalidField { field, wanted: "from 0 to 1" });
+            }
+        }
+        Ok(())
     }
 
-    /// Everything here, as words to hash.
-    pub(super) fn words(&self) -> impl Iterator<Item = u32> {
-        let Self { name, color, tiles, emissive, metallic, roughness, grain, opacity, solid } = self;
-        let numbers = color.to_array().into_iter().chain(emissive.to_array()).chain([*metallic, *roughness, *grain]);
-        numbers
-            .map(|number| if number.is_nan() { f32::NAN } else { number }.to_bits())
-            .chain(tiles.map(|tile| tile.map_or(u32::MAX, u32::from)))
-            .chain([*opacity as u32, u32::from(*solid)])
-            .chain(name.iter().flat_map(|name| name.chars().map(u32::from)))
+    /// Hashes every field.
+    pub(super) fn add_to_hash(&self, hasher: &mut WordHasher) {
+        let Self { ref name, color, tiles, emissive, metallic, roughness, grain, opacity, solid } = *self;
+        for number in
+            [color.x, color.y, color.z, color.w, emissive.x, emissive.y, emissive.z, metallic, roughness, grain]
+        {
+            // The bits of a NaN differ between processors, so all NaNs hash as one.
+            let number = if number.is_nan() { f32::NAN } else { number };
+            hasher.word(number.to_bits());
+        }
+        for tile in tiles {
+            hasher.word(tile.map_or(u32::MAX, u32::from));
+        }
+        hasher.word(opacity as u32);
+        hasher.word(solid.into());
+        if let Some(name) = name {
+            hasher.text(name);
+        }
     }
+}
+
+/// A field of a block type that is out of range, and what it should be.
+pub(crate) struct InvalidField {
+    pub field: &'static str,
+    pub wanted: &'static str,
 }
 
 /// The linear form of a colour written as `0xrrggbb`.
 pub(crate) fn linear_from_srgb(color: u32) -> Vec3 {
-    Vec3::from_array([16, 8, 0].map(|shift| srgb_to_linear(f32::from((color >> shift) as u8) / 255.0)))
+    let [_, red, green, blue] = color.to_be_bytes();
+    let linear = |channel: u8| srgb_to_linear(f32::from(channel) / 255.0);
+    vec3(linear(red), linear(green), linear(blue))
 }

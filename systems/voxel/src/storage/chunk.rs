@@ -41,7 +41,10 @@ impl Default for Chunk {
 impl Chunk {
     /// A chunk with `block` in every cell.
     pub fn filled(block: Block) -> Self {
-        let hash = (0..ROWS).fold(0, |sum: u64, row| sum.wrapping_add(row_hash(row, block, u32::MAX)));
+        let mut hash = 0_u64;
+        for row in 0..ROWS {
+            hash = hash.wrapping_add(row_hash(row, block, u32::MAX));
+        }
         Self { entries: vec![Entry { block, cells: CELLS }], planes: Vec::new(), hash }
     }
 
@@ -50,17 +53,22 @@ impl Chunk {
     pub fn from_fn(mut block_at: impl FnMut(IVec3) -> Block) -> Self {
         let mut chunk = Self::default();
         for row in 0..ROWS {
-            let blocks: [Block; 32] = std::array::from_fn(|x| block_at(cell_of(row, x as u32)));
-            if row == 0 {
-                chunk = Self::filled(blocks[0]);
-            }
-            let mut x = 0;
-            for run in blocks.chunk_by(|a, b| a == b) {
-                chunk.write(row, span(x, x + run.len() as i32 - 1), run[0]);
-                x += run.len() as i32;
-            }
+            let blocks = std::array::from_fn(|x| block_at(cell_of(row, x as u32)));
+            chunk.write_generated_row(row, &blocks);
         }
         chunk
+    }
+
+    fn write_generated_row(&mut self, row: usize, blocks: &[Block; 32]) {
+        // Starting from the first block instead of air keeps a chunk with no air from spending an entry on it.
+        if row == 0 {
+            *self = Self::filled(blocks[0]);
+        }
+        let mut x = 0;
+        for run in blocks.chunk_by(|a, b| a == b) {
+            self.write(row, span(x, x + run.len() as i32 - 1), run[0]);
+            x += run.len() as i32;
+        }
     }
 
     /// The block in a cell. Coordinates wrap at 32, so those of the world serve too.
@@ -102,9 +110,17 @@ impl Chunk {
 
     /// The lowest and highest corner cells of the smallest box around all blocks, or `None` if there are none.
     pub(crate) fn bounds(&self) -> Option<(IVec3, IVec3)> {
-        let rows = self.mask(|block| !block.is_air()).into_iter().enumerate().filter(|&(_, bits)| bits != 0);
-        rows.map(|(row, bits)| (cell_of(row, bits.trailing_zeros()), cell_of(row, bits.ilog2())))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        let mut bounds: Option<(IVec3, IVec3)> = None;
+        for (row, &cells) in self.mask(|block| !block.is_air()).iter().enumerate() {
+            if cells == 0 {
+                continue;
+            }
+            let first = cell_of(row, cells.trailing_zeros());
+            let last = cell_of(row, cells.ilog2());
+            let (min, max) = bounds.unwrap_or((first, last));
+            bounds = Some((min.min(first), max.max(last)));
+        }
+        bounds
     }
 
     /// The memory that the chunk takes, in bytes.
@@ -121,17 +137,23 @@ impl Chunk {
         if self.uniform().is_some() {
             return other.difference(self);
         }
-        std::array::from_fn(|row| {
-            self.runs(row).fold(0, |changed, (block, cells)| {
-                let index = other.entries.iter().position(|entry| entry.block == block);
-                changed | cells & !index.map_or(0, |index| other.cells_with(row, index))
-            })
-        })
+
+        // The two chunks may number their blocks differently, so their planes cannot simply be compared.
+        let mut changed = [0; ROWS];
+        for (row, changed) in changed.iter_mut().enumerate() {
+            for (block, cells) in self.runs(row) {
+                let other_index = other.entries.iter().position(|entry| entry.block == block);
+                let other_cells = other_index.map_or(0, |index| other.cells_with(row, index));
+                *changed |= cells & !other_cells;
+            }
+        }
+        changed
     }
 
     /// Fills the box between two cells, inclusive. Coordinates wrap at 32.
     pub(super) fn fill(&mut self, min: IVec3, max: IVec3, block: Block) {
-        let (min, max) = (min & 31, max & 31);
+        let min = min & 31;
+        let max = max & 31;
         for y in min.y..=max.y {
             for z in min.z..=max.z {
                 self.write(row_of(IVec3::new(0, y, z)), span(min.x, max.x), block);
@@ -145,18 +167,23 @@ impl Chunk {
             return;
         }
         let index = self.index_for(block);
-        let held = self.cells_with(row, index);
-        let mut taken = cells & !held;
-        while taken != 0 {
-            let loser = self.index_at(row, taken.trailing_zeros());
-            let before = self.cells_with(row, loser);
-            self.account(row, loser, before, before & !cells);
-            taken &= !before;
+        let already_held = self.cells_with(row, index);
+
+        // Update the counts and the hash for each block that loses cells, while the planes still show the old row.
+        let mut overwritten = cells & !already_held;
+        while overwritten != 0 {
+            let old_index = self.index_at(row, overwritten.trailing_zeros());
+            let before = self.cells_with(row, old_index);
+            self.update_totals(row, old_index, before, before & !cells);
+            overwritten &= !before;
         }
-        self.account(row, index, held, held | cells);
+        self.update_totals(row, index, already_held, already_held | cells);
+
         for (bit, plane) in self.planes.iter_mut().enumerate() {
-            plane[row] = if index >> bit & 1 == 1 { plane[row] | cells } else { plane[row] & !cells };
+            plane[row] = if (index >> bit) & 1 == 1 { plane[row] | cells } else { plane[row] & !cells };
         }
+
+        // A chunk of one block must have no planes, because that is how `uniform` tells.
         if self.entries[index].cells == CELLS {
             self.entries = vec![self.entries[index]];
             self.planes = Vec::new();
@@ -167,7 +194,10 @@ impl Chunk {
     pub(super) fn runs(&self, row: usize) -> impl Iterator<Item = (Block, u32)> {
         let mut left = u32::MAX;
         std::iter::from_fn(move || {
-            let index = (left != 0).then(|| self.index_at(row, left.trailing_zeros()))?;
+            if left == 0 {
+                return None;
+            }
+            let index = self.index_at(row, left.trailing_zeros());
             let cells = self.cells_with(row, index);
             left &= !cells;
             Some((self.entries[index].block, cells))
@@ -185,11 +215,20 @@ impl Chunk {
 
     #[inline]
     fn index_at(&self, row: usize, x: u32) -> usize {
-        self.planes.iter().rev().fold(0, |index, plane| index << 1 | (plane[row] >> x & 1) as usize)
+        let mut index = 0;
+        for plane in self.planes.iter().rev() {
+            index = (index << 1) | ((plane[row] >> x) & 1) as usize;
+        }
+        index
     }
 
+    /// The cells of a row that hold entry `index`: those that agree with it in every plane.
     fn cells_with(&self, row: usize, index: usize) -> u32 {
-        self.planes.iter().enumerate().fold(u32::MAX, |cells, (bit, plane)| cells & (plane[row] ^ flip(index, bit)))
+        let mut cells = u32::MAX;
+        for (bit, plane) in self.planes.iter().enumerate() {
+            cells &= plane[row] ^ flip(index, bit);
+        }
+        cells
     }
 
     /// The entry for `block`, which is made if need be.
@@ -203,18 +242,20 @@ impl Chunk {
         }
         self.entries.push(Entry { block, cells: 0 });
         if self.entries.len() > 1 << self.planes.len() {
+            // The new plane is the highest bit, and is zero for every existing index. A plane is 4 KiB, so the vector
+            // must not double.
             self.planes.reserve_exact(1);
             self.planes.push([0; ROWS]);
         }
         self.entries.len() - 1
     }
 
-    /// Notes that an entry's cells in one row change from `before` to `after`.
-    fn account(&mut self, row: usize, index: usize, before: u32, after: u32) {
+    /// Updates an entry's count and the chunk's hash, for a change of its cells in one row from `before` to `after`.
+    fn update_totals(&mut self, row: usize, index: usize, before: u32, after: u32) {
         let entry = &mut self.entries[index];
         entry.cells = entry.cells - before.count_ones() + after.count_ones();
-        let [before, after] = [before, after].map(|cells| row_hash(row, entry.block, cells));
-        self.hash = self.hash.wrapping_sub(before).wrapping_add(after);
+        self.hash = self.hash.wrapping_sub(row_hash(row, entry.block, before));
+        self.hash = self.hash.wrapping_add(row_hash(row, entry.block, after));
     }
 }
 
@@ -241,9 +282,14 @@ impl<'a> Selection<'a> {
             let mut cells = [u32::MAX; N];
             for (bit, plane) in self.planes.iter().enumerate() {
                 let flip = flip(index, bit);
-                cells.iter_mut().zip(&plane[first..first + N]).for_each(|(cells, word)| *cells &= word ^ flip);
+                for (cells, word) in cells.iter_mut().zip(&plane[first..first + N]) {
+                    *cells &= word ^ flip;
+                }
             }
-            rows.iter_mut().zip(cells).for_each(|(row, cells)| *row ^= cells);
+            // No cell has two entries, so this sets its bit, or clears it if the selection is inverted.
+            for (row, cells) in rows.iter_mut().zip(&cells) {
+                *row ^= cells;
+            }
         }
     }
 }
@@ -251,14 +297,15 @@ impl<'a> Selection<'a> {
 /// The word which, XORed with plane `bit`, leaves set the cells that agree with `index` in that bit.
 #[inline]
 fn flip(index: usize, bit: usize) -> u32 {
-    ((index >> bit & 1) as u32).wrapping_sub(1)
+    (((index >> bit) & 1) as u32).wrapping_sub(1)
 }
 
+/// Air hashes to zero, so that an empty chunk does too.
 fn row_hash(row: usize, block: Block, cells: u32) -> u64 {
     if block.is_air() || cells == 0 {
         return 0;
     }
-    mix((row as u64) << 48 | u64::from(block.to_bits()) << 32 | u64::from(cells))
+    mix(((row as u64) << 48) | (u64::from(block.to_bits()) << 32) | u64::from(cells))
 }
 
 #[inline]
@@ -272,5 +319,5 @@ fn cell_of(row: usize, x: u32) -> IVec3 {
 
 /// The bits from `first` to `last`, inclusive.
 fn span(first: i32, last: i32) -> u32 {
-    u32::MAX >> (31 - (last - first)) << first
+    (u32::MAX >> (31 - (last - first))) << first
 }

@@ -14,43 +14,56 @@ use crate::Block;
 
 impl Serialize for Chunk {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut bytes = Vec::new();
-        let mut row = 0;
-        while row < ROWS {
-            let same = |other: &usize| self.planes().iter().all(|plane| plane[*other] == plane[row]);
-            let repeats = (row..ROWS).take_while(same).count();
-            let blocks = || self.runs(row).filter(|(block, _)| !block.is_air());
-            bytes.extend((repeats as u16).to_le_bytes());
-            bytes.push(blocks().count() as u8);
-            for (block, cells) in blocks() {
-                bytes.extend(block.to_bits().to_le_bytes());
-                bytes.extend(cells.to_le_bytes());
-            }
-            row += repeats;
-        }
-        serializer.serialize_bytes(&bytes)
+        serializer.serialize_bytes(&encode(self))
     }
 }
 
+fn encode(chunk: &Chunk) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut row = 0;
+    while row < ROWS {
+        let equals_this_row = |other: &usize| chunk.planes().iter().all(|plane| plane[*other] == plane[row]);
+        let repeats = (row..ROWS).take_while(equals_this_row).count();
+        bytes.extend((repeats as u16).to_le_bytes());
+
+        let count_at = bytes.len();
+        bytes.push(0);
+        for (block, cells) in chunk.runs(row).filter(|(block, _)| !block.is_air()) {
+            bytes[count_at] += 1;
+            bytes.extend(block.to_bits().to_le_bytes());
+            bytes.extend(cells.to_le_bytes());
+        }
+        row += repeats;
+    }
+    bytes
+}
+
+/// Returns `None` unless the groups cover exactly the rows of a chunk.
 fn decode(mut bytes: &[u8]) -> Option<Chunk> {
     let mut chunk = Chunk::default();
-    let mut first = 0;
-    while let [low, high, count, rest @ ..] = bytes {
-        let end = first + usize::from(u16::from_le_bytes([*low, *high]));
-        let (blocks, rest) = rest.split_at_checked(usize::from(*count) * 6).filter(|_| end <= ROWS)?;
-        for &[a, b, ref cells @ ..] in blocks.as_chunks::<6>().0 {
-            let block = Block::from_bits(u16::from_le_bytes([a, b]));
-            (first..end).for_each(|row| chunk.write(row, u32::from_le_bytes(*cells), block));
+    let mut first_row = 0;
+    while let [repeats_low, repeats_high, block_count, rest @ ..] = bytes {
+        let end_row = first_row + usize::from(u16::from_le_bytes([*repeats_low, *repeats_high]));
+        if end_row > ROWS {
+            return None;
         }
-        (first, bytes) = (end, rest);
+        let (blocks, rest) = rest.split_at_checked(usize::from(*block_count) * 6)?;
+        for &[block_low, block_high, ref cells @ ..] in blocks.as_chunks::<6>().0 {
+            let block = Block::from_bits(u16::from_le_bytes([block_low, block_high]));
+            for row in first_row..end_row {
+                chunk.write(row, u32::from_le_bytes(*cells), block);
+            }
+        }
+        first_row = end_row;
+        bytes = rest;
     }
-    (first == ROWS && bytes.is_empty()).then_some(chunk)
+    if first_row == ROWS && bytes.is_empty() { Some(chunk) } else { None }
 }
 
 impl<'de> Deserialize<'de> for Chunk {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Rows;
-        impl<'de> de::Visitor<'de> for Rows {
+        struct ChunkVisitor;
+        impl<'de> de::Visitor<'de> for ChunkVisitor {
             type Value = Chunk;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -61,11 +74,12 @@ impl<'de> Deserialize<'de> for Chunk {
                 decode(bytes).ok_or_else(|| E::custom("a chunk of voxels is damaged"))
             }
 
+            // JSON has no bytes, and gives a list of numbers.
             fn visit_seq<A: de::SeqAccess<'de>>(self, bytes: A) -> Result<Chunk, A::Error> {
                 self.visit_bytes(&Vec::<u8>::deserialize(de::value::SeqAccessDeserializer::new(bytes))?)
             }
         }
-        deserializer.deserialize_bytes(Rows)
+        deserializer.deserialize_bytes(ChunkVisitor)
     }
 }
 
@@ -81,13 +95,14 @@ impl Serialize for Grid {
 
 fn parse_position(key: &str) -> Option<IVec3> {
     let axes: Vec<i32> = key.split(' ').map(|axis| axis.parse().ok()).collect::<Option<_>>()?;
-    Some(IVec3::from_array(axes.try_into().ok()?)).filter(|&position| Grid::has_room_for(position))
+    let position = IVec3::from_array(axes.try_into().ok()?);
+    if Grid::has_room_for(position) { Some(position) } else { None }
 }
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Chunks;
-        impl<'de> de::Visitor<'de> for Chunks {
+        struct GridVisitor;
+        impl<'de> de::Visitor<'de> for GridVisitor {
             type Value = Grid;
 
             fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -108,6 +123,6 @@ impl<'de> Deserialize<'de> for Grid {
                 Ok(grid)
             }
         }
-        deserializer.deserialize_map(Chunks)
+        deserializer.deserialize_map(GridVisitor)
     }
 }

@@ -6,7 +6,7 @@ use glam::{IVec3, Vec3};
 use tickstone_assets::check_memory;
 use tickstone_data::Diagnostic;
 
-use super::{CHUNK_EDGE, Chunk, Mask, mix, points, trie::Node};
+use super::{CHUNK_EDGE, Chunk, Mask, mix, point_count, points, trie::Node};
 use crate::Block;
 
 /// The most chunks that a file or a fill may bring a grid to: about a solid box of 4096 × 256 × 4096 blocks.
@@ -51,7 +51,7 @@ pub struct Grid {
     /// Holds no chunk that is all air.
     root: Node,
     chunk_count: usize,
-    /// Over all chunks. It depends on past edits, so only loading may go by it.
+    /// The planes of all chunks together. It depends on past edits, so nothing but the checks while loading may use it.
     plane_count: usize,
     /// The sum of [`placed_hash`] over the chunks.
     hash: u64,
@@ -86,24 +86,15 @@ impl Grid {
             self.set(corner, block);
             return Ok(());
         }
-        let (min, max) = (corner.min(opposite), corner.max(opposite));
-        let (first, last) = (chunk_of(min), chunk_of(max));
-        let touched = (last - first + 1).to_array().iter().map(|&edge| edge as u128).product::<u128>();
-        let positions: Vec<IVec3> = if block.is_air() && touched > self.chunk_count as u128 {
-            self.chunks().map(|(at, _)| at).filter(|at| at.clamp(first, last) == *at).collect()
-        } else if block.is_air() || touched <= MAX_CHUNKS as u128 {
-            points(first, last).collect()
-        } else {
-            return Err(TooLarge);
-        };
-        let added = positions.iter().filter(|&&at| self.chunk(at).is_none()).count();
-        if !block.is_air() && self.chunk_count + added > MAX_CHUNKS {
-            return Err(TooLarge);
-        }
+        let min = corner.min(opposite);
+        let max = corner.max(opposite);
+        let positions = self.chunks_to_fill(chunk_of(min), chunk_of(max), block)?;
 
+        // The chunks that lie wholly inside the box all share one copy.
         let mut whole = None;
         for at in positions {
-            let (low, high) = (at * CHUNK_EDGE, at * CHUNK_EDGE + (CHUNK_EDGE - 1));
+            let low = at * CHUNK_EDGE;
+            let high = low + (CHUNK_EDGE - 1);
             if low.cmpge(min).all() && high.cmple(max).all() {
                 self.set_chunk(at, Arc::clone(whole.get_or_insert_with(|| Arc::new(Chunk::filled(block)))));
             } else {
@@ -113,19 +104,45 @@ impl Grid {
         Ok(())
     }
 
+    /// The chunks from `first` to `last` that a fill with `block` must visit.
+    fn chunks_to_fill(&self, first: IVec3, last: IVec3, block: Block) -> Result<Vec<IVec3>, TooLarge> {
+        let in_box = point_count(first, last);
+        if block.is_air() {
+            // Air changes only chunks that exist. In a vast box, those are far fewer than the box's own.
+            if in_box > self.chunk_count as u128 {
+                return Ok(self.chunks().map(|(at, _)| at).filter(|at| at.clamp(first, last) == *at).collect());
+            }
+            return Ok(points(first, last).collect());
+        }
+
+        if in_box > MAX_CHUNKS as u128 {
+            return Err(TooLarge);
+        }
+        let positions: Vec<IVec3> = points(first, last).collect();
+        let added = positions.iter().filter(|&&at| self.chunk(at).is_none()).count();
+        if self.chunk_count + added > MAX_CHUNKS {
+            return Err(TooLarge);
+        }
+        Ok(positions)
+    }
+
     /// The chunk at these chunk coordinates (see [`chunk_of`]), or `None` if it is all air.
     #[doc(hidden)]
     pub fn chunk(&self, position: IVec3) -> Option<&Arc<Chunk>> {
         self.root.get(position)
     }
 
-    /// Replaces the whole chunk at these [chunk coordinates](chunk_of). With [`Chunk::from_fn`], this is the fast way to generate terrain.
+    /// Replaces the whole chunk at these [chunk coordinates](chunk_of). With [`Chunk::from_fn`], this is the fast way
+    /// to generate terrain.
     ///
     /// # Panics
     /// If the chunk's cells would lie outside the range of `i32`.
     pub fn set_chunk(&mut self, position: IVec3, chunk: impl Into<Arc<Chunk>>) {
+        self.set_shared_chunk(position, chunk.into());
+    }
+
+    fn set_shared_chunk(&mut self, position: IVec3, chunk: Arc<Chunk>) {
         assert!(Self::has_room_for(position), "chunk {position} is beyond the last cell");
-        let chunk = chunk.into();
         self.replace(position, |_| chunk);
     }
 
@@ -148,15 +165,28 @@ impl Grid {
 
     /// The number of cells that are not air.
     pub fn block_count(&self) -> u64 {
-        let contents = self.chunks().flat_map(|(_, chunk)| chunk.contents());
-        contents.filter(|(block, _)| !block.is_air()).map(|(_, cells)| u64::from(cells)).sum()
+        let mut count = 0;
+        for (_, chunk) in self.chunks() {
+            for (block, cells) in chunk.contents() {
+                if !block.is_air() {
+                    count += u64::from(cells);
+                }
+            }
+        }
+        count
     }
 
     /// The lowest and highest corner cells of the smallest box around all blocks. It visits every chunk.
     pub fn bounds(&self) -> Option<(IVec3, IVec3)> {
-        self.chunks()
-            .filter_map(|(at, chunk)| chunk.bounds().map(|(min, max)| (at * CHUNK_EDGE + min, at * CHUNK_EDGE + max)))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        let mut bounds: Option<(IVec3, IVec3)> = None;
+        for (at, chunk) in self.chunks() {
+            let Some((first, last)) = chunk.bounds() else { continue };
+            let first = at * CHUNK_EDGE + first;
+            let last = at * CHUNK_EDGE + last;
+            let (min, max) = bounds.unwrap_or((first, last));
+            bounds = Some((min.min(first), max.max(last)));
+        }
+        bounds
     }
 
     /// The same blocks, moved by `offset`. Coordinates wrap at the ends of `i32`.
@@ -186,7 +216,8 @@ impl Grid {
         self.root.diff(&other.root, 0, &mut differs);
     }
 
-    /// For loaders, as a world grows: a small file can describe a very large one.
+    /// Fails if the world has grown too large. Loaders call it as they go, since a small file can describe a vast
+    /// world.
     pub(crate) fn check_size(&self) -> Result<(), Diagnostic> {
         let bytes = self.plane_count * size_of::<Mask>();
         if self.chunk_count > MAX_CHUNKS {
@@ -196,7 +227,7 @@ impl Grid {
             let error = Diagnostic::error(format!("the world's blocks take over {} GiB", MAX_PLANE_BYTES >> 30));
             return Err(error.help("make the world smaller, or use fewer kinds of block in one place"));
         }
-        // Moving a world into its place in a scene copies it.
+        // There must be room for as much again, because moving a world into its place in a scene copies it.
         if bytes < LOADING_STEP_BYTES { Ok(()) } else { check_memory(bytes + LOADING_STEP_BYTES) }
     }
 
@@ -206,15 +237,25 @@ impl Grid {
 
     /// Copies the blocks of `source`, but not its air, with its first cell at `corner`.
     fn paste(&mut self, corner: IVec3, source: &Chunk) {
+        // On each axis where the corner is not on a chunk's border, the source straddles two chunks.
         let shift = corner & 31;
         for part in points(IVec3::ZERO, shift.signum()) {
+            // The source's cell that falls on this target chunk's first cell. It may be negative.
             let start = part * CHUNK_EDGE - shift;
-            self.edit(chunk_of(corner.wrapping_add(start)), |chunk| {
-                for from in points(start.max(IVec3::ZERO).with_x(0), (start + 31).min(IVec3::splat(31)).with_x(0)) {
-                    let to = from - start;
-                    for (block, cells) in source.runs((from.y * 32 + from.z) as usize) {
-                        let cells = (u64::from(cells) << shift.x >> (32 * part.x)) as u32;
-                        chunk.write((to.y * 32 + to.z) as usize, if block.is_air() { 0 } else { cells }, block);
+            let first = start.max(IVec3::ZERO);
+            let last = (start + 31).min(IVec3::splat(31));
+            self.edit(chunk_of(corner.wrapping_add(start)), |target| {
+                for y in first.y..=last.y {
+                    for z in first.z..=last.z {
+                        let target_row = ((y - start.y) * 32 + (z - start.z)) as usize;
+                        for (block, cells) in source.runs((y * 32 + z) as usize) {
+                            if block.is_air() {
+                                continue;
+                            }
+                            // Shifted along X, a row spans 64 bits. Each of the two chunks takes its half.
+                            let shifted = u64::from(cells) << shift.x;
+                            target.write(target_row, (shifted >> (32 * part.x)) as u32, block);
+                        }
                     }
                 }
             });
@@ -237,7 +278,11 @@ impl Grid {
                 self.plane_count -= old.planes().len();
                 self.hash = self.hash.wrapping_sub(placed_hash(position, old));
             }
-            let new = Some(change(old)).filter(|new| new.uniform() != Some(Block::AIR))?;
+
+            let new = change(old);
+            if new.uniform() == Some(Block::AIR) {
+                return None;
+            }
             self.chunk_count += 1;
             self.plane_count += new.planes().len();
             self.hash = self.hash.wrapping_add(placed_hash(position, &new));
@@ -250,6 +295,7 @@ impl Grid {
 impl Extend<(IVec3, Block)> for Grid {
     fn extend<T: IntoIterator<Item = (IVec3, Block)>>(&mut self, blocks: T) {
         let mut blocks = blocks.into_iter().peekable();
+        // The trie is walked once for each stretch of cells in one chunk, and a row written once for each equal run.
         while let Some(position) = blocks.peek().map(|&(cell, _)| chunk_of(cell)) {
             self.edit(position, |chunk| {
                 while let Some((first, block)) = blocks.next_if(|&(cell, _)| chunk_of(cell) == position) {
@@ -273,7 +319,11 @@ impl FromIterator<(IVec3, Block)> for Grid {
 }
 
 fn placed_hash(position: IVec3, chunk: &Chunk) -> u64 {
-    position.to_array().iter().fold(chunk.digest(), |hash, &axis| mix(hash ^ u64::from(axis as u32)))
+    let mut hash = chunk.digest();
+    for coordinate in position.to_array() {
+        hash = mix(hash ^ u64::from(coordinate as u32));
+    }
+    hash
 }
 
 /// Grids are equal when their hashes are.
@@ -318,7 +368,9 @@ mod tests {
         let varied = Arc::new(Chunk::from_fn(|cell| Block::new((cell.x + 32 * (cell.z % 8)) as u16)));
         let is_refused = |grid: &Grid| grid.check_size().is_err_and(|error| error.message().contains("over 1 GiB"));
         let mut grid = Grid::new();
-        (0..=32_768).for_each(|x| grid.set_chunk(IVec3::X * x, varied.clone()));
+        for x in 0..=32_768 {
+            grid.set_chunk(IVec3::X * x, varied.clone());
+        }
         assert!(is_refused(&grid));
         grid.set_chunk(IVec3::ZERO, Chunk::filled(Block::new(1)));
         assert!(!is_refused(&grid));

@@ -32,14 +32,15 @@ impl BlockHit {
 }
 
 impl Grid {
-    /// The first block within `max_distance` metres along a ray, and within 65,536. `direction` need not have unit length.
+    /// The first block within `max_distance` metres along a ray, and within 65,536. `direction` need not have unit
+    /// length.
     ///
     /// A ray with no direction, or with a NaN in it, hits nothing.
     pub fn raycast(&self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<BlockHit> {
         self.raycast_where(origin, direction, max_distance, |_| true)
     }
 
-    /// As [`Grid::raycast`], passing through the blocks that `stops` refuses.
+    /// As [`Grid::raycast`], passing through the blocks for which `stops` returns false.
     pub fn raycast_where(
         &self,
         origin: Vec3,
@@ -50,16 +51,25 @@ impl Grid {
         if !origin.is_finite() || origin.abs().max_element() > i32::MAX as f32 || max_distance.is_nan() {
             return None;
         }
-        let mut walk = Walk::new(origin.as_dvec3() + 0.5, direction.as_dvec3().try_normalize()?);
-        let mut current = None;
+
+        // Cells are centred on whole numbers. Adding a half puts their walls there instead.
+        let mut walk = RayWalk::new(origin.as_dvec3() + 0.5, direction.as_dvec3().try_normalize()?);
+        let mut last_chunk = None;
         while walk.distance <= f64::from(max_distance.min(MAX_RAY_LENGTH)) {
             let cell = IVec3::try_from(walk.cell).ok()?;
             let position = chunk_of(cell);
-            current = current.filter(|&(at, _)| at == position).or_else(|| Some((position, self.chunk(position)?)));
-            let Some((_, chunk)) = current else {
+            // Most steps stay in one chunk, and need not search the trie again.
+            let chunk = match last_chunk {
+                Some((last_position, chunk)) if last_position == position => Some(chunk),
+                _ => self.chunk(position),
+            };
+            let Some(chunk) = chunk else {
+                // There is only air here, so the whole chunk is crossed in one step.
                 walk.leave_cube(CHUNK_EDGE.into());
                 continue;
             };
+            last_chunk = Some((position, chunk));
+
             let block = chunk.get(cell);
             if !block.is_air() && stops(block) {
                 let point = (origin.as_dvec3() + walk.direction * walk.distance).as_vec3();
@@ -73,7 +83,7 @@ impl Grid {
 }
 
 /// A ray's progress through space in which cell `n` spans `n..n + 1`.
-struct Walk {
+struct RayWalk {
     origin: DVec3,
     direction: DVec3,
     cell: I64Vec3,
@@ -82,7 +92,7 @@ struct Walk {
     axis: usize,
 }
 
-impl Walk {
+impl RayWalk {
     fn new(origin: DVec3, direction: DVec3) -> Self {
         let axis = direction.abs().max_position();
         Self { origin, direction, cell: origin.floor().as_i64vec3(), distance: 0.0, axis }
@@ -91,6 +101,7 @@ impl Walk {
     /// Moves to the first cell outside the aligned cube of this edge, a power of two, around the current cell.
     /// Distances are measured from the origin each time, so that no error builds up.
     fn leave_cube(&mut self, edge: i64) {
+        // The ray leaves through whichever of the three walls ahead of it is nearest.
         let low = self.cell & !(edge - 1);
         let forwards = self.direction.cmpgt(DVec3::ZERO);
         let walls = I64Vec3::select(forwards, low + edge, low).as_dvec3();
@@ -101,8 +112,8 @@ impl Walk {
 
         // Clamping keeps every coordinate from moving backwards through rounding, so the walk always ends.
         let reached = (self.origin + self.direction * self.distance).floor().as_i64vec3();
-        let (least, most) =
-            (I64Vec3::select(forwards, self.cell, low), I64Vec3::select(forwards, low + (edge - 1), self.cell));
+        let least = I64Vec3::select(forwards, self.cell, low);
+        let most = I64Vec3::select(forwards, low + (edge - 1), self.cell);
         self.cell = reached.clamp(least, most);
         self.cell[self.axis] = low[self.axis] + if self.direction[self.axis] > 0.0 { edge } else { -1 };
     }

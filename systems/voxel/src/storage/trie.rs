@@ -14,13 +14,17 @@ use super::Chunk;
 pub(super) enum Node {
     #[default]
     Empty,
+    /// A chunk with its whole key. It sits at the first level where no other key shares its path, so the path alone
+    /// does not identify it.
     Leaf(IVec3, Arc<Chunk>),
+    /// It always has at least two chunks somewhere below it.
     Branch(Arc<[Node; 8]>),
 }
 
 impl Node {
     pub(super) fn get(&self, key: IVec3) -> Option<&Arc<Chunk>> {
-        let (mut node, mut level) = (self, 0);
+        let mut node = self;
+        let mut level = 0;
         loop {
             match node {
                 Node::Empty => return None,
@@ -38,10 +42,17 @@ impl Node {
         level: u32,
         change: impl FnOnce(Option<Arc<Chunk>>) -> Option<Arc<Chunk>>,
     ) {
-        let leaf = |chunk: Option<Arc<Chunk>>| chunk.map_or(Node::Empty, |chunk| Node::Leaf(key, chunk));
+        // The node is taken, not cloned. An extra reference would make `Arc::make_mut` copy what no snapshot shares.
         let mut children = match std::mem::take(self) {
-            Node::Empty => return *self = leaf(change(None)),
-            Node::Leaf(at, chunk) if at == key => return *self = leaf(change(Some(chunk))),
+            Node::Empty => {
+                *self = Node::leaf_or_empty(key, change(None));
+                return;
+            }
+            Node::Leaf(at, chunk) if at == key => {
+                *self = Node::leaf_or_empty(key, change(Some(chunk)));
+                return;
+            }
+            // Another chunk is in the way. It moves down a level, and again until a bit of the two keys differs.
             Node::Leaf(at, chunk) => {
                 let mut children: [Node; 8] = Default::default();
                 children[octant(at, level)] = Node::Leaf(at, chunk);
@@ -51,13 +62,21 @@ impl Node {
         };
         Arc::make_mut(&mut children)[octant(key, level)].update(key, level + 1, change);
 
-        // Folding a lone leaf upwards keeps the shape a function of the keys.
+        // A lone leaf moves back up. The tree's shape then depends only on its keys, not on past edits. A lone branch
+        // cannot move, because its depth says which bit it tests.
         let mut occupied = children.iter().filter(|child| !matches!(child, Node::Empty));
         *self = match (occupied.next(), occupied.next()) {
             (None, _) => Node::Empty,
             (Some(only @ Node::Leaf(..)), None) => only.clone(),
             _ => Node::Branch(children),
         };
+    }
+
+    fn leaf_or_empty(key: IVec3, chunk: Option<Arc<Chunk>>) -> Node {
+        match chunk {
+            Some(chunk) => Node::Leaf(key, chunk),
+            None => Node::Empty,
+        }
     }
 
     /// Every chunk, in an order that depends only on the keys.
@@ -75,17 +94,23 @@ impl Node {
     }
 
     /// Calls `differs` with each key whose chunks are not the same in the two trees, in the order of [`Node::iter`].
-    pub(super) fn diff(&self, other: &Node, level: u32, differs: &mut impl FnMut(IVec3)) {
+    pub(super) fn diff(&self, other: &Node, level: u32, differs: &mut dyn FnMut(IVec3)) {
         match (self, other) {
             (Node::Empty, Node::Empty) => {}
+            // No edit has been below a shared branch. This is what makes a diff as cheap as the changes are few.
             (Node::Branch(a), Node::Branch(b)) if Arc::ptr_eq(a, b) => {}
             (Node::Leaf(at, _), Node::Empty) | (Node::Empty, Node::Leaf(at, _)) => differs(*at),
             (Node::Leaf(at, a), Node::Leaf(other_at, b)) if at == other_at => {
+                // Hashes, not pointers: a loaded save has equal chunks at new addresses.
                 if a.digest() != b.digest() {
                     differs(*at);
                 }
             }
-            _ => (0..8).for_each(|i| self.child(level, i).diff(other.child(level, i), level + 1, differs)),
+            _ => {
+                for index in 0..8 {
+                    self.child(level, index).diff(other.child(level, index), level + 1, differs);
+                }
+            }
         }
     }
 
@@ -99,7 +124,11 @@ impl Node {
     }
 }
 
+/// The child that a key belongs to at this level, from that bit of each of its coordinates.
 #[inline]
 fn octant(key: IVec3, level: u32) -> usize {
-    (key.x >> level & 1 | (key.y >> level & 1) << 1 | (key.z >> level & 1) << 2) as usize
+    let x = (key.x >> level) & 1;
+    let y = (key.y >> level) & 1;
+    let z = (key.z >> level) & 1;
+    (x | (y << 1) | (z << 2)) as usize
 }

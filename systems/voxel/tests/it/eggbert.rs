@@ -1,3 +1,5 @@
+//! Reading Eggbert's text levels.
+
 use std::collections::BTreeSet;
 
 use glam::{IVec3, ivec3, vec3};
@@ -11,7 +13,9 @@ use crate::support::*;
 pub fn original() -> String {
     let column = |tiles: &[(usize, &str)]| {
         let mut cells = vec![""; 100];
-        tiles.iter().for_each(|&(row, tile)| cells[row] = tile);
+        for &(row, tile) in tiles {
+            cells[row] = tile;
+        }
         cells.join(",") + "\n"
     };
     let empty = column(&[]);
@@ -36,7 +40,8 @@ const SIMPLE: &str = "blupiPos=64;0 region=3\n0 10 0\n25 0 91\nMoveObject: type=
 
 fn decode(text: impl AsRef<[u8]>, layout: Option<Layout>) -> Result<WorldFile, Diagnostic> {
     let mut placement = Placement::default();
-    (placement.layout, placement.floor) = (layout, false);
+    placement.layout = layout;
+    placement.floor = false;
     WorldFile::decode(text.as_ref(), WorldFormat::Text, placement)
 }
 
@@ -138,7 +143,7 @@ proptest! {
 
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
-fn every_real_level_gives_its_published_figures_with_nothing_buried() {
+fn test_data_every_real_level_gives_its_published_figures_with_nothing_buried() {
     let table = String::from_utf8(test_data("worlds/counts.csv")).unwrap();
     for row in table.lines().skip(1) {
         let (file, figures) = row.split_once(',').unwrap();
@@ -173,12 +178,14 @@ fn every_real_level_gives_its_published_figures_with_nothing_buried() {
 
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
-fn every_real_object_starts_where_the_original_game_left_it() {
+fn test_data_every_real_object_starts_where_the_original_game_left_it() {
     for file in ["world011", "world041", "world082", "world093"] {
         let text = String::from_utf8(test_data(&format!("worlds/{file}.txt"))).unwrap();
         let saved = text.split("posCurrent=").skip(1).map(|rest| rest.split_once(' ').unwrap().0);
         for (object, pixels) in decode(&text, None).unwrap().objects.iter().zip(saved) {
-            let [x, y] = <[&str; 2]>::from(pixels.split_once(';').unwrap()).map(|n| n.parse::<f32>().unwrap() / 64.0);
+            let (x, y) = pixels.split_once(';').unwrap();
+            let x = x.parse::<f32>().unwrap() / 64.0;
+            let y = y.parse::<f32>().unwrap() / 64.0;
             let off = object.route.position(0.0).distance(vec3(x, 99.0 - y, 0.0));
             assert!(off < 0.3, "{file}: {object:?} is {off} from {pixels}");
         }

@@ -1,3 +1,5 @@
+//! The grid, compared with a plain map of cells.
+
 use std::{collections::BTreeSet, sync::Arc};
 
 use glam::{IVec3, Vec3, ivec3, vec3};
@@ -84,7 +86,9 @@ proptest! {
 fn the_furthest_cells_can_be_set_and_cleared() {
     let mut grid = Grid::new();
     let corners = [IVec3::MIN, IVec3::MAX, ivec3(i32::MAX, 0, i32::MIN), IVec3::ZERO];
-    corners.iter().for_each(|&cell| assert_eq!(grid.set(cell, STONE), Block::AIR));
+    for cell in corners {
+        assert_eq!(grid.set(cell, STONE), Block::AIR);
+    }
     assert_eq!(grid.bounds(), Some((IVec3::MIN, IVec3::MAX)));
     assert_eq!(grid.block_count(), 4);
     assert!(grid.fill(IVec3::MIN, IVec3::MAX, STONE).is_err());
@@ -123,7 +127,8 @@ fn a_ray_reports_the_block_its_face_and_the_cell_to_build_in() {
 
 #[test]
 fn a_ray_that_makes_no_sense_hits_nothing() {
-    let grid: Grid = [(IVec3::ZERO, STONE)].into_iter().collect();
+    let mut grid = Grid::new();
+    grid.set(IVec3::ZERO, STONE);
     let up = Vec3::Y * 5.0;
     assert!(grid.raycast(up, -up, 9.0).is_some());
     for (origin, direction, max) in [

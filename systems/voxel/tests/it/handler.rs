@@ -1,3 +1,5 @@
+//! The `VOXELS` row.
+
 use glam::{IVec3, ivec3, vec3, vec4};
 use hecs::Entity;
 use tickstone_assets::Assets;
@@ -33,7 +35,8 @@ fn attach(sim: &mut Sim, entity: Entity, fields: &str) -> Result<(), Diagnostic>
 fn load(fields: &str) -> Result<(Sim, Entity), Diagnostic> {
     let mut sim = game();
     let entity = sim.spawn("World", (Transform::IDENTITY,));
-    attach(&mut sim, entity, fields).map(|()| (sim, entity))
+    attach(&mut sim, entity, fields)?;
+    Ok((sim, entity))
 }
 
 fn objects(sim: &Sim) -> usize {
@@ -94,7 +97,9 @@ fn a_lift_keeps_the_original_games_time() {
     let lift = sim.find("Lift").unwrap();
     assert_eq!((objects(&sim), sim.world_position(lift).x), (1, 6.0));
     // 15 of its ticks to get back, 10 at rest, and half of the 40 on the way out: three of ours for each.
-    (0..3 * 45).for_each(|_| sim.step(&[]));
+    for _ in 0..3 * 45 {
+        sim.step(&[]);
+    }
     assert!((sim.world_position(lift).x - 5.0).abs() < 1e-4);
 }
 
@@ -126,10 +131,10 @@ fn a_palette_describes_types_by_colour_tile_and_name() {
     )
     .unwrap();
     let voxels = sim.resource::<Voxels>();
-    let [plain, grass, lamp, water, leaves] = [1, 2, 3, 4, 5].map(|kind| voxels.palette.get(Block::new(kind)));
+    let [plain, grass, glowing, water, leaves] = [1, 2, 3, 4, 5].map(|kind| voxels.palette.get(Block::new(kind)));
     assert_eq!((plain.color, plain.tiles), (vec4(0.2, 0.5, 0.1, 1.0), [None; 6]));
     assert_eq!([Face::Top, Face::East, Face::Bottom].map(|face| grass.tiles[face as usize].unwrap()), [0, 1, 1]);
-    assert_eq!(lamp.emissive, vec3(2.0, 0.0, 0.0));
+    assert_eq!(glowing.emissive, vec3(2.0, 0.0, 0.0));
     assert_eq!((water.opacity, voxels.palette.is_solid(voxels.get(IVec3::ZERO))), (Opacity::Translucent, false));
     assert_eq!((leaves.opacity, leaves.tiles), (Opacity::Cutout, [Some(5); 6]));
 
@@ -162,7 +167,8 @@ fn a_bad_field_is_refused_by_name() {
 #[test]
 fn edits_roll_back_and_survive_a_save_and_a_diff_names_the_cell() {
     let (mut sim, _) = load(r#"{"file": 2, "palette": [{"solid": false}]}"#).unwrap();
-    let (snapshot, before) = (sim.snapshot().unwrap(), sim.hash());
+    let snapshot = sim.snapshot().unwrap();
+    let before = sim.hash();
     sim.resource_mut::<Voxels>().set(ivec3(-70, 5, 1 << 20), Block::new(9));
     assert_ne!(sim.hash(), before);
 

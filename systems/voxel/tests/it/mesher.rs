@@ -1,3 +1,5 @@
+//! The mesher, compared with one that looks at each face in turn.
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{IVec3, ivec3};
@@ -45,12 +47,15 @@ fn naive_faces(cells: &Cells, occlusion: bool) -> Faces {
 }
 
 fn covered_faces(grid: &Grid, occlusion: bool) -> Faces {
-    let (palette, mut mesher, mut faces) = (palette(), Mesher::new().with_occlusion(occlusion), Faces::new());
+    let palette = palette();
+    let mut mesher = Mesher::new().with_occlusion(occlusion);
+    let mut faces = Faces::new();
     for (position, _) in grid.chunks() {
         let mesh = mesher.mesh(grid, position, &palette);
         for (index, quad) in mesh.quads().iter().enumerate() {
             assert!(mesh.range(palette.opacity(quad.block()).unwrap(), quad.face()).contains(&index), "{quad:?}");
-            let ([u, v], size) = (quad.face().tangents(), quad.size());
+            let [u, v] = quad.face().tangents();
+            let size = quad.size();
             for step in (0..size.x * size.y).map(|i| u * (i % size.x) + v * (i / size.x)) {
                 let cell = (position * 32 + quad.cell() + step).to_array();
                 let earlier = faces.insert((cell, quad.face()), (quad.block(), quad.occlusion()));
@@ -79,7 +84,8 @@ proptest! {
         let (before, _) = build(&fills);
         let mut after = before.clone();
         after.set(cell, Block::new(kind));
-        let (stale, mut mesher) = (stale_meshes(&before, &after), Mesher::new());
+        let stale = stale_meshes(&before, &after);
+        let mut mesher = Mesher::new();
         for (position, _) in before.chunks().chain(after.chunks()).filter(|(position, _)| !stale.contains(position)) {
             prop_assert_eq!(mesher.mesh(&before, position, &palette()), mesher.mesh(&after, position, &palette()));
         }
@@ -88,9 +94,17 @@ proptest! {
 
 #[test]
 fn speckled_rows_that_barely_merge_are_covered_exactly_too() {
-    let cells = (0..5).flat_map(|y| (0..5).flat_map(move |z| (-3..35).map(move |x| ivec3(x, y, z))));
-    let speckled = cells.filter(|cell| cell.element_sum() % 2 == 0 || cell.length_squared() % 13 == 0);
-    let grid: Grid = speckled.map(|cell| (cell, Block::new(1 + (cell.length_squared() % 5) as u16))).collect();
+    let mut grid = Grid::new();
+    for y in 0..5 {
+        for z in 0..5 {
+            for x in -3..35 {
+                let cell = ivec3(x, y, z);
+                if cell.element_sum() % 2 == 0 || cell.length_squared() % 13 == 0 {
+                    grid.set(cell, Block::new(1 + (cell.length_squared() % 5) as u16));
+                }
+            }
+        }
+    }
     for occlusion in [false, true] {
         assert_eq!(covered_faces(&grid, occlusion), naive_faces(&cells_of(&grid), occlusion));
     }
@@ -121,9 +135,11 @@ fn a_box_is_six_quads_of_eight_bytes_and_a_buried_chunk_is_none() {
 
 #[test]
 fn a_small_edit_is_meshed_at_once_and_workers_never_undo_it() {
-    let (mut grid, palette) = (Grid::new(), Arc::new(palette()));
+    let palette = Arc::new(palette());
+    let mut grid = Grid::new();
     grid.fill(IVec3::ZERO, ivec3(32 * 40 - 1, 0, 0), Block::new(1)).unwrap();
-    let (mut remesher, mut meshes) = (Remesher::default(), BTreeMap::new());
+    let mut remesher = Remesher::default();
+    let mut meshes = BTreeMap::new();
     let mut keep = |ready: Vec<(IVec3, ChunkMesh)>| meshes.extend(ready.into_iter().map(|(at, mesh)| (at.x, mesh)));
     keep(remesher.update(&grid, &palette, IVec3::ZERO));
     assert!(remesher.is_behind());
@@ -142,7 +158,9 @@ fn a_small_edit_is_meshed_at_once_and_workers_never_undo_it() {
 #[test]
 fn a_new_colour_meshes_nothing_again_and_a_new_opacity_everything() {
     let grid: Grid = [0, 40].map(|x| (IVec3::X * x, Block::new(1))).into_iter().collect();
-    let (mut remesher, mut palette, mut description) = (Remesher::default(), palette(), BlockType::tiled(1));
+    let mut remesher = Remesher::default();
+    let mut palette = palette();
+    let mut description = BlockType::tiled(1);
     assert_eq!(remesher.finish(&grid, &Arc::new(palette.clone())).len(), 2);
     palette.set(Block::new(1), description.clone());
     assert_eq!(remesher.finish(&grid, &Arc::new(palette.clone())).len(), 0);

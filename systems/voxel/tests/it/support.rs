@@ -1,3 +1,5 @@
+//! Random grids and damaged files for property tests.
+
 use std::{collections::BTreeMap, path::PathBuf};
 
 use glam::IVec3;
@@ -38,10 +40,10 @@ pub fn apply(fills: &[Fill], grid: &mut Grid, cells: &mut Cells) {
             for y in min.y..=max.y {
                 for z in min.z..=max.z {
                     if block.is_air() {
-                        cells.remove(&[x, y, z])
+                        cells.remove(&[x, y, z]);
                     } else {
-                        cells.insert([x, y, z], block)
-                    };
+                        cells.insert([x, y, z], block);
+                    }
                 }
             }
         }
@@ -49,7 +51,8 @@ pub fn apply(fills: &[Fill], grid: &mut Grid, cells: &mut Cells) {
 }
 
 pub fn build(fills: &[Fill]) -> (Grid, Cells) {
-    let (mut grid, mut cells) = Default::default();
+    let mut grid = Grid::new();
+    let mut cells = Cells::new();
     apply(fills, &mut grid, &mut cells);
     (grid, cells)
 }
@@ -61,7 +64,9 @@ pub fn mutations(original: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
     let changes = prop::collection::vec((prop_oneof![0..length, 0..length.min(128)], byte), 1..4);
     (changes, prop::option::weighted(0.2, (0..length, 1..length))).prop_map(move |(changes, cut)| {
         let mut bytes = original.clone();
-        changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+        for (at, byte) in changes {
+            bytes[at] = byte;
+        }
         if let Some((at, count)) = cut {
             bytes.drain(at..length.min(at + count));
         }

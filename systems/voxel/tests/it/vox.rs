@@ -1,3 +1,5 @@
+//! Reading MagicaVoxel files.
+
 use glam::{Vec3, vec4};
 use proptest::prelude::*;
 use tickstone_data::Diagnostic;
@@ -71,8 +73,8 @@ fn materials_glow_and_let_light_through_even_after_conversion() {
     let world = decode(&file(&scene())).unwrap();
     let converted = WorldFile::from(Vwr::read(&world.to_vwr().unwrap().write().unwrap()).unwrap());
     for palette in [world.palette, converted.palette] {
-        let [lamp, glass] = [1, 2].map(|kind| palette.get(Block::new(kind)));
-        assert_eq!((lamp.emissive, lamp.opacity), (lamp.color.truncate() * 0.5, Opacity::Opaque));
+        let [glowing, glass] = [1, 2].map(|kind| palette.get(Block::new(kind)));
+        assert_eq!((glowing.emissive, glowing.opacity), (glowing.color.truncate() * 0.5, Opacity::Opaque));
         assert_eq!((glass.emissive, glass.opacity), (Vec3::ZERO, Opacity::Translucent));
     }
 }
@@ -108,7 +110,7 @@ proptest! {
 
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
-fn the_corpus_gives_the_counts_of_other_readers() {
+fn test_data_the_corpus_gives_the_counts_of_other_readers() {
     let expected: serde_json::Value = serde_json::from_slice(&test_data("corpus/expected.json")).unwrap();
     let files: Vec<_> = expected.as_object().unwrap().iter().filter(|(_, facts)| facts["kind"] == "vox").collect();
     assert!(!files.is_empty());

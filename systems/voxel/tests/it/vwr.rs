@@ -1,3 +1,5 @@
+//! Reading and writing VWR files.
+
 use glam::{IVec3, ivec3, vec3};
 use proptest::prelude::*;
 use tickstone_voxel::{Block, Placement, Record, Vwr, WorldFile, WorldFormat};
@@ -7,8 +9,13 @@ use crate::support::*;
 /// Four blocks in one chunk, of which the last has an index that crosses a 64-bit word.
 fn tiny() -> Vwr {
     let mut world = Vwr::new(1);
-    (world.region, world.music, world.mission, world.spawn) = (2, 10, 11, Some(ivec3(1, 1, 0)));
-    world.blocks.extend([10, 18, 25].into_iter().zip(0..).map(|(kind, x)| (IVec3::X * x, Block::new(kind))));
+    world.region = 2;
+    world.music = 10;
+    world.mission = 11;
+    world.spawn = Some(ivec3(1, 1, 0));
+    world.blocks.set(ivec3(0, 0, 0), Block::new(10));
+    world.blocks.set(ivec3(1, 0, 0), Block::new(18));
+    world.blocks.set(ivec3(2, 0, 0), Block::new(25));
     world.blocks.set(ivec3(1, 2, 0), Block::new(183).with_state(3));
     world
 }
@@ -153,7 +160,7 @@ fn a_world_that_outgrows_its_cube_is_saved_with_everything_in_place() {
 
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
-fn the_sample_files_have_their_stated_contents() {
+fn test_data_the_sample_files_have_their_stated_contents() {
     assert_eq!(Vwr::read(&test_data("worlds/tiny-v2.vwr")).unwrap(), tiny());
 
     let widths = Vwr::read(&test_data("worlds/all-bit-widths-v2.vwr")).unwrap();

@@ -18,6 +18,7 @@ pub(super) fn is_decoration(tile: u16) -> bool {
 
 /// Colours for the tiles whose meaning is known, for use when there is no tile sheet.
 pub(crate) fn palette() -> Palette {
+    /// The tiles, their name, their sRGB colour and how brightly they glow.
     const KNOWN: [(RangeInclusive<u16>, &str, u32, f32); 16] = [
         (10..=10, "ground", 0x9c8565, 0.0),
         (18..=18, "stone", 0x8e9296, 0.0),
@@ -39,8 +40,10 @@ pub(crate) fn palette() -> Palette {
     let mut palette = Palette::new();
     for (tiles, name, color, glow) in KNOWN {
         let color = linear_from_srgb(color);
-        let look = BlockType { name: Some(name.into()), emissive: color * glow, ..BlockType::grainy(color) };
-        tiles.for_each(|tile| palette.set(Block::new(tile), look.clone()));
+        let description = BlockType { name: Some(name.into()), emissive: color * glow, ..BlockType::grainy(color) };
+        for tile in tiles {
+            palette.set(Block::new(tile), description.clone());
+        }
     }
     palette
 }

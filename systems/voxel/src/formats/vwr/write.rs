@@ -1,15 +1,22 @@
 //! Writing world and chunk version 2.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
+use glam::IVec3;
 use tickstone_data::Diagnostic;
 
-use super::*;
+use super::{
+    Record, Vwr,
+    layout::{
+        CELLS, CHUNK_HEADER, CHUNK_MAGIC, EDGE, MAX_MUSIC, MAX_PALETTE, MAX_REGION, RECORDS_MAGIC, ROW_LENGTH,
+        WORLD_HEADER, WORLD_MAGIC, bits_per_cell, index_of, position_of, stream_length,
+    },
+};
 use crate::Block;
 
 /// What goes into one chunk of the file.
 #[derive(Default)]
-struct Contents<'a> {
+struct ChunkContents<'a> {
     /// Empty if the chunk is all air.
     cells: Vec<Block>,
     records: Vec<&'a Record>,
@@ -23,7 +30,7 @@ impl Vwr {
     pub fn write(&self) -> Result<Vec<u8>, Diagnostic> {
         self.check().map_err(|problem| Diagnostic::error(format!("cannot write a VWR world: {problem}")))?;
         let size = i32::from(self.size);
-        let mut chunks = BTreeMap::<usize, Contents>::new();
+        let mut chunks = BTreeMap::<usize, ChunkContents>::new();
         for (cell, block) in self.blocks.blocks() {
             let cells = &mut chunks.entry(index_of(cell / EDGE, size)).or_default().cells;
             cells.resize(CELLS, Block::AIR);
@@ -33,19 +40,19 @@ impl Vwr {
             chunks.entry(index_of(record.cell / EDGE, size)).or_default().records.push(record);
         }
 
+        // The table comes before the chunks but needs their offsets, so its rows are filled in as they are written.
         let rows = usize::from(self.size).pow(3);
         let mut bytes = self.header(rows);
         bytes.resize(WORLD_HEADER + rows * ROW_LENGTH, 0);
         for index in 0..rows {
-            let (position, start) = (place_of(index, size), bytes.len());
-            let stored =
-                chunks.remove(&index).map(|contents| write_chunk(contents, position, &mut bytes)).transpose()?;
-            let (offset, length) = stored.map_or((0, 0), |()| (start as u64, (bytes.len() - start) as u32));
-            let row = &mut bytes[WORLD_HEADER + index * ROW_LENGTH..][..ROW_LENGTH];
-            let words = [position.x, position.y, position.z, stored.is_none().into()].map(|n| (n as u16).to_le_bytes());
-            row[..8].copy_from_slice(&offset.to_le_bytes());
-            row[8..12].copy_from_slice(&length.to_le_bytes());
-            row[12..].copy_from_slice(words.as_flattened());
+            let position = position_of(index, size);
+            let mut stored_at = None;
+            if let Some(contents) = chunks.remove(&index) {
+                let start = bytes.len();
+                write_chunk(contents, position, &mut bytes)?;
+                stored_at = Some(start..bytes.len());
+            }
+            bytes[WORLD_HEADER + index * ROW_LENGTH..][..ROW_LENGTH].copy_from_slice(&table_row(position, stored_at));
         }
         Ok(bytes)
     }
@@ -54,18 +61,27 @@ impl Vwr {
         if self.size == 0 || self.region > MAX_REGION || self.music > MAX_MUSIC {
             return Err(format!("its size must be at least 1, its region at most {MAX_REGION}, its music {MAX_MUSIC}"));
         }
-        let corners = self.blocks.bounds().into_iter().flat_map(<[IVec3; 2]>::from);
-        let mut cells = corners.chain(self.spawn).chain(self.records.iter().map(|record| record.cell));
-        if let Some(cell) = cells.find(|&cell| !self.contains(cell)) {
+
+        let mut cells = Vec::new();
+        if let Some((min, max)) = self.blocks.bounds() {
+            cells.extend([min, max]);
+        }
+        if let Some(spawn) = self.spawn {
+            cells.push(spawn);
+        }
+        cells.extend(self.records.iter().map(|record| record.cell));
+        if let Some(cell) = cells.into_iter().find(|&cell| !self.contains(cell)) {
             return Err(format!("it reaches {cell}, and its cells run from 0 to {}", i32::from(self.size) * EDGE - 1));
         }
-        let unsound = |record: &&Record| {
-            record.payload.len() > u16::MAX.into() || record.kind == Record::OBJECT && record.object().is_none()
-        };
-        match self.records.iter().find(unsound) {
-            Some(record) => Err(format!("the record at {} is too long, or is a malformed object", record.cell)),
-            None => Ok(()),
+
+        for record in &self.records {
+            let is_too_long = record.payload.len() > u16::MAX.into();
+            let is_malformed = record.kind == Record::OBJECT && record.object().is_none();
+            if is_too_long || is_malformed {
+                return Err(format!("the record at {} is too long, or is a malformed object", record.cell));
+            }
         }
+        Ok(())
     }
 
     fn header(&self, rows: usize) -> Vec<u8> {
@@ -74,13 +90,30 @@ impl Vwr {
         put_words(&mut bytes, [rows, WORLD_HEADER, WORLD_HEADER + rows * ROW_LENGTH]);
         bytes.extend([self.region, self.music, 0, 0]);
         bytes.extend(self.mission.to_le_bytes());
+        // Each coordinate is stored plus one, so that all zeros can mean no spawn point.
         put_words(&mut bytes, self.spawn.map_or([0; 3], |cell| cell.to_array().map(|axis| axis as usize + 1)));
         bytes
     }
 }
 
+/// `stored_at` is the chunk's place in the file, or `None` if it is empty.
+fn table_row(position: IVec3, stored_at: Option<Range<usize>>) -> [u8; ROW_LENGTH] {
+    let mut row = [0; ROW_LENGTH];
+    match stored_at {
+        Some(range) => {
+            row[0..8].copy_from_slice(&(range.start as u64).to_le_bytes());
+            row[8..12].copy_from_slice(&(range.len() as u32).to_le_bytes());
+        }
+        None => row[18] = 1,
+    }
+    row[12..14].copy_from_slice(&(position.x as u16).to_le_bytes());
+    row[14..16].copy_from_slice(&(position.y as u16).to_le_bytes());
+    row[16..18].copy_from_slice(&(position.z as u16).to_le_bytes());
+    row
+}
+
 fn write_chunk(
-    Contents { mut cells, records }: Contents,
+    ChunkContents { mut cells, records }: ChunkContents,
     position: IVec3,
     bytes: &mut Vec<u8>,
 ) -> Result<(), Diagnostic> {
@@ -89,16 +122,19 @@ fn write_chunk(
     palette.sort_unstable();
     palette.dedup();
     if palette.len() > MAX_PALETTE {
-        let (count, corner) = (palette.len(), position * EDGE);
+        let count = palette.len();
+        let corner = position * EDGE;
         let problem =
             format!("cannot write a VWR world: the 10 x 10 x 10 cells from {corner} hold {count} kinds of block");
         return Err(Diagnostic::error(problem).help("the format allows 256 in one chunk, air included"));
     }
 
     let bits = bits_per_cell(palette.len());
+    // An index can straddle two bytes. The spare byte lets the last one be written in the same way as the others.
     let mut stream = vec![0; stream_length(bits) + 1];
     for (cell, block) in cells.iter().enumerate() {
-        let [low, high] = ((palette.partition_point(|entry| entry < block) as u16) << (cell * bits % 8)).to_le_bytes();
+        let index = palette.partition_point(|entry| entry < block) as u16;
+        let [low, high] = (index << (cell * bits % 8)).to_le_bytes();
         stream[cell * bits / 8] |= low;
         stream[cell * bits / 8 + 1] |= high;
     }
@@ -123,7 +159,8 @@ fn record_section(records: &[&Record]) -> Vec<u8> {
     }
     for record in records {
         put_words(&mut bytes, [index_of(record.cell % EDGE, EDGE)]);
-        bytes.extend([record.kind, record.payload.len() as u16].map(u16::to_le_bytes).as_flattened());
+        bytes.extend(record.kind.to_le_bytes());
+        bytes.extend((record.payload.len() as u16).to_le_bytes());
         bytes.extend(&record.payload);
     }
     bytes
@@ -131,5 +168,7 @@ fn record_section(records: &[&Record]) -> Vec<u8> {
 
 /// Appends `u32`s. One also serves for a `u16` that is followed by a reserved zero.
 fn put_words<const N: usize>(bytes: &mut Vec<u8>, words: [usize; N]) {
-    bytes.extend(words.iter().flat_map(|&word| (word as u32).to_le_bytes()));
+    for word in words {
+        bytes.extend((word as u32).to_le_bytes());
+    }
 }

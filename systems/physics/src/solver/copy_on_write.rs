@@ -1,3 +1,5 @@
+//! A value that snapshots share until it changes.
+
 use std::{
     ops::{Deref, DerefMut},
     sync::Arc,
@@ -5,18 +7,18 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-/// Copy-on-write: snapshots share the value until a tick writes to it, so a restore and a quiet tick copy nothing.
+/// Clones share the value until one is borrowed mutably, so a restore, and a tick in which nothing moves, copy nothing.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Shared<T>(Arc<T>);
+pub(crate) struct CopyOnWrite<T>(Arc<T>);
 
-impl<T> From<T> for Shared<T> {
+impl<T> From<T> for CopyOnWrite<T> {
     fn from(value: T) -> Self {
         Self(Arc::new(value))
     }
 }
 
-impl<T> Deref for Shared<T> {
+impl<T> Deref for CopyOnWrite<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -24,7 +26,7 @@ impl<T> Deref for Shared<T> {
     }
 }
 
-impl<T: Clone> DerefMut for Shared<T> {
+impl<T: Clone> DerefMut for CopyOnWrite<T> {
     fn deref_mut(&mut self) -> &mut T {
         Arc::make_mut(&mut self.0)
     }

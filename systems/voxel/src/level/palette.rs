@@ -1,4 +1,4 @@
-//! The `palette` and `atlas` of a `VOXELS` row, as people write them.
+//! Reading the `palette` and `atlas` fields of a `VOXELS` row.
 
 use glam::{Vec3, Vec4, uvec2};
 use serde::Deserialize;
@@ -6,8 +6,10 @@ use tickstone_assets::{Assets, color_from_value};
 use tickstone_data::{Diagnostic, Severity, Step, Value};
 use tickstone_sim::{Row, Sim};
 
-use super::path_in;
-use crate::{Atlas, Block, BlockType, Face, Opacity, Palette, Record, TileGrid, WorldFile, WorldFormat};
+use super::row::resolve_path;
+use crate::{
+    Atlas, Block, BlockType, Face, Opacity, Palette, Record, TileGrid, WorldFile, WorldFormat, palette::InvalidField,
+};
 
 /// One entry of a palette. What it leaves out keeps the value that the type had.
 #[derive(Default, Deserialize)]
@@ -52,26 +54,20 @@ impl Tiles {
 }
 
 /// The world's own palette with the row's atlas and entries over it, or `None` once an error has been reported.
-pub(super) fn palette(sim: &Sim, row: &Row, world: Option<&WorldFile>) -> Option<Palette> {
+pub(super) fn read_palette(sim: &Sim, row: &Row, world: Option<&WorldFile>) -> Option<Palette> {
     let mut palette = world.map(|world| world.palette.clone()).unwrap_or_default();
     let mut tiles = None;
     if let Some(mut part) = row.part("atlas") {
         let atlas = read_atlas(sim, &mut part)?;
         tiles = fit_atlas(sim, &part, &atlas);
-        // Eggbert's colours only stand in for tiles, whereas colours from a file are its own.
-        let has_colors = |world: &WorldFile| {
-            world.format == WorldFormat::Vox || world.info.records().iter().any(|record| record.kind == Record::PALETTE)
-        };
-        if !world.is_some_and(has_colors) {
-            for (block, known) in palette.clone().descriptions() {
-                let emissive = Vec3::splat(known.emissive.max_element().min(1.0));
-                palette.set(block, BlockType { name: known.name.clone(), emissive, ..BlockType::tiled(block.kind()) });
-            }
+        if !world.is_some_and(has_own_colors) {
+            replace_colors_with_tiles(&mut palette);
         }
         palette.set_atlas(Some(atlas));
     }
 
     let Some(mut entries) = row.part("palette") else { return Some(palette) };
+    // Each entry's key in the row, and the block type that it stands for. A list starts at type 1.
     let keys: Vec<(Step, Option<i64>)> = match entries.data() {
         Value::Map(map) => map.keys().map(|key| (Step::from(&**key), key.trim().parse().ok())).collect(),
         Value::List(list) => (0..list.len()).map(|index| (Step::from(index), Some(index as i64 + 1))).collect(),
@@ -81,6 +77,7 @@ pub(super) fn palette(sim: &Sim, row: &Row, world: Option<&WorldFile>) -> Option
             return None;
         }
     };
+
     for (key, number) in keys {
         let Some(mut entry) = entries.part(key) else { continue };
         let Some(block) = number.and_then(Block::checked).filter(|block| !block.is_air()) else {
@@ -89,18 +86,38 @@ pub(super) fn palette(sim: &Sim, row: &Row, world: Option<&WorldFile>) -> Option
             return None;
         };
         let description = read_entry(sim, &mut entry, palette.get(block))?;
-        let highest = description.tiles.into_iter().flatten().max();
-        let missing = match (highest, palette.atlas(), tiles) {
-            (Some(_), None, _) => Some("this block type has tiles, but the row has no atlas".to_owned()),
-            (Some(tile), _, Some(tiles)) if tiles.corner(tile).is_none() => {
-                Some(format!("there is no tile {tile}: the atlas has tiles 0 to {}", tiles.count() - 1))
-            }
-            _ => None,
-        };
-        missing.into_iter().for_each(|message| entry.report(sim, "", Diagnostic::warning(message)));
+        if let Some(message) = missing_tile(&description, &palette, tiles) {
+            entry.report(sim, "", Diagnostic::warning(message));
+        }
         palette.set(block, description);
     }
     Some(palette)
+}
+
+/// Whether the world's colours come from its file. Those of an Eggbert world only stand in for its tiles.
+fn has_own_colors(world: &WorldFile) -> bool {
+    world.format == WorldFormat::Vox || world.info.records().iter().any(|record| record.kind == Record::PALETTE)
+}
+
+/// Gives each described type the tile of its own number. It keeps its name, and glows if it did.
+fn replace_colors_with_tiles(palette: &mut Palette) {
+    for (block, colored) in palette.clone().descriptions() {
+        let emissive = Vec3::splat(colored.emissive.max_element().min(1.0));
+        palette.set(block, BlockType { name: colored.name.clone(), emissive, ..BlockType::tiled(block.kind()) });
+    }
+}
+
+/// The warning for a block type that uses a tile which the atlas lacks. `tiles` is `None` if the image did not load.
+fn missing_tile(description: &BlockType, palette: &Palette, tiles: Option<TileGrid>) -> Option<String> {
+    let highest = description.tiles.into_iter().flatten().max()?;
+    if palette.atlas().is_none() {
+        return Some("this block type has tiles, but the row has no atlas".to_owned());
+    }
+    let tiles = tiles?;
+    if tiles.corner(highest).is_some() {
+        return None;
+    }
+    Some(format!("there is no tile {highest}: the atlas has tiles 0 to {}", tiles.count() - 1))
 }
 
 fn read_atlas(sim: &Sim, part: &mut Row) -> Option<Atlas> {
@@ -113,17 +130,23 @@ fn read_atlas(sim: &Sim, part: &mut Row) -> Option<Atlas> {
         part.fail(sim, "", problem.help(r#"write it as {"file": "tiles.png", "tileSize": 16}"#));
         return None;
     }
-    atlas.file = path_in(part, &atlas.file);
+    atlas.file = resolve_path(part, &atlas.file);
     Some(atlas)
 }
 
 /// The image only affects pictures, so what is wrong with it is a warning.
 fn fit_atlas(sim: &Sim, part: &Row, atlas: &Atlas) -> Option<TileGrid> {
-    let tiles = sim.service::<Assets>().image(&atlas.file).and_then(|image| {
-        let help = "check tileSize, columns, margin and spacing, which are in pixels";
-        atlas.tiles(uvec2(image.width, image.height)).map_err(|problem| Diagnostic::error(problem).help(help))
-    });
-    tiles.map_err(|problem| part.report(sim, "", problem.with_severity(Severity::Warning))).ok()
+    let problem = match sim.service::<Assets>().image(&atlas.file) {
+        Ok(image) => match atlas.tiles(uvec2(image.width, image.height)) {
+            Ok(tiles) => return Some(tiles),
+            Err(reason) => {
+                Diagnostic::error(reason).help("check tileSize, columns, margin and spacing, which are in pixels")
+            }
+        },
+        Err(problem) => problem,
+    };
+    part.report(sim, "", problem.with_severity(Severity::Warning));
+    None
 }
 
 fn read_entry(sim: &Sim, part: &mut Row, before: BlockType) -> Option<BlockType> {
@@ -131,25 +154,36 @@ fn read_entry(sim: &Sim, part: &mut Row, before: BlockType) -> Option<BlockType>
         Value::Map(_) => part.parse(sim)?,
         color => Entry { color: color.clone(), ..Entry::default() },
     };
-    let described = describe(entry, before).and_then(|description| description.check().map(|()| description));
-    let refuse = |(field, wanted)| part.fail(sim, field, Diagnostic::error(format!("{field} must be {wanted}")));
-    described.map_err(refuse).ok()
+    match describe(entry, before) {
+        Ok(description) => Some(description),
+        Err(InvalidField { field, wanted }) => {
+            part.fail(sim, field, Diagnostic::error(format!("{field} must be {wanted}")));
+            None
+        }
+    }
 }
 
-fn describe(entry: Entry, before: BlockType) -> Result<BlockType, (&'static str, &'static str)> {
-    const COLOR: &str = "three or four linear numbers, or sRGB as \"#rrggbb\"";
-    let color = read_color(&entry.color).ok_or(("color", COLOR))?;
+/// Applies an entry to the description that its block type had before.
+fn describe(entry: Entry, before: BlockType) -> Result<BlockType, InvalidField> {
+    let new_color = read_color("color", &entry.color)?;
     let own_tiles = Face::ALL.map(|face| entry.tiles.of(face).or(entry.tile));
-    let fallback = entry.tiles.side.or(own_tiles.into_iter().flatten().next());
-    let (color, tiles, grain) = match (color, fallback) {
-        (None, None) => (before.color, before.tiles, before.grain),
-        (color, _) => (color.unwrap_or(Vec4::ONE), own_tiles.map(|tile| tile.or(fallback)), 0.0),
+    // A face with no tile of its own takes that of the sides, or else the first that is given.
+    let fallback_tile = entry.tiles.side.or(own_tiles.into_iter().flatten().next());
+
+    // Colour, tiles and grain make up one appearance, so a new colour or a new tile replaces all three.
+    let (color, tiles, grain) = if new_color.is_none() && fallback_tile.is_none() {
+        (before.color, before.tiles, before.grain)
+    } else {
+        (new_color.unwrap_or(Vec4::ONE), own_tiles.map(|tile| tile.or(fallback_tile)), 0.0)
     };
+
+    // A number or a flag multiplies the block's colour. Anything else is a colour of its own.
     let emissive = match entry.emissive.as_f64().or(entry.emissive.as_bool().map(f64::from)) {
         Some(strength) => color.truncate() * strength as f32,
-        None => read_color(&entry.emissive).ok_or(("emissive", COLOR))?.map_or(before.emissive, Vec4::truncate),
+        None => read_color("emissive", &entry.emissive)?.map_or(before.emissive, Vec4::truncate),
     };
-    Ok(BlockType {
+
+    let description = BlockType {
         name: entry.name.or(before.name),
         color,
         tiles,
@@ -159,10 +193,18 @@ fn describe(entry: Entry, before: BlockType) -> Result<BlockType, (&'static str,
         grain: entry.grain.unwrap_or(grain),
         opacity: entry.opacity.unwrap_or(if color.w < 1.0 { Opacity::Translucent } else { before.opacity }),
         solid: entry.solid.unwrap_or(before.solid),
-    })
+    };
+    description.check()?;
+    Ok(description)
 }
 
-/// `None` if it is malformed, and `Some(None)` if it is absent.
-fn read_color(value: &Value) -> Option<Option<Vec4>> {
-    if value.is_null() { Some(None) } else { color_from_value(value).map(Some) }
+/// Returns `None` if the field is absent.
+fn read_color(field: &'static str, value: &Value) -> Result<Option<Vec4>, InvalidField> {
+    if value.is_null() {
+        return Ok(None);
+    }
+    match color_from_value(value) {
+        Some(color) => Ok(Some(color)),
+        None => Err(InvalidField { field, wanted: "three or four linear numbers, or sRGB as \"#rrggbb\"" }),
+    }
 }
