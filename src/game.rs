@@ -1,21 +1,24 @@
+//! The builder that describes a game. `runtime` adds the methods that start one, and `cli` those that run one.
+
 use std::any::type_name;
 use std::fmt;
-use std::process::ExitCode;
 use std::rc::Rc;
 
 use hecs::Component;
 use tickstone_assets::{Assets, Bytes, Loader, path};
+use tickstone_data::{Diagnostic, Value};
 use tickstone_level::SceneQueue;
 use tickstone_script::Api;
-use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{ActionMap, Handler, Registry, Sim, Stage, State};
 use tickstone_ui::{LoadingScreen, Ui};
 
-use crate::session::Migrations;
-use crate::{Launch, Migration, Session, Verification};
+use crate::migration::{Migration, Migrations};
 
-/// A step of building something. A game is built anew for each [`Session`], so every step can be repeated.
-type Steps<T> = Vec<Rc<dyn Fn(&mut T)>>;
+/// Functions that each set up a part of a `T`. A game is built anew for each session, so each may be called again.
+type Callbacks<T> = Vec<Rc<dyn Fn(&mut T)>>;
+
+#[cfg(feature = "window")]
+type RendererSetUp = dyn Fn(&mut tickstone_render::Renderer) -> tickstone_render::Result;
 
 type LoaderSetUp = dyn Fn(&Loader, &Loader);
 
@@ -39,22 +42,22 @@ type LoaderSetUp = dyn Fn(&Loader, &Loader);
 /// ```
 #[derive(Clone, Default)]
 #[must_use = "a game does nothing until it is run"]
+#[doc(alias("App", "builder"))]
 pub struct Game {
     pub(crate) name: Option<String>,
     pub(crate) level: Option<String>,
     pub(crate) embedded: Vec<(String, Bytes)>,
     pub(crate) demo: Option<&'static [u8]>,
-    #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a window has keys"))]
     pub(crate) rewind_key: Option<String>,
     pub(crate) script_settings: tickstone_script::Settings,
     pub(crate) migrations: Vec<Migration>,
-    pub(crate) registrations: Steps<Registry>,
-    pub(crate) script_api: Steps<Api>,
-    pub(crate) before_level: Steps<Sim>,
-    pub(crate) on_start: Steps<Sim>,
+    pub(crate) registrations: Callbacks<Registry>,
+    pub(crate) script_api: Callbacks<Api>,
+    pub(crate) before_level: Callbacks<Sim>,
+    pub(crate) on_start: Callbacks<Sim>,
     pub(crate) loader_setup: Vec<Rc<LoaderSetUp>>,
     #[cfg(feature = "window")]
-    pub(crate) renderer_setup: Vec<Rc<crate::picture::SetUp>>,
+    pub(crate) renderer_setup: Vec<Rc<RendererSetUp>>,
 }
 
 impl Game {
@@ -76,29 +79,38 @@ impl Game {
     /// Files that are part of the program, as pairs of path and content. If the game's [`level`](Self::level) is among
     /// them, all that it names is read from them too.
     pub fn embed<P: AsRef<str>, B: Into<Bytes>>(mut self, files: impl IntoIterator<Item = (P, B)>) -> Self {
-        let entry = |(name, bytes): (P, B)| (path::normalise(name.as_ref()).into_owned(), bytes.into());
-        self.embedded.extend(files.into_iter().map(entry));
+        for (name, bytes) in files {
+            self.embedded.push((path::normalise(name.as_ref()).into_owned(), bytes.into()));
+        }
         self
     }
 
     /// Makes `T` a component that levels load, scripts read and write, and snapshots, saves and hashes cover.
     pub fn component<T: State + Component>(self, name: &'static str) -> Self {
-        self.register(move |registry| _ = registry.component::<T>(name))
+        self.register(move |registry| {
+            registry.component::<T>(name);
+        })
     }
 
     /// Like [`component`](Self::component), for plain data, which is hashed at the speed of memory.
     pub fn plain_component<T: State + Component + bytemuck::Pod>(self, name: &'static str) -> Self {
-        self.register(move |registry| _ = registry.plain_component::<T>(name))
+        self.register(move |registry| {
+            registry.plain_component::<T>(name);
+        })
     }
 
     /// Makes `T` a singleton, which starts as its default, and is covered like a component.
     pub fn resource<T: State + Default>(self, name: &'static str) -> Self {
-        self.register(move |registry| _ = registry.resource::<T>(name))
+        self.register(move |registry| {
+            registry.resource::<T>(name);
+        })
     }
 
     /// Makes `T` an event, for [`Sim::emit`] and [`Sim::events`].
     pub fn event<T: State>(self, name: &'static str) -> Self {
-        self.register(move |registry| _ = registry.event::<T>(name))
+        self.register(move |registry| {
+            registry.event::<T>(name);
+        })
     }
 
     /// Brings older saves and recordings up to date with a change to the game's own types.
@@ -138,7 +150,9 @@ impl Game {
 
     /// Adds a handler for manifest rows that are more than one component.
     pub fn handler(self, handler: impl Handler + Clone) -> Self {
-        self.register(move |registry| _ = registry.handler(handler.clone()))
+        self.register(move |registry| {
+            registry.handler(handler.clone());
+        })
     }
 
     /// Says what a journalled [`Command`](crate::Command) of this kind does.
@@ -170,7 +184,11 @@ impl Game {
     }
 
     fn with_ui(self, change: impl Fn(&Ui) + 'static) -> Self {
-        self.register(move |registry| registry.try_service::<Ui>().iter().for_each(|ui| change(ui)))
+        self.register(move |registry| {
+            if let Some(ui) = registry.try_service::<Ui>() {
+                change(&ui);
+            }
+        })
     }
 
     /// Gives `set_up` the scene loader and the background loader when a window opens, to change a budget or queue work.
@@ -193,7 +211,9 @@ impl Game {
 
     /// Sets the ticks in a second of game time, from 1 to 1000: 60 unless set.
     pub fn tick_rate(self, ticks_per_second: u32) -> Self {
-        self.register(move |registry| _ = registry.tick_rate(ticks_per_second))
+        self.register(move |registry| {
+            registry.tick_rate(ticks_per_second);
+        })
     }
 
     /// Lets the player go back up to 30 seconds by holding this key, in any level whose actions do not use it.
@@ -232,55 +252,52 @@ impl Game {
         self
     }
 
-    /// Does what the command line says, which with no arguments is to play in a window.
-    pub fn run(self) -> ExitCode {
-        crate::cli::main(&self, std::env::args_os())
-    }
-
-    /// Like [`run`](Self::run), with these arguments in place of those after the program's name.
-    pub fn run_with<S: Into<std::ffi::OsString>>(self, arguments: impl IntoIterator<Item = S>) -> ExitCode {
-        let program = self.title().into();
-        crate::cli::main(&self, [program].into_iter().chain(arguments.into_iter().map(Into::into)))
-    }
-
-    /// Loads the game's level and stops before the first tick, for a test or a loop of your own.
-    pub fn start(&self) -> Result<Session, Diagnostic> {
-        Session::start(self, &Launch::default())
-    }
-
-    /// Checks that `ticks` ticks go alike when repeated, rolled back, and saved and loaded, and gives the last hash.
-    /// The error names the tick, the field and the system. [`Verification`] has the options.
-    pub fn verify(&self, ticks: u64) -> Result<u64, Diagnostic> {
-        Verification::new(ticks).run(self, &Launch::default())
-    }
-
     pub(crate) fn embeds(&self, file: &str) -> bool {
         self.embedded.iter().any(|(name, _)| *name == path::normalise(file))
     }
 
+    /// The game's name, or else the program's.
     pub(crate) fn title(&self) -> String {
-        let program = || Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned());
-        self.name.clone().or_else(program).unwrap_or_else(|| "Tickstone".to_owned())
+        if let Some(name) = &self.name {
+            return name.clone();
+        }
+        let program = std::env::current_exe().unwrap_or_default();
+        match program.file_stem() {
+            Some(stem) => stem.to_string_lossy().into_owned(),
+            None => "Tickstone".to_owned(),
+        }
+    }
+
+    /// Gives an empty `sim` what it needs before a level is loaded into it.
+    pub(crate) fn prepare_for_level(&self, sim: &mut Sim) {
+        for prepare in &self.before_level {
+            prepare(sim);
+        }
     }
 
     pub(crate) fn build_script_api(&self) -> Api {
         let mut api = Api::new();
         crate::bindings::bind(&mut api);
         api.section("This game");
-        self.script_api.iter().for_each(|bind| bind(&mut api));
+        for bind in &self.script_api {
+            bind(&mut api);
+        }
         api
     }
 
-    pub(crate) fn build_registry(&self, assets: Assets, scripts: Option<tickstone_script::Mode>) -> Registry {
+    /// `script_mode`, if given, replaces the game's own.
+    pub(crate) fn build_registry(&self, assets: Assets, script_mode: Option<tickstone_script::Mode>) -> Registry {
         let mut settings = self.script_settings.clone();
-        settings.mode = scripts.unwrap_or(settings.mode);
+        settings.mode = script_mode.unwrap_or(settings.mode);
 
         let mut registry = Registry::new();
         registry.service(assets).service(Migrations(self.migrations.clone()));
         crate::schedule::register_subsystems(&mut registry, self.build_script_api(), settings);
         crate::schedule::order_tick(&mut registry, |registry| {
             registry.begin_game();
-            self.registrations.iter().for_each(|register| register(registry));
+            for register in &self.registrations {
+                register(registry);
+            }
         });
         registry
     }
@@ -294,7 +311,14 @@ impl fmt::Debug for Game {
 
 /// `walk` for `my_game::movement::walk`, and `main::{{closure}}` for a closure in `main`.
 fn function_name<F>() -> &'static str {
-    let path = type_name::<F>();
+    without_module_path(type_name::<F>())
+}
+
+fn without_module_path(path: &str) -> &str {
+    // Generic arguments and `{{closure}}` come after the function's name, and have separators of their own.
     let function = path.split(['<', '{']).next().unwrap_or(path).trim_end_matches("::");
-    &path[function.rfind("::").map_or(0, |separator| separator + 2)..]
+    match function.rfind("::") {
+        Some(separator) => &path[separator + 2..],
+        None => path,
+    }
 }

@@ -4,42 +4,44 @@
 //! Start with [`Game`]. [`Session`] steps one by hand, [`Recording`] replays one, and [`Verification`] checks that it
 //! is deterministic. `use tickstone::prelude::*` brings in what most games need.
 
+// The dependencies between modules run one way:
+// bindings, gameplay <- schedule, migration <- game <- runtime <- net <- app <- cli.
+
+#![cfg_attr(
+    not(feature = "inspector"),
+    allow(
+        dead_code,
+        reason = "some code serves only the window or the inspector; the full build checks for dead code"
+    )
+)]
+
 mod api;
+mod app;
 mod bindings;
-mod bundle;
 mod cli;
-mod content;
-mod dump;
-mod explorer;
 mod game;
-mod input_list;
-#[cfg(feature = "window")]
-#[cfg_attr(not(feature = "inspector"), path = "no_inspector.rs")]
-mod inspector;
+mod gameplay;
+mod migration;
 mod net;
-#[cfg(feature = "window")]
-mod picture;
-mod play;
-mod profile;
-mod recording;
-mod report;
+mod runtime;
 mod schedule;
-mod session;
-mod verify;
-#[cfg_attr(not(feature = "window"), path = "no_window.rs")]
-mod window;
 
 #[cfg(feature = "window")]
 pub use api::render;
 pub use api::{assets, audio, input, level, physics, script, state, ui, voxel};
-pub use explorer::Explorer;
 pub use game::Game;
-pub use input_list::InputList;
-pub use recording::Recording;
-pub use session::{Launch, Migration, Session};
+pub use gameplay::Explorer;
+pub use migration::Migration;
+pub use runtime::input_list::InputList;
+pub use runtime::launch::Launch;
+pub use runtime::recording::Recording;
+pub use runtime::session::Session;
+pub use runtime::verify::Verification;
 pub use tickstone_data::{Diagnostic, Map, Severity, Value};
-pub use tickstone_sim::{Attachment, Attachments, Children, Command, Difference, Handler, Identity, Message, Output, ParallelQuery, Parent, Pen, Player, Registry, Resources, Rng, Row, Sim, Snapshot, Stage, Tag, Time, Transform};
-pub use verify::Verification;
+pub use tickstone_sim::{
+    Attachment, Attachments, Children, Command, Difference, Handler, Identity, Message, Output, ParallelQuery, Parent,
+    Pen, Player, Registry, Resources, Rng, Row, Sim, Snapshot, Stage, Tag, Time, Transform,
+};
 pub use {bytemuck, glam, hecs, libm, rhai, serde};
 
 /// The names that most games use.

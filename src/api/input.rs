@@ -1,4 +1,4 @@
-//! Named actions, and the controls that do them. The manual's *Input* page has the built-in map.
+//! Named actions, and the controls that are bound to them. The manual's *Input* page has the built-in map.
 //!
 //! A system reads [`Input`], which is `sim.input`. [`Game::input_map`](crate::Game::input_map) adds an [`ActionMap`].
 

@@ -27,7 +27,11 @@
 //! The manual's pages are `docs/levels.md`, `docs/cameras-and-animation.md`, `docs/loading.md` and `docs/rendering.md`.
 
 pub use tickstone_animation::{Animation, AnimationFinished, Animator, Play};
-pub use tickstone_appearance::{Air, Atmosphere, Bloom, Camera, ChromaticAberration, ColorCurves, ColorGrading, DepthOfField, Drawing, Environment, Fog, FogMode, Glow, Grain, Hidden, Light, LightKind, MorphWeights, PostProcessing, Projection, Quality, SceneSettings, ShadowFilter, ShadowSettings, Sharpen, Ssao, Surface, ToneMapping, Vignette};
+pub use tickstone_appearance::{
+    Air, Atmosphere, Bloom, Camera, ChromaticAberration, ColorCurves, ColorGrading, DepthOfField, Drawing, Environment,
+    Fog, FogMode, Glow, Grain, Hidden, Light, LightKind, MorphWeights, PostProcessing, Projection, Quality,
+    SceneSettings, ShadowFilter, ShadowSettings, Sharpen, Ssao, Surface, ToneMapping, Vignette,
+};
 pub use tickstone_level::{Assembly, Persistent, Scene, SceneQueue, SimLevel, set_assembly_resolver};
 #[doc(hidden)]
 pub use tickstone_level::{check_level, level_schema};

@@ -12,4 +12,8 @@
 //! | Draw a loading screen | [`LoadingScreen`] and [`Canvas`] |
 
 pub use tickstone_appearance::Color;
-pub use tickstone_ui::{Activation, Align, Anchor, Attached, Button3d, ButtonKind, Canvas, ClickMessage, Control, ControlId, ControlKind, ControlUsed, Direction, Edges, Gui, GuiMode, Guis, Justify, Label, Labels, Length, LoadView, LoadingScreen, ProgressScreen, Rect, SimUi, TextAlign};
+pub use tickstone_ui::{
+    Activation, Align, Anchor, Attached, Button3d, ButtonKind, Canvas, ClickMessage, Control, ControlId, ControlKind,
+    ControlUsed, Direction, Edges, Gui, GuiMode, Guis, Justify, Label, Labels, Length, LoadView, LoadingScreen,
+    ProgressScreen, Rect, SimUi, TextAlign,
+};

@@ -1,7 +1,8 @@
 //! The game's world of blocks, which is saved, hashed and rolled back with everything else.
 //!
 //! Start with [`Voxels`]: `sim.resource_mut::<Voxels>()` reads and edits [`Block`]s, and its [`Palette`] says how each
-//! type looks. A `VOXELS` row or [`load_world`] fills it from a file; [`landscape`] and [`Chunk::from_fn`] generate terrain.
+//! type looks. A `VOXELS` row or [`load_world`] fills it from a file; [`landscape`] and [`Chunk::from_fn`] generate
+//! terrain.
 //!
 //! The manual's page is *Voxels* (`docs/voxels.md`).
 

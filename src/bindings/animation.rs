@@ -1,10 +1,11 @@
 //! Animation, for scripts.
 
-use hecs::Entity;
+use hecs::{Entity, Ref};
+use serde::Deserialize;
 use tickstone_animation::{Animation, AnimationFinished, Animator, Play};
+use tickstone_data::Reader;
 use tickstone_level::SimLevel;
 use tickstone_script::{Api, Fault, IntoVal, Outcome, Text, Val, call_hook};
-use tickstone_data::Reader;
 use tickstone_sim::Sim;
 
 pub(super) fn bind(api: &mut Api) {
@@ -17,28 +18,24 @@ pub(super) fn bind(api: &mut Api) {
     api.property("animations", "The names of its clips.", |sim: &mut Sim, entity: Entity| {
         Val::list(sim.animation_clips(entity).iter().map(|name| Text::from(&**name)))
     });
-    api.property(
-        "animation",
-        "The name of the clip that it started last, or `()`.",
-        |sim: &mut Sim, entity: Entity| read(sim, entity, |animation| animation.clip().map(Text::from)).flatten(),
-    );
-    api.property(
-        "animation_playing",
-        "Whether that clip has yet to reach its end.",
-        |sim: &mut Sim, entity: Entity| read(sim, entity, Animation::is_playing).unwrap_or(false),
-    );
+    let doc = "The name of the clip that it started last, or `()`.";
+    api.property("animation", doc, |sim: &mut Sim, entity: Entity| animation_of(sim, entity)?.clip().map(Text::from));
+    let doc = "Whether that clip has yet to reach its end.";
+    api.property("animation_playing", doc, |sim: &mut Sim, entity: Entity| {
+        animation_of(sim, entity).is_some_and(|animation| animation.is_playing())
+    });
     api.property("animation_duration", "That clip's length in seconds.", |sim: &mut Sim, entity: Entity| {
-        read(sim, entity, Animation::duration).unwrap_or(0.0)
+        animation_of(sim, entity).map_or(0.0, |animation| animation.duration())
     });
     api.property("animation_time", "Seconds into that clip.", |sim: &mut Sim, entity: Entity| {
-        read(sim, entity, Animation::time).unwrap_or(0.0)
+        animation_of(sim, entity).map_or(0.0, |animation| animation.time())
     })
-    .set(|sim: &mut Sim, entity: Entity, seconds: f32| sim.edit_animation(entity, |it| it.seek(seconds)));
+    .set(|sim: &mut Sim, entity: Entity, seconds: f32| sim.edit_animation(entity, |animation| animation.seek(seconds)));
     let doc = "Multiplies the rate of its clips: 0 holds the pose, and below 0 plays backwards.";
     api.property("animation_speed", doc, |sim: &mut Sim, entity: Entity| {
-        read(sim, entity, |animation| animation.speed).unwrap_or(1.0)
+        animation_of(sim, entity).map_or(1.0, |animation| animation.speed)
     })
-    .set(|sim: &mut Sim, entity: Entity, speed: f32| sim.edit_animation(entity, |it| it.speed = speed));
+    .set(|sim: &mut Sim, entity: Entity, speed: f32| sim.edit_animation(entity, |animation| animation.speed = speed));
     api.hook("on_animation_finished(clip)", "A clip of this entity that does not loop has reached its end.");
 }
 
@@ -56,53 +53,59 @@ fn bind_starting(api: &mut Api) {
         sim.play_animation(entity, &clip, Play::fade(fade))
     });
     let doc = "The same, with any of `#{ fade: 0.2, speed: 1, once: true }`.";
-    api.method("play_animation(clip, options)", doc, |sim: &mut Sim, entity: Entity, clip: Text, options: Val| {
-        Outcome::Ok(sim.play_animation(entity, &clip, read_options(&options)?)?)
-    });
+    api.method("play_animation(clip, options)", doc, play_with_options);
 }
 
 fn bind_animator(api: &mut Api) {
-    fn animator(sim: &mut Sim, entity: Entity) -> Outcome<&mut Animator> {
-        if !sim.world.satisfies::<&Animator>(entity) {
-            let problem = Fault::new(format!("entity {} has no animator", sim.label(entity)));
-            return Err(problem.help("give it an ANIMATOR component"));
-        }
-        Ok(sim.world.query_one_mut::<&mut Animator>(entity).expect("it was just seen"))
-    }
-    fn set(sim: &mut Sim, entity: Entity, parameter: Text, value: f32) -> Outcome<()> {
-        Ok(animator(sim, entity)?.set_parameter(&parameter, value)?)
-    }
     api.property("animator_state", "The state that its ANIMATOR is in.", |sim: &mut Sim, entity: Entity| {
-        animator(sim, entity).map(|animator| Text::from(animator.state()))
+        animator_mut(sim, entity).map(|animator| Text::from(animator.state()))
     });
     let doc = "Sets a parameter of its ANIMATOR to a number, or a flag or a trigger to `true` or `false`.";
-    api.method("set_animator(parameter, value)", doc, set);
+    api.method("set_animator(parameter, value)", doc, set_parameter);
     api.method("set_animator(parameter, value)", "", |sim: &mut Sim, entity: Entity, parameter: Text, on: bool| {
-        set(sim, entity, parameter, f32::from(on))
+        set_parameter(sim, entity, parameter, f32::from(on))
     });
 }
 
-/// `loop` is one of Rhai's own words, so scripts say `once`.
-fn read_options(options: &Val) -> Outcome<Play> {
-    #[derive(serde::Deserialize)]
-    struct Options {
-        fade: Option<f32>,
-        speed: Option<f32>,
-        once: Option<bool>,
-    }
+/// The last argument of `play_animation`.
+#[derive(Deserialize)]
+struct Options {
+    fade: Option<f32>,
+    speed: Option<f32>,
+    /// `loop` is a keyword in Rhai, so scripts say the opposite.
+    once: Option<bool>,
+}
+
+fn play_with_options(sim: &mut Sim, entity: Entity, clip: Text, options: Val) -> Outcome<()> {
     let reader = Reader::new();
     let Options { fade, speed, once } = reader.read(&options.to_value())?;
-    reader.into_warnings().into_iter().next().map_or(Ok(()), Err)?;
+    // A misspelt field is only a warning in a level, but in a call it is an error.
+    if let Some(warning) = reader.into_warnings().into_iter().next() {
+        return Err(warning.into());
+    }
+
     let mut play = Play::fade(fade.unwrap_or(0.0)).with_speed(speed.unwrap_or(1.0));
     play.looping = once.map(|once| !once);
-    Ok(play)
+    Ok(sim.play_animation(entity, &clip, play)?)
 }
 
-fn read<R>(sim: &Sim, entity: Entity, read: impl FnOnce(&Animation) -> R) -> Option<R> {
-    sim.world.get::<&Animation>(entity).ok().map(|animation| read(&animation))
+fn animation_of(sim: &Sim, entity: Entity) -> Option<Ref<'_, Animation>> {
+    sim.world.get::<&Animation>(entity).ok()
 }
 
-/// Tells scripts of the clips that have just ended.
+fn animator_mut(sim: &mut Sim, entity: Entity) -> Outcome<&mut Animator> {
+    if !sim.world.satisfies::<&Animator>(entity) {
+        let problem = Fault::new(format!("entity {} has no animator", sim.label(entity)));
+        return Err(problem.help("give it an ANIMATOR component"));
+    }
+    Ok(sim.world.query_one_mut::<&mut Animator>(entity).expect("it was just seen"))
+}
+
+fn set_parameter(sim: &mut Sim, entity: Entity, parameter: Text, value: f32) -> Outcome<()> {
+    Ok(animator_mut(sim, entity)?.set_parameter(&parameter, value)?)
+}
+
+/// The system that calls `on_animation_finished` for the clips that have just ended.
 pub(crate) fn call_hooks(sim: &mut Sim) {
     for AnimationFinished { entity, clip, .. } in sim.events() {
         call_hook(sim, entity, "on_animation_finished", &[Text::from(&*clip).into_val()]);

@@ -6,7 +6,7 @@ use tickstone_audio::{SimAudio, Sound};
 use tickstone_script::{Api, FilePath, Outcome, Text};
 use tickstone_sim::Sim;
 
-/// Seconds, when a script does not say.
+/// The length of a fade in seconds, when a script gives none.
 const MUSIC_FADE: f32 = 0.5;
 
 pub(super) fn bind(api: &mut Api) {
@@ -16,13 +16,10 @@ pub(super) fn bind(api: &mut Api) {
     bind_music(api);
     let doc = "The volume of a group, such as \"effects\", \"music\" or \"master\".";
     api.function("volume(group)", doc, |sim: &mut Sim, group: Text| sim.group_volume(&group));
-    api.function(
-        "set_volume(group, volume)",
-        "Scales a group by 0 to 2.",
-        |sim: &mut Sim, group: Text, volume: f32| {
-            sim.set_group_volume(&group, volume);
-        },
-    );
+    let doc = "Scales a group by 0 to 2.";
+    api.function("set_volume(group, volume)", doc, |sim: &mut Sim, group: Text, volume: f32| {
+        sim.set_group_volume(&group, volume);
+    });
 }
 
 fn bind_rows(api: &mut Api) {
@@ -45,36 +42,38 @@ fn bind_rows(api: &mut Api) {
 }
 
 fn bind_one_shots(api: &mut Api) {
-    fn play(sim: &mut Sim, file: FilePath, position: Option<Vec3>, volume: f32) -> Outcome<()> {
-        let sound = Sound::new(file.resolve(sim)?).with_volume(volume);
-        sim.play_one_shot(sound, position);
-        Ok(())
-    }
     let doc = "Plays a file once, from everywhere.";
-    api.function("play_sound(file)", doc, |sim: &mut Sim, file: FilePath| play(sim, file, None, 1.0));
+    api.function("play_sound(file)", doc, |sim: &mut Sim, file: FilePath| play_once(sim, file, None, 1.0));
     api.function("play_sound(file, volume)", doc, |sim: &mut Sim, file: FilePath, volume: f32| {
-        play(sim, file, None, volume)
+        play_once(sim, file, None, volume)
     });
     let doc = "Plays a file once, at a place in the world.";
     api.function("play_sound(file, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
-        play(sim, file, Some(position), 1.0)
+        play_once(sim, file, Some(position), 1.0)
     });
     api.function(
         "play_sound(file, position, volume)",
         doc,
-        |sim: &mut Sim, file: FilePath, position: Vec3, volume: f32| play(sim, file, Some(position), volume),
+        |sim: &mut Sim, file: FilePath, position: Vec3, volume: f32| play_once(sim, file, Some(position), volume),
     );
 }
 
 fn bind_music(api: &mut Api) {
-    fn play(sim: &mut Sim, file: FilePath, fade: f32) -> Outcome<()> {
-        let music = Sound::music(file.resolve(sim)?);
-        sim.play_music(music, fade);
-        Ok(())
-    }
     let doc = "Streams and loops a file, in place of the last. It outlasts the level.";
-    api.function("play_music(file)", doc, |sim: &mut Sim, file: FilePath| play(sim, file, MUSIC_FADE));
-    api.function("play_music(file, fade)", "The same, cross-fading over some seconds.", play);
+    api.function("play_music(file)", doc, |sim: &mut Sim, file: FilePath| play_music(sim, file, MUSIC_FADE));
+    api.function("play_music(file, fade)", "The same, cross-fading over some seconds.", play_music);
     api.function("stop_music()", "Fades the music out.", |sim: &mut Sim| sim.stop_music(MUSIC_FADE));
     api.function("stop_music(fade)", "The same, over some seconds.", |sim: &mut Sim, fade: f32| sim.stop_music(fade));
+}
+
+fn play_once(sim: &mut Sim, file: FilePath, position: Option<Vec3>, volume: f32) -> Outcome<()> {
+    let sound = Sound::new(file.resolve(sim)?).with_volume(volume);
+    sim.play_one_shot(sound, position);
+    Ok(())
+}
+
+fn play_music(sim: &mut Sim, file: FilePath, fade: f32) -> Outcome<()> {
+    let music = Sound::music(file.resolve(sim)?);
+    sim.play_music(music, fade);
+    Ok(())
 }

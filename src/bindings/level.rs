@@ -1,18 +1,16 @@
-//! Assemblies, scenes, visibility and lamps, for scripts.
+//! Assemblies and scenes, for scripts.
 
 use glam::Vec3;
-use hecs::{Component, Entity};
-use tickstone_assets::{MeshRef, path};
-use tickstone_appearance::{Light, Surface};
+use hecs::Entity;
+use tickstone_assets::path;
+use tickstone_data::{Diagnostic, Value};
 use tickstone_level::{self as level, Assembly, Persistent, Scene, SimLevel};
-use tickstone_script::{Api, Color, Fault, FilePath, Outcome, Val};
-use tickstone_data::Value;
-use tickstone_sim::{Children, Sim};
+use tickstone_script::{Api, Fault, FilePath, Outcome, Val};
+use tickstone_sim::Sim;
 
 pub(super) fn bind(api: &mut Api) {
     bind_assemblies(api);
     bind_scenes(api);
-    bind_looks(api);
 }
 
 fn bind_assemblies(api: &mut Api) {
@@ -41,33 +39,43 @@ fn bind_assemblies(api: &mut Api) {
     api.property("awaited", doc, |sim: &mut Sim, root: Entity| sim.is_awaited(root));
 }
 
-type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, tickstone_data::Diagnostic>;
+type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, Diagnostic>;
 
 fn create(sim: &mut Sim, file: &FilePath, position: Vec3, options: &Val, instantiate: Instantiate) -> Outcome<Entity> {
+    // This only checks the path. The name is passed on as it was written, for the game's resolver.
     file.resolve(sim)?;
-    // The name stays as it was written, for the game's resolver.
+    // Resolving any plain name shows which folder the script's paths start from.
     let beside_level = FilePath("level".into()).resolve(sim)?;
-    let mut assembly = Assembly::new(file).in_folder(path::folder(&beside_level)).at(position);
-    let options = options.to_value();
-    if !options.is_null() && options.as_map().is_none() {
-        return Err(
-            Fault::new(format!("the options are {options}")).help("give a map, such as #{ parent: this.entity }")
-        );
+    let assembly = Assembly::new(file).in_folder(path::folder(&beside_level)).at(position);
+    let assembly = apply_options(sim, assembly, &options.to_value())?;
+    Ok(instantiate(sim, &assembly)?)
+}
+
+fn apply_options(sim: &Sim, mut assembly: Assembly, options: &Value) -> Outcome<Assembly> {
+    if options.is_null() {
+        return Ok(assembly);
     }
-    for (name, value) in options.as_map().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-        assembly = match (&**name, value) {
-            ("parent", &Value::Entity(parent)) => assembly.under(parent),
-            ("rotation", &Value::Quat(rotation)) => assembly.with_rotation(rotation.normalize()),
+    let Some(fields) = options.as_map() else {
+        let problem = Fault::new(format!("the options are {options}"));
+        return Err(problem.help("give a map, such as #{ parent: this.entity }"));
+    };
+
+    for (name, value) in fields {
+        match (&**name, value) {
+            (_, Value::Null) => {}
+            ("parent", &Value::Entity(parent)) => assembly = assembly.under(parent),
+            ("rotation", &Value::Quat(rotation)) => assembly = assembly.with_rotation(rotation.normalize()),
             ("overrides", Value::Map(_)) => {
-                check_overrides(sim, value).map(|()| assembly.with_overrides(value.clone()))?
+                check_overrides(sim, value)?;
+                assembly = assembly.with_overrides(value.clone());
             }
             _ => {
                 let help = "the options are `parent`, an entity; `rotation`, a rotation; and `overrides`, a map";
                 return Err(Fault::new(format!("`{name}: {value}` is not an option")).help(help));
             }
-        };
+        }
     }
-    Ok(instantiate(sim, &assembly)?)
+    Ok(assembly)
 }
 
 /// Holds overrides to the rules for a script's other arguments: numbers are finite, and files are inside the game.
@@ -75,16 +83,31 @@ fn check_overrides(sim: &Sim, value: &Value) -> Outcome<()> {
     if let Some(file) = value.get("file").and_then(Value::as_str) {
         FilePath(file.into()).resolve(sim)?;
     }
-    let is_finite = match value {
-        Value::Map(map) => return map.values().try_for_each(|member| check_overrides(sim, member)),
-        Value::List(items) => return items.iter().try_for_each(|item| check_overrides(sim, item)),
+    match value {
+        Value::Map(map) => {
+            for member in map.values() {
+                check_overrides(sim, member)?;
+            }
+        }
+        Value::List(items) => {
+            for item in items {
+                check_overrides(sim, item)?;
+            }
+        }
+        _ if !is_finite(value) => return Err(Fault::new(format!("an override is {value}")).help("give finite numbers")),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn is_finite(value: &Value) -> bool {
+    match value {
         Value::Float(number) => number.is_finite(),
         Value::Vec2(vector) => vector.is_finite(),
         Value::Vec3(vector) => vector.is_finite(),
         Value::Quat(rotation) => rotation.is_finite(),
         _ => true,
-    };
-    if is_finite { Ok(()) } else { Err(Fault::new(format!("an override is {value}")).help("give finite numbers")) }
+    }
 }
 
 fn bind_scenes(api: &mut Api) {
@@ -116,7 +139,7 @@ fn bind_scenes(api: &mut Api) {
     });
     let doc = "Whether it, and all under it, stays when the scene changes.";
     api.property("persistent", doc, |sim: &mut Sim, entity: Entity| sim.world.satisfies::<&Persistent>(entity))
-        .set(|sim: &mut Sim, entity: Entity, on: bool| mark::<Persistent>(sim, entity, on));
+        .set(set_persistent);
 }
 
 fn change_scene(sim: &mut Sim, scene: &FilePath, args: &Val) -> Outcome<()> {
@@ -125,100 +148,13 @@ fn change_scene(sim: &mut Sim, scene: &FilePath, args: &Val) -> Outcome<()> {
     Ok(level::change_scene(sim, &name, args.to_value())?)
 }
 
-fn bind_looks(api: &mut Api) {
-    api.section("Visibility, colour and lamps");
-    let doc = "Whether it is shown. Hiding it hides all under it, lamps and cameras too; physics and scripts go on.";
-    api.property("visible", doc, |sim: &mut Sim, entity: Entity| !sim.world.satisfies::<&level::Hidden>(entity))
-        .set(|sim: &mut Sim, entity: Entity, on: bool| mark::<level::Hidden>(sim, entity, !on));
-
-    let doc = "The base colour that replaces its meshes' own, or `()` for none.";
-    api.property("color", doc, |sim: &mut Sim, entity: Entity| surface(sim, entity).color.map(Color)).set(
-        |sim: &mut Sim, entity: Entity, color: Option<Color>| {
-            paint(sim, entity, |it| it.color = color.map(|own| own.0))
-        },
-    );
-    let doc = "The light that its meshes give off, or `()` for their own.";
-    api.property("emissive", doc, |sim: &mut Sim, entity: Entity| surface(sim, entity).emissive.map(opaque)).set(
-        |sim: &mut Sim, entity: Entity, color: Option<Color>| {
-            paint(sim, entity, |it| it.emissive = color.map(|own| own.0.truncate()))
-        },
-    );
-
-    api.property("light_color", "The colour of the lamp at or under it.", |sim: &mut Sim, entity: Entity| {
-        with_lamp(sim, entity, |lamp| opaque(lamp.color))
-    })
-    .set(|sim: &mut Sim, entity: Entity, color: Color| {
-        with_lamp(sim, entity, |lamp| lamp.color = color.0.truncate().max(Vec3::ZERO))
-    });
-    api.property("light_energy", "Its lamp's watts, or a sun's strength.", |sim: &mut Sim, entity: Entity| {
-        with_lamp(sim, entity, |lamp| lamp.energy)
-    })
-    .set(|sim: &mut Sim, entity: Entity, energy: f32| {
-        not_negative("light_energy", energy).and_then(|()| with_lamp(sim, entity, |lamp| lamp.energy = energy))
-    });
-    api.property(
-        "light_range",
-        "The metres that its lamp reaches; 0 follows the energy.",
-        |sim: &mut Sim, entity: Entity| with_lamp(sim, entity, |lamp| lamp.range),
-    )
-    .set(|sim: &mut Sim, entity: Entity, range: f32| {
-        not_negative("light_range", range).and_then(|()| with_lamp(sim, entity, |lamp| lamp.range = range))
-    });
-    api.property("light_enabled", "Switches its lamp, and leaves it visible.", |sim: &mut Sim, entity: Entity| {
-        with_lamp(sim, entity, |lamp| lamp.enabled)
-    })
-    .set(|sim: &mut Sim, entity: Entity, on: bool| with_lamp(sim, entity, |lamp| lamp.enabled = on));
-}
-
-/// Adds or removes a component that has no fields.
-fn mark<T: Component + Default>(sim: &mut Sim, entity: Entity, on: bool) {
-    match (on, sim.world.satisfies::<&T>(entity)) {
-        (true, false) => _ = sim.world.insert_one(entity, T::default()),
-        (false, true) => _ = sim.world.remove_one::<T>(entity),
-        _ => {}
+fn set_persistent(sim: &mut Sim, entity: Entity, is_persistent: bool) {
+    if is_persistent == sim.world.satisfies::<&Persistent>(entity) {
+        return;
     }
-}
-
-/// The usual case, which needs no list of meshes. A script may colour an entity in every tick.
-fn is_lone_mesh(sim: &Sim, entity: Entity) -> bool {
-    sim.world.satisfies::<&MeshRef>(entity) && !sim.world.satisfies::<&Children>(entity)
-}
-
-fn surface(sim: &Sim, entity: Entity) -> Surface {
-    let first = if is_lone_mesh(sim, entity) { Some(entity) } else { sim.meshes_of(entity).first().copied() };
-    first.and_then(|mesh| sim.get(mesh)).unwrap_or_default()
-}
-
-fn paint(sim: &mut Sim, entity: Entity, change: impl Fn(&mut Surface)) -> Outcome<()> {
-    let listed;
-    let meshes = if is_lone_mesh(sim, entity) {
-        &[entity][..]
+    if is_persistent {
+        let _ = sim.world.insert_one(entity, Persistent::default());
     } else {
-        listed = sim.meshes_of(entity);
-        &listed
-    };
-    if meshes.is_empty() {
-        return Err(Fault::new(format!("entity {} has no mesh to colour", sim.label(entity))).help("give it a MODEL"));
+        let _ = sim.world.remove_one::<Persistent>(entity);
     }
-    for &mesh in meshes {
-        let mut surface = sim.get(mesh).unwrap_or_default();
-        change(&mut surface);
-        sim.set(mesh, surface);
-    }
-    Ok(())
-}
-
-fn with_lamp<R>(sim: &mut Sim, entity: Entity, work: impl FnOnce(&mut Light) -> R) -> Outcome<R> {
-    let lamp = sim.lamp_of(entity).and_then(|lamp| sim.world.get::<&mut Light>(lamp).ok());
-    let none =
-        || Fault::new(format!("entity {} has no lamp", sim.label(entity))).help("give it a `light` in the level");
-    lamp.map(|mut lamp| work(&mut lamp)).ok_or_else(none)
-}
-
-fn not_negative(name: &str, value: f32) -> Outcome<()> {
-    if value < 0.0 { Err(Fault::new(format!("{name} cannot be {value}")).help("give 0 or more")) } else { Ok(()) }
-}
-
-fn opaque(color: Vec3) -> Color {
-    Color(color.extend(1.0))
 }

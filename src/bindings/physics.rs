@@ -1,9 +1,11 @@
-//! Bodies, characters and queries, for scripts, and the hooks through which scripts hear of meetings.
+//! Bodies, characters and queries, for scripts, and the collision and trigger hooks.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Quat, Vec3};
 use hecs::Entity;
+use tickstone_data::suggestion;
 use tickstone_physics::{
     BodyAction, CollisionEnter, CollisionExit, CollisionLayer, Contact, Hit, ShapeQuery, SimPhysics, TriggerEnter,
     TriggerExit, Volume, act,
@@ -11,7 +13,6 @@ use tickstone_physics::{
 use tickstone_script::{
     Api, Fault, FromVal, IntoVal, LayerName, Outcome, Text, Val, any_has_hook, call_hook, call_last_hook, has_hook,
 };
-use tickstone_data::suggestion;
 use tickstone_sim::Sim;
 
 /// Narrows a query: `#{ ignore: [this.entity], layers: ["Walls"], skip_layers: [..], triggers: true }`.
@@ -26,35 +27,73 @@ pub(super) fn bind(api: &mut Api) {
 /// The system that calls the collision and trigger hooks for the step that has just ended.
 pub(crate) fn call_hooks(sim: &mut Sim) {
     let entered = sim.events::<CollisionEnter>();
-    tell(sim, "on_collision_enter", entered.iter().map(|it| (it.entity, it.other, Some(it.contact))));
+    let mut hook = PairHook::new("on_collision_enter");
+    for event in &entered {
+        hook.call(sim, event.entity, event.other, Some(event.contact));
+    }
+
     if any_has_hook(sim, "on_collision_stay", 2) {
         call_stay_hooks(sim, &entered);
     }
-    tell(sim, "on_collision_exit", sim.events::<CollisionExit>().iter().map(|it| (it.entity, it.other, None)));
-    tell(sim, "on_trigger_enter", sim.events::<TriggerEnter>().iter().map(|it| (it.entity, it.other, None)));
-    tell(sim, "on_trigger_exit", sim.events::<TriggerExit>().iter().map(|it| (it.entity, it.other, None)));
+
+    let mut hook = PairHook::new("on_collision_exit");
+    for event in sim.events::<CollisionExit>() {
+        hook.call(sim, event.entity, event.other, None);
+    }
+
+    let mut hook = PairHook::new("on_trigger_enter");
+    for event in sim.events::<TriggerEnter>() {
+        hook.call(sim, event.entity, event.other, None);
+    }
+
+    let mut hook = PairHook::new("on_trigger_exit");
+    for event in sim.events::<TriggerExit>() {
+        hook.call(sim, event.entity, event.other, None);
+    }
 }
 
-/// Both sides of a meeting hear of it, even if the first to hear destroys the second.
-fn tell(sim: &mut Sim, hook: &str, events: impl Iterator<Item = (Entity, Entity, Option<Contact>)>) {
-    let mut owed = None;
-    for (entity, other, contact) in events {
-        let is_owed = owed == Some((entity, other));
-        owed = (!is_owed && sim.is_alive(other)).then_some((other, entity));
-        if has_hook(sim, entity, hook, 1 + usize::from(contact.is_some())) && (is_owed || sim.is_alive(entity)) {
+/// Calls one hook for events that come in pairs, one for each entity. Both get their call, even if the first one's hook
+/// destroys the second.
+struct PairHook {
+    name: &'static str,
+    /// The second event of the pair that has just begun, if its entity was alive at that point.
+    expected: Option<(Entity, Entity)>,
+}
+
+impl PairHook {
+    fn new(name: &'static str) -> Self {
+        Self { name, expected: None }
+    }
+
+    fn call(&mut self, sim: &mut Sim, entity: Entity, other: Entity, contact: Option<Contact>) {
+        let is_second = self.expected == Some((entity, other));
+        self.expected = if !is_second && sim.is_alive(other) { Some((other, entity)) } else { None };
+
+        let argument_count = if contact.is_some() { 2 } else { 1 };
+        if has_hook(sim, entity, self.name, argument_count) && (is_second || sim.is_alive(entity)) {
             match contact {
-                Some(contact) => call_last_hook(sim, entity, hook, &[other.into_val(), describe_contact(contact)]),
-                None => call_last_hook(sim, entity, hook, &[other.into_val()]),
+                Some(contact) => call_last_hook(sim, entity, self.name, &[other.into_val(), describe_contact(contact)]),
+                None => call_last_hook(sim, entity, self.name, &[other.into_val()]),
             }
         }
     }
 }
 
+/// Calls `on_collision_stay` for the pairs that touch, except those that have just had `on_collision_enter`.
 fn call_stay_hooks(sim: &mut Sim, entered: &[CollisionEnter]) {
-    let new: BTreeSet<_> = entered.iter().map(|it| (it.entity, it.other)).collect();
-    let sides = sim.collisions().flat_map(|(a, b)| [(a, b), (b, a)]);
-    let listening = sides.filter(|side| has_hook(sim, side.0, "on_collision_stay", 2) && !new.contains(side));
-    for (entity, other) in listening.collect::<Vec<_>>() {
+    let just_entered: BTreeSet<_> = entered.iter().map(|event| (event.entity, event.other)).collect();
+
+    // The hooks may change the world, so the calls are listed before the first is made.
+    let mut calls = Vec::new();
+    for (a, b) in sim.collisions() {
+        for (entity, other) in [(a, b), (b, a)] {
+            if has_hook(sim, entity, "on_collision_stay", 2) && !just_entered.contains(&(entity, other)) {
+                calls.push((entity, other));
+            }
+        }
+    }
+
+    for (entity, other) in calls {
         if let Some(contact) = sim.contact(entity, other) {
             call_hook(sim, entity, "on_collision_stay", &[other.into_val(), describe_contact(contact)]);
         }
@@ -79,12 +118,15 @@ fn describe_hit(Hit { entity, point, normal, distance, .. }: Hit) -> Val {
     ])
 }
 
-/// A native that does something with one vector to a body.
-fn acting(action: fn(Vec3) -> BodyAction) -> impl Fn(&mut Sim, Entity, Vec3) -> Outcome<()> {
+/// Makes a script method that applies an action with one vector to the entity's body.
+fn body_method(action: fn(Vec3) -> BodyAction) -> impl Fn(&mut Sim, Entity, Vec3) -> Outcome<()> {
     move |sim, entity, vector| Ok(act(sim, entity, action(vector))?)
 }
 
-fn acting_at(action: fn(Vec3, Option<Vec3>) -> BodyAction) -> impl Fn(&mut Sim, Entity, Vec3, Vec3) -> Outcome<()> {
+/// Like [`body_method`], for a method that also takes a point in the world.
+fn body_method_at_point(
+    action: fn(Vec3, Option<Vec3>) -> BodyAction,
+) -> impl Fn(&mut Sim, Entity, Vec3, Vec3) -> Outcome<()> {
     move |sim, entity, vector, point| Ok(act(sim, entity, action(vector, Some(point)))?)
 }
 
@@ -92,17 +134,33 @@ fn bind_bodies(api: &mut Api) {
     api.section("Bodies");
     let doc = "In metres a second. It can be set on a dynamic body or a character.";
     api.property("velocity", doc, |sim: &mut Sim, entity: Entity| sim.velocity(entity))
-        .set(acting(BodyAction::SetVelocity));
+        .set(body_method(BodyAction::SetVelocity));
     let doc = "In radians a second, about the world's axes.";
     api.property("angular_velocity", doc, |sim: &mut Sim, entity: Entity| sim.angular_velocity(entity))
-        .set(acting(BodyAction::SetAngularVelocity));
-    api.method("apply_force(force)", "Pushes for one tick, in newtons.", acting(|it| BodyAction::Force(it, None)));
-    api.method("apply_force(force, point)", "The same, at a point in the world.", acting_at(BodyAction::Force));
-    api.method("apply_impulse(impulse)", "Kicks, in newton seconds.", acting(|it| BodyAction::Impulse(it, None)));
-    api.method("apply_impulse(impulse, point)", "The same, at a point in the world.", acting_at(BodyAction::Impulse));
-    api.method("apply_torque(torque)", "Twists for one tick, in newton metres.", acting(BodyAction::Torque));
+        .set(body_method(BodyAction::SetAngularVelocity));
+    api.method(
+        "apply_force(force)",
+        "Pushes for one tick, in newtons.",
+        body_method(|force| BodyAction::Force(force, None)),
+    );
+    api.method(
+        "apply_force(force, point)",
+        "The same, at a point in the world.",
+        body_method_at_point(BodyAction::Force),
+    );
+    api.method(
+        "apply_impulse(impulse)",
+        "Kicks, in newton seconds.",
+        body_method(|impulse| BodyAction::Impulse(impulse, None)),
+    );
+    api.method(
+        "apply_impulse(impulse, point)",
+        "The same, at a point in the world.",
+        body_method_at_point(BodyAction::Impulse),
+    );
+    api.method("apply_torque(torque)", "Twists for one tick, in newton metres.", body_method(BodyAction::Torque));
     let doc = "Twists at once, in newton metre seconds.";
-    api.method("apply_angular_impulse(impulse)", doc, acting(BodyAction::AngularImpulse));
+    api.method("apply_angular_impulse(impulse)", doc, body_method(BodyAction::AngularImpulse));
     let doc = "Whether its dynamic body has come to rest.";
     api.property("asleep", doc, |sim: &mut Sim, entity: Entity| sim.is_asleep(entity));
     let doc = "Wakes its dynamic body.";
@@ -114,7 +172,8 @@ fn bind_bodies(api: &mut Api) {
     let doc = "Moves its own colliders to a collision layer.";
     api.method("set_collision_layer(layer)", doc, |sim: &mut Sim, entity: Entity, name: LayerName| {
         let mut layer = sim.get::<CollisionLayer>(entity).unwrap_or_default();
-        (layer.layer, layer.apply_owned_colliders) = ((*name).into(), true);
+        layer.layer = (*name).into();
+        layer.apply_owned_colliders = true;
         sim.set_collision_layer(entity, layer)
     });
     api.function("gravity()", "In metres a second squared.", |sim: &mut Sim| sim.gravity());
@@ -124,7 +183,7 @@ fn bind_bodies(api: &mut Api) {
 
 fn bind_characters(api: &mut Api) {
     api.section("Characters");
-    api.method("walk(velocity)", "Walks for this tick, on the ground or in the air.", acting(BodyAction::Walk));
+    api.method("walk(velocity)", "Walks for this tick, on the ground or in the air.", body_method(BodyAction::Walk));
     let doc = "Sets its upward speed, whether or not it is `grounded`.";
     api.method("jump(speed)", doc, |sim: &mut Sim, entity: Entity, speed: f32| {
         act(sim, entity, BodyAction::Jump(speed))
@@ -176,7 +235,7 @@ fn bind_queries(api: &mut Api) {
 }
 
 fn raycast(sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
-    ask(sim, &filter, |query| query.raycast(origin, direction, max).map(describe_hit))
+    run_query(sim, &filter, |query| query.raycast(origin, direction, max).map(describe_hit))
 }
 
 fn cast_sphere(
@@ -187,45 +246,70 @@ fn cast_sphere(
     max: f32,
     filter: Filter,
 ) -> Outcome<Option<Val>> {
-    ask(sim, &filter, |query| query.cast(Volume::Sphere(radius), from, direction, max).map(describe_hit))
+    run_query(sim, &filter, |query| query.cast(Volume::Sphere(radius), from, direction, max).map(describe_hit))
 }
 
 fn cast_box(sim: &mut Sim, from: Vec3, size: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
-    ask(sim, &filter, |query| query.cast(Volume::Box(size, Quat::IDENTITY), from, direction, max).map(describe_hit))
+    run_query(sim, &filter, |query| {
+        query.cast(Volume::Box(size, Quat::IDENTITY), from, direction, max).map(describe_hit)
+    })
 }
 
 fn overlap_sphere(sim: &mut Sim, center: Vec3, radius: f32, filter: Filter) -> Outcome<Vec<Entity>> {
-    ask(sim, &filter, |query| query.overlapping(Volume::Sphere(radius), center))
+    run_query(sim, &filter, |query| query.overlapping(Volume::Sphere(radius), center))
 }
 
 fn overlap_box(sim: &mut Sim, center: Vec3, size: Vec3, filter: Filter) -> Outcome<Vec<Entity>> {
-    ask(sim, &filter, |query| query.overlapping(Volume::Box(size, Quat::IDENTITY), center))
+    run_query(sim, &filter, |query| query.overlapping(Volume::Box(size, Quat::IDENTITY), center))
 }
 
-/// Puts a filtered query. What it would report becomes the script's error, which has the script's file and line.
-fn ask<T>(sim: &Sim, filter: &Filter, question: impl FnOnce(ShapeQuery) -> T) -> Outcome<T> {
-    let ignored: Vec<Option<Entity>> = filter.get("ignore").map_or(Ok(Vec::new()), |it| one_or_many("ignore", it))?;
-    let ignored: Vec<Entity> = ignored.into_iter().flatten().collect();
-    let mistake = std::cell::Cell::new(None);
-    let mut query = sim.shapes().ignoring(&ignored).keeping_mistakes(&mistake);
+/// Runs a filtered query. A bad argument becomes the script's error, which has the script's file and line.
+fn run_query<T>(sim: &Sim, filter: &Filter, run: impl FnOnce(ShapeQuery) -> T) -> Outcome<T> {
+    let ignored = ignored_entities(filter)?;
+    let mistake = Cell::new(None);
+    let query = apply_filter(sim.shapes().ignoring(&ignored).keeping_mistakes(&mistake), filter)?;
+    let result = run(query);
+    match mistake.into_inner() {
+        Some(mistake) => Err(mistake.into()),
+        None => Ok(result),
+    }
+}
+
+fn ignored_entities(filter: &Filter) -> Outcome<Vec<Entity>> {
+    let Some(value) = filter.get("ignore") else { return Ok(Vec::new()) };
+    // `()` is allowed, so that a script can pass the result of a `find` that found nothing.
+    let entities: Vec<Option<Entity>> = one_or_many("ignore", value)?;
+    Ok(entities.into_iter().flatten().collect())
+}
+
+/// Applies every key but `ignore`, whose list has to outlive the query.
+fn apply_filter<'a>(mut query: ShapeQuery<'a>, filter: &Filter) -> Outcome<ShapeQuery<'a>> {
     for (key, value) in filter {
-        query = match (key.as_str(), value) {
-            ("ignore", _) | ("triggers", Val::Bool(false)) => query,
-            ("triggers", Val::Bool(true)) => query.with_triggers(),
-            ("triggers", _) => return Err(format!("`triggers` must be true or false, but is {value}").into()),
-            ("layers", _) => query.on_layers(one_or_many::<String>(key, value)?)?,
-            ("skip_layers", _) => query.skipping_layers(one_or_many::<String>(key, value)?)?,
-            (key, _) => {
+        match key.as_str() {
+            "ignore" => {}
+            "triggers" => match value {
+                Val::Bool(true) => query = query.with_triggers(),
+                Val::Bool(false) => {}
+                _ => return Err(format!("`triggers` must be true or false, but is {value}").into()),
+            },
+            "layers" => query = query.on_layers(one_or_many::<String>(key, value)?)?,
+            "skip_layers" => query = query.skipping_layers(one_or_many::<String>(key, value)?)?,
+            key => {
                 let help = suggestion(key, "keys", ["ignore", "layers", "skip_layers", "triggers"]);
                 return Err(Fault::new(format!("a filter has no key `{key}`")).help(help));
             }
-        };
+        }
     }
-    let answer = question(query);
-    mistake.into_inner().map_or(Ok(answer), |mistake| Err(mistake.into()))
+    Ok(query)
 }
 
+/// Reads an array, or a single value as an array of one.
 fn one_or_many<T: FromVal>(key: &str, value: &Val) -> Outcome<Vec<T>> {
-    let found = value.to().or_else(|| value.to().map(|one| vec![one]));
-    found.ok_or_else(|| format!("`{key}` must be {}, or an array of them, but is {value}", T::TYPE).into())
+    if let Some(many) = value.to() {
+        return Ok(many);
+    }
+    match value.to() {
+        Some(one) => Ok(vec![one]),
+        None => Err(format!("`{key}` must be {}, or an array of them, but is {value}", T::TYPE).into()),
+    }
 }

@@ -6,18 +6,24 @@ use tickstone_sim::{Pen, Sim};
 
 const YELLOW: Vec3 = Vec3::new(1.0, 1.0, 0.0);
 
-/// Registers a shape three times: alone, with a colour, and with a colour and a duration.
+/// Registers three overloads of a function that draws a shape: plain, with a colour, and with a colour and a duration.
+/// `$first` and `$second` name the arguments that `$draw` takes after the pen.
 macro_rules! shape {
     ($api:ident, $name:literal, $draw:path, $first:ident, $second:ident: $type:ty, $doc:literal) => {
         let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ")");
-        $api.function(signature, $doc, |sim: &mut Sim, at: Vec3, more: $type| _ = $draw(sim.pen(YELLOW), at, more));
-        let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color)");
-        $api.function(signature, "The same, in a colour.", |sim: &mut Sim, at: Vec3, more: $type, color: Color| {
-            $draw(sim.pen(color.0.truncate()), at, more);
+        $api.function(signature, $doc, |sim: &mut Sim, $first: Vec3, $second: $type| {
+            $draw(sim.pen(YELLOW), $first, $second);
         });
+
+        let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color)");
+        let doc = "The same, in a colour.";
+        $api.function(signature, doc, |sim: &mut Sim, $first: Vec3, $second: $type, color: Color| {
+            $draw(sim.pen(color.0.truncate()), $first, $second);
+        });
+
         let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color, seconds)");
-        let lasting = |sim: &mut Sim, at: Vec3, more: $type, color: Color, seconds: f32| {
-            $draw(sim.pen(color.0.truncate()).lasting(seconds), at, more);
+        let lasting = |sim: &mut Sim, $first: Vec3, $second: $type, color: Color, seconds: f32| {
+            $draw(sim.pen(color.0.truncate()).lasting(seconds), $first, $second);
         };
         $api.function(signature, "The same, staying for a while.", lasting);
     };

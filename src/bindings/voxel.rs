@@ -1,8 +1,8 @@
 //! The voxel world, for scripts.
 
 use glam::{IVec3, Vec3};
-use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
 use tickstone_data::Value;
+use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
 use tickstone_sim::Sim;
 use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, within_reach};
 
@@ -15,23 +15,25 @@ pub(super) fn bind(api: &mut Api) {
 
 fn bind_cells(api: &mut Api) {
     let doc = "The type of the block in a cell; 0 is air.";
-    api.function("block_at(x, y, z)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis| get(sim, cell(x, y, z)).kind());
-    api.function("block_at(point)", doc, |sim: &mut Sim, point: Vec3| get(sim, cell_at(point)).kind());
+    api.function("block_at(x, y, z)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord| {
+        block_at(sim, cell(x, y, z)).kind()
+    });
+    api.function("block_at(point)", doc, |sim: &mut Sim, point: Vec3| block_at(sim, cell_at(point)).kind());
 
     let doc = "Puts a block in a cell, by its type's number or name; 0 digs.";
-    api.function("set_block(x, y, z, type)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis, kind: Val| {
-        fill(sim, [cell(x, y, z); 2], &kind)
+    api.function("set_block(x, y, z, type)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord, kind: Val| {
+        set_block(sim, cell(x, y, z), &kind)
     });
     api.function("set_block(point, type)", doc, |sim: &mut Sim, point: Vec3, kind: Val| {
-        fill(sim, [cell_at(point); 2], &kind)
+        set_block(sim, cell_at(point), &kind)
     });
 
     let doc = "The number from 0 to 15 that a block holds for the game's own use.";
-    api.function("block_state(x, y, z)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis| {
-        get(sim, cell(x, y, z)).state()
+    api.function("block_state(x, y, z)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord| {
+        block_at(sim, cell(x, y, z)).state()
     });
     let doc = "Sets that number. Air has none.";
-    api.function("set_block_state(x, y, z, state)", doc, |sim: &mut Sim, x: Axis, y: Axis, z: Axis, state: i64| {
+    api.function("set_block_state(x, y, z, state)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord, state: i64| {
         set_state(sim, cell(x, y, z), state)
     });
 }
@@ -41,14 +43,14 @@ fn bind_boxes(api: &mut Api) {
     api.function(
         "fill_blocks(x0, y0, z0, x1, y1, z1, type)",
         doc,
-        |sim: &mut Sim, x0: Axis, y0: Axis, z0: Axis, x1: Axis, y1: Axis, z1: Axis, kind: Val| {
-            fill(sim, [cell(x0, y0, z0), cell(x1, y1, z1)], &kind)
+        |sim: &mut Sim, x0: Coord, y0: Coord, z0: Coord, x1: Coord, y1: Coord, z1: Coord, kind: Val| {
+            fill(sim, cell(x0, y0, z0), cell(x1, y1, z1), &kind)
         },
     );
     api.function(
         "fill_blocks(corner, opposite, type)",
         doc,
-        |sim: &mut Sim, corner: Vec3, opposite: Vec3, kind: Val| fill(sim, [corner, opposite].map(cell_at), &kind),
+        |sim: &mut Sim, corner: Vec3, opposite: Vec3, kind: Val| fill(sim, cell_at(corner), cell_at(opposite), &kind),
     );
 }
 
@@ -59,7 +61,7 @@ fn bind_world(api: &mut Api) {
         "raycast_blocks(origin, direction, max)",
         doc,
         |sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32| {
-            sim.resource::<Voxels>().raycast(origin, direction, max).map(describe)
+            sim.resource::<Voxels>().raycast(origin, direction, max).map(describe_hit)
         },
     );
     api.function("block_type(name)", "The number of a named block type.", |sim: &mut Sim, name: Text| {
@@ -73,10 +75,10 @@ fn bind_world(api: &mut Api) {
     api.function("load_world(file)", doc, |sim: &mut Sim, file: Text| load_world(sim, &file));
 }
 
-/// One coordinate of a cell. A float stands for the cell around it.
-struct Axis(i32);
+/// One coordinate of a cell. A script may give a float, which stands for the cell that contains it.
+struct Coord(i32);
 
-impl FromVal for Axis {
+impl FromVal for Coord {
     const TYPE: Type = Type::Float;
 
     fn from_val(value: &Val) -> Option<Self> {
@@ -87,14 +89,15 @@ impl FromVal for Axis {
     }
 }
 
-fn cell(x: Axis, y: Axis, z: Axis) -> IVec3 {
+fn cell(x: Coord, y: Coord, z: Coord) -> IVec3 {
     IVec3::new(x.0, y.0, z.0)
 }
 
-fn get(sim: &Sim, cell: IVec3) -> Block {
+fn block_at(sim: &Sim, cell: IVec3) -> Block {
     sim.resource::<Voxels>().get(cell)
 }
 
+/// The block of a type that a script gave by number or by name.
 fn block_of(sim: &Sim, kind: &Val) -> Outcome<Block> {
     let kind = match kind {
         Val::Int(number) => Value::from(*number),
@@ -105,24 +108,34 @@ fn block_of(sim: &Sim, kind: &Val) -> Outcome<Block> {
     Ok(sim.resource::<Voxels>().palette.resolve(&kind)?)
 }
 
-fn fill(sim: &mut Sim, [corner, opposite]: [IVec3; 2], kind: &Val) -> Outcome<()> {
-    let (corner, opposite, block) = (within_reach(corner)?, within_reach(opposite)?, block_of(sim, kind)?);
+fn set_block(sim: &mut Sim, cell: IVec3, kind: &Val) -> Outcome<()> {
+    fill(sim, cell, cell, kind)
+}
+
+fn fill(sim: &mut Sim, corner: IVec3, opposite: IVec3, kind: &Val) -> Outcome<()> {
+    let corner = within_reach(corner)?;
+    let opposite = within_reach(opposite)?;
+    let block = block_of(sim, kind)?;
     Ok(sim.resource_mut::<Voxels>().fill(corner, opposite, block).map_err(|error| error.to_string())?)
 }
 
 fn set_state(sim: &mut Sim, cell: IVec3, state: i64) -> Outcome<()> {
-    let in_range = u8::try_from(state).ok().filter(|&state| state <= Block::MAX_STATE);
-    let state = in_range.ok_or_else(|| format!("a block's state is from 0 to {}, not {state}", Block::MAX_STATE))?;
-    match get(sim, cell) {
-        Block::AIR => return Err(Fault::new(format!("there is no block at {cell}")).help("set a block first")),
-        block => sim.resource_mut::<Voxels>().set(cell, block.with_state(state)),
-    };
+    if !(0..=i64::from(Block::MAX_STATE)).contains(&state) {
+        return Err(format!("a block's state is from 0 to {}, not {state}", Block::MAX_STATE).into());
+    }
+    let block = block_at(sim, cell);
+    if block == Block::AIR {
+        return Err(Fault::new(format!("there is no block at {cell}")).help("set a block first"));
+    }
+    sim.resource_mut::<Voxels>().set(cell, block.with_state(state as u8));
     Ok(())
 }
 
-fn describe(hit: BlockHit) -> Val {
-    let axes = ["x", "y", "z"].into_iter().zip(hit.cell.to_array().map(|axis| Val::Int(axis.into())));
-    Val::map(axes.chain([
+fn describe_hit(hit: BlockHit) -> Val {
+    Val::map([
+        ("x", Val::Int(hit.cell.x.into())),
+        ("y", Val::Int(hit.cell.y.into())),
+        ("z", Val::Int(hit.cell.z.into())),
         ("cell", Val::Vec3(hit.cell.as_vec3())),
         ("block", Val::Int(hit.block.kind().into())),
         ("face", Val::Text(hit.face.name().into())),
@@ -130,7 +143,7 @@ fn describe(hit: BlockHit) -> Val {
         ("adjacent", Val::Vec3(hit.adjacent().as_vec3())),
         ("point", Val::Vec3(hit.point)),
         ("distance", Val::Float(hit.distance)),
-    ]))
+    ])
 }
 
 fn load_world(sim: &mut Sim, name: &str) -> Outcome<()> {

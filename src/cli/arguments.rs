@@ -5,11 +5,19 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use tickstone_data::Diagnostic;
 
-use crate::report::Console;
-use crate::{InputList, Launch};
+use crate::app::console::Console;
+use crate::app::options::{PictureOptions, PictureQuality};
+use crate::runtime::input_list::InputList;
+use crate::runtime::launch::Launch;
+
+/// How long a run with no window lasts, unless `--ticks` or a longer input list says otherwise.
+pub(super) const DEFAULT_HEADLESS_TICKS: u64 = 600;
+
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+const MAX_SIDE: u32 = 8192;
 
 /// How a game starts, and what its players do.
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(super) struct StartFlags {
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -22,83 +30,107 @@ pub(super) struct StartFlags {
     pub(super) load: Option<PathBuf>,
     /// How scripts run; `plain` uses only Rhai's own interpreter
     #[arg(long, value_name = "MODE", ignore_case = true)]
-    scripts: Option<Scripts>,
+    scripts: Option<ScriptMode>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Scripts {
+pub(super) enum ScriptMode {
     Fast,
     Plain,
 }
 
-impl From<Scripts> for tickstone_script::Mode {
-    fn from(scripts: Scripts) -> Self {
+impl From<ScriptMode> for tickstone_script::Mode {
+    fn from(scripts: ScriptMode) -> Self {
         match scripts {
-            Scripts::Fast => Self::Fast,
-            Scripts::Plain => Self::Plain,
+            ScriptMode::Fast => Self::Fast,
+            ScriptMode::Plain => Self::Plain,
         }
     }
 }
 
 impl StartFlags {
     pub(super) fn read(&self, level: Option<String>, console: &mut Console) -> Result<(Launch, InputList), Diagnostic> {
-        let (input, scripts) = (read_input(self.input.as_deref(), console)?, self.scripts.map(Into::into));
-        Ok((Launch { level, seed: self.seed, players: input.players(), scripts, save: self.load.clone() }, input))
+        let input = read_input(self.input.as_deref(), console)?;
+        let launch = Launch {
+            level,
+            seed: self.seed,
+            players: input.players(),
+            scripts: self.scripts.map(Into::into),
+            save: self.load.clone(),
+        };
+        Ok((launch, input))
     }
 }
 
+/// Reads `--input` and shows its warnings. With no file, the list is empty.
 pub(super) fn read_input(file: Option<&Path>, console: &mut Console) -> Result<InputList, Diagnostic> {
-    let input = file.map(InputList::open).transpose()?.unwrap_or_default();
-    console.report_all(input.warnings().iter().cloned());
+    let Some(file) = file else { return Ok(InputList::default()) };
+    let input = InputList::open(file)?;
+    console.report_all(input.warnings().to_vec());
     Ok(input)
 }
 
 /// How the game is drawn.
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Picture")]
-pub(crate) struct PictureFlags {
+pub(super) struct PictureFlags {
     /// The size of the window or the screenshot [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     size: Option<[u32; 2]>,
     /// `all` visits every light for every pixel: the reference picture
     #[arg(long, value_name = "MODE", ignore_case = true, default_value = "auto")]
-    pub(crate) lighting: Lighting,
+    lighting: Lighting,
     /// `auto` is `low` in a window on a software renderer, and otherwise `full`
     #[arg(long, value_name = "PRESET", ignore_case = true, default_value = "auto")]
-    pub(crate) quality: Quality,
+    quality: Quality,
     /// Draws each eye's picture, side by side
     #[arg(long)]
-    pub(crate) stereo: bool,
+    stereo: bool,
     /// Outlines colliders and joints, unless the level's `debug` flag is false
     #[arg(long)]
-    pub(crate) wireframes: bool,
+    wireframes: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub(crate) enum Lighting {
-    #[default]
+#[derive(Clone, Copy, ValueEnum)]
+enum Lighting {
     Auto,
     All,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub(crate) enum Quality {
-    #[default]
+#[derive(Clone, Copy, ValueEnum)]
+enum Quality {
     Auto,
     Low,
     Full,
 }
 
 impl PictureFlags {
-    #[cfg(feature = "window")]
-    pub(crate) fn size(&self) -> [u32; 2] {
-        self.size.unwrap_or([1280, 720])
+    pub(super) fn options(&self) -> PictureOptions {
+        PictureOptions {
+            size: self.size.unwrap_or(DEFAULT_SIZE),
+            quality: match self.quality {
+                Quality::Auto => PictureQuality::Auto,
+                Quality::Low => PictureQuality::Low,
+                Quality::Full => PictureQuality::Full,
+            },
+            all_lights: matches!(self.lighting, Lighting::All),
+            stereo: self.stereo,
+            wireframes: self.wireframes,
+        }
     }
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    const LONGEST_SIDE: u32 = 8192;
-    let side = |digits: &str| digits.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or(format!("write a width and a height from 1 to {LONGEST_SIDE}, as in 1280x720"))
+    if let Some((width, height)) = text.split_once(['x', 'X', '×'])
+        && let Some(width) = parse_side(width)
+        && let Some(height) = parse_side(height)
+    {
+        return Ok([width, height]);
+    }
+    Err(format!("write a width and a height from 1 to {MAX_SIDE}, as in 1280x720"))
+}
+
+fn parse_side(digits: &str) -> Option<u32> {
+    let side = digits.trim().parse().ok()?;
+    (1..=MAX_SIDE).contains(&side).then_some(side)
 }

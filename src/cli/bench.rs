@@ -1,16 +1,20 @@
+//! `bench`: measures each system and script, and snapshots, hashes and rollback.
 #![allow(clippy::disallowed_methods, reason = "this measures time, and the game cannot see it")]
 
+use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::Sim;
+use tickstone_sim::{Output, Sim};
 
-use super::Outcome;
 use super::arguments::StartFlags;
-use crate::profile::{Cost, Profile};
-use crate::report::{Console, Progress};
-use crate::{Game, InputList, Session};
+use crate::app::console::Console;
+use crate::app::progress::Progress;
+use crate::game::Game;
+use crate::runtime::input_list::InputList;
+use crate::runtime::profile::{Cost, Profile};
+use crate::runtime::session::Session;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -31,7 +35,7 @@ pub(super) struct Arguments {
 
 /// Mean times.
 #[derive(Default)]
-struct Totals {
+struct Times {
     tick: Duration,
     snapshot: Duration,
     hash: Duration,
@@ -40,118 +44,176 @@ struct Totals {
     rollback: Duration,
 }
 
-pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
-    let (launch, input) = arguments.start.read(arguments.level.clone(), console)?;
-    let mut session = Session::start(game, &launch)?;
-    let sim = session.sim_mut();
-    let (start, progress) = (sim.snapshot()?, Progress::new("measuring", 3));
-    // The same ticks three times, so that neither the probe nor the copies slow the plain ones.
-    let profile = sim.probed(Profile::default(), |sim| run(sim, &input, arguments.ticks));
-    console.report_all(sim.take_diagnostics());
-    progress.set(1);
-    sim.restore(&start);
-    let tick = timed(|| run(sim, &input, arguments.ticks)).1 / arguments.ticks;
-    let (hash, entities) = (sim.hash(), sim.world.len());
-    progress.set(2);
-    sim.restore(&start);
-    let totals = Totals { tick, ..measure_rollback(sim, &input, &arguments)? };
-    sim.take_output();
-    let not_lowered = tickstone_script::not_lowered(sim);
-    drop(progress);
+/// All that is measured.
+struct Measurements {
+    ticks: u32,
+    rollback_ticks: u32,
+    /// The number of entities after the ticks, and the hash.
+    entities: u32,
+    hash: u64,
+    times: Times,
+    profile: Profile,
+}
 
-    let costs = |costs: &[Cost]| {
-        Value::list(costs.iter().map(|cost| {
-            let calls = cost.calls as f64 / f64::from(arguments.ticks);
-            Value::map([
-                ("name", cost.name.as_str().into()),
-                ("us", micros(cost.time / arguments.ticks)),
-                ("calls", (calls as f32).into()),
-            ])
-        }))
-    };
-    let report = Value::map([
-        ("ticks", arguments.ticks.into()),
-        ("entities", entities.into()),
-        ("hash", format!("{hash:016x}").into()),
-        ("tick_us", micros(totals.tick)),
-        ("snapshot_us", micros(totals.snapshot)),
-        ("hash_us", micros(totals.hash)),
-        ("restore_us", micros(totals.restore)),
-        ("rollback_ticks", arguments.rollback.into()),
-        ("rollback_us", micros(totals.rollback)),
-        ("systems", costs(&profile.systems)),
-        ("scripts", costs(&profile.hooks)),
-        ("not_lowered", Value::of(&not_lowered)?),
-    ]);
-    console.print(if arguments.json { format!("{report:#}") } else { table(&report) });
-    if !arguments.json && !not_lowered.is_empty() {
-        console.print("\nnot lowered, so run by Rhai's own interpreter");
-        not_lowered.iter().for_each(|function| console.print(function));
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { level, ticks, rollback, json, start } = arguments;
+    let (launch, input) = start.read(level, console)?;
+    let mut session = Session::start(game, &launch)?;
+    let measurements = measure(session.sim_mut(), &input, ticks, rollback, console)?;
+    let not_lowered = tickstone_script::not_lowered(session.sim());
+
+    if json {
+        console.print(format!("{:#}", measurements.to_json(Value::of(&not_lowered)?)));
+    } else {
+        measurements.print_tables(console);
+        if !not_lowered.is_empty() {
+            console.print("\nnot lowered, so run by Rhai's own interpreter");
+        }
+        for function in &not_lowered {
+            console.print(function);
+        }
     }
-    console.report_all(session.take_output().into_iter().filter_map(|output| match output {
-        tickstone_sim::Output::Diagnostic(diagnostic) => Some(diagnostic),
-        _ => None,
-    }));
+
+    // What the game printed would get in the way of the figures, so only its diagnostics are shown.
+    for output in session.take_output() {
+        if let Output::Diagnostic(diagnostic) = output {
+            console.report(diagnostic);
+        }
+    }
     Ok(())
 }
 
-fn run(sim: &mut Sim, input: &InputList, ticks: u32) {
-    (0..ticks).for_each(|_| sim.step(&input.commands(sim)));
-}
+/// Runs the same ticks three times, so that neither the profiler nor the snapshots slow the plain run.
+fn measure(
+    sim: &mut Sim,
+    input: &InputList,
+    ticks: u32,
+    rollback_ticks: u32,
+    console: &mut Console,
+) -> Result<Measurements, Diagnostic> {
+    let first_state = sim.snapshot()?;
+    let progress = Progress::new("measuring", 3);
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let profile = sim.probed(Profile::default(), |sim| run_ticks(sim, input, ticks));
+    console.report_all(sim.take_diagnostics());
+    progress.set(1);
+
+    sim.restore(&first_state);
     let start = Instant::now();
-    (std::hint::black_box(work()), start.elapsed())
+    run_ticks(sim, input, ticks);
+    let tick = start.elapsed() / ticks;
+    let hash = sim.hash();
+    let entities = sim.world.len();
+    progress.set(2);
+
+    sim.restore(&first_state);
+    let times = Times { tick, ..measure_rollback(sim, input, ticks, rollback_ticks)? };
+
+    // The later runs only repeat the output of the first.
+    sim.take_output();
+    Ok(Measurements { ticks, rollback_ticks, entities, hash, times, profile })
 }
 
-/// Plays the game in stretches, each of which is run, undone, and run again as a network session would.
-fn measure_rollback(sim: &mut Sim, input: &InputList, arguments: &Arguments) -> Result<Totals, Diagnostic> {
-    let (length, stretches) = (arguments.rollback, arguments.ticks.div_ceil(arguments.rollback));
-    let (mut totals, mut before, mut latest) = (Totals::default(), sim.snapshot()?, sim.snapshot()?);
+fn run_ticks(sim: &mut Sim, input: &InputList, ticks: u32) {
+    for _ in 0..ticks {
+        sim.step(&input.commands(sim));
+    }
+}
+
+/// Plays the game in stretches of `length` ticks. Each is run, undone, and run again as a network game would.
+fn measure_rollback(sim: &mut Sim, input: &InputList, ticks: u32, length: u32) -> Result<Times, Diagnostic> {
+    let stretches = ticks.div_ceil(length);
+    let mut times = Times::default();
+    let mut stretch_start = sim.snapshot()?;
+    let mut latest = sim.snapshot()?;
+
     for _ in 0..stretches {
-        sim.snapshot_into(&mut before)?;
-        run(sim, input, length);
-        let start = Instant::now();
-        totals.restore += timed(|| sim.restore(&before)).1 / stretches;
+        sim.snapshot_into(&mut stretch_start)?;
+        run_ticks(sim, input, length);
+
+        let rollback_start = Instant::now();
+        sim.restore(&stretch_start);
+        times.restore += rollback_start.elapsed() / stretches;
         for _ in 0..length {
-            run(sim, input, 1);
-            let (copied, time) = timed(|| sim.snapshot_into(&mut latest));
-            totals.snapshot += copied.map(|()| time / stretches / length)?;
-            totals.hash += timed(|| sim.hash()).1 / stretches / length;
+            run_ticks(sim, input, 1);
+
+            let start = Instant::now();
+            sim.snapshot_into(&mut latest)?;
+            times.snapshot += start.elapsed() / stretches / length;
+
+            let start = Instant::now();
+            black_box(sim.hash());
+            times.hash += start.elapsed() / stretches / length;
         }
-        totals.rollback += start.elapsed() / stretches;
+        times.rollback += rollback_start.elapsed() / stretches;
     }
-    Ok(totals)
+    Ok(times)
 }
 
-fn micros(time: Duration) -> Value {
-    (time.as_nanos() as f32 / 1000.0).into()
+impl Measurements {
+    fn to_json(&self, not_lowered: Value) -> Value {
+        Value::map([
+            ("ticks", self.ticks.into()),
+            ("entities", self.entities.into()),
+            ("hash", format!("{:016x}", self.hash).into()),
+            ("tick_us", micros(self.times.tick).into()),
+            ("snapshot_us", micros(self.times.snapshot).into()),
+            ("hash_us", micros(self.times.hash).into()),
+            ("restore_us", micros(self.times.restore).into()),
+            ("rollback_ticks", self.rollback_ticks.into()),
+            ("rollback_us", micros(self.times.rollback).into()),
+            ("systems", self.costs_to_json(&self.profile.systems)),
+            ("scripts", self.costs_to_json(&self.profile.hooks)),
+            ("not_lowered", not_lowered),
+        ])
+    }
+
+    fn costs_to_json(&self, costs: &[Cost]) -> Value {
+        let mut list = Vec::new();
+        for cost in costs {
+            let (time, calls) = self.per_tick(cost);
+            list.push(Value::map([("name", cost.name.as_str().into()), ("us", time.into()), ("calls", calls.into())]));
+        }
+        Value::List(list)
+    }
+
+    /// The mean microseconds and calls in a tick.
+    fn per_tick(&self, cost: &Cost) -> (f32, f32) {
+        let calls = cost.calls as f64 / f64::from(self.ticks);
+        (micros(cost.time / self.ticks), calls as f32)
+    }
+
+    fn print_tables(&self, console: &Console) {
+        console.print(format!("{} entities, mean of {} ticks", self.entities, self.ticks));
+        self.print_costs(console, "system", &self.profile.systems);
+        self.print_costs(console, "script hook", &self.profile.hooks);
+
+        console.print(format!("\n{:<36}{:>12}{:>14}", "whole game", "µs", "ticks"));
+        let rollback = format!("rollback of {} ticks", self.rollback_ticks);
+        for (name, time) in [
+            ("tick", self.times.tick),
+            ("snapshot", self.times.snapshot),
+            ("hash", self.times.hash),
+            ("restore", self.times.restore),
+            (rollback.as_str(), self.times.rollback),
+        ] {
+            let in_ticks = micros(time) / micros(self.times.tick);
+            console.print(format!("{name:<36}{:>12.1}{in_ticks:>14.2}", micros(time)));
+        }
+    }
+
+    fn print_costs(&self, console: &Console, heading: &str, costs: &[Cost]) {
+        if costs.is_empty() {
+            return;
+        }
+        console.print(format!("\n{heading:<36}{:>12}{:>14}", "µs a tick", "calls a tick"));
+        for cost in costs {
+            let (time, calls) = self.per_tick(cost);
+            console.print(format!("{:<36}{time:>12.1}{calls:>14.2}", cost.name));
+        }
+    }
 }
 
-fn table(report: &Value) -> String {
-    let field = |value: &Value, name: &str| value.get(name).cloned().unwrap_or_default();
-    let number = |value: &Value, name: &str| field(value, name).as_f64().unwrap_or(0.0);
-    let mut lines = vec![format!("{} entities, mean of {} ticks", field(report, "entities"), field(report, "ticks"))];
-    for (heading, key) in [("system", "systems"), ("script hook", "scripts")] {
-        let costs = field(report, key);
-        let Some(costs @ [_, ..]) = costs.as_list() else { continue };
-        lines.push(format!("\n{heading:<36}{:>12}{:>14}", "µs a tick", "calls a tick"));
-        lines.extend(costs.iter().map(|cost| {
-            let name = field(cost, "name");
-            format!("{:<36}{:>12.1}{:>14.2}", name.as_str().unwrap_or(""), number(cost, "us"), number(cost, "calls"))
-        }));
-    }
-    lines.push(format!("\n{:<36}{:>12}{:>14}", "whole game", "µs", "ticks"));
-    let rollback = format!("rollback of {} ticks", field(report, "rollback_ticks"));
-    let rows = [
-        ("tick", "tick_us"),
-        ("snapshot", "snapshot_us"),
-        ("hash", "hash_us"),
-        ("restore", "restore_us"),
-        (&rollback, "rollback_us"),
-    ];
-    lines.extend(rows.map(|(name, key)| {
-        format!("{name:<36}{:>12.1}{:>14.2}", number(report, key), number(report, key) / number(report, "tick_us"))
-    }));
-    lines.join("\n")
+fn micros(time: Duration) -> f32 {
+    time.as_nanos() as f32 / 1000.0
 }

@@ -1,3 +1,5 @@
+//! `convert`: writes a voxel world as a VWR file.
+
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
@@ -5,8 +7,7 @@ use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, write_atomically};
 use tickstone_voxel::{Layout, Placement, WorldFile, WorldFormat};
 
-use super::Outcome;
-use crate::report::Console;
+use crate::app::console::Console;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -29,12 +30,15 @@ enum MapLayout {
     Flat,
 }
 
-pub(super) fn main(Arguments { world, output, layout, thickness }: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { world, output, layout, thickness } = arguments;
+
     // This also keeps swapped arguments from overwriting the source.
     if WorldFormat::from_path(&output.to_string_lossy()) != Some(WorldFormat::Vwr) {
         let problem = Diagnostic::error("`convert` writes only VWR").in_file(output.display());
         return Err(problem.help("name the world to read first, and then a file that ends in .vwr"));
     }
+
     let mut placement = Placement::default();
     placement.thickness = thickness;
     placement.layout = layout.map(|layout| match layout {
@@ -42,15 +46,20 @@ pub(super) fn main(Arguments { world, output, layout, thickness }: Arguments, co
         MapLayout::Flat => Layout::Flat,
     });
     let source = WorldFile::load(&Assets::folder(""), &world, placement)?;
-    console.report_all(source.warnings.iter().cloned());
-    if layout.is_some() && source.layout.is_none() || thickness > 1 && source.layout != Some(Layout::Upright) {
+    console.report_all(source.warnings.clone());
+
+    let is_layout_ignored = layout.is_some() && source.layout.is_none();
+    let is_thickness_ignored = thickness > 1 && source.layout != Some(Layout::Upright);
+    if is_layout_ignored || is_thickness_ignored {
         let problem = Diagnostic::warning("--layout is for text worlds and --thickness for upright ones");
         console.report(problem.in_file(&world).help("leave the option out: it has no effect here"));
     }
 
     let bytes = source.to_vwr().and_then(|vwr| vwr.write()).map_err(|problem| problem.in_file(&world))?;
     write_atomically(&output, &bytes)?;
-    let (blocks, objects) = (source.blocks.block_count(), source.objects.len());
+
+    let blocks = source.blocks.block_count();
+    let objects = source.objects.len();
     let plural = if objects == 1 { "" } else { "s" };
     console.note(format!(
         "wrote {}: {blocks} blocks and {objects} object{plural} in {} bytes",

@@ -1,15 +1,22 @@
+//! `diff`: names the differences between two saves or two recordings.
+
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use tickstone_data::Diagnostic;
-use tickstone_sim::{Difference, Sim};
+use tickstone_sim::Sim;
 
-use super::Outcome;
-use crate::content::{Origin, read_file};
-use crate::recording::MAX_FILE_BYTES;
-use crate::report::Console;
-use crate::session::{SaveFile, load_state};
-use crate::{Game, Launch, Recording};
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::runtime::content::Origin;
+use crate::runtime::journal::MAX_FILE_BYTES;
+use crate::runtime::launch::Launch;
+use crate::runtime::read_file::read_file;
+use crate::runtime::recording::Recording;
+use crate::runtime::save::{SaveFile, load_state};
+
+/// How many differences are listed without `--all`.
+const MAX_SHOWN: usize = 50;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -22,37 +29,60 @@ pub(super) struct Arguments {
     all: bool,
 }
 
-pub(super) fn main(game: &Game, Arguments { a, b, all }: Arguments, console: &mut Console) -> Outcome {
-    let (left, right) = (read_file(&a, "file", MAX_FILE_BYTES)?, read_file(&b, "file", MAX_FILE_BYTES)?);
-    let lines = if Recording::starts(&left) {
-        let parse = |path, bytes: Vec<u8>| Recording::parse(path, &bytes);
-        parse(&a, left)?.diff(&parse(&b, right)?, game)?
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { a, b, all } = arguments;
+    let left_bytes = read_file(&a, "file", MAX_FILE_BYTES)?;
+    let right_bytes = read_file(&b, "file", MAX_FILE_BYTES)?;
+
+    let lines = if Recording::has_magic(&left_bytes) {
+        // A recording may be a gibibyte long, so its bytes are freed as soon as they are parsed.
+        let left = Recording::parse(&a, &left_bytes)?;
+        drop(left_bytes);
+        let right = Recording::parse(&b, &right_bytes)?;
+        drop(right_bytes);
+        left.diff(&right, game)?
     } else {
-        diff_saves(&open_save(game, &a, &left)?, &open_save(game, &b, &right)?)
+        diff_saves(&open_save(game, &a, &left_bytes)?, &open_save(game, &b, &right_bytes)?)
     };
     if lines.is_empty() {
         console.print("no differences");
         return Ok(());
     }
-    let shown = if all { lines.len() } else { 50 };
-    lines.iter().take(shown).for_each(|line| console.print(line));
-    let problem = Diagnostic::error(format!("{} and {} differ", a.display(), b.display()));
-    Err(if lines.len() > shown { problem.help(format!("--all lists {} more", lines.len() - shown)) } else { problem })
+
+    let shown = if all { lines.len() } else { MAX_SHOWN };
+    for line in lines.iter().take(shown) {
+        console.print(line);
+    }
+    let mut problem = Diagnostic::error(format!("{} and {} differ", a.display(), b.display()));
+    if lines.len() > shown {
+        problem = problem.help(format!("--all lists {} more", lines.len() - shown));
+    }
+    Err(problem)
 }
 
+/// A heading and a line for each difference, or nothing if there are none.
 fn diff_saves(left: &Sim, right: &Sim) -> Vec<String> {
     let differences = left.diff(right);
-    let heading = match (left.time.tick, right.time.tick) {
-        (left, right) if left == right => format!("at tick {left}:"),
-        (left, right) => format!("at ticks {left} and {right}:"),
+    if differences.is_empty() {
+        return Vec::new();
+    }
+
+    let heading = if left.time.tick == right.time.tick {
+        format!("at tick {}:", left.time.tick)
+    } else {
+        format!("at ticks {} and {}:", left.time.tick, right.time.tick)
     };
-    let heading = Some(heading).filter(|_| !differences.is_empty());
-    heading.into_iter().chain(differences.iter().map(Difference::to_string)).collect()
+    let mut lines = vec![heading];
+    for difference in differences {
+        lines.push(difference.to_string());
+    }
+    lines
 }
 
 fn open_save(game: &Game, path: &Path, bytes: &[u8]) -> Result<Sim, Diagnostic> {
     let SaveFile { origin, state } = SaveFile::parse(path, bytes)?;
     let (mut setup, _) = Launch::default().resolve(game)?;
+    // A save can be compared even if its level is embedded in another program.
     setup.origin = if origin.open(game).is_ok() { origin } else { Origin::Nothing };
     let (mut sim, _) = setup.build_empty(game)?;
     load_state(&mut sim, &state).map_err(|error| error.in_file(path.display()))?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::Value as Json;
+use tickstone_data::{Document, Value};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -24,37 +24,60 @@ impl EngineSource {
     pub(super) fn of_this_program() -> Self {
         // `cargo install` keeps its record above `bin`; for a program that has been copied, try Cargo's home too.
         let program = std::env::current_exe().unwrap_or_default();
-        let roots = [program.ancestors().nth(2), folder().ancestors().nth(4)];
-        Self::find(folder(), &roots.into_iter().flatten().flat_map(installed_in).collect::<Vec<_>>())
+        let mut installed = Vec::new();
+        if let Some(above_bin) = program.ancestors().nth(2) {
+            installed.extend(installed_in(above_bin));
+        }
+        if let Some(cargo_home) = folder().ancestors().nth(4) {
+            installed.extend(installed_in(cargo_home));
+        }
+        Self::find(folder(), &installed)
     }
 
     /// Cargo empties its own caches from time to time, so a path into one is the last resort.
     fn find(source: &Path, installed: &[String]) -> Self {
-        let is_cached_in = |cache| source.ancestors().nth(2).is_some_and(|above| above.ends_with(cache));
-        let name = |folder: &Path| folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let plain = |dependency| Self { dependency, patches: String::new() };
+        if is_in_cache(source, "git/checkouts") {
+            for package in installed {
+                // A checkout is named for the first digits of its commit.
+                if let Some((url, commit)) = git_source(package)
+                    && commit.starts_with(&folder_name(source))
+                {
+                    let dependency = format!("{{ git = {}, rev = {} }}", quoted(url), quoted(commit));
+                    return Self { dependency, patches: String::new() };
+                }
+            }
+        }
 
-        // A checkout is named for the first digits of its commit.
-        let is_checked_out = |(_, commit): &(&str, &str)| commit.starts_with(&name(source));
-        let repository = installed.iter().filter_map(|package| git_source(package)).find(is_checked_out);
-        if let Some((url, commit)) = repository.filter(|_| is_cached_in("git/checkouts")) {
-            return plain(format!("{{ git = {}, rev = {} }}", Json::from(url), Json::from(commit)));
-        }
         // A registry's folder is named for its host, which a local one lacks.
-        let is_published =
-            is_cached_in("registry/src") && source.parent().is_some_and(|host| !name(host).starts_with('-'));
-        match by_path(source).filter(|_| !is_published) {
-            Some(dependency) => Self { dependency, patches: patches_beside(source) },
-            None => plain(format!("\"={VERSION}\"")),
+        let has_host = source.parent().is_some_and(|registry| !folder_name(registry).starts_with('-'));
+        let is_published = is_in_cache(source, "registry/src") && has_host;
+        if !is_published && let Some(dependency) = by_path(source) {
+            return Self { dependency, patches: patches_beside(source) };
         }
+        Self { dependency: format!("\"={VERSION}\""), patches: String::new() }
     }
+}
+
+/// Whether `source` is two folders below one of Cargo's caches, which is where Cargo unpacks a package.
+fn is_in_cache(source: &Path, cache: &str) -> bool {
+    source.ancestors().nth(2).is_some_and(|above| above.ends_with(cache))
+}
+
+fn folder_name(folder: &Path) -> String {
+    folder.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A TOML string, which has the same escapes as a JSON one.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// The packages that `cargo install` has put under `root`, each as `NAME VERSION (SOURCE)`.
 fn installed_in(root: &Path) -> Vec<String> {
-    let record = std::fs::read(root.join(".crates2.json")).unwrap_or_default();
-    let record: Json = serde_json::from_slice(&record).unwrap_or_default();
-    record["installs"].as_object().into_iter().flat_map(|installs| installs.keys().cloned()).collect()
+    let Ok(bytes) = std::fs::read(root.join(".crates2.json")) else { return Vec::new() };
+    let Ok(record) = Document::parse(".crates2.json", &bytes) else { return Vec::new() };
+    let Some(Value::Map(installs)) = record.value().get("installs") else { return Vec::new() };
+    installs.keys().map(ToString::to_string).collect()
 }
 
 /// The URL and the commit of `tickstone VERSION (git+URL?QUERY#COMMIT)`.
@@ -64,23 +87,35 @@ fn git_source(package: &str) -> Option<(&str, &str)> {
     Some((url.split('?').next()?, commit))
 }
 
+/// A dependency on the package in this folder, if it is still there.
 fn by_path(package: &Path) -> Option<String> {
-    let path = package.to_str().filter(|_| package.join("Cargo.toml").is_file())?;
-    Some(format!("{{ path = {} }}", Json::from(path)))
+    if !package.join("Cargo.toml").is_file() {
+        return None;
+    }
+    Some(format!("{{ path = {} }}", quoted(package.to_str()?)))
 }
 
 /// An unpacked `.crate` names its subsystems by version alone, so it needs those that were unpacked beside it.
 fn patches_beside(source: &Path) -> String {
-    let neighbours = source.parent().filter(|_| source.join("Cargo.toml.orig").is_file());
-    let patch = |entry: std::fs::DirEntry| {
-        let folder = entry.file_name();
-        let subsystem = folder.to_str()?.strip_prefix("tickstone-")?.strip_suffix(VERSION)?.strip_suffix('-')?;
-        Some(format!("\ntickstone-{subsystem} = {}", by_path(&entry.path())?))
-    };
-    let mut lines: Vec<_> =
-        neighbours.into_iter().flat_map(Path::read_dir).flatten().flatten().filter_map(patch).collect();
+    let is_unpacked_crate = source.join("Cargo.toml.orig").is_file();
+    if !is_unpacked_crate {
+        return String::new();
+    }
+    let Some(Ok(neighbours)) = source.parent().map(Path::read_dir) else { return String::new() };
+
+    let mut lines: Vec<_> = neighbours.flatten().filter_map(|entry| patch_line(&entry.path())).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
     lines.sort();
-    if lines.is_empty() { String::new() } else { format!("\n\n[patch.crates-io]{}", lines.concat()) }
+    format!("\n\n[patch.crates-io]\n{}", lines.join("\n"))
+}
+
+/// The line of a `[patch]` table for a folder named `tickstone-SUBSYSTEM-VERSION`.
+fn patch_line(folder: &Path) -> Option<String> {
+    let name = folder.file_name()?.to_str()?;
+    let subsystem = name.strip_prefix("tickstone-")?.strip_suffix(VERSION)?.strip_suffix('-')?;
+    Some(format!("tickstone-{subsystem} = {}", by_path(folder)?))
 }
 
 #[cfg(test)]
@@ -93,7 +128,9 @@ mod tests {
         let package = |path: &str, files: &[&str]| {
             let folder = home.path().join(path.replace('V', VERSION));
             std::fs::create_dir_all(&folder).unwrap();
-            files.iter().for_each(|file| std::fs::write(folder.join(file), "").unwrap());
+            for file in files {
+                std::fs::write(folder.join(file), "").unwrap();
+            }
             folder
         };
         let installed = [
@@ -103,7 +140,8 @@ mod tests {
         ];
         let found = |source: &Path| EngineSource::find(source, &installed.map(String::from));
         let path = |folder: &Path| format!("{{ path = {:?} }}", folder.to_str().unwrap());
-        let (version, packaged) = (format!("\"={VERSION}\""), ["Cargo.toml", "Cargo.toml.orig"]);
+        let version = format!("\"={VERSION}\"");
+        let packaged = ["Cargo.toml", "Cargo.toml.orig"];
 
         let clone = package("tickstone", &["Cargo.toml"]);
         assert_eq!(found(&clone), EngineSource { dependency: path(&clone), patches: String::new() });
@@ -114,7 +152,8 @@ mod tests {
             r#"{ git = "file:///src/tickstone", rev = "abc1234def" }"#
         );
 
-        let [root, sim] = ["crates/tickstone-V", "crates/tickstone-sim-V"].map(|name| package(name, &packaged));
+        let root = package("crates/tickstone-V", &packaged);
+        let sim = package("crates/tickstone-sim-V", &packaged);
         let patches = format!("\n\n[patch.crates-io]\ntickstone-sim = {}", path(&sim));
         assert_eq!(found(&root), EngineSource { dependency: path(&root), patches });
     }

@@ -1,11 +1,14 @@
+//! `inspect`: prints the figures of a model, world, image, sound or font as JSON.
+
 use clap::Args;
 use serde_json::{Value, json};
-use tickstone_assets::{AnyAsset, AssetKind, Assets, DownloadOptions, Format, LoadOptions, Loader, impostor, path};
+use tickstone_assets::{AnyAsset, AssetKind, Assets, DownloadOptions, Format, LoadOptions, Loader};
 use tickstone_data::Diagnostic;
 use tickstone_voxel::{Placement, WorldFile, WorldFormat};
 
-use super::Outcome;
-use crate::report::{Console, finish_loading};
+use super::file_kind::FileKind;
+use crate::app::console::Console;
+use crate::app::progress::finish_loading;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -16,65 +19,40 @@ pub(super) struct Arguments {
     refresh: bool,
 }
 
-pub(super) fn main(Arguments { file, refresh }: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { file, refresh } = arguments;
     let options = if refresh { DownloadOptions::default().refresh() } else { DownloadOptions::default() };
     let loader = Loader::new(Assets::default());
-    let report = loader.spawn_with(file.clone(), options, move |assets| describe(assets, &file));
+    let task = loader.spawn_with(file.clone(), options, move |assets| describe(assets, &file));
     finish_loading(&loader);
-    let (figures, warnings) = &*report.result().expect("the loader has finished")?;
-    console.report_all(warnings.iter().cloned());
+
+    let (figures, warnings) = &*task.result().expect("the loader has finished")?;
+    console.report_all(warnings.clone());
     console.print(figures);
     Ok(())
 }
 
-/// What a file is.
-#[derive(Clone, Copy)]
-pub(super) enum Content {
-    Asset(Format),
-    World,
-}
-
-impl Content {
-    /// By the file's extension, else by the Content-Type that it was served with, else by its first bytes.
-    pub(super) fn of(assets: &Assets, file: &str) -> Result<Self, Diagnostic> {
-        match Format::from_extension(&path::extension(file)) {
-            Some(format) => return Ok(Self::Asset(format)),
-            None if WorldFormat::from_path(file).is_some() => return Ok(Self::World),
-            None => {}
-        }
-        // As a cached load, so that a download which is nothing of ours does not stay in the cache.
-        let sniffed = assets.cached(file, |assets| {
-            let bytes = assets.read(file)?;
-            let world = WorldFormat::from_bytes(&bytes).map(|_| Self::World);
-            let found = world.or_else(|| assets.format_of(file, &bytes).map(Self::Asset));
-            found.ok_or_else(|| impostor(&bytes).unwrap_or_else(|| unknown(file)).in_file(assets.display(file)))
-        });
-        sniffed.map(|content| *content)
-    }
-}
-
-fn unknown(file: &str) -> Diagnostic {
-    Diagnostic::error("the file is not an asset in a format that can be read").help(match &*path::extension(file) {
-        "json" | "rhai" => "for a level or a script, use `check` or `run`",
-        _ => "the formats are glTF, OBJ, STL, VWR, Eggbert text, VOX, PNG, JPEG, WebP, HDR, WAV, Ogg, TTF and OTF",
-    })
-}
-
 /// The figures of the whole decoded file, and what was wrong with it.
 fn describe(assets: &Assets, file: &str) -> Result<(Value, Vec<Diagnostic>), Diagnostic> {
-    let Content::Asset(labelled) = Content::of(assets, file)? else {
+    let FileKind::Asset(format) = FileKind::of(assets, file)? else {
         let world = WorldFile::load(assets, file, Placement::default())?;
         return Ok((world_figures(&world), world.warnings.clone()));
     };
+
     let asset = assets.any(file, &LoadOptions::default())?.expect("its format is known");
     let mut figures = asset.figures();
-    if labelled.kind() == AssetKind::Model {
-        figures["kind"] = labelled.name().to_lowercase().into();
+    if format.kind() == AssetKind::Model {
+        figures["kind"] = format.name().to_lowercase().into();
     } else {
-        // Their decoders go by the content, so that a JPEG named `.png` loads.
-        figures["format"] = Format::from_bytes(&assets.read(file)?).unwrap_or(labelled).name().into();
+        // These decoders go by the content, so a JPEG named `.png` loads, and is reported as a JPEG.
+        figures["format"] = Format::from_bytes(&assets.read(file)?).unwrap_or(format).name().into();
     }
-    Ok((figures, if let AnyAsset::Model(model) = asset { model.warnings.clone() } else { Vec::new() }))
+
+    let warnings = match asset {
+        AnyAsset::Model(model) => model.warnings.clone(),
+        _ => Vec::new(),
+    };
+    Ok((figures, warnings))
 }
 
 fn world_figures(world: &WorldFile) -> Value {

@@ -6,6 +6,7 @@ mod check;
 mod convert;
 mod diff;
 mod engine_source;
+mod file_kind;
 mod inspect;
 mod network;
 mod new;
@@ -25,14 +26,10 @@ use std::sync::LazyLock;
 use clap::{Parser, Subcommand};
 use tickstone_data::Diagnostic;
 
-pub(crate) use arguments::PictureFlags;
-#[cfg(feature = "window")]
-pub(crate) use arguments::{Lighting, Quality};
-
-use crate::Game;
-use crate::bundle::Bundle;
-use crate::recording::SIMULATION_REVISION;
-use crate::report::Console;
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::runtime::SIMULATION_REVISION;
+use crate::runtime::bundle::Bundle;
 
 static VERSION: LazyLock<String> =
     LazyLock::new(|| format!("{} (simulation revision {SIMULATION_REVISION})", env!("CARGO_PKG_VERSION")));
@@ -53,7 +50,7 @@ enum Command {
     Run(run::Arguments),
     /// Plays a recording and checks its hashes
     Replay(replay::Arguments),
-    /// Checks that a level goes alike when repeated, rolled back, and saved and loaded
+    /// Checks that a level is deterministic when repeated, rolled back, and saved and loaded
     Verify(verify::Arguments),
     /// Names the differences between two saves or two recordings
     Diff(diff::Arguments),
@@ -81,27 +78,49 @@ enum Command {
     Schema,
 }
 
-/// How a command ended. An error that it has already shown on the [`Console`] fails it too.
-type Outcome = Result<(), Diagnostic>;
+impl Game {
+    /// Does what the command line says, which with no arguments is to play in a window.
+    pub fn run(self) -> ExitCode {
+        main(&self, std::env::args_os().collect())
+    }
+
+    /// Like [`run`](Self::run), with these arguments in place of those after the program's name.
+    pub fn run_with<S: Into<OsString>>(self, arguments: impl IntoIterator<Item = S>) -> ExitCode {
+        let mut command_line = vec![OsString::from(self.title())];
+        for argument in arguments {
+            command_line.push(argument.into());
+        }
+        main(&self, command_line)
+    }
+}
 
 /// Exits with 0; with 1 for bad content, a divergence or a script's error; and with 2 for bad usage.
-pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments) {
+fn main(game: &Game, command_line: Vec<OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(command_line) {
         Ok(cli) => cli,
         Err(usage) => {
+            // clap also comes here for `--help` and `--version`, which go to standard output.
             let _ = usage.print();
-            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+            return if usage.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS };
         }
     };
-    let console = &mut Console::default();
-    let game = &match Bundle::carried() {
-        Ok(bundle) => bundle.map_or_else(|| game.clone(), |bundle| bundle.played_by(game)),
-        Err(damage) => {
-            console.report(damage);
-            return ExitCode::FAILURE;
-        }
-    };
-    let outcome = match cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run })) {
+    let command = cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run }));
+
+    // A command fails if it returns an error, and also if it has shown one on the way.
+    let mut console = Console::default();
+    if let Err(problem) = run_command(game, command, &mut console) {
+        console.report(problem);
+        return ExitCode::FAILURE;
+    }
+    if console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(), Diagnostic> {
+    // A program that `pack` wrote plays the game that it carries.
+    let packed_game = Bundle::of_this_program()?.map(|bundle| bundle.apply_to(game));
+    let game = packed_game.as_ref().unwrap_or(game);
+
+    match command {
         Command::Run(arguments) => run::main(game, arguments, console),
         Command::Replay(arguments) => replay::main(game, arguments, console),
         Command::Verify(arguments) => verify::main(game, arguments, console),
@@ -116,8 +135,9 @@ pub(crate) fn main(game: &Game, arguments: impl Iterator<Item = OsString>) -> Ex
         Command::Join(arguments) => network::join(game, arguments, console),
         Command::New(arguments) => new::main(arguments, console),
         Command::Pack(arguments) => pack::main(game, arguments, console),
-        Command::Schema => schema::main(game, console),
-    };
-    let failed = outcome.map_err(|problem| console.report(problem)).is_err();
-    if failed || console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        Command::Schema => {
+            console.print(schema::level_schema(game));
+            Ok(())
+        }
+    }
 }

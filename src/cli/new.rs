@@ -1,3 +1,5 @@
+//! `new`: makes a small playable project from a template.
+
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -5,10 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use tickstone_data::Diagnostic;
 
-use super::Outcome;
 use super::engine_source::{self, EngineSource};
-use crate::report::Console;
-use crate::{Game, InputList, Launch, Session};
+use super::schema::level_schema;
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::runtime::input_list::InputList;
+use crate::runtime::launch::Launch;
+use crate::runtime::session::Session;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -50,7 +55,8 @@ const RUST: Template = &[
     ("tests/win.input.json", WINNING_INPUT),
 ];
 
-pub(super) fn main(Arguments { dir, rust }: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { dir, rust } = arguments;
     let is_free = match dir.read_dir() {
         Ok(mut entries) => entries.next().is_none(),
         Err(_) => dir.symlink_metadata().is_err(),
@@ -59,24 +65,28 @@ pub(super) fn main(Arguments { dir, rust }: Arguments, console: &mut Console) ->
         let problem = Diagnostic::error(if dir.is_dir() { "the folder is not empty" } else { "this is not a folder" });
         return Err(problem.in_file(dir.display()).help("name a new or an empty folder; nothing has been changed"));
     }
-    let (name, EngineSource { dependency, patches }) = (package_name(&dir), EngineSource::of_this_program());
-    for (file, contents) in if rust { RUST } else { RHAI } {
+
+    let name = package_name(&dir);
+    let EngineSource { dependency, patches } = EngineSource::of_this_program();
+    let template = if rust { RUST } else { RHAI };
+    for (file, contents) in template {
         let contents =
             contents.replace("{name}", &name).replace("{engine}", &dependency).replace("{patches}", &patches);
         create(&dir.join(file), contents.as_bytes())?;
     }
 
-    // Not this program's own game, whose components and systems are no part of the new one.
-    let (game, folder) = (&Game::new(), dir.display());
+    // This program's own game has components and systems that are no part of the new one, so use an empty game.
+    let game = &Game::new();
+    let folder = dir.display();
     if rust {
-        create(&dir.join("assets/level.schema.json"), super::schema::level_schema(game).as_bytes())?;
+        create(&dir.join("assets/level.schema.json"), level_schema(game).as_bytes())?;
         // With the engine's own lock file, the game gets the versions that the engine was tested with.
-        fs::read(engine_source::folder().join("Cargo.lock"))
-            .iter()
-            .try_for_each(|lock| create(&dir.join("Cargo.lock"), lock))?;
+        if let Ok(lock_file) = fs::read(engine_source::folder().join("Cargo.lock")) {
+            create(&dir.join("Cargo.lock"), &lock_file)?;
+        }
         console.note(format!("made {folder}; play it with `cargo run` there"));
     } else {
-        create(&dir.join("level.schema.json"), super::schema::level_schema(game).as_bytes())?;
+        create(&dir.join("level.schema.json"), level_schema(game).as_bytes())?;
         create(&dir.join("tickstone.d.rhai"), game.build_script_api().definitions().as_bytes())?;
         record_a_win(game, &dir)?;
         console.note(format!("made {folder}; play it with `tickstone run {folder}`"));
@@ -84,23 +94,25 @@ pub(super) fn main(Arguments { dir, rust }: Arguments, console: &mut Console) ->
     Ok(())
 }
 
-fn record_a_win(game: &Game, dir: &Path) -> Outcome {
+fn record_a_win(game: &Game, dir: &Path) -> Result<(), Diagnostic> {
     let mut session = Session::start(game, &Launch::level(dir.join("main.scene.json")))?;
     session.record(dir.join("tests/win.replay"))?;
-    session.run_with_input(WINNING_TICKS, &InputList::parse("win.input.json", WINNING_INPUT.as_bytes())?)?;
+    let input = InputList::parse("win.input.json", WINNING_INPUT.as_bytes())?;
+    session.run_with_input(WINNING_TICKS, &input)?;
     session.finish_recording()
 }
 
-/// Writes a file, unless there is one.
-fn create(path: &Path, contents: &[u8]) -> Outcome {
-    let write = || -> io::Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        File::create_new(path)?.write_all(contents)
-    };
-    write().map_err(|error| {
+/// Writes a new file. It fails if there is one already.
+fn create(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
+    let unwritable = |error: io::Error| {
         let problem = Diagnostic::error(format!("cannot write the file: {error}")).in_file(path.display());
         problem.help("choose a folder that you may write to")
-    })
+    };
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).map_err(unwritable)?;
+    }
+    let mut file = File::create_new(path).map_err(unwritable)?;
+    file.write_all(contents).map_err(unwritable)
 }
 
 /// The folder's name, as one that Cargo accepts for a package and a program.
@@ -110,10 +122,13 @@ fn package_name(dir: &Path) -> String {
     let folder = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let words = folder.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("-");
-    let is_taken = RESERVED.contains(&&*name) || name.starts_with("tickstone");
-    match name.chars().next() {
-        None => "my-game".to_owned(),
-        Some(first) if first.is_ascii_digit() || is_taken => format!("my-{name}"),
-        Some(_) => name,
+
+    let is_taken = RESERVED.contains(&name.as_str()) || name.starts_with("tickstone");
+    if name.is_empty() {
+        "my-game".to_owned()
+    } else if is_taken || name.starts_with(|letter: char| letter.is_ascii_digit()) {
+        format!("my-{name}")
+    } else {
+        name
     }
 }

@@ -1,15 +1,17 @@
+//! `replay`: plays a recording and checks its hashes.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use tickstone_data::Diagnostic;
 
-use super::Outcome;
 use super::outputs::OutputFlags;
-use crate::content::Origin;
-use crate::play::Watching;
-use crate::recording::{Hashes, Replay};
-use crate::report::Console;
-use crate::{Game, Recording, Session};
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::runtime::content::Origin;
+use crate::runtime::play::ReplayDriver;
+use crate::runtime::recording::{Recording, Replay, ReplayMode};
+use crate::runtime::session::Session;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -25,37 +27,43 @@ pub(super) struct Arguments {
     output: OutputFlags,
 }
 
-pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
     let mut recording = Recording::open(&arguments.file)?;
     if let Some(level) = &arguments.level {
         recording.setup.origin = Origin::choose(game, Some(level));
     }
-    let hashes = if arguments.unchecked { Hashes::Ignored } else { Hashes::Checked };
-    play(game, &recording, hashes, &arguments.output, console).map(drop)
+    let mode = if arguments.unchecked { ReplayMode::Unchecked } else { ReplayMode::Checked };
+    play(game, &recording, mode, &arguments.output, console)?;
+    Ok(())
 }
 
+/// Plays a recording to its end, writes the output files, and returns the game as it ended.
 pub(super) fn play(
     game: &Game,
     recording: &Recording,
-    hashes: Hashes,
+    mode: ReplayMode,
     output: &OutputFlags,
     console: &mut Console,
 ) -> Result<Session, Diagnostic> {
-    let (replay, session) = Replay::start(recording, game, hashes)?;
-    let mut watching = Watching { replay, session };
-    let screen = output.open_screen(true, console);
+    let (replay, session) = Replay::start(recording, game, mode)?;
+    let mut driver = ReplayDriver { replay, session };
+    let screen = output.open_screen(console);
     if screen.is_some() {
-        watching.replay.offer_timeline(&mut watching.session)?;
+        driver.replay.enable_timeline(&mut driver.session)?;
     }
-    let outcome = output.play(game, screen, &mut watching, recording.ticks(), console);
-    output.write_final_state(game, &mut watching.session, console);
-    outcome?;
-    let sim = watching.session.sim();
-    console.note(match hashes {
-        Hashes::Checked => {
-            format!("replayed to tick {}; every hash matches, and the last is {:016x}", sim.time.tick, sim.hash())
+
+    let result = output.play(game, screen, &mut driver, recording.ticks(), console);
+    output.write_final_state(game, &mut driver.session, console);
+    result?;
+
+    let sim = driver.session.sim();
+    let tick = sim.time.tick;
+    let summary = match mode {
+        ReplayMode::Checked => {
+            format!("replayed to tick {tick}; every hash matches, and the last is {:016x}", sim.hash())
         }
-        Hashes::Ignored => format!("replayed to tick {}, with no hash checked", sim.time.tick),
-    });
-    Ok(watching.session)
+        ReplayMode::Unchecked => format!("replayed to tick {tick}, with no hash checked"),
+    };
+    console.note(summary);
+    Ok(driver.session)
 }

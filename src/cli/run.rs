@@ -1,17 +1,20 @@
+//! `run`: plays a level. A program does this when it is given no command.
+
 use std::path::PathBuf;
 
 use clap::Args;
+use tickstone_data::{Diagnostic, Severity};
 
-use super::Outcome;
-use super::arguments::StartFlags;
+use super::arguments::{DEFAULT_HEADLESS_TICKS, StartFlags};
 use super::outputs::OutputFlags;
-use crate::play::Local;
-use crate::recording::Hashes;
-use crate::report::{Console, Progress, finish_loading};
-use crate::{Game, Recording, Session};
-
-/// How long a run with no window lasts, unless `--ticks` or a longer input list says.
-pub(super) const DEFAULT_HEADLESS_TICKS: u64 = 600;
+use super::replay;
+use crate::app::console::Console;
+use crate::app::progress::{Progress, finish_loading};
+use crate::app::screenshot;
+use crate::game::Game;
+use crate::runtime::play::LocalDriver;
+use crate::runtime::recording::{Recording, ReplayMode};
+use crate::runtime::session::Session;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -21,61 +24,99 @@ pub(super) struct Arguments {
     pub(super) flags: Flags,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(super) struct Flags {
     /// Stops after this many ticks [default with no window: 600, or to the end of --input]
     #[arg(long, value_name = "N")]
-    pub(super) ticks: Option<u64>,
+    ticks: Option<u64>,
     /// Writes a recording, which `replay` plays
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
     start: StartFlags,
     #[command(flatten)]
-    pub(super) output: OutputFlags,
+    output: OutputFlags,
 }
 
-pub(super) fn main(game: &Game, Arguments { level, flags }: Arguments, console: &mut Console) -> Outcome {
-    let screen = flags.output.open_screen(flags.ticks != Some(0), console);
-    let is_bare = level.is_none() && flags.ticks.is_none() && flags.record.is_none() && flags.output.writes_nothing();
+impl Flags {
+    /// Whether no flag says what to play or what to do with it.
+    fn are_unset(&self) -> bool {
+        self.ticks.is_none()
+            && self.record.is_none()
+            && self.start.input.is_none()
+            && self.start.load.is_none()
+            && !self.output.headless
+            && self.output.writes_nothing()
+    }
+}
+
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { level, flags } = arguments;
+    let screen = if flags.ticks == Some(0) { None } else { flags.output.open_screen(console) };
     if let Some(demo) = game.demo
-        && is_bare
         && screen.is_none()
-        && !flags.output.headless
-        && flags.start.input.is_none()
-        && flags.start.load.is_none()
+        && level.is_none()
+        && flags.are_unset()
     {
         return play_demo(game, demo, flags.output, console);
     }
 
     let (launch, input) = flags.start.read(level, console)?;
     let mut session = Session::open(game, &launch)?;
-    if screen.is_none() || session.opening_level().is_none() {
-        // With no bar to show, there is no reason to load in frames.
-        if let Some(level) = session.opening_level().filter(|_| Progress::can_show()) {
+    match session.opening_level() {
+        // A window loads the level itself, behind the loading screen.
+        Some(_) if screen.is_some() => {}
+        // Loading in frames is only of use for moving the bar.
+        Some(level) if Progress::can_show() => {
             finish_loading(level.loader());
+            session.finish_opening()?;
         }
-        session.finish_opening()?;
+        _ => session.finish_opening()?,
     }
-    flags.record.iter().try_for_each(|path| session.record(path))?;
-    let default_ticks = DEFAULT_HEADLESS_TICKS.max(input.ticks().saturating_sub(session.sim().time.tick));
-    let ticks = flags.ticks.or(screen.is_none().then_some(default_ticks));
-    let mut play = Local::new(session, input, ticks);
-    let outcome = flags.output.play(game, screen, &mut play, ticks.unwrap_or(0), console);
-    if play.has_begun {
-        flags.output.write_final_state(game, &mut play.session, console);
+    if let Some(path) = &flags.record {
+        session.record(path)?;
     }
-    outcome
+
+    let mut ticks = flags.ticks;
+    if ticks.is_none() && screen.is_none() {
+        let ticks_of_input = input.ticks().saturating_sub(session.sim().time.tick);
+        ticks = Some(DEFAULT_HEADLESS_TICKS.max(ticks_of_input));
+    }
+
+    let mut driver = LocalDriver::new(session, input, ticks);
+    let result = flags.output.play(game, screen, &mut driver, ticks.unwrap_or(0), console);
+    if driver.has_begun {
+        flags.output.write_final_state(game, &mut driver.session, console);
+    }
+    result
 }
 
-fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Console) -> Outcome {
-    let stem = game.title().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-");
-    // Never over a file that is there.
-    let names = (1..)
-        .map(|number| PathBuf::from(if number == 1 { format!("{stem}.png") } else { format!("{stem}-{number}.png") }));
-    let picture = names.into_iter().find(|name| !name.exists()).filter(|_| cfg!(feature = "window"));
+/// Plays the game's bundled recording with no window, and saves a picture of its end.
+fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Console) -> Result<(), Diagnostic> {
     console.note("playing the bundled recording");
     output.headless = true;
-    super::replay::play(game, &Recording::parse("the bundled recording", demo)?, Hashes::Checked, &output, console)
-        .map(|mut session| output.try_screenshot(game, &mut session, picture, console))
+    let recording = Recording::parse("the bundled recording", demo)?;
+    let session = replay::play(game, &recording, ReplayMode::Checked, &output, console)?;
+
+    if cfg!(feature = "window") {
+        // Nobody asked for this picture, so a machine with no OpenGL only gets a warning.
+        let path = unused_picture_path(game);
+        match screenshot(game, session.sim(), output.picture.options(), &path, console) {
+            Ok(_) => console.note(format!("saved a picture of its last tick as {}", path.display())),
+            Err(problem) => console.report(problem.with_severity(Severity::Warning)),
+        }
+    }
+    Ok(())
+}
+
+/// `GAME.png`, or `GAME-2.png` and so on if that exists.
+fn unused_picture_path(game: &Game) -> PathBuf {
+    let stem = game.title().to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "-");
+    let mut path = PathBuf::from(format!("{stem}.png"));
+    let mut number = 1;
+    while path.exists() {
+        number += 1;
+        path = PathBuf::from(format!("{stem}-{number}.png"));
+    }
+    path
 }

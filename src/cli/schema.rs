@@ -1,14 +1,9 @@
+//! `schema`: the JSON Schema of a game's levels.
+
 use tickstone_assets::Assets;
 use tickstone_sim::Sim;
 
-use super::Outcome;
-use crate::Game;
-use crate::report::Console;
-
-pub(super) fn main(game: &Game, console: &mut Console) -> Outcome {
-    console.print(level_schema(game));
-    Ok(())
-}
+use crate::game::Game;
 
 /// The JSON Schema of the game's levels, as text.
 pub(super) fn level_schema(game: &Game) -> String {

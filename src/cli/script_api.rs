@@ -1,11 +1,12 @@
+//! `script-api`: prints or writes the reference of all that a game's scripts can call.
+
 use std::path::PathBuf;
 
 use clap::Args;
-use tickstone_data::write_atomically;
+use tickstone_data::{Diagnostic, write_atomically};
 
-use super::Outcome;
-use crate::Game;
-use crate::report::Console;
+use crate::app::console::Console;
+use crate::game::Game;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -14,7 +15,7 @@ pub(super) struct Arguments {
     write: Option<PathBuf>,
 }
 
-pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
     let api = game.build_script_api();
     let Some(folder) = arguments.write else {
         console.print(api.reference().trim_end());

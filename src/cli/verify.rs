@@ -1,10 +1,12 @@
-use clap::Args;
+//! `verify`: checks that a level is deterministic.
 
-use super::Outcome;
-use super::arguments::StartFlags;
-use super::run::DEFAULT_HEADLESS_TICKS;
-use crate::report::Console;
-use crate::{Game, Verification};
+use clap::Args;
+use tickstone_data::Diagnostic;
+
+use super::arguments::{DEFAULT_HEADLESS_TICKS, StartFlags};
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::runtime::verify::Verification;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -25,15 +27,15 @@ pub(super) struct Arguments {
     start: StartFlags,
 }
 
-pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
     let Arguments { level, ticks, rollback, save_every, start } = arguments;
     let (launch, input) = start.read(level, console)?;
     let ticks = ticks.unwrap_or(DEFAULT_HEADLESS_TICKS.max(input.ticks()));
     let verification = Verification::new(ticks).with_rollback(rollback).with_save_every(save_every).with_input(input);
-    let hash = verification.run_showing(game, &launch, |output| console.show(output))?;
+    let hash = verification.run_with_output(game, &launch, &mut |output| console.show(output))?;
     console.print(format!(
-        "{ticks} ticks go alike when run twice, rolled back by {rollback} on every tick, and saved and loaded; \
-         the last hash is {hash:016x}"
+        "deterministic for {ticks} ticks when run twice, rolled back by {rollback} on every tick, \
+         and saved and loaded; the last hash is {hash:016x}"
     ));
     Ok(())
 }

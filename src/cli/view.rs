@@ -1,20 +1,23 @@
-use clap::Args;
-use serde_json::json;
-use tickstone_assets::{AssetKind, Assets, path};
-use tickstone_animation::{Play, play_animation};
-use tickstone_level::add_importer;
-use tickstone_data::{Diagnostic, Value};
-use tickstone_voxel::{Purpose, bare_level};
+//! `view`: shows a model or a voxel world, framed and lit.
 
-use super::Outcome;
-use super::inspect::Content;
+use clap::Args;
+use tickstone_animation::{Play, play_animation};
+use tickstone_assets::{AssetKind, Assets, Model, path};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_level::{MODEL, add_importer};
+
+use super::file_kind::FileKind;
 use super::outputs::OutputFlags;
-use crate::play::Local;
-use crate::report::Console;
-use crate::{Game, InputList, Launch, Session};
+use crate::app::console::Console;
+use crate::game::Game;
+use crate::gameplay::{Purpose, bare_level};
+use crate::runtime::input_list::InputList;
+use crate::runtime::launch::Launch;
+use crate::runtime::play::LocalDriver;
+use crate::runtime::session::Session;
 
 /// The id of the entity that holds the model.
-const MODEL: &str = "model";
+const MODEL_ID: &str = "model";
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -30,55 +33,85 @@ pub(super) struct Arguments {
     output: OutputFlags,
 }
 
-pub(super) fn main(Arguments { file, clip, ticks, output }: Arguments, console: &mut Console) -> Outcome {
-    // None of the game's own systems: they may expect entities that only its levels have.
-    let viewer = Game::new().name(path::file_name(&file)).register(|registry| add_importer(registry, is_shown, stage));
+pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let Arguments { file, clip, mut ticks, output } = arguments;
+
+    // The viewer has none of the game's own systems, which may expect entities that only its levels have.
+    let viewer = Game::new()
+        .name(path::file_name(&file))
+        .register(|registry| add_importer(registry, needs_a_level, level_around));
     let mut session = Session::start(&viewer, &Launch::level(&file))?;
     if let Some(clip) = clip {
         let sim = session.sim_mut();
-        let model = sim.find(MODEL).ok_or_else(|| Diagnostic::error("only a model has clips").in_file(&file))?;
+        let model = sim.find(MODEL_ID).ok_or_else(|| Diagnostic::error("only a model has clips").in_file(&file))?;
         play_animation(sim, model, &clip, Play::default())?;
     }
-    let screen = output.open_screen(output.writes_nothing(), console);
-    if screen.is_none() && output.writes_nothing() {
-        console.note("the file loads; pass --screenshot to draw it without a window");
+
+    let mut screen = None;
+    if output.writes_nothing() {
+        screen = output.open_screen(console);
+        if screen.is_none() {
+            console.note("the file loads; pass --screenshot to draw it without a window");
+        }
     }
-    let ticks = ticks.or(screen.is_none().then_some(0));
-    let mut play = Local::new(session, InputList::default(), ticks);
-    let outcome = output.play(&viewer, screen, &mut play, ticks.unwrap_or(0), console);
-    output.write_final_state(&viewer, &mut play.session, console);
-    outcome
+    if ticks.is_none() && screen.is_none() {
+        ticks = Some(0);
+    }
+
+    let mut driver = LocalDriver::new(session, InputList::default(), ticks);
+    let result = output.play(&viewer, screen, &mut driver, ticks.unwrap_or(0), console);
+    output.write_final_state(&viewer, &mut driver.session, console);
+    result
 }
 
-/// A level is shown as it is.
-fn is_shown(_: &Assets, file: &str) -> bool {
+/// A JSON file is a level already, and is shown as it is.
+fn needs_a_level(_: &Assets, file: &str) -> bool {
     path::extension(file) != "json"
 }
 
-/// A level with the file in it. Like any level with no camera it is framed, and a model with no lamp gets a sun.
-fn stage(assets: &Assets, file: &str) -> Result<Value, Diagnostic> {
-    match Content::of(assets, file)? {
-        Content::World => return bare_level(assets, file, Purpose::View),
-        Content::Asset(format) if format.kind() == AssetKind::Model => {}
-        Content::Asset(format) => {
+/// A manifest with the file in it. Like any level, it is framed if it has no camera, and gets a sun if it has no light.
+fn level_around(assets: &Assets, file: &str) -> Result<Value, Diagnostic> {
+    match FileKind::of(assets, file)? {
+        FileKind::VoxelWorld => bare_level(assets, file, Purpose::View),
+        FileKind::Asset(format) if format.kind() == AssetKind::Model => {
+            let model = assets.model(file)?;
+            Ok(level_around_model(&model, file))
+        }
+        FileKind::Asset(format) => {
             let error = Diagnostic::error(format!("a {} file is neither a model nor a world", format.name()));
-            return Err(error.in_file(assets.display(file)).help("`inspect` gives its figures"));
+            Err(error.in_file(assets.display(file)).help("`inspect` gives its figures"))
         }
     }
-    let model = assets.model(file)?;
-    let moves = |clip: &tickstone_assets::Clip| {
-        model.walk().any(|(node, _)| clip.channels.iter().any(|channel| channel.node == node))
-    };
-    let manifest = json!({
-        "version": 5,
-        // Metal shows only what it reflects.
-        "scene": {"environment": {"useDefault": true, "createSkybox": false}},
-        "entities": [{
-            "id": MODEL,
-            "name": path::file_name(file),
-            "animation": {"autoPlay": model.clips.iter().any(moves)},
-            "components": [{"type": "MODEL", "file": if path::is_url(file) { file } else { path::file_name(file) }}],
-        }],
-    });
-    Ok(Value::of(&manifest)?)
+}
+
+fn level_around_model(model: &Model, file: &str) -> Value {
+    // The manifest takes the file's place, so a local path starts from the file's own folder.
+    let path_in_level = if path::is_url(file) { file } else { path::file_name(file) };
+    let model_row = Value::map([("type", MODEL.into()), ("file", path_in_level.into())]);
+    let entity = Value::map([
+        ("id", MODEL_ID.into()),
+        ("name", path::file_name(file).into()),
+        ("animation", Value::map([("autoPlay", is_animated(model).into())])),
+        ("components", Value::list([model_row])),
+    ]);
+
+    // Metal shows only what it reflects, so it needs an environment.
+    let environment = Value::map([("useDefault", true.into()), ("createSkybox", false.into())]);
+    Value::map([
+        ("version", 5_u64.into()),
+        ("scene", Value::map([("environment", environment)])),
+        ("entities", Value::list([entity])),
+    ])
+}
+
+/// Whether any clip moves a node that is shown.
+fn is_animated(model: &Model) -> bool {
+    for (node, _) in model.walk() {
+        for clip in &model.clips {
+            if clip.channels.iter().any(|channel| channel.node == node) {
+                return true;
+            }
+        }
+    }
+    false
 }

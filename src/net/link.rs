@@ -1,4 +1,4 @@
-//! Delivering a running game's messages by seat.
+//! Delivering a running game's messages by peer number, through the host.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,96 +6,120 @@ use std::net::SocketAddr;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::packet::{Message, Packet, Transport};
-use super::{HOST, Seat};
+use super::packet::{Message, Packet};
+use super::peer::{HOST, PeerId};
+use super::transport::Transport;
 
 /// One peer's connection. Its clones share it: ggrs takes one as its socket.
 #[derive(Clone)]
-pub(super) struct Link(Rc<Shared>);
+pub(super) struct Link(Rc<Connection>);
 
-struct Shared {
+struct Connection {
     transport: Box<dyn Transport>,
-    seat: Seat,
-    /// The host has each guest's address, by seat from 1; a guest has only the host's.
+    own_id: PeerId,
+    /// The host has each guest's address, in the order of their ids from 1. A guest has only the host's.
     neighbours: Vec<SocketAddr>,
-    for_ggrs: RefCell<Vec<(Seat, ggrs::Message)>>,
-    last_heard: RefCell<BTreeMap<Seat, Instant>>,
+    /// Messages that have arrived for ggrs, until it asks for them.
+    ggrs_inbox: RefCell<Vec<(PeerId, ggrs::Message)>>,
+    last_heard: RefCell<BTreeMap<PeerId, Instant>>,
 }
 
 impl Link {
-    pub(super) fn new(transport: Box<dyn Transport>, seat: Seat, neighbours: Vec<SocketAddr>) -> Self {
-        Self(Rc::new(Shared {
+    pub(super) fn new(transport: Box<dyn Transport>, own_id: PeerId, neighbours: Vec<SocketAddr>) -> Self {
+        Self(Rc::new(Connection {
             transport,
-            seat,
+            own_id,
             neighbours,
-            for_ggrs: RefCell::default(),
+            ggrs_inbox: RefCell::default(),
             last_heard: RefCell::default(),
         }))
     }
 
-    pub(super) fn seat(&self) -> Seat {
-        self.0.seat
+    pub(super) fn own_id(&self) -> PeerId {
+        self.0.own_id
     }
 
-    /// The seats that this peer exchanges messages with. Only the host knows the spectators.
-    pub(super) fn peers(&self, players: u8) -> Vec<Seat> {
-        match self.0.seat {
-            HOST => (1..=self.0.neighbours.len() as Seat).collect(),
-            own if own < players => (0..players).filter(|&seat| seat != own).collect(),
-            _ => vec![HOST],
+    fn is_host(&self) -> bool {
+        self.own_id() == HOST
+    }
+
+    /// The peers that this one exchanges messages with. Only the host knows the spectators.
+    pub(super) fn peers(&self, players: u8) -> Vec<PeerId> {
+        if self.is_host() {
+            (1..=self.0.neighbours.len() as PeerId).collect()
+        } else if self.own_id() < players {
+            (0..players).filter(|&peer| peer != self.own_id()).collect()
+        } else {
+            vec![HOST]
         }
     }
 
-    pub(super) fn send(&self, to: Seat, message: Message) {
-        self.pass_on(self.0.seat, to, message);
+    pub(super) fn send(&self, to: PeerId, message: Message) {
+        self.forward(self.own_id(), to, message);
     }
 
-    fn pass_on(&self, from: Seat, to: Seat, message: Message) {
-        let route = if self.0.seat == HOST { usize::from(to).wrapping_sub(1) } else { 0 };
-        if let Some(&address) = self.0.neighbours.get(route) {
+    fn forward(&self, from: PeerId, to: PeerId, message: Message) {
+        // `to` may come from the network, so it need not name a neighbour.
+        let neighbour = if self.is_host() { usize::from(to).wrapping_sub(1) } else { 0 };
+        if let Some(&address) = self.0.neighbours.get(neighbour) {
             self.0.transport.send(address, &Packet::Game { from, to, message });
         }
     }
 
-    /// Takes in what has arrived, and gives all of it that is neither for ggrs nor for another peer.
-    pub(super) fn receive(&self) -> Vec<(Seat, Message)> {
-        let Shared { transport, seat: own, neighbours, for_ggrs, last_heard } = &*self.0;
+    /// Takes in what has arrived, and returns the messages that are neither for ggrs nor for another peer.
+    pub(super) fn receive(&self) -> Vec<(PeerId, Message)> {
         let mut received = Vec::new();
-        for (address, packet) in transport.receive() {
-            let neighbour = neighbours.iter().position(|known| *known == address).map(|index| index as Seat + 1);
-            match (packet, neighbour) {
-                (Packet::Enter { .. }, Some(seat)) if *own == HOST => transport.send(address, &Packet::Start { seat }),
-                (Packet::Hello | Packet::ListFiles { .. } | Packet::Enter { .. }, None) if *own == HOST => {
-                    transport.send(address, &Packet::Full);
+        for (address, packet) in self.0.transport.receive() {
+            // On the host this is the sender's id. On a guest it only says that the sender is the host.
+            let sender = self.0.neighbours.iter().position(|known| *known == address).map(|index| index as PeerId + 1);
+            let Packet::Game { from, to, message } = packet else {
+                if self.is_host() {
+                    self.answer_lobby_packet(address, sender, &packet);
                 }
-                // A guest can speak only for itself.
-                (Packet::Game { from, .. }, Some(seat)) if *own == HOST && from != seat => {}
-                (Packet::Game { from, to, message }, Some(_)) if to == *own => {
-                    last_heard.borrow_mut().insert(from, Instant::now());
-                    match message {
-                        Message::Rollback(message) => for_ggrs.borrow_mut().push((from, message)),
-                        other => received.push((from, other)),
-                    }
+                continue;
+            };
+
+            // Strangers are ignored, and a guest can speak only for itself.
+            let Some(sender) = sender else { continue };
+            if self.is_host() && from != sender {
+                continue;
+            }
+
+            if to == self.own_id() {
+                self.0.last_heard.borrow_mut().insert(from, Instant::now());
+                match message {
+                    Message::Rollback(message) => self.0.ggrs_inbox.borrow_mut().push((from, message)),
+                    other => received.push((from, other)),
                 }
-                (Packet::Game { from, to, message }, Some(_)) if *own == HOST => self.pass_on(from, to, message),
-                _ => {}
+            } else if self.is_host() {
+                self.forward(from, to, message);
             }
         }
         received
     }
 
-    /// How long `seat` has said nothing, counting from the first time that this is asked.
-    pub(super) fn silence(&self, seat: Seat) -> Duration {
-        self.0.last_heard.borrow_mut().entry(seat).or_insert_with(Instant::now).elapsed()
+    /// The lobby has closed. A guest that got in learns its id here, and anyone else is turned away.
+    fn answer_lobby_packet(&self, address: SocketAddr, sender: Option<PeerId>, packet: &Packet) {
+        let answer = match (packet, sender) {
+            (Packet::Enter { .. }, Some(peer)) => Packet::Start { peer },
+            (Packet::Hello | Packet::ListFiles { .. } | Packet::Enter { .. }, None) => Packet::Full,
+            _ => return,
+        };
+        self.0.transport.send(address, &answer);
+    }
+
+    /// How long `peer` has said nothing, counting from the first time that this is asked.
+    pub(super) fn silence(&self, peer: PeerId) -> Duration {
+        self.0.last_heard.borrow_mut().entry(peer).or_insert_with(Instant::now).elapsed()
     }
 }
 
-impl ggrs::NonBlockingSocket<Seat> for Link {
-    fn send_to(&mut self, message: &ggrs::Message, to: &Seat) {
+impl ggrs::NonBlockingSocket<PeerId> for Link {
+    fn send_to(&mut self, message: &ggrs::Message, to: &PeerId) {
         self.send(*to, Message::Rollback(message.clone()));
     }
 
-    fn receive_all_messages(&mut self) -> Vec<(Seat, ggrs::Message)> {
-        self.0.for_ggrs.take()
+    fn receive_all_messages(&mut self) -> Vec<(PeerId, ggrs::Message)> {
+        self.0.ggrs_inbox.take()
     }
 }

@@ -8,105 +8,115 @@ use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
 
 use super::link::Link;
-use super::packet::{Packet, Terms, Transport, page};
-use super::{HOST, Seat};
-use crate::recording::SIMULATION_REVISION;
-use crate::{Game, Launch, Session};
+use super::packet::{FilePage, Packet, SessionConfig, file_page};
+use super::peer::{HOST, PeerId};
+use super::transport::Transport;
+use crate::game::Game;
+use crate::runtime::SIMULATION_REVISION;
+use crate::runtime::launch::Launch;
+use crate::runtime::session::Session;
 
-/// A guest that has stopped asking for this long gives its place back.
-const PLACE_KEPT: Duration = Duration::from_secs(5);
+/// A guest that has stopped asking for this long loses its place.
+const GUEST_TIMEOUT: Duration = Duration::from_secs(5);
 const POLLS_BETWEEN_REQUESTS: u32 = 10;
 /// The most files that a level may have read when the game starts.
 const MAX_FILES: u32 = 65_536;
-const MOST_REFUSALS_SHOWN: usize = 64;
+const MAX_REFUSALS_SHOWN: usize = 64;
+/// Nothing acknowledges a guest's refusal, so it is sent often enough to arrive.
+const DECLINE_COPIES: usize = 4;
 
-/// One peer's part of a game that is about to start.
-pub(crate) struct Party {
+/// One peer's session and connection, when the game is about to start.
+pub(crate) struct ConnectedSession {
     pub(super) session: Session,
     pub(super) link: Link,
 }
 
-struct Place {
+/// A guest that has loaded the game, as the host sees it.
+struct WaitingGuest {
     address: SocketAddr,
     is_spectator: bool,
     last_asked: Instant,
 }
 
+/// The host's side of the lobby.
 pub(crate) struct Host {
     transport: Box<dyn Transport>,
     session: Session,
-    terms: Terms,
+    config: SessionConfig,
     files: BTreeMap<String, u64>,
     spectators: u8,
-    places: Vec<Place>,
+    guests: Vec<WaitingGuest>,
+    /// Those whose refusal has been shown.
     declined: Vec<SocketAddr>,
 }
 
 impl Host {
     pub(crate) fn new(transport: impl Transport + 'static, session: Session, spectators: u8) -> Self {
-        let (setup, sim) = (&session.setup, session.sim());
-        let files = sim.service::<Assets>().hashes();
-        let terms = Terms {
+        let files = session.sim().service::<Assets>().hashes();
+        let config = SessionConfig {
             revision: SIMULATION_REVISION,
-            seed: setup.seed,
-            players: setup.players,
-            scripts: setup.scripts,
+            seed: session.setup.seed,
+            players: session.setup.players,
+            scripts: session.setup.scripts,
             files: files.len() as u32,
-            first_hash: sim.hash(),
+            first_hash: session.sim().hash(),
         };
         Self {
             transport: Box::new(transport),
             session,
-            terms,
+            config,
             files,
             spectators,
-            places: Vec::new(),
+            guests: Vec::new(),
             declined: Vec::new(),
         }
     }
 
     /// Answers the guests, and says whether every place is taken. Those who are refused are named to `warn`.
     pub(crate) fn poll(&mut self, mut warn: impl FnMut(Diagnostic)) -> bool {
-        for (from, packet) in self.transport.receive() {
+        for (address, packet) in self.transport.receive() {
             let answer = match packet {
-                Packet::Hello => Packet::Terms(self.terms),
-                Packet::ListFiles { from } => Packet::Files { from, page: page(self.files.iter().skip(from as usize)) },
-                Packet::Enter { as_spectator } => self.admit(from, as_spectator),
-                Packet::Decline { reason }
-                    if self.declined.len() < MOST_REFUSALS_SHOWN && !self.declined.contains(&from) =>
-                {
-                    self.declined.push(from);
-                    warn(Diagnostic::warning(format!("{from} was refused: {}", printable(&reason))));
+                Packet::Hello => Packet::Config(self.config),
+                Packet::ListFiles { from } => Packet::Files { from, page: file_page(&self.files, from as usize) },
+                Packet::Enter { as_spectator } => self.admit(address, as_spectator),
+                Packet::Decline { reason } => {
+                    if self.declined.len() < MAX_REFUSALS_SHOWN && !self.declined.contains(&address) {
+                        self.declined.push(address);
+                        warn(Diagnostic::warning(format!("{address} was refused: {}", printable(&reason))));
+                    }
                     continue;
                 }
                 _ => continue,
             };
-            self.transport.send(from, &answer);
+            self.transport.send(address, &answer);
         }
-        self.places.retain(|place| place.last_asked.elapsed() < PLACE_KEPT);
-        self.free_places(false) + self.free_places(true) == 0
+        self.guests.retain(|guest| guest.last_asked.elapsed() < GUEST_TIMEOUT);
+        self.free_places(false) == 0 && self.free_places(true) == 0
     }
 
     fn admit(&mut self, address: SocketAddr, is_spectator: bool) -> Packet {
-        let has_room = self.free_places(is_spectator) > 0;
-        match self.places.iter_mut().find(|place| place.address == address) {
-            Some(place) => place.last_asked = Instant::now(),
-            None if has_room => self.places.push(Place { address, is_spectator, last_asked: Instant::now() }),
-            None => return Packet::Full,
+        if let Some(guest) = self.guests.iter_mut().find(|guest| guest.address == address) {
+            guest.last_asked = Instant::now();
+            return Packet::Wait;
         }
+        if self.free_places(is_spectator) == 0 {
+            return Packet::Full;
+        }
+        self.guests.push(WaitingGuest { address, is_spectator, last_asked: Instant::now() });
         Packet::Wait
     }
 
     fn free_places(&self, for_spectators: bool) -> usize {
-        let all = if for_spectators { self.spectators } else { self.terms.players - 1 };
-        usize::from(all) - self.places.iter().filter(|place| place.is_spectator == for_spectators).count()
+        let places = if for_spectators { self.spectators } else { self.config.players - 1 };
+        let taken = self.guests.iter().filter(|guest| guest.is_spectator == for_spectators).count();
+        usize::from(places) - taken
     }
 
-    /// Players are numbered in the order that they came. Each learns its seat when it next asks.
-    pub(crate) fn start(mut self) -> Party {
-        self.places.sort_by_key(|place| place.is_spectator);
-        let guests = self.places.iter().map(|place| place.address).collect();
-        Party { link: Link::new(self.transport, HOST, guests), session: self.session }
+    /// Numbers the players in the order that they came, and then the spectators. Each learns its id when it next asks.
+    pub(crate) fn start(mut self) -> ConnectedSession {
+        self.guests.sort_by_key(|guest| guest.is_spectator);
+        let addresses = self.guests.iter().map(|guest| guest.address).collect();
+        ConnectedSession { link: Link::new(self.transport, HOST, addresses), session: self.session }
     }
 }
 
@@ -115,16 +125,19 @@ fn printable(text: &str) -> String {
     text.chars().filter(|letter| !letter.is_control()).take(300).collect()
 }
 
+/// A guest's side of the lobby. It gets the configuration, then the list of files, builds the game, and waits for an
+/// id.
 pub(crate) struct Guest<'a> {
     transport: Box<dyn Transport>,
     host: SocketAddr,
     game: &'a Game,
     launch: Launch,
     as_spectator: bool,
-    terms: Option<Terms>,
-    hosts_files: Vec<(String, u64)>,
+    config: Option<SessionConfig>,
+    host_files: Vec<(String, u64)>,
     session: Option<Session>,
-    seat: Option<Seat>,
+    own_id: Option<PeerId>,
+    /// Since the last useful answer, so that the next request follows one at once.
     polls: u32,
     last_answer: Instant,
 }
@@ -143,10 +156,10 @@ impl<'a> Guest<'a> {
             game,
             launch,
             as_spectator,
-            terms: None,
-            hosts_files: Vec::new(),
+            config: None,
+            host_files: Vec::new(),
             session: None,
-            seat: None,
+            own_id: None,
             polls: 0,
             last_answer: Instant::now(),
         }
@@ -157,100 +170,135 @@ impl<'a> Guest<'a> {
         self.last_answer.elapsed()
     }
 
-    /// Takes the next step towards a seat, and says whether the game has begun.
+    /// Takes the next step of joining, and says whether the game has begun.
     pub(crate) fn poll(&mut self) -> Result<bool, Diagnostic> {
-        for (from, packet) in self.transport.receive() {
-            if from == self.host {
-                self.take(packet)?;
+        for (address, packet) in self.transport.receive() {
+            if address == self.host {
+                self.handle(packet)?;
                 self.last_answer = Instant::now();
             }
         }
         if self.polls.is_multiple_of(POLLS_BETWEEN_REQUESTS) {
-            let request = match (&self.terms, &self.session) {
-                (None, _) => Packet::Hello,
-                (_, None) => Packet::ListFiles { from: self.hosts_files.len() as u32 },
-                _ => Packet::Enter { as_spectator: self.as_spectator },
-            };
-            self.transport.send(self.host, &request);
+            self.transport.send(self.host, &self.next_request());
         }
         self.polls = self.polls.wrapping_add(1);
-        Ok(self.seat.is_some())
+        Ok(self.own_id.is_some())
     }
 
-    fn take(&mut self, packet: Packet) -> Result<(), Diagnostic> {
-        match (packet, self.terms, &self.session) {
-            (Packet::Mismatch, None, _) => {
+    fn next_request(&self) -> Packet {
+        if self.config.is_none() {
+            Packet::Hello
+        } else if self.session.is_none() {
+            Packet::ListFiles { from: self.host_files.len() as u32 }
+        } else {
+            Packet::Enter { as_spectator: self.as_spectator }
+        }
+    }
+
+    /// Answers may be repeated or late, so any that does not fit the present step is ignored.
+    fn handle(&mut self, packet: Packet) -> Result<(), Diagnostic> {
+        match (packet, self.config) {
+            (Packet::Mismatch, None) => {
                 let problem = format!("the host at {} speaks another version of the network protocol", self.host);
-                return Err(Diagnostic::error(problem).help("give every peer the same version of the game"));
+                Err(Diagnostic::error(problem).help("give every peer the same version of the game"))
             }
-            // Before the level is loaded, which another engine may be unable to do.
-            (Packet::Terms(Terms { revision, .. }), None, _) if revision != SIMULATION_REVISION => {
-                let reason =
-                    format!("the host has simulation revision {revision}, and the guest {SIMULATION_REVISION}");
-                return Err(self.decline(reason));
-            }
-            (Packet::Terms(Terms { files, .. }), None, _) if files > MAX_FILES => {
-                let refusal = self.decline(format!("the host has read {files} files, and the limit is {MAX_FILES}"));
-                return Err(refusal.help("load fewer files before the first tick"));
-            }
-            (Packet::Terms(terms), None, _) if (2..=4).contains(&terms.players) => self.terms = Some(terms),
-            (Packet::Files { from, page }, Some(terms), None) if from as usize == self.hosts_files.len() => {
-                self.hosts_files.extend(page);
-                if self.hosts_files.len() >= terms.files as usize {
-                    self.session = Some(self.build(terms)?);
+            (Packet::Config(config), None) => self.take_config(config),
+            (Packet::Files { from, page }, Some(config)) => self.take_files(config, from, page),
+            (Packet::Start { peer }, Some(config)) => {
+                let is_spectator_id = peer >= config.players;
+                if self.session.is_some() && peer != HOST && is_spectator_id == self.as_spectator {
+                    self.own_id = Some(peer);
+                    self.polls = 0;
                 }
+                Ok(())
             }
-            (Packet::Start { seat }, Some(terms), Some(_))
-                if seat != HOST && (seat >= terms.players) == self.as_spectator =>
-            {
-                self.seat = Some(seat);
-            }
-            (Packet::Full, ..) => {
-                let (role, flag) =
-                    if self.as_spectator { ("spectator", "--spectators") } else { ("player", "--players") };
-                return Err(Diagnostic::error(format!("the game at {} has no place for another {role}", self.host))
-                    .help(format!("all must join before it starts; the host's {flag} says how many it waits for")));
-            }
-            _ => return Ok(()),
+            (Packet::Full, _) => Err(self.no_place_error()),
+            _ => Ok(()),
+        }
+    }
+
+    fn take_config(&mut self, config: SessionConfig) -> Result<(), Diagnostic> {
+        // This is checked before the level is loaded, which another engine may be unable to do.
+        let SessionConfig { revision, files, players, .. } = config;
+        if revision != SIMULATION_REVISION {
+            let reason = format!("the host has simulation revision {revision}, and the guest {SIMULATION_REVISION}");
+            return Err(self.decline(&reason));
+        }
+        if files > MAX_FILES {
+            let refusal = self.decline(&format!("the host has read {files} files, and the limit is {MAX_FILES}"));
+            return Err(refusal.help("load fewer files before the first tick"));
+        }
+        if (2..=4).contains(&players) {
+            self.config = Some(config);
+            self.polls = 0;
+        }
+        Ok(())
+    }
+
+    /// Takes the page of the host's files that starts at index `from`, and builds the game after the last.
+    fn take_files(&mut self, config: SessionConfig, from: u32, page: FilePage) -> Result<(), Diagnostic> {
+        if self.session.is_some() || from as usize != self.host_files.len() {
+            return Ok(());
+        }
+        self.host_files.extend(page);
+        if self.host_files.len() >= config.files as usize {
+            self.session = Some(self.build_session(config)?);
         }
         self.polls = 0;
         Ok(())
     }
 
-    fn build(&self, terms: Terms) -> Result<Session, Diagnostic> {
+    fn build_session(&self, config: SessionConfig) -> Result<Session, Diagnostic> {
         let launch =
-            Launch { seed: terms.seed, players: terms.players, scripts: Some(terms.scripts), ..self.launch.clone() };
+            Launch { seed: config.seed, players: config.players, scripts: Some(config.scripts), ..self.launch.clone() };
         let session = Session::start(self.game, &launch)?;
-        self.first_difference(terms, &session).map_or(Ok(session), |reason| Err(self.decline(reason)))
+        match self.difference_from_host(config, &session) {
+            Some(reason) => Err(self.decline(&reason)),
+            None => Ok(session),
+        }
     }
 
-    fn decline(&self, reason: String) -> Diagnostic {
-        // Nothing answers this, so it is sent often enough to arrive.
-        (0..4).for_each(|_| self.transport.send(self.host, &Packet::Decline { reason: reason.clone() }));
+    /// Says how this guest's game differs from the host's. A changed file is the likeliest cause, so it comes first.
+    fn difference_from_host(&self, config: SessionConfig, session: &Session) -> Option<String> {
+        let own_files = session.sim().service::<Assets>().hashes();
+        for (path, hash) in &self.host_files {
+            if own_files.get(path).is_some_and(|own| own != hash) {
+                return Some(format!("{path} differs"));
+            }
+        }
+        if let Some((path, _)) = self.host_files.iter().find(|(path, _)| !own_files.contains_key(path)) {
+            return Some(format!("only the host loads {}", printable(path)));
+        }
+        let host_paths: BTreeSet<_> = self.host_files.iter().map(|(path, _)| path).collect();
+        if let Some(path) = own_files.keys().find(|path| !host_paths.contains(path)) {
+            return Some(format!("only the guest loads {path}"));
+        }
+        if config.first_hash != session.sim().hash() {
+            return Some("the same files start another game".to_owned());
+        }
+        None
+    }
+
+    /// Tells the host why this guest cannot join, and returns the error to show here.
+    fn decline(&self, reason: &str) -> Diagnostic {
+        for _ in 0..DECLINE_COPIES {
+            self.transport.send(self.host, &Packet::Decline { reason: reason.to_owned() });
+        }
         Diagnostic::error(format!("this is not the game at {}: {reason}", self.host))
             .help("give every peer the same program, level and files")
     }
 
-    fn first_difference(&self, terms: Terms, session: &Session) -> Option<String> {
-        let own = session.sim().service::<Assets>().hashes();
-        let hosts = || self.hosts_files.iter();
-        let changed = hosts().find(|(path, hash)| own.get(path).is_some_and(|own| own != hash));
-        let missing = hosts().find(|(path, _)| !own.contains_key(path));
-        let known: BTreeSet<_> = hosts().map(|(path, _)| path).collect();
-        let extra = own.keys().find(|path| !known.contains(path));
-        let reasons = [
-            changed.map(|(path, _)| format!("{path} differs")),
-            missing.map(|(path, _)| format!("only the host loads {}", printable(path))),
-            extra.map(|path| format!("only the guest loads {path}")),
-            (terms.first_hash != session.sim().hash()).then(|| "the same files start another game".to_owned()),
-        ];
-        reasons.into_iter().flatten().next()
+    fn no_place_error(&self) -> Diagnostic {
+        let (role, flag) = if self.as_spectator { ("spectator", "--spectators") } else { ("player", "--players") };
+        Diagnostic::error(format!("the game at {} has no place for another {role}", self.host))
+            .help(format!("all must join before it starts; the host's {flag} says how many it waits for"))
     }
 
     /// # Panics
     /// Unless [`poll`](Self::poll) has said that the game has begun.
-    pub(crate) fn start(self) -> Party {
-        let (seat, session) = self.seat.zip(self.session).expect("the game has begun");
-        Party { link: Link::new(self.transport, seat, vec![self.host]), session }
+    pub(crate) fn start(self) -> ConnectedSession {
+        let own_id = self.own_id.expect("the game has begun");
+        let session = self.session.expect("a guest builds the game before it gets an id");
+        ConnectedSession { link: Link::new(self.transport, own_id, vec![self.host]), session }
     }
 }

@@ -1,90 +1,97 @@
-//! What travels between peers, and what carries it.
+//! What travels between peers. postcard stores variants and fields by position, so their order is part of the protocol.
 
-use std::net::{SocketAddr, UdpSocket};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tickstone_assets::content_hash;
-use tickstone_script::Mode;
 use tickstone_data::Value;
+use tickstone_script::Mode;
 
-use super::Seat;
-use super::audit::Check;
+use super::desync::HashReport;
+use super::peer::PeerId;
 
 /// The last byte is the protocol's version.
-const MAGIC: [u8; 8] = *b"TICKNET1";
-/// In every version, a packet of another version is answered with one's own magic and this.
-const MISMATCH: &[u8] = b"MISMATCH";
-/// The rest of a longer datagram is lost, so that its checksum fails.
-const MAX_DATAGRAM_BYTES: usize = 16 << 10;
+pub(super) const MAGIC: [u8; 8] = *b"TICKNET1";
 /// The most that ggrs sends, 129 ticks of four players, is an eighth of this.
 const MAX_UNPACKED_INPUT_BYTES: u64 = 1 << 20;
 /// Fits the smallest datagram that IPv6 carries whole.
 const PAGE_BYTES: usize = 1000;
+/// What a file takes in a page beside its path: the hash, and the path's length.
+const BYTES_PER_FILE: usize = 12;
 
-/// A guest asks until it is answered, so the host never has to repeat itself.
+/// All but `Game` belong to the lobby. There a guest asks until it is answered, so the host never has to resend.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Packet {
+    /// A guest's first request, which is answered with `Config`.
     Hello,
-    Terms(Terms),
+    Config(SessionConfig),
+    /// Asks for the host's files from this index on, and is answered with `Files`.
     ListFiles {
         from: u32,
     },
     Files {
         from: u32,
-        page: Page,
+        page: FilePage,
     },
+    /// The guest has found that it has another game, and gives up.
     Decline {
         reason: String,
     },
+    /// The guest has loaded the game. It is answered with `Wait`, `Full` or `Start`.
     Enter {
         as_spectator: bool,
     },
     Wait,
     Full,
     Start {
-        seat: Seat,
+        peer: PeerId,
     },
     Game {
-        from: Seat,
-        to: Seat,
+        from: PeerId,
+        to: PeerId,
         message: Message,
     },
-    /// The answer of a peer that speaks another version of the protocol.
+    /// Stands for the answer of a peer that speaks another version of the protocol.
     #[serde(skip)]
     Mismatch,
 }
 
-/// What a guest needs to build the host's game, and to know that it has.
+/// What a guest needs to build the host's game, and to check that it has.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct SessionConfig {
     pub(super) revision: u32,
     pub(super) seed: u64,
     pub(super) players: u8,
     pub(super) scripts: Mode,
+    /// How many files the host has read.
     pub(super) files: u32,
     pub(super) first_hash: u64,
 }
 
+/// What peers send each other while the game runs.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Message {
     Rollback(ggrs::Message),
-    Check(Check),
+    Hashes(HashReport),
     /// Some of the files that the sender has read, since a level may read more as it goes.
-    Files(Page),
+    Files(FilePage),
 }
 
 /// Paths, with the hashes of their contents.
-pub(super) type Page = Vec<(String, u64)>;
+pub(super) type FilePage = Vec<(String, u64)>;
 
-/// As many of `files` as fit a packet, and at least one.
-pub(super) fn page<'a>(files: impl Iterator<Item = (&'a String, &'a u64)>) -> Page {
+/// As many of `files` from index `start` on as fit a packet, and at least one.
+pub(super) fn file_page(files: &BTreeMap<String, u64>, start: usize) -> FilePage {
+    let mut page = Vec::new();
     let mut bytes = 0;
-    let fits = |(path, _): &(&String, &u64)| {
-        let is_first = bytes == 0;
-        bytes += path.len() + 12;
-        is_first || bytes <= PAGE_BYTES
-    };
-    files.take_while(fits).map(|(path, &hash)| (path.clone(), hash)).collect()
+    for (path, &hash) in files.iter().skip(start) {
+        bytes += path.len() + BYTES_PER_FILE;
+        if bytes > PAGE_BYTES && !page.is_empty() {
+            break;
+        }
+        page.push((path.clone(), hash));
+    }
+    page
 }
 
 impl Packet {
@@ -94,78 +101,50 @@ impl Packet {
         [&MAGIC[..], &content_hash(&body).to_le_bytes(), &body].concat()
     }
 
-    fn decode(datagram: &[u8]) -> Option<Self> {
+    /// Returns `None` for anything but a well-formed packet of this version.
+    pub(super) fn decode(datagram: &[u8]) -> Option<Self> {
         let (checksum, body) = datagram.strip_prefix(&MAGIC)?.split_first_chunk()?;
-        let packet =
-            (content_hash(body) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(body).ok())??;
-        match &packet {
-            Self::Game { message: Message::Rollback(message), .. } if !unpacks_within_limit(message) => None,
-            _ => Some(packet),
+        if content_hash(body) != u64::from_le_bytes(*checksum) {
+            return None;
         }
+        let packet = postcard::from_bytes(body).ok()?;
+        if let Self::Game { message: Message::Rollback(message), .. } = &packet
+            && !unpacks_within_limit(message)
+        {
+            return None;
+        }
+        Some(packet)
     }
 }
 
-/// ggrs sends input in runs, and allocates whatever their lengths add up to. Its fields are private, but for serde.
+/// ggrs run-length encodes input, and allocates whatever the lengths add up to. So they are checked before it sees
+/// them.
 fn unpacks_within_limit(message: &ggrs::Message) -> bool {
+    // The message's fields are private, so serde is the only way to read them.
     let Ok(message) = Value::of(message) else { return false };
-    let runs = ["body", "Input", "bytes"].into_iter().try_fold(&message, |value, key| value.get(key));
-    let Ok(runs) = runs.map_or(Ok(Vec::new()), Value::to::<Vec<u8>>) else { return false };
+    let input = message.get("body").and_then(|body| body.get("Input"));
+    let Some(runs) = input.and_then(|input| input.get("bytes")) else { return true };
+    let Ok(runs) = runs.to::<Vec<u8>>() else { return false };
     unpacked_length(&runs).is_some_and(|length| length <= MAX_UNPACKED_INPUT_BYTES)
 }
 
-/// Each run starts with a LEB128 number: `length << 2 | bit << 1 | 1`, or `length << 1` before that many plain bytes.
+/// Each run starts with a LEB128 number: `length << 2 | bit << 1 | 1` for bytes of one repeated bit, or `length << 1`
+/// before that many literal bytes.
 fn unpacked_length(mut runs: &[u8]) -> Option<u64> {
     let mut total = 0;
     while !runs.is_empty() {
-        let (head, rest) = postcard::take_from_bytes::<u32>(runs).ok()?;
-        let (length, plain) = if head & 1 == 1 { (head >> 2, 0) } else { (head >> 1, head >> 1) };
-        (total, runs) = (total + u64::from(length), rest.get(plain as usize..)?);
+        let (header, rest) = postcard::take_from_bytes::<u32>(runs).ok()?;
+        let is_repeat = header & 1 == 1;
+        if is_repeat {
+            total += u64::from(header >> 2);
+            runs = rest;
+        } else {
+            let length = header >> 1;
+            total += u64::from(length);
+            runs = rest.get(length as usize..)?;
+        }
     }
     Some(total)
-}
-
-/// Datagrams, which may be lost, repeated or reordered. Neither method blocks.
-pub(crate) trait Transport {
-    fn send_datagram(&self, to: SocketAddr, datagram: &[u8]);
-
-    fn receive_datagram(&self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
-}
-
-impl Transport for UdpSocket {
-    fn send_datagram(&self, to: SocketAddr, datagram: &[u8]) {
-        let _ = self.send_to(datagram, to);
-    }
-
-    fn receive_datagram(&self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
-        self.recv_from(buffer).ok()
-    }
-}
-
-impl dyn Transport {
-    pub(super) fn send(&self, to: SocketAddr, packet: &Packet) {
-        self.send_datagram(to, &packet.encode());
-    }
-
-    /// The well-formed packets that have arrived. A flood cannot hold up a frame, as the rest waits for the next call.
-    pub(super) fn receive(&self) -> Vec<(SocketAddr, Packet)> {
-        const MOST_AT_ONCE: usize = 1024;
-        let mut buffer = [0; MAX_DATAGRAM_BYTES];
-        let next =
-            || self.receive_datagram(&mut buffer).map(|(length, from)| (from, self.open(from, &buffer[..length])));
-        std::iter::from_fn(next).take(MOST_AT_ONCE).filter_map(|(from, packet)| Some((from, packet?))).collect()
-    }
-
-    fn open(&self, from: SocketAddr, datagram: &[u8]) -> Option<Packet> {
-        let (magic, rest) = datagram.split_first_chunk::<8>()?;
-        if *magic == MAGIC || magic[..7] != MAGIC[..7] {
-            return Packet::decode(datagram);
-        }
-        // An answer is never answered, and never longer than what it answers.
-        if rest != MISMATCH && rest.len() >= MISMATCH.len() {
-            self.send_datagram(from, &[&MAGIC[..], MISMATCH].concat());
-        }
-        (rest == MISMATCH).then_some(Packet::Mismatch)
-    }
 }
 
 #[cfg(test)]
@@ -174,18 +153,24 @@ mod tests {
 
     use super::*;
 
+    /// Whether a packet is accepted whose input is runs of zeros with these lengths.
+    fn is_accepted(runs: &[u32]) -> bool {
+        let mut bytes = Vec::new();
+        for zeros in runs {
+            bytes.extend(postcard::to_stdvec(&(zeros << 2 | 1)).unwrap());
+        }
+        let input = json!({
+            "peer_connect_status": [], "disconnect_requested": false, "start_frame": 0, "ack_frame": 0, "bytes": bytes,
+        });
+        let message = serde_json::from_value(json!({"header": {"magic": 1}, "body": {"Input": input}})).unwrap();
+        let packet = Packet::Game { from: 1, to: 0, message: Message::Rollback(message) };
+        Packet::decode(&packet.encode()).is_some()
+    }
+
     #[test]
     fn input_that_would_unpack_to_over_a_mebibyte_is_ignored() {
-        let arrives = |runs: &[u32]| {
-            let bytes: Vec<u8> =
-                runs.iter().flat_map(|zeros| postcard::to_stdvec(&(zeros << 2 | 1)).unwrap()).collect();
-            let input = json!({
-                "peer_connect_status": [], "disconnect_requested": false, "start_frame": 0, "ack_frame": 0, "bytes": bytes,
-            });
-            let message = serde_json::from_value(json!({"header": {"magic": 1}, "body": {"Input": input}})).unwrap();
-            Packet::decode(&Packet::Game { from: 1, to: 0, message: Message::Rollback(message) }.encode()).is_some()
-        };
-        assert!(arrives(&[1 << 19, 1 << 19]));
-        assert!(!arrives(&[1 << 19, 1 << 19, 1]) && !arrives(&[1 << 29; 100]));
+        assert!(is_accepted(&[1 << 19, 1 << 19]));
+        assert!(!is_accepted(&[1 << 19, 1 << 19, 1]));
+        assert!(!is_accepted(&[1 << 29; 100]));
     }
 }

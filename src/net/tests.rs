@@ -1,4 +1,4 @@
-//! Whole games over a made-up network, on which a turn takes 1/60 s.
+//! Whole games over a made-up network, on which a frame takes 1/60 s.
 
 use std::cell::{Cell, RefCell};
 use std::net::SocketAddr;
@@ -9,20 +9,21 @@ use std::time::Duration;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
-use tickstone_sim::{Command, Output, Player, Rng, Sim, Transform};
+use tickstone_sim::{Command, InputChange, Output, Player, Rng, Sim, Transform};
 
-use super::packet::{Packet, Terms, Transport};
-use super::*;
-use crate::play::{Play, Turn};
-use crate::recording::SIMULATION_REVISION;
+use super::packet::{Packet, SessionConfig};
+use super::transport::Transport;
+use super::{ConnectedSession, Guest, Host, NetDriver, NetSettings};
+use crate::runtime::SIMULATION_REVISION;
+use crate::runtime::play::{TickDriver, TickStatus};
 use crate::{Game, InputList, Launch, Session};
 
 /// 150 ms.
-const DELAY_TURNS: u64 = 9;
-const JITTER_TURNS: u64 = 3;
+const DELAY_FRAMES: u64 = 9;
+const JITTER_FRAMES: u64 = 3;
 
 struct Network {
-    turn: Cell<u64>,
+    frame: Cell<u64>,
     random: RefCell<Rng>,
     loss: f32,
     /// The share of datagrams that also arrive damaged.
@@ -30,84 +31,121 @@ struct Network {
     in_flight: RefCell<Vec<Datagram>>,
 }
 
-/// When it is due, its receiver, its sender and its bytes.
-type Datagram = (u64, SocketAddr, SocketAddr, Vec<u8>);
+struct Datagram {
+    due_frame: u64,
+    to: SocketAddr,
+    from: SocketAddr,
+    bytes: Vec<u8>,
+}
 
-struct Port(Rc<Network>, SocketAddr);
+struct Port {
+    network: Rc<Network>,
+    address: SocketAddr,
+}
 
 impl Transport for Port {
     fn send_datagram(&self, to: SocketAddr, datagram: &[u8]) {
-        let Self(network, from) = self;
-        let (random, in_flight) = (&mut *network.random.borrow_mut(), &mut *network.in_flight.borrow_mut());
-        let due = network.turn.get() + DELAY_TURNS + random.below(JITTER_TURNS);
+        let network = &self.network;
+        let mut random = network.random.borrow_mut();
+        let mut in_flight = network.in_flight.borrow_mut();
+        let due_frame = network.frame.get() + DELAY_FRAMES + random.below(JITTER_FRAMES);
+
         if random.chance(network.damage) {
-            let mut damaged = datagram[..=random.below(datagram.len() as u64) as usize].to_vec();
-            *damaged.last_mut().unwrap() ^= 1 << random.below(8);
-            in_flight.push((due, to, *from, damaged));
+            // Cut it short, and flip a bit.
+            let mut bytes = datagram[..=random.below(datagram.len() as u64) as usize].to_vec();
+            *bytes.last_mut().unwrap() ^= 1 << random.below(8);
+            in_flight.push(Datagram { due_frame, to, from: self.address, bytes });
         }
         if !random.chance(network.loss) {
-            in_flight.push((due, to, *from, datagram.to_vec()));
+            in_flight.push(Datagram { due_frame, to, from: self.address, bytes: datagram.to_vec() });
         }
     }
 
     fn receive_datagram(&self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
-        let in_flight = &mut *self.0.in_flight.borrow_mut();
-        let place = in_flight.iter().position(|(due, to, ..)| *due <= self.0.turn.get() && *to == self.1)?;
-        let (_, _, from, datagram) = in_flight.swap_remove(place);
-        buffer[..datagram.len()].copy_from_slice(&datagram);
-        Some((datagram.len(), from))
+        let mut in_flight = self.network.in_flight.borrow_mut();
+        let now = self.network.frame.get();
+        let index = in_flight.iter().position(|datagram| datagram.due_frame <= now && datagram.to == self.address)?;
+        let Datagram { from, bytes, .. } = in_flight.swap_remove(index);
+        buffer[..bytes.len()].copy_from_slice(&bytes);
+        Some((bytes.len(), from))
     }
 }
 
 impl Network {
     fn new(loss: f32, damage: f32) -> Rc<Self> {
-        Rc::new(Self { turn: Cell::new(0), random: Rng::new(7).into(), loss, damage, in_flight: RefCell::default() })
+        Rc::new(Self { frame: Cell::new(0), random: Rng::new(7).into(), loss, damage, in_flight: RefCell::default() })
     }
 
     fn port(self: &Rc<Self>, number: u16) -> Port {
-        Port(self.clone(), ([127, 0, 0, 1], number).into())
+        Port { network: self.clone(), address: ([127, 0, 0, 1], number).into() }
     }
 
-    /// Seats a peer for each game, and gives them in the order of their seats.
-    fn gather(self: &Rc<Self>, games: &[Game], players: u8, ticks: u64, folder: &Path) -> Vec<NetPlay> {
-        let session = Session::start(&games[0], &Launch { players, ..Launch::default() }).unwrap();
-        let mut host = Some(Host::new(self.port(0), session, games.len() as u8 - players));
-        let join = |(number, game)| {
-            Guest::new(self.port(number), self.port(0).1, game, Launch::default(), number >= players.into())
-        };
-        let mut guests: Vec<_> = (1..).zip(&games[1..]).map(join).collect();
-        let mut seated = Vec::new();
-        while seated.len() < games.len() {
-            self.turn.set(self.turn.get() + 1);
-            let mut ready: Vec<_> =
-                host.take_if(|host| host.poll(|refusal| panic!("{refusal}"))).map(Host::start).into_iter().collect();
-            ready.extend(guests.extract_if(.., |guest| guest.poll().unwrap()).map(Guest::start));
-            seated.extend(ready);
-            seated.iter().for_each(|party| drop(party.link.receive()));
+    fn next_frame(&self) {
+        self.frame.set(self.frame.get() + 1);
+    }
+
+    /// Takes a peer for each game through the lobby, and returns them in the order of their ids.
+    fn connect(self: &Rc<Self>, games: &[Game], players: u8) -> Vec<ConnectedSession> {
+        let session = Session::start(&games[0], &Launch::default().with_players(players)).unwrap();
+        let host_address = self.port(0).address;
+        let mut waiting_host = Some(Host::new(self.port(0), session, games.len() as u8 - players));
+        let mut waiting_guests = Vec::new();
+        for (number, game) in (1..).zip(&games[1..]) {
+            let is_spectator = number >= u16::from(players);
+            waiting_guests.push(Guest::new(self.port(number), host_address, game, Launch::default(), is_spectator));
         }
-        seated.sort_by_key(|party| party.link.seat());
-        let settings = |seat| NetSettings {
-            input: random_input(seat, ticks),
-            ticks: Some(ticks),
-            input_delay: 0,
-            timeout: Duration::from_secs(60),
-            desync_folder: folder.to_owned(),
-        };
-        (0..).zip(seated).map(|(seat, party)| NetPlay::new(party, settings(seat)).unwrap()).collect()
-    }
 
-    /// Gives each peer turns until its game is over, or `stop` says so.
-    fn play(&self, peers: &mut [NetPlay], stop: impl Fn(&Sim) -> bool) -> Vec<Result<(), Diagnostic>> {
-        let mut outcomes = vec![None; peers.len()];
-        while outcomes.contains(&None) && !stop(peers[0].session.sim()) {
-            self.turn.set(self.turn.get() + 1);
-            for (peer, outcome) in peers.iter_mut().zip(&mut outcomes).filter(|(_, outcome)| outcome.is_none()) {
-                *outcome = Some(peer.turn(None))
-                    .filter(|turn| !matches!(turn, Ok(Turn::Ran | Turn::Waiting)))
-                    .map(|turn| turn.map(drop));
+        let mut connected = Vec::new();
+        while connected.len() < games.len() {
+            self.next_frame();
+            if let Some(host) = waiting_host.take_if(|host| host.poll(|refusal| panic!("{refusal}"))) {
+                connected.push(host.start());
+            }
+            for guest in waiting_guests.extract_if(.., |guest| guest.poll().unwrap()) {
+                connected.push(guest.start());
+            }
+            // The host tells the remaining guests their ids as it receives.
+            for peer in &connected {
+                peer.link.receive();
             }
         }
-        outcomes.into_iter().flatten().collect()
+        connected.sort_by_key(|peer| peer.link.own_id());
+        connected
+    }
+
+    /// Connects a peer for each game, and gives each its own input.
+    fn start(self: &Rc<Self>, games: &[Game], players: u8, ticks: u64, folder: &Path) -> Vec<NetDriver> {
+        let mut peers = Vec::new();
+        for connected in self.connect(games, players) {
+            let settings = NetSettings {
+                input: random_input(peers.len() as u8, ticks),
+                ticks: Some(ticks),
+                input_delay: 0,
+                timeout: Duration::from_secs(60),
+                desync_folder: folder.to_owned(),
+            };
+            peers.push(NetDriver::new(connected, settings).unwrap());
+        }
+        peers
+    }
+
+    /// Updates each peer until its game is over, or `stop` says so. Returns the results of those that ended.
+    fn play(&self, peers: &mut [NetDriver], stop: impl Fn(&Sim) -> bool) -> Vec<Result<(), Diagnostic>> {
+        let mut results = vec![None; peers.len()];
+        while results.contains(&None) && !stop(peers[0].session.sim()) {
+            self.next_frame();
+            for (peer, result) in peers.iter_mut().zip(&mut results) {
+                if result.is_some() {
+                    continue;
+                }
+                match peer.advance(None) {
+                    Ok(TickStatus::Ran | TickStatus::Waiting) => {}
+                    Ok(TickStatus::Finished) => *result = Some(Ok(())),
+                    Err(problem) => *result = Some(Err(problem)),
+                }
+            }
+        }
+        results.into_iter().flatten().collect()
     }
 }
 
@@ -118,44 +156,48 @@ struct Runner {
 }
 
 fn runners() -> Game {
-    let spawn = |sim: &mut Sim| {
-        for player in 0..sim.input.players {
-            sim.spawn(
-                &format!("runner{player}"),
-                (Transform::default(), Player { index: player }, Runner { jumps: 0, luck: 0 }),
-            );
+    Game::new().component::<Runner>("Runner").on_start(spawn_runners).system(move_runners)
+}
+
+fn spawn_runners(sim: &mut Sim) {
+    for index in 0..sim.input.players {
+        sim.spawn(&format!("runner{index}"), (Transform::default(), Player { index }, Runner { jumps: 0, luck: 0 }));
+    }
+}
+
+fn move_runners(sim: &mut Sim) {
+    for (transform, player, runner) in &mut sim.world.query::<(&mut Transform, &Player, &mut Runner)>() {
+        let input = sim.input.player(player.index);
+        transform.position += Vec3::from((input.vector("Move"), 0.0));
+        if input.just_pressed("Jump") {
+            runner.jumps += 1;
+            runner.luck = sim.rng.bits();
+            sim.print(format!("{} jumps at {}", player.index, sim.time.tick));
         }
-    };
-    let run = |sim: &mut Sim| {
-        for (transform, player, runner) in &mut sim.world.query::<(&mut Transform, &Player, &mut Runner)>() {
-            let input = sim.input.player(player.index);
-            transform.position += Vec3::from((input.vector("Move"), 0.0));
-            if input.just_pressed("Jump") {
-                (runner.jumps, runner.luck) = (runner.jumps + 1, sim.rng.bits());
-                sim.print(format!("{} jumps at {}", player.index, sim.time.tick));
-            }
-        }
-    };
-    Game::new().component::<Runner>("Runner").on_start(spawn).system(run)
+    }
 }
 
 /// A tap of Jump on every 25th tick, and a new direction on every 7th.
 fn random_input(player: u8, ticks: u64) -> InputList {
     let mut random = Rng::new(player.into());
-    let taps = (0..ticks)
-        .step_by(25)
-        .fold(InputList::default(), |list, tick| list.with(tick, "Jump", [1.0, 0.0]).with(tick, "Jump", [0.0, 0.0]));
-    (0..ticks).step_by(7).fold(taps, |list, tick| list.with(tick, "Move", [random.below(9) as f32 / 4.0 - 1.0, 1.0]))
+    let mut list = InputList::default();
+    for tick in (0..ticks).step_by(25) {
+        list = list.with(tick, "Jump", [1.0, 0.0]).with(tick, "Jump", [0.0, 0.0]);
+    }
+    for tick in (0..ticks).step_by(7) {
+        list = list.with(tick, "Move", [random.below(9) as f32 / 4.0 - 1.0, 1.0]);
+    }
+    list
 }
 
 /// The same game on one machine, with nothing predicted.
 fn played_locally(players: u8, ticks: u64) -> Session {
-    let mut session = Session::start(&runners(), &Launch { players, ..Launch::default() }).unwrap();
+    let mut session = Session::start(&runners(), &Launch::default().with_players(players)).unwrap();
     let lists: Vec<_> = (0..players).map(|player| random_input(player, ticks)).collect();
     for tick in 0..ticks {
         for (player, list) in (0..).zip(&lists) {
             for change in list.changes_of(player, tick) {
-                session.queue(Command::Input(tickstone_sim::InputChange { player, ..change.clone() }));
+                session.queue(Command::Input(InputChange { player, ..change.clone() }));
             }
         }
         session.step().unwrap();
@@ -164,15 +206,15 @@ fn played_locally(players: u8, ticks: u64) -> Session {
 }
 
 fn assert_all_play_the_local_game(network: &Rc<Network>, players: u8, spectators: u8, ticks: u64) {
-    let mut peers = network.gather(&vec![runners(); usize::from(players + spectators)], players, ticks, Path::new(""));
+    let mut peers = network.start(&vec![runners(); usize::from(players + spectators)], players, ticks, Path::new(""));
     assert_eq!(network.play(&mut peers, |_| false), vec![Ok(()); peers.len()]);
     let mut local = played_locally(players, ticks);
     let lines = local.take_output();
     assert_eq!(lines.len() as u64, u64::from(players) * ticks.div_ceil(25));
-    for (seat, peer) in (0..).zip(&mut peers) {
+    for (id, peer) in (0..).zip(&mut peers) {
         assert_eq!(peer.session.sim().diff(local.sim()), []);
         assert!(peer.session.take_output() == lines, "each press counts once, and each line prints once");
-        assert_eq!(peer.session.sim().restore_count() > ticks / 20, seat < players, "only players roll back");
+        assert_eq!(peer.session.sim().restore_count() > ticks / 20, id < players, "only players roll back");
     }
 }
 
@@ -193,15 +235,14 @@ fn a_field_altered_on_one_peer_is_named_with_its_tick_and_entity() {
             sim.world.get::<&mut Runner>(sim.find("runner1").unwrap()).unwrap().jumps += 100;
         }
     });
-    let (network, folder) = (Network::new(0.1, 0.0), tempfile::tempdir().unwrap());
-    let mut peers = network.gather(&[runners(), faulty], 2, 600, folder.path());
-    for outcome in network.play(&mut peers, |_| false) {
-        let report = outcome.unwrap_err().to_string();
+    let network = Network::new(0.1, 0.0);
+    let folder = tempfile::tempdir().unwrap();
+    let mut peers = network.start(&[runners(), faulty], 2, 600, folder.path());
+    for result in network.play(&mut peers, |_| false) {
+        let report = result.unwrap_err().to_string();
         assert!(report.contains("diverged") && report.contains("at tick 200"), "{report}");
     }
-    let open = |name: &str| {
-        Session::start(&runners(), &Launch { save: Some(folder.path().join(name)), ..Launch::default() }).unwrap()
-    };
+    let open = |name: &str| Session::start(&runners(), &Launch::default().with_save(folder.path().join(name))).unwrap();
     let differences = open("desync-200-player0.save").sim().diff(open("desync-200-player1.save").sim());
     let [only] = &differences[..] else { panic!("{differences:?}") };
     assert!(only.to_string().contains("runner1") && only.to_string().ends_with("Runner.jumps: 9 != 109"), "{only}");
@@ -210,7 +251,7 @@ fn a_field_altered_on_one_peer_is_named_with_its_tick_and_entity() {
 #[test]
 fn when_a_player_leaves_the_other_plays_on_with_a_warning() {
     let network = Network::new(0.0, 0.0);
-    let mut peers = network.gather(&[runners(), runners()], 2, 300, Path::new(""));
+    let mut peers = network.start(&[runners(), runners()], 2, 300, Path::new(""));
     network.play(&mut peers, |sim| sim.time.tick >= 110);
     peers.pop();
     assert_eq!(network.play(&mut peers, |_| false), [Ok(())]);
@@ -218,16 +259,23 @@ fn when_a_player_leaves_the_other_plays_on_with_a_warning() {
     let session = &mut peers[0].session;
     let jumps = |name| session.sim().get::<Runner>(session.sim().find(name).unwrap()).unwrap().jumps;
     assert_eq!((session.sim().time.tick, jumps("runner0"), jumps("runner1")), (300, 12, 5));
-    let is_warning = |output: &Output| matches!(output, Output::Diagnostic(warning) if warning.to_string().contains("player 1 has left"));
-    assert_eq!(session.take_output().iter().filter(|output| is_warning(output)).count(), 1);
+    let mut warnings = 0;
+    for output in session.take_output() {
+        if let Output::Diagnostic(warning) = output
+            && warning.to_string().contains("player 1 has left")
+        {
+            warnings += 1;
+        }
+    }
+    assert_eq!(warnings, 1);
 }
 
 #[test]
 fn rewinding_loading_and_editing_are_refused() {
     let network = Network::new(0.0, 0.0);
-    let mut peers = network.gather(&[runners(), runners()], 2, 10, Path::new(""));
+    let mut peers = network.start(&[runners(), runners()], 2, 10, Path::new(""));
     let host = &mut peers[0];
-    host.use_menu(Command::edit_resource("Caption", Default::default()));
+    host.submit_menu_command(Command::edit_resource("Caption", Default::default()));
     let refusals = [
         host.session.seek(0).unwrap_err(),
         host.session.load("any.save").unwrap_err(),
@@ -240,7 +288,7 @@ fn rewinding_loading_and_editing_are_refused() {
 fn an_error_in_a_mispredicted_tick_is_shown_once() {
     let game = runners().system(|sim| sim.report_once(Diagnostic::error("planted")));
     let network = Network::new(0.0, 0.0);
-    let mut peers = network.gather(&[game.clone(), game], 2, 20, Path::new(""));
+    let mut peers = network.start(&[game.clone(), game], 2, 20, Path::new(""));
     network.play(&mut peers, |_| false);
     let output = peers[1].session.take_output();
     assert_eq!(output.iter().filter(|output| matches!(output, Output::Diagnostic(_))).count(), 1);
@@ -250,12 +298,16 @@ fn an_error_in_a_mispredicted_tick_is_shown_once() {
 fn a_guest_declines_another_simulation_revision_and_too_many_files_before_it_loads_anything() {
     let next = SIMULATION_REVISION + 1;
     for (revision, files, words) in [(next, 1, format!("revision {next}")), (next - 1, 65_537, "65537 files".into())] {
-        let (network, game) = (Network::new(0.0, 0.0), Game::new());
-        let (host, port) = (network.port(0), network.port(1));
-        let terms = Terms { revision, seed: 0, players: 2, scripts: Default::default(), files, first_hash: 0 };
-        host.send_datagram(port.1, &Packet::Terms(terms).encode());
-        network.turn.set(DELAY_TURNS + JITTER_TURNS);
-        let refusal = Guest::new(port, host.1, &game, Launch::level("absent.scene.json"), false).poll().unwrap_err();
+        let network = Network::new(0.0, 0.0);
+        let host = network.port(0);
+        let port = network.port(1);
+        let config = SessionConfig { revision, seed: 0, players: 2, scripts: Default::default(), files, first_hash: 0 };
+        host.send_datagram(port.address, &Packet::Config(config).encode());
+        network.frame.set(DELAY_FRAMES + JITTER_FRAMES);
+
+        let game = Game::new();
+        let mut guest = Guest::new(port, host.address, &game, Launch::level("absent.scene.json"), false);
+        let refusal = guest.poll().unwrap_err();
         assert!(refusal.message().contains(&words), "{refusal}");
     }
 }

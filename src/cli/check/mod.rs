@@ -1,5 +1,6 @@
-//! Finding mistakes in levels, assemblies and scripts, without running them.
+//! `check`: finds mistakes in levels, assemblies and scripts, without running them.
 
+mod checker;
 mod project;
 mod search;
 
@@ -9,10 +10,10 @@ use std::path::PathBuf;
 use clap::Args;
 use tickstone_data::Diagnostic;
 
+use crate::app::console::Console;
+use crate::game::Game;
+use checker::check_project;
 use project::Project;
-use super::Outcome;
-use crate::Game;
-use crate::report::Console;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -21,24 +22,25 @@ pub(super) struct Arguments {
     paths: Vec<PathBuf>,
 }
 
-pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Outcome {
-    let (mut files, mut problems) = (Vec::new(), Vec::new());
+pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let mut files = Vec::new();
+    let mut problems = Vec::new();
     for path in &arguments.paths {
         match search::files_in(path) {
             Ok(found) => files.extend(found),
             Err(problem) => problems.push(problem),
         }
     }
-    let projects = Project::group(files);
-    let (levels, scripts) = projects.iter().fold((0, 0), |sum, it| (sum.0 + it.levels.len(), sum.1 + it.scripts.len()));
-    problems.extend(projects.iter().flat_map(|project| project.check(game)));
 
-    // Loading a level meets some of the mistakes that checking its scripts finds again.
-    let mut seen = BTreeSet::new();
-    problems.retain(|it| {
-        let place = it.position().map_or_else(|| it.to_string(), |at| format!("{:?} {at:?}", it.file()));
-        seen.insert((place, it.message().to_owned()))
-    });
+    let mut levels = 0;
+    let mut scripts = 0;
+    for project in Project::group(files) {
+        levels += project.levels.len();
+        scripts += project.scripts.len();
+        problems.extend(check_project(&project, game));
+    }
+    remove_duplicates(&mut problems);
+
     let found = problems.len();
     console.report_all(problems);
     let checked = format!("{} and {}", counted(levels, "level"), counted(scripts, "script"));
@@ -47,6 +49,18 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     }
     console.print(format!("no problems in {checked}, with what they use"));
     Ok(())
+}
+
+/// Loading a level finds some of the same mistakes as checking its scripts does, though with other notes.
+fn remove_duplicates(problems: &mut Vec<Diagnostic>) {
+    let mut seen = BTreeSet::new();
+    problems.retain(|problem| {
+        let place = match problem.position() {
+            Some(position) => format!("{:?} {position:?}", problem.file()),
+            None => problem.to_string(),
+        };
+        seen.insert((place, problem.message().to_owned()))
+    });
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -14,9 +14,10 @@ pub struct Score {
     pub coins: u32,
 }
 
+/// In metres a second.
 const JUMP_SPEED: f32 = 5.5;
 /// A walker below this height has fallen off the floor.
-const ABYSS: f32 = -10.0;
+const FALL_LIMIT: f32 = -10.0;
 
 /// Whatever is registered here is loaded, saved, hashed and rolled back.
 pub fn game() -> Game {
@@ -30,13 +31,16 @@ pub fn game() -> Game {
 }
 
 fn walk(sim: &mut Sim) {
-    let (stick, jumps) = (sim.input.vector("Move"), sim.input.just_pressed("Jump"));
+    let stick = sim.input.vector("Move");
+    let wants_to_jump = sim.input.just_pressed("Jump");
+
     for (entity, Walker { speed }) in sim.all::<Walker>() {
+        // Pushing the stick up walks along -Z, which is forwards.
         sim.walk(entity, vec3(stick.x, 0.0, -stick.y) * speed);
-        if jumps && sim.is_grounded(entity) {
+        if wants_to_jump && sim.is_grounded(entity) {
             sim.jump(entity, JUMP_SPEED);
         }
-        if sim.world_position(entity).y < ABYSS {
+        if sim.world_position(entity).y < FALL_LIMIT {
             sim.set_world_pose(entity, vec3(0.0, 1.0, 0.0), Quat::IDENTITY);
         }
     }
@@ -47,8 +51,13 @@ fn collect_coins(sim: &mut Sim) {
         if sim.has_tag(entity, "Coin") && sim.has_tag(other, "Player") {
             sim.destroy(entity);
             sim.resource_mut::<Score>().coins += 1;
+
             let left = sim.find_tagged("Coin").len();
-            sim.show_text(&if left == 0 { "You win!".to_owned() } else { format!("{left} to go") }, None);
+            if left == 0 {
+                sim.show_text("You win!", None);
+            } else {
+                sim.show_text(&format!("{left} to go"), None);
+            }
         }
     }
 }

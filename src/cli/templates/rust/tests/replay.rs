@@ -1,3 +1,5 @@
+//! Records a winning game, and checks that it replays.
+
 use game::{Score, game};
 use tickstone::prelude::*;
 

@@ -1,0 +1,75 @@
+//! Making a renderer as the game and the user want it, and drawing one picture with no window.
+
+use std::path::Path;
+
+use glium::backend::Facade;
+use image::codecs::png::PngEncoder;
+use tickstone_data::{Diagnostic, Value, write_atomically};
+use tickstone_render::{Frame, Headless, Lighting, ParallelEyes, Preset, Renderer};
+use tickstone_sim::Sim;
+
+use super::console::Console;
+use super::options::{PictureOptions, PictureQuality};
+use crate::game::Game;
+
+/// `auto_preset` is used when the options leave the quality open.
+pub(super) fn make_renderer(
+    game: &Game,
+    facade: &impl Facade,
+    options: PictureOptions,
+    auto_preset: Preset,
+) -> Result<Renderer, Diagnostic> {
+    let preset = match options.quality {
+        PictureQuality::Auto => auto_preset,
+        PictureQuality::Low => Preset::Low,
+        PictureQuality::Full => Preset::Full,
+    };
+    let mut renderer = Renderer::new(facade, preset)?;
+    for set_up in &game.renderer_setup {
+        set_up(&mut renderer)?;
+    }
+
+    // The user's options come after the game's own set-up, so that they win.
+    if options.all_lights {
+        renderer.settings.lighting = Lighting::All;
+    }
+    if options.stereo {
+        renderer.views.enter_stereo(ParallelEyes::default());
+    }
+    if options.wireframes {
+        renderer.settings.wireframes = true;
+    }
+    renderer.before_frame(outline_colliders);
+    Ok(renderer)
+}
+
+fn outline_colliders(frame: &mut Frame) {
+    if frame.settings.wireframes && frame.scene.debug {
+        tickstone_physics::wireframe(frame.sim, |from, to, color| frame.line(from, to, color));
+    }
+}
+
+/// Writes a PNG of `sim`, and returns the renderer's statistics for the dump.
+pub(crate) fn screenshot(
+    game: &Game,
+    sim: &Sim,
+    options: PictureOptions,
+    path: &Path,
+    console: &mut Console,
+) -> Result<Value, Diagnostic> {
+    let context = Headless::new()?;
+    let mut renderer = make_renderer(game, &context, options, Preset::Full)?;
+    let [width, height] = options.size;
+    let drawn = renderer.draw_image(sim, 1.0, width, height);
+    // These may explain a failure, so they are shown first.
+    console.report_all(renderer.take_diagnostics());
+    let image = drawn?;
+
+    // Naming the encoder keeps those of the other formats out of the program.
+    let mut png = Vec::new();
+    image
+        .write_with_encoder(PngEncoder::new(&mut png))
+        .map_err(|error| Diagnostic::error(format!("cannot encode the picture: {error}")).in_file(path.display()))?;
+    write_atomically(path, &png)?;
+    Ok(Value::of(renderer.statistics())?)
+}

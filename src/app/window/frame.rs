@@ -1,0 +1,284 @@
+//! One frame: loading, the ticks that are due, and the picture.
+
+use std::time::Instant;
+
+use tickstone_audio::Mixer;
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_level::{Scene, SceneDriver};
+use tickstone_render::{Preset, Renderer, Upload};
+use tickstone_ui::{LoadView, Ui};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::keyboard::NamedKey;
+
+use super::controls::Controls;
+use super::pacing::Pacing;
+use super::reload;
+use crate::app::console::Console;
+use crate::app::inspector::Inspector;
+use crate::app::options::PictureOptions;
+use crate::app::picture::make_renderer;
+use crate::app::sound::update_mixer;
+use crate::app::surface::Surface;
+use crate::game::Game;
+use crate::runtime::play::{TickDriver, TickStatus, is_idle};
+use crate::runtime::session::Session;
+
+/// How far one press of the rewind key can go back.
+const REWIND_SECONDS: u64 = 30;
+/// Ticks undone for each that would have run.
+const REWIND_SPEED: u64 = 2;
+
+/// The window, and what draws in it.
+pub(super) struct Graphics {
+    // These two are declared first, and so dropped before the context that owns their objects.
+    renderer: Renderer,
+    inspector: Inspector,
+    pub(super) surface: Surface,
+}
+
+impl Graphics {
+    pub(super) fn open(event_loop: &ActiveEventLoop, game: &Game, options: PictureOptions) -> Result<Self, Diagnostic> {
+        let surface = Surface::open(event_loop, &game.title(), options.size)?;
+        let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
+        let inspector = Inspector::new(event_loop, &surface);
+        let renderer = make_renderer(game, &surface.display, options, preset)?;
+        Ok(Self { renderer, inspector, surface })
+    }
+}
+
+/// The game, and the state around it that exists before the window does.
+pub(super) struct FrameLoop<'a> {
+    driver: &'a mut dyn TickDriver,
+    pub(super) console: &'a mut Console,
+    pub(super) controls: Controls,
+    speakers: Mixer,
+    wav: Option<&'a mut Mixer>,
+    scenes: SceneDriver,
+    pacing: Pacing,
+    started: Instant,
+    /// Unset until the first picture, whose shaders take long to compile. That time must not be made up in ticks.
+    last_frame: Option<Instant>,
+    /// The tick at which the rewind key went down.
+    rewound_from: Option<u64>,
+}
+
+impl<'a> FrameLoop<'a> {
+    pub(super) fn new(
+        game: &Game,
+        driver: &'a mut dyn TickDriver,
+        wav: Option<&'a mut Mixer>,
+        console: &'a mut Console,
+    ) -> Self {
+        let session = driver.session();
+        let wants_history = game.rewind_key.is_some() || Inspector::IS_AVAILABLE;
+        if wants_history
+            && session.lock_reason.is_none()
+            && let Err(problem) = session.keep_history()
+        {
+            console.report(problem.with_severity(Severity::Warning));
+        }
+
+        let scenes = SceneDriver::new(session.sim());
+        for set_up in &game.loader_setup {
+            set_up(scenes.loader(), scenes.background());
+        }
+
+        Self {
+            scenes,
+            driver,
+            console,
+            controls: Controls::new(game.rewind_key.as_deref()),
+            speakers: Mixer::to_speakers(),
+            wav,
+            pacing: Pacing::default(),
+            started: Instant::now(),
+            last_frame: None,
+            rewound_from: None,
+        }
+    }
+
+    /// Lets the loaders copy what they load to the window's GPU, within their budgets.
+    pub(super) fn upload_to(&self, graphics: &Graphics) {
+        // SAFETY: the renderer was made on the surface's display.
+        unsafe { graphics.renderer.gpu().share(graphics.surface.sharing.clone()) };
+        Upload::attach(graphics.renderer.gpu(), self.scenes.loader());
+        Upload::attach(graphics.renderer.gpu(), self.scenes.background());
+    }
+
+    /// Drops the loaders' tasks, and with them the GPU objects that they were filling.
+    pub(super) fn stop_loading(&self) {
+        self.scenes.loader().cancel();
+        self.scenes.background().cancel();
+    }
+
+    pub(super) fn handle(&mut self, graphics: &mut Graphics, event: &WindowEvent) {
+        if graphics.inspector.handle(&graphics.surface, event) {
+            return;
+        }
+        match event {
+            WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
+                graphics.surface.display.resize((*size).into());
+            }
+            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::F11 => {
+                if event.state.is_pressed() && !event.repeat {
+                    graphics.surface.toggle_fullscreen();
+                }
+            }
+            event => self.controls.handle(self.driver.session().sim(), event),
+        }
+    }
+
+    /// Does a frame's loading and runs its ticks. Says whether the game goes on.
+    pub(super) fn simulate(&mut self, graphics: &mut Graphics) -> Result<bool, Diagnostic> {
+        let Some(last_frame) = self.last_frame else { return Ok(true) };
+        let now = Instant::now();
+        self.last_frame = Some(now);
+
+        self.controls.read_gamepads(self.driver.session().sim(), graphics.surface.window.has_focus());
+        self.queue_outside_changes();
+
+        let ticks_due = if graphics.inspector.is_paused() {
+            self.speakers.pause();
+            graphics.inspector.take_steps()
+        } else {
+            // Rewinding keeps its speed, even in a game that has slowed or stopped its time.
+            let time = self.driver.session().sim().time;
+            let scale = if self.controls.is_rewinding { 1.0 } else { time.scale };
+            self.pacing.ticks_due(now - last_frame, time.dt, scale)
+        };
+
+        for _ in 0..ticks_due {
+            if self.controls.is_rewinding {
+                self.rewind();
+                self.present_tick(graphics);
+                continue;
+            }
+            match self.tick()? {
+                TickStatus::Ran => self.present_tick(graphics),
+                TickStatus::Waiting => break,
+                TickStatus::Finished => {
+                    // With the inspector open, a recording pauses at its end, so that the user can go back.
+                    if !(self.is_replaying() && graphics.inspector.is_open()) {
+                        return Ok(false);
+                    }
+                    graphics.inspector.pause();
+                    break;
+                }
+            }
+        }
+        self.console.drain(self.driver.session());
+        Ok(true)
+    }
+
+    /// A network game takes no commands either, but it locks its session.
+    fn is_replaying(&mut self) -> bool {
+        !self.driver.takes_commands() && self.driver.session().lock_reason.is_none()
+    }
+
+    /// Passes on menu clicks, runs the loaders, and queues the reloads of files that have changed.
+    fn queue_outside_changes(&mut self) {
+        for command in self.controls.menu_commands.drain(..) {
+            self.driver.submit_menu_command(command);
+        }
+        if !self.driver.takes_commands() {
+            return;
+        }
+
+        let session = self.driver.session();
+        self.scenes.run_frame(session.sim());
+        for command in reload::take_changes(session.sim()) {
+            session.queue(command);
+        }
+    }
+
+    fn tick(&mut self) -> Result<TickStatus, Diagnostic> {
+        self.rewound_from = None;
+        let takes_commands = self.driver.takes_commands();
+        let session = self.driver.session();
+        let devices = self.controls.sample(session.sim());
+
+        if takes_commands {
+            // After a move back along the timeline, the game repeats its journal until the player does something.
+            if !session.has_queued() && is_idle(&devices) && session.redo()? {
+                return Ok(TickStatus::Ran);
+            }
+            for command in self.scenes.commands(session.sim()) {
+                session.queue(command);
+            }
+        }
+        self.driver.advance(Some(&devices))
+    }
+
+    fn rewind(&mut self) {
+        let takes_commands = self.driver.takes_commands();
+        let session = self.driver.session();
+        let time = session.sim().time;
+
+        let rewound_from = *self.rewound_from.get_or_insert(time.tick);
+        let limit = rewound_from.saturating_sub(REWIND_SECONDS * u64::from(time.rate()));
+        // The timeline may have taken the game beyond the limit, and rewinding must never go forwards.
+        let target = time.tick.saturating_sub(REWIND_SPEED).max(limit.min(time.tick));
+
+        if let Err(refusal) = session.seek(target) {
+            self.controls.is_rewinding = false;
+            self.console.report(refusal);
+        } else if takes_commands {
+            // A player rewinds to try again, so the old future must not play on. A recording's future stays.
+            session.forget_future();
+        }
+    }
+
+    /// Shows the tick that has just run to the renderer and the mixers.
+    fn present_tick(&mut self, graphics: &mut Graphics) {
+        let player = self.driver.player();
+        let sim = self.driver.session().sim();
+        graphics.renderer.record_tick(sim);
+        update_mixer(&mut self.speakers, sim, player, self.console);
+        if let Some(wav) = &mut self.wav {
+            update_mixer(wav, sim, player, self.console);
+        }
+    }
+
+    pub(super) fn draw(&mut self, graphics: &mut Graphics) -> Result<(), Diagnostic> {
+        let Graphics { renderer, inspector, surface } = graphics;
+        renderer.views.local_player = self.driver.player().into();
+        inspector.update(surface, self.driver, renderer, self.console);
+
+        let session = &*self.driver.session();
+        let sim = session.sim();
+        let ui = sim.service::<Ui>();
+        ui.show_load(load_view(session), self.started.elapsed().as_secs_f64());
+
+        let game_wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !inspector.is_open();
+        let is_captured = game_wants_cursor && surface.window.has_focus();
+        let size = surface.window.inner_size();
+        self.controls.capture_cursor(sim, is_captured, glam::uvec2(size.width, size.height).as_vec2());
+        surface.capture_cursor(is_captured);
+
+        // glium panics if a frame is dropped unfinished, so errors wait until after `finish`.
+        let mut frame = surface.display.draw();
+        let blend = if inspector.is_paused() { 1.0 } else { self.pacing.blend() };
+        let drawn = renderer.draw(sim, blend, &mut frame);
+        inspector.paint(surface, &mut frame);
+        let shown = frame.finish();
+
+        self.console.report_all(renderer.take_diagnostics());
+        if self.last_frame.is_none() {
+            self.last_frame = Some(Instant::now());
+        }
+        drawn?;
+        shown.map_err(|error| Diagnostic::error(format!("the picture could not be shown: {error}")))
+    }
+}
+
+/// The load that is under way: the first level's, or that of a change of scene.
+fn load_view(session: &Session) -> Option<LoadView> {
+    if let Some(level) = session.opening_level() {
+        let progress = level.loader().progress();
+        let label = level.loader().label().unwrap_or_default();
+        return Some(LoadView::new(level.name(), progress, &label));
+    }
+    let scene = session.sim().resource::<Scene>();
+    scene.destination().map(|name| LoadView::new(name, scene.progress, &scene.label))
+}

@@ -1,0 +1,149 @@
+//! Playing in a window.
+#![allow(clippy::disallowed_methods, reason = "the clock only decides how many ticks a frame runs")]
+
+mod controls;
+mod frame;
+#[cfg_attr(not(any(windows, target_os = "macos", feature = "gamepad")), path = "no_gamepad.rs")]
+mod gamepad;
+mod pacing;
+mod reload;
+
+use std::time::Instant;
+
+use tickstone_audio::Mixer;
+use tickstone_data::Diagnostic;
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use super::console::Console;
+use super::options::PictureOptions;
+use crate::game::Game;
+use crate::runtime::play::TickDriver;
+use frame::{FrameLoop, Graphics};
+use pacing::SHORTEST_FRAME;
+
+/// A connection to the display.
+pub(crate) struct Screen(EventLoop<()>);
+
+impl Screen {
+    /// The error says why there is no display.
+    pub(crate) fn open() -> Result<Self, String> {
+        let needs_display_variable = cfg!(all(unix, not(target_os = "macos")));
+        if needs_display_variable && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET") {
+            return Err("neither DISPLAY nor WAYLAND_DISPLAY is set".to_owned());
+        }
+
+        // winit panics if a library that it loads at run time is missing. The empty hook keeps that off the console.
+        let usual_hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(|_| {}));
+        let opened = std::panic::catch_unwind(EventLoop::new);
+        std::panic::set_hook(usual_hook);
+
+        match opened {
+            Ok(Ok(event_loop)) => Ok(Self(event_loop)),
+            // winit's messages start with a place in its own source, which is left out.
+            Ok(Err(error)) => Err(error.to_string().rsplit(": ").next().unwrap_or("").to_owned()),
+            Err(panic) => match panic.downcast::<String>() {
+                Ok(message) => Err(*message),
+                Err(_) => Err("the window system failed".to_owned()),
+            },
+        }
+    }
+
+    /// Plays in real time until the game is over or the window is closed.
+    pub(crate) fn play(
+        self,
+        game: &Game,
+        driver: &mut dyn TickDriver,
+        options: PictureOptions,
+        wav: Option<&mut Mixer>,
+        console: &mut Console,
+    ) -> Result<(), Diagnostic> {
+        let frame_loop = FrameLoop::new(game, driver, wav, console);
+        let mut app = App { game, options, frame_loop, graphics: None, next_frame: Instant::now(), result: Ok(()) };
+        self.0.run_app(&mut app).map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
+        // In a window, a script's error has been shown and the game has gone on; only a headless run fails for it.
+        app.frame_loop.console.clear_errors();
+        app.result
+    }
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+/// Receives winit's events.
+struct App<'a> {
+    game: &'a Game,
+    options: PictureOptions,
+    frame_loop: FrameLoop<'a>,
+    /// winit opens windows only once its loop runs.
+    graphics: Option<Graphics>,
+    next_frame: Instant,
+    result: Result<(), Diagnostic>,
+}
+
+impl App<'_> {
+    fn end(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Diagnostic>) {
+        self.result = result;
+        // GPU objects must go while their context and its display are alive.
+        self.frame_loop.stop_loading();
+        self.graphics = None;
+        event_loop.exit();
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.graphics.is_none() && !event_loop.exiting() {
+            match Graphics::open(event_loop, self.game, self.options) {
+                Ok(graphics) => {
+                    self.frame_loop.upload_to(&graphics);
+                    self.graphics = Some(graphics);
+                }
+                Err(problem) => self.end(event_loop, Err(problem)),
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(graphics) = &mut self.graphics else { return };
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, Ok(())),
+            WindowEvent::RedrawRequested => {
+                if let Err(problem) = self.frame_loop.draw(graphics) {
+                    self.end(event_loop, Err(problem));
+                }
+            }
+            event => self.frame_loop.handle(graphics, &event),
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event {
+            self.frame_loop.controls.move_mouse(glam::vec2(x as f32, y as f32));
+        }
+    }
+
+    /// Ticks run here and not on a redraw, so that a hidden window keeps up with its network peers.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(graphics) = &mut self.graphics else { return };
+        if Instant::now() >= self.next_frame {
+            self.next_frame = Instant::now() + SHORTEST_FRAME;
+            match self.frame_loop.simulate(graphics) {
+                Ok(true) => graphics.surface.window.request_redraw(),
+                Ok(false) => {
+                    self.end(event_loop, Ok(()));
+                    return;
+                }
+                Err(problem) => {
+                    self.end(event_loop, Err(problem));
+                    return;
+                }
+            }
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
+    }
+}

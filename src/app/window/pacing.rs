@@ -1,0 +1,48 @@
+//! How many ticks a frame runs.
+
+use std::time::Duration;
+
+pub(super) const SHORTEST_FRAME: Duration = Duration::from_micros(1_000_000 / 240);
+
+/// In seconds. After a longer frame the game slows down, so that slow ticks cannot pile up for ever.
+const LONGEST_FRAME: f32 = 0.25;
+const FASTEST_TIME_SCALE: f32 = 16.0;
+
+#[derive(Default)]
+pub(super) struct Pacing {
+    /// The part of a tick that has passed and not been run.
+    owed: f32,
+}
+
+impl Pacing {
+    /// The whole ticks of `dt` seconds that fit in `elapsed`. What is left over carries on to the next frame.
+    pub(super) fn ticks_due(&mut self, elapsed: Duration, dt: f32, time_scale: f32) -> u32 {
+        let scale = if time_scale.is_nan() { 1.0 } else { time_scale.clamp(0.0, FASTEST_TIME_SCALE) };
+        let owed = self.owed + elapsed.as_secs_f32().min(LONGEST_FRAME) * scale / dt;
+        self.owed = owed.fract();
+        owed as u32
+    }
+
+    /// How far the picture should be from the last tick but one (0) to the last (1).
+    pub(super) fn blend(&self) -> f32 {
+        self.owed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ten_seconds_are_six_hundred_ticks_at_any_frame_rate_and_half_as_many_at_half_speed() {
+        for (frames_per_second, scale, expected) in [(15, 1.0, 600), (144, 1.0, 600), (240, 0.5, 300)] {
+            let mut pacing = Pacing::default();
+            let frame = Duration::from_secs(1) / frames_per_second;
+            let mut ticks = 0;
+            for _ in 0..10 * frames_per_second {
+                ticks += pacing.ticks_due(frame, 1.0 / 60.0, scale);
+            }
+            assert!(ticks.abs_diff(expected) <= 1, "{ticks} at {frames_per_second}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Lantern Isle, the bundled game. It is part of the `tickstone` program, and uses the library as any game would.
+
+mod hover;
+mod sight;
+
+use tickstone::prelude::*;
+
+/// Pairs each path, from the project's root, with the file's content.
+macro_rules! files {
+    ($($folder:literal: [$($name:literal),+ $(,)?]),+ $(,)?) => {
+        [$($((concat!($folder, $name), include_bytes!(concat!("../../../../", $folder, $name)).as_slice())),+),+]
+    };
+}
+
+pub fn game() -> Game {
+    Game::new()
+        .level("assets/lantern-isle/isle.scene.json")
+        .component::<hover::Hover>("Hover")
+        .component::<sight::Sight>("Sight")
+        .system(hover::hover)
+        .system(sight::look)
+        .rewind_key("r")
+        .embed(files! {
+            "assets/lantern-isle/": [
+                "isle.scene.json", "isle.glb", "isle.vwr", "hero.glb", "guard.glb", "sky.png", "tiles.png",
+                "hud.gui.json",
+            ],
+            "assets/lantern-isle/materials/": ["reflection.glsl", "sea.glsl"],
+            "assets/lantern-isle/particles/": [
+                "beacon.json", "burst.json", "dust.json", "ember.json", "fireflies.json",
+            ],
+            "assets/lantern-isle/sounds/": [
+                "caught.wav", "crickets.wav", "dig.wav", "ember.wav", "gate.wav", "hoot.wav", "jump.wav", "music.wav",
+                "place.wav", "sea.wav", "shimmer.wav", "splash.wav", "step.wav", "win.wav",
+            ],
+            "scripts/": [
+                "camera.rhai", "crate.rhai", "digger.rhai", "ember.rhai", "ferry.rhai", "gate.rhai", "guard.rhai",
+                "hero.rhai", "hint.rhai", "menu.rhai", "quest.rhai",
+            ],
+        })
+}

@@ -1,0 +1,149 @@
+//! One player's input for one tick, as it crosses the network.
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use tickstone_data::Diagnostic;
+use tickstone_sim::{ActionSample, Command, Input, Sim};
+use tickstone_ui::Activation;
+
+use crate::runtime::input_list::InputList;
+
+pub(super) const MAX_ACTIONS: usize = 32;
+/// A value travels in steps of 1/256, up to 128 either way, which leaves room for a fast mouse.
+const STEPS_PER_UNIT: f32 = 256.0;
+
+/// An [`Activation`] in postcard's form, padded with zeros. It is nested because serde stops at arrays of 32.
+type MenuClick = [[u8; 32]; 3];
+
+/// Presses and clicks are running counts. ggrs predicts by repeating the last frame, and so predicts no new ones.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct InputFrame {
+    /// In the order of [`Input::actions`].
+    values: [[i16; 2]; MAX_ACTIONS],
+    presses: [u8; MAX_ACTIONS],
+    clicks: u8,
+    last_click: MenuClick,
+}
+
+impl InputFrame {
+    /// The commands that take `player` from the `previous` frame to this one.
+    pub(super) fn commands(&self, previous: &Self, player: u8, input: &Input) -> Vec<Command> {
+        let samples: [_; MAX_ACTIONS] = std::array::from_fn(|index| {
+            let [x, y] = self.values[index];
+            ActionSample {
+                value: Vec2::new(f32::from(x), f32::from(y)) / STEPS_PER_UNIT,
+                pressed_anew: self.presses[index] != previous.presses[index],
+            }
+        });
+        let mut commands = input.commands_for(player, &samples);
+
+        if self.clicks != previous.clicks
+            && let Ok(activation) = postcard::from_bytes::<Activation>(self.last_click.as_flattened())
+        {
+            commands.push(activation.into());
+        }
+        commands
+    }
+
+    /// The same frame with every control released. The counts stay, since a change in them is a press.
+    pub(super) fn released(self) -> Self {
+        Self { values: Default::default(), ..self }
+    }
+}
+
+/// Gathers what the local player does. A frame holds one press of each action and one click, so the rest wait.
+#[derive(Default)]
+pub(super) struct InputSampler {
+    player: u8,
+    /// Played in place of the devices, unless it is empty.
+    list: InputList,
+    frame: InputFrame,
+    /// The tick that `frame` was made for.
+    frame_tick: Option<u64>,
+    values: [Vec2; MAX_ACTIONS],
+    waiting_presses: [u32; MAX_ACTIONS],
+    waiting_clicks: VecDeque<MenuClick>,
+}
+
+impl InputSampler {
+    pub(super) fn new(player: u8, list: InputList) -> Self {
+        Self { player, list, ..Self::default() }
+    }
+
+    pub(super) fn read_devices(&mut self, devices: &[ActionSample]) {
+        if self.list.ticks() > 0 {
+            return;
+        }
+        for (index, sample) in devices.iter().enumerate().take(MAX_ACTIONS) {
+            self.values[index] = sample.value;
+            if sample.pressed_anew {
+                self.waiting_presses[index] += 1;
+            }
+        }
+    }
+
+    fn read_list(&mut self, tick: u64, sim: &Sim) {
+        for change in self.list.changes_of(self.player, tick) {
+            if !self.list.check_action(&change.action, sim) {
+                continue;
+            }
+            let Some(index) = sim.input.action_index(&change.action) else { continue };
+            let Some((_, action)) = sim.input.actions().nth(index) else { continue };
+            let Some(value) = self.values.get_mut(index) else { continue };
+
+            if action.is_pressed_at(change.value) && !action.is_pressed_at(*value) {
+                self.waiting_presses[index] += 1;
+            }
+            *value = change.value;
+        }
+    }
+
+    /// Queues a menu click. No other command can be sent to the peers.
+    pub(super) fn add_menu_click(&mut self, command: &Command) -> Result<(), Diagnostic> {
+        let Some(activation) = as_activation(command) else {
+            return Err(Diagnostic::warning("the game cannot be edited during network play"));
+        };
+        let mut click = MenuClick::default();
+        if postcard::to_slice(&activation, click.as_flattened_mut()).is_err() {
+            return Err(Diagnostic::warning("the control's name is too long to send").help("keep names under 64 bytes"));
+        }
+        self.waiting_clicks.push_back(click);
+        Ok(())
+    }
+
+    /// The frame for `tick`. ggrs asks again while it waits for a peer, and gets the same frame.
+    pub(super) fn frame_for(&mut self, tick: u64, sim: &Sim) -> InputFrame {
+        if self.frame_tick != Some(tick) {
+            self.frame_tick = Some(tick);
+            self.read_list(tick, sim);
+            self.advance_frame();
+        }
+        self.frame
+    }
+
+    fn advance_frame(&mut self) {
+        let frame = &mut self.frame;
+        for index in 0..MAX_ACTIONS {
+            let steps = (self.values[index] * STEPS_PER_UNIT).round();
+            frame.values[index] = [steps.x as i16, steps.y as i16];
+
+            if self.waiting_presses[index] > 0 {
+                self.waiting_presses[index] -= 1;
+                frame.presses[index] = frame.presses[index].wrapping_add(1);
+            }
+        }
+        if let Some(click) = self.waiting_clicks.pop_front() {
+            frame.clicks = frame.clicks.wrapping_add(1);
+            frame.last_click = click;
+        }
+    }
+}
+
+fn as_activation(command: &Command) -> Option<Activation> {
+    let Command::Custom { data, .. } = command else { return None };
+    let activation: Activation = data.to().ok()?;
+    // Another kind of command may have data of the same shape.
+    if Command::from(activation.clone()) == *command { Some(activation) } else { None }
+}

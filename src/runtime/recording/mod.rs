@@ -1,0 +1,53 @@
+//! Recordings: how a game started, and then each tick's commands and hash.
+
+mod compare;
+mod read;
+mod replay;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+pub(crate) use replay::{Replay, ReplayMode};
+
+use super::journal::Chapter;
+use super::setup::Setup;
+
+/// A play-through, as `--record` and [`Session::record`](crate::Session::record) write it.
+///
+/// ```no_run
+/// # use tickstone::prelude::*;
+/// let session = Recording::open("tests/win.replay")?.replay(&Game::new())?;
+/// assert!(session.sim().find("Gate").is_none());
+/// # Ok::<(), Diagnostic>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias("replay file", "demo"))]
+pub struct Recording {
+    file: PathBuf,
+    pub(crate) setup: Setup,
+    revision: u32,
+    /// The hash of each file that the game read, when it first did.
+    file_hashes: BTreeMap<String, u64>,
+    /// Never empty.
+    chapters: Vec<Chapter>,
+    /// False if the game crashed or was killed.
+    is_complete: bool,
+}
+
+impl Recording {
+    /// The number of ticks recorded.
+    pub fn ticks(&self) -> u64 {
+        self.chapters.iter().map(|chapter| chapter.ticks.len() as u64).sum()
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("file", &self.file)
+            .field("ticks", &self.ticks())
+            .field("revision", &self.revision)
+            .finish_non_exhaustive()
+    }
+}
