@@ -1,4 +1,4 @@
-//! Plays each scene in many builds and ways, each in a fresh process, and prints the table of hashes.
+//! Plays each scene in several builds and run modes, each in a fresh process, and prints the table of hashes.
 //!
 //! `cargo test --bench determinism [-- debug release aarch64]` compares them with the golden hashes, and
 //! `cargo test --bench determinism -- update` rewrites those.
@@ -22,42 +22,51 @@ enum Build {
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+enum RunMode {
     Threads(u32),
     PlainScripts,
-    /// Goes on from a save that this program's own build wrote half way.
+    /// Continues from a save that this program's own build wrote half way.
     Resumed,
+    /// Rolls back eight ticks on every tick.
     RolledBack,
 }
 
 impl Build {
     const ALL: [Self; 3] = [Self::Debug, Self::Release, Self::Aarch64];
+    /// The build that this program itself is part of.
     const OWN: Self = if cfg!(debug_assertions) { Self::Debug } else { Self::Release };
 
     fn name(self) -> &'static str {
-        ["debug", "release", "aarch64"][self as usize]
+        match self {
+            Self::Debug => "debug",
+            Self::Release => "release",
+            Self::Aarch64 => "aarch64",
+        }
     }
 
     /// A rollback on every tick costs a dozen plain runs, so only the fast build makes one.
-    fn ways(self) -> &'static [Way] {
+    fn run_modes(self) -> &'static [RunMode] {
         match self {
-            Self::Debug | Self::Aarch64 => &[Way::Threads(1), Way::Threads(2), Way::Resumed],
-            Self::Release => &[Way::Threads(1), Way::Threads(2), Way::Resumed, Way::PlainScripts, Way::RolledBack],
+            Self::Debug | Self::Aarch64 => &[RunMode::Threads(1), RunMode::Threads(2), RunMode::Resumed],
+            Self::Release => &[
+                RunMode::Threads(1),
+                RunMode::Threads(2),
+                RunMode::Resumed,
+                RunMode::PlainScripts,
+                RunMode::RolledBack,
+            ],
         }
     }
 
     fn is_available(self) -> bool {
-        let output = |program, arguments: &[&str]| Command::new(program).args(arguments).output().ok();
-        let has_std = || {
-            let folder = output("rustc", &["--print", "target-libdir", "--target", AARCH64]);
-            folder.is_some_and(|folder| Path::new(String::from_utf8_lossy(&folder.stdout).trim()).exists())
-        };
-        self != Self::Aarch64
-            || [QEMU[0], AARCH64_LINKER].iter().all(|tool| output(tool, &["--version"]).is_some()) && has_std()
+        match self {
+            Self::Debug | Self::Release => true,
+            Self::Aarch64 => is_installed(QEMU[0]) && is_installed(AARCH64_LINKER) && has_rust_target(AARCH64),
+        }
     }
 
-    /// The command line that starts this build's `tickstone`. All but this program's own are server builds, so the
-    /// table also shows that no hash depends on a cargo feature.
+    /// Builds `tickstone`, and returns the command line that starts it. All but this program's own are server builds,
+    /// so the table also shows that no hash depends on a cargo feature.
     fn compile(self) -> Vec<PathBuf> {
         if self == Self::OWN {
             return vec![env!("CARGO_BIN_EXE_tickstone").into()];
@@ -66,24 +75,64 @@ impl Build {
         let mut cargo = Command::new("cargo");
         cargo.args(["build", "--locked", "-p", "tickstone", "--bin", "tickstone", "--no-default-features"]);
         cargo.arg("--target-dir").arg(&target).current_dir(env!("CARGO_MANIFEST_DIR"));
-        match self {
-            Self::Debug => &mut cargo,
-            Self::Release => cargo.arg("--release"),
-            Self::Aarch64 => {
-                cargo.args(["--target", AARCH64]).env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", AARCH64_LINKER)
-            }
-        };
-        assert!(cargo.status().expect("cargo starts").success(), "the {} build failed", self.name());
-        match self {
-            Self::Aarch64 => {
-                QEMU.map(PathBuf::from).into_iter().chain([target.join(AARCH64).join("debug/tickstone")]).collect()
-            }
-            _ => vec![target.join(self.name()).join("tickstone")],
+        if self == Self::Release {
+            cargo.arg("--release");
         }
+        if self == Self::Aarch64 {
+            cargo.args(["--target", AARCH64]).env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", AARCH64_LINKER);
+        }
+        assert!(cargo.status().expect("cargo starts").success(), "the {} build failed", self.name());
+
+        if self != Self::Aarch64 {
+            return vec![target.join(self.name()).join("tickstone")];
+        }
+        let mut command_line: Vec<PathBuf> = QEMU.iter().map(PathBuf::from).collect();
+        command_line.push(target.join(AARCH64).join("debug/tickstone"));
+        command_line
     }
 }
 
-impl Way {
+fn is_installed(tool: &str) -> bool {
+    Command::new(tool).arg("--version").output().is_ok()
+}
+
+fn has_rust_target(target: &str) -> bool {
+    let Ok(output) = Command::new("rustc").args(["--print", "target-libdir", "--target", target]).output() else {
+        return false;
+    };
+    Path::new(String::from_utf8_lossy(&output.stdout).trim()).exists()
+}
+
+/// Runs `tickstone` on one scene, in a temporary folder. When a run fails, the program has printed why.
+struct SceneRunner<'a> {
+    scene: &'a str,
+    threads: u32,
+    folder: tempfile::TempDir,
+}
+
+impl SceneRunner<'_> {
+    /// Returns what the program printed, if it succeeded.
+    fn run(&self, program: &[PathBuf], subcommand: &str, flags: &str) -> Option<String> {
+        let mut command = Command::new(&program[0]);
+        command.args(&program[1..]).arg(subcommand).arg(scenes::level(self.scene)).args(flags.split(' '));
+        command.env("RAYON_NUM_THREADS", self.threads.to_string()).current_dir(&self.folder).stderr(Stdio::inherit());
+
+        let output = command.output().expect("tickstone starts");
+        if !output.status.success() {
+            return None;
+        }
+        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn final_hash(&self, program: &[PathBuf], flags: &str) -> Option<String> {
+        self.run(program, "run", &format!("--headless --dump dump.json {flags}"))?;
+        let text = std::fs::read(self.folder.path().join("dump.json")).ok()?;
+        let dump: serde_json::Value = serde_json::from_slice(&text).ok()?;
+        dump["hash"].as_str().map(str::to_owned)
+    }
+}
+
+impl RunMode {
     fn name(self) -> String {
         match self {
             Self::Threads(1) => "1 thread".into(),
@@ -94,74 +143,93 @@ impl Way {
         }
     }
 
-    /// The scene's last hash, or "failed", in which case the program has said why.
-    fn play(self, program: &[PathBuf], scene: &str) -> String {
+    /// Plays the scene and returns its last hash, or `None` if the program failed.
+    fn play(self, program: &[PathBuf], scene: &str) -> Option<String> {
+        let threads = if let Self::Threads(count) = self { count } else { 2 };
         let folder = tempfile::tempdir().expect("a temporary folder can be made");
-        let run = |program: &[PathBuf], arguments: String| {
-            let (subcommand, flags) = arguments.split_once(' ').expect("there are flags");
-            let mut command = Command::new(&program[0]);
-            command.args(&program[1..]).arg(subcommand).arg(scenes::level(scene)).args(flags.split(' '));
-            let threads = if let Self::Threads(count) = self { count } else { 2 };
-            command.env("RAYON_NUM_THREADS", threads.to_string()).current_dir(&folder).stderr(Stdio::inherit());
-            let output = command.output().expect("tickstone starts");
-            output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
-        };
-        let dumped = |flags: String| {
-            run(program, format!("run --headless --dump dump.json {flags}"))?;
-            let dump: serde_json::Value =
-                serde_json::from_slice(&std::fs::read(folder.path().join("dump.json")).ok()?).ok()?;
-            dump["hash"].as_str().map(str::to_owned)
-        };
-        let hash = match self {
-            Self::Threads(_) => dumped(format!("--ticks {TICKS}")),
-            Self::PlainScripts => dumped(format!("--ticks {TICKS} --scripts plain")),
-            Self::Resumed => run(&Build::OWN.compile(), format!("run --headless --ticks {} --save half", TICKS / 2))
-                .and_then(|_| dumped(format!("--ticks {} --load half", TICKS - TICKS / 2))),
-            Self::RolledBack => run(program, format!("verify --ticks {TICKS} --rollback 8"))
-                .and_then(|said| said.split_whitespace().last().map(str::to_owned)),
-        };
-        hash.unwrap_or("failed".into())
+        let runner = SceneRunner { scene, threads, folder };
+        match self {
+            Self::Threads(_) => runner.final_hash(program, &format!("--ticks {TICKS}")),
+            Self::PlainScripts => runner.final_hash(program, &format!("--ticks {TICKS} --scripts plain")),
+            Self::Resumed => {
+                let half = TICKS / 2;
+                runner.run(&Build::OWN.compile(), "run", &format!("--headless --ticks {half} --save half"))?;
+                runner.final_hash(program, &format!("--ticks {} --load half", TICKS - half))
+            }
+            Self::RolledBack => {
+                // `verify` ends its report with the hash.
+                let printed = runner.run(program, "verify", &format!("--ticks {TICKS} --rollback 8"))?;
+                printed.split_whitespace().last().map(str::to_owned)
+            }
+        }
     }
+}
+
+fn update_golden_hashes() {
+    let program = Build::OWN.compile();
+    let mut lines = String::new();
+    for scene in SCENES {
+        let hash = RunMode::Threads(1).play(&program, scene).expect("a scene failed, so nothing was written");
+        lines += &format!("{scene} {hash}\n");
+    }
+    std::fs::write(scenes::golden_file(), &lines).expect("the golden hashes are writable");
+    print!("{lines}");
+}
+
+/// Prints the table of hashes, and returns how many differ from the golden ones.
+fn print_hashes(builds: &[Build]) -> usize {
+    // Compile everything first, so that Cargo's messages do not break up the table.
+    let programs: Vec<Vec<PathBuf>> = builds.iter().map(|build| build.compile()).collect();
+
+    println!("| After {TICKS} ticks | {} |", SCENES.join(" | "));
+    println!("|---{}|", "|---".repeat(SCENES.len()));
+    println!("| golden | {} |", SCENES.map(scenes::golden).join(" | "));
+
+    let mut mismatches = 0;
+    for (build, program) in builds.iter().zip(&programs) {
+        for mode in build.run_modes() {
+            let mut cells = Vec::new();
+            for scene in SCENES {
+                let hash = mode.play(program, scene).unwrap_or_else(|| "failed".to_owned());
+                if hash == scenes::golden(scene) {
+                    cells.push(hash);
+                } else {
+                    cells.push(format!("**{hash}**"));
+                    mismatches += 1;
+                }
+            }
+            println!("| {}, {} | {} |", build.name(), mode.name(), cells.join(" | "));
+        }
+    }
+    mismatches
 }
 
 fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     if words == ["update"] {
-        let hashes = SCENES.map(|scene| (scene, Way::Threads(1).play(&Build::OWN.compile(), scene)));
-        assert!(hashes.iter().all(|(_, hash)| hash != "failed"), "a scene failed, so nothing was written");
-        let lines = hashes.map(|(scene, hash)| format!("{scene} {hash}\n")).concat();
-        std::fs::write(scenes::golden_file(), &lines).expect("the golden hashes are writable");
-        print!("{lines}");
+        update_golden_hashes();
         return ExitCode::SUCCESS;
     }
-    let named = |word: &String| Build::ALL.into_iter().find(|build| build.name() == word);
-    let Some(mut builds) = words.iter().map(named).collect::<Option<Vec<_>>>() else {
-        eprintln!("name any of debug, release and aarch64, or say update");
-        return ExitCode::from(2);
-    };
+
+    let mut builds = Vec::new();
+    for word in &words {
+        let Some(build) = Build::ALL.into_iter().find(|build| build.name() == word) else {
+            eprintln!("name any of debug, release and aarch64, or say update");
+            return ExitCode::from(2);
+        };
+        builds.push(build);
+    }
     if builds.is_empty() {
         builds = Build::ALL.into_iter().filter(|build| build.is_available()).collect();
     }
-    let programs: Vec<_> = builds.iter().map(|build| build.compile()).collect();
 
-    let (golden, mut mismatches) = (SCENES.map(scenes::golden), 0);
-    println!("| After {TICKS} ticks | {} |\n|---{}|", SCENES.join(" | "), "|---".repeat(SCENES.len()));
-    println!("| golden | {} |", golden.join(" | "));
-    for (build, program) in builds.iter().zip(&programs) {
-        for way in build.ways() {
-            let mut hashes = SCENES.map(|scene| way.play(program, scene));
-            for (hash, _) in hashes.iter_mut().zip(&golden).filter(|(hash, golden)| hash != golden) {
-                *hash = format!("**{hash}**");
-                mismatches += 1;
-            }
-            println!("| {}, {} | {} |", build.name(), way.name(), hashes.join(" | "));
-        }
-    }
+    let mismatches = print_hashes(&builds);
     if words.is_empty() && !builds.contains(&Build::Aarch64) {
         println!("\naarch64 was left out: it needs {}, {AARCH64_LINKER} and Rust's {AARCH64} target.", QEMU[0]);
     }
     if mismatches > 0 {
         println!("\n{mismatches} hashes, in bold, differ from the golden ones.");
+        return ExitCode::FAILURE;
     }
-    ExitCode::from(u8::from(mismatches > 0))
+    ExitCode::SUCCESS
 }

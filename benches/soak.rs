@@ -3,7 +3,7 @@
 
 #[path = "../tests/it/heap.rs"]
 mod heap;
-#[path = "../src/lantern_isle/mod.rs"]
+#[path = "../src/bin/tickstone/lantern_isle/mod.rs"]
 mod lantern_isle;
 #[path = "../tests/it/lantern_isle/monkey.rs"]
 mod monkey;
@@ -11,21 +11,30 @@ mod monkey;
 use tickstone::prelude::*;
 
 const PERIODS: u64 = 20;
-/// How much more the last periods may hold than the early ones.
-const ALLOWANCE: isize = 1 << 20;
+/// The heap's peak in this many periods at the start is compared with its peak in as many at the end.
+const COMPARED_PERIODS: usize = 5;
+/// In bytes.
+const ALLOWED_GROWTH: isize = 1 << 20;
 
 fn main() -> Result<(), Diagnostic> {
     let ticks: u64 = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(200_000);
     let mut monkey = monkey::Monkey::new(lantern_isle::game().start()?);
-    let mut held = Vec::new();
+    let ticks_per_period = ticks / PERIODS;
+
+    let mut heap_sizes = Vec::new();
     for period in 1..=PERIODS {
-        monkey.play(ticks / PERIODS)?;
-        held.push(heap::in_process());
-        println!("{:>7} ticks  {:>6} KiB  {:?}", period * (ticks / PERIODS), heap::in_process() >> 10, monkey.deeds);
+        monkey.play(ticks_per_period)?;
+        let heap_size = heap::in_process();
+        heap_sizes.push(heap_size);
+        println!("{:>7} ticks  {:>6} KiB  {:?}", period * ticks_per_period, heap_size >> 10, monkey.counts);
     }
-    let [early, .., late] = held.chunks(5).map(|part| *part.iter().max().unwrap()).collect::<Vec<_>>()[..] else {
-        unreachable!("there are {PERIODS} periods");
-    };
-    println!("the heap grew by {} KiB", (late - early) >> 10);
-    if late - early <= ALLOWANCE { Ok(()) } else { Err(Diagnostic::error("memory is not flat")) }
+
+    let early_peak = heap_sizes.iter().take(COMPARED_PERIODS).max().unwrap();
+    let late_peak = heap_sizes.iter().rev().take(COMPARED_PERIODS).max().unwrap();
+    let growth = late_peak - early_peak;
+    println!("the heap grew by {} KiB", growth >> 10);
+    if growth > ALLOWED_GROWTH {
+        return Err(Diagnostic::error("the heap keeps growing"));
+    }
+    Ok(())
 }

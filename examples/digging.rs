@@ -1,18 +1,23 @@
 //! Digging and building in a generated landscape, in the first person.
 //!
-//! WASD and the mouse move, and Space jumps. The left button digs, the right one builds, Q changes the block, and
-//! holding R turns back time, edits and all.
+//! WASD walks, the mouse looks, and Space jumps. The left button digs, the right one builds, and Q changes the block.
+//! Holding R rewinds the game, edits included.
 
 use tickstone::Explorer;
-use tickstone::assets::{MeshRef, Shape};
-use tickstone::level::{Camera, Drawing, Fog, FogMode, Light, SceneSettings, Surface};
+use tickstone::level::{Camera, Drawing, Fog, FogMode, SceneSettings};
 use tickstone::prelude::*;
 use tickstone::voxel::{Block, BlockType, Voxels, landscape};
 
 const SIZE: IVec3 = ivec3(256, 48, 256);
 const SEA_LEVEL: i32 = 16;
+/// How far away the player can dig and build, in metres.
 const REACH: f32 = 7.0;
-const EYE: Vec3 = vec3(0.0, 0.7, 0.0);
+/// From the player's centre to the camera.
+const EYE_OFFSET: Vec3 = vec3(0.0, 0.7, 0.0);
+/// In radians a second, with the stick fully over.
+const TURN_SPEED: f32 = 2.0;
+/// Just short of straight up or down, in radians.
+const MAX_PITCH: f32 = 1.55;
 
 const GRASS: Block = Block::new(1);
 const WOOD: Block = Block::new(5);
@@ -21,7 +26,7 @@ const BRICK: Block = Block::new(7);
 const WATER: Block = Block::new(9);
 const GLASS: Block = Block::new(10);
 const LAMP: Block = Block::new(11);
-const STOCK: [Block; 4] = [BRICK, WOOD, GLASS, LAMP];
+const BUILDING_BLOCKS: [Block; 4] = [BRICK, WOOD, GLASS, LAMP];
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Builder {
@@ -32,7 +37,7 @@ struct Builder {
     hand: Entity,
     yaw: f32,
     pitch: f32,
-    /// An index into [`STOCK`].
+    /// The block to build with, as an index into [`BUILDING_BLOCKS`].
     holding: usize,
 }
 
@@ -47,7 +52,7 @@ fn main() -> ExitCode {
         .input_map(ActionMap::new("Building", actions))
         .on_start(make_land)
         .on_start(make_builder)
-        .system_in(Stage::Late, build)
+        .system_in(Stage::Late, update_builder)
         .rewind_key("r")
         .run()
 }
@@ -58,20 +63,23 @@ fn make_land(sim: &mut Sim) {
     voxels.sky = Some("sky.png".into());
 
     // Types 1 to 8 already look like earth, wood and so on.
-    for (block, look) in [
-        (WATER, BlockType::translucent(vec4(0.03, 0.22, 0.45, 0.7)).with_roughness(0.15).with_solid(false)),
-        (GLASS, BlockType::translucent(vec4(0.7, 0.9, 1.0, 0.3)).with_roughness(0.15)),
-        (LAMP, BlockType::colored(vec3(1.0, 0.6, 0.2)).with_emissive(vec3(3.0, 1.5, 0.4))),
-    ] {
-        voxels.palette_mut().set(block, look);
-    }
+    let water = BlockType::translucent(vec4(0.03, 0.22, 0.45, 0.7)).with_roughness(0.15).with_solid(false);
+    let glass = BlockType::translucent(vec4(0.7, 0.9, 1.0, 0.3)).with_roughness(0.15);
+    let lamp = BlockType::colored(vec3(1.0, 0.6, 0.2)).with_emissive(vec3(3.0, 1.5, 0.4));
+    voxels.palette_mut().set(WATER, water);
+    voxels.palette_mut().set(GLASS, glass);
+    voxels.palette_mut().set(LAMP, lamp);
 
-    for (x, z) in (-SIZE.z / 2..SIZE.z / 2).flat_map(|z| (-SIZE.x / 2..SIZE.x / 2).map(move |x| (x, z))) {
-        let ground = ground_at(voxels, x, z);
-        if ground.y < SEA_LEVEL {
-            voxels.grid.extend((ground.y + 1..=SEA_LEVEL).map(|y| (ground.with_y(y), WATER)));
-        } else if voxels.get(ground) == GRASS && x.abs().max(z.abs()) > 10 && sim.rng.chance(0.004) {
-            plant_tree(voxels, ground);
+    // Flood the low ground, and plant trees on the grass, away from where the player starts.
+    for z in -SIZE.z / 2..SIZE.z / 2 {
+        for x in -SIZE.x / 2..SIZE.x / 2 {
+            let ground = ground_at(voxels, x, z);
+            let is_near_start = x.abs() <= 10 && z.abs() <= 10;
+            if ground.y < SEA_LEVEL {
+                voxels.grid.extend((ground.y + 1..=SEA_LEVEL).map(|y| (ivec3(x, y, z), WATER)));
+            } else if voxels.get(ground) == GRASS && !is_near_start && sim.rng.chance(0.004) {
+                plant_tree(voxels, ground);
+            }
         }
     }
 
@@ -88,9 +96,13 @@ fn make_land(sim: &mut Sim) {
     );
 }
 
+/// The highest solid block of a column.
 fn ground_at(voxels: &Voxels, x: i32, z: i32) -> IVec3 {
     let above = ivec3(x, SIZE.y, z).as_vec3();
-    voxels.raycast(above, Vec3::NEG_Y, above.y).map_or(ivec3(x, 0, z), |hit| hit.cell)
+    match voxels.raycast(above, Vec3::NEG_Y, above.y) {
+        Some(hit) => hit.cell,
+        None => ivec3(x, 0, z),
+    }
 }
 
 fn plant_tree(voxels: &mut Voxels, ground: IVec3) {
@@ -104,53 +116,82 @@ fn plant_tree(voxels: &mut Voxels, ground: IVec3) {
     }
 }
 
+fn spawn_pale_cube(sim: &mut Sim, name: &str, position: Vec3, size: f32) -> Entity {
+    let transform = Transform { scale: Vec3::splat(size), ..Transform::at(position) };
+    let surface = Surface::default().with_color(vec4(1.0, 1.0, 1.0, 0.15)).with_unlit(true);
+    let drawing = Drawing::default().with_cast_shadows(false);
+    sim.spawn(name, (transform, MeshRef::shape(Shape::Box), surface, drawing))
+}
+
 fn make_builder(sim: &mut Sim) {
-    let cube = |position, size| {
-        let drawing = Drawing::default().with_cast_shadows(false);
-        let pale = Surface::default().with_color(vec4(1.0, 1.0, 1.0, 0.15)).with_unlit(true);
-        (Transform { scale: Vec3::splat(size), ..Transform::at(position) }, MeshRef::shape(Shape::Box), pale, drawing)
-    };
     let camera = sim.spawn("Camera", (Transform::IDENTITY, Camera::default().with_fov(1.15).with_clip_end(140.0)));
-    let marker = sim.spawn("Marker", cube(Vec3::ZERO, 1.02));
-    let hand = sim.spawn("Hand", cube(vec3(0.17, -0.1, -0.25), 0.05));
+    let marker = spawn_pale_cube(sim, "Marker", Vec3::ZERO, 1.02);
+    let hand = spawn_pale_cube(sim, "Hand", vec3(0.17, -0.1, -0.25), 0.05);
     sim.set_parent(hand, Some(camera)).expect("there is no cycle");
 
+    // An `Explorer` walks and jumps by the player's input, so this game only has to look, dig and build.
     let mut explorer = Explorer::default();
-    (explorer.home, explorer.jump_speed) = (ground_at(sim.resource(), 0, 0).as_vec3() + Vec3::Y * 1.5, 7.5);
+    explorer.home = ground_at(sim.resource::<Voxels>(), 0, 0).as_vec3() + Vec3::Y * 1.5;
+    explorer.jump_speed = 7.5;
     let builder = Builder { camera, marker, hand, yaw: 0.0, pitch: -0.45, holding: 0 };
     let player = sim.spawn("Player", (Transform::at(explorer.home), explorer, builder));
+
     let mut character = Character::new(0.35, 1.8);
     character.gravity_scale = 2.2;
-    sim.add_character(player, character).expect("its sizes are sound");
+    sim.add_character(player, character).expect("its sizes are valid");
     sim.input.cursor_captured = true;
 }
 
-fn build(sim: &mut Sim) {
-    let Some((body, builder)) = sim.world.query_mut::<(&Transform, &mut Builder)>().into_iter().next() else { return };
-    let turn = sim.input.vector("Look") * 2.0 * sim.time.dt;
-    (builder.yaw, builder.pitch) = (builder.yaw - turn.x, (builder.pitch + turn.y).clamp(-1.55, 1.55));
-    builder.holding = (builder.holding + usize::from(sim.input.just_pressed("Change"))) % STOCK.len();
-    let (body, Builder { camera, marker, hand, yaw, pitch, holding }) = (body.position, builder.clone());
-    let rotation = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch);
-    sim.set_world_pose(camera, body + EYE, rotation);
+/// It runs after physics, so that the camera is where the player ended this tick.
+fn update_builder(sim: &mut Sim) {
+    let Some((player, mut builder)) = sim.first::<Builder>() else { return };
+    let Some(Transform { position, .. }) = sim.get::<Transform>(player) else { return };
 
-    let voxels = sim.resources.get_mut::<Voxels>();
-    let aim = |voxels: &Voxels| voxels.raycast(body + EYE, rotation * Vec3::NEG_Z, REACH);
-    let is_in_the_way = |cell: IVec3| (cell.as_vec3() - body).abs().cmplt(vec3(0.85, 1.38, 0.85)).all();
-    match aim(voxels) {
-        Some(hit) if sim.input.just_pressed("Dig") && hit.cell.y > 0 => _ = voxels.set(hit.cell, Block::AIR),
-        Some(hit) if sim.input.just_pressed("Build") && !is_in_the_way(hit.adjacent()) => {
-            voxels.set(hit.adjacent(), STOCK[holding]);
-        }
-        _ => {}
-    }
+    let turn = sim.input.vector("Look") * TURN_SPEED * sim.time.dt;
+    builder.yaw -= turn.x;
+    builder.pitch = (builder.pitch + turn.y).clamp(-MAX_PITCH, MAX_PITCH);
+    let rotation = Quat::from_rotation_y(builder.yaw) * Quat::from_rotation_x(builder.pitch);
+    let eye = position + EYE_OFFSET;
+    sim.set_world_pose(builder.camera, eye, rotation);
 
-    let (aimed, look) = (aim(voxels), voxels.palette.get(STOCK[holding]));
-    if let Ok(surface) = sim.world.query_one_mut::<&mut Surface>(hand) {
-        *surface = Surface::default().with_color(look.color).with_emissive(look.emissive);
+    if sim.input.just_pressed("Change") {
+        builder.holding = (builder.holding + 1) % BUILDING_BLOCKS.len();
     }
-    sim.set_visible(marker, aimed.is_some());
+    let block = BUILDING_BLOCKS[builder.holding];
+    let forward = rotation * Vec3::NEG_Z;
+    dig_or_build(sim, position, forward, block);
+    show_block_in_hand(sim, builder.hand, block);
+
+    // Aim again, since the block that was aimed at may just have changed.
+    let aimed = sim.resource::<Voxels>().raycast(eye, forward, REACH);
+    sim.set_visible(builder.marker, aimed.is_some());
     if let Some(hit) = aimed {
-        sim.set_world_pose(marker, hit.cell.as_vec3(), Quat::IDENTITY);
+        sim.set_world_pose(builder.marker, hit.cell.as_vec3(), Quat::IDENTITY);
     }
+
+    sim.set(player, builder);
+}
+
+fn dig_or_build(sim: &mut Sim, player_position: Vec3, forward: Vec3, block: Block) {
+    let voxels = sim.resources.get_mut::<Voxels>();
+    let Some(hit) = voxels.raycast(player_position + EYE_OFFSET, forward, REACH) else { return };
+
+    // The lowest layer cannot be dug, so that the player never falls out of the world.
+    if sim.input.just_pressed("Dig") && hit.cell.y > 0 {
+        voxels.set(hit.cell, Block::AIR);
+    } else if sim.input.just_pressed("Build") && !overlaps_player(hit.adjacent(), player_position) {
+        voxels.set(hit.adjacent(), block);
+    }
+}
+
+fn overlaps_player(cell: IVec3, player_position: Vec3) -> bool {
+    // Half a block plus half the character, with a little less in height so that it can build under its feet.
+    let distance = (cell.as_vec3() - player_position).abs();
+    distance.x < 0.85 && distance.y < 1.38 && distance.z < 0.85
+}
+
+fn show_block_in_hand(sim: &mut Sim, hand: Entity, block: Block) {
+    let block_type = sim.resource::<Voxels>().palette.get(block);
+    let surface = Surface::default().with_color(block_type.color).with_emissive(block_type.emissive);
+    sim.set(hand, surface);
 }

@@ -1,63 +1,64 @@
-//! Interleaved timing, and rows of a Markdown table.
+//! What every benchmark shares: its command line, its timing, and its [`Report`].
+//!
+//! A benchmark takes the names of the groups to run, and `--check`, with which a missed target gives exit status 1.
 
-#![allow(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
+#![allow(dead_code, reason = "each benchmark uses only a part of this module")]
 
-use std::fmt;
+pub mod report;
+
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-/// Runs the groups that the command line names, or all of them.
-pub fn run_groups(groups: &[(&str, fn())]) {
-    let named: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+use report::Report;
+
+/// A part of a benchmark that can be run alone, and its name on the command line.
+pub type Group = (&'static str, fn(&mut Report));
+
+/// Runs the groups that the command line names, or all of them if it names none.
+pub fn run_groups(groups: &[Group]) -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // Cargo adds `--bench`, so flags that we do not know are let through.
+    let chosen: Vec<&str> = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-')).collect();
     let known: Vec<&str> = groups.iter().map(|&(name, _)| name).collect();
-    assert!(named.iter().all(|name| known.contains(&&**name)), "the groups are {known:?}");
-    println!("| Work | Tickstone | Beside | Its time | Ratio | Target |\n|---|---|---|---|---|---|");
-    groups
-        .iter()
-        .filter(|(name, _)| named.is_empty() || named.iter().any(|own| own == name))
-        .for_each(|(_, run)| run());
+    for name in &chosen {
+        if !known.contains(name) {
+            eprintln!("there is no group `{name}`; the groups are: {}", known.join(", "));
+            return ExitCode::from(2);
+        }
+    }
+
+    let mut report = Report::start(&arguments);
+    for (name, run) in groups {
+        if chosen.is_empty() || chosen.contains(name) {
+            run(&mut report);
+        }
+    }
+    report.finish()
 }
 
+#[allow(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
+pub fn now() -> Instant {
+    Instant::now()
+}
+
+/// How long `work` takes. Its result is kept from the optimiser, which could otherwise remove the work.
 pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
-    let start = Instant::now();
+    let start = now();
     std::hint::black_box(work());
     start.elapsed()
 }
 
-/// Runs the contenders in turn, `rounds` times, and gives each one's best time. Each times itself.
+/// Runs the contenders in turn, `rounds` times, and returns each one's best time.
+///
+/// A contender returns its own time, so that it can leave its set-up out.
 pub fn race<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut() -> Duration; N]) -> [Duration; N] {
     let mut best = [Duration::MAX; N];
     for round in 0..rounds {
-        // Taking turns to go first shares out whatever the one before leaves in the caches.
-        for index in (0..N).map(|turn| (round + turn) % N) {
+        for turn in 0..N {
+            // They take turns to go first, so that none always finds the caches as the same rival left them.
+            let index = (round + turn) % N;
             best[index] = best[index].min(contenders[index]());
         }
     }
     best
-}
-
-/// What a ratio should come to.
-#[derive(Clone, Copy)]
-pub enum Target {
-    /// Tickstone takes at most this many times as long.
-    AtMost(f64),
-    /// Tickstone is at least this many times as fast.
-    Faster(f64),
-    None,
-}
-
-pub fn row(work: impl fmt::Display, ours: Duration, beside: &str, theirs: Duration, target: Target) {
-    let cost = ours.div_duration_f64(theirs);
-    let verdict = |is_met: bool| if is_met { "met" } else { "MISSED" };
-    let ratio = if cost < 0.9 { format!("{:.1}× faster", 1.0 / cost) } else { format!("{cost:.2}× the time") };
-    let target = match target {
-        Target::AtMost(most) => format!("at most {most}×: {}", verdict(cost <= most)),
-        Target::Faster(least) => format!("{least}× faster: {}", verdict(1.0 / cost >= least)),
-        Target::None => String::new(),
-    };
-    println!("| {work} | {ours:.2?} | {beside} | {theirs:.2?} | {ratio} | {target} |");
-}
-
-/// A row for a figure that is not a time.
-pub fn figure(work: &str, value: impl fmt::Display, target: &str) {
-    println!("| {work} | {value} | | | | {target} |");
 }

@@ -16,10 +16,15 @@ pub fn golden_file() -> PathBuf {
     file("golden.txt")
 }
 
-/// In the hexadecimal form of a dump.
+/// A scene's golden hash, in hexadecimal as a dump writes it. It is empty if the file has none.
 pub fn golden(scene: &str) -> String {
     let lines = std::fs::read_to_string(golden_file()).expect("the golden hashes are readable");
-    lines.lines().find_map(|line| line.strip_prefix(scene)).unwrap_or_default().trim().to_owned()
+    for line in lines.lines() {
+        if let Some(hash) = line.strip_prefix(scene) {
+            return hash.trim().to_owned();
+        }
+    }
+    String::new()
 }
 
 fn file(name: &str) -> PathBuf {

@@ -1,4 +1,4 @@
-//! The plain way to draw blocks: one call, with an instance of an indexed cube for each. It gives the same picture.
+//! The baseline for drawing blocks: one draw call with a cube instance for each block. It gives the same picture.
 
 use std::collections::BTreeMap;
 
@@ -74,43 +74,73 @@ pub struct Boxes {
 }
 
 impl Boxes {
-    /// The meshes give the occlusion, and say which blocks are not `buried`.
-    pub fn new(gpu: &Gpu, voxels: &Voxels, meshes: &[(IVec3, ChunkMesh)], buried: bool) -> Self {
+    /// The meshes give the ambient occlusion. A block with no face in them is buried, and gets a box only if
+    /// `draw_buried` is set.
+    pub fn new(gpu: &Gpu, voxels: &Voxels, meshes: &[(IVec3, ChunkMesh)], draw_buried: bool) -> Self {
         let occlusion = occlusion_by_cell(meshes);
-        let instances = voxels.grid.blocks().filter_map(|(cell, block)| {
-            let bits = occlusion.get(&cell.to_array()).copied().or(buried.then_some(0))?;
-            let i_color = voxels.palette.get(block).color.truncate().into();
-            Some(Instance { i_cell: cell.as_vec3().into(), i_color, i_occlusion: [bits as u32, (bits >> 32) as u32] })
-        });
-        let (mut corners, mut triangles) = (Vec::new(), Vec::new());
-        for face in Face::ALL {
-            let ([along, up], normal) = (face.tangents().map(|tangent| tangent.as_vec3()), face.normal().as_vec3());
-            let order = if along.cross(up) == normal { [0, 1, 2, 2, 1, 3] } else { [0, 2, 1, 1, 2, 3] };
-            triangles.extend(order.map(|corner| corners.len() as u16 + corner));
-            for side in [-along - up, along - up, up - along, along + up] {
-                let corner: Vec3 = (normal + side) / 2.0;
-                corners.push(Corner { a_corner: corner.into(), a_normal: normal.into(), a_slot: corners.len() as u32 });
-            }
+        let mut instances = Vec::new();
+        for (cell, block) in voxels.grid.blocks() {
+            let bits = match occlusion.get(&cell.to_array()) {
+                Some(&bits) => bits,
+                None if draw_buried => 0,
+                None => continue,
+            };
+            instances.push(Instance {
+                i_cell: cell.as_vec3().into(),
+                i_color: voxels.palette.get(block).color.truncate().into(),
+                i_occlusion: [bits as u32, (bits >> 32) as u32],
+            });
         }
+
+        let (corners, triangles) = cube();
         Self {
             shader: Shader::new("boxes", VERTEX, FRAGMENT),
             corners: VertexBuffer::immutable(gpu, &corners).expect("it is small"),
             triangles: IndexBuffer::immutable(gpu, PrimitiveType::TrianglesList, &triangles).expect("it is small"),
-            instances: VertexBuffer::immutable(gpu, &instances.collect::<Vec<_>>()).expect("there is memory for them"),
+            instances: VertexBuffer::immutable(gpu, &instances).expect("there is memory for them"),
             bounds: voxels.bounds().expect("there are blocks"),
         }
     }
 }
 
+/// The vertices and triangle indices of a unit cube, with four vertices for each face.
+fn cube() -> (Vec<Corner>, Vec<u16>) {
+    let mut corners = Vec::new();
+    let mut triangles = Vec::new();
+    for face in Face::ALL {
+        let [along, up] = face.tangents().map(|tangent| tangent.as_vec3());
+        let normal = face.normal().as_vec3();
+
+        // Triangles must be anticlockwise from outside, and the tangents of some faces are left-handed.
+        let order = if along.cross(up) == normal { [0, 1, 2, 2, 1, 3] } else { [0, 2, 1, 1, 2, 3] };
+        for corner in order {
+            triangles.push(corners.len() as u16 + corner);
+        }
+        for side in [-along - up, along - up, up - along, along + up] {
+            let corner: Vec3 = (normal + side) / 2.0;
+            corners.push(Corner { a_corner: corner.into(), a_normal: normal.into(), a_slot: corners.len() as u32 });
+        }
+    }
+    (corners, triangles)
+}
+
+/// The occlusion of each block that has a visible face: a byte for each face, with two bits for each corner.
 fn occlusion_by_cell(meshes: &[(IVec3, ChunkMesh)]) -> BTreeMap<[i32; 3], u64> {
     let mut cells = BTreeMap::new();
     for (chunk, mesh) in meshes {
         for quad in mesh.quads() {
-            let ([along, up], size) = (quad.face().tangents(), quad.size());
-            let bits = quad.occlusion().iter().rev().fold(0, |bits, &corner| bits << 2 | u64::from(corner));
-            for step in (0..size.y).flat_map(|y| (0..size.x).map(move |x| along * x + up * y)) {
-                let cell = chunk * CHUNK_EDGE + quad.cell() + step;
-                *cells.entry(cell.to_array()).or_default() |= bits << (8 * quad.face() as u32);
+            let mut bits = 0;
+            for (corner, occlusion) in quad.occlusion().into_iter().enumerate() {
+                bits |= u64::from(occlusion) << (8 * quad.face() as usize + 2 * corner);
+            }
+
+            let [along, up] = quad.face().tangents();
+            let first_cell = chunk * CHUNK_EDGE + quad.cell();
+            for y in 0..quad.size().y {
+                for x in 0..quad.size().x {
+                    let cell = first_cell + along * x + up * y;
+                    *cells.entry(cell.to_array()).or_default() |= bits;
+                }
             }
         }
     }

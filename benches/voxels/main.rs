@@ -1,4 +1,4 @@
-//! Large voxel worlds: `cargo bench --bench voxels -- [memory] [edits] [drawing] [growth]`.
+//! Measures large voxel worlds: `cargo bench --bench voxels -- [memory] [edits] [drawing] [growth] [--check]`.
 
 mod boxes;
 #[path = "../../tests/it/heap.rs"]
@@ -8,9 +8,11 @@ mod measure;
 
 use std::time::Duration;
 
-use measure::{Target, figure, race, row, time};
-use tickstone::level::{Camera, Light, SceneSettings};
-use tickstone::physics::{Character, Collider, RigidBody, SimPhysics};
+use image::RgbaImage;
+use measure::report::{Limit, Report, Target};
+use measure::{race, run_groups, time};
+use tickstone::Snapshot;
+use tickstone::level::{Camera, SceneSettings};
 use tickstone::prelude::*;
 use tickstone::render::{Headless, Preset, Renderer};
 use tickstone::voxel::{Block, BlockType, Voxels, landscape};
@@ -20,8 +22,8 @@ const LARGE: IVec3 = ivec3(1024, 128, 1024);
 const TENTH: IVec3 = ivec3(320, 128, 320);
 const HUNDREDTH: IVec3 = ivec3(102, 128, 102);
 
-fn main() {
-    measure::run_groups(&[("memory", memory), ("edits", edits), ("drawing", drawing), ("growth", growth)]);
+fn main() -> ExitCode {
+    run_groups(&[("memory", memory), ("edits", edits), ("drawing", drawing), ("growth", growth)])
 }
 
 /// The whole engine, with a landscape that the camera sees all of.
@@ -45,7 +47,7 @@ fn ground(sim: &Sim, x: i32, z: i32) -> IVec3 {
 
 fn add_walker(sim: &mut Sim) -> Entity {
     let walker = sim.spawn("Walker", (Transform::at(ground(sim, 0, 0).as_vec3() + Vec3::Y * 1.5),));
-    sim.add_character(walker, Character::default()).expect("the default is sound");
+    sim.add_character(walker, Character::default()).expect("the default is valid");
     walker
 }
 
@@ -58,26 +60,28 @@ fn renderer() -> Renderer {
     Renderer::new(&Headless::new().expect("drawing needs EGL"), Preset::Full).expect("drawing needs OpenGL 3.3")
 }
 
-fn draw(renderer: &mut Renderer, sim: &Sim) -> image::RgbaImage {
+fn draw(renderer: &mut Renderer, sim: &Sim) -> RgbaImage {
     let picture = renderer.draw_image(sim, 1.0, 1280, 720).expect("it is a common size");
     assert_eq!(renderer.take_diagnostics(), []);
     picture
 }
 
-fn memory() {
-    let mut held = vec![heap::in_process()];
-    let mut session = world(LARGE);
-    held.push(heap::in_process());
-    let meshes = mesh(session.sim());
-    held.push(heap::in_process());
+fn heap_mebibytes() -> f64 {
+    heap::in_process() as f64 / (1024.0 * 1024.0)
+}
 
-    let sim = session.sim_mut();
+/// Drops 100 crates all over the landscape and walks across it for 20 seconds, so that colliders are built for both.
+fn exercise_physics(sim: &mut Sim) {
     let walker = add_walker(sim);
-    for (x, z) in (0..100).map(|index| (index % 10 * 100 - 455, index / 10 * 100 - 455)) {
-        let body = sim.spawn("Crate", (Transform::at(ground(sim, x, z).as_vec3() + Vec3::Y * 3.0),));
-        sim.add_collider(body, Collider::cuboid(Vec3::ONE)).expect("its size is sound");
-        sim.add_rigid_body(body, RigidBody::dynamic(10.0)).expect("its mass is sound");
+    for row in 0..10 {
+        for column in 0..10 {
+            let position = ground(sim, column * 100 - 455, row * 100 - 455).as_vec3() + Vec3::Y * 3.0;
+            let body = sim.spawn("Crate", (Transform::at(position),));
+            sim.add_collider(body, Collider::cuboid(Vec3::ONE)).expect("its size is valid");
+            sim.add_rigid_body(body, RigidBody::dynamic(10.0)).expect("its mass is valid");
+        }
     }
+
     for _ in 0..1200 {
         sim.walk(walker, Vec3::X * 6.0);
         if sim.is_grounded(walker) {
@@ -85,94 +89,153 @@ fn memory() {
         }
         sim.step(&[]);
     }
-    let place = sim.world_position(walker);
-    assert!(place.x > 30.0 && place.y > 0.0, "the walker got no further than {place}");
-    held.push(heap::in_process());
+    let position = sim.world_position(walker);
+    assert!(position.x > 30.0 && position.y > 0.0, "the walker got no further than {position}");
+}
 
-    let [blocks, quads, colliders] = [0, 1, 2].map(|step| (held[step + 1] - held[step]) as f64 / f64::from(1 << 20));
-    let count = |mesh: &(IVec3, ChunkMesh)| mesh.1.quads().len();
-    let (cells, faces) = (sim.resource::<Voxels>().grid.block_count(), meshes.iter().map(count).sum::<usize>());
-    let parts = format!("{blocks:.1} for {cells} blocks, {quads:.1} for {faces} quads, {colliders:.1} for physics");
-    let total = blocks + quads + colliders;
+fn memory(report: &mut Report) {
+    let at_start = heap_mebibytes();
+    let mut session = world(LARGE);
+    let with_blocks = heap_mebibytes();
+    let meshes = mesh(session.sim());
+    let with_meshes = heap_mebibytes();
+    exercise_physics(session.sim_mut());
+    let with_physics = heap_mebibytes();
+
     let work = "The heap of 1024 × 128 × 1024, with a walker and 100 crates";
-    figure(work, format!("{total:.1} MiB: {parts}"), if total <= 300.0 { "300 MiB: met" } else { "300 MiB: MISSED" });
+    report.amount(work, with_physics - at_start, "MiB", Limit::AtMost(300.0));
+    let block_count = session.sim().resource::<Voxels>().grid.block_count();
+    let quad_count: usize = meshes.iter().map(|(_, mesh)| mesh.quads().len()).sum();
+    report.note(&format!("Of that, {block_count} blocks"), &format!("{:.1} MiB", with_blocks - at_start));
+    report.note(&format!("Of that, {quad_count} quads"), &format!("{:.1} MiB", with_meshes - with_blocks));
+    report.note("Of that, physics", &format!("{:.1} MiB", with_physics - with_meshes));
 
     drop(meshes);
-    draw(&mut renderer(), sim);
+    draw(&mut renderer(), session.sim());
+    // Only Linux has this file. VmHWM is the most memory that the process has had resident.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
-        figure("The whole process at its peak, having drawn all of it", peak.trim(), "");
+        report.note("The whole process at its peak, having drawn all of it", peak.trim());
     }
 }
 
-fn edits() {
-    let [mut large, mut small] = [LARGE, HUNDREDTH].map(|size| {
-        let mut session = world(size);
-        let beside = ground(session.sim(), 1, 0);
-        add_walker(session.sim_mut());
-        session.run(60).expect("nothing fails");
-        let mut snapshot = session.sim().snapshot().expect("every component is registered");
-        move || {
-            let sim = session.sim_mut();
-            let before = sim.resource::<Voxels>().grid.digest();
-            let mut tick = |block| {
-                sim.resource_mut::<Voxels>().set(beside, block);
-                sim.step(&[]);
-                sim.snapshot_into(&mut snapshot).expect("every component is registered");
-                (sim.hash(), sim.resource::<Voxels>().grid.digest())
-            };
-            let mut hashes = [(0, 0); 2];
-            let taken = time(|| hashes = [Block::AIR, Block::new(7)].map(&mut tick));
-            assert!(hashes[0].0 != hashes[1].0 && hashes[0].1 != before);
-            taken / 2
-        }
-    });
-    let [large, small] = race(2000, [&mut large, &mut small]);
-    let work = "A tick with an edit beside a character, its snapshot and its hash, in 1024 × 128 × 1024";
-    row(work, large, "102 × 128 × 102", small, Target::AtMost(2.0));
+/// A world in which one block beside a character is dug and put back, again and again.
+struct EditedWorld {
+    session: Session,
+    snapshot: Snapshot,
+    cell: IVec3,
 }
 
-fn drawing() {
+impl EditedWorld {
+    fn new(size: IVec3) -> Self {
+        let mut session = world(size);
+        let cell = ground(session.sim(), 1, 0);
+        add_walker(session.sim_mut());
+        session.run(60).expect("nothing fails");
+        let snapshot = session.sim().snapshot().expect("every component is registered");
+        Self { session, snapshot, cell }
+    }
+
+    /// Sets the block, runs a tick and takes a snapshot. Returns the hash of the game, and that of its blocks.
+    fn tick_with(&mut self, block: Block) -> (u64, u64) {
+        let sim = self.session.sim_mut();
+        sim.resource_mut::<Voxels>().set(self.cell, block);
+        sim.step(&[]);
+        sim.snapshot_into(&mut self.snapshot).expect("every component is registered");
+        (sim.hash(), sim.resource::<Voxels>().grid.digest())
+    }
+
+    /// The mean time of a tick that digs the block and a tick that puts one back.
+    fn time_edit(&mut self) -> Duration {
+        let blocks_before = self.session.sim().resource::<Voxels>().grid.digest();
+        let start = measure::now();
+        let (hash_when_dug, blocks_when_dug) = self.tick_with(Block::AIR);
+        let (hash_when_filled, _) = self.tick_with(Block::new(7));
+        let taken = start.elapsed();
+
+        assert_ne!(hash_when_dug, hash_when_filled);
+        assert_ne!(blocks_when_dug, blocks_before);
+        taken / 2
+    }
+}
+
+fn edits(report: &mut Report) {
+    let mut large = EditedWorld::new(LARGE);
+    let mut small = EditedWorld::new(HUNDREDTH);
+    let [large_time, small_time] = race(2000, [&mut || large.time_edit(), &mut || small.time_edit()]);
+
+    let work = "A tick with an edit beside a character, its snapshot and its hash, in 1024 × 128 × 1024";
+    report.compare(work, large_time, "102 × 128 × 102", small_time, Target::AtMost(2.0));
+}
+
+/// The share of pixels whose channels all differ by at most 2.
+fn share_of_matching_pixels(one: &RgbaImage, other: &RgbaImage) -> f64 {
+    let mut matching = 0_u32;
+    for (a, b) in one.pixels().zip(other.pixels()) {
+        if (0..4).all(|channel| a[channel].abs_diff(b[channel]) <= 2) {
+            matching += 1;
+        }
+    }
+    f64::from(matching) / f64::from(one.width() * one.height())
+}
+
+/// A renderer that draws blocks as boxes. It is checked to give the `expected` picture.
+fn box_renderer(sim: &Sim, draw_buried: bool, expected: &RgbaImage) -> Renderer {
+    let mut renderer = renderer();
+    renderer.features.remove("voxels").expect("it is built in");
+    let boxes = boxes::Boxes::new(renderer.gpu(), sim.resource(), &mesh(sim), draw_buried);
+    renderer.features.add(boxes).expect("its name is free");
+
+    // The pictures differ along edges, where the quads overlap by a part of a pixel.
+    let matching = share_of_matching_pixels(expected, &draw(&mut renderer, sim));
+    assert!(matching > 0.95, "only {matching} of the pixels match");
+    renderer
+}
+
+fn time_drawing(renderer: &mut Renderer, sim: &Sim) -> Duration {
+    time(|| draw(renderer, sim))
+}
+
+fn drawing(report: &mut Report) {
     let mut session = world(ivec3(160, 64, 160));
+    // The built-in block types have a grain, which the boxes cannot draw, so give them flat colours.
     let voxels = session.sim_mut().resource_mut::<Voxels>();
-    for block in (1..=8).map(Block::new) {
-        // The boxes have no grain.
+    for kind in 1..=8 {
+        let block = Block::new(kind);
         let color = BlockType::stand_in(block).color.truncate();
         voxels.palette_mut().set(block, BlockType::colored(color));
     }
+
     let sim = session.sim();
     let mut ours = renderer();
     let picture = draw(&mut ours, sim);
-    let [mut all, mut exposed] = [true, false].map(|buried| {
-        let mut theirs = renderer();
-        theirs.features.remove("voxels").expect("it is built in");
-        let boxes = boxes::Boxes::new(theirs.gpu(), sim.resource(), &mesh(sim), buried);
-        theirs.features.add(boxes).expect("its name is free");
-        let other = draw(&mut theirs, sim);
-        let is_alike =
-            |(a, b): (&image::Rgba<u8>, &image::Rgba<u8>)| a.0.iter().zip(b.0).all(|(a, b)| a.abs_diff(b) <= 2);
-        let alike =
-            picture.pixels().zip(other.pixels()).filter(|&pair| is_alike(pair)).count() as f64 / (1280.0 * 720.0);
-        // They differ along edges, where the quads overlap by a part of a pixel.
-        assert!(alike > 0.95, "only {alike} of the pixels are alike");
-        move || time(|| draw(&mut theirs, sim))
-    });
-    let [quads, all, exposed] = race(3, [&mut || time(|| draw(&mut ours, sim)), &mut all, &mut exposed]);
+    let mut all_boxes = box_renderer(sim, true, &picture);
+    let mut exposed_boxes = box_renderer(sim, false, &picture);
+
+    let mut time_ours = || time_drawing(&mut ours, sim);
+    let mut time_all = || time_drawing(&mut all_boxes, sim);
+    let mut time_exposed = || time_drawing(&mut exposed_boxes, sim);
+    let [quads, all, exposed] = race(3, [&mut time_ours, &mut time_all, &mut time_exposed]);
+
     let device = ours.gpu().context().get_opengl_renderer_string();
     let work = format!("Drawing 160 × 64 × 160 at 1280 × 720 on {device}");
-    row(&work, quads, "an instanced box for each block", all, Target::Faster(10.0));
-    row(&work, quads, "boxes for only the blocks that touch air", exposed, Target::None);
+    report.compare(&work, quads, "an instanced box for each block", all, Target::Faster(10.0));
+    report.compare(&work, quads, "boxes for only the blocks that touch air", exposed, Target::None);
 }
 
-fn growth() {
-    let [large, small] = [LARGE, TENTH].map(world);
-    let chunks = |session: &Session| session.sim().resource::<Voxels>().grid.chunk_count();
-    let (many, fewer) = (chunks(&large), format!("{} chunks", chunks(&small)));
-    let compare = |work: &str, rounds, [a, b]: [&mut dyn FnMut() -> Duration; 2]| {
-        let [large, small] = race(rounds, [a, b]);
-        row(format!("{work} {many} chunks"), large, &fewer, small, Target::AtMost(13.0));
-    };
-    compare("Meshing", 5, [&mut || time(|| mesh(large.sim())), &mut || time(|| mesh(small.sim()))]);
-    let [mut a, mut b] = [(); 2].map(|()| renderer());
-    compare("Drawing", 4, [&mut || time(|| draw(&mut a, large.sim())), &mut || time(|| draw(&mut b, small.sim()))]);
+fn growth(report: &mut Report) {
+    let large = world(LARGE);
+    let small = world(TENTH);
+    let many = format!("{} chunks", large.sim().resource::<Voxels>().grid.chunk_count());
+    let few = format!("{} chunks", small.sim().resource::<Voxels>().grid.chunk_count());
+
+    let [large_time, small_time] = race(5, [&mut || time(|| mesh(large.sim())), &mut || time(|| mesh(small.sim()))]);
+    report.compare(&format!("Meshing {many}"), large_time, &few, small_time, Target::AtMost(13.0));
+
+    let mut large_renderer = renderer();
+    let mut small_renderer = renderer();
+    let mut draw_large = || time_drawing(&mut large_renderer, large.sim());
+    let mut draw_small = || time_drawing(&mut small_renderer, small.sim());
+    let [large_time, small_time] = race(4, [&mut draw_large, &mut draw_small]);
+    report.compare(&format!("Drawing {many}"), large_time, &few, small_time, Target::AtMost(13.0));
 }

@@ -3,6 +3,7 @@
 use tickstone::prelude::*;
 
 const ARENA_RADIUS: f32 = 12.0;
+/// The directions from the centre in which drones enter.
 const GATES: [Vec3; 4] = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -21,14 +22,16 @@ struct Drone {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Bolt {
-    /// Until it fades.
+    /// Seconds until it disappears.
     seconds: f32,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Battle {
+    /// How many waves there are in all.
     waves: u32,
+    /// The current wave, counted from 1.
     wave: u32,
     /// Drones of this wave that have yet to come.
     waiting: u32,
@@ -36,16 +39,26 @@ struct Battle {
     won: bool,
 }
 
+/// A stick action as a direction on the ground. Up on the stick is -Z, away from the camera.
+fn stick_direction(sim: &Sim, action: &str) -> Vec3 {
+    let stick = sim.input.vector(action);
+    vec3(stick.x, 0.0, -stick.y)
+}
+
+/// Moves the ship, and fires its bolts.
 fn fly(sim: &mut Sim) {
     let Some((entity, mut ship)) = sim.first::<Ship>() else { return };
-    let [heading, aim] = ["Move", "Fire"].map(|action| sim.input.vector(action)).map(|it| vec3(it.x, 0.0, -it.y));
+    let heading = stick_direction(sim, "Move");
+    let aim = stick_direction(sim, "Fire");
+
+    // `walk` takes a velocity, so find the one that reaches the goal in this tick.
     let position = sim.world_position(entity);
     let goal = (position + heading * ship.speed * sim.time.dt).clamp_length_max(ARENA_RADIUS);
     sim.walk(entity, (goal - position) / sim.time.dt);
 
     ship.reload -= sim.time.dt;
-    if ship.reload <= 0.0
-        && ship.lives > 0
+    let can_fire = ship.reload <= 0.0 && ship.lives > 0;
+    if can_fire
         && let Some(aim) = aim.try_normalize()
         && let Some(bolt) = sim.create("bolt.scene.json", position + aim)
     {
@@ -55,38 +68,57 @@ fn fly(sim: &mut Sim) {
     sim.set(entity, ship);
 }
 
+/// Removes bolts that have hit nothing in time.
 fn fade(sim: &mut Sim) {
     for (entity, mut bolt) in sim.all::<Bolt>() {
         bolt.seconds -= sim.time.dt;
-        if bolt.seconds > 0.0 { sim.set(entity, bolt) } else { sim.destroy(entity) }
+        if bolt.seconds > 0.0 {
+            sim.set(entity, bolt);
+        } else {
+            sim.destroy(entity);
+        }
     }
 }
 
+/// Steers every drone at the ship.
 fn chase(sim: &mut Sim) {
     let Some((ship, _)) = sim.first::<Ship>() else { return };
     for (entity, drone) in sim.all::<Drone>() {
-        let way = sim.world_position(ship) - sim.world_position(entity);
-        sim.walk(entity, way.normalize_or_zero() * drone.speed);
+        let to_ship = sim.world_position(ship) - sim.world_position(entity);
+        sim.walk(entity, to_ship.normalize_or_zero() * drone.speed);
     }
 }
 
+/// A destroyed entity keeps its components until the end of the tick. Without `is_alive`, a drone that is hit twice in
+/// one tick would count twice.
+fn is_live_drone(sim: &Sim, entity: Entity) -> bool {
+    sim.is_alive(entity) && sim.get::<Drone>(entity).is_some()
+}
+
+/// A bolt that hits a drone scores a point, and a drone that hits the ship takes a life.
 fn clash(sim: &mut Sim) {
-    let is_drone = |sim: &Sim, entity| sim.is_alive(entity) && sim.get::<Drone>(entity).is_some();
     for TriggerEnter { entity, other, .. } in sim.events::<TriggerEnter>() {
-        if sim.is_alive(entity) && sim.get::<Bolt>(entity).is_some() && is_drone(sim, other) {
+        let is_live_bolt = sim.is_alive(entity) && sim.get::<Bolt>(entity).is_some();
+        if is_live_bolt && is_live_drone(sim, other) {
             sim.destroy(entity);
             sim.destroy(other);
-            sim.world.query_mut::<&mut Battle>().into_iter().for_each(|battle| battle.score += 1);
+            for battle in sim.world.query_mut::<&mut Battle>() {
+                battle.score += 1;
+            }
         }
     }
+
     for CollisionEnter { entity, other, .. } in sim.events::<CollisionEnter>() {
-        if let Some(ship) = sim.get::<Ship>(entity).filter(|ship| ship.lives > 0 && is_drone(sim, other)) {
-            sim.set(entity, Ship { lives: ship.lives - 1, ..ship });
+        let Some(mut ship) = sim.get::<Ship>(entity) else { continue };
+        if ship.lives > 0 && is_live_drone(sim, other) {
+            ship.lives -= 1;
+            sim.set(entity, ship);
             sim.destroy(other);
         }
     }
 }
 
+/// Lets drones in one at a time, and starts the next wave when the last of them is gone.
 fn send_waves(sim: &mut Sim) {
     let Some((entity, mut battle)) = sim.first::<Battle>() else { return };
     let is_clear = battle.waiting == 0 && sim.first::<Drone>().is_none();
@@ -103,17 +135,22 @@ fn send_waves(sim: &mut Sim) {
     sim.set(entity, battle);
 }
 
+/// Shows the score, and offers another game when this one is over.
 fn keep_score(sim: &mut Sim) {
-    let (Some((_, Ship { lives, .. })), Some((_, Battle { wave, score, won, .. }))) = (sim.first(), sim.first()) else {
-        return;
-    };
-    let line = match (won, lives) {
-        (_, 0) => format!("Overrun, with {score} shot down. Space plays again."),
-        (true, _) => format!("Victory, with {score} shot down. Space plays again."),
-        _ => format!("Wave {wave} · Score {score} · Lives {lives}"),
+    let Some((_, ship)) = sim.first::<Ship>() else { return };
+    let Some((_, battle)) = sim.first::<Battle>() else { return };
+
+    let line = if ship.lives == 0 {
+        format!("Overrun, with {} shot down. Space plays again.", battle.score)
+    } else if battle.won {
+        format!("Victory, with {} shot down. Space plays again.", battle.score)
+    } else {
+        format!("Wave {} · Score {} · Lives {}", battle.wave, battle.score, ship.lives)
     };
     sim.show_text(&line, None);
-    if (won || lives == 0) && sim.input.just_pressed("Again") {
+
+    let is_over = battle.won || ship.lives == 0;
+    if is_over && sim.input.just_pressed("Again") {
         sim.restart_scene();
     }
 }

@@ -1,31 +1,13 @@
 //! Cameras, clips and rebinding, from levels and scripts.
 
 use glam::{Quat, Vec3, vec3};
-use serde_json::json;
 use tickstone::{Game, Launch, Session};
 
 use crate::support::{Project, entity, position, test_data};
 
-/// A model whose one node, "Slab", slides from x = 0 to 6 in "Slide" and rises from y = 0 to 2 in "Rise", in a second each.
-pub fn with_slab(project: Project) -> Project {
-    let numbers: [&[f32]; 4] =
-        [&[0., 1.], &[0., 0., 0., 6., 0., 0.], &[0., 0., 0., 0., 2., 0.], &[-1., 0., -1., 0., 0., 1., 1., 0., -1.]];
-    let accessor = |offset: u32, shape: &str, count: u32| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "type": shape, "count": count});
-    let clip = |name: &str, output: u32| {
-        json!({"name": name, "samplers": [{"input": 0, "output": output}],
-               "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]})
-    };
-    let model = json!({
-        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "Slab", "mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 3}}]}],
-        "buffers": [{"uri": "slab.bin", "byteLength": 92}], "bufferViews": [{"buffer": 0, "byteLength": 92}],
-        "accessors": [accessor(0, "SCALAR", 2), accessor(8, "VEC3", 2), accessor(32, "VEC3", 2), accessor(56, "VEC3", 3)],
-        "animations": [clip("Slide", 1), clip("Rise", 2)],
-    });
-    project.with("slab.gltf", model.to_string()).with("slab.bin", bytemuck::cast_slice(&numbers.concat()))
-}
-
-/// The slab with a script and these further components, a marker at x = 20, a camera that follows the slab, and a fixed one.
+/// A level with the slab, a marker at x = 20, a camera that follows the slab, and a fixed camera.
+///
+/// The slab has `script`, and the further `components`, each of which starts with a comma.
 fn level(script: &str, components: &str) -> Project {
     let level = format!(
         r#"{{"version": 5, "glb": "slab.gltf", "entities": [
@@ -35,7 +17,7 @@ fn level(script: &str, components: &str) -> Project {
             "components": [{{"type": "CAMERA", "cameraType": "FOLLOW", "target": "slab"}}]}},
           {{"id": "fixed", "name": "Fixed", "transform": {{}}, "camera": {{"fov": 0.5}}, "components": []}}]}}"#
     );
-    with_slab(Project::new()).with("main.scene.json", level).with("slab.rhai", script)
+    Project::new().with_slab().with("main.scene.json", level).with("slab.rhai", script)
 }
 
 #[track_caller]
@@ -106,7 +88,7 @@ fn a_script_switches_and_retargets_cameras() {
 }
 
 #[test]
-fn a_scripts_mistakes_are_named_with_their_remedies() {
+fn a_bad_animation_camera_or_binding_call_is_reported_with_a_fix() {
     for (call, remedy) in [
         (r#"this.entity.play_animation("Rice")"#, "did you mean \"Rise\""),
         (r#"this.entity.play_animation("Rise", #{ fase: 1 })"#, "did you mean \"fade\""),
@@ -127,8 +109,8 @@ fn a_script_reads_and_replaces_bindings() {
         rebind_next("Move", "up");
         print(`waiting for ${rebinding()}`);
     }"#;
-    let ran = level(script, "").run("run main.scene.json --headless --ticks 1").succeeds();
-    assert_eq!(ran.stdout, "KEYBOARD/j\nGAMEPAD/button\nMOUSE/left\nwaiting for Move\n");
+    let result = level(script, "").run("run main.scene.json --headless --ticks 1").succeeds();
+    assert_eq!(result.stdout, "KEYBOARD/j\nGAMEPAD/button\nMOUSE/left\nwaiting for Move\n");
 }
 
 #[test]
@@ -138,36 +120,38 @@ fn an_input_list_flies_a_free_camera_from_its_first_tick_and_a_misspelt_key_warn
         "scene": {"inputActions": {"maps": [{"name": "Player", "actions": [{"name": "Run", "bindings": [{"control": "shfit"}]}]}]}}}"#;
     let input = r#"[{"tick": 0, "action": "CameraMove", "value": [1, 0]}]"#;
     let project = Project::new().with("main.scene.json", level).with("input.json", input);
-    let ran = project.run("run main.scene.json --headless --input input.json --ticks 30 --dump dump.json");
-    ran.succeeds().says(&["warning", "bindings[0]", "did you mean \"shift\""]);
+    let result = project.run("run main.scene.json --headless --input input.json --ticks 30 --dump dump.json");
+    result.succeeds().says(&["warning", "bindings[0]", "did you mean \"shift\""]);
     assert_near(position(&project.json("dump.json"), "eye"), Vec3::X * 5.0);
 }
 
 #[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
-fn the_yards_vane_turns_a_quarter_in_a_second() {
-    let level = test_data().join("yard").read_dir().unwrap().flatten().map(|file| file.path());
-    let level = level.into_iter().find(|file| file.to_string_lossy().ends_with(".scene.json")).unwrap();
-    let mut session = tickstone::Session::start(&tickstone::Game::new(), &tickstone::Launch::level(level)).unwrap();
-    let mut turn = || {
-        session.run(60).unwrap();
-        session.sim().world_transform(session.sim().find("Vane").unwrap()).rotation
-    };
-    let turned = turn().inverse() * turn();
-    assert!(
-        [1.0, -1.0].iter().any(|way| turned.angle_between(Quat::from_rotation_y(way * 90_f32.to_radians())) < 0.05)
-    );
+fn the_vane_in_the_test_data_turns_a_quarter_in_a_second() {
+    let launch = Launch::level(test_data().join("yard/yard.scene.json"));
+    let mut session = Session::start(&Game::new(), &launch).unwrap();
+    session.run(60).unwrap();
+    let vane = session.sim().find("Vane").unwrap();
+    let before = session.sim().world_transform(vane).rotation;
+    session.run(60).unwrap();
+    let after = session.sim().world_transform(vane).rotation;
+
+    let turn = before.inverse() * after;
+    let quarter_turn = Quat::from_rotation_y(90_f32.to_radians());
+    assert!(turn.angle_between(quarter_turn) < 0.05 || turn.angle_between(quarter_turn.inverse()) < 0.05);
 }
 
 #[test]
 fn a_cross_fade_and_a_following_camera_allocate_nothing() {
     let script = r#"fn on_start() { this.entity.play_animation("Slide"); this.entity.play_animation("Rise", 100); }"#;
     let project = level(script, "");
-    let mut session = Session::start(&Game::new(), &Launch::level(project.path("main.scene.json"))).unwrap();
+    let mut session = project.start_session();
     session.run(5).unwrap();
     let sim = session.sim_mut();
     let chase = sim.find("chase").unwrap();
-    let (start, before) = (sim.world_position(chase), crate::heap::allocations());
+    let start = sim.world_position(chase);
+
+    let before = crate::heap::allocations();
     for _ in 0..20 {
         tickstone_level::start_scene(sim);
         tickstone_animation::animate(sim);

@@ -1,11 +1,11 @@
-//! Each mistake gets the file, the place and a remedy, and status 1.
+//! Bad input ends a command with status 1, and a message that gives the file, the place and a fix.
 
 use tickstone::prelude::*;
 
-use crate::support::{LEVEL, Project, assert_says};
+use crate::support::{INPUT, LEVEL, Project, assert_says};
 
 #[track_caller]
-fn refused(level: &str, words: &[&str]) {
+fn assert_level_is_refused(level: &str, words: &[&str]) {
     let project = Project::playable().with("main.scene.json", level);
     project.run("run main.scene.json --headless --ticks 1").fails().says(words).says(&["error:", "help:"]);
 }
@@ -13,24 +13,27 @@ fn refused(level: &str, words: &[&str]) {
 #[test]
 fn a_missing_level_model_or_world_is_named() {
     Project::new().run("run gone.scene.json --headless").fails().says(&["gone.scene.json", "help:"]);
-    refused(r#"{"version": 5, "glb": "gone.glb", "entities": []}"#, &["gone.glb", "main.scene.json:1:"]);
+    assert_level_is_refused(
+        r#"{"version": 5, "glb": "gone.glb", "entities": []}"#,
+        &["gone.glb", "main.scene.json:1:"],
+    );
     let world = r#"{"version": 5, "entities": [{"id": "w", "name": "World", "components": [{"type": "VOXELS", "file": "gone.vwr"}]}]}"#;
-    refused(world, &["gone.vwr", "main.scene.json:1:"]);
+    assert_level_is_refused(world, &["gone.vwr", "main.scene.json:1:"]);
 }
 
 #[test]
-fn a_web_page_is_not_taken_for_a_level() {
-    refused("<!DOCTYPE html>\n<html><body>Sign in</body></html>", &["main.scene.json", "HTML"]);
+fn an_html_page_is_refused_as_a_level() {
+    assert_level_is_refused("<!DOCTYPE html>\n<html><body>Sign in</body></html>", &["main.scene.json", "HTML"]);
 }
 
 #[test]
-fn an_unsupported_version_and_an_entity_with_no_id_are_placed() {
-    refused(&LEVEL.replace("\"version\": 5", "\"version\": 99"), &["main.scene.json:1:", "99"]);
-    refused(&LEVEL.replace("\"id\": \"hero\", ", ""), &["main.scene.json:4:", "id"]);
+fn an_unsupported_version_and_a_missing_id_are_reported_with_their_line() {
+    assert_level_is_refused(&LEVEL.replace("\"version\": 5", "\"version\": 99"), &["main.scene.json:1:", "99"]);
+    assert_level_is_refused(&LEVEL.replace("\"id\": \"hero\", ", ""), &["main.scene.json:4:", "id"]);
 }
 
 #[test]
-fn a_script_that_does_not_parse_is_quoted() {
+fn a_syntax_error_quotes_its_line_of_the_script() {
     let project = Project::playable().with("hero.rhai", "fn on_update(dt) {\n    let x = ;\n}");
     project.run("run main.scene.json --headless --ticks 1").fails().says(&["hero.rhai:2:", "let x = ;", "help:"]);
 }
@@ -47,7 +50,7 @@ fn an_unknown_component_only_warns() {
 }
 
 #[test]
-fn mistakes_in_an_input_list_are_placed() {
+fn mistakes_in_an_input_list_are_reported_with_their_line() {
     let run = |list: &str| {
         Project::playable().with("input.json", list).run("run main.scene.json --headless --ticks 2 --input input.json")
     };
@@ -60,18 +63,21 @@ fn mistakes_in_an_input_list_are_placed() {
 }
 
 #[test]
-fn an_input_list_reads_alike_however_it_was_saved() {
+fn an_input_list_may_have_a_bom_windows_line_ends_or_utf_16() {
     let project = Project::playable();
-    let hash = || project.dump("run main.scene.json --ticks 40 --input input.json")["hash"].clone();
-    let (clean, windows) = (hash(), format!("\u{feff}{}", crate::support::INPUT.replace('\n', "\r\n\t")));
-    for saved in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
-        project.write("input.json", saved);
-        assert_eq!(hash(), clean);
+    let arguments = "run main.scene.json --ticks 40 --input input.json";
+    let expected = project.dump(arguments);
+
+    let windows_text = format!("\u{feff}{}", INPUT.replace('\n', "\r\n\t"));
+    let utf_16: Vec<u8> = windows_text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [windows_text.into_bytes(), utf_16] {
+        project.write("input.json", bytes);
+        assert_eq!(project.dump(arguments)["hash"], expected["hash"]);
     }
 }
 
 #[test]
-fn a_file_that_cannot_be_written_fails_the_run_and_spares_the_others() {
+fn an_output_that_cannot_be_written_fails_the_run_but_the_others_are_written() {
     let project = Project::playable();
     project
         .run("run main.scene.json --headless --ticks 3 --save hero.rhai/x.save --dump d.json")
@@ -83,9 +89,10 @@ fn a_file_that_cannot_be_written_fails_the_run_and_spares_the_others() {
 #[test]
 fn a_misspelt_field_of_an_input_list_warns_once_in_a_session_too() {
     let change = r#"{"tick": 0, "action": "Jump", "value": 1, "plaeyr": 1}"#;
-    let (list, mut session) = (format!("[{change}, {change}]"), Game::new().start().unwrap());
-    session.run_with_input(1, &InputList::parse("input.json", list.as_bytes()).unwrap()).unwrap();
-    let [tickstone::Output::Diagnostic(warning)] = &session.take_output()[..] else { panic!("not one warning") };
+    let list = InputList::parse("input.json", format!("[{change}, {change}]").as_bytes()).unwrap();
+    let mut session = Game::new().start().unwrap();
+    session.run_with_input(1, &list).unwrap();
+    let [Output::Diagnostic(warning)] = &session.take_output()[..] else { panic!("not one warning") };
     assert_says(warning, &["input.json:1:", "did you mean \"player\""]);
 }
 
@@ -97,8 +104,6 @@ fn an_input_list_of_over_16_mebibytes_is_refused() {
 
 #[test]
 fn a_game_of_nine_players_does_not_start() {
-    assert_says(
-        Session::start(&Game::new(), &Launch::default().with_players(9)).unwrap_err(),
-        &["9 players", "1 to 8"],
-    );
+    let error = Session::start(&Game::new(), &Launch::default().with_players(9)).unwrap_err();
+    assert_says(error, &["9 players", "1 to 8"]);
 }

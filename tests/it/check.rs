@@ -1,6 +1,8 @@
-//! `tickstone check`.
+//! `tickstone check` finds mistakes in levels and scripts without playing them.
 
-use crate::support::{HERO, LEVEL, Project, Ran, example};
+use std::path::Path;
+
+use crate::support::{HERO, LEVEL, Project, example, run_command};
 
 const KEEP: &str = r#"{"version": 5,
   "scene": {"collisionLayers": {"layers": ["Default", "Enemies"], "matrix": [[true, true], [true, true]]}},
@@ -13,7 +15,7 @@ const KING: &str = r#"fn on_start() {
     change_scene("keep");
 }"#;
 
-/// It makes sense only inside the keep, which has its layer and its lord.
+/// This assembly is valid only inside [`KEEP`], which has the collision layer and the entity that it names.
 const KNIGHT: &str = r#"{"version": 5, "entities": [{"id": "knight", "name": "Knight", "components": [
   {"type": "MODEL", "shape": "BOX"}, {"type": "COLLIDER"}, {"type": "COLLISION_LAYER", "layer": "Enemies"},
   {"type": "SCRIPT", "script": "knight", "vars": {"lord": "king"}}]}]}"#;
@@ -32,29 +34,38 @@ fn keep() -> Project {
         .with(".history/old.rhai", "fn broken(")
 }
 
+fn has_a_level(folder: &Path) -> bool {
+    let Ok(mut entries) = folder.read_dir() else { return false };
+    entries.any(|entry| entry.unwrap().file_name().to_string_lossy().ends_with(".scene.json"))
+}
+
 #[test]
-fn nothing_that_we_ship_raises_an_alarm() {
-    /// They have components of their own, which only their own programs know.
+fn every_shipped_level_and_script_passes() {
+    /// These have components of their own, so only their own programs can check them.
     const RUST_GAMES: [&str; 2] = ["walker", "waves"];
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let examples = root.join("examples").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let has_content = |folder: &std::path::PathBuf| {
-        let mut names = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().file_name());
-        names.any(|name| name.to_string_lossy().ends_with(".scene.json"))
-    };
-    let others = examples.filter(has_content).filter(|folder| !RUST_GAMES.iter().any(|name| folder.ends_with(name)));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let project = Project::new();
+
     let mut command = project.command("check assets scripts benches/scripts");
-    Ran::of(command.args(others).current_dir(root)).succeeds().says(&["no problems"]);
+    for entry in root.join("examples").read_dir().unwrap() {
+        let folder = entry.unwrap().path();
+        let is_rust_game = RUST_GAMES.iter().any(|name| folder.ends_with(name));
+        if has_a_level(&folder) && !is_rust_game {
+            command.arg(folder);
+        }
+    }
+    run_command(command.current_dir(root)).succeeds().says(&["no problems"]);
+
     for name in RUST_GAMES {
-        Ran::of(example(name).arg("check").arg(root.join("examples").join(name))).succeeds();
+        run_command(example(name).arg("check").arg(root.join("examples").join(name))).succeeds();
     }
 }
 
 #[test]
-fn a_sound_game_passes_whole_or_by_parts_and_nothing_runs() {
+fn a_correct_game_passes_as_a_whole_or_file_by_file_and_no_script_runs() {
     let project = keep();
-    assert!(!project.run("check .").succeeds().says(&["2 levels and 2 scripts"]).stdout.contains("ran"));
+    let result = project.run("check .").succeeds().says(&["2 levels and 2 scripts"]);
+    assert!(!result.stdout.contains("ran"));
     project.run("check levels/keep.scene.json").succeeds();
     project.run("check scripts/king.rhai").succeeds();
 }
@@ -69,10 +80,10 @@ fn each_mistake_is_reported_once_with_its_place_and_a_suggestion() {
         ("levels/props/knight.scene.json", KNIGHT, "lord", "lrod", "knight.scene.json:3:"),
     ] {
         let project = keep().with(file, text.replace(right, wrong));
+        let suggestion = format!("did you mean \"{right}\"?");
         for path in [".", "levels/keep.scene.json"] {
-            let ran =
-                project.run(&format!("check {path}")).fails().says(&[place, &format!("did you mean \"{right}\"?")]);
-            assert_eq!(ran.stderr.matches(place).count(), 1, "{}", ran.stderr);
+            let result = project.run(&format!("check {path}")).fails().says(&[place, &suggestion]);
+            assert_eq!(result.stderr.matches(place).count(), 1, "{}", result.stderr);
         }
     }
 }

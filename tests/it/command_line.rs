@@ -2,19 +2,24 @@
 
 use serde_json::json;
 
-use crate::support::{Project, entity, position};
+use crate::support::{Project, entity, position, run_command};
 
 #[test]
 fn an_input_list_walks_the_hero_and_the_dump_says_where_everything_is() {
     let project = Project::playable();
-    let ran = project.run("run main.scene.json --headless --ticks 240 --input input.json --dump end.json").succeeds();
-    assert_eq!((&*ran.stdout, &*ran.stderr), ("jump 1 at 30\njump 2 at 100\n", ""));
+    let result =
+        project.run("run main.scene.json --headless --ticks 240 --input input.json --dump end.json").succeeds();
+    assert_eq!(result.stdout, "jump 1 at 30\njump 2 at 100\n");
+    assert_eq!(result.stderr, "");
 
     let dump = project.json("end.json");
     let hero = entity(&dump, "hero");
-    assert_eq!((&dump["tick"], &hero["name"], &hero["tag"]), (&json!(240), &json!("Hero"), &json!("Player")));
+    assert_eq!(dump["tick"], 240);
+    assert_eq!(hero["name"], "Hero");
+    assert_eq!(hero["tag"], "Player");
     assert_eq!(hero["rotation"], json!([0.0, 0.0, 0.0, 1.0]));
-    assert_eq!((&hero["scripts"]["hero"]["speed"], &hero["scripts"]["hero"]["jumps"]), (&json!(3.0), &json!(2)));
+    assert_eq!(hero["scripts"]["hero"]["speed"], json!(3.0));
+    assert_eq!(hero["scripts"]["hero"]["jumps"], 2);
     for row in ["TAG", "MODEL", "CHARACTER", "SCRIPT"] {
         assert!(hero["attachments"].as_array().unwrap().contains(&json!(row)), "{hero}");
     }
@@ -28,7 +33,8 @@ fn zero_ticks_load_and_start_the_level() {
     let project =
         Project::playable().with("hero.rhai", "fn on_start() { this.floor = find(\"Floor\"); this.none = (); }");
     let dump = project.dump("run main.scene.json --ticks 0");
-    assert_eq!((&dump["tick"], position(&dump, "crate").y), (&json!(0), 3.0));
+    assert_eq!(dump["tick"], 0);
+    assert_eq!(position(&dump, "crate").y, 3.0);
     assert_eq!(entity(&dump, "hero")["scripts"]["hero"], json!({"floor": "floor", "none": null}));
 }
 
@@ -49,7 +55,7 @@ fn the_hash_does_not_depend_on_the_working_folder_or_on_how_scripts_run() {
     let here = project.dump("run main.scene.json --ticks 40 --input input.json");
     let mut command = project
         .command("run ../main.scene.json --headless --ticks 40 --input ../input.json --dump d.json --scripts plain");
-    crate::support::Ran::of(command.current_dir(project.path("elsewhere"))).succeeds();
+    run_command(command.current_dir(project.path("elsewhere"))).succeeds();
     assert_eq!(project.json("elsewhere/d.json")["hash"], here["hash"]);
 }
 
@@ -85,16 +91,16 @@ fn bad_usage_has_status_two() {
 #[test]
 fn bench_gives_the_cost_of_each_system_and_script_and_of_rollback() {
     let project = Project::playable();
-    let report: serde_json::Value =
-        serde_json::from_str(&project.run("bench main.scene.json --ticks 16 --json").succeeds().stdout).unwrap();
+    let result = project.run("bench main.scene.json --ticks 16 --json").succeeds();
+    let report: serde_json::Value = serde_json::from_str(&result.stdout).unwrap();
     let named = |list: &str, name: &str| {
         report[list].as_array().unwrap().iter().find(|cost| cost["name"] == name).unwrap().clone()
     };
     assert!(named("systems", "physics")["us"].as_f64().unwrap() > 0.0);
     assert_eq!(named("scripts", "hero.on_update")["calls"], 1.0);
-    assert!(
-        ["tick_us", "snapshot_us", "hash_us", "rollback_us"].iter().all(|cost| report[cost].as_f64().unwrap() > 0.0)
-    );
+    for cost in ["tick_us", "snapshot_us", "hash_us", "rollback_us"] {
+        assert!(report[cost].as_f64().unwrap() > 0.0, "{cost}");
+    }
     assert_eq!(report["hash"], project.dump("run main.scene.json --ticks 16")["hash"]);
     project.run("bench main.scene.json --ticks 16").succeeds().says(&[
         "physics",
@@ -114,11 +120,12 @@ fn a_screenshot_has_the_size_asked_for_and_changes_no_hash() {
     assert_ne!(picture.get_pixel(48, 0), picture.get_pixel(48, 32), "the sky is not the floor");
     assert!(drawn["render"]["draw_calls"].as_u64().unwrap() > 0);
     let plain = project.dump("run main.scene.json --ticks 5");
-    assert_eq!((&plain["hash"], plain.get("render")), (&drawn["hash"], None));
+    assert_eq!(plain["hash"], drawn["hash"]);
+    assert_eq!(plain.get("render"), None);
 }
 
 #[test]
-fn a_game_takes_its_arguments_from_its_own_code_too() {
+fn run_with_takes_the_arguments_from_code() {
     let project = Project::new();
     let dump = project.path("end.json");
     tickstone::Game::new().run_with(["--headless", "--ticks", "3", "--dump", dump.to_str().unwrap()]);

@@ -1,13 +1,12 @@
-//! The scenes of `benches/scenes` end with their golden hashes, having done what they are there to do.
+//! The scenes of `benches/scenes` end with their golden hashes, and really do the work that they are meant to cover.
 
 #[path = "../../benches/scenes/mod.rs"]
 mod scenes;
 
-use tickstone::physics::SimPhysics;
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
 
-fn play(scene: &str) -> Session {
+fn play_to_golden_hash(scene: &str) -> Session {
     let mut session = Session::start(&Game::new(), &Launch::level(scenes::level(scene))).unwrap();
     session.run(scenes::TICKS).unwrap();
     assert_eq!(session.take_output(), []);
@@ -19,27 +18,31 @@ fn play(scene: &str) -> Session {
     session
 }
 
-fn count(sim: &Sim, id: &str, field: &str) -> i64 {
-    sim.resource::<Scripts>().fields(sim.find(id), id).unwrap().get(field).unwrap().to().unwrap()
+/// A field of the script that has the same name as its entity.
+fn script_field(sim: &Sim, id: &str, field: &str) -> i64 {
+    let fields = sim.resource::<Scripts>().fields(sim.find(id), id).unwrap();
+    fields.get(field).unwrap().to().unwrap()
 }
 
 #[test]
 fn the_pile_has_its_golden_hash() {
-    assert!(play("pile").sim().collisions().count() > 200);
+    assert!(play_to_golden_hash("pile").sim().collisions().count() > 200);
 }
 
 #[test]
 fn the_agents_have_their_golden_hash() {
-    // Lives are spread evenly over ten seconds, so in two, 1000 * (e^0.2 - 1) = 221 end.
-    assert!((1170..1270).contains(&count(play("agents").sim(), "hive", "born")));
+    // Lifetimes are spread evenly over ten seconds, so in two seconds 1000 * (e^0.2 - 1) = 221 agents are replaced.
+    let session = play_to_golden_hash("agents");
+    assert!((1170..1270).contains(&script_field(session.sim(), "hive", "born")));
 }
 
 #[test]
 fn the_digging_has_its_golden_hash() {
-    assert!(count(play("digging").sim(), "quarry", "dug") > 30);
+    let session = play_to_golden_hash("digging");
+    assert!(script_field(session.sim(), "quarry", "dug") > 30);
 }
 
 #[test]
 fn the_arena_has_its_golden_hash() {
-    play("arena");
+    play_to_golden_hash("arena");
 }

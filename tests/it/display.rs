@@ -1,45 +1,51 @@
-//! A private X display, with a window manager and a hand on its keyboard.
+//! A private X display, with a window manager, on which tests press keys and click.
 
 use std::process::Command;
 
-use crate::support::{Project, Ran, Running, eventually};
+use crate::support::{CommandResult, Project, RunningCommand, run_command, wait_until};
 
 pub struct Display {
     name: String,
-    _manager: Running,
-    _server: Running,
+    _manager: RunningCommand,
+    _server: RunningCommand,
 }
 
 impl Display {
     pub fn start() -> Self {
-        let server = Running::start(
-            Command::new("Xvfb").args("-displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset".split(' ')),
-        );
+        // With `-displayfd 1`, Xvfb takes a free display number and prints it.
+        let arguments = "-displayfd 1 -screen 0 1400x900x24 -nolisten tcp -noreset";
+        let server = RunningCommand::start(Command::new("Xvfb").args(arguments.split(' ')));
         let name = format!(":{}", server.first_line());
-        let manager = Running::start(Command::new("openbox").env("DISPLAY", &name));
+        let manager = RunningCommand::start(Command::new("openbox").env("DISPLAY", &name));
         let display = Self { name, _manager: manager, _server: server };
-        eventually(|| (display.tool("wmctrl -m").status == Some(0)).then_some(())).expect("the window manager starts");
+        assert!(wait_until(|| display.tool("wmctrl -m").status == Some(0)), "the window manager did not start");
         display
     }
 
     /// Runs a space-separated command, such as `xdotool key space`, on this display.
-    pub fn tool(&self, line: &str) -> Ran {
+    pub fn tool(&self, line: &str) -> CommandResult {
         let mut words = line.split_whitespace();
-        Ran::of(Command::new(words.next().unwrap()).args(words).env("DISPLAY", &self.name))
+        run_command(Command::new(words.next().unwrap()).args(words).env("DISPLAY", &self.name))
     }
 
-    /// Starts `tickstone`, and gives it with its window's id once that has the keyboard.
-    pub fn open(&self, project: &Project, arguments: &str) -> (Running, String) {
-        let game = Running::start(project.command(arguments).env("DISPLAY", &self.name));
+    /// Starts `tickstone`, and returns it with its window's id once that window has the keyboard focus.
+    pub fn open(&self, project: &Project, arguments: &str) -> (RunningCommand, String) {
+        let game = RunningCommand::start(project.command(arguments).env("DISPLAY", &self.name));
         let search = format!("xdotool search --onlyvisible --pid {}", game.child.id());
-        let window =
-            eventually(|| self.tool(&search).stdout.lines().next().map(str::to_owned)).expect("a window opens");
+        let mut found = String::new();
+        let has_window = wait_until(|| {
+            found = self.tool(&search).stdout;
+            !found.is_empty()
+        });
+        assert!(has_window, "no window opened");
+
+        let window = found.lines().next().unwrap().to_owned();
         self.tool(&format!("xdotool windowactivate --sync {window}")).succeeds();
         (game, window)
     }
 
     /// Presses the window's close button.
-    pub fn close(&self, game: Running, window: &str) -> Ran {
+    pub fn close(&self, game: RunningCommand, window: &str) -> CommandResult {
         self.tool(&format!("wmctrl -i -c {window}")).succeeds();
         game.finish()
     }

@@ -1,11 +1,11 @@
-//! Counts what the program takes from the heap.
+//! A global allocator that counts bytes and allocations. The benchmarks include this file too.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 #[global_allocator]
-static COUNTING: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 static IN_PROCESS: AtomicIsize = AtomicIsize::new(0);
 
 thread_local! {
@@ -31,16 +31,18 @@ pub fn allocations() -> usize {
     ALLOCATIONS.get()
 }
 
-struct Counting;
+struct CountingAllocator;
 
 fn count(bytes: isize) {
     IN_PROCESS.fetch_add(bytes, Ordering::Relaxed);
     ON_THIS_THREAD.set(ON_THIS_THREAD.get() + bytes);
-    ALLOCATIONS.set(ALLOCATIONS.get() + usize::from(bytes > 0));
+    if bytes > 0 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+    }
 }
 
 // SAFETY: every call goes unchanged to the system's allocator, and the counters neither allocate nor have destructors.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size().cast_signed());
         // SAFETY: the caller's promises are those that `System` needs.

@@ -1,22 +1,21 @@
 //! The bundled game, played as a whole.
 
 mod bot;
-#[path = "../../src/lantern_isle/mod.rs"]
+#[path = "../../src/bin/tickstone/lantern_isle/mod.rs"]
 mod isle;
 mod monkey;
 
-use tickstone::Output;
-use tickstone::level::Light;
+use tickstone::Identity;
 use tickstone::prelude::*;
 use tickstone::ui::{Activation, ControlId};
 
 use crate::heap;
-use crate::support::{Project, Ran, entity};
+use crate::support::{Project, entity, run_command};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const RECORDING: &str = "assets/lantern-isle/win.replay";
 
-fn hero(session: &Session) -> Vec3 {
+fn hero_position(session: &Session) -> Vec3 {
     session.sim().world_position(session.sim().find("hero").unwrap())
 }
 
@@ -30,7 +29,8 @@ fn tap(session: &mut Session, action: &str) {
 /// With `TICKSTONE_BLESS` set, this also replaces the bundled recording.
 #[test]
 fn a_winning_recording_replays_to_the_same_hashes_in_a_new_process() {
-    let (project, mut session) = (Project::new(), isle::game().start().unwrap());
+    let project = Project::new();
+    let mut session = isle::game().start().unwrap();
     session.record(project.path("win.replay")).unwrap();
     bot::win(&mut session);
     session.finish_recording().unwrap();
@@ -58,22 +58,25 @@ fn with_no_display_the_program_checks_its_bundled_recording_and_saves_a_picture(
 #[test]
 fn the_game_passes_check_and_verify() {
     let project = Project::new().with("walk.json", r#"[{"tick": 0, "action": "Move", "value": [0, 1]}]"#);
-    Ran::of(project.command("check assets/lantern-isle scripts").current_dir(ROOT)).succeeds();
+    run_command(project.command("check assets/lantern-isle scripts").current_dir(ROOT)).succeeds();
     project.run("verify --ticks 12 --rollback 2 --input walk.json").succeeds();
 }
 
 #[test]
 fn at_least_200_lanterns_are_lit() {
     let session = isle::game().start().unwrap();
-    let mut lamps = session.sim().world.query::<(&tickstone::Identity, &Light)>();
-    assert!(lamps.iter().filter(|(identity, _)| &**identity.name() == "Lantern").count() >= 200);
+    let mut lights = session.sim().world.query::<(&Identity, &Light)>();
+    let lanterns = lights.iter().filter(|(identity, _)| &**identity.name() == "Lantern");
+    assert!(lanterns.count() >= 200);
 }
 
 #[test]
 fn a_sound_to_the_left_is_louder_on_the_left_of_the_wav() {
-    let project =
-        Project::new().with("sea.wav", std::fs::read(format!("{ROOT}/assets/lantern-isle/sounds/sea.wav")).unwrap());
-    for (x, near) in [(-5, 0), (5, 1)] {
+    const LEFT: usize = 0;
+    const RIGHT: usize = 1;
+    let sea = std::fs::read(format!("{ROOT}/assets/lantern-isle/sounds/sea.wav")).unwrap();
+    let project = Project::new().with("sea.wav", sea);
+    for (x, near, far) in [(-5, LEFT, RIGHT), (5, RIGHT, LEFT)] {
         let level = serde_json::json!({"version": 5, "entities": [
             {"id": "ears", "name": "Ears", "camera": {"type": "PERSP"}, "components": []},
             {"id": "surf", "name": "Surf", "transform": {"position": [x, 0, -2]},
@@ -83,11 +86,13 @@ fn a_sound_to_the_left_is_louder_on_the_left_of_the_wav() {
 
         let mut energy = [0.0; 2];
         let wav = hound::WavReader::open(project.path("out.wav")).unwrap();
-        assert_eq!((wav.spec().channels, wav.duration()), (2, wav.spec().sample_rate / 2));
-        for (index, sample) in wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap())).enumerate() {
+        assert_eq!(wav.spec().channels, 2);
+        assert_eq!(wav.duration(), wav.spec().sample_rate / 2);
+        for (index, sample) in wav.into_samples::<i16>().enumerate() {
+            let sample = f64::from(sample.unwrap());
             energy[index % 2] += sample * sample;
         }
-        assert!(energy[near] > 4.0 * energy[1 - near] && energy[1 - near] > 0.0, "{energy:?} from x = {x}");
+        assert!(energy[near] > 4.0 * energy[far] && energy[far] > 0.0, "{energy:?} from x = {x}");
     }
 }
 
@@ -98,51 +103,62 @@ fn thirty_seconds_can_be_rewound_within_256_mib() {
     session.keep_history().unwrap();
     session.run(10).unwrap();
     let hash = session.sim().hash();
-    // Runs in a circle, digging.
-    [("Move", [0.0, 1.0]), ("Look", [0.6, 0.0])]
-        .into_iter()
-        .for_each(|(name, value)| session.queue(Command::input(name, value)));
+
+    // Run in a circle for 30 seconds, digging.
+    session.queue(Command::input("Move", [0.0, 1.0]));
+    session.queue(Command::input("Look", [0.6, 0.0]));
     for _ in 0..30 {
         session.run(58).unwrap();
         tap(&mut session, "Dig");
     }
-    let mut most = 0;
-    // As the key does at first, and then in strides.
-    for tick in (1780..1810).rev().chain((0..6).rev().map(|stride| 10 + 300 * stride)) {
+
+    // Go back tick by tick, as the rewind key does, and then five seconds at a time.
+    let mut ticks: Vec<u64> = (1780..1810).rev().collect();
+    ticks.extend([1510, 1210, 910, 610, 310, 10]);
+    let mut peak_bytes = 0;
+    for tick in ticks {
         session.seek(tick).unwrap();
-        most = most.max(heap::on_this_thread() - before);
+        peak_bytes = peak_bytes.max(heap::on_this_thread() - before);
     }
-    assert_eq!((session.sim().time.tick, session.sim().hash()), (10, hash));
-    println!("the game and its history took {} MiB", most >> 20);
-    assert!(most < 256 << 20);
+    assert_eq!(session.sim().time.tick, 10);
+    assert_eq!(session.sim().hash(), hash);
+    println!("the game and its history took {} MiB", peak_bytes >> 20);
+    assert!(peak_bytes < 256 << 20);
+}
+
+/// Clicks a button of the menu, and returns what the game asks for in that tick.
+///
+/// It steps the `Sim` and not the session, which would obey a request to save by writing to the real user's folder.
+fn click(session: &mut Session, button: &str) -> Vec<Output> {
+    let sim = session.sim_mut();
+    let control = ControlId::find(sim, None, button).unwrap();
+    sim.step(&[Activation::Click(control).into()]);
+    sim.take_output()
 }
 
 #[test]
 fn the_pause_menu_stops_the_game_and_saves_and_loads_it() {
-    let (project, mut session) = (Project::new(), isle::game().start().unwrap());
-    // The request is taken from the `Sim`, or the session would use the real user's folder of saves.
-    let click = |session: &mut Session, button: &str| {
-        let sim = session.sim_mut();
-        sim.step(&[Activation::Click(ControlId::find(sim, None, button).unwrap()).into()]);
-        sim.take_output()
-    };
+    let project = Project::new();
+    let mut session = isle::game().start().unwrap();
     session.queue(Command::input("Move", [0.0, 1.0]));
     session.run(20).unwrap();
     assert_eq!(click(&mut session, "Save"), [], "the menu is shut");
 
     tap(&mut session, "Pause");
-    let paused_at = hero(&session);
+    let paused_at = hero_position(&session);
     session.run(20).unwrap();
-    assert_eq!((hero(&session), session.sim().control("Menu").unwrap().visible), (paused_at, true));
+    assert_eq!(hero_position(&session), paused_at);
+    assert!(session.sim().control("Menu").unwrap().visible);
     assert_eq!(click(&mut session, "Save"), [Output::Save("lantern-isle".into())]);
     session.save(project.path("slot")).unwrap();
 
     session.run(20).unwrap();
-    assert!(hero(&session).z < paused_at.z - 1.0);
+    assert!(hero_position(&session).z < paused_at.z - 1.0);
     tap(&mut session, "Pause");
     assert_eq!(click(&mut session, "Load"), [Output::Load("lantern-isle".into())]);
     session.load(project.path("slot")).unwrap();
-    assert_eq!((hero(&session), session.sim().time.paused), (paused_at, false));
+    assert_eq!(hero_position(&session), paused_at);
+    assert!(!session.sim().time.paused);
 }
 
 /// `cargo bench --bench soak` goes on for 200,000 ticks, and watches memory.
@@ -150,5 +166,6 @@ fn the_pause_menu_stops_the_game_and_saves_and_loads_it() {
 fn random_play_survives_rollbacks_saves_and_scene_changes() {
     let mut monkey = monkey::Monkey::new(isle::game().start().unwrap());
     monkey.play(700).unwrap();
-    assert!(monkey.deeds.rollbacks > 0 && monkey.deeds.loads > 0 && monkey.deeds.scenes > 0, "{:?}", monkey.deeds);
+    let counts = &monkey.counts;
+    assert!(counts.rollbacks > 0 && counts.loads > 0 && counts.scene_changes > 0, "{counts:?}");
 }

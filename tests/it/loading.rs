@@ -1,8 +1,7 @@
 //! Loading and reloading in a real window.
 
 use crate::display::Display;
-use crate::inspect::png;
-use crate::support::{Project, Running, eventually, example};
+use crate::support::{Project, RunningCommand, example, png, wait_until};
 
 /// A textured square from `left` to `left + 1`, in front of a camera that sees from -1 to 1.
 fn square(left: i32) -> String {
@@ -23,24 +22,38 @@ fn project(script: &str) -> Project {
         .with("a.png", png(256, 256, [255, 0, 0]))
 }
 
-/// Waits until the window's left and right halves have these colours: `r`, `g` or `b`, or `-` for black.
+/// The colours of the left and right halves of a 100 by 100 window: `r`, `g` or `b`, or `-` for black.
+fn window_colors(display: &Display, project: &Project, window: &str) -> String {
+    display.tool(&format!("xwd -silent -id {window} -out {}", project.path("seen.xwd").display())).succeeds();
+    // An xwd file ends with its pixels, row by row. A pixel is blue, green, red and a spare byte.
+    let file = project.read("seen.xwd");
+    let middle_row = &file[file.len() - 50 * 100 * 4..];
+
+    let mut colors = String::new();
+    for x in [25, 75] {
+        let letter = match middle_row[4 * x..] {
+            [blue, ..] if blue > 150 => 'b',
+            [_, green, ..] if green > 150 => 'g',
+            [_, _, red, ..] if red > 150 => 'r',
+            _ => '-',
+        };
+        colors.push(letter);
+    }
+    colors
+}
+
+/// Waits until [`window_colors`] gives `wanted`.
 #[track_caller]
 fn wait_to_see(display: &Display, project: &Project, window: &str, wanted: &str) {
-    let seen = || {
-        display.tool(&format!("xwd -silent -id {window} -out {}", project.path("seen.xwd").display())).succeeds();
-        // The dump ends with its pixels: 100 rows of blue, green, red and a spare byte.
-        let dump = project.read("seen.xwd");
-        let row = dump[dump.len() - 50 * 100 * 4..].as_chunks::<4>().0;
-        let name = |x: usize| "bgr".chars().zip(row[x]).find(|(_, value)| *value > 150).map_or('-', |(name, _)| name);
-        String::from_iter([name(25), name(75)])
-    };
-    assert!(eventually(|| (seen() == wanted).then_some(())).is_some(), "the window shows {}, not {wanted}", seen());
+    let is_seen = wait_until(|| window_colors(display, project, window) == wanted);
+    assert!(is_seen, "the window shows {}, not {wanted}", window_colors(display, project, window));
 }
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn a_saved_image_or_model_shows_while_the_game_runs_and_a_broken_one_keeps_the_last() {
-    let (display, project) = (Display::start(), project(""));
+fn an_image_or_model_is_reloaded_when_saved_and_a_broken_one_is_ignored() {
+    let display = Display::start();
+    let project = project("");
     let (game, window) = display.open(&project, "run main.scene.json --size 100x100");
     wait_to_see(&display, &project, &window, "r-");
     project.write("a.png", png(256, 256, [0, 255, 0]));
@@ -60,8 +73,9 @@ fn a_saved_image_or_model_shows_while_the_game_runs_and_a_broken_one_keeps_the_l
 fn a_scene_loaded_over_many_frames_shows_its_texture_and_replays_with_no_window() {
     let script =
         r#"fn on_start() { if scene_args() == () { preload("spare.png"); change_scene("next.scene.json", 1); } }"#;
-    let (display, project) = (Display::start(), project(script));
-    let next = String::from_utf8(project.read("main.scene.json")).unwrap().replace("a.obj", "b/a.obj");
+    let display = Display::start();
+    let project = project(script);
+    let next = project.read_text("main.scene.json").replace("a.obj", "b/a.obj");
     let project = project.with("next.scene.json", next).with("spare.png", png(1, 1, [0; 3]));
     let project = project.with("b/a.obj", square(0)).with("b/a.mtl", "newmtl m\nmap_Kd a.png\n");
     project.write("b/a.png", png(1024, 600, [0, 0, 255]));
@@ -81,7 +95,8 @@ fn a_key_is_rebound_by_pressing_it() {
         if tick() > 5 && rebinding() == () && !this.told { this.told = true; print("bound"); }
         if this.input.just_pressed("Jump") { print("jumped"); }
     }"#;
-    let (display, project) = (Display::start(), project(script));
+    let display = Display::start();
+    let project = project(script);
     let (game, window) = display.open(&project, "run main.scene.json --size 100x100");
     game.wait_for("press a key");
     display.tool("xdotool key q").succeeds();
@@ -95,7 +110,8 @@ fn a_key_is_rebound_by_pressing_it() {
 #[ignore = "needs the examples to be built"]
 fn the_example_starts_its_scene_despite_three_failures() {
     let project = Project::new();
-    let ran =
-        Running::start(example("loading").args(["--headless", "--ticks", "3"]).env("HOME", project.root())).finish();
-    ran.succeeds().says(&["started; 3 tasks failed", "statue.glb", "Polishing the statue", "the oracle is out"]);
+    let mut command = example("loading");
+    command.args(["--headless", "--ticks", "3"]).env("HOME", project.root());
+    let result = RunningCommand::start(&mut command).finish();
+    result.succeeds().says(&["started; 3 tasks failed", "statue.glb", "Polishing the statue", "the oracle is out"]);
 }

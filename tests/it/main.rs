@@ -1,7 +1,11 @@
-//! Tests of the whole engine, in one binary, since each further one would link all of it again.
+//! Tests of the whole engine. They are one binary, because each further binary would link the whole engine again.
+//!
+//! A test that reads the folder in `TICKSTONE_TEST_DATA` is ignored and has `test_data` in its name, so
+//! `cargo test -- --ignored --skip test_data` runs all the other ignored tests.
 
 mod animation;
 mod bad_input;
+mod bench_targets;
 mod check;
 mod command_line;
 mod compatibility;
@@ -22,6 +26,7 @@ mod network;
 mod physics;
 mod projects;
 mod recordings;
+mod release;
 #[cfg(feature = "window")]
 mod render;
 mod rollback;

@@ -2,52 +2,59 @@
 
 use std::net::UdpSocket;
 
-use crate::support::{HERO, LEVEL, Project, Running, entity, position};
+use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, position};
 
 /// Two heroes; the second is player 1's.
 fn project() -> Project {
     let rival = r#"{"id": "rival", "name": "Rival", "transform": {"position": [0, 0.9, 5]},
         "components": [{"type": "Player", "index": 1}, {"type": "CHARACTER"}, {"type": "SCRIPT", "script": "hero"}]},
         {"id": "crate""#;
-    Project::playable().with("main.scene.json", LEVEL.replace(r#"{"id": "crate""#, rival)).with(
-        "left.json",
-        r#"[{"tick": 10, "action": "Move", "value": [-1, 0]}, {"tick": 70, "action": "Move", "value": [0, 0]}]"#,
-    )
+    let level = LEVEL.replace(r#"{"id": "crate""#, rival);
+    let walk_left =
+        r#"[{"tick": 10, "action": "Move", "value": [-1, 0]}, {"tick": 70, "action": "Move", "value": [0, 0]}]"#;
+    Project::playable().with("main.scene.json", level).with("left.json", walk_left)
 }
 
-/// The host, and the address that the system chose for it.
-fn host(project: &Project, flags: &str) -> (Running, String) {
-    let host =
-        Running::start(&mut project.command(&format!("host main.scene.json --headless --address 127.0.0.1:0 {flags}")));
+/// Starts a host, and returns it with the address that the system chose for it.
+fn host(project: &Project, flags: &str) -> (RunningCommand, String) {
+    let arguments = format!("host main.scene.json --headless --address 127.0.0.1:0 {flags}");
+    let host = RunningCommand::start(&mut project.command(&arguments));
     let address = host.wait_for("more at ");
     (host, address)
 }
 
-fn join(project: &Project, address: &str, flags: &str) -> Running {
-    Running::start(&mut project.command(&format!("join {address} main.scene.json --headless {flags}")))
+fn join(project: &Project, address: &str, flags: &str) -> RunningCommand {
+    RunningCommand::start(&mut project.command(&format!("join {address} main.scene.json --headless {flags}")))
+}
+
+/// Sends packets of many lengths that start like ours and go on as nonsense.
+fn send_junk(socket: &UdpSocket, address: &str) {
+    for size in 0..40 {
+        let mut packet = b"TICKNET1".to_vec();
+        packet.extend(vec![0xff; size * size]);
+        // A full buffer may refuse some of them, which does not matter.
+        let _ = socket.send_to(&packet, address);
+    }
 }
 
 #[test]
-fn two_players_and_a_spectator_end_in_one_state_amid_stray_packets() {
+fn two_players_and_a_spectator_end_in_the_same_state_despite_stray_packets() {
     let project = project();
     let (host, address) =
         host(&project, "--spectators 1 --ticks 200 --seed 9 --input input.json --dump host.json --record net.replay");
     let guest = join(&project, &address, "--ticks 200 --input left.json --dump guest.json");
     let spectator = join(&project, &address, "--ticks 200 --spectate --dump spectator.json");
     let stray = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let send_junk = || {
-        (0..40)
-            .for_each(|length| _ = stray.send_to(&[&b"TICKNET1"[..], &vec![0xff; length * length]].concat(), &address))
-    };
-    send_junk();
+    send_junk(&stray, &address);
     host.wait_for("you are player 0");
-    send_junk();
+    send_junk(&stray, &address);
     for peer in [host, guest, spectator] {
         assert_eq!(peer.finish().succeeds().stdout, "jump 1 at 30\njump 2 at 100\n");
     }
 
     let end = project.json("host.json");
-    assert!((position(&end, "hero").x - 3.0).abs() < 0.06 && (position(&end, "rival").x + 3.0).abs() < 0.06, "{end}");
+    assert!((position(&end, "hero").x - 3.0).abs() < 0.06, "{end}");
+    assert!((position(&end, "rival").x + 3.0).abs() < 0.06, "{end}");
     assert_eq!(entity(&end, "rival")["scripts"]["hero"]["jumps"], 0);
     for other in [project.json("guest.json"), project.json("spectator.json"), project.dump("replay net.replay")] {
         assert_eq!(other, end);
@@ -55,8 +62,9 @@ fn two_players_and_a_spectator_end_in_one_state_amid_stray_packets() {
 }
 
 #[test]
-fn a_guest_with_another_script_is_refused_by_its_name_and_the_next_gets_in() {
-    let (project, altered) = (project(), project().with("hero.rhai", HERO.replace("jump(4)", "jump(9)")));
+fn a_guest_with_a_different_script_is_refused_with_the_files_name_and_the_next_guest_joins() {
+    let altered = project().with("hero.rhai", HERO.replace("jump(4)", "jump(9)"));
+    let project = project();
     let (host, address) = host(&project, "--ticks 20");
     join(&altered, &address, "--ticks 20").finish().fails().says(&["hero.rhai differs"]);
     join(&project, &address, "--ticks 20").finish().succeeds();
@@ -64,7 +72,7 @@ fn a_guest_with_another_script_is_refused_by_its_name_and_the_next_gets_in() {
 }
 
 #[test]
-fn a_killed_peer_is_given_up_and_the_game_goes_on() {
+fn a_killed_peer_times_out_and_the_game_goes_on() {
     let project = project();
     let (host, address) = host(&project, "--ticks 100000000 --timeout 2 --input input.json");
     let guest = join(&project, &address, "--ticks 100000000");
@@ -75,7 +83,7 @@ fn a_killed_peer_is_given_up_and_the_game_goes_on() {
 }
 
 #[test]
-fn joining_where_no_host_answers_ends_with_a_remedy() {
+fn a_silent_host_and_a_port_in_use_are_reported_with_a_fix() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap().to_string();
     join(&project(), &address, "--timeout 1").finish().fails().says(&["no host answers", &address, "help:"]);
@@ -88,10 +96,9 @@ fn joining_where_no_host_answers_ends_with_a_remedy() {
 #[test]
 fn in_the_tag_example_red_catches_blue() {
     let chase = |x: i32| format!(r#"[{{"tick": 0, "action": "Move", "value": [{x}, 0]}}]"#);
-    let mut project = Project::new().with("right.json", chase(1)).with("left.json", chase(-1));
+    let project = Project::new().with("right.json", chase(1)).with("left.json", chase(-1));
     for file in ["main.scene.json", "runner.rhai", "marker.rhai"] {
-        project =
-            project.with(file, std::fs::read(format!("{}/examples/tag/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap());
+        project.write(file, std::fs::read(format!("{}/examples/tag/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap());
     }
     let (host, address) = host(&project, "--ticks 90 --input right.json");
     for peer in [join(&project, &address, "--ticks 90 --input left.json"), host] {
@@ -101,14 +108,19 @@ fn in_the_tag_example_red_catches_blue() {
 
 #[test]
 fn peers_with_different_versions_of_the_protocol_tell_each_other() {
-    let (project, newer, mut buffer) = (project(), UdpSocket::bind("127.0.0.1:0").unwrap(), [0; 64]);
+    let project = project();
+    // This socket plays a peer from a later release.
+    let newer = UdpSocket::bind("127.0.0.1:0").unwrap();
     newer.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+    let mut buffer = [0; 64];
+
     let (_host, address) = host(&project, "");
     newer.send_to(b"TICKNET2 and whatever it says", address).unwrap();
     let length = newer.recv(&mut buffer).unwrap();
     assert_eq!(&buffer[..length], b"TICKNET1MISMATCH");
 
     let guest = join(&project, &newer.local_addr().unwrap().to_string(), "");
-    newer.send_to(b"TICKNET2MISMATCH", newer.recv_from(&mut buffer).unwrap().1).unwrap();
+    let (_, guest_address) = newer.recv_from(&mut buffer).unwrap();
+    newer.send_to(b"TICKNET2MISMATCH", guest_address).unwrap();
     guest.finish().fails().says(&["another version of the network protocol", "help:"]);
 }

@@ -1,15 +1,17 @@
-//! `new`, `pack` and `schema`, and the tutorial that uses them.
+//! The commands `new`, `pack` and `schema`, and the tutorial that uses them.
 
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
 use tickstone::prelude::{InputList, Launch, Session};
 
-use crate::support::*;
+use crate::support::{CommandResult, Project, code_blocks, entity, run_command};
 
 #[path = "../../src/cli/templates/rust/src/lib.rs"]
 mod rust_template;
 
+/// The flags that play a new project's winning input.
 const WIN: &str = "--headless --input tests/win.input.json --ticks 240";
 
 fn new_project() -> Project {
@@ -19,20 +21,21 @@ fn new_project() -> Project {
 }
 
 /// Runs a packed game in an empty folder.
-fn run_packed(program: &std::path::Path, input: &[u8], arguments: &str) -> Ran {
+fn run_packed(program: &Path, input: &[u8], arguments: &str) -> CommandResult {
     let elsewhere = Project::new().with("tests/win.input.json", input);
-    Ran::of(Command::new(program).args(arguments.split_whitespace()).current_dir(elsewhere.root()).env_clear())
+    run_command(Command::new(program).args(arguments.split_whitespace()).current_dir(elsewhere.root()).env_clear())
 }
 
 #[test]
 fn a_new_project_is_clean_can_be_won_and_passes_its_replay_test() {
     let project = new_project();
     project.run("check .").succeeds().says(&["1 level and 3 scripts"]);
-    let ran = project.run(&format!("run . {WIN}")).succeeds();
-    assert_eq!((&*ran.stdout, &*ran.stderr), ("You win!\n", ""));
+    let result = project.run(&format!("run . {WIN}")).succeeds();
+    assert_eq!(result.stdout, "You win!\n");
+    assert_eq!(result.stderr, "");
     project.run("replay tests/win.replay --headless").succeeds().says(&["You win!"]);
 
-    let slower = String::from_utf8(project.read("scripts/player.rhai")).unwrap().replace("5.0", "4.0");
+    let slower = project.read_text("scripts/player.rhai").replace("5.0", "4.0");
     project.write("scripts/player.rhai", slower);
     project.run("replay tests/win.replay --headless").fails().says(&["player.rhai has changed"]);
 }
@@ -51,7 +54,8 @@ fn a_new_rust_project_names_this_engine_and_its_game_can_be_won() {
     let project = Project::new();
     project.run("new 3D_Café --rust").succeeds();
     let arguments = ["metadata", "--no-deps", "--offline", "--format-version", "1"];
-    let metadata = Ran::of(Command::new(env!("CARGO")).args(arguments).current_dir(project.path("3D_Café"))).succeeds();
+    let metadata =
+        run_command(Command::new(env!("CARGO")).args(arguments).current_dir(project.path("3D_Café"))).succeeds();
     let package = &serde_json::from_str::<Json>(&metadata.stdout).unwrap()["packages"][0];
     assert_eq!(package["name"], "my-3d-caf");
     assert_eq!(package["dependencies"][1]["path"], env!("CARGO_MANIFEST_DIR"));
@@ -61,6 +65,33 @@ fn a_new_rust_project_names_this_engine_and_its_game_can_be_won() {
     session.run_with_input(240, &InputList::open(project.path("3D_Café/tests/win.input.json")).unwrap()).unwrap();
     assert_eq!(session.sim().resource::<rust_template::Score>().coins, 3);
     assert_eq!(session.take_output(), []);
+}
+
+/// The lines of a `clippy.toml` that are rules, each with the name of the list that it is in.
+fn clippy_rules(file: &str) -> Vec<(&str, &str)> {
+    let mut rules = Vec::new();
+    let mut list = "";
+    for line in file.lines() {
+        let line = line.trim().trim_end_matches(',');
+        if let Some(name) = line.strip_suffix(" = [") {
+            list = name;
+        } else if line == "]" {
+            list = "";
+        } else if !line.is_empty() && !line.starts_with('#') {
+            rules.push((list, line));
+        }
+    }
+    rules
+}
+
+#[test]
+fn the_engine_obeys_every_clippy_rule_that_it_gives_a_new_rust_project() {
+    let template_rules = clippy_rules(include_str!("../../src/cli/templates/rust/clippy.toml"));
+    let engine_rules = clippy_rules(include_str!("../../clippy.toml"));
+    assert!(!template_rules.is_empty());
+    for (list, rule) in template_rules {
+        assert!(engine_rules.contains(&(list, rule)), "add {rule} to {list} in the root clippy.toml");
+    }
 }
 
 #[test]
@@ -75,8 +106,7 @@ fn pack_refuses_a_broken_game_and_replaces_only_its_own_output() {
 
 /// The tutorial's code blocks of one language, in order.
 fn tutorial_blocks(language: &str) -> Vec<&'static str> {
-    let blocks = include_str!("../../docs/first-game.md").split("```").skip(1).step_by(2);
-    blocks.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+    code_blocks(include_str!("../../docs/first-game.md"), language)
 }
 
 #[test]
@@ -85,27 +115,29 @@ fn the_tutorial_makes_the_game_that_it_describes() {
     let [guard, coin, spawner] = tutorial_blocks("json")[..] else { panic!("the tutorial has three pieces of JSON") };
     project.write("coin.scene.json", coin);
     for script in tutorial_blocks("rhai") {
-        project.write(script.lines().next().unwrap().trim_start_matches("// "), script);
+        // Each script starts with a comment that names its file.
+        let file = script.lines().next().unwrap().trim_start_matches("// ");
+        project.write(file, script);
     }
-    let level = String::from_utf8(project.read("main.scene.json")).unwrap();
+    let level = project.read_text("main.scene.json");
     project.write("main.scene.json", level.replace("\"entities\": [\n", &format!("\"entities\": [\n{guard}{spawner}")));
 
     project.run("check .").succeeds();
 
-    // The winning walk takes the three first coins, and there are five.
+    // The winning input collects only the three original coins, and the tutorial has added two.
     let dump = project.dump(&format!("run . {}", WIN.replace("--headless", "--record tests/win.replay")));
     assert_eq!(entity(&dump, "score")["scripts"]["score"], json!({"coins": 3, "wanted": 5}));
     project.run("replay tests/win.replay --headless").succeeds();
     project.run("verify . --input tests/win.input.json --ticks 30").succeeds();
 
     // Standing on the guard's path starts the scene again.
-    let reckless =
+    let walk_into_the_guard =
         r#"[{"tick": 0, "action": "Move", "value": [0, 1]}, {"tick": 72, "action": "Move", "value": [0, 0]}]"#;
-    project.write("tests/win.input.json", reckless);
+    project.write("tests/win.input.json", walk_into_the_guard);
     std::fs::remove_file(project.path("dump.json")).unwrap();
     project.write("private.key", "not for players");
     project.run("pack --out game").succeeds().says(&["packed 7 files"]);
-    run_packed(&project.path("game"), reckless.as_bytes(), WIN).succeeds().says(&["Caught!"]);
+    run_packed(&project.path("game"), walk_into_the_guard.as_bytes(), WIN).succeeds().says(&["Caught!"]);
 }
 
 #[test]
@@ -121,8 +153,11 @@ fn the_schema_has_the_fields_and_choices_of_every_row_type() {
     let schema: Json = serde_json::from_str(&tickstone::level::level_schema(session.sim()).to_string()).unwrap();
     let component = &schema["definitions"]["component"];
     let kinds = component["properties"]["type"]["anyOf"][0]["enum"].as_array().unwrap();
-    let fields =
-        |kind: &str| &component["allOf"][kinds.iter().position(|own| own == kind).unwrap()]["then"]["properties"];
+    // `allOf` has one `if`/`then` for each row type, in the same order as `kinds`.
+    let fields = |kind: &str| {
+        let index = kinds.iter().position(|listed| listed == kind).unwrap();
+        &component["allOf"][index]["then"]["properties"]
+    };
     assert_eq!(fields("Walker")["speed"], json!({"type": "number"}));
     assert_eq!(
         fields("COLLIDER")["shape"]["anyOf"][0]["enum"],
@@ -130,6 +165,7 @@ fn the_schema_has_the_fields_and_choices_of_every_row_type() {
     );
     assert_eq!(fields("COLLIDER")["size"], json!({"type": "array", "minItems": 3, "maxItems": 3}));
     assert!(fields("COLLIDER")["eventMessages"]["items"]["properties"]["filterTag"].is_object());
-    let unknown: Vec<_> = kinds.iter().filter_map(Json::as_str).filter(|kind| fields(kind).is_null()).collect();
-    assert_eq!(unknown, [""; 0]);
+    for kind in kinds {
+        assert!(!fields(kind.as_str().unwrap()).is_null(), "{kind} has no fields");
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, entity};
+use crate::support::{Project, code_blocks, entity, run_command};
 
 const MENU: &str = r#"{"controls": [
   {"type": "button", "name": "Play", "text": "Play", "anchor": "topLeft", "width": 320, "height": 180},
@@ -31,7 +31,8 @@ fn project(script: &str) -> Project {
 #[cfg(feature = "window")]
 #[ignore = "needs Xvfb"]
 fn real_clicks_and_keys_reach_a_script_and_replay_with_no_window_or_in_another() {
-    let (display, project) = (crate::display::Display::start(), project(ECHO));
+    let display = crate::display::Display::start();
+    let project = project(ECHO);
     let (game, window) =
         display.open(&project, "run main.scene.json --size 320x180 --record menu.replay --dump played.json");
     game.wait_for("playing");
@@ -53,7 +54,8 @@ fn real_clicks_and_keys_reach_a_script_and_replay_with_no_window_or_in_another()
     let heard = json!([["Play", null], ["ring", null], ["Volume", 3.0], ["Play", null], ["Hints", true]]);
     assert_eq!(entity(&played, "hud")["scripts"]["hud"]["heard"], heard, "the click beside the button misses");
     assert_eq!(project.dump("replay menu.replay"), played);
-    display.open(&project, "replay menu.replay --size 150x250").0.finish().succeeds().says(&["every hash matches"]);
+    let (replay, _) = display.open(&project, "replay menu.replay --size 150x250");
+    replay.finish().succeeds().says(&["every hash matches"]);
 }
 
 #[test]
@@ -61,28 +63,29 @@ fn real_clicks_and_keys_reach_a_script_and_replay_with_no_window_or_in_another()
 #[ignore = "needs Xvfb"]
 fn a_captured_cursor_clicks_what_is_in_the_middle_of_the_picture() {
     let script = ECHO.replace("this.heard = [];", "this.heard = []; capture_cursor(true);");
-    let (display, project) =
-        (crate::display::Display::start(), project(&script).with("menu.json", r#"{"controls": []}"#));
+    let display = crate::display::Display::start();
+    let project = project(&script).with("menu.json", r#"{"controls": []}"#);
     let (game, window) = display.open(&project, "run main.scene.json --size 320x180");
     let click = format!("xdotool mousemove --window {window} 10 10 click 1 sleep 0.2");
     let is_heard = || display.tool(&click).status == Some(0) && game.stdout().contains("heard ring");
-    crate::support::eventually(|| is_heard().then_some(())).expect("the button in the middle is clicked");
+    assert!(crate::support::wait_until(is_heard), "the button in the middle was never clicked");
 }
 
 #[test]
-fn each_row_is_there_with_no_window() {
+fn interface_components_are_attached_in_a_headless_run() {
     let dump = project(ECHO).dump("run main.scene.json --ticks 0");
     let rows = |id| &entity(&dump, id)["attachments"];
     assert_eq!(*rows("hud"), json!(["SCRIPT", "GUI", "PARTICLE", "MSDF_TEXT"]));
-    assert_eq!([rows("panel"), rows("bell")], [&json!(["GUI3D_STACK"]), &json!(["GUI3D_BUTTON"])]);
+    assert_eq!(*rows("panel"), json!(["GUI3D_STACK"]));
+    assert_eq!(*rows("bell"), json!(["GUI3D_BUTTON"]));
 }
 
 #[test]
 fn a_bad_file_warns_by_name_and_the_level_and_its_script_go_on() {
     let script = r#"fn on_start() { this.entity.burst_particles(5); print(`menu: ${has_control("Play")}`); }"#;
     let project = project(script).with("menu.json", r#"{"root": {}}"#).with("sparks.json", "{\n\"rate\": -1}");
-    let ran = project.run("run main.scene.json --headless --ticks 2 --dump dump.json").succeeds();
-    ran.says(&["warning", "menu.json", "Babylon.js", "sparks.json:2:", "no emitter", "menu: false"]);
+    let result = project.run("run main.scene.json --headless --ticks 2 --dump dump.json").succeeds();
+    result.says(&["warning", "menu.json", "Babylon.js", "sparks.json:2:", "no emitter", "menu: false"]);
     assert_eq!(entity(&project.json("dump.json"), "hud")["attachments"], json!(["SCRIPT", "MSDF_TEXT"]));
 }
 
@@ -115,7 +118,7 @@ fn a_script_reads_changes_adds_and_removes_controls() {
 }
 
 #[test]
-fn a_scripts_mistake_with_a_control_names_the_line_and_the_remedy() {
+fn a_bad_call_on_a_control_is_reported_with_its_line_and_a_fix() {
     for (mistake, words) in [
         (r#"control("Plya")"#, r#"did you mean "Play""#),
         (r#"control("Play").set("txet", "a")"#, r#"did you mean "text""#),
@@ -135,9 +138,10 @@ fn a_scripts_mistake_with_a_control_names_the_line_and_the_remedy() {
 #[test]
 #[cfg(feature = "window")]
 #[ignore = "needs OpenGL"]
-fn one_call_puts_a_line_on_the_screen_and_neither_drawing_nor_an_effects_file_changes_the_hash() {
+fn show_text_draws_until_it_expires_and_neither_drawing_nor_a_particle_file_changes_the_hash() {
     let project =
         project(r#"fn on_start() { show_text("Hello there", 0.5); }"#).with("menu.json", r#"{"controls": []}"#);
+    // Returns the number of bright pixels near the bottom of the picture, and the hash.
     let run = |ticks: u32| {
         let dump = project.dump(&format!("run main.scene.json --ticks {ticks} --size 640x360 --screenshot a.png"));
         let picture = image::open(project.path("a.png")).unwrap().into_rgb8();
@@ -145,7 +149,8 @@ fn one_call_puts_a_line_on_the_screen_and_neither_drawing_nor_an_effects_file_ch
             picture.enumerate_pixels().filter(|(_, y, pixel)| *y > 290 && pixel.0.iter().all(|&light| light > 200));
         (bright.count(), dump["hash"].clone())
     };
-    let [(shown, hash), (expired, _)] = [20, 40].map(run);
+    let (shown, hash) = run(20);
+    let (expired, _) = run(40);
     assert!(shown > 30 && expired == 0, "{shown} and {expired} pixels");
     project.write("sparks.json", r#"{"rate": 9}"#);
     assert_eq!(project.dump("run main.scene.json --ticks 20")["hash"], hash);
@@ -154,13 +159,12 @@ fn one_call_puts_a_line_on_the_screen_and_neither_drawing_nor_an_effects_file_ch
 #[test]
 fn the_manuals_files_and_script_work_together() {
     let manual = include_str!("../../docs/ui.md");
-    let blocks = |language: &str| -> Vec<_> {
-        manual.split("```").filter_map(|block| block.strip_prefix(language)).map(str::to_owned).collect()
-    };
-    let (files, script) = (blocks("json"), blocks("rhai").concat());
+    let files = code_blocks(manual, "json");
+    let script = code_blocks(manual, "rhai").concat();
     let sends = r#"fn on_update(dt) { for name in ["Play", "Volume", "Cheer"] { this.entity.send(name, 0.5); } }"#;
-    let project = project(&(script + sends)).with("menu.json", &files[0]).with("sparks.json", &files[1]);
-    assert_eq!(project.run("run main.scene.json --headless --ticks 3").succeeds().stderr.matches("warning").count(), 0);
+    let project = project(&(script + sends)).with("menu.json", files[0]).with("sparks.json", files[1]);
+    let result = project.run("run main.scene.json --headless --ticks 3").succeeds();
+    assert!(!result.stderr.contains("warning"), "{}", result.stderr);
 }
 
 #[test]
@@ -183,14 +187,14 @@ fn a_steady_tick_of_panels_captions_and_sounds_allocates_nothing() {
         crate::heap::allocations() - before
     };
     assert!(tick() > 0, "the first tick starts the sound");
-    assert_eq!([tick(), tick()], [0, 0]);
+    assert_eq!(tick(), 0);
+    assert_eq!(tick(), 0);
     assert!(sim.is_sound_playing(sign, "hum"));
 }
 
 #[test]
 fn the_example_loads_with_no_warning_and_survives_rollback() {
     let level = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/interface/interface.scene.json");
-    let ran =
-        crate::support::Ran::of(Project::new().command("verify --ticks 5").current_dir(".").arg(level)).succeeds();
-    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
+    let result = run_command(Project::new().command("verify --ticks 5").current_dir(".").arg(level)).succeeds();
+    assert!(!result.stderr.contains("warning"), "{}", result.stderr);
 }

@@ -4,27 +4,39 @@ use glam::{Vec3, ivec3, vec3};
 use serde_json::Value as Json;
 use tickstone::voxel::{Block, Vwr};
 
-use crate::support::{Project, Ran, assert_says, entity, example, position, test_data};
+use crate::support::{
+    CommandResult, Project, assert_says, entities, entity, example, position, run_command, test_data,
+};
 
-/// A level in the original dialect. Ground lies at row 20 under columns 0 to 9, and the player starts in column 2 of
-/// row 19, which is y = 80.
+/// An Eggbert text world in the original dialect. The ground is row 20 of columns 0 to 9, and the player starts in
+/// column 2 of row 19, which is y = 80.
 fn text_world(objects: &str) -> String {
-    let column =
-        |x| (0..100).map(|row| if x < 10 && row == 20 { "10" } else { "" }).collect::<Vec<_>>().join(",") + "\n";
+    // Each line of the file is a column of the world.
+    let mut columns = String::new();
+    for x in 0..100 {
+        let mut cells = [""; 100];
+        if x < 10 {
+            cells[20] = "10";
+        }
+        columns += &cells.join(",");
+        columns += "\n";
+    }
     let header = "DescFile: posDecor=0;0 dimDecor=100;100 world=0 music=1 region=2 blupiPos=130;1222 blupiDir=2 ";
-    format!("{header}\nDecor: \n{}{objects}", (0..100).map(column).collect::<String>())
+    format!("{header}\nDecor: \n{columns}{objects}")
 }
 
 /// An object that waits a second, and then takes two to go between cells given as (column, row).
 fn object(kind: u8, start: [i32; 2], end: [i32; 2]) -> String {
-    let [start, end] = [start, end].map(|[x, y]| format!("{};{}", x * 64, y * 64));
+    // The file gives positions in pixels, 64 to a cell.
+    let start = format!("{};{}", start[0] * 64, start[1] * 64);
+    let end = format!("{};{}", end[0] * 64, end[1] * 64);
     format!(
         "MoveObject: type={kind} stepAdvance=40 stepRecede=40 timeStopStart=20 timeStopEnd=200 posStart={start} \
          posEnd={end} posCurrent={start} step=1 time=0 phase=0 channel=1 icon=29 \n"
     )
 }
 
-/// Where the middle of a player is who stands in this cell.
+/// The centre of a player, 0.85 m tall, who stands on the floor of this cell.
 fn standing(x: f32, y: f32) -> Vec3 {
     vec3(x, y - 0.5 + 0.85 / 2.0, 0.0)
 }
@@ -34,6 +46,7 @@ fn assert_at(dump: &Json, id: &str, expected: Vec3) {
     assert!(position(dump, id).abs_diff_eq(expected, 0.06), "{id} is at {}, not {expected}", position(dump, id));
 }
 
+/// An input list that holds one action at `value` from `tick` on.
 fn holding(action: &str, value: &str, tick: u32) -> String {
     format!(r#"[{{"tick": {tick}, "action": "{action}", "value": {value}}}]"#)
 }
@@ -72,7 +85,7 @@ fn the_player_opens_a_door_and_is_stopped_by_a_wall() {
 }
 
 #[test]
-fn blocks_that_no_row_owns_go_with_their_scene() {
+fn blocks_that_a_script_set_are_cleared_by_a_scene_change() {
     let level = |script: &str| {
         format!(
             r#"{{"version": 5, "entities": [{{"id": "a", "name": "A", "components": [{{"type": "SCRIPT", "script": "{script}"}}]}}]}}"#
@@ -90,7 +103,7 @@ fn blocks_that_no_row_owns_go_with_their_scene() {
 }
 
 #[test]
-fn a_number_or_stem_plays_the_vwr_else_the_text_else_the_arena_and_says_which() {
+fn a_world_number_or_stem_tries_the_vwr_then_the_text_then_the_demo_arena() {
     let project = Project::new();
     let run = |name: &str| project.run(&format!("run {name} --headless --ticks 1"));
     run("11").succeeds().says(&["demo arena"]);
@@ -131,7 +144,8 @@ fn a_conversion_that_fails_writes_nothing() {
     project.run("convert missing.txt kept.vwr").fails().says(&["missing.txt"]);
     project.run("convert kept.vwr a.txt").fails().says(&["writes only VWR"]);
     assert_eq!(project.run("convert a.txt kept.vwr --thickness 0").status, Some(2));
-    assert!(project.read("kept.vwr") == b"kept" && project.read("a.txt") == text_world("").as_bytes());
+    assert_eq!(project.read("kept.vwr"), b"kept");
+    assert!(project.read("a.txt") == text_world("").as_bytes());
 }
 
 /// A floor of "stone" at y = 0, a crate that rests on it, and a script.
@@ -145,14 +159,15 @@ fn scripted(script: &str) -> Project {
     Project::new().with("main.scene.json", level).with("edit.rhai", script)
 }
 
-fn start(statements: &str) -> Ran {
+/// Runs these statements, from line 2 of a script, as the level starts.
+fn run_on_start(statements: &str) -> CommandResult {
     let project = scripted(&format!("fn on_start() {{\n{statements}\n}}")).with("world011.txt", text_world(""));
     project.run("run main.scene.json --headless --ticks 0")
 }
 
 #[test]
 fn scripts_get_set_fill_and_cast_rays() {
-    let ran = start(
+    let result = run_on_start(
         r#"set_block(-100000, 5, 7, 12);
         set_block(vec3(2.4, 0.6, -2.6), "water");
         fill_blocks(12, 3, 12, 10, 1, 10, 4.0);
@@ -163,7 +178,10 @@ fn scripts_get_set_fill_and_cast_rays() {
         print([hit.x, hit.y, hit.z, hit.block, hit.face, hit.distance, hit.adjacent.x, raycast(vec3(0, 2, 11), vec3(1, 0, 0), 20).distance]);
         print([raycast_blocks(vec3(2, 5, -3), vec3(0, -1, 0), 20).y, raycast_blocks(vec3(0, 2, 11), vec3(1, 0, 0), 9)]);"#,
     );
-    assert_eq!(ran.succeeds().stdout, "[12, 9, 4, 0, 3]\n[4, 15]\n[10, 2, 11, 4, \"west\", 9.5, 9.0, 9.5]\n[0, ()]\n");
+    assert_eq!(
+        result.succeeds().stdout,
+        "[12, 9, 4, 0, 3]\n[4, 15]\n[10, 2, 11, 4, \"west\", 9.5, 9.0, 9.5]\n[0, ()]\n"
+    );
 }
 
 #[test]
@@ -178,16 +196,16 @@ fn a_bad_edit_is_an_error_at_its_line() {
         ("set_block_state(0, 9, 0, 1);", "no block at"),
         ("load_world(\"nowhere.vwr\");", "nowhere.vwr"),
     ] {
-        start(statement).fails().says(&["edit.rhai:2", words]);
+        run_on_start(statement).fails().says(&["edit.rhai:2", words]);
     }
 }
 
 #[test]
 fn loading_a_world_clears_the_old_one_and_keeps_its_palette() {
-    let ran = start(
+    let result = run_on_start(
         r#"load_world(11); print([block_at(0, 0, 0), block_at(0, 79, 0), block_type("water"), spawn_point().y]);"#,
     );
-    assert_eq!(ran.succeeds().says(&["world011.txt"]).stdout, "[0, 10, 9, 80.0]\n");
+    assert_eq!(result.succeeds().says(&["world011.txt"]).stdout, "[0, 10, 9, 80.0]\n");
 }
 
 #[test]
@@ -195,7 +213,9 @@ fn a_sleeping_crate_falls_in_the_tick_that_its_block_is_dug_and_all_of_it_rolls_
     let project = scripted("fn on_update(dt) { if tick() == 200 { set_block(0, 0, 0, 0); } }");
     let height = |ticks| position(&project.dump(&format!("run main.scene.json --ticks {ticks}")), "crate").y;
     let resting = height(200);
-    assert!((resting - 0.9).abs() < 0.01 && height(201) < resting && height(260) < -3.0);
+    assert!((resting - 0.9).abs() < 0.01);
+    assert!(height(201) < resting);
+    assert!(height(260) < -3.0);
     project.run("verify main.scene.json --ticks 210 --rollback 2").succeeds();
 }
 
@@ -209,38 +229,45 @@ fn a_game_builds_objects_from_its_own_assemblies() {
         .with("coin.scene.json", coin)
         .with("coin.rhai", "fn on_start() { print(`coin at ${this.entity.world_position.x}`); }")
         .with("world011.txt", text_world(&[object(5, [4, 19], [4, 19]), object(2, [6, 19], [6, 19])].concat()));
-    let ran = project.run("run main.scene.json --headless --ticks 1 --dump dump.json").succeeds();
-    assert_eq!(ran.stdout, "coin at 4.0\n");
-    assert!(project.json("dump.json")["entities"].as_array().unwrap().iter().all(|entity| entity["id"] != "object-2"));
+    let result = project.run("run main.scene.json --headless --ticks 1 --dump dump.json").succeeds();
+    assert_eq!(result.stdout, "coin at 4.0\n");
+    assert!(entities(&project.json("dump.json")).iter().all(|entity| entity["id"] != "object-2"));
 }
 
 #[test]
 fn the_digging_example_digs_and_builds_where_it_aims() {
     let project = Project::new();
-    let save_after = |action: &str| {
+    for action in ["Dig", "Build"] {
         project.write("input.json", holding(action, "1", 20));
         let arguments = format!("run --headless --ticks 22 --input input.json --save {action}.save");
-        Ran::of(example("digging").current_dir(project.root()).args(arguments.split(' '))).succeeds();
-    };
-    ["Dig", "Build"].into_iter().for_each(save_after);
-    let ran = Ran::of(example("digging").current_dir(project.root()).args(["diff", "Dig.save", "Build.save"])).fails();
-    let changed: Vec<_> = ran.stdout.lines().filter(|line| line.contains("block at")).collect();
-    assert_eq!(changed.len(), 2, "{}", ran.stdout);
+        run_command(example("digging").current_dir(project.root()).args(arguments.split(' '))).succeeds();
+    }
+
+    // The two saves differ in the block that was dug, and in the brick, of type 7, that was built.
+    let result =
+        run_command(example("digging").current_dir(project.root()).args(["diff", "Dig.save", "Build.save"])).fails();
+    let changed: Vec<_> = result.stdout.lines().filter(|line| line.contains("block at")).collect();
+    assert_eq!(changed.len(), 2, "{}", result.stdout);
     assert_says(changed.concat(), &["7"]);
 }
 
+/// The column and row of `blupiPos=X;Y`, which is in pixels.
+fn spawn_cell(world: &str) -> Option<(f32, f32)> {
+    let (_, rest) = world.split_once("blupiPos=")?;
+    let mut numbers = rest.split([';', ' ']);
+    let x: i32 = numbers.next()?.parse().ok()?;
+    let y: i32 = numbers.next()?.parse().ok()?;
+    Some(((x / 64) as f32, (y / 64) as f32))
+}
+
 #[test]
-#[ignore = "reads TICKSTONE_TEST_DATA"]
-fn in_every_real_level_the_player_starts_at_the_spawn_and_stays_in_the_world() {
+#[ignore = "needs TICKSTONE_TEST_DATA"]
+fn in_every_world_of_the_test_data_the_player_stands_at_the_spawn_point() {
     let project = Project::new();
     let files = test_data().join("worlds").read_dir().unwrap().map(|entry| entry.unwrap().path());
     for file in files.filter(|file| file.extension().is_some_and(|kind| kind == "txt")) {
         let text = std::fs::read_to_string(&file).unwrap();
-        let pixels = text.split_once("blupiPos=").unwrap().1.split([';', ' ']).take(2);
-        let [column, row] = pixels.map(|pixel| (pixel.parse::<i32>().unwrap() / 64) as f32).collect::<Vec<_>>()[..]
-        else {
-            panic!("{} has no spawn point", file.display());
-        };
+        let Some((column, row)) = spawn_cell(&text) else { panic!("{} has no spawn point", file.display()) };
         project.write("world.txt", text);
         assert_at(&project.dump("run world.txt --ticks 20"), "player", standing(column, 99.0 - row));
     }

@@ -3,7 +3,7 @@
 use crate::display::Display;
 use crate::support::{HERO, Project, entity, position};
 
-/// The hero, who also says how far it has come.
+/// The usual project, but the hero also prints when it has moved.
 fn project() -> Project {
     let reports = r#"if tick() == 5 { print("playing"); }
     if this.entity.position.z < -1 { print("went forwards"); }
@@ -15,7 +15,8 @@ fn project() -> Project {
 #[test]
 #[ignore = "needs Xvfb"]
 fn keys_move_the_player_through_a_resize_and_the_recording_replays_with_no_window() {
-    let (display, project) = (Display::start(), project());
+    let display = Display::start();
+    let project = project();
     let (game, window) =
         display.open(&project, "run main.scene.json --size 320x200 --record play.replay --dump played.json");
     game.wait_for("playing");
@@ -28,7 +29,8 @@ fn keys_move_the_player_through_a_resize_and_the_recording_replays_with_no_windo
     display.close(game, &window).succeeds();
 
     let played = project.json("played.json");
-    assert!(position(&played, "hero").z < -1.0 && position(&played, "hero").x > 1.0);
+    assert!(position(&played, "hero").z < -1.0);
+    assert!(position(&played, "hero").x > 1.0);
     assert_eq!(entity(&played, "hero")["scripts"]["hero"]["jumps"], 1, "a tap shorter than a frame counts once");
     assert_eq!(project.dump("replay play.replay")["hash"], played["hash"]);
 }
@@ -36,12 +38,11 @@ fn keys_move_the_player_through_a_resize_and_the_recording_replays_with_no_windo
 #[test]
 #[ignore = "needs Xvfb"]
 fn a_window_with_no_sound_device_gives_the_hash_of_a_headless_run() {
-    let (display, project) = (Display::start(), project());
+    let display = Display::start();
+    let project = project();
     let (game, _) =
         display.open(&project, "run main.scene.json --size 160x100 --input input.json --ticks 120 --dump shown.json");
     game.finish().succeeds();
-    assert_eq!(
-        project.json("shown.json")["hash"],
-        project.dump("run main.scene.json --input input.json --ticks 120")["hash"]
-    );
+    let headless = project.dump("run main.scene.json --input input.json --ticks 120");
+    assert_eq!(project.json("shown.json")["hash"], headless["hash"]);
 }

@@ -1,8 +1,6 @@
-//! Tickstone beside other libraries, on the same work, with the results checked equal.
+//! Times Tickstone beside other libraries, on the same work, with the results checked equal.
 //!
-//! `cargo run --release` runs every group; name `meshing`, `entities` or `bevy` to run only those.
-
-#![allow(clippy::disallowed_methods, reason = "no hash depends on the shape of its caves")]
+//! `cargo run --release -- [meshing] [entities] [bevy] [--check]`
 
 mod crowd;
 mod entities;
@@ -13,6 +11,8 @@ mod measure;
 mod meshing;
 mod transforms;
 
-fn main() {
-    measure::run_groups(&[("meshing", meshing::run), ("entities", entities::run), ("bevy", transforms::run)]);
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    measure::run_groups(&[("meshing", meshing::run), ("entities", entities::run), ("bevy", transforms::run)])
 }

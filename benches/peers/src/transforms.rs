@@ -1,4 +1,4 @@
-//! A tick that moves a crowd and works out every world transform, beside Bevy in a process of its own.
+//! Times a tick that moves a crowd and computes every world transform, beside Bevy in a process of its own.
 
 use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -10,7 +10,8 @@ use tickstone_sim::{ParallelQuery, Sim, Transform};
 
 use crate::crowd::crowd;
 use crate::entities::{COUNT, Velocity, advance, components, game};
-use crate::measure::{Target, race, row, time};
+use crate::measure::report::{Report, Target};
+use crate::measure::{race, time};
 
 const ROUNDS: usize = 200;
 
@@ -24,9 +25,11 @@ impl Ours {
     fn new(count: usize, system: fn(&mut Sim)) -> Self {
         let mut sim = game(system);
         let mut entities = Vec::new();
-        for (index, member) in crowd(count).enumerate() {
-            entities.push(sim.world.spawn(components(&member)));
-            sim.set_parent(entities[index], member.parent.map(|parent| entities[parent])).expect("there is no cycle");
+        for member in crowd(count) {
+            let entity = sim.world.spawn(components(&member));
+            let parent = member.parent.map(|index| entities[index]);
+            sim.set_parent(entity, parent).expect("there is no cycle");
+            entities.push(entity);
         }
         Self { sim, matrices: Vec::new() }
     }
@@ -39,6 +42,7 @@ impl Ours {
     }
 }
 
+/// The program in `bevy/`. Its `main.rs` describes the requests that it answers.
 struct Bevy(Child);
 
 impl Bevy {
@@ -46,10 +50,9 @@ impl Bevy {
     fn start(options: &[&str]) -> Self {
         let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/bevy/Cargo.toml");
         let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .args(["run", "--release", "--quiet", "--manifest-path", manifest, "--", &COUNT.to_string()])
-            .args(options);
-        let mut bevy = Self(cargo.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("cargo starts"));
+        cargo.args(["run", "--release", "--quiet", "--manifest-path", manifest, "--"]);
+        cargo.arg(COUNT.to_string()).args(options).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut bevy = Self(cargo.spawn().expect("cargo starts"));
         bevy.tick();
         bevy
     }
@@ -73,38 +76,56 @@ impl Bevy {
     }
 }
 
-fn in_turn(sim: &mut Sim) {
+fn advance_in_a_loop(sim: &mut Sim) {
     advance(&mut sim.world, sim.time.dt);
 }
 
-fn in_parallel(sim: &mut Sim) {
+fn advance_in_parallel(sim: &mut Sim) {
     let dt = sim.time.dt;
     let movers = sim.world.query_mut::<(&mut Transform, &Velocity)>();
     movers.par_for_each(|(transform, velocity)| transform.position += velocity.0 * dt);
 }
 
-pub fn run() {
-    let (mut ours, mut shared) = (Ours::new(COUNT, in_turn), Ours::new(COUNT, in_parallel));
-    let mut tenth = Ours::new(COUNT / 10, in_turn);
-    ours.tick();
-    shared.tick();
-    let mut peers = [&[][..], &["parallel"], &["dirty-trees"], &["parallel", "dirty-trees"]].map(Bevy::start);
-    let [mut a, mut b, mut c, mut d] = peers.each_mut().map(|bevy| || bevy.tick());
-    let [time, shared_time, small, theirs @ ..] = race(
+pub fn run(report: &mut Report) {
+    let mut serial = Ours::new(COUNT, advance_in_a_loop);
+    let mut parallel = Ours::new(COUNT, advance_in_parallel);
+    let mut tenth = Ours::new(COUNT / 10, advance_in_a_loop);
+    // Bevy runs one tick as it starts, so ours do too.
+    serial.tick();
+    parallel.tick();
+    let mut bevy_plain = Bevy::start(&[]);
+    let mut bevy_parallel = Bevy::start(&["parallel"]);
+    let mut bevy_dirty_trees = Bevy::start(&["dirty-trees"]);
+    let mut bevy_both = Bevy::start(&["parallel", "dirty-trees"]);
+
+    let [serial_time, parallel_time, tenth_time, bevy_times @ ..] = race(
         ROUNDS,
-        [&mut || ours.tick(), &mut || shared.tick(), &mut || tenth.tick(), &mut a, &mut b, &mut c, &mut d],
+        [
+            &mut || serial.tick(),
+            &mut || parallel.tick(),
+            &mut || tenth.tick(),
+            &mut || bevy_plain.tick(),
+            &mut || bevy_parallel.tick(),
+            &mut || bevy_dirty_trees.tick(),
+            &mut || bevy_both.tick(),
+        ],
     );
-    assert_eq!(ours.matrices, shared.matrices);
-    // Ids follow the order of the crowd.
-    ours.matrices.sort_by_key(|(entity, _)| entity.id());
-    assert_eq!(ours.matrices.len(), COUNT);
-    for matrices in peers.map(Bevy::finish) {
-        // SIMD and scalar code round differently.
-        assert!(matrices.iter().zip(&ours.matrices).all(|(theirs, ours)| theirs.abs_diff_eq(ours.1, 1e-4)));
+
+    assert_eq!(serial.matrices, parallel.matrices);
+    // Bevy answers in the order of the crowd, which is also the order of our ids.
+    serial.matrices.sort_by_key(|(entity, _)| entity.id());
+    assert_eq!(serial.matrices.len(), COUNT);
+    for bevy in [bevy_plain, bevy_parallel, bevy_dirty_trees, bevy_both] {
+        for (theirs, (_, ours)) in bevy.finish().iter().zip(&serial.matrices) {
+            // SIMD and scalar code round differently.
+            assert!(theirs.abs_diff_eq(*ours, 1e-4));
+        }
     }
+
     let work = "Moving 100,000 entities, a tenth of them children, and every world transform";
-    let best = theirs.into_iter().min().expect("there are four");
-    row(work, time, "Bevy 0.20, at the best of four settings", best, Target::Faster(1.0));
-    row("The same, moving them with `par_for_each`", shared_time, "the same", best, Target::Faster(1.0));
-    row(work, time, "a tenth as many", small, Target::AtMost(13.0));
+    let bevy_time = bevy_times.into_iter().min().expect("there are four");
+    report.compare(work, serial_time, "Bevy 0.20, at the best of four settings", bevy_time, Target::Faster(1.0));
+    let in_parallel = "The same, moving them with `par_for_each`";
+    report.compare(in_parallel, parallel_time, "the same", bevy_time, Target::Faster(1.0));
+    report.compare(work, serial_time, "a tenth as many", tenth_time, Target::AtMost(13.0));
 }

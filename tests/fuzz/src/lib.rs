@@ -57,15 +57,31 @@ pub fn seed(target: &str, seeds: impl IntoIterator<Item = Vec<u8>>) {
 
 /// A game with this level, beside the files that [`LEVELS`] name. All are in memory, so no input can reach the disk.
 pub fn game(level: Vec<u8>) -> Game {
-    static FILES: LazyLock<Vec<(String, Bytes)>> = LazyLock::new(|| {
-        let folders = LEVELS.iter().map(|level| root().join(level).parent().unwrap().to_owned());
-        let beside = folders.flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path());
-        let borrowed = ["guard.glb", "tiles.png", "sounds/jump.wav", "particles/dust.json"];
-        let files = beside.chain(borrowed.map(|file| root().join("assets/lantern-isle").join(file)));
-        let name = |file: &Path| file.file_name().unwrap().to_string_lossy().into_owned();
-        files.filter_map(|file| Some((name(&file), fs::read(&file).ok()?.into()))).collect()
-    });
+    static FILES: LazyLock<Vec<(String, Bytes)>> = LazyLock::new(read_level_files);
     Game::new().embed(FILES.iter().cloned()).embed([(LEVEL, level)]).level(LEVEL)
+}
+
+/// Every file beside one of [`LEVELS`], and a few of Lantern Isle's, by file name alone.
+fn read_level_files() -> Vec<(String, Bytes)> {
+    let mut paths = Vec::new();
+    for level in LEVELS {
+        for entry in root().join(level).parent().unwrap().read_dir().unwrap() {
+            paths.push(entry.unwrap().path());
+        }
+    }
+    for file in ["guard.glb", "tiles.png", "sounds/jump.wav", "particles/dust.json"] {
+        paths.push(root().join("assets/lantern-isle").join(file));
+    }
+
+    let mut files = Vec::new();
+    for path in paths {
+        // A folder cannot be read, and is left out.
+        if let Ok(bytes) = fs::read(&path) {
+            let name = path.file_name().unwrap().to_string_lossy().into_owned();
+            files.push((name, bytes.into()));
+        }
+    }
+    files
 }
 
 /// One of [`LEVELS`], a few ticks in.
@@ -78,7 +94,7 @@ pub fn played(level: &str) -> Session {
 
 /// Steps a game that opened, and checks that it then survives a rollback and a save.
 ///
-/// This goes round the `Session`, which would act on a request to write a save slot.
+/// It takes the `Sim` and not the `Session`, because a session would obey a script's request to write a save slot.
 pub fn exercise(sim: &mut Sim) {
     for _ in 0..TICKS {
         sim.step(&[]);

@@ -1,9 +1,9 @@
-//! Changing one part of a tree. A changed byte seldom leaves JSON or a stored value readable, so most mutations do this.
+//! Mutators that change one part of a decoded tree, since a changed byte seldom leaves JSON or a stored value readable.
 
 use libfuzzer_sys::fuzzer_mutate;
+use tickstone::Rng;
 use tickstone::prelude::*;
 use tickstone_data::Document;
-use tickstone_sim::Rng;
 
 const WHOLE_NUMBERS: [i64; 16] =
     [-1, 0, 1, 2, 3, 4, 255, 256, 5121, 5123, 5126, 65_535, 1 << 24, i32::MAX as i64, u32::MAX as i64, i64::MAX];
@@ -34,7 +34,10 @@ pub fn mutate_value(
         && let Some(mut tree) = parse(&data[..size])
     {
         let parts = parts_of(&tree);
-        let donors: Vec<Value> = (0..16).map(|_| parts[below(&mut rng, parts.len())].clone()).collect();
+        let mut donors = Vec::new();
+        for _ in 0..16 {
+            donors.push(parts[below(&mut rng, parts.len())].clone());
+        }
         let mut index = below(&mut rng, parts.len());
         change(nth_part(&mut tree, &mut index).unwrap(), &donors, &mut rng);
         let bytes = write(&tree);
@@ -48,11 +51,14 @@ pub fn mutate_value(
 
 /// `donors` are other parts of the same tree, so that a name or an entity may be swapped for another real one.
 fn change(part: &mut Value, donors: &[Value], rng: &mut Rng) {
-    let alike = donors.iter().find(|donor| std::mem::discriminant(*donor) == std::mem::discriminant(part));
+    let same_type = donors.iter().find(|donor| std::mem::discriminant(*donor) == std::mem::discriminant(part));
     let fraction = FRACTIONS[below(rng, FRACTIONS.len())];
     let choice = rng.below(8);
+    if choice == 0 {
+        *part = donors[0].clone();
+        return;
+    }
     match part {
-        _ if choice == 0 => *part = donors[0].clone(),
         Value::Bool(flag) => *flag = !*flag,
         Value::Int(number) if choice == 1 => *number = number.wrapping_add(1),
         Value::Int(_) if choice == 2 => *part = fraction.into(),
@@ -62,19 +68,23 @@ fn change(part: &mut Value, donors: &[Value], rng: &mut Rng) {
         Value::Vec3(vector) => vector[below(rng, 3)] = fraction,
         Value::Quat(rotation) => *rotation *= fraction,
         Value::Bytes(bytes) if !bytes.is_empty() => {
-            let (mut changed, length) = (bytes.to_vec(), bytes.len());
-            let length = fuzzer_mutate(&mut changed, length, length);
+            let mut changed = bytes.to_vec();
+            let length = fuzzer_mutate(&mut changed, bytes.len(), bytes.len());
             *bytes = changed[..length].into();
         }
-        Value::List(items) if !items.is_empty() => match below(rng, items.len()) {
-            index if choice < 4 => drop(items.remove(index)),
-            index => items.push(items[index].clone()),
-        },
+        Value::List(items) if !items.is_empty() => {
+            let index = below(rng, items.len());
+            if choice < 4 {
+                items.remove(index);
+            } else {
+                items.push(items[index].clone());
+            }
+        }
         Value::Map(fields) if !fields.is_empty() && choice < 6 => {
             let key = fields.keys().nth(below(rng, fields.len())).unwrap().clone();
             fields.remove(&key);
         }
-        _ => *part = alike.cloned().unwrap_or_default(),
+        _ => *part = same_type.cloned().unwrap_or_default(),
     }
 }
 
@@ -84,12 +94,24 @@ fn below(rng: &mut Rng, limit: usize) -> usize {
 
 /// The value and all that is inside it, depth first.
 fn parts_of(value: &Value) -> Vec<&Value> {
-    let items = value.as_list().into_iter().flatten();
-    let fields = value.as_map().into_iter().flat_map(|fields| fields.values());
-    [value].into_iter().chain(items.chain(fields).flat_map(parts_of)).collect()
+    let mut parts = vec![value];
+    match value {
+        Value::List(items) => {
+            for item in items {
+                parts.extend(parts_of(item));
+            }
+        }
+        Value::Map(fields) => {
+            for field in fields.values() {
+                parts.extend(parts_of(field));
+            }
+        }
+        _ => {}
+    }
+    parts
 }
 
-/// Counts `index` down, in the order of [`parts_of`].
+/// The part at `index` in the order of [`parts_of`]. `index` is counted down for each part that is passed.
 fn nth_part<'a>(value: &'a mut Value, index: &mut usize) -> Option<&'a mut Value> {
     if *index == 0 {
         return Some(value);

@@ -7,8 +7,8 @@ use std::fs;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use tickstone::prelude::*;
-use tickstone_fuzz::{LEVELS, exercise, isolate, mutate_binary, played, scratch_file, seed};
 use tickstone_data::Envelope;
+use tickstone_fuzz::{LEVELS, exercise, isolate, mutate_binary, played, scratch_file, seed};
 
 const ENVELOPE: Envelope = Envelope { magic: *b"TICKSAVE", version: 1, noun: "save" };
 

@@ -11,7 +11,9 @@ fuzz_target!(init: { isolate(); seed("vwr", seeds()) }, |bytes: &[u8]| {
     let Ok(vwr) = Vwr::read(bytes) else { return };
     // The order of records follows the table, which a file may have in any order.
     let again = Vwr::read(&vwr.write().unwrap()).unwrap();
-    assert!(again.blocks == vwr.blocks && again.spawn == vwr.spawn && again.records.len() == vwr.records.len());
+    assert!(again.blocks == vwr.blocks);
+    assert_eq!(again.spawn, vwr.spawn);
+    assert_eq!(again.records.len(), vwr.records.len());
     WorldFile::from(vwr).to_vwr().unwrap();
 });
 

@@ -20,12 +20,18 @@ use crowd::{DT, Member, crowd};
 #[derive(Component)]
 struct Velocity(glam::Vec3);
 
+#[allow(clippy::disallowed_methods, reason = "Bevy specialises `for_each`, so it is the fastest way to write this")]
 fn advance(mut movers: Query<(&mut Transform, &Velocity)>) {
     movers.iter_mut().for_each(|(mut transform, velocity)| transform.translation += velocity.0 * DT);
 }
 
 fn advance_in_parallel(mut movers: Query<(&mut Transform, &Velocity)>) {
     movers.par_iter_mut().for_each(|(mut transform, velocity)| transform.translation += velocity.0 * DT);
+}
+
+#[allow(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
+fn now() -> Instant {
+    Instant::now()
 }
 
 fn main() -> std::io::Result<()> {
@@ -35,10 +41,12 @@ fn main() -> std::io::Result<()> {
 
     ComputeTaskPool::get_or_init(TaskPool::new);
     let mut world = World::new();
-    world.insert_resource(match has("dirty-trees") {
-        true => StaticTransformOptimizations::Enabled,
-        false => StaticTransformOptimizations::Disabled,
-    });
+    if has("dirty-trees") {
+        world.insert_resource(StaticTransformOptimizations::Enabled);
+    } else {
+        world.insert_resource(StaticTransformOptimizations::Disabled);
+    }
+
     let mut entities = Vec::new();
     for Member { position, rotation, scale, velocity, parent } in crowd(count) {
         let mut entity = world.spawn((Transform { translation: position, rotation, scale }, Velocity(velocity)));
@@ -52,22 +60,26 @@ fn main() -> std::io::Result<()> {
     let propagate = (mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain();
     let mut schedule = Schedule::default();
     schedule.set_executor(SingleThreadedExecutor::new());
-    match has("parallel") {
-        true => schedule.add_systems((advance_in_parallel, propagate).chain()),
-        false => schedule.add_systems((advance, propagate).chain()),
-    };
+    if has("parallel") {
+        schedule.add_systems((advance_in_parallel, propagate).chain());
+    } else {
+        schedule.add_systems((advance, propagate).chain());
+    }
 
     let mut answers = BufWriter::new(stdout().lock());
     for request in stdin().lock().bytes() {
         if request? == b't' {
-            let start = Instant::now();
+            let start = now();
             schedule.run(&mut world);
             world.clear_trackers();
             answers.write_all(&(start.elapsed().as_nanos() as u64).to_ne_bytes())?;
         } else {
-            let matrices = entities.iter().filter_map(|&entity| world.get::<GlobalTransform>(entity));
-            let mut numbers = matrices.flat_map(|matrix| matrix.affine().to_cols_array());
-            numbers.try_for_each(|number| answers.write_all(&number.to_ne_bytes()))?;
+            for &entity in &entities {
+                let matrix = world.get::<GlobalTransform>(entity).expect("Bevy adds one with each `Transform`");
+                for number in matrix.affine().to_cols_array() {
+                    answers.write_all(&number.to_ne_bytes())?;
+                }
+            }
         }
         answers.flush()?;
     }
