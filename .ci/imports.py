@@ -13,7 +13,12 @@ from pathlib import Path
 ModulePath = tuple[str, ...]
 
 # Files that are mutually recursive by nature. Each group counts as one file.
-RECURSIVE_GROUPS: list[str] = []
+RECURSIVE_GROUPS = [
+    # A value may hold a map, which holds values.
+    r"systems/data/src/value/(map|tree)\.rs",
+    # A `Sim` holds its registry, whose systems and handlers are functions of a `Sim`.
+    r"systems/sim/src/(handler|registry|row|schedule|sim)\.rs",
+]
 
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|r(#+)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)
 INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{.*", re.DOTALL | re.MULTILINE)
