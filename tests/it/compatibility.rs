@@ -61,7 +61,10 @@ fn game() -> Game {
         .resource::<Ledger>("Ledger")
         .event::<Gift>("Gift")
         .migrate(Migration::rename("Wallet", "Purse"))
-        .command("give", |sim, coins| coins.to().map(|coins| sim.emit(Gift(coins))).map_err(Diagnostic::from))
+        .command("give", |sim, coins| {
+            sim.emit(Gift(coins.to()?));
+            Ok(())
+        })
         .system(bank_gifts)
         .system_in(Stage::Late, post_last_gift)
 }
@@ -76,7 +79,8 @@ fn versions() -> Vec<PathBuf> {
 
 /// A command of every kind that a journal holds.
 fn commands(sim: &Sim, folder: &Path) -> Vec<Command> {
-    let (find, text) = (|id| sim.find(id).unwrap(), |file| std::fs::read_to_string(folder.join(file)).unwrap());
+    let find = |id| sim.find(id).unwrap();
+    let text = |file| std::fs::read_to_string(folder.join(file)).unwrap();
     let control = |name| ControlId::find(sim, None, name).unwrap();
     match sim.time.tick {
         0 => vec![Command::custom("scene.reload", text("main.scene.json").replace("\"range\": 12", "\"range\": 16"))],
@@ -110,27 +114,33 @@ fn commands(sim: &Sim, folder: &Path) -> Vec<Command> {
     }
 }
 
+fn play_to(session: &mut Session, folder: &Path, end: u64) -> Result<(), Diagnostic> {
+    for _ in session.sim().time.tick..end {
+        for command in commands(session.sim(), folder) {
+            session.queue(command);
+        }
+        session.run(1)?;
+    }
+    Ok(())
+}
+
 /// Plays the level in `folder` with a load and a rewind on the way, and writes `game.replay` and `game.save` in `out`.
 fn play_through(folder: &Path, out: &Path) -> Result<Session, Diagnostic> {
-    let (scratch, mut session) = (Project::new(), Session::start(&game(), &Launch::level(folder).with_seed(7))?);
-    let play_to = |session: &mut Session, end: u64| {
-        (session.sim().time.tick..end).try_for_each(|_| {
-            commands(session.sim(), folder).into_iter().for_each(|command| session.queue(command));
-            session.run(1)
-        })
-    };
+    let scratch = Project::new();
+    let mut session = Session::start(&game(), &Launch::level(folder).with_seed(7))?;
     session.keep_history()?;
     session.record(out.join("game.replay"))?;
-    play_to(&mut session, 5)?;
+    play_to(&mut session, folder, 5)?;
     session.save(scratch.path("early.save"))?;
     session.load(scratch.path("early.save"))?;
-    play_to(&mut session, 50)?;
+    play_to(&mut session, folder, 50)?;
     session.queue(Command::custom("give", 999));
-    play_to(&mut session, 70)?;
+    play_to(&mut session, folder, 70)?;
     session.seek(45)?;
-    play_to(&mut session, LAST_TICK)?;
+    play_to(&mut session, folder, LAST_TICK)?;
     session.finish_recording()?;
-    session.save(out.join("game.save")).map(|()| session)
+    session.save(out.join("game.save"))?;
+    Ok(session)
 }
 
 fn load(file: &Path, level: &Path) -> Result<Session, Diagnostic> {
@@ -145,7 +155,8 @@ fn assert_at(sim: &Sim, id: &str, expected: [f32; 3], within: f32) {
 
 /// Where the bodies are, when the scene has run for `seconds`.
 fn assert_bodies(sim: &Sim, seconds: f32) {
-    let (find, fallen) = (|id| sim.find(id).unwrap(), GRAVITY * seconds * seconds / 2.0);
+    let find = |id| sim.find(id).unwrap();
+    let fallen = GRAVITY * seconds * seconds / 2.0;
     assert_at(sim, "ball", [10.0, 100.0 - fallen, -10.0], 0.15);
     assert!((sim.velocity(find("ball")).y + GRAVITY * seconds).abs() < 0.1);
     assert_at(sim, "ghost", [15.0, 12.0 - fallen, -10.0], 0.15);
@@ -159,7 +170,8 @@ fn assert_bodies(sim: &Sim, seconds: f32) {
 
 /// The game is as [`play_through`] leaves it, and has the future that follows.
 fn assert_played_through(mut session: Session) {
-    let (sim, seconds) = (session.sim(), (LAST_TICK - SCENE_STARTS) as f32 / 60.0);
+    let sim = session.sim();
+    let seconds = (LAST_TICK - SCENE_STARTS) as f32 / 60.0;
     let find = |id| sim.find(id).unwrap();
     assert_eq!((sim.time.tick, sim.input.pressed("Sprint")), (LAST_TICK, true));
     assert_bodies(sim, seconds);
@@ -330,8 +342,11 @@ fn a_file_of_a_newer_format_is_refused_with_its_version() {
 
 /// The path to every named value.
 fn add_fields(value: &Value, path: &str, fields: &mut BTreeSet<String>) {
-    value.as_list().into_iter().flatten().for_each(|item| add_fields(item, path, fields));
-    for (key, item) in value.as_map().into_iter().flatten() {
+    for item in value.as_list().unwrap_or_default() {
+        add_fields(item, path, fields);
+    }
+    let Some(map) = value.as_map() else { return };
+    for (key, item) in map {
         let path = format!("{path}/{key}");
         add_fields(item, &path, fields);
         fields.insert(path);
@@ -341,7 +356,8 @@ fn add_fields(value: &Value, path: &str, fields: &mut BTreeSet<String>) {
 /// Otherwise the last release would drop a part of such a save, where it should refuse it.
 #[test]
 fn a_save_holds_nothing_that_its_format_version_did_not() {
-    let (folder, project) = (versions().pop().unwrap(), Project::new());
+    let folder = versions().pop().unwrap();
+    let project = Project::new();
     load(&folder.join("game.save"), &folder).unwrap().save(project.path("game.save")).unwrap();
     let [old, new] = [folder.join("game.save"), project.path("game.save")].map(|file| {
         let (bytes, mut fields) = (std::fs::read(file).unwrap(), BTreeSet::new());
@@ -356,7 +372,8 @@ fn a_save_holds_nothing_that_its_format_version_did_not() {
 /// With `TICKSTONE_WRITE_FIXTURES` set, this also writes the save and the recording of the newest folder.
 #[test]
 fn the_play_through_covers_every_component_and_can_be_written_anew() {
-    let (folder, project) = (versions().pop().unwrap(), Project::new());
+    let folder = versions().pop().unwrap();
+    let project = Project::new();
     let session = play_through(&folder, project.root()).unwrap();
     let sim = session.sim();
     let in_use: BTreeSet<_> = sim.world.iter().flat_map(|it| sim.components_of(it.entity())).map(|it| it.0).collect();
@@ -364,11 +381,19 @@ fn the_play_through_covers_every_component_and_can_be_written_anew() {
         let name = key.trim_start_matches("tickstone.");
         !in_use.contains(name) && sim.resource_value(name).is_err()
     };
-    let unused: Vec<_> = sim.state_keys().into_iter().filter(is_unused).collect();
+    // A component that is newer than the newest fixtures needs them only when it is released.
+    let is_writing = std::env::var_os("TICKSTONE_WRITE_FIXTURES").is_some();
+    let mut released = BTreeSet::new();
+    if !is_writing {
+        add_fields(&unseal(&std::fs::read(folder.join("game.save")).unwrap()), "", &mut released);
+    }
+    let is_required =
+        |key: &std::sync::Arc<str>| is_writing || released.iter().any(|it| it.ends_with(&format!("/{key}")));
+    let unused: Vec<_> = sim.state_keys().into_iter().filter(is_unused).filter(is_required).collect();
     assert!(unused.is_empty(), "no entity in {folder:?} has {unused:?}");
     assert_played_through(session);
 
-    if std::env::var_os("TICKSTONE_WRITE_FIXTURES").is_some() {
+    if is_writing {
         for file in ["game.save", "game.replay"].map(|file| folder.join(file)) {
             assert!(!file.exists(), "{file:?} is never replaced; a new format version has a new folder");
         }

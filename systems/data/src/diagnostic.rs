@@ -1,3 +1,5 @@
+//! Errors and warnings about a game's content.
+
 use std::fmt;
 
 /// Whether a [`Diagnostic`] stopped what was being done.
@@ -19,6 +21,7 @@ pub enum Severity {
 /// ```
 #[derive(Clone, PartialEq)]
 #[must_use]
+#[doc(alias = "error", alias = "warning")]
 pub struct Diagnostic(Box<Parts>);
 
 #[derive(Clone, PartialEq)]
@@ -36,14 +39,19 @@ struct Parts {
 }
 
 /// Characters quoted on each side of the column. An exported manifest can be one very long line.
-const EXCERPT_REACH: usize = 60;
+const EXCERPT_RADIUS: usize = 60;
 
 impl Diagnostic {
     /// A problem that stops what was being done.
     pub fn error(message: impl Into<String>) -> Self {
+        Self::from_message(message.into())
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn from_message(message: String) -> Self {
         Self(Box::new(Parts {
             severity: Severity::Error,
-            message: message.into(),
+            message,
             file: None,
             position: None,
             excerpt: None,
@@ -54,12 +62,12 @@ impl Diagnostic {
         }))
     }
 
-    /// A problem that the game goes on from.
+    /// A problem after which the game goes on.
     pub fn warning(message: impl Into<String>) -> Self {
         Self::error(message).with_severity(Severity::Warning)
     }
 
-    /// The same problem, graded differently.
+    /// The same problem, with another severity.
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
         self
@@ -89,10 +97,14 @@ impl Diagnostic {
     /// Quotes what is near a byte offset into `source`, in a time that does not depend on the length of either.
     pub(crate) fn quoting_around(mut self, source: &str, offset: usize) -> Self {
         let (before, after) = source.split_at(offset);
-        let before: Vec<char> = before.chars().rev().take_while(|&c| c != '\n').take(EXCERPT_REACH).collect();
-        let line = before.iter().rev().copied().chain(after.chars().take_while(|&c| c != '\n'));
-        let printable = |c: char| if c.is_control() { ' ' } else { c };
-        self.0.excerpt = Some((line.take(2 * EXCERPT_REACH).map(printable).collect(), before.len()));
+        let mut excerpt: Vec<char> = before.chars().rev().take_while(|&c| c != '\n').take(EXCERPT_RADIUS).collect();
+        excerpt.reverse();
+        let caret = excerpt.len();
+        excerpt.extend(after.chars().take_while(|&c| c != '\n').take(2 * EXCERPT_RADIUS - caret));
+
+        // A tab would move the caret, and an escape would reach the terminal.
+        let printable = excerpt.into_iter().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        self.0.excerpt = Some((printable, caret));
         self
     }
 
@@ -106,7 +118,7 @@ impl Diagnostic {
 
     /// Says what the place belongs to, such as an entity and a field.
     pub fn context(mut self, context: impl Into<String>) -> Self {
-        self.0.context = Some(context.into()).filter(|context| !context.is_empty());
+        self.0.context = unless_empty(context.into());
         self
     }
 
@@ -118,7 +130,7 @@ impl Diagnostic {
 
     /// Gives the remedy.
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into()).filter(|help| !help.is_empty());
+        self.0.help = unless_empty(help.into());
         self
     }
 
@@ -128,7 +140,7 @@ impl Diagnostic {
         self
     }
 
-    /// How grave the problem is.
+    /// Whether it is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.0.severity
     }
@@ -160,12 +172,18 @@ impl Diagnostic {
 
     fn write_place(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parts { file, position, context, .. } = &*self.0;
-        match (file, position) {
-            (Some(file), Some((line, column))) => write!(f, "\n  --> {file}:{line}:{column}")?,
-            (Some(file), None) => write!(f, "\n  --> {file}")?,
-            (None, _) => return context.iter().try_for_each(|context| write!(f, "\n  --> {context}")),
+        if let Some(file) = file {
+            write!(f, "\n  --> {file}")?;
+            if let Some((line, column)) = position {
+                write!(f, ":{line}:{column}")?;
+            }
+            if let Some(context) = context {
+                write!(f, " ({context})")?;
+            }
+        } else if let Some(context) = context {
+            write!(f, "\n  --> {context}")?;
         }
-        context.iter().try_for_each(|context| write!(f, " ({context})"))
+        Ok(())
     }
 
     fn write_excerpt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -175,14 +193,25 @@ impl Diagnostic {
     }
 }
 
+fn unless_empty(text: String) -> Option<String> {
+    if text.is_empty() { None } else { Some(text) }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.0.message)?;
         self.write_place(f)?;
         self.write_excerpt(f)?;
-        self.0.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
-        self.0.help.iter().try_for_each(|help| write!(f, "\nhelp: {help}"))?;
-        self.0.others.iter().try_for_each(|other| write!(f, "\n{other}"))
+        for note in &self.0.notes {
+            write!(f, "\nnote: {note}")?;
+        }
+        if let Some(help) = &self.0.help {
+            write!(f, "\nhelp: {help}")?;
+        }
+        for other in &self.0.others {
+            write!(f, "\n{other}")?;
+        }
+        Ok(())
     }
 }
 

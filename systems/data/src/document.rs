@@ -1,3 +1,5 @@
+//! JSON files, and the line and column of each value in them.
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
@@ -15,14 +17,14 @@ pub struct Document {
     text: String,
     value: Value,
     /// Built on the first diagnostic: a clean file never pays for it.
-    places: OnceLock<Place>,
+    locations: OnceLock<Locations>,
 }
 
 /// Where a value and its members start in the text.
 #[derive(Debug, Default)]
-struct Place {
+struct Locations {
     start: Cursor,
-    members: BTreeMap<Step, Place>,
+    members: BTreeMap<Step, Locations>,
 }
 
 /// A place in the text: its byte offset, and how many lines, and characters of its own line, come before it.
@@ -52,12 +54,12 @@ impl Document {
         let text = decode_text(file, bytes)?;
         let value =
             syntax_tree(&text).and_then(|tree| convert(&tree, &text, 0)).map_err(|error| error.in_file(file))?;
-        Ok(Self { file: file.into(), text, value, places: OnceLock::new() })
+        Ok(Self { file: file.into(), text, value, locations: OnceLock::new() })
     }
 
     /// A document made by a program. Its diagnostics have a file and a path, but no line.
     pub fn from_value(file: &str, value: Value) -> Self {
-        Self { file: file.into(), text: String::new(), value, places: OnceLock::new() }
+        Self { file: file.into(), text: String::new(), value, locations: OnceLock::new() }
     }
 
     /// The name that the document was given.
@@ -76,8 +78,10 @@ impl Document {
         if self.text.is_empty() {
             return diagnostic;
         }
-        let index = |tree| places(&tree, &self.text, &mut Cursor::default());
-        let mut place = self.places.get_or_init(|| syntax_tree(&self.text).map(index).unwrap_or_default());
+        let mut place = self.locations.get_or_init(|| match syntax_tree(&self.text) {
+            Ok(tree) => locate_values(&tree, &self.text, &mut Cursor::default()),
+            Err(_) => Locations::default(),
+        });
         for step in path.steps() {
             let Some(member) = place.members.get(step) else { break };
             place = member;
@@ -97,14 +101,22 @@ impl Document {
         path: &ValuePath,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        let place = |problem: ValueError, severity| {
-            let path = path.join(problem.path());
-            self.locate(&path, problem.to_diagnostic().with_severity(severity).context(path.to_string()))
-        };
         let reader = Reader::new();
         let result = reader.read(self.value.at(path).unwrap_or(&Value::Null));
-        warnings.extend(reader.into_warnings().into_iter().map(|warning| place(warning, Severity::Warning)));
-        result.map_err(|error| place(error, Severity::Error))
+        self.add_warnings(path, reader, warnings);
+        result.map_err(|error| self.diagnose(path, &error, Severity::Error))
+    }
+
+    fn add_warnings(&self, path: &ValuePath, reader: Reader, warnings: &mut Vec<Diagnostic>) {
+        for warning in reader.into_warnings() {
+            warnings.push(self.diagnose(path, &warning, Severity::Warning));
+        }
+    }
+
+    /// Places a problem that was found while reading the value at `path`.
+    fn diagnose(&self, path: &ValuePath, problem: &ValueError, severity: Severity) -> Diagnostic {
+        let path = path.join(problem.path());
+        self.locate(&path, problem.to_diagnostic().with_severity(severity).context(path.to_string()))
     }
 }
 
@@ -151,29 +163,43 @@ fn convert(node: &ast::Value, text: &str, depth: usize) -> Result<Value, Diagnos
     })
 }
 
+/// The first of `i64`, `u64` and a finite `f64` that holds the number.
 fn parse_number(digits: &str) -> Option<Value> {
-    let float = || digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
-    digits.parse().map(Value::Int).or_else(|_| digits.parse().map(Value::UInt)).ok().or_else(float)
+    if let Ok(int) = digits.parse() {
+        return Some(Value::Int(int));
+    }
+    if let Ok(int) = digits.parse() {
+        return Some(Value::UInt(int));
+    }
+    let float: f64 = digits.parse().ok()?;
+    if float.is_finite() { Some(Value::Float(float)) } else { None }
 }
 
 /// Values are met in the order written, so `cursor` passes over the text once, however many problems it has.
-fn places(node: &ast::Value, text: &str, cursor: &mut Cursor) -> Place {
+fn locate_values(node: &ast::Value, text: &str, cursor: &mut Cursor) -> Locations {
     for letter in text[cursor.offset..node.start()].chars() {
-        let is_break = letter == '\n';
-        (cursor.lines, cursor.columns) =
-            if is_break { (cursor.lines + 1, 0) } else { (cursor.lines, cursor.columns + 1) };
+        if letter == '\n' {
+            cursor.lines += 1;
+            cursor.columns = 0;
+        } else {
+            cursor.columns += 1;
+        }
     }
     cursor.offset = node.start();
-    let start = *cursor;
-    let mut place_of = |member| places(member, text, cursor);
-    let members = match node {
+
+    let mut locations = Locations { start: *cursor, members: BTreeMap::new() };
+    match node {
         ast::Value::Array(array) => {
-            array.elements.iter().enumerate().map(|(index, item)| (Step::Index(index), place_of(item))).collect()
+            for (index, item) in array.elements.iter().enumerate() {
+                locations.members.insert(Step::Index(index), locate_values(item, text, cursor));
+            }
         }
         ast::Value::Object(object) => {
-            object.properties.iter().map(|member| (member.name.as_str().into(), place_of(&member.value))).collect()
+            for member in &object.properties {
+                locations.members.insert(member.name.as_str().into(), locate_values(&member.value, text, cursor));
+            }
         }
-        _ => BTreeMap::new(),
-    };
-    Place { start, members }
+        _ => {}
+    }
+    locations
 }

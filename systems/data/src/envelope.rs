@@ -1,11 +1,10 @@
-use std::io::Write;
-use std::path::Path;
+//! The container of saves and recordings: a magic number, a version, a checksum and compression.
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Diagnostic, Value};
 
-/// The wrapping of a stored [`Value`], which notices any change to it.
+/// The container of a stored [`Value`]. Its checksum detects a truncated or altered file.
 ///
 /// ```text
 /// bytes  0..8    8..12     12..20                 20..24         24..
@@ -23,7 +22,7 @@ pub struct Envelope {
 
 const MAX_UNPACKED_BYTES: usize = 256 << 20;
 const TOO_LARGE: &str = "it would unpack to over 256 MiB";
-/// LZ4 cannot do better, so a size that claims more is false.
+/// LZ4 cannot compress better than this, so a header that claims a larger size is damaged.
 const MAX_PACKING_RATIO: usize = 255;
 
 impl Envelope {
@@ -43,7 +42,10 @@ impl Envelope {
 
     /// How many bytes `sealed` says that it unpacks to, unchecked; 0 if it is too short to say.
     pub fn unpacked_size(sealed: &[u8]) -> u32 {
-        sealed.get(20..).and_then(<[u8]>::first_chunk).map_or(0, |size| u32::from_le_bytes(*size))
+        match sealed.get(20..24) {
+            Some(&[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]),
+            _ => 0,
+        }
     }
 
     /// Unpacks what [`seal`](Self::seal) gave.
@@ -52,9 +54,14 @@ impl Envelope {
         let damaged =
             || Diagnostic::error(format!("the {noun} is truncated or altered")).help("use another copy of it");
         let Some(rest) = bytes.strip_prefix(&self.magic) else {
-            let foreign = Diagnostic::error(format!("this is not a Tickstone {noun}")).help("check the file's name");
-            return Err(if self.magic.starts_with(bytes) { damaged() } else { foreign });
+            // A file that ends inside the magic number is ours, but cut short.
+            if self.magic.starts_with(bytes) {
+                return Err(damaged());
+            }
+            return Err(Diagnostic::error(format!("this is not a Tickstone {noun}")).help("check the file's name"));
         };
+
+        // The version comes before the checksum, since a newer format may lay the rest out differently.
         let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(*version);
         if !(1..=self.version).contains(&version) {
@@ -62,12 +69,15 @@ impl Envelope {
                 format!("the {noun} has format version {version}, and this program reads up to {}", self.version);
             return Err(Diagnostic::error(problem).help("open it with the version of the game that wrote it"));
         }
+
         let (checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
         let (size, packed) = body.split_first_chunk().ok_or_else(damaged)?;
         let size = u32::from_le_bytes(*size) as usize;
         if xxh3_64(body) != u64::from_le_bytes(*checksum) || size > packed.len().saturating_mul(MAX_PACKING_RATIO) {
             return Err(damaged());
         }
+
+        // The checksum holds, so a problem from here on is no accident of storage.
         let refuse = |reason: &str| {
             Diagnostic::error(format!("the {noun} cannot be read: {reason}"))
                 .help("Tickstone did not write it; use another")
@@ -78,31 +88,4 @@ impl Envelope {
         let unpacked = lz4_flex::block::decompress(packed, size).map_err(|_| damaged())?;
         Value::from_bytes(&unpacked).map_err(|error| refuse(&error.to_string()))
     }
-}
-
-/// Replaces the file at `path`, or leaves it whole: the bytes go to a new file beside it, which is then renamed.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let write = || -> std::io::Result<()> {
-        // A link is followed, and a device such as standard output is written to, never replaced.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, bytes);
-        }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
-    };
-    write().map_err(|error| {
-        Diagnostic::error(format!("cannot write the file: {error}"))
-            .in_file(path.display())
-            .help("check that the folder can be written to, and that the disk has room")
-    })
 }

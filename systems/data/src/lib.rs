@@ -1,7 +1,8 @@
 //! Tickstone's data layer: the dynamic [`Value`], JSON [`Document`]s, [`Diagnostic`]s, and the [`Envelope`] around
 //! stored files. It knows nothing of the simulation.
 
-pub mod added;
+mod added;
+mod atomic_write;
 mod diagnostic;
 mod document;
 mod envelope;
@@ -10,9 +11,11 @@ mod suggest;
 mod text;
 mod value;
 
+pub use added::{ADDED_AT_DEFAULT, ADDED_IN_USE, added};
+pub use atomic_write::write_atomically;
 pub use diagnostic::{Diagnostic, Severity};
 pub use document::Document;
-pub use envelope::{Envelope, write_atomically};
+pub use envelope::Envelope;
 pub use suggest::{did_you_mean, list_names, suggestion};
 pub use text::decode_text;
 pub use value::{Map, MapIter, Reader, Step, Value, ValueError, ValuePath, any_case_schema, json_schema};

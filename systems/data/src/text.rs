@@ -1,3 +1,5 @@
+//! Decoding a text file.
+
 use crate::Diagnostic;
 
 /// Text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. Every line end becomes `\n`.
@@ -5,6 +7,7 @@ pub fn decode_text(file: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => decode_utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => decode_utf16(rest, u16::from_be_bytes),
+        // With no mark, UTF-16 shows as a zero byte beside the first character, which is nearly always ASCII.
         [1..=0x7F, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
         [0, 1..=0x7F, ..] => decode_utf16(bytes, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] => decode_utf8(rest),
@@ -22,7 +25,9 @@ fn decode_utf8(bytes: &[u8]) -> Result<String, Diagnostic> {
 }
 
 fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Diagnostic> {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok();
-    text.filter(|_| rest.is_empty()).ok_or_else(|| Diagnostic::error("the file starts as UTF-16 text, but is not"))
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    match char::decode_utf16(pairs.iter().copied().map(unit)).collect() {
+        Ok(text) if odd_byte.is_empty() => Ok(text),
+        _ => Err(Diagnostic::error("the file starts as UTF-16 text, but is not")),
+    }
 }

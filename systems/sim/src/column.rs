@@ -6,28 +6,29 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, EntityRef, World};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use tickstone_data::{Reader, Value, ValueError, ValuePath};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::state::digest;
 use crate::{Differences, State, StateHasher};
 
 /// A `Vec` of one component type.
-pub(crate) type Copied = Box<dyn Any + Send + Sync>;
+pub(crate) type ColumnCopy = Box<dyn Any + Send + Sync>;
 
 /// Methods that take an archetype need one that has the component, and those that take a copy need one of its type.
 pub(crate) trait Column {
-    fn new_copy(&self) -> Copied;
-    fn copy_out(&self, archetype: &Archetype, copy: &mut Copied);
+    fn new_copy(&self) -> ColumnCopy;
+    fn copy_out(&self, archetype: &Archetype, copy: &mut ColumnCopy);
     /// Overwrites the archetype's rows with the first of the copy's.
-    fn copy_in(&self, copy: &Copied, archetype: &Archetype);
+    fn copy_in(&self, copy: &ColumnCopy, archetype: &Archetype);
     fn declare(&self, batch: &mut ColumnBatchType);
-    fn fill(&self, copy: &Copied, first: usize, batch: &ColumnBatchBuilder);
+    /// Writes the copy's items from `first` on into a batch that [declares](Self::declare) the component.
+    fn fill(&self, copy: &ColumnCopy, first: usize, batch: &ColumnBatchBuilder);
     fn hash(&self, archetype: &Archetype, hasher: &mut StateHasher);
     fn save(&self, archetype: &Archetype) -> Result<Vec<Value>, ValueError>;
-    fn load(&self, values: &[Value], reader: &Reader) -> Result<Copied, ValueError>;
+    fn load(&self, values: &[Value], reader: &Reader) -> Result<ColumnCopy, ValueError>;
     fn describe(&self, entity: EntityRef) -> Option<Value>;
-    fn set(&self, world: &mut World, entity: Entity, loaded: Copied);
+    fn set(&self, world: &mut World, entity: Entity, loaded: ColumnCopy);
     fn remove(&self, world: &mut World, entity: Entity) -> bool;
     fn diff(&self, left: EntityRef, right: EntityRef, differences: &mut Differences);
 }
@@ -57,45 +58,70 @@ fn hash_each<T: State>(items: &[T], hasher: &mut StateHasher) {
     }
 }
 
-/// Hashes memory as it is, but for blocks that may hold a NaN, whose bits differ between processors.
 fn hash_bytewise<T: State + Pod>(items: &[T], hasher: &mut StateHasher) {
-    const BLOCK: usize = 256;
+    if size_of::<T>() > 0 {
+        let hash_items = |bytes: &[u8], hasher: &mut StateHasher| hash_each::<T>(bytemuck::cast_slice(bytes), hasher);
+        hasher.u64(digest_blocks(bytemuck::cast_slice(items), size_of::<T>(), hash_items));
+    }
+}
+
+/// Hashes memory as it is, in blocks. A block that may hold a NaN goes through `hash_items` instead, because the bits
+/// of a NaN differ between processors.
+fn digest_blocks(bytes: &[u8], item_size: usize, hash_items: fn(&[u8], &mut StateHasher)) -> u64 {
+    const ITEMS_IN_BLOCK: usize = 256;
     /// With fewer bytes than this, the work is over before other threads would have woken.
-    const WORTH_SHARING: usize = 1 << 20;
-    // The high word of an `f64` NaN passes this test too.
-    let may_be_nan = |word: &[u8; 4]| i32::from_le_bytes(*word) & i32::MAX > f32::INFINITY.to_bits() as i32;
-    let digest = |(index, bytes): (usize, &[u8])| {
-        // No early exit, so that the scan vectorises.
-        let digest = match bytes.as_chunks().0.iter().fold(false, |found, word| found | may_be_nan(word)) {
-            true => StateHasher::digest_of(|hasher| hash_each::<T>(bytemuck::cast_slice(bytes), hasher)),
-            false => xxh3_64(bytes),
+    const MIN_PARALLEL_BYTES: usize = 1 << 20;
+
+    let digest_block = |(index, block): (usize, &[u8])| {
+        let digest = if may_hold_nan(block) {
+            StateHasher::digest_of(|hasher| hash_items(block, hasher))
+        } else {
+            xxh3_64(block)
         };
         xxh3_64_with_seed(&digest.to_le_bytes(), index as u64)
     };
-    if size_of::<T>() == 0 {
-        return;
-    }
-    // Each digest covers its block's place, so their sum is the same in any order and on any number of threads.
-    let (bytes, block): (&[u8], _) = (bytemuck::cast_slice(items), BLOCK * size_of::<T>());
-    hasher.u64(if bytes.len() < WORTH_SHARING {
-        bytes.chunks(block).enumerate().map(digest).fold(0, u64::wrapping_add)
+    // Each digest covers its block's index, so their sum is the same in any order and on any number of threads.
+    let block_size = ITEMS_IN_BLOCK * item_size;
+    if bytes.len() < MIN_PARALLEL_BYTES {
+        bytes.chunks(block_size).enumerate().map(digest_block).fold(0, u64::wrapping_add)
     } else {
-        bytes.par_chunks(block).enumerate().map(digest).reduce(|| 0, u64::wrapping_add)
-    });
+        bytes.par_chunks(block_size).enumerate().map(digest_block).reduce(|| 0, u64::wrapping_add)
+    }
 }
 
-fn items<T: 'static>(copy: &Copied) -> &Vec<T> {
+/// Whether any word, read as an `f32`, is a NaN. The high word of an `f64` NaN is one too.
+fn may_hold_nan(block: &[u8]) -> bool {
+    // No early exit, so that the loop vectorises.
+    let mut found = false;
+    for word in block.as_chunks().0 {
+        let magnitude = i32::from_le_bytes(*word) & i32::MAX;
+        found |= magnitude > f32::INFINITY.to_bits() as i32;
+    }
+    found
+}
+
+fn items<T: 'static>(copy: &ColumnCopy) -> &Vec<T> {
     copy.downcast_ref().expect("a copy is only given to the column that made it")
+}
+
+/// Adds or replaces a component. If the entity is gone, nothing happens.
+pub(crate) fn set_component<T: Component>(world: &mut World, entity: Entity, component: T) {
+    // Writing in place is several times quicker than an insert, which looks for the entity's new archetype.
+    if let Ok(existing) = world.query_one_mut::<&mut T>(entity) {
+        *existing = component;
+    } else {
+        let _ = world.insert_one(entity, component);
+    }
 }
 
 const PRESENT: &str = "the archetype has this component";
 
 impl<T: State + Component> Column for ColumnOf<T> {
-    fn new_copy(&self) -> Copied {
+    fn new_copy(&self) -> ColumnCopy {
         Box::new(Vec::<T>::new())
     }
 
-    fn copy_out(&self, archetype: &Archetype, copy: &mut Copied) {
+    fn copy_out(&self, archetype: &Archetype, copy: &mut ColumnCopy) {
         let column = archetype.get::<&T>().expect(PRESENT);
         match copy.downcast_mut::<Vec<T>>() {
             Some(items) => {
@@ -106,7 +132,7 @@ impl<T: State + Component> Column for ColumnOf<T> {
         }
     }
 
-    fn copy_in(&self, copy: &Copied, archetype: &Archetype) {
+    fn copy_in(&self, copy: &ColumnCopy, archetype: &Archetype) {
         archetype.get::<&mut T>().expect(PRESENT).clone_from_slice(&items(copy)[..archetype.len() as usize]);
     }
 
@@ -114,7 +140,7 @@ impl<T: State + Component> Column for ColumnOf<T> {
         batch.add::<T>();
     }
 
-    fn fill(&self, copy: &Copied, first: usize, batch: &ColumnBatchBuilder) {
+    fn fill(&self, copy: &ColumnCopy, first: usize, batch: &ColumnBatchBuilder) {
         let mut writer = batch.writer::<T>().expect(PRESENT);
         for item in &items::<T>(copy)[first..] {
             assert!(writer.push(item.clone()).is_ok(), "a column is as long as its archetype");
@@ -126,23 +152,28 @@ impl<T: State + Component> Column for ColumnOf<T> {
     }
 
     fn save(&self, archetype: &Archetype) -> Result<Vec<Value>, ValueError> {
-        archetype.get::<&T>().expect(PRESENT).iter().map(T::save).collect()
+        let mut values = Vec::with_capacity(archetype.len() as usize);
+        for item in archetype.get::<&T>().expect(PRESENT).iter() {
+            values.push(item.save()?);
+        }
+        Ok(values)
     }
 
-    fn load(&self, values: &[Value], reader: &Reader) -> Result<Copied, ValueError> {
-        Ok(Box::new(values.iter().map(|value| T::load(value, reader)).collect::<Result<Vec<T>, _>>()?))
+    fn load(&self, values: &[Value], reader: &Reader) -> Result<ColumnCopy, ValueError> {
+        let mut items = Vec::<T>::with_capacity(values.len());
+        for value in values {
+            items.push(T::load(value, reader)?);
+        }
+        Ok(Box::new(items))
     }
 
     fn describe(&self, entity: EntityRef) -> Option<Value> {
         entity.get::<&T>().map(|component| component.describe())
     }
 
-    fn set(&self, world: &mut World, entity: Entity, loaded: Copied) {
+    fn set(&self, world: &mut World, entity: Entity, loaded: ColumnCopy) {
         let Some(component) = loaded.downcast::<Vec<T>>().ok().and_then(|mut items| items.pop()) else { return };
-        match world.query_one_mut::<&mut T>(entity) {
-            Ok(existing) => *existing = component,
-            Err(_) => drop(world.insert_one(entity, component)),
-        }
+        set_component(world, entity, component);
     }
 
     fn remove(&self, world: &mut World, entity: Entity) -> bool {
@@ -152,7 +183,7 @@ impl<T: State + Component> Column for ColumnOf<T> {
     fn diff(&self, left: EntityRef, right: EntityRef, differences: &mut Differences) {
         match (left.get::<&T>(), right.get::<&T>()) {
             (Some(left), Some(right)) => {
-                differences.explain([digest(&*left), digest(&*right)], |differences| left.diff(&right, differences));
+                differences.explain([digest(&*left), digest(&*right)], &|differences| left.diff(&right, differences));
             }
             _ => differences.compare_at(
                 &ValuePath::default(),

@@ -1,9 +1,11 @@
+//! What reaches the simulation from outside.
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tickstone_data::{Diagnostic, Value};
+use tickstone_data::Value;
 
-use crate::{InputChange, Sim};
+use crate::InputChange;
 
 /// One thing that reaches the simulation from outside. A game is its seed and each tick's commands.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,23 +36,5 @@ impl Command {
     /// A command of a registered kind.
     pub fn custom(kind: &str, data: impl Into<Value>) -> Self {
         Self::Custom { kind: kind.into(), data: data.into() }
-    }
-}
-
-impl Sim {
-    pub(crate) fn apply_command(&mut self, command: &Command) {
-        match command {
-            Command::Input(change) => self.apply_input(change),
-            Command::Custom { kind, data } => {
-                let registry = self.registry.clone();
-                let unknown = || {
-                    let help = tickstone_data::suggestion(kind, "commands", registry.commands.keys());
-                    Err(Diagnostic::error(format!("unknown command \"{kind}\"")).help(help))
-                };
-                if let Err(problem) = registry.commands.get(&**kind).map_or_else(unknown, |apply| apply(self, data)) {
-                    self.report(problem);
-                }
-            }
-        }
     }
 }

@@ -1,9 +1,11 @@
+//! The fields on which two values disagree.
+
 use std::fmt;
 
 use hecs::Entity;
 use tickstone_data::{Value, ValuePath};
 
-use crate::Sim;
+use crate::StateHasher;
 
 /// One field on which two games disagree.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +27,11 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST_SHOWN: usize = 200;
+        const MAX_SHOWN_BYTES: usize = 200;
         let show = |side: &Option<Value>| {
             let text = side.as_ref().map_or("absent".to_owned(), Value::to_string);
-            if text.len() > LONGEST_SHOWN {
-                format!("{}...", &text[..text.floor_char_boundary(LONGEST_SHOWN)])
+            if text.len() > MAX_SHOWN_BYTES {
+                format!("{}...", &text[..text.floor_char_boundary(MAX_SHOWN_BYTES)])
             } else {
                 text
             }
@@ -45,18 +47,19 @@ impl fmt::Display for Difference {
 /// Collects [`Difference`]s; see [`State::diff`](crate::State::diff).
 #[derive(Debug, Default)]
 pub struct Differences {
-    found: Vec<Difference>,
+    pub(crate) found: Vec<Difference>,
     entity: Option<Entity>,
     owner: String,
 }
 
 /// Past this many, further differences are consequences and not causes.
-const MOST_COLLECTED: usize = 1000;
+const MAX_DIFFERENCES: usize = 1000;
 
 impl Differences {
     /// Says whose fields the following comparisons are about.
     pub fn about(&mut self, entity: Option<Entity>, owner: impl Into<String>) -> &mut Self {
-        (self.entity, self.owner) = (entity, owner.into());
+        self.entity = entity;
+        self.owner = owner.into();
         self
     }
 
@@ -67,8 +70,10 @@ impl Differences {
 
     /// Like [`compare`](Self::compare), for the field at `path`, which either side may lack.
     pub fn compare_at(&mut self, path: &ValuePath, left: Option<&Value>, right: Option<&Value>) {
+        if self.is_full() {
+            return;
+        }
         match (left, right) {
-            _ if self.is_full() => {}
             (Some(Value::Map(left)), Some(Value::Map(right))) => {
                 for key in left.keys().chain(right.keys().filter(|key| !left.contains_key(key))) {
                     self.compare_at(&path.then(&**key), left.get(key), right.get(key));
@@ -94,15 +99,18 @@ impl Differences {
 
     /// Whether enough has been found that a long search may stop.
     pub fn is_full(&self) -> bool {
-        self.found.len() >= MOST_COLLECTED
+        self.found.len() >= MAX_DIFFERENCES
     }
 
     /// Runs `diff` for two values whose hashes differ, and reports those if it finds nothing better to say.
-    pub(crate) fn explain(&mut self, digests: [u64; 2], diff: impl FnOnce(&mut Self)) {
+    pub(crate) fn explain(&mut self, digests: [u64; 2], diff: &dyn Fn(&mut Self)) {
         if digests[0] == digests[1] {
             return;
         }
-        let (known, entity, owner) = (self.found.len(), self.entity, self.owner.clone());
+        // `diff` may move on to other entities and owners, so remember whose these hashes are.
+        let entity = self.entity;
+        let owner = self.owner.clone();
+        let known = self.found.len();
         diff(self);
         if self.found.len() == known {
             let [left, right] = digests.map(|digest| Value::from(format!("{digest:016x}")));
@@ -111,44 +119,8 @@ impl Differences {
     }
 }
 
+/// Compares by hash, and not by `==`, so that NaN equals NaN and `0.0` differs from `-0.0`.
 fn identical(left: &Value, right: &Value) -> bool {
     std::mem::discriminant(left) == std::mem::discriminant(right)
-        && crate::StateHasher::digest(left) == crate::StateHasher::digest(right)
-}
-
-impl Sim {
-    /// Every field on which this game and `other` disagree: entities first, in order of their handles, then resources.
-    /// Both must have been built with the same registrations.
-    pub fn diff(&self, other: &Sim) -> Vec<Difference> {
-        let mut differences = Differences::default();
-        let order = |sim: &Sim| sim.world.query::<Entity>().iter().collect::<Vec<_>>();
-        let mut entities = [order(self), order(other)].concat();
-        entities.sort_by_key(|entity| (entity.id(), entity.to_bits()));
-        entities.dedup();
-        for entity in entities {
-            let (Ok(left), Ok(right)) = (self.world.entity(entity), other.world.entity(entity)) else {
-                let [left, right] = [self, other].map(|sim| Value::Bool(sim.world.contains(entity)));
-                differences.about(Some(entity), "exists").compare(&left, &right);
-                continue;
-            };
-            for component in self.registry.components() {
-                component.column.diff(left, right, differences.about(Some(entity), &*component.name));
-            }
-        }
-        self.resources.diff(&other.resources, &mut differences);
-        let [left, right] = [self, other].map(Sim::save_core);
-        for (name, value) in &left {
-            differences.about(None, &**name).compare_at(&ValuePath::default(), Some(value), right.get(name));
-        }
-        if differences.found.is_empty() {
-            let free = |sim: &Sim| Value::list(sim.world.freelist());
-            differences.about(None, "query order").compare(&Value::list(order(self)), &Value::list(order(other)));
-            differences.about(None, "free handles").compare(&free(self), &free(other));
-        }
-        for difference in &mut differences.found {
-            let Some(entity) = difference.entity else { continue };
-            difference.entity_label = if self.world.contains(entity) { self } else { other }.label(entity);
-        }
-        differences.found
-    }
+        && StateHasher::digest(left) == StateHasher::digest(right)
 }

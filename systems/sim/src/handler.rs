@@ -1,16 +1,20 @@
+//! The handlers that turn manifest rows into components and live objects, and the order in which they run.
+
+use std::any::TypeId;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_data::Value;
+use tickstone_data::{Reader, Value, ValueError};
 
-use crate::column::Column;
-use crate::{Attachment, Registry, Row, Sim};
+use crate::column::{Column, ColumnCopy};
+use crate::{Attachment, Row, Sim};
 
 /// Turns manifest rows of some types into components and live objects.
 ///
 /// Every entity of a load exists, with its transform, parent and identity, before any handler runs. Each row that is not
 /// rejected becomes an [`Attachment`].
+#[doc(alias = "importer", alias = "component loader")]
 pub trait Handler: 'static {
     /// The `type`s that it takes. Manifests may write them in any case.
     fn types(&self) -> Vec<&str>;
@@ -33,7 +37,10 @@ pub trait Handler: 'static {
 
     /// The files that a row will need, relative to its folder, so that they can be loaded ahead.
     fn files(&self, row: &Row) -> Vec<String> {
-        row.data().get("file").and_then(Value::as_str).map(str::to_owned).into_iter().collect()
+        match row.data().get("file").and_then(Value::as_str) {
+            Some(file) => vec![file.to_owned()],
+            None => Vec::new(),
+        }
     }
 
     /// Whether rows may be added and removed after the entity has loaded.
@@ -42,92 +49,83 @@ pub trait Handler: 'static {
     }
 }
 
-/// The order in which an entity's handlers run. Those of other types follow, in order of registration.
-const ORDER: [&str; 21] = [
-    "TAG",
-    "MODEL",
-    "VOXELS",
-    "ASSEMBLY",
-    "RENDERING_GROUP",
-    "LAYER_MASK",
-    "COLLISION_LAYER",
-    "COLLIDER",
-    "RIGIDBODY",
-    "CHARACTER",
-    "SCRIPT",
-    "ANIMATOR",
-    "AUDIO",
-    "CONSTRAINT",
-    "GUI",
-    "PARTICLE",
-    "MSDF_TEXT",
-    "REFLECTION_PROBE",
-    "LOD",
-    "GUI3D_",
-    "CAMERA",
-];
-
-fn rank(kind: &str) -> usize {
-    let listed = |known: &&str| *known == kind || (known.ends_with('_') && kind.starts_with(known));
-    ORDER.iter().position(listed).unwrap_or(ORDER.len())
-}
-
 #[derive(Default)]
-pub(crate) struct Handlers {
+pub(crate) struct HandlerTable {
     /// In running order.
-    pub(crate) table: Vec<Entry>,
+    pub(crate) table: Vec<HandlerEntry>,
+    /// The row types that have a fixed place in that order. Handlers of other types follow, in order of registration.
+    ordered_types: Vec<Arc<str>>,
 }
 
-pub(crate) struct Entry {
+pub(crate) struct HandlerEntry {
     pub(crate) handler: Rc<dyn Handler>,
-    types: Vec<Arc<str>>,
+    pub(crate) types: Vec<Arc<str>>,
+    handler_type: TypeId,
+    /// The first place in `ordered_types` of any type that it was added with; `usize::MAX` if there is none.
     rank: usize,
-    is_component: bool,
 }
 
-impl Handlers {
-    pub(crate) fn add(&mut self, handler: Rc<dyn Handler>, is_component: bool) {
-        let types: Vec<Arc<str>> = handler.types().into_iter().map(Arc::from).collect();
-        for earlier in self.table.iter_mut().filter(|earlier| earlier.is_component || !is_component) {
-            earlier.types.retain(|kind| !types.contains(kind));
+impl HandlerEntry {
+    /// Whether it only loads a registered component, and is not a handler that someone wrote.
+    fn is_component(&self) -> bool {
+        self.handler_type == TypeId::of::<ComponentRows>()
+    }
+}
+
+impl HandlerTable {
+    pub(crate) fn add(&mut self, handler: Rc<dyn Handler>, handler_type: TypeId) {
+        let types = handler.types().into_iter().map(Arc::from).collect();
+        let mut entry = HandlerEntry { handler, types, handler_type, rank: usize::MAX };
+
+        // It takes its types over from earlier entries, but a component never displaces a written handler.
+        for earlier in &mut self.table {
+            if earlier.is_component() || !entry.is_component() {
+                earlier.types.retain(|kind| !entry.types.contains(kind));
+            }
         }
-        let rank = types.iter().filter(|_| !is_component).map(|kind| rank(kind)).min().unwrap_or(ORDER.len());
-        let place = self.table.partition_point(|entry| entry.rank <= rank);
-        self.table.insert(place, Entry { handler, types, rank, is_component });
+
+        // Ranks go by row type, so a game's own handler runs where the one that it replaces did.
+        if !entry.is_component() {
+            entry.rank = self.ordered_types.iter().position(|kind| entry.types.contains(kind)).unwrap_or(usize::MAX);
+        }
+        let index = self.table.partition_point(|earlier| earlier.rank <= entry.rank);
+        self.table.insert(index, entry);
     }
 
-    /// The place in the table of the handler that spells a type this way.
+    /// Gives the handlers of this Rust type the next places in the running order.
+    pub(crate) fn order_next(&mut self, handler_type: TypeId) {
+        let ranked = self.ordered_types.len();
+        for entry in &mut self.table {
+            if entry.handler_type == handler_type {
+                entry.rank = self.ordered_types.len();
+                self.ordered_types.extend_from_slice(&entry.types);
+            }
+        }
+        assert!(self.ordered_types.len() > ranked, "a handler is registered before it is ordered");
+        self.table.sort_by_key(|entry| entry.rank);
+    }
+
+    /// The index of the handler that spells a type exactly this way.
     pub(crate) fn find_exact(&self, kind: &Arc<str>) -> Option<usize> {
         self.table.iter().position(|entry| entry.types.contains(kind))
     }
 
-    /// The place in the table of the handler for `kind`, and its own spelling. A handler proper comes before a
-    /// component of the engine's, since `"type": "Camera"` means CAMERA; a game's component, spelt exactly, before both.
-    pub(crate) fn find(&self, registry: &Registry, kind: &str) -> Option<(usize, &Arc<str>)> {
-        let is_games = registry.is_games_component(kind);
-        let all =
-            self.table.iter().enumerate().flat_map(|(place, entry)| entry.types.iter().map(move |own| (place, own)));
-        all.filter(|(_, own)| own.eq_ignore_ascii_case(kind)).min_by_key(|&(place, own)| {
-            let is_exact = &**own == kind;
-            (!(is_exact && is_games), self.table[place].is_component, !is_exact)
-        })
-    }
-}
-
-impl Registry {
-    /// Every `type` that a manifest row may have, in the order that they are applied.
-    #[doc(hidden)]
-    pub fn row_types(&self) -> impl Iterator<Item = &str> {
-        self.handlers.table.iter().flat_map(|entry| &entry.types).map(|kind| &**kind)
-    }
-
-    /// The files that `row` will need, relative to its folder.
-    #[doc(hidden)]
-    pub fn files_of(&self, row: &Row) -> Vec<String> {
-        let Some((place, kind)) = self.handlers.find(self, row.kind()) else { return Vec::new() };
-        let mut row = row.clone();
-        row.attachment.kind = kind.clone();
-        self.handlers.table[place].handler.files(&row)
+    /// The index of the handler for `kind` in any letter case, and its own spelling.
+    ///
+    /// A game's component that is spelt exactly wins, so that no new row type of the engine's can take its name. Then
+    /// comes a written handler, since `"type": "Camera"` means CAMERA and not the component; then the exact spelling.
+    pub(crate) fn find(&self, kind: &str, is_games_component: bool) -> Option<(usize, &Arc<str>)> {
+        let mut best = None;
+        for (index, entry) in self.table.iter().enumerate() {
+            for spelling in entry.types.iter().filter(|spelling| spelling.eq_ignore_ascii_case(kind)) {
+                let is_exact = &**spelling == kind;
+                let priority = (is_exact && is_games_component, !entry.is_component(), is_exact);
+                if best.is_none_or(|(best_priority, _, _)| priority > best_priority) {
+                    best = Some((priority, index, spelling));
+                }
+            }
+        }
+        best.map(|(_, index, spelling)| (index, spelling))
     }
 }
 
@@ -137,20 +135,30 @@ pub(crate) struct ComponentRows {
     pub(crate) column: Rc<dyn Column>,
 }
 
+impl ComponentRows {
+    fn load(&self, data: &Value, reader: &Reader) -> Result<ColumnCopy, ValueError> {
+        let loaded = self.column.load(std::slice::from_ref(data), reader);
+        // A component with no named fields, such as `Health(f32)`, is written `{"type": "Health", "value": 3}`.
+        if loaded.is_err()
+            && let Some(value) = data.get("value")
+            && let Ok(unnamed) = self.column.load(std::slice::from_ref(value), reader)
+        {
+            return Ok(unnamed);
+        }
+        loaded
+    }
+}
+
 impl Handler for ComponentRows {
     fn types(&self) -> Vec<&str> {
         vec![&self.name]
     }
 
     fn apply(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
+        // With no new row, one has just been detached and its component removed, so the old ones are applied again.
         let only_old = rows.iter().all(|row| !row.is_new());
         for row in rows.iter_mut().filter(|row| only_old || row.is_new()) {
-            let loaded = row.parse_with(sim, |data, reader| {
-                let load = |value| self.column.load(std::slice::from_ref(value), reader);
-                // A component with no named fields, such as `Health(f32)`, is written `{"type": "Health", "value": 3}`.
-                load(data).or_else(|error| data.get("value").and_then(|value| load(value).ok()).ok_or(error))
-            });
-            if let Some(loaded) = loaded {
+            if let Some(loaded) = row.parse_with(sim, |data, reader| self.load(data, reader)) {
                 self.column.set(&mut sim.world, entity, loaded);
             }
         }

@@ -1,13 +1,17 @@
+//! The hash of any serde value. Its byte stream is frozen: recordings hold hashes made from it.
+
 use std::cell::Cell;
 
 use serde::ser::{self, Serialize};
+use tickstone_data::{ADDED_AT_DEFAULT, ADDED_IN_USE, ValueError};
 use xxhash_rust::xxh3::xxh3_64;
-use tickstone_data::ValueError;
 
-/// Hashes meaning: the same on every platform, with every NaN alike and a map's entries in no particular order.
+/// Hashes values, not memory: the same on every platform, with every NaN alike and a map's entries in no particular order.
 #[derive(Clone, Debug, Default)]
 pub struct StateHasher {
     bytes: Vec<u8>,
+    /// Set by an [added](tickstone_data::added) field that is in use, and cleared by its struct.
+    wrote_added_field: bool,
 }
 
 /// Bytes gathered before [`StateHasher::settle`] folds them: few enough to stay in the first-level cache.
@@ -29,7 +33,7 @@ impl StateHasher {
         thread_local! {
             static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
         }
-        let mut hasher = Self { bytes: SPARE.take() };
+        let mut hasher = Self { bytes: SPARE.take(), wrote_added_field: false };
         add(&mut hasher);
         let digest = hasher.finish();
         hasher.clear();
@@ -54,14 +58,21 @@ impl StateHasher {
     /// Adds a float.
     #[inline]
     pub fn f32(&mut self, value: f32) {
-        self.bytes.extend_from_slice(&if value.is_nan() { f32::NAN } else { value }.to_le_bytes());
+        // The sign and payload of a NaN differ between processors.
+        let canonical = if value.is_nan() { f32::NAN } else { value };
+        self.bytes.extend_from_slice(&canonical.to_le_bytes());
     }
 
     /// Adds bytes and their count.
     #[inline]
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.u64(bytes.len() as u64);
-        if bytes.len() > 64 { self.u64(xxh3_64(bytes)) } else { self.bytes.extend_from_slice(bytes) }
+        // Long data is hashed where it lies, which saves copying it.
+        if bytes.len() > 64 {
+            self.u64(xxh3_64(bytes));
+        } else {
+            self.bytes.extend_from_slice(bytes);
+        }
     }
 
     /// The hash of everything added.
@@ -82,6 +93,13 @@ impl StateHasher {
             self.clear();
             self.u64(digest);
         }
+    }
+
+    /// Other fields are told apart by position. Added ones may be absent, so one in use is hashed with its name.
+    #[cold]
+    fn name_added_field(&mut self, name: &str) {
+        self.wrote_added_field = false;
+        self.bytes(name.as_bytes());
     }
 
     #[inline]
@@ -135,7 +153,8 @@ impl<'a> ser::Serializer for &'a mut StateHasher {
 
     #[inline]
     fn serialize_f64(self, value: f64) -> Hashed {
-        self.put(&if value.is_nan() { f64::NAN } else { value }.to_le_bytes())
+        let canonical = if value.is_nan() { f64::NAN } else { value };
+        self.put(&canonical.to_le_bytes())
     }
 
     fn serialize_char(self, value: char) -> Hashed {
@@ -176,8 +195,16 @@ impl<'a> ser::Serializer for &'a mut StateHasher {
         self.serialize_str(variant)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Hashed {
-        value.serialize(self)
+    #[inline]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Hashed {
+        if name == ADDED_AT_DEFAULT {
+            return Ok(());
+        }
+        value.serialize(&mut *self)?;
+        if name == ADDED_IN_USE {
+            self.wrote_added_field = true;
+        }
+        Ok(())
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -242,13 +269,13 @@ impl ser::SerializeSeq for &mut StateHasher {
 }
 
 macro_rules! hash_members {
-    ($($trait:ident::$method:ident($($name:ty)?)),* $(,)?) => {$(
+    ($($trait:ident::$method:ident),*) => {$(
         impl ser::$trait for &mut StateHasher {
             type Ok = ();
             type Error = ValueError;
 
             #[inline]
-            fn $method<T: Serialize + ?Sized>(&mut self, $(_: $name,)? member: &T) -> Hashed {
+            fn $method<T: Serialize + ?Sized>(&mut self, member: &T) -> Hashed {
                 member.serialize(&mut **self)
             }
 
@@ -260,13 +287,36 @@ macro_rules! hash_members {
     )*};
 }
 
-hash_members! {
-    SerializeTuple::serialize_element(),
-    SerializeTupleStruct::serialize_field(),
-    SerializeTupleVariant::serialize_field(),
-    SerializeStruct::serialize_field(&'static str),
-    SerializeStructVariant::serialize_field(&'static str),
+hash_members!(
+    SerializeTuple::serialize_element,
+    SerializeTupleStruct::serialize_field,
+    SerializeTupleVariant::serialize_field
+);
+
+macro_rules! hash_fields {
+    ($($trait:ident),*) => {$(
+        impl ser::$trait for &mut StateHasher {
+            type Ok = ();
+            type Error = ValueError;
+
+            #[inline]
+            fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, field: &T) -> Hashed {
+                field.serialize(&mut **self)?;
+                if self.wrote_added_field {
+                    self.name_added_field(name);
+                }
+                Ok(())
+            }
+
+            #[inline]
+            fn end(self) -> Hashed {
+                Ok(())
+            }
+        }
+    )*};
 }
+
+hash_fields!(SerializeStruct, SerializeStructVariant);
 
 /// Hashes each entry alone and adds the results up, which no order can change.
 pub struct UnorderedEntries<'a> {
@@ -285,6 +335,7 @@ impl ser::SerializeMap for UnorderedEntries<'_> {
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Hashed {
         value.serialize(&mut *self.hasher)?;
+        // The key and the value are all that follows `start`. They are taken off again once they are in the sum.
         self.sum = self.sum.wrapping_add(xxh3_64(&self.hasher.bytes[self.start..]));
         self.hasher.bytes.truncate(self.start);
         Ok(())

@@ -1,11 +1,13 @@
 //! Parents and children. World poses are worked out when asked for, so they are never stale and never snapshotted.
 
-use glam::{Affine3, Vec3};
-use hecs::{Entity, EntityRef, ViewBorrow};
+use std::sync::Arc;
+
+use glam::{Affine3, Quat, Vec3};
+use hecs::{Entity, ViewBorrow};
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
 
-use crate::parallel::fill_from;
+use crate::parallel::par_map_into;
 use crate::{Sim, Transform};
 
 /// The entity that this one's [`Transform`] is relative to. Written only by [`Sim::set_parent`].
@@ -21,7 +23,7 @@ impl Parent {
 
 /// The entities whose [`Parent`] this is. Written only by [`Sim::set_parent`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Children(std::sync::Arc<Vec<Entity>>);
+pub struct Children(Arc<Vec<Entity>>);
 
 impl Children {
     /// The children, in the order added. It may name one that was despawned directly through the world.
@@ -30,56 +32,72 @@ impl Children {
     }
 }
 
-/// The longest chain of parents.
+/// The longest chain of parents. It also ends every walk up a cycle, which only a damaged save can hold.
 const MAX_DEPTH: usize = 1024;
 
 type Link<'a> = (Option<&'a Transform>, Option<&'a Parent>);
 
-/// Out of line, so that the loop over entities with no parent stays tight.
+/// Writes the world matrix of an entity that has a parent. Out of line, so that the loop over the others stays tight.
 #[inline(never)]
-fn set_under(matrix: &mut Affine3, parent: &Parent, transform: &Transform, links: &ViewBorrow<Link>) {
-    let ancestors = std::iter::successors(links.get(parent.0), |&(_, parent)| links.get(parent?.0)).take(MAX_DEPTH);
-    let outers = ancestors.map(|(outer, _)| outer.unwrap_or(&Transform::IDENTITY).matrix());
-    *matrix = outers.fold(transform.matrix(), |inner, outer| outer * inner);
+fn write_child_matrix(matrix: &mut Affine3, parent: &Parent, transform: &Transform, links: &ViewBorrow<Link>) {
+    let mut world = transform.matrix();
+    let mut ancestor = parent.0;
+    for _ in 0..MAX_DEPTH {
+        let Some((outer, parent)) = links.get(ancestor) else { break };
+        world = outer.unwrap_or(&Transform::IDENTITY).matrix() * world;
+        let Some(parent) = parent else { break };
+        ancestor = parent.0;
+    }
+    *matrix = world;
 }
 
 impl Sim {
     /// Moves `child` under `parent`, or to the top. Its local transform stays as it is. A cycle is refused.
     pub fn set_parent(&mut self, child: Entity, parent: Option<Entity>) -> Result<(), Diagnostic> {
-        if let Some(gone) = [Some(child), parent].into_iter().flatten().find(|&entity| !self.world.contains(entity)) {
-            return Err(Diagnostic::error(format!("entity {} no longer exists", self.label(gone))));
-        }
+        self.check_exists(child)?;
         if let Some(parent) = parent {
-            self.check_adoption(child, parent)?;
+            self.check_exists(parent)?;
+            self.check_new_parent(child, parent)?;
         }
+
         if let Some(Parent(former)) = self.get(child)
             && let Ok(Children(siblings)) = self.world.query_one_mut::<&mut Children>(former)
         {
-            std::sync::Arc::make_mut(siblings).retain(|&sibling| sibling != child);
+            Arc::make_mut(siblings).retain(|&sibling| sibling != child);
         }
+
         let Some(parent) = parent else {
             if self.world.satisfies::<&Parent>(child) {
-                self.world.remove_one::<Parent>(child).expect("it was just seen");
+                self.world.remove_one::<Parent>(child).expect("it was checked above");
             }
             return Ok(());
         };
         match self.world.query_one_mut::<&mut Children>(parent) {
-            Ok(Children(children)) => std::sync::Arc::make_mut(children).push(child),
-            Err(_) => self.world.insert_one(parent, Children(vec![child].into())).expect("it was just seen"),
+            Ok(Children(children)) => Arc::make_mut(children).push(child),
+            Err(_) => self.world.insert_one(parent, Children(vec![child].into())).expect("it was checked above"),
         }
-        self.world.insert_one(child, Parent(parent)).expect("it was just seen");
+        self.world.insert_one(child, Parent(parent)).expect("it was checked above");
         Ok(())
     }
 
-    fn check_adoption(&self, child: Entity, parent: Entity) -> Result<(), Diagnostic> {
-        let line = || [parent].into_iter().chain(self.ancestors(parent));
-        if let Some(length) = line().position(|ancestor| ancestor == child) {
-            let chain: Vec<_> =
-                [child].into_iter().chain(line().take(length + 1)).map(|link| self.label(link)).collect();
-            let problem = Diagnostic::error(format!("a cycle of parents: {}", chain.join(" -> ")));
+    fn check_exists(&self, entity: Entity) -> Result<(), Diagnostic> {
+        if !self.world.contains(entity) {
+            return Err(Diagnostic::error(format!("entity {} no longer exists", self.label(entity))));
+        }
+        Ok(())
+    }
+
+    fn check_new_parent(&self, child: Entity, parent: Entity) -> Result<(), Diagnostic> {
+        let new_ancestors = || std::iter::once(parent).chain(self.ancestors(parent));
+        if let Some(index) = new_ancestors().position(|ancestor| ancestor == child) {
+            let mut cycle = vec![self.label(child)];
+            for ancestor in new_ancestors().take(index + 1) {
+                cycle.push(self.label(ancestor));
+            }
+            let problem = Diagnostic::error(format!("a cycle of parents: {}", cycle.join(" -> ")));
             return Err(problem.help("give one of them another parent, or none"));
         }
-        if line().count() >= MAX_DEPTH {
+        if new_ancestors().count() >= MAX_DEPTH {
             let problem = format!("entity {} would have more than {MAX_DEPTH} ancestors", self.label(child));
             return Err(Diagnostic::error(problem).help("flatten the hierarchy"));
         }
@@ -105,11 +123,15 @@ impl Sim {
     /// Everything under the entity, depth first, parents before their children.
     pub fn descendants(&self, entity: Entity) -> Vec<Entity> {
         let mut found = Vec::new();
-        let mut waiting: Vec<Entity> = self.children(entity).into_iter().rev().collect();
-        // Only a damaged save can hold a cycle, which must pass through `entity`.
-        while let Some(next) = waiting.pop().filter(|&next| next != entity) {
+        // A stack, so children go on it last first.
+        let mut stack: Vec<Entity> = self.children(entity).into_iter().rev().collect();
+        while let Some(next) = stack.pop() {
+            // Only a damaged save can hold a cycle, which must pass through `entity`.
+            if next == entity {
+                break;
+            }
             found.push(next);
-            waiting.extend(self.children(next).into_iter().rev());
+            stack.extend(self.children(next).into_iter().rev());
         }
         found
     }
@@ -121,12 +143,23 @@ impl Sim {
 
     /// The entity's pose in the world. Shear, from a turned child of a stretched parent, is lost.
     pub fn world_transform(&self, entity: Entity) -> Transform {
-        self.line_of(entity).reduce(|inner, outer| outer.then(&inner)).unwrap_or_default()
+        let mut chain = self.transforms_up_from(entity);
+        let mut world = chain.next().unwrap_or_default();
+        for outer in chain {
+            world = outer.then(&world);
+        }
+        world
     }
 
     /// The exact matrix from the entity's space to the world's.
     pub fn world_matrix(&self, entity: Entity) -> Affine3 {
-        self.line_of(entity).map(|link| link.matrix()).reduce(|inner, outer| outer * inner).unwrap_or_default()
+        let mut chain = self.transforms_up_from(entity);
+        let Some(own) = chain.next() else { return Affine3::IDENTITY };
+        let mut world = own.matrix();
+        for outer in chain {
+            world = outer.matrix() * world;
+        }
+        world
     }
 
     /// Replaces `matrices` by the [`world_matrix`](Self::world_matrix) of every entity that has a [`Transform`], in
@@ -134,20 +167,23 @@ impl Sim {
     pub fn world_matrices(&self, matrices: &mut Vec<(Entity, Affine3)>) {
         let links = self.world.view::<Link>();
         let blank = (Entity::DANGLING, Affine3::ZERO);
-        fill_from::<(Entity, &Transform, Option<&Parent>), _>(&self.world, matrices, blank, |slot, item| {
-            slot.0 = item.0;
-            match item {
-                (_, transform, None) => slot.1 = transform.matrix(),
-                (_, transform, Some(parent)) => set_under(&mut slot.1, parent, transform, &links),
+        par_map_into::<(Entity, &Transform, Option<&Parent>), _>(&self.world, matrices, blank, |slot, item| {
+            let (entity, transform, parent) = item;
+            slot.0 = entity;
+            match parent {
+                None => slot.1 = transform.matrix(),
+                Some(parent) => write_child_matrix(&mut slot.1, parent, transform, &links),
             }
         });
     }
 
     /// The local transforms of the entity and of its ancestors, with one look-up for each.
-    fn line_of(&self, entity: Entity) -> impl Iterator<Item = Transform> {
-        let parent = |link: &EntityRef| self.world.entity(link.get::<&Parent>()?.0).ok();
-        let line = std::iter::successors(self.world.entity(entity).ok(), parent).take(1 + MAX_DEPTH);
-        line.map(|link| link.get::<&Transform>().map_or(Transform::IDENTITY, |transform| *transform))
+    fn transforms_up_from(&self, entity: Entity) -> impl Iterator<Item = Transform> {
+        let chain = std::iter::successors(self.world.entity(entity).ok(), |link| {
+            let parent = link.get::<&Parent>()?.0;
+            self.world.entity(parent).ok()
+        });
+        chain.take(1 + MAX_DEPTH).map(|link| link.get::<&Transform>().map_or(Transform::IDENTITY, |local| *local))
     }
 
     /// The entity's position in the world.
@@ -156,14 +192,18 @@ impl Sim {
     }
 
     /// Places the entity in the world, whatever its parents. Its scale stays as it is.
-    pub fn set_world_pose(&mut self, entity: Entity, position: Vec3, rotation: glam::Quat) {
+    pub fn set_world_pose(&mut self, entity: Entity, position: Vec3, rotation: Quat) {
         let mut pose = Transform { position, rotation, scale: Vec3::ONE };
         if self.parent(entity).is_some() {
-            let line: Vec<Entity> = self.ancestors(entity).collect();
-            pose = line.into_iter().rev().fold(pose, |outer, ancestor| self.transform(ancestor).localize(&outer));
+            // From the top down, bring the pose into each ancestor's space.
+            let ancestors: Vec<Entity> = self.ancestors(entity).collect();
+            for &ancestor in ancestors.iter().rev() {
+                pose = self.transform(ancestor).localize(&pose);
+            }
         }
         if let Ok(transform) = self.world.query_one_mut::<&mut Transform>(entity) {
-            (transform.position, transform.rotation) = (pose.position, pose.rotation);
+            transform.position = pose.position;
+            transform.rotation = pose.rotation;
         }
     }
 }

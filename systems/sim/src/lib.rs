@@ -2,30 +2,42 @@
 //!
 //! A [`Registry`] says what a game is made of; a `Sim` holds one state of it; [`Command`]s are the only way in.
 
+mod attach;
 mod attachments;
+mod builtin;
 mod column;
 mod command;
+mod compare;
 mod debug_lines;
 mod diff;
+mod event_queue;
 mod events;
 mod handler;
+mod hash;
 mod hasher;
 mod hierarchy;
 mod identity;
 mod input;
 mod lifetime;
+mod lookup;
+mod message;
 mod output;
 mod parallel;
+mod player;
 mod random;
 mod reflect;
 mod registry;
+mod report;
 mod resources;
 mod row;
 mod save;
+mod scene_status;
 mod schedule;
 mod sim;
 mod snapshot;
 mod state;
+mod step;
+mod tag;
 mod time;
 mod transform;
 
@@ -33,24 +45,27 @@ pub use attachments::{Attachment, Attachments};
 pub use command::Command;
 pub use debug_lines::Pen;
 pub use diff::{Difference, Differences};
-pub use events::Message;
 pub use handler::Handler;
 pub use hasher::StateHasher;
 pub use hierarchy::{Children, Parent};
-pub use identity::{Identity, Player, Tag};
+pub use identity::Identity;
 pub use input::{
     Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionSample, AxisHalf, Binding, Composite, Control,
     ControlType, Device, Input, InputChange, InputMapper, MAX_PLAYERS, PlayerInput,
 };
+pub use message::Message;
 pub use output::Output;
 pub use parallel::ParallelQuery;
+pub use player::Player;
 pub use random::Rng;
 pub use registry::Registry;
 pub use resources::Resources;
 pub use row::Row;
+pub use scene_status::SceneStatus;
 pub use schedule::{Probe, Span, Stage};
 pub use sim::{Sealed, Sim};
 pub use snapshot::Snapshot;
 pub use state::State;
+pub use tag::{TAG, Tag, TagRows};
 pub use time::Time;
 pub use transform::Transform;

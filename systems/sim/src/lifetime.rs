@@ -1,3 +1,5 @@
+//! Destroying entities: at once for the game, and at the end of the tick for the world.
+
 use hecs::Entity;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -6,28 +8,31 @@ use crate::Sim;
 
 /// Entities that have been destroyed but not yet removed, in order.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Doomed(IndexSet<Entity>);
+pub(crate) struct DestroyQueue(IndexSet<Entity>);
 
 impl Sim {
     /// Destroys an entity and all under it. They stop being [alive](Self::is_alive) at once, and leave the world at
     /// the end of the tick, after their scripts' `on_destroy`. Destroying a dead entity does nothing.
+    #[doc(alias = "despawn")]
     pub fn destroy(&mut self, entity: Entity) {
         if self.is_alive(entity) {
             let below = self.descendants(entity);
-            self.resource_mut::<Doomed>().0.extend([entity].into_iter().chain(below));
+            let DestroyQueue(queue) = self.resource_mut();
+            queue.insert(entity);
+            queue.extend(below);
         }
     }
 
     /// Whether the entity exists and has not been destroyed.
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.world.contains(entity) && !self.resource::<Doomed>().0.contains(&entity)
+        self.world.contains(entity) && !self.resource::<DestroyQueue>().0.contains(&entity)
     }
 
     /// The entities waiting to be removed, in the order destroyed, each parent before its children.
     #[doc(hidden)]
     pub fn destroyed(&self) -> impl ExactSizeIterator<Item = Entity> {
-        self.resource::<Doomed>().0.iter().copied()
+        self.resource::<DestroyQueue>().0.iter().copied()
     }
 
     /// Frees the attachment rows of every destroyed entity and despawns it. Every tick ends with this.
@@ -35,18 +40,21 @@ impl Sim {
     pub fn remove_destroyed(&mut self) {
         // Freeing a row can destroy more, and can give a destroyed entity a child.
         let mut freed = 0;
-        while let Some(&entity) = self.resource::<Doomed>().0.get_index(freed) {
+        while let Some(&entity) = self.resource::<DestroyQueue>().0.get_index(freed) {
             self.free_attachments(entity);
-            self.children(entity).into_iter().for_each(|child| self.destroy(child));
+            for child in self.children(entity) {
+                self.destroy(child);
+            }
             freed += 1;
         }
         for index in 0..freed {
-            let entity = self.resource::<Doomed>().0[index];
+            let entity = self.resource::<DestroyQueue>().0[index];
+            // A parent that stays must not keep a dead child in its list.
             if self.parent(entity).is_some_and(|parent| self.is_alive(parent)) {
                 self.set_parent(entity, None).expect("it has a parent, so it exists");
             }
             let _ = self.world.despawn(entity);
         }
-        self.resource_mut::<Doomed>().0.clear();
+        self.resource_mut::<DestroyQueue>().0.clear();
     }
 }

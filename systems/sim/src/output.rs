@@ -1,8 +1,10 @@
+//! What the simulation tells the program around it.
+
 use std::collections::BTreeSet;
 
 use tickstone_data::Diagnostic;
 
-use crate::{Sim, StateHasher};
+use crate::StateHasher;
 
 /// Something that the simulation tells the program around it. It is not state: no hash or snapshot covers it.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,93 +24,68 @@ pub enum Output {
     Quit,
 }
 
+/// The output that has not been taken yet.
 #[derive(Default)]
 pub(crate) struct Outbox {
-    waiting: Vec<Output>,
+    pub(crate) waiting: Vec<Output>,
+    /// How many errors have been reported and not withdrawn.
+    pub(crate) errors: u64,
+    /// The hashes of the problems that are reported only once.
     reported_once: BTreeSet<u64>,
-    errors: u64,
 }
 
-impl Sim {
-    /// Queues something for the program around the simulation.
-    pub fn output(&self, output: Output) {
-        let mut outbox = self.outbox.borrow_mut();
-        outbox.errors += u64::from(matches!(&output, Output::Diagnostic(diagnostic) if diagnostic.is_error()));
-        outbox.waiting.push(output);
+impl Outbox {
+    pub(crate) fn push(&mut self, output: Output) {
+        if matches!(&output, Output::Diagnostic(diagnostic) if diagnostic.is_error()) {
+            self.errors += 1;
+        }
+        self.waiting.push(output);
     }
 
-    /// Prints a line, once however often rollback repeats the tick.
-    pub fn print(&self, line: impl Into<String>) {
-        self.output(Output::Print(line.into()));
-    }
-
-    /// Reports a warning or an error.
-    pub fn report(&self, diagnostic: Diagnostic) {
-        self.output(Output::Diagnostic(diagnostic));
-    }
-
-    /// Reports a problem unless the very same one has been reported this way before.
-    pub fn report_once(&self, diagnostic: Diagnostic) {
-        let is_new = self.outbox.borrow_mut().reported_once.insert(StateHasher::digest(&diagnostic.to_string()));
-        if is_new {
-            self.report(diagnostic);
+    pub(crate) fn push_once(&mut self, diagnostic: Diagnostic) {
+        if self.reported_once.insert(StateHasher::digest(&diagnostic.to_string())) {
+            self.push(Output::Diagnostic(diagnostic));
         }
     }
 
-    /// How many errors have been reported, taken or not. Compare two readings to learn whether a step failed.
-    #[doc(hidden)]
-    pub fn error_count(&self) -> u64 {
-        self.outbox.borrow().errors
+    pub(crate) fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for output in std::mem::take(&mut self.waiting) {
+            match output {
+                Output::Diagnostic(diagnostic) => diagnostics.push(diagnostic),
+                other => self.waiting.push(other),
+            }
+        }
+        diagnostics
     }
 
-    /// Removes and returns all that is waiting, oldest first.
-    pub fn take_output(&self) -> Vec<Output> {
-        std::mem::take(&mut self.outbox.borrow_mut().waiting)
+    /// The present end of the queue, for withdrawing what comes after it.
+    pub(crate) fn mark(&self) -> usize {
+        self.waiting.len()
     }
 
-    /// Removes and returns only the waiting warnings and errors.
-    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        let waiting = &mut self.outbox.borrow_mut().waiting;
-        let taken = waiting.extract_if(.., |output| matches!(output, Output::Diagnostic(_)));
-        taken
-            .filter_map(|output| if let Output::Diagnostic(diagnostic) = output { Some(diagnostic) } else { None })
-            .collect()
+    /// Takes back the last diagnostic since `mark`.
+    pub(crate) fn withdraw_last_diagnostic(&mut self, mark: usize) -> Option<Diagnostic> {
+        let index = self.waiting.get(mark..)?.iter().rposition(|output| matches!(output, Output::Diagnostic(_)))?;
+        self.withdraw(mark + index)
     }
 
-    /// Runs `work`. If it reports errors, the first is taken back and returned; all else stays reported.
-    #[doc(hidden)]
-    pub fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Result<R, Diagnostic> {
-        self.attempt_except(|_| false, work)
-    }
-
-    /// Like [`attempt`](Self::attempt), but an error that `is_tolerated` stays reported, and does not fail it.
-    #[doc(hidden)]
-    pub fn attempt_except<R>(
+    /// Takes back the first error since `mark` that is not tolerated.
+    pub(crate) fn withdraw_first_error(
         &mut self,
-        is_tolerated: impl Fn(&Diagnostic) -> bool,
-        work: impl FnOnce(&mut Self) -> R,
-    ) -> Result<R, Diagnostic> {
-        let mark = self.output_mark();
-        let result = work(self);
-        let outbox = self.outbox.get_mut();
-        let is_error =
-            |output: &mut Output| matches!(output, Output::Diagnostic(it) if it.is_error() && !is_tolerated(it));
-        let first = outbox.waiting.extract_if(mark.min(outbox.waiting.len()).., is_error).next();
-        let Some(Output::Diagnostic(error)) = first else { return Ok(result) };
-        outbox.errors -= 1;
-        Err(error)
+        mark: usize,
+        is_tolerated: &dyn Fn(&Diagnostic) -> bool,
+    ) -> Option<Diagnostic> {
+        let is_fatal = |output: &Output| matches!(output, Output::Diagnostic(it) if it.is_error() && !is_tolerated(it));
+        let index = self.waiting.get(mark..)?.iter().position(is_fatal)?;
+        self.withdraw(mark + index)
     }
 
-    pub(crate) fn output_mark(&self) -> usize {
-        self.outbox.borrow().waiting.len()
-    }
-
-    /// Takes back the last diagnostic reported since `mark`, as if it never had been.
-    pub(crate) fn withdraw_diagnostic_since(&self, mark: usize) -> Option<Diagnostic> {
-        let mut outbox = self.outbox.borrow_mut();
-        let index = outbox.waiting.get(mark..)?.iter().rposition(|output| matches!(output, Output::Diagnostic(_)))?;
-        let Output::Diagnostic(diagnostic) = outbox.waiting.remove(mark + index) else { return None };
-        outbox.errors -= u64::from(diagnostic.is_error());
+    fn withdraw(&mut self, index: usize) -> Option<Diagnostic> {
+        let Output::Diagnostic(diagnostic) = self.waiting.remove(index) else { return None };
+        if diagnostic.is_error() {
+            self.errors -= 1;
+        }
         Some(diagnostic)
     }
 }

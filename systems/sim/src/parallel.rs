@@ -6,7 +6,7 @@ use rayon::iter::{IntoParallelIterator, ParallelBridge, ParallelIterator};
 /// The entities that a thread takes at a time: enough to outweigh handing them over, and few enough to share evenly.
 const BATCH: u32 = 1024;
 /// With fewer entities than this, a light loop is over before other threads would have woken.
-const WORTH_SHARING: usize = 16_384;
+const MIN_PARALLEL_ENTITIES: usize = 16_384;
 
 /// A query whose loop can be shared among threads.
 ///
@@ -32,19 +32,24 @@ where
     for<'a> Q::Item<'a>: Send,
 {
     fn par_for_each(self, work: impl Fn(Q::Item<'q>) + Sync) {
-        let mut batches = self.into_iter_batched(BATCH);
-        match (batches.next(), batches.next()) {
-            (Some(first), Some(second)) => {
-                [first, second].into_iter().chain(batches).par_bridge().for_each(|batch| batch.for_each(&work));
+        let run = |batch: Batch<'q, Q>| {
+            for item in batch {
+                work(item);
             }
-            (only, _) => only.into_iter().flatten().for_each(work),
+        };
+        let mut batches = self.into_iter_batched(BATCH);
+        let Some(first) = batches.next() else { return };
+        match batches.next() {
+            Some(second) => [first, second].into_iter().chain(batches).par_bridge().for_each(run),
+            // One batch is not worth waking a thread for.
+            None => run(first),
         }
     }
 }
 
 /// Gives `results` a slot for each item of a query, in query order, and has `work` overwrite it. A result that was
 /// returned instead would go through the stack, which doubles the time of a light loop.
-pub(crate) fn fill_from<Q: Query, T: Clone + Send>(
+pub(crate) fn par_map_into<Q: Query, T: Clone + Send>(
     world: &World,
     results: &mut Vec<T>,
     blank: T,
@@ -56,13 +61,23 @@ pub(crate) fn fill_from<Q: Query, T: Clone + Send>(
     let count = query.iter().len();
     results.resize(count, blank);
 
-    // A batch does not know its length, but none crosses the end of an archetype.
+    // Each batch gets its own part of `results`. A batch does not know its length, so work that out: it is `BATCH`, or
+    // what is left of its archetype.
     let rows = world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len());
     let lengths = rows.flat_map(|rows| (0..rows).step_by(BATCH as usize).map(move |first| BATCH.min(rows - first)));
     let mut rest = results.as_mut_slice();
     let parts = lengths.map_while(|length| rest.split_off_mut(..length as usize));
     let jobs = query.iter_batched(BATCH).zip(parts);
-    let run =
-        |(batch, part): (Batch<Q>, &mut [T])| part.iter_mut().zip(batch).for_each(|(slot, item)| work(slot, item));
-    if count < WORTH_SHARING { jobs.for_each(run) } else { jobs.collect::<Vec<_>>().into_par_iter().for_each(run) }
+    let run = |(batch, part): (Batch<Q>, &mut [T])| {
+        for (slot, item) in part.iter_mut().zip(batch) {
+            work(slot, item);
+        }
+    };
+    if count < MIN_PARALLEL_ENTITIES {
+        for job in jobs {
+            run(job);
+        }
+    } else {
+        jobs.collect::<Vec<_>>().into_par_iter().for_each(run);
+    }
 }

@@ -1,3 +1,5 @@
+//! The game's random numbers.
+
 use std::ops::Range;
 
 use rand_pcg::Pcg32;
@@ -21,6 +23,7 @@ impl Rng {
 
     /// A number from 0 up to, but never, 1.
     pub fn float(&mut self) -> f32 {
+        // As many equal steps as an `f32` holds exactly, so that nothing rounds up to 1.
         const STEPS: u32 = 1 << f32::MANTISSA_DIGITS;
         (self.bits() % STEPS) as f32 / STEPS as f32
     }
@@ -32,6 +35,7 @@ impl Rng {
 
     /// A whole number from 0 up to, but never, `limit`; 0 if that is 0.
     pub fn below(&mut self, limit: u64) -> u64 {
+        // Multiplying and shifting draws one number whatever the limit, where rejection would draw an unknown count.
         ((u128::from(self.0.next_u64()) * u128::from(limit)) >> 64) as u64
     }
 

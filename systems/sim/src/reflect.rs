@@ -49,18 +49,23 @@ impl Sim {
     #[doc(hidden)]
     pub fn components_of(&self, entity: Entity) -> Vec<(Arc<str>, bool)> {
         let Ok(entity) = self.world.entity(entity) else { return Vec::new() };
-        let has = |component: &&ComponentType| entity.component_types().any(|id| id == component.id);
-        let is_shadowed = |component: &&ComponentType| {
-            self.registry.component_named(&component.name).is_some_and(|named| named.id != component.id)
-        };
-        let visible = self.registry.components().filter(has).filter(|component| !is_shadowed(component));
-        visible.map(|component| (component.name.clone(), component.writable)).collect()
+        let mut found = Vec::new();
+        for component in self.registry.components() {
+            // A game's component hides the engine's of the same name.
+            let is_shadowed =
+                || self.registry.component_named(&component.name).is_some_and(|named| named.id != component.id);
+            if entity.component_types().any(|id| id == component.id) && !is_shadowed() {
+                found.push((component.name.clone(), component.writable));
+            }
+        }
+        found
     }
 
     /// A component by name, or `None` if the entity lacks it. An unknown name is an error.
     pub fn component_value(&self, entity: Entity, name: &str) -> Result<Option<Value>, Diagnostic> {
         let component = self.component_type(name)?;
-        Ok(self.world.entity(entity).ok().and_then(|entity| component.column.describe(entity)))
+        let Ok(entity) = self.world.entity(entity) else { return Ok(None) };
+        Ok(component.column.describe(entity))
     }
 
     /// Sets or adds a component by name. An unknown field is an error; a dead entity is left alone.
@@ -84,7 +89,10 @@ impl Sim {
     /// Sets a resource by name. An unknown field is an error.
     pub fn set_resource_value(&mut self, name: &str, value: &Value) -> Result<(), Diagnostic> {
         let position = self.resource_position(name)?;
-        let slot = Some(&self.resources.slots[position]).filter(|slot| slot.writable).ok_or_else(|| read_only(name))?;
+        let slot = &self.resources.slots[position];
+        if !slot.writable {
+            return Err(read_only(name));
+        }
         let loaded = self.read_strictly(Entity::DANGLING, name, |reader| slot.value.load_another(value, reader))?;
         self.resources.slots[position].value = loaded;
         Ok(())
@@ -99,8 +107,12 @@ impl Sim {
         let find = |id: &str| self.resolve(near, id);
         let reader = Reader::with_entities(&find);
         let loaded = read(&reader);
-        let unknown_field = reader.into_warnings().into_iter().next();
-        unknown_field.map_or(loaded, Err).map_err(|error| error.inside(name).to_diagnostic())
+        // An unknown field comes first: it is often a misspelling, and so the cause of a missing one.
+        let loaded = match reader.into_warnings().into_iter().next() {
+            Some(unknown_field) => Err(unknown_field),
+            None => loaded,
+        };
+        loaded.map_err(|error| error.inside(name).to_diagnostic())
     }
 
     fn component_type(&self, name: &str) -> Result<&ComponentType, Diagnostic> {
@@ -111,7 +123,11 @@ impl Sim {
     }
 
     fn writable_component(&self, name: &str) -> Result<&ComponentType, Diagnostic> {
-        Some(self.component_type(name)?).filter(|component| component.writable).ok_or_else(|| read_only(name))
+        let component = self.component_type(name)?;
+        if !component.writable {
+            return Err(read_only(name));
+        }
+        Ok(component)
     }
 
     fn resource_position(&self, name: &str) -> Result<usize, Diagnostic> {

@@ -1,18 +1,20 @@
+//! What a game is made of: its types, systems, handlers and services.
+
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use hecs::Component;
+use hecs::{Archetype, Component};
 use tickstone_data::{Diagnostic, Value};
 
 use crate::column::{Column, ColumnOf};
-use crate::events::Queue;
-use crate::handler::{ComponentRows, Handlers};
-use crate::resources::{Resource, Slot};
+use crate::event_queue::EventQueue;
+use crate::handler::{ComponentRows, HandlerTable};
+use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
-use crate::{Handler, Sim, State};
+use crate::{Handler, Row, SceneStatus, Sim, State};
 
 type CommandFn = dyn Fn(&mut Sim, &Value) -> Result<(), Diagnostic>;
 
@@ -21,12 +23,13 @@ pub struct Registry {
     components: Vec<ComponentType>,
     /// Indices into `components`, by key: the order that hashes and saves use, whatever the order of registration.
     components_by_key: Vec<usize>,
-    pub(crate) resources: Vec<Slot>,
-    pub(crate) handlers: Handlers,
+    pub(crate) resources: Vec<ResourceSlot>,
+    pub(crate) handlers: HandlerTable,
     pub(crate) systems: Vec<System>,
     pub(crate) commands: BTreeMap<String, Box<CommandFn>>,
     pub(crate) services: BTreeMap<TypeId, Rc<dyn Any>>,
     pub(crate) restore_hooks: Vec<fn(&mut Sim)>,
+    pub(crate) scene_status: fn(&Sim) -> SceneStatus,
     pub(crate) tick_rate: u32,
     /// Mistakes in registration, which every [`Sim`] reports when it is made.
     pub(crate) problems: Vec<Diagnostic>,
@@ -44,31 +47,22 @@ pub(crate) struct ComponentType {
 
 pub(crate) const ENGINE_PREFIX: &str = "tickstone.";
 
-impl Default for Registry {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl Registry {
-    /// A registry with this crate's own types, and no systems.
-    #[doc(hidden)]
-    pub fn new() -> Self {
-        let mut registry = Self {
+    pub(crate) fn empty() -> Self {
+        Self {
             components: Vec::new(),
             components_by_key: Vec::new(),
             resources: Vec::new(),
-            handlers: Handlers::default(),
+            handlers: HandlerTable::default(),
             systems: Vec::new(),
             commands: BTreeMap::new(),
             services: BTreeMap::new(),
             restore_hooks: Vec::new(),
+            scene_status: |_| SceneStatus::default(),
             tick_rate: 60,
             problems: Vec::new(),
             key_prefix: ENGINE_PREFIX,
-        };
-        crate::sim::register(&mut registry);
-        registry
+        }
     }
 
     /// Ends the engine's own registrations. Names given from here on are the game's, and may repeat the engine's.
@@ -78,19 +72,31 @@ impl Registry {
         self
     }
 
+    /// Leaves each resource and event queue registered so far out of hashes and saves while it holds its first value,
+    /// unless it is among the `released` names. So a new one changes nothing for a game that does not use it.
+    #[doc(hidden)]
+    pub fn omit_unused_resources_except(&mut self, released: &[&str]) -> &mut Self {
+        for slot in &mut self.resources {
+            if !released.contains(&&*slot.name) {
+                slot.unused_digest = Some(slot.digest());
+            }
+        }
+        self
+    }
+
     /// Makes `T` a component that levels load, scripts read and write, and snapshots, saves and hashes cover.
     pub fn component<T: State + Component>(&mut self, name: &str) -> &mut Self {
-        self.add_component(name, true, ColumnOf::<T>::new())
+        self.add_component(RustType::of::<T>(), name, true, Rc::new(ColumnOf::<T>::new()))
     }
 
     /// Like [`component`](Self::component), for plain data, which is hashed at the speed of memory.
     pub fn plain_component<T: State + Component + Pod>(&mut self, name: &str) -> &mut Self {
-        self.add_component(name, true, ColumnOf::<T>::plain())
+        self.add_component(RustType::of::<T>(), name, true, Rc::new(ColumnOf::<T>::plain()))
     }
 
     /// Like [`component`](Self::component), for one with invariants that only Rust code may write.
     pub fn internal_component<T: State + Component>(&mut self, name: &str) -> &mut Self {
-        self.add_component(name, false, ColumnOf::<T>::new())
+        self.add_component(RustType::of::<T>(), name, false, Rc::new(ColumnOf::<T>::new()))
     }
 
     /// Makes `T` a singleton that starts as its default, and that scripts read and write by name.
@@ -100,23 +106,44 @@ impl Registry {
 
     /// Like [`resource`](Self::resource), starting as `initial`.
     pub fn resource_from<T: State>(&mut self, name: &str, initial: T) -> &mut Self {
-        self.add_resource::<T>(name, true, Box::new(initial), None)
+        self.add_resource(RustType::of::<T>(), name, true, Box::new(initial), None)
     }
 
     /// Like [`resource`](Self::resource), for one with invariants that only Rust code may write.
     pub fn internal_resource<T: State + Default>(&mut self, name: &str) -> &mut Self {
-        self.add_resource::<T>(name, false, Box::new(T::default()), None)
+        self.add_resource(RustType::of::<T>(), name, false, Box::new(T::default()), None)
     }
 
     /// Makes `T` an event, for [`Sim::emit`] and [`Sim::events`].
     pub fn event<T: State>(&mut self, name: &str) -> &mut Self {
-        let queue = Box::new(Queue::<T>::default());
-        self.add_resource::<Queue<T>>(&format!("{name} events"), false, queue, Some(Queue::<T>::expire))
+        let queue = Box::new(EventQueue::<T>::default());
+        self.add_resource(
+            RustType::of::<EventQueue<T>>(),
+            &format!("{name} events"),
+            false,
+            queue,
+            Some(EventQueue::<T>::expire),
+        )
     }
 
     /// Adds a handler of manifest rows. For a type that already has one, it takes over.
     pub fn handler(&mut self, handler: impl Handler) -> &mut Self {
-        self.handlers.add(Rc::new(handler), false);
+        let handler_type = Any::type_id(&handler);
+        self.handlers.add(Rc::new(handler), handler_type);
+        self
+    }
+
+    /// Runs the registered handlers of type `H` after those that were ordered before, and ahead of all that never are.
+    #[doc(hidden)]
+    pub fn order_handler<H: Handler>(&mut self) -> &mut Self {
+        self.handlers.order_next(TypeId::of::<H>());
+        self
+    }
+
+    /// Says where [`Sim::scene_status`] gets its answer.
+    #[doc(hidden)]
+    pub fn scene_status(&mut self, read: fn(&Sim) -> SceneStatus) -> &mut Self {
+        self.scene_status = read;
         self
     }
 
@@ -178,6 +205,31 @@ impl Registry {
         self.resources.iter().filter(|slot| slot.writable).map(|slot| &*slot.name)
     }
 
+    /// Every `type` that a manifest row may have, in the order that they are applied.
+    #[doc(hidden)]
+    pub fn row_types(&self) -> impl Iterator<Item = &str> {
+        self.handlers.table.iter().flat_map(|entry| &entry.types).map(|kind| &**kind)
+    }
+
+    /// The files that `row` will need, relative to its folder.
+    #[doc(hidden)]
+    pub fn files_of(&self, row: &Row) -> Vec<String> {
+        let Some((index, kind)) = self.find_handler(row.kind()) else { return Vec::new() };
+        let mut row = row.clone();
+        row.attachment.kind = kind.clone();
+        self.handlers.table[index].handler.files(&row)
+    }
+
+    /// The index of the handler for a row's type, and that handler's own spelling of it.
+    pub(crate) fn find_handler(&self, kind: &str) -> Option<(usize, &Arc<str>)> {
+        self.handlers.find(kind, self.is_games_component(kind))
+    }
+
+    /// The registered components of `archetype`, in key order.
+    pub(crate) fn components_of<'a>(&'a self, archetype: &'a Archetype) -> impl Iterator<Item = &'a ComponentType> {
+        self.components().filter(|component| archetype.has_dynamic(component.id))
+    }
+
     /// Every component, in key order.
     pub(crate) fn components(&self) -> impl Iterator<Item = &ComponentType> {
         self.components_by_key.iter().map(|&index| &self.components[index])
@@ -188,15 +240,15 @@ impl Registry {
         self.components.iter().rev().find(|component| &*component.name == name)
     }
 
-    fn add_component<T: State + Component>(&mut self, name: &str, writable: bool, column: ColumnOf<T>) -> &mut Self {
-        let (id, key) = (TypeId::of::<T>(), self.key(name));
-        let clash = self.components.iter().find(|known| known.id == id || known.key == key);
-        if self.is_repeat::<T>(name, clash.map(|known| (known.id, known.name.clone()))) {
+    fn add_component(&mut self, rust_type: RustType, name: &str, writable: bool, column: Rc<dyn Column>) -> &mut Self {
+        let (id, key) = (rust_type.id, self.key(name));
+        if let Some(known) = self.components.iter().find(|known| known.id == id || known.key == key) {
+            self.report_clash(rust_type, name, known.id, &known.name.clone());
             return self;
         }
-        let column = Rc::new(column);
         if writable {
-            self.handlers.add(Rc::new(ComponentRows { name: name.to_owned(), column: column.clone() }), true);
+            let rows = ComponentRows { name: name.to_owned(), column: column.clone() };
+            self.handlers.add(Rc::new(rows), TypeId::of::<ComponentRows>());
         }
         let place = self.components_by_key.partition_point(|&index| self.components[index].key < key);
         self.components_by_key.insert(place, self.components.len());
@@ -204,18 +256,20 @@ impl Registry {
         self
     }
 
-    fn add_resource<T: 'static>(
+    fn add_resource(
         &mut self,
+        rust_type: RustType,
         name: &str,
         writable: bool,
         value: Box<dyn Resource>,
         expire: Option<fn(&mut dyn Any, u64)>,
     ) -> &mut Self {
-        let (id, key) = (TypeId::of::<T>(), self.key(name));
-        let clash = self.resources.iter().find(|known| known.id == id || known.key == key);
-        if !self.is_repeat::<T>(name, clash.map(|known| (known.id, known.name.clone()))) {
-            self.resources.push(Slot { id, name: name.into(), key, writable, expire, value });
+        let (id, key) = (rust_type.id, self.key(name));
+        if let Some(known) = self.resources.iter().find(|known| known.id == id || known.key == key) {
+            self.report_clash(rust_type, name, known.id, &known.name.clone());
+            return self;
         }
+        self.resources.push(ResourceSlot { id, name: name.into(), key, writable, expire, unused_digest: None, value });
         self
     }
 
@@ -224,13 +278,23 @@ impl Registry {
     }
 
     /// Registering the same type under the same name again is harmless; any other clash is a problem.
-    fn is_repeat<T: 'static>(&mut self, name: &str, clash: Option<(TypeId, Arc<str>)>) -> bool {
-        let Some((id, known_name)) = clash else { return false };
-        if id != TypeId::of::<T>() || &*known_name != name {
-            let problem =
-                format!("`{}` cannot be registered as \"{name}\": \"{known_name}\" is taken", type_name::<T>());
+    fn report_clash(&mut self, new: RustType, name: &str, known_id: TypeId, known_name: &str) {
+        if known_id != new.id || known_name != name {
+            let problem = format!("`{}` cannot be registered as \"{name}\": \"{known_name}\" is taken", new.name);
             self.problems.push(Diagnostic::error(problem).help("register each type once, under a name of its own"));
         }
-        true
+    }
+}
+
+/// A type as a value, so that the code that registers it need not be generic.
+#[derive(Clone, Copy)]
+struct RustType {
+    id: TypeId,
+    name: &'static str,
+}
+
+impl RustType {
+    fn of<T: 'static>() -> Self {
+        Self { id: TypeId::of::<T>(), name: type_name::<T>() }
     }
 }

@@ -1,3 +1,5 @@
+//! The game's singletons, by type.
+
 use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -50,36 +52,67 @@ impl<T: State> Resource for T {
 
     fn diff_with(&self, other: &dyn Resource, differences: &mut Differences) {
         let other: &T = same_type(other);
-        differences.explain([digest(self), digest(other)], |differences| self.diff(other, differences));
+        differences.explain([digest(self), digest(other)], &|differences| self.diff(other, differences));
     }
 }
 
-pub(crate) struct Slot {
+pub(crate) struct ResourceSlot {
     pub(crate) id: TypeId,
     pub(crate) name: Arc<str>,
     pub(crate) key: Arc<str>,
     pub(crate) writable: bool,
     /// For an event queue: drops what was emitted before this tick.
     pub(crate) expire: Option<fn(&mut dyn Any, u64)>,
+    /// For a resource that is newer than release 1: the digest of its first value. While it has that digest, hashes and
+    /// saves leave it out.
+    pub(crate) unused_digest: Option<u64>,
     pub(crate) value: Box<dyn Resource>,
 }
 
-impl Clone for Slot {
+impl ResourceSlot {
+    pub(crate) fn digest(&self) -> u64 {
+        StateHasher::digest_of(|hasher| self.value.hash_into(hasher))
+    }
+
+    pub(crate) fn is_left_out_of_saves(&self) -> bool {
+        self.unused_digest.is_some_and(|unused| unused == self.digest())
+    }
+
+    pub(crate) fn hash(&self, hasher: &mut StateHasher) {
+        let Some(unused) = self.unused_digest else {
+            self.value.hash_into(hasher);
+            return;
+        };
+        // Release 1's resources are told apart by position. Newer ones may be absent, so they need their keys.
+        let digest = self.digest();
+        if digest != unused {
+            hasher.bytes(self.key.as_bytes());
+            hasher.u64(digest);
+        }
+    }
+}
+
+impl Clone for ResourceSlot {
     fn clone(&self) -> Self {
         Self { name: self.name.clone(), key: self.key.clone(), value: self.value.duplicate(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        if self.id == source.id { self.value.assign(&*source.value) } else { *self = source.clone() }
+        // Assigning reuses the memory of the old value, which is what keeps a snapshot from allocating.
+        if self.id == source.id {
+            self.value.assign(&*source.value);
+        } else {
+            *self = source.clone();
+        }
     }
 }
 
 /// The game's singletons. A field of [`Sim`](crate::Sim), so that one can be borrowed beside the world.
 pub struct Resources {
     /// In key order.
-    pub(crate) slots: Vec<Slot>,
-    /// For each [`bucket`], the slot to try first.
-    likely: [u8; 256],
+    pub(crate) slots: Vec<ResourceSlot>,
+    /// For each [`bucket`], the index of the slot to try first. A collision falls back to a search.
+    hints: [u8; 256],
 }
 
 impl fmt::Debug for Resources {
@@ -88,7 +121,7 @@ impl fmt::Debug for Resources {
     }
 }
 
-/// A few bits of a type's id, which the compiler works out.
+/// Eight bits of a type's id. `TypeId` gives its bits only to a hasher; once inlined, this is a constant.
 #[inline]
 fn bucket(id: TypeId) -> usize {
     struct Bits(u64);
@@ -108,29 +141,36 @@ fn bucket(id: TypeId) -> usize {
 }
 
 impl Resources {
-    pub(crate) fn new(mut slots: Vec<Slot>) -> Self {
+    pub(crate) fn new(mut slots: Vec<ResourceSlot>) -> Self {
         slots.sort_by(|a, b| a.key.cmp(&b.key));
-        let mut likely = [0; 256];
-        (0..=u8::MAX).zip(&slots).for_each(|(place, slot)| likely[bucket(slot.id)] = place);
-        Self { slots, likely }
+        let mut hints = [0; 256];
+        for (index, slot) in (0..=u8::MAX).zip(&slots) {
+            hints[bucket(slot.id)] = index;
+        }
+        Self { slots, hints }
     }
 
     #[inline]
-    fn place_of<T: 'static>(&self) -> Option<usize> {
-        let is_it = |slot: &Slot| slot.id == TypeId::of::<T>();
-        let likely = usize::from(self.likely[bucket(TypeId::of::<T>())]);
-        if self.slots.get(likely).is_some_and(is_it) { Some(likely) } else { self.slots.iter().position(is_it) }
+    fn index_of<T: 'static>(&self) -> Option<usize> {
+        let id = TypeId::of::<T>();
+        let hint = usize::from(self.hints[bucket(id)]);
+        if self.slots.get(hint).is_some_and(|slot| slot.id == id) { Some(hint) } else { self.search(id) }
+    }
+
+    fn search(&self, id: TypeId) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.id == id)
     }
 
     /// The resource of this type, or `None` if it was never registered.
     pub fn try_get<T: 'static>(&self) -> Option<&T> {
-        let slot = &self.slots[self.place_of::<T>()?];
+        let slot = &self.slots[self.index_of::<T>()?];
         (&*slot.value as &dyn Any).downcast_ref()
     }
 
     /// The resource of this type, or `None` if it was never registered.
     pub fn try_get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        let slot = self.place_of::<T>().map(|place| &mut self.slots[place])?;
+        let index = self.index_of::<T>()?;
+        let slot = &mut self.slots[index];
         (&mut *slot.value as &mut dyn Any).downcast_mut()
     }
 
@@ -154,7 +194,7 @@ impl Resources {
         resource
     }
 
-    /// The place of the game's resource of this name, or else the engine's.
+    /// The index of the game's resource of this name, or else the engine's.
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         let keyed = self.slots.iter().position(|slot| &*slot.key == name);
         keyed.or_else(|| self.slots.iter().position(|slot| &*slot.name == name))
@@ -170,7 +210,11 @@ impl Resources {
 #[cold]
 #[track_caller]
 pub(crate) fn unregistered<T>(method: &str) -> ! {
-    let name = type_name::<T>();
+    panic_unregistered(type_name::<T>(), method)
+}
+
+#[track_caller]
+fn panic_unregistered(name: &str, method: &str) -> ! {
     let short = name.rsplit("::").next().unwrap_or(name);
     panic!("`{name}` was never registered; add `.{method}::<{short}>(..)` where the game is built")
 }

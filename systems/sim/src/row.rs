@@ -1,3 +1,5 @@
+//! A row: one component as a level describes it.
+
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -8,6 +10,7 @@ use crate::{Attachment, Sim};
 
 /// One component of a manifest, on its way to a [`Handler`](crate::Handler). It knows where it was written.
 #[derive(Clone, Debug)]
+#[doc(alias = "component", alias = "component description")]
 pub struct Row {
     pub(crate) attachment: Attachment,
     pub(crate) entity: Entity,
@@ -127,38 +130,63 @@ impl Row {
         let find = |id: &str| sim.resolve(self.entity, id);
         let reader = Reader::with_entities(&find);
         let result = read(self.data(), &reader);
-        let is_label = |path: &ValuePath| matches!(path.steps(), [Step::Key(key)] if key.eq_ignore_ascii_case("type") || key.eq_ignore_ascii_case("name"));
-        for unknown in reader.into_warnings().iter().filter(|unknown| self.is_new && !is_label(unknown.path())) {
-            sim.report(self.locate(
-                sim,
-                unknown.path().clone(),
-                unknown.to_diagnostic().with_severity(Severity::Warning),
-            ));
+        self.report_unknown_fields(sim, reader);
+        match result {
+            Ok(parsed) => Some(parsed),
+            Err(error) => {
+                self.fail_with(sim, &error);
+                None
+            }
         }
-        result.map_err(|error| self.fail(sim, error.path().clone(), error.to_diagnostic())).ok()
+    }
+
+    fn report_unknown_fields(&self, sim: &Sim, reader: Reader) {
+        for unknown in reader.into_warnings() {
+            // Any row may have these two, which say what it is and are not among its fields.
+            let is_label = match unknown.path().steps() {
+                [Step::Key(key)] => key.eq_ignore_ascii_case("type") || key.eq_ignore_ascii_case("name"),
+                _ => false,
+            };
+            if !is_label {
+                self.report(sim, unknown.path().clone(), unknown.to_diagnostic().with_severity(Severity::Warning));
+            }
+        }
+    }
+
+    fn fail_with(&mut self, sim: &Sim, error: &ValueError) {
+        self.fail(sim, error.path().clone(), error.to_diagnostic());
     }
 
     /// The entity that `id`, the value of `field`, refers to. An unknown one warns.
     pub fn reference(&self, sim: &Sim, field: impl Into<ValuePath>, id: &str) -> Option<Entity> {
-        let warn = |error: ValueError| self.report(sim, field, error.to_diagnostic().with_severity(Severity::Warning));
-        sim.resolve(self.entity, id).map_err(warn).ok()
+        match sim.resolve(self.entity, id) {
+            Ok(entity) => Some(entity),
+            Err(unknown) => {
+                self.report(sim, field, unknown.to_diagnostic().with_severity(Severity::Warning));
+                None
+            }
+        }
     }
 
     /// Gives `diagnostic` the file, line, entity and path of `field`, such as `"axes[2].mode"`, or `""` for the row.
     /// One that already names another file keeps it, and gains this place as a note.
     pub fn locate(&self, sim: &Sim, field: impl Into<ValuePath>, diagnostic: Diagnostic) -> Diagnostic {
-        let field = field.into();
-        let mut context = self.describe(&field);
+        self.locate_path(sim, &field.into(), diagnostic)
+    }
+
+    fn locate_path(&self, sim: &Sim, field: &ValuePath, diagnostic: Diagnostic) -> Diagnostic {
+        let mut context = self.describe(field);
         if sim.world.contains(self.entity) {
             context = format!("entity {}, {context}", sim.label(self.entity));
         }
         let place = |diagnostic| match &self.origin {
-            Some((document, path)) => document.locate(&path.join(&field), diagnostic),
+            Some((document, path)) => document.locate(&path.join(field), diagnostic),
             None => diagnostic,
         };
         if diagnostic.file().is_none() {
             return place(diagnostic).context(context);
         }
+        // Placing an empty diagnostic is the way to learn the row's own file and line.
         let here = place(Diagnostic::error(""));
         diagnostic.note(match (here.file(), here.position()) {
             (Some(file), Some((line, column))) => format!("named at {file}:{line}:{column} ({context})"),

@@ -24,15 +24,17 @@ impl Sim {
     pub fn save(&self) -> Result<Value, Diagnostic> {
         self.check_registered()?;
         let failed = |key: &str, error: ValueError| {
-            Diagnostic::error(format!(
-                "the game cannot be saved: {}",
-                error.inside(key.trim_start_matches(ENGINE_PREFIX))
-            ))
+            let error = error.inside(key.trim_start_matches(ENGINE_PREFIX));
+            Diagnostic::error(format!("the game cannot be saved: {error}"))
         };
         let mut resources = Map::default();
         for slot in &self.resources.slots {
-            resources.insert(slot.key.clone(), slot.value.to_saved().map_err(|error| failed(&slot.key, error))?);
+            if !slot.is_left_out_of_saves() {
+                resources.insert(slot.key.clone(), slot.value.to_saved().map_err(|error| failed(&slot.key, error))?);
+            }
         }
+
+        // A table for each archetype, empty ones too: query order depends on them. The query visits them in the same order.
         let mut entities = self.world.query::<Entity>();
         let mut entities = entities.iter();
         let mut tables = Vec::new();
@@ -45,6 +47,7 @@ impl Sim {
             let handles = Value::list(entities.by_ref().take(archetype.len() as usize));
             tables.push(Value::map([("entities", handles), ("components", components.into())]));
         }
+
         let mut saved = self.save_core();
         saved.insert("resources".into(), resources.into());
         saved.insert("tables".into(), tables.into());
@@ -52,6 +55,7 @@ impl Sim {
         Ok(saved.into())
     }
 
+    /// The state that is neither a component nor a resource.
     pub(crate) fn save_core(&self) -> Map {
         let parts = [("time", Value::of(&self.time)), ("rng", Value::of(&self.rng)), ("input", Value::of(&self.input))];
         parts.into_iter().map(|(name, value)| (name.into(), value.expect("these types always serialise"))).collect()
@@ -92,20 +96,26 @@ impl Sim {
             freelist: part(saved, "free")?,
             tables: Vec::new(),
         };
+        // A save is outside data. The upper half of the range is left for the ticks that follow.
         if !(0.001..=1.0).contains(&snapshot.time.dt) || snapshot.time.tick > u64::MAX / 2 {
             return Err(ValueError::new("the clock is out of range").inside("time"));
         }
         for (key, value) in &part::<Map>(saved, "resources")? {
-            let slot = snapshot.resources.iter_mut().find(|slot| slot.key == *key);
-            let slot = slot.ok_or_else(|| ValueError::new(format!("no resource is registered as \"{key}\"")))?;
+            let Some(slot) = snapshot.resources.iter_mut().find(|slot| slot.key == *key) else {
+                return Err(ValueError::new(format!("no resource is registered as \"{key}\"")));
+            };
             slot.value = slot.value.load_another(value, reader).map_err(|error| error.inside(&**key))?;
         }
+
+        // hecs would merge two tables of the same components, and the world would not match the snapshot.
         let mut combinations = BTreeSet::new();
         for table in part::<Vec<SavedTable>>(saved, "tables")? {
             if !combinations.insert(table.components.keys().cloned().collect::<BTreeSet<_>>()) {
                 return Err(ValueError::new("a table is repeated"));
             }
-            snapshot.tables.extend(self.read_table(&table, reader)?);
+            if let Some(loaded) = self.read_table(&table, reader)? {
+                snapshot.tables.push(loaded);
+            }
             snapshot.entities.extend(table.entities);
         }
         check_handles(&snapshot)?;
@@ -145,9 +155,9 @@ impl Sim {
         }
         for archetype in self.world.archetypes() {
             for component in self.registry.components_of(archetype).filter(|component| &*component.key == key) {
-                component
-                    .column
-                    .copy_in(&component.column.load(&component.column.save(archetype)?, &reader)?, archetype);
+                let saved = component.column.save(archetype)?;
+                let loaded = component.column.load(&saved, &reader)?;
+                component.column.copy_in(&loaded, archetype);
             }
         }
         Ok(())
@@ -159,7 +169,7 @@ fn check_handles(snapshot: &Snapshot) -> Result<(), ValueError> {
     let mut seen = vec![false; snapshot.entities.len() + snapshot.freelist.len()];
     for entity in snapshot.entities.iter().chain(&snapshot.freelist) {
         match seen.get_mut(entity.id() as usize) {
-            Some(seen @ false) => *seen = true,
+            Some(is_seen) if !*is_seen => *is_seen = true,
             _ => return Err(ValueError::new(format!("entity {entity:?} is repeated or out of range"))),
         }
     }

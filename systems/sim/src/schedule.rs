@@ -1,9 +1,11 @@
+//! Systems, the order in which they run, and watching them from outside.
+
 use std::any::Any;
 use std::fmt;
 
 use hecs::Entity;
 
-use crate::{Command, Registry, Sim};
+use crate::{Registry, Sim};
 
 /// The parts of a tick, in order. Within one, systems run in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,16 +24,31 @@ pub enum Stage {
 }
 
 pub(crate) struct System {
-    stage: Stage,
+    pub(crate) stage: Stage,
     pub(crate) name: String,
-    run: Box<dyn Fn(&mut Sim)>,
+    pub(crate) run: Box<dyn Fn(&mut Sim)>,
+    /// See [`Registry::added_system`].
+    pub(crate) is_added: bool,
 }
 
 impl Registry {
     /// Adds a system at the end of `stage`. Whatever it must remember belongs in a component or a resource.
     pub fn system(&mut self, stage: Stage, name: &str, run: impl Fn(&mut Sim) + 'static) -> &mut Self {
-        let place = self.systems.partition_point(|system| system.stage <= stage);
-        self.systems.insert(place, System { stage, name: name.to_owned(), run: Box::new(run) });
+        self.insert_system(System { stage, name: name.to_owned(), run: Box::new(run), is_added: false })
+    }
+
+    /// Like [`system`](Self::system), for one of the engine's that is newer than release 1.
+    ///
+    /// A saved event holds the number of the system that emitted it. This kind takes no number, so the others keep
+    /// theirs, and each still sees the events of an older save exactly once.
+    #[doc(hidden)]
+    pub fn added_system(&mut self, stage: Stage, name: &str, run: fn(&mut Sim)) -> &mut Self {
+        self.insert_system(System { stage, name: name.to_owned(), run: Box::new(run), is_added: true })
+    }
+
+    fn insert_system(&mut self, system: System) -> &mut Self {
+        let index = self.systems.partition_point(|earlier| earlier.stage <= system.stage);
+        self.systems.insert(index, system);
         self
     }
 
@@ -78,74 +95,4 @@ pub trait Probe: Any {
 
     /// Called after it, with all of its writes in the `Sim`.
     fn exit(&mut self, sim: &Sim, span: Span);
-}
-
-impl Sim {
-    /// Runs one tick: the commands in order, then every system.
-    pub fn step(&mut self, commands: &[Command]) {
-        let registry = self.registry.clone();
-        self.input.begin_tick();
-        self.span(Span::Commands, |sim| commands.iter().for_each(|command| sim.apply_command(command)));
-        self.note_new_archetypes();
-        // Read once, so that a tick is either whole or paused.
-        let paused = self.time.paused;
-        for (place, system) in (1..).zip(&registry.systems) {
-            if !(paused && matches!(system.stage, Stage::Update | Stage::Physics)) {
-                self.running = place;
-                self.span(Span::System(&system.name), &system.run);
-                self.note_new_archetypes();
-            }
-        }
-        // After the last system, so that each sees in the next tick what a handler emits here.
-        self.running = registry.systems.len() as u32 + 1;
-        self.remove_destroyed();
-        self.running = 0;
-        self.world.flush();
-        for slot in &mut self.resources.slots {
-            if let Some(expire) = slot.expire {
-                expire(&mut *slot.value as &mut dyn Any, self.time.tick);
-            }
-        }
-        self.report_unknown_actions();
-        self.time.tick += 1;
-    }
-
-    /// Runs `work`, and tells the probe of it if there is one.
-    #[inline]
-    #[doc(hidden)]
-    pub fn span<R>(&mut self, span: Span, work: impl FnOnce(&mut Sim) -> R) -> R {
-        self.tell_probe(|probe, sim| probe.enter(sim, span));
-        let result = work(self);
-        self.tell_probe(|probe, sim| probe.exit(sim, span));
-        result
-    }
-
-    /// Whether a probe is watching.
-    #[inline]
-    #[doc(hidden)]
-    pub fn is_probed(&self) -> bool {
-        self.probe.is_some()
-    }
-
-    /// Runs `work` with `probe` watching, and gives the probe back.
-    #[doc(hidden)]
-    pub fn probed<P: Probe>(&mut self, probe: P, work: impl FnOnce(&mut Sim)) -> P {
-        let outer = self.probe.replace(Box::new(probe));
-        work(self);
-        let probe: Box<dyn Any> = std::mem::replace(&mut self.probe, outer).expect("only this method removes a probe");
-        *probe.downcast().expect("nested probes are removed in order")
-    }
-
-    #[inline]
-    fn tell_probe(&mut self, tell: impl FnOnce(&mut dyn Probe, &Sim)) {
-        if let Some(mut probe) = self.probe.take() {
-            tell(&mut *probe, self);
-            self.probe = Some(probe);
-        }
-    }
-
-    /// Remembers which system first made each combination of components, to blame it for an unregistered one.
-    fn note_new_archetypes(&mut self) {
-        self.archetype_makers.resize(self.world.archetypes().len(), self.running);
-    }
 }

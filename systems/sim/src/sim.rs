@@ -1,17 +1,21 @@
+//! The game as one value.
+
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
 use hecs::{Component, Entity, World};
 
-use crate::debug_lines::{DebugLines, forget_future};
-use crate::identity::{NameIndex, Serials, TagRows};
-use crate::lifetime::Doomed;
+use crate::column::set_component;
+use crate::debug_lines::DebugLines;
+use crate::event_queue::SchedulePosition;
+use crate::identity::NameIndex;
 use crate::output::Outbox;
 use crate::resources::unregistered;
-use crate::*;
+use crate::{Input, Probe, Registry, Resources, Rng, SceneStatus, StateHasher, Time};
 
 /// The whole game at one tick.
+#[doc(alias = "simulation", alias = "world", alias = "game state")]
 pub struct Sim {
     /// Entities and their components. Every component type must be registered.
     pub world: World,
@@ -26,42 +30,26 @@ pub struct Sim {
 
     // The rest is not state.
     pub(crate) registry: Rc<Registry>,
-    /// The running system's place in the schedule, from 1; otherwise 0.
-    pub(crate) running: u32,
+    pub(crate) position: SchedulePosition,
     pub(crate) outbox: RefCell<Outbox>,
     pub(crate) debug_lines: RefCell<DebugLines>,
     pub(crate) probe: Option<Box<dyn Probe>>,
     pub(crate) names: RefCell<NameIndex>,
+    /// Kept so that hashing a tick allocates nothing.
     pub(crate) hasher: RefCell<StateHasher>,
-    /// For each archetype, what `running` was when it first appeared.
-    pub(crate) archetype_makers: Vec<u32>,
+    /// For each archetype, the index of the system in which it first appeared, if it was in one.
+    pub(crate) archetype_makers: Vec<Option<usize>>,
     pub(crate) restores: u64,
-}
-
-pub(crate) fn register(registry: &mut Registry) {
-    registry
-        .plain_component::<Transform>("Transform")
-        .internal_component::<Parent>("Parent")
-        .internal_component::<Children>("Children")
-        .internal_component::<Identity>("Identity")
-        .internal_component::<Attachments>("Attachments")
-        .internal_component::<Tag>("Tag")
-        .component::<Player>("Player")
-        .internal_resource::<Serials>("Serials")
-        .internal_resource::<Doomed>("Doomed")
-        .event::<Message>("Message")
-        .event::<ActionEvent>("Action")
-        .on_restore(forget_future)
-        .handler(TagRows);
-    crate::input::register(registry);
-    crate::reflect::register_edits(registry);
 }
 
 impl Sim {
     /// An empty game at tick 0.
     #[doc(hidden)]
     pub fn new(registry: impl Into<Rc<Registry>>, seed: u64) -> Self {
-        let registry = registry.into();
+        Self::with_registry(registry.into(), seed)
+    }
+
+    fn with_registry(registry: Rc<Registry>, seed: u64) -> Self {
         let sim = Self {
             world: World::new(),
             resources: Resources::new(registry.resources.clone()),
@@ -69,7 +57,7 @@ impl Sim {
             input: Input::default(),
             rng: Rng::new(seed),
             registry,
-            running: 0,
+            position: SchedulePosition::default(),
             outbox: RefCell::default(),
             debug_lines: RefCell::default(),
             probe: None,
@@ -78,7 +66,9 @@ impl Sim {
             archetype_makers: Vec::new(),
             restores: 0,
         };
-        sim.registry.problems.iter().for_each(|problem| sim.report(problem.clone()));
+        for problem in &sim.registry.problems {
+            sim.report(problem.clone());
+        }
         sim
     }
 
@@ -95,23 +85,29 @@ impl Sim {
 
     /// Adds or replaces one component of an entity. If the entity is gone, nothing happens.
     pub fn set<T: Component>(&mut self, entity: Entity, component: T) {
-        if let Ok(old) = self.world.query_one_mut::<&mut T>(entity) {
-            return *old = component;
-        }
-        let _ = self.world.insert_one(entity, component);
+        set_component(&mut self.world, entity, component);
     }
 
     /// Every living entity that has a `T`, with a copy of it, for a loop that needs the whole `Sim`.
     /// It allocates: a loop that needs only components should use `sim.world.query_mut`.
     pub fn all<T: Component + Clone>(&self) -> Vec<(Entity, T)> {
-        let mut query = self.world.query::<(Entity, &T)>();
-        query.iter().filter(|(entity, _)| self.is_alive(*entity)).map(|(entity, it)| (entity, it.clone())).collect()
+        let mut found = Vec::new();
+        for (entity, component) in &mut self.world.query::<(Entity, &T)>() {
+            if self.is_alive(entity) {
+                found.push((entity, component.clone()));
+            }
+        }
+        found
     }
 
     /// The first of [`all`](Self::all), for a component that one entity has.
     pub fn first<T: Component + Clone>(&self) -> Option<(Entity, T)> {
-        let mut query = self.world.query::<(Entity, &T)>();
-        query.iter().find(|(entity, _)| self.is_alive(*entity)).map(|(entity, it)| (entity, it.clone()))
+        for (entity, component) in &mut self.world.query::<(Entity, &T)>() {
+            if self.is_alive(entity) {
+                return Some((entity, component.clone()));
+            }
+        }
+        None
     }
 
     /// The resource of this type.
@@ -140,6 +136,12 @@ impl Sim {
     pub fn service<T: 'static>(&self) -> Rc<T> {
         let Some(service) = self.registry.try_service() else { unregistered::<T>("service") };
         service
+    }
+
+    /// Which scene is running, for the crates that do not know how scenes are loaded.
+    #[doc(hidden)]
+    pub fn scene_status(&self) -> SceneStatus {
+        (self.registry.scene_status)(self)
     }
 
     /// How often this `Sim` has been restored or loaded. Presentation watches it to notice a jump in time.

@@ -1,3 +1,5 @@
+//! The trait of everything that is part of the game.
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tickstone_data::{Reader, Value, ValueError};
@@ -41,6 +43,10 @@ impl<T: Clone + Serialize + DeserializeOwned + 'static> State for T {
 
     fn load(value: &Value, reader: &Reader) -> Result<Self, ValueError> {
         reader.read(value)
+    }
+
+    fn describe(&self) -> Value {
+        Value::of_every_field(self).unwrap_or_else(|error| error.to_string().into())
     }
 }
 

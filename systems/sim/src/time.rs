@@ -1,3 +1,5 @@
+//! The game's clock.
+
 use serde::{Deserialize, Serialize};
 
 /// The game's clock. It counts ticks, and never reads the machine's.

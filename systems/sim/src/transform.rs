@@ -1,3 +1,5 @@
+//! An entity's position, rotation and scale.
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3, Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
@@ -67,12 +69,12 @@ impl Transform {
 
     /// The inverse of [`then`](Self::then): `outer`, moved into this transform's space. A flat axis gives zero.
     pub fn localize(&self, outer: &Self) -> Self {
-        let unturn = self.rotation.conjugate();
-        let unscale = Vec3::select(self.scale.cmpeq(Vec3::ZERO), Vec3::ZERO, self.scale.recip());
+        let inverse_rotation = self.rotation.conjugate();
+        let inverse_scale = Vec3::select(self.scale.cmpeq(Vec3::ZERO), Vec3::ZERO, self.scale.recip());
         Self {
-            position: unturn * (outer.position - self.position) * unscale,
-            rotation: unturn * outer.rotation,
-            scale: outer.scale * unscale,
+            position: inverse_rotation * (outer.position - self.position) * inverse_scale,
+            rotation: inverse_rotation * outer.rotation,
+            scale: outer.scale * inverse_scale,
         }
     }
 

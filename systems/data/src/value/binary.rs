@@ -48,9 +48,11 @@ impl Value {
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ValueError> {
         let mut decoder = Decoder { input: bytes, memory: 0, keys: BTreeSet::new() };
-        let value = decoder.value(0).filter(|_| decoder.input.is_empty());
-        let problem = if decoder.memory > MAX_MEMORY { "it would take over 1 GiB of memory" } else { "it is damaged" };
-        value.ok_or_else(|| ValueError::new(problem))
+        match decoder.value(0) {
+            Some(value) if decoder.input.is_empty() => Ok(value),
+            _ if decoder.memory > MAX_MEMORY => Err(ValueError::new("it would take over 1 GiB of memory")),
+            _ => Err(ValueError::new("it is damaged")),
+        }
     }
 
     /// Why [`from_bytes`](Self::from_bytes) would refuse this value's bytes, if it would.
@@ -65,9 +67,11 @@ impl Value {
 
 /// What [`Decoder`] charges for the value, or `None` if it is too deep.
 fn memory_of(value: &Value, depth: usize) -> Option<usize> {
+    if depth > MAX_STORED_DEPTH {
+        return None;
+    }
     let inner = |item| memory_of(item, depth + 1);
     Some(match value {
-        _ if depth > MAX_STORED_DEPTH => return None,
         Value::Text(text) => BLOCK_COST + text.len(),
         Value::Bytes(bytes) => BLOCK_COST + bytes.len(),
         Value::List(items) => BLOCK_COST + ITEM_COST * items.len() + items.iter().map(inner).sum::<Option<usize>>()?,
@@ -77,22 +81,18 @@ fn memory_of(value: &Value, depth: usize) -> Option<usize> {
 }
 
 fn encode(value: &Value, out: &mut Vec<u8>) {
-    let counted = |out: &mut Vec<u8>, tag: u8, count: u64| {
-        out.push(tag);
-        put_count(out, count);
-    };
-    let floats = |out: &mut Vec<u8>, tag: u8, lanes: &[f32]| {
-        out.push(tag);
-        out.extend(lanes.iter().flat_map(|lane| lane.to_le_bytes()));
-    };
     match value {
         Value::Null => out.push(NULL),
         Value::Bool(flag) => out.push(if *flag { TRUE } else { FALSE }),
-        Value::Int(int @ 0..) => counted(out, NATURAL, *int as u64),
-        Value::Int(int) => counted(out, NEGATIVE, !*int as u64),
-        Value::UInt(int) => counted(out, NATURAL, *int),
-        Value::Float(float) if f64::from(*float as f32) == *float => floats(out, F32, &[*float as f32]),
-        Value::Float(float) => out.extend([F64].into_iter().chain(float.to_le_bytes())),
+        Value::Int(int @ 0..) => put_tagged_count(out, NATURAL, *int as u64),
+        // The complement of a small negative number is small, so it takes few bytes.
+        Value::Int(int) => put_tagged_count(out, NEGATIVE, !*int as u64),
+        Value::UInt(int) => put_tagged_count(out, NATURAL, *int),
+        Value::Float(float) if f64::from(*float as f32) == *float => put_floats(out, F32, &[*float as f32]),
+        Value::Float(float) => {
+            out.push(F64);
+            out.extend(float.to_le_bytes());
+        }
         Value::Text(text) => {
             out.push(TEXT);
             put_bytes(out, text.as_bytes());
@@ -101,16 +101,18 @@ fn encode(value: &Value, out: &mut Vec<u8>) {
             out.push(BYTES);
             put_bytes(out, bytes);
         }
-        Value::Vec2(vector) => floats(out, VEC2, vector.as_ref()),
-        Value::Vec3(vector) => floats(out, VEC3, vector.as_ref()),
-        Value::Quat(rotation) => floats(out, QUAT, rotation.as_ref()),
-        Value::Entity(entity) => counted(out, ENTITY, entity.to_bits().get()),
+        Value::Vec2(vector) => put_floats(out, VEC2, vector.as_ref()),
+        Value::Vec3(vector) => put_floats(out, VEC3, vector.as_ref()),
+        Value::Quat(rotation) => put_floats(out, QUAT, rotation.as_ref()),
+        Value::Entity(entity) => put_tagged_count(out, ENTITY, entity.to_bits().get()),
         Value::List(items) => {
-            counted(out, LIST, items.len() as u64);
-            items.iter().for_each(|item| encode(item, out));
+            put_tagged_count(out, LIST, items.len() as u64);
+            for item in items {
+                encode(item, out);
+            }
         }
         Value::Map(map) => {
-            counted(out, MAP, map.len() as u64);
+            put_tagged_count(out, MAP, map.len() as u64);
             for (key, item) in map {
                 put_bytes(out, key.as_bytes());
                 encode(item, out);
@@ -119,6 +121,19 @@ fn encode(value: &Value, out: &mut Vec<u8>) {
     }
 }
 
+fn put_tagged_count(out: &mut Vec<u8>, tag: u8, count: u64) {
+    out.push(tag);
+    put_count(out, count);
+}
+
+fn put_floats(out: &mut Vec<u8>, tag: u8, floats: &[f32]) {
+    out.push(tag);
+    for float in floats {
+        out.extend(float.to_le_bytes());
+    }
+}
+
+/// LEB128: seven bits a byte, lowest first, with the top bit set on all but the last.
 fn put_count(out: &mut Vec<u8>, mut count: u64) {
     while count >= 0x80 {
         out.push(count as u8 | 0x80);
@@ -181,9 +196,16 @@ impl Decoder<'_> {
 
     /// Reads a count of members, and charges for them before anything is allocated.
     fn count(&mut self, base: usize, each: usize) -> Option<usize> {
-        let count = usize::try_from(take_count(&mut self.input)?).ok().filter(|&count| count <= self.input.len())?;
+        let count = usize::try_from(take_count(&mut self.input)?).ok()?;
+        // Each member takes at least a byte, so a larger count is damage.
+        if count > self.input.len() {
+            return None;
+        }
         self.memory = self.memory.saturating_add(count.saturating_mul(each)).saturating_add(base);
-        (self.memory <= MAX_MEMORY).then_some(count)
+        if self.memory > MAX_MEMORY {
+            return None;
+        }
+        Some(count)
     }
 
     fn block(&mut self) -> Option<&[u8]> {
@@ -192,11 +214,15 @@ impl Decoder<'_> {
     }
 
     fn key(&mut self) -> Option<Arc<str>> {
-        const MOST_SHARED: usize = 1024;
+        const MAX_SHARED: usize = 1024;
         let length = usize::try_from(take_count(&mut self.input)?).ok()?;
         let text = str::from_utf8(self.input.split_off(..length)?).ok()?;
-        let key = self.keys.get(text).cloned().unwrap_or_else(|| text.into());
-        if Arc::strong_count(&key) == 1 && self.keys.len() < MOST_SHARED {
+        if let Some(shared) = self.keys.get(text) {
+            return Some(shared.clone());
+        }
+        let key: Arc<str> = text.into();
+        // The limit keeps look-ups quick in a file whose keys are all different.
+        if self.keys.len() < MAX_SHARED {
             self.keys.insert(key.clone());
         }
         Some(key)

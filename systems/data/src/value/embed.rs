@@ -13,7 +13,12 @@ use super::{Map, Value};
 pub(super) const NEWTYPE_NAME: &str = "$tickstone::Value";
 
 thread_local! {
-    pub(super) static HANDED_OVER: Cell<Option<Value>> = const { Cell::new(None) };
+    static HANDED_OVER: Cell<Option<Value>> = const { Cell::new(None) };
+}
+
+/// Leaves `value` for the `visit_unit` call that must follow.
+pub(super) fn hand_over(value: &Value) {
+    HANDED_OVER.set(Some(value.clone()));
 }
 
 impl Serialize for Value {
@@ -82,10 +87,18 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element()? {
+            list.push(item);
+        }
+        Ok(Value::List(list))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<Map, _>>().map(Value::Map)
+        let mut map = Map::new();
+        while let Some((key, value)) = entries.next_entry()? {
+            map.insert(key, value);
+        }
+        Ok(Value::Map(map))
     }
 }

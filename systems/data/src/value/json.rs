@@ -1,3 +1,5 @@
+//! Writing a [`Value`] as JSON.
+
 use std::fmt::{self, Write};
 
 use super::Value;
@@ -5,11 +7,12 @@ use super::Value;
 /// JSON, on one line; `{:#}` indents it. An entity is written as its handle, and NaN and the infinities as strings.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let indent = f.alternate().then_some(0);
+        let indent = if f.alternate() { Some(0) } else { None };
         write_value(f, self, indent)
     }
 }
 
+/// `indent` is the width of the current line's margin, or `None` to stay on one line.
 fn write_value(f: &mut fmt::Formatter<'_>, value: &Value, indent: Option<usize>) -> fmt::Result {
     let is_nested = |item: &Value| matches!(item, Value::List(_) | Value::Map(_));
     match value {
@@ -28,11 +31,12 @@ fn write_value(f: &mut fmt::Formatter<'_>, value: &Value, indent: Option<usize>)
             write_value(f, &Value::list(value.lanes().unwrap_or_default().iter().copied()), None)
         }
         Value::List(items) => {
-            let indent = indent.filter(|_| items.iter().any(is_nested));
+            // A list of numbers or names reads best on one line.
+            let indent = if items.iter().any(is_nested) { indent } else { None };
             write_members(f, ['[', ']'], items.iter().map(|item| (None, item)), indent)
         }
         Value::Map(map) => {
-            let indent = indent.filter(|_| !map.is_empty());
+            let indent = if map.is_empty() { None } else { indent };
             write_members(f, ['{', '}'], map.iter().map(|(key, item)| (Some(&**key), item)), indent)
         }
     }
@@ -67,11 +71,13 @@ fn write_members<'a>(
 
 fn write_string(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     f.write_char('"')?;
-    text.chars().try_for_each(|c| match c {
-        '"' | '\\' => write!(f, "\\{c}"),
-        '\n' => f.write_str("\\n"),
-        '\0'..' ' => write!(f, "\\u{:04x}", u32::from(c)),
-        _ => f.write_char(c),
-    })?;
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => write!(f, "\\{c}")?,
+            '\n' => f.write_str("\\n")?,
+            '\0'..' ' => write!(f, "\\u{:04x}", u32::from(c))?,
+            _ => f.write_char(c)?,
+        }
+    }
     f.write_char('"')
 }

@@ -1,3 +1,5 @@
+//! The ordered, copy-on-write map inside a [`Value`].
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -38,27 +40,27 @@ impl Map {
 
     /// Like [`get`](Self::get), to change it.
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
-        self.own().get_mut(key)
+        self.make_mut().get_mut(key)
     }
 
     /// The entry of this name, which is first added as `default()` if there is none.
     pub fn get_or_insert_with(&mut self, key: &str, default: impl FnOnce() -> Value) -> &mut Value {
-        self.own().entry(key.into()).or_insert_with(default)
+        self.make_mut().entry(key.into()).or_insert_with(default)
     }
 
     /// Adds an entry at the end, or replaces a value where it stands and returns the old one.
     pub fn insert(&mut self, key: Arc<str>, value: Value) -> Option<Value> {
-        self.own().insert(key, value)
+        self.make_mut().insert(key, value)
     }
 
     /// Removes an entry, and keeps the others in order.
     pub fn remove(&mut self, key: &str) -> Option<Value> {
-        self.own().shift_remove(key)
+        self.make_mut().shift_remove(key)
     }
 
     /// Removes the entries for which `keep` is false.
     pub fn retain(&mut self, keep: impl FnMut(&Arc<str>, &mut Value) -> bool) {
-        self.own().retain(keep);
+        self.make_mut().retain(keep);
     }
 
     /// The names and values.
@@ -68,7 +70,7 @@ impl Map {
 
     /// The names, and the values to change.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&Arc<str>, &mut Value)> {
-        self.own().iter_mut()
+        self.make_mut().iter_mut()
     }
 
     /// The names.
@@ -83,14 +85,15 @@ impl Map {
 
     /// The values, to change them.
     pub fn values_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Value> {
-        self.own().values_mut()
+        self.make_mut().values_mut()
     }
 
     pub(crate) fn with_capacity(entries: usize) -> Self {
         Self(Arc::new(IndexMap::with_capacity(entries)))
     }
 
-    fn own(&mut self) -> &mut IndexMap<Arc<str>, Value> {
+    /// Copies the entries first if another map shares them.
+    fn make_mut(&mut self) -> &mut IndexMap<Arc<str>, Value> {
         Arc::make_mut(&mut self.0)
     }
 }
@@ -142,7 +145,7 @@ impl FromIterator<(Arc<str>, Value)> for Map {
 
 impl Extend<(Arc<str>, Value)> for Map {
     fn extend<I: IntoIterator<Item = (Arc<str>, Value)>>(&mut self, entries: I) {
-        self.own().extend(entries);
+        self.make_mut().extend(entries);
     }
 }
 

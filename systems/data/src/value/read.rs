@@ -1,17 +1,28 @@
 //! A `Value` to any serde type.
+//!
+//! Each generic method here is compiled once for every type that a game or the engine reads, which is hundreds of
+//! times. So those methods only dispatch, and the work is done in ones that are not generic.
 
 use std::cell::RefCell;
 
 use hecs::Entity;
-use serde::de::value::{SeqDeserializer, StrDeserializer};
+use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error, Unexpected, Visitor};
 
-use super::schema::Question;
-use super::{Step, Value, ValueError, embed};
-use crate::suggest::same_name;
+use super::probe::{self, Expected};
+use super::{MapIter, Step, Value, ValueError, embed};
+use crate::suggest::{same_name, suggestion};
 
 type Read<T> = Result<T, ValueError>;
 type FindEntity<'a> = &'a dyn Fn(&str) -> Read<Entity>;
+type Names = &'static [&'static str];
+
+impl Value {
+    /// Converts to any serde type, as leniently as a [`Reader`] and ignoring unknown fields.
+    pub fn to<T: DeserializeOwned>(&self) -> Result<T, ValueError> {
+        Reader::new().read(self)
+    }
+}
 
 /// Reads values as people write them: names in any case, `3.0` for `3`, `0` for `false`, an id for an entity.
 /// A field that the target type does not have is kept as a warning.
@@ -35,7 +46,7 @@ impl<'a> Reader<'a> {
 
     /// Converts `value`.
     pub fn read<T: DeserializeOwned>(&self, value: &Value) -> Result<T, ValueError> {
-        Node { value, reader: self }.read(std::marker::PhantomData)
+        T::deserialize(Node { value, reader: self })
     }
 
     /// The unknown fields met, each with its path and a suggestion.
@@ -44,83 +55,88 @@ impl<'a> Reader<'a> {
         self.warnings.into_inner()
     }
 
-    /// Runs `read`, and prefixes `step` to the paths of whatever it reports.
-    fn inside<T>(&self, step: impl Fn() -> Step, read: impl FnOnce() -> Read<T>) -> Read<T> {
-        let known = self.warnings.borrow().len();
-        let result = read().map_err(|error| error.inside(step()));
-        for warning in &mut self.warnings.borrow_mut()[known..] {
-            *warning = warning.clone().inside(step());
-        }
-        result
+    /// Starts to read `value`, which lies at `key` in its container.
+    fn enter<'r>(&'r self, key: Key<'r>, value: &'r Value) -> Member<'r> {
+        Member { node: Node { value, reader: self }, key, earlier_warnings: self.warnings.borrow().len() }
     }
 }
 
-const SOME: &str = "$some";
+/// The key of the map that stands for `Some(value)` where `value` alone would read as `None`.
+pub(super) const SOME: &str = "$some";
 
-/// The form of `Some(value)` where `value` alone would read as `None`.
-pub(super) fn boxed(value: Value) -> Value {
-    Value::map([(SOME, value)])
-}
-
-pub(super) fn is_none_or_boxed(value: &Value) -> bool {
-    value.is_null() || unboxed(value).is_some()
-}
-
-fn unboxed(value: &Value) -> Option<&Value> {
+pub(super) fn inside_some(value: &Value) -> Option<&Value> {
     value.as_map().filter(|map| map.len() == 1)?.get(SOME)
 }
 
-/// The declared name that `name` stands for.
-fn canonical(name: &str, declared: &'static [&'static str]) -> Option<&'static str> {
-    declared
-        .iter()
-        .find(|known| **known == name)
-        .or_else(|| declared.iter().find(|known| same_name(known, name)))
-        .copied()
+/// The declared name that `name` stands for. An exact match wins, in case two differ only in spelling.
+fn canonical(name: &str, declared: Names) -> Option<&'static str> {
+    let exact = declared.iter().find(|known| **known == name);
+    exact.or_else(|| declared.iter().find(|known| same_name(known, name))).copied()
 }
 
+/// Where a member lies in its container.
+#[derive(Clone, Copy)]
+enum Key<'r> {
+    Index(usize),
+    Name {
+        declared: &'r str,
+        written: &'r str,
+    },
+    /// The key of a map that is written as a list of pairs.
+    Any(&'r Value),
+}
+
+/// A member that is being read. Paths are built on the way out, so a clean read builds none.
+#[derive(Clone, Copy)]
+struct Member<'r> {
+    node: Node<'r>,
+    key: Key<'r>,
+    earlier_warnings: usize,
+}
+
+impl Member<'_> {
+    /// Puts the member's key in front of the paths of its error and its warnings.
+    fn leave<T>(&self, result: Read<T>) -> Read<T> {
+        self.place_warnings();
+        match result {
+            Ok(value) => Ok(value),
+            Err(error) => Err(self.place(error)),
+        }
+    }
+
+    fn place_warnings(&self) {
+        for warning in &mut self.node.reader.warnings.borrow_mut()[self.earlier_warnings..] {
+            *warning = self.place(warning.clone());
+        }
+    }
+
+    fn place(&self, problem: ValueError) -> ValueError {
+        problem.inside(match self.key {
+            Key::Index(index) => Step::Index(index),
+            Key::Name { written, .. } => written.into(),
+            Key::Any(key) => key.to_string().as_str().into(),
+        })
+    }
+}
+
+/// The deserializer of one value.
 #[derive(Clone, Copy)]
 struct Node<'r> {
     value: &'r Value,
     reader: &'r Reader<'r>,
 }
 
+/// Room for a vector's numbers as values, so that it is read by the same code as a list.
+type Lanes = Option<[Value; 4]>;
+
 impl<'r> Node<'r> {
-    fn read<'de, T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
-        match Question::in_place_of(self.value) {
-            Some(question) => seed.deserialize(question),
-            None => seed.deserialize(self),
-        }
+    /// Fails if a schema is being learnt and this is the place in question; see [`probe`].
+    fn answer_probe(self, expected: Expected) -> Read<()> {
+        if probe::is_marker(self.value) { Err(probe::answer(expected)) } else { Ok(()) }
     }
 
-    fn with(self, value: &'r Value) -> Self {
-        Self { value, ..self }
-    }
-
-    fn visit_entries<'de, V: Visitor<'de>>(
-        self,
-        mut entries: impl Iterator<Item = (Key<'r>, &'r Value)>,
-        visitor: V,
-    ) -> Read<V::Value> {
-        visitor.visit_map(Entries { reader: self.reader, entries: &mut entries, pending: None })
-    }
-}
-
-macro_rules! read_integers {
-    ($($method:ident)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            match self.value.as_i64() {
-                Some(int) => visitor.visit_i64(int),
-                None => self.deserialize_any(visitor),
-            }
-        }
-    )*};
-}
-
-impl<'de> de::Deserializer<'de> for Node<'_> {
-    type Error = ValueError;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+    /// Shows the visitor the value as it is, and leaves it to refuse a wrong type.
+    fn visit<'de, V: Visitor<'de>>(self, expected: Expected, visitor: V) -> Read<V::Value> {
         match self.value {
             Value::Null => visitor.visit_unit(),
             Value::Bool(flag) => visitor.visit_bool(*flag),
@@ -128,197 +144,345 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
             Value::UInt(int) => visitor.visit_u64(*int),
             Value::Float(float) => visitor.visit_f64(*float),
             Value::Text(text) => visitor.visit_str(text),
-            Value::Bytes(bytes) => visitor.visit_bytes(bytes),
             Value::Entity(entity) => visitor.visit_u64(entity.to_bits().get()),
-            Value::Vec2(_) | Value::Vec3(_) | Value::Quat(_) => {
-                SeqDeserializer::new(self.value.lanes().unwrap_or_default().iter().copied()).deserialize_any(visitor)
-            }
-            Value::List(list) => {
-                let mut items = Items { reader: self.reader, items: list.iter().enumerate() };
+            Value::Bytes(_) if probe::is_marker(self.value) => Err(probe::answer(expected)),
+            Value::Bytes(bytes) => visitor.visit_bytes(bytes),
+            Value::Map(map) => visitor.visit_map(self.entries(EntrySource::Map(map.iter()))),
+            Value::List(_) | Value::Vec2(_) | Value::Vec3(_) | Value::Quat(_) => {
+                let mut lanes = None;
+                let mut items = Items { reader: self.reader, items: self.items(&mut lanes), taken: 0 };
                 let read = visitor.visit_seq(&mut items)?;
-                let (wanted, given) = (list.len() - items.items.len(), list.len());
-                if wanted < given {
-                    return Err(
-                        ValueError::new(format!("expected {wanted} items, found {given}")).help("remove the rest")
-                    );
-                }
+                items.check_all_taken()?;
                 Ok(read)
             }
-            Value::Map(map) => self.visit_entries(map.iter().map(|(key, value)| (Key::Name(key, key), value)), visitor),
         }
     }
 
-    read_integers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_u8 deserialize_u16 deserialize_u32);
+    fn visit_integer<'de, V: Visitor<'de>>(self, expected: Expected, visitor: V) -> Read<V::Value> {
+        match self.value.as_i64() {
+            Some(int) => visitor.visit_i64(int),
+            None => self.visit(expected, visitor),
+        }
+    }
 
+    /// The items of a list, or the numbers of a vector, which are put in `lanes`.
+    fn items(self, lanes: &'r mut Lanes) -> &'r [Value] {
+        let Some(numbers) = self.value.lanes() else { return self.value.as_list().unwrap_or_default() };
+        let lanes = lanes.insert(Default::default());
+        for (lane, &number) in lanes.iter_mut().zip(numbers) {
+            *lane = number.into();
+        }
+        &lanes[..numbers.len()]
+    }
+
+    fn entries(self, source: EntrySource<'r>) -> Entries<'r> {
+        Entries { reader: self.reader, source, pending: None }
+    }
+
+    /// A struct is only ever shown a map, so that serde's derived code for reading one from a list is never compiled.
+    fn fields(
+        self,
+        name: &'static str,
+        fields: Names,
+        lanes: &'r mut Lanes,
+        visitor: &dyn de::Expected,
+    ) -> Read<Entries<'r>> {
+        self.answer_probe(Expected::Struct(name, fields))?;
+        let found = match self.value {
+            Value::Map(map) => return Ok(self.entries(EntrySource::Fields(map.iter(), fields))),
+            // A script may give a vector for a struct of numbers, such as `{x, y, z}`.
+            Value::Vec2(_) | Value::Vec3(_) | Value::Quat(_) => {
+                let numbers = self.items(lanes);
+                if numbers.len() > fields.len() {
+                    return Err(too_many_items(fields.len(), numbers.len()));
+                }
+                return Ok(self.entries(EntrySource::Positional(fields.iter().zip(numbers))));
+            }
+            Value::Null => Unexpected::Unit,
+            Value::Bool(flag) => Unexpected::Bool(*flag),
+            Value::Int(int) => Unexpected::Signed(*int),
+            Value::UInt(int) => Unexpected::Unsigned(*int),
+            Value::Float(float) => Unexpected::Float(*float),
+            Value::Text(text) => Unexpected::Str(text),
+            Value::Bytes(bytes) => Unexpected::Bytes(bytes),
+            Value::Entity(entity) => Unexpected::Unsigned(entity.to_bits().get()),
+            Value::List(_) => Unexpected::Seq,
+        };
+        Err(ValueError::invalid_type(found, visitor))
+    }
+
+    /// The entries of a map that is written as a list of pairs, as one is whose keys are not strings.
+    fn pairs(self) -> Option<Entries<'r>> {
+        let pairs = self.value.as_list()?;
+        if !pairs.iter().all(|pair| matches!(pair.as_list(), Some([_, _]))) {
+            return None;
+        }
+        Some(self.entries(EntrySource::Pairs(pairs.iter())))
+    }
+
+    /// What an `Option` holds.
+    fn some(self) -> Option<Self> {
+        if self.value.is_null() {
+            return None;
+        }
+        if probe::is_marker(self.value) {
+            probe::note_optional();
+        }
+        Some(Self { value: inside_some(self.value).unwrap_or(self.value), ..self })
+    }
+
+    /// An enum is written as a name, or as a map of one name to its contents.
+    fn variant(self, variants: Names) -> Read<Variant<'r>> {
+        self.answer_probe(Expected::Choice(variants))?;
+        let (name, contents) = match self.value {
+            Value::Text(name) => (name, &Value::Null),
+            Value::Map(map) if map.len() == 1 => map.iter().next().expect("it has one entry"),
+            other => {
+                let help = suggestion("", "choices", variants);
+                return Err(ValueError::new(format!("expected a name, found {other}")).help(help));
+            }
+        };
+        let name = canonical(name, variants).unwrap_or(name);
+        Ok(Variant { name, contents: self.reader.enter(Key::Name { declared: name, written: name }, contents) })
+    }
+}
+
+fn too_many_items(wanted: usize, given: usize) -> ValueError {
+    ValueError::new(format!("expected {wanted} items, found {given}")).help("remove the rest")
+}
+
+macro_rules! forward {
+    ($($($method:ident)* => $visit:ident($expected:expr);)*) => {$($(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+            self.$visit($expected, visitor)
+        }
+    )*)*};
+}
+
+impl<'de> de::Deserializer<'de> for Node<'_> {
+    type Error = ValueError;
+
+    forward! {
+        deserialize_any deserialize_unit deserialize_bytes deserialize_byte_buf => visit(Expected::Anything);
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 => visit_integer(Expected::Simple("integer"));
+        deserialize_u8 deserialize_u16 deserialize_u32 => visit_integer(Expected::Simple("integer"));
+        deserialize_f64 => visit(Expected::Simple("number"));
+        deserialize_char deserialize_str deserialize_string deserialize_identifier => visit(Expected::Simple("string"));
+        deserialize_seq => visit(Expected::List(None));
+    }
+
+    /// hecs reads an entity as a `u64`, so this is where an id is looked up.
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match (self.value, self.reader.find_entity) {
             (Value::Text(id), Some(find)) => visitor.visit_u64(find(id)?.to_bits().get()),
-            _ => self.deserialize_i64(visitor),
+            _ => self.visit_integer(Expected::IntegerOrId, visitor),
         }
     }
 
     fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.value.as_str().and_then(|digits| digits.parse().ok()) {
             Some(int) => visitor.visit_i128(int),
-            None => self.deserialize_i64(visitor),
+            None => self.visit_integer(Expected::IntegerOrId, visitor),
         }
     }
 
     fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.value.as_str().and_then(|digits| digits.parse().ok()) {
             Some(int) => visitor.visit_u128(int),
-            None => self.deserialize_i64(visitor),
+            None => self.visit_integer(Expected::IntegerOrId, visitor),
         }
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match *self.value {
+            // Serde would turn it into an infinity without a word.
             Value::Float(float) if float.is_finite() && !(float as f32).is_finite() => {
                 Err(ValueError::new(format!("{float:e} is too large")).help("numbers reach about 3.4e38"))
             }
-            _ => self.deserialize_any(visitor),
+            _ => self.visit(Expected::Simple("number"), visitor),
         }
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         match self.value.as_bool() {
             Some(flag) => visitor.visit_bool(flag),
-            None => self.deserialize_any(visitor),
+            None => self.visit(Expected::Simple("boolean"), visitor),
         }
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match self.value {
-            Value::Null => visitor.visit_none(),
-            value => visitor.visit_some(self.with(unboxed(value).unwrap_or(value))),
+        match self.some() {
+            Some(contents) => visitor.visit_some(contents),
+            None => visitor.visit_none(),
         }
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Read<V::Value> {
-        if self.value.as_map().is_some() {
-            self.deserialize_struct(name, &[], de::IgnoredAny)?;
-            return visitor.visit_unit();
+        if self.value.as_map().is_none() {
+            return self.visit(Expected::Struct(name, &[]), visitor);
         }
-        self.deserialize_any(visitor)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Read<V::Value> {
-        if name == embed::NEWTYPE_NAME {
-            embed::HANDED_OVER.set(Some(self.value.clone()));
-            return visitor.visit_unit();
-        }
-        visitor.visit_newtype_struct(self)
-    }
-
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        let pair =
-            |item| if let Some([key, value]) = Value::as_list(item) { Some((Key::Any(key), value)) } else { None };
-        match self.value {
-            Value::List(pairs) if pairs.iter().all(|item| pair(item).is_some()) => {
-                self.visit_entries(pairs.iter().filter_map(pair), visitor)
-            }
-            _ => self.deserialize_any(visitor),
-        }
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Read<V::Value> {
-        let map = match self.value {
-            Value::Map(map) => map,
-            Value::List(_) => return Err(ValueError::invalid_type(Unexpected::Seq, &visitor)),
-            _ => return self.deserialize_any(visitor),
-        };
-        let known = map.iter().filter_map(|(written, value)| {
-            let declared = canonical(written, fields);
-            if declared.is_none() {
-                self.reader.warnings.borrow_mut().push(ValueError::unknown_field(written, fields).inside(&**written));
-            }
-            Some((Key::Name(declared?, written), value))
-        });
-        self.visit_entries(known, visitor)
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        variants: &'static [&'static str],
-        visitor: V,
-    ) -> Read<V::Value> {
-        let (name, contents) = match self.value {
-            Value::Text(name) => (name, &Value::Null),
-            Value::Map(map) if map.len() == 1 => map.iter().next().expect("it has one entry"),
-            other => {
-                let help = crate::suggestion("", "choices", variants);
-                return Err(ValueError::new(format!("expected a name, found {other}")).help(help));
-            }
-        };
-        visitor.visit_enum(Variant { name: canonical(name, variants).unwrap_or(name), contents: self.with(contents) })
-    }
-
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        // Read as a struct with no fields, so that any that are written warn.
+        self.deserialize_struct(name, &[], de::IgnoredAny)?;
         visitor.visit_unit()
     }
 
-    serde::forward_to_deserialize_any! { f64 char str string bytes byte_buf unit seq tuple tuple_struct identifier }
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Read<V::Value> {
+        if name != embed::NEWTYPE_NAME {
+            return visitor.visit_newtype_struct(self);
+        }
+        self.answer_probe(Expected::Anything)?;
+        embed::hand_over(self.value);
+        visitor.visit_unit()
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Read<V::Value> {
+        self.visit(Expected::List(Some(length)), visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &'static str, length: usize, visitor: V) -> Read<V::Value> {
+        self.visit(Expected::List(Some(length)), visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        match self.pairs() {
+            Some(entries) => visitor.visit_map(entries),
+            None => self.visit(Expected::Map, visitor),
+        }
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(self, name: &'static str, fields: Names, visitor: V) -> Read<V::Value> {
+        let mut lanes = None;
+        let entries = self.fields(name, fields, &mut lanes, &visitor)?;
+        visitor.visit_map(StructFields(entries))
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, variants: Names, visitor: V) -> Read<V::Value> {
+        visitor.visit_enum(self.variant(variants)?)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
+        self.answer_probe(Expected::Anything)?;
+        visitor.visit_unit()
+    }
 }
 
 struct Items<'r> {
     reader: &'r Reader<'r>,
-    items: std::iter::Enumerate<std::slice::Iter<'r, Value>>,
+    items: &'r [Value],
+    taken: usize,
+}
+
+impl<'r> Items<'r> {
+    fn next_member(&mut self) -> Option<Member<'r>> {
+        let member = self.reader.enter(Key::Index(self.taken), self.items.get(self.taken)?);
+        self.taken += 1;
+        Some(member)
+    }
+
+    /// A tuple or an array stops at its own length, and would drop the rest without a word.
+    fn check_all_taken(&self) -> Read<()> {
+        if self.taken < self.items.len() { Err(too_many_items(self.taken, self.items.len())) } else { Ok(()) }
+    }
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = ValueError;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Read<Option<T::Value>> {
-        let reader = self.reader;
-        let read = |(index, value)| reader.inside(|| Step::Index(index), || Node { value, reader }.read(seed));
-        self.items.next().map(read).transpose()
+        let Some(member) = self.next_member() else { return Ok(None) };
+        Ok(Some(member.leave(seed.deserialize(member.node))?))
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.items.len())
+        Some(self.items.len() - self.taken)
     }
 }
 
-#[derive(Clone, Copy)]
-enum Key<'r> {
-    /// As declared, and as written.
-    Name(&'r str, &'r str),
-    Any(&'r Value),
+enum EntrySource<'r> {
+    Map(MapIter<'r>),
+    /// A struct's fields as written, and the names that it declares.
+    Fields(MapIter<'r>, Names),
+    Positional(std::iter::Zip<std::slice::Iter<'r, &'static str>, std::slice::Iter<'r, Value>>),
+    Pairs(std::slice::Iter<'r, Value>),
 }
 
-struct Entries<'r, 'i> {
+struct Entries<'r> {
     reader: &'r Reader<'r>,
-    entries: &'i mut dyn Iterator<Item = (Key<'r>, &'r Value)>,
+    source: EntrySource<'r>,
+    /// The entry whose key has been read, and whose value comes next.
     pending: Option<(Key<'r>, &'r Value)>,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'_, '_> {
+impl<'r> Entries<'r> {
+    fn advance(&mut self) -> Option<(Key<'r>, &'r Value)> {
+        match &mut self.source {
+            EntrySource::Map(entries) => {
+                let (name, value) = entries.next()?;
+                Some((Key::Name { declared: name, written: name }, value))
+            }
+            EntrySource::Fields(entries, fields) => {
+                for (written, value) in entries {
+                    if let Some(declared) = canonical(written, fields) {
+                        return Some((Key::Name { declared, written }, value));
+                    }
+                    let unknown = ValueError::unknown_field(written, fields).inside(&**written);
+                    self.reader.warnings.borrow_mut().push(unknown);
+                }
+                None
+            }
+            EntrySource::Positional(entries) => {
+                let (name, value) = entries.next()?;
+                Some((Key::Name { declared: name, written: name }, value))
+            }
+            EntrySource::Pairs(pairs) => {
+                let [key, value] = pairs.next()?.as_list()? else { return None };
+                Some((Key::Any(key), value))
+            }
+        }
+    }
+
+    fn pending_member(&mut self) -> Read<Member<'r>> {
+        let (key, value) = self.pending.take().ok_or_else(|| ValueError::new("a map value was read before its key"))?;
+        Ok(self.reader.enter(key, value))
+    }
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'_> {
     type Error = ValueError;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Read<Option<K::Value>> {
-        self.pending = self.entries.next();
-        let read = |(key, _)| match key {
-            Key::Name(name, written) => {
-                seed.deserialize(Name(name, self.reader)).map_err(|error| error.inside(written))
-            }
-            Key::Any(value) => seed.deserialize(Node { value, reader: self.reader }),
-        };
-        self.pending.map(read).transpose()
+        self.pending = self.advance();
+        match self.pending {
+            Some((Key::Name { declared, written }, _)) => match seed.deserialize(Name(declared, self.reader)) {
+                Ok(key) => Ok(Some(key)),
+                Err(error) => Err(error.inside(written)),
+            },
+            Some((Key::Any(value), _)) => Ok(Some(seed.deserialize(Node { value, reader: self.reader })?)),
+            Some((Key::Index(_), _)) | None => Ok(None),
+        }
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Read<V::Value> {
-        let (key, value) = self.pending.take().ok_or_else(|| ValueError::new("a map value was read before its key"))?;
-        let step = || match key {
-            Key::Name(_, written) => written.into(),
-            Key::Any(key) => key.to_string().as_str().into(),
-        };
-        self.reader.inside(step, || Node { value, reader: self.reader }.read(seed))
+        let member = self.pending_member()?;
+        member.leave(seed.deserialize(member.node))
+    }
+}
+
+/// A struct's entries. Its keys are always names, so this compiles far less for each struct than [`Entries`] would.
+struct StructFields<'r>(Entries<'r>);
+
+impl<'de> de::MapAccess<'de> for StructFields<'_> {
+    type Error = ValueError;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Read<Option<K::Value>> {
+        self.0.pending = self.0.advance();
+        let Some((Key::Name { declared, .. }, _)) = self.0.pending else { return Ok(None) };
+        Ok(Some(seed.deserialize(StrDeserializer::<ValueError>::new(declared))?))
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Read<V::Value> {
+        let member = self.0.pending_member()?;
+        member.leave(seed.deserialize(member.node))
     }
 }
 
@@ -369,7 +533,7 @@ impl<'de> de::Deserializer<'de> for Name<'_> {
 
 struct Variant<'r> {
     name: &'r str,
-    contents: Node<'r>,
+    contents: Member<'r>,
 }
 
 impl<'de> de::EnumAccess<'de> for Variant<'_> {
@@ -389,15 +553,14 @@ impl<'de> de::VariantAccess<'de> for Variant<'_> {
     }
 
     fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Read<T::Value> {
-        self.contents.reader.inside(|| self.name.into(), || seed.deserialize(self.contents))
+        self.contents.leave(seed.deserialize(self.contents.node))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Read<V::Value> {
-        self.contents.reader.inside(|| self.name.into(), || de::Deserializer::deserialize_any(self.contents, visitor))
+        self.contents.leave(self.contents.node.visit(Expected::Anything, visitor))
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Read<V::Value> {
-        let read = || de::Deserializer::deserialize_struct(self.contents, "", fields, visitor);
-        self.contents.reader.inside(|| self.name.into(), read)
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Read<V::Value> {
+        self.contents.leave(de::Deserializer::deserialize_struct(self.contents.node, "", fields, visitor))
     }
 }

@@ -1,25 +1,65 @@
 //! Any serde type to a `Value`.
 
 use std::any::type_name;
+use std::cell::Cell;
 
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use serde::ser::{self, Serialize};
 
+use super::read::{SOME, inside_some};
 use super::{Map, Value, ValueError};
+use crate::ADDED_AT_DEFAULT;
 
 type Written<T = Value> = Result<T, ValueError>;
 
-pub(super) fn to_value<T: Serialize + ?Sized>(source: &T) -> Written {
-    let value = source.serialize(Writer)?;
-    // hecs writes an entity as a bare number, which only its type tells from any other.
-    let bits = match value {
-        Value::Int(bits) if bits > i64::from(u32::MAX) => bits as u64,
-        Value::UInt(bits) => bits,
-        _ => return Ok(value),
+impl Value {
+    /// Converts any serde type. Fails only where the type's own `Serialize` does.
+    pub fn of<T: Serialize + ?Sized>(value: &T) -> Result<Self, ValueError> {
+        Writer(&Options::default()).write(value)
+    }
+
+    /// Like [`of`](Self::of), for people and scripts to read: it has [`added`](crate::added) fields that hold their
+    /// defaults too. Nothing that is hashed or saved may be made this way.
+    #[doc(hidden)]
+    pub fn of_every_field<T: Serialize + ?Sized>(value: &T) -> Result<Self, ValueError> {
+        Writer(&Options { keeps_every_field: true, ..Options::default() }).write(value)
+    }
+}
+
+#[derive(Default)]
+struct Options {
+    keeps_every_field: bool,
+    /// Set by a field that is to be left out, and cleared by the struct that it belongs to.
+    omit_field: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Writer<'a>(&'a Options);
+
+impl Writer<'_> {
+    fn write<T: Serialize + ?Sized>(self, source: &T) -> Written {
+        restore_entity(source.serialize(self), type_name::<T>())
+    }
+}
+
+/// hecs writes an entity as a bare number, which only its type tells from any other.
+fn restore_entity(written: Written, source_type: &str) -> Written {
+    // An entity's upper half is its generation, which is never 0.
+    let bits = match written {
+        Ok(Value::Int(bits)) if bits > i64::from(u32::MAX) => bits as u64,
+        Ok(Value::UInt(bits)) => bits,
+        _ => return written,
     };
-    let is_entity = type_name::<T>().trim_start_matches('&') == type_name::<Entity>();
-    Ok(Entity::from_bits(bits).filter(|_| is_entity).map_or(value, Value::Entity))
+    match Entity::from_bits(bits) {
+        Some(entity) if source_type.trim_start_matches('&') == type_name::<Entity>() => Ok(Value::Entity(entity)),
+        _ => written,
+    }
+}
+
+/// `Some(None)` and `Some(())` must not come back as `None`, so those are wrapped.
+fn some(value: Value) -> Value {
+    if value.is_null() || inside_some(&value).is_some() { Value::map([(SOME, value)]) } else { value }
 }
 
 fn tagged(variant: Option<&'static str>, value: Value) -> Value {
@@ -29,8 +69,6 @@ fn tagged(variant: Option<&'static str>, value: Value) -> Value {
     }
 }
 
-struct Writer;
-
 macro_rules! write_scalars {
     ($($method:ident: $type:ty as $wide:ty),* $(,)?) => {$(
         fn $method(self, value: $type) -> Written {
@@ -39,16 +77,16 @@ macro_rules! write_scalars {
     )*};
 }
 
-impl ser::Serializer for Writer {
+impl<'a> ser::Serializer for Writer<'a> {
     type Ok = Value;
     type Error = ValueError;
-    type SerializeSeq = Items;
-    type SerializeTuple = Items;
-    type SerializeTupleStruct = Items;
-    type SerializeTupleVariant = Items;
-    type SerializeMap = Entries;
-    type SerializeStruct = Fields;
-    type SerializeStructVariant = Fields;
+    type SerializeSeq = Items<'a>;
+    type SerializeTuple = Items<'a>;
+    type SerializeTupleStruct = Items<'a>;
+    type SerializeTupleVariant = Items<'a>;
+    type SerializeMap = Entries<'a>;
+    type SerializeStruct = Fields<'a>;
+    type SerializeStructVariant = Fields<'a>;
 
     write_scalars! {
         serialize_bool: bool as bool, serialize_i8: i8 as i64, serialize_i16: i16 as i64, serialize_i32: i32 as i64,
@@ -74,9 +112,7 @@ impl ser::Serializer for Writer {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Written {
-        // `Some(None)` and `Some(())` must not come back as `None`.
-        to_value(value)
-            .map(|value| if super::read::is_none_or_boxed(&value) { super::read::boxed(value) } else { value })
+        Ok(some(self.write(value)?))
     }
 
     fn serialize_unit(self) -> Written {
@@ -91,8 +127,12 @@ impl ser::Serializer for Writer {
         Ok(variant.into())
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Written {
-        to_value(value)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Written {
+        if name == ADDED_AT_DEFAULT && !self.0.keeps_every_field {
+            self.0.omit_field.set(true);
+            return Ok(Value::Null);
+        }
+        self.write(value)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -102,45 +142,53 @@ impl ser::Serializer for Writer {
         variant: &'static str,
         value: &T,
     ) -> Written {
-        Ok(tagged(Some(variant), to_value(value)?))
+        Ok(tagged(Some(variant), self.write(value)?))
     }
 
-    fn serialize_seq(self, length: Option<usize>) -> Written<Items> {
+    fn serialize_seq(self, length: Option<usize>) -> Written<Items<'a>> {
         self.serialize_tuple_struct("", length.unwrap_or(0))
     }
 
-    fn serialize_tuple(self, length: usize) -> Written<Items> {
+    fn serialize_tuple(self, length: usize) -> Written<Items<'a>> {
         self.serialize_tuple_struct("", length)
     }
 
-    fn serialize_tuple_struct(self, name: &'static str, length: usize) -> Written<Items> {
-        Ok(Items { name, variant: None, items: Vec::with_capacity(length) })
+    fn serialize_tuple_struct(self, name: &'static str, length: usize) -> Written<Items<'a>> {
+        Ok(Items { writer: self, name, variant: None, items: Vec::with_capacity(length) })
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Written<Items> {
-        Ok(Items { name: "", variant: Some(variant), items: Vec::new() })
+    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Written<Items<'a>> {
+        Ok(Items { writer: self, name: "", variant: Some(variant), items: Vec::new() })
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Written<Entries> {
-        Ok(Entries(Vec::new()))
+    fn serialize_map(self, _: Option<usize>) -> Written<Entries<'a>> {
+        Ok(Entries { writer: self, pairs: Vec::new() })
     }
 
-    fn serialize_struct(self, _: &'static str, length: usize) -> Written<Fields> {
-        Ok(Fields { variant: None, fields: Map::with_capacity(length) })
+    fn serialize_struct(self, _: &'static str, length: usize) -> Written<Fields<'a>> {
+        Ok(Fields { writer: self, variant: None, fields: Map::with_capacity(length) })
     }
 
-    fn serialize_struct_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Written<Fields> {
-        Ok(Fields { variant: Some(variant), fields: Map::default() })
+    fn serialize_struct_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Written<Fields<'a>> {
+        Ok(Fields { writer: self, variant: Some(variant), fields: Map::default() })
     }
 }
 
-struct Items {
+struct Items<'a> {
+    writer: Writer<'a>,
     name: &'static str,
     variant: Option<&'static str>,
     items: Vec<Value>,
 }
 
-impl Items {
+impl Items<'_> {
+    fn push(&mut self, item: Written) -> Written<()> {
+        let item = item.map_err(|error| error.inside(self.items.len()))?;
+        self.items.push(item);
+        Ok(())
+    }
+
+    /// glam writes a vector as a tuple struct of its own name, which is how it keeps its type here.
     fn finish(self) -> Value {
         use Value::Float;
         match (self.name, self.items.as_slice()) {
@@ -156,13 +204,12 @@ impl Items {
 
 macro_rules! write_items {
     ($($trait:ident::$method:ident),*) => {$(
-        impl ser::$trait for Items {
+        impl ser::$trait for Items<'_> {
             type Ok = Value;
             type Error = ValueError;
 
             fn $method<T: Serialize + ?Sized>(&mut self, item: &T) -> Written<()> {
-                self.items.push(to_value(item).map_err(|error| error.inside(self.items.len()))?);
-                Ok(())
+                self.push(self.writer.write(item))
             }
 
             fn end(self) -> Written {
@@ -179,20 +226,30 @@ write_items!(
     SerializeTupleVariant::serialize_field
 );
 
-struct Fields {
+struct Fields<'a> {
+    writer: Writer<'a>,
     variant: Option<&'static str>,
     fields: Map,
 }
 
+impl Fields<'_> {
+    fn insert(&mut self, name: &'static str, field: Written) -> Written<()> {
+        let field = field.map_err(|error| error.inside(name))?;
+        if !self.writer.0.omit_field.take() {
+            self.fields.insert(name.into(), field);
+        }
+        Ok(())
+    }
+}
+
 macro_rules! write_fields {
     ($($trait:ident),*) => {$(
-        impl ser::$trait for Fields {
+        impl ser::$trait for Fields<'_> {
             type Ok = Value;
             type Error = ValueError;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, field: &T) -> Written<()> {
-                self.fields.insert(name.into(), to_value(field).map_err(|error| error.inside(name))?);
-                Ok(())
+                self.insert(name, self.writer.write(field))
             }
 
             fn end(self) -> Written {
@@ -204,28 +261,36 @@ macro_rules! write_fields {
 
 write_fields!(SerializeStruct, SerializeStructVariant);
 
-struct Entries(Vec<[Value; 2]>);
+struct Entries<'a> {
+    writer: Writer<'a>,
+    pairs: Vec<[Value; 2]>,
+}
 
-impl ser::SerializeMap for Entries {
+impl ser::SerializeMap for Entries<'_> {
     type Ok = Value;
     type Error = ValueError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Written<()> {
-        self.0.push([to_value(key)?, Value::Null]);
+        self.pairs.push([self.writer.write(key)?, Value::Null]);
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written<()> {
-        let [_, slot] = self.0.last_mut().ok_or_else(|| ValueError::new("a map value came before its key"))?;
-        *slot = to_value(value)?;
+        let [_, slot] = self.pairs.last_mut().ok_or_else(|| ValueError::new("a map value came before its key"))?;
+        *slot = self.writer.write(value)?;
         Ok(())
     }
 
     fn end(self) -> Written {
-        if self.0.iter().any(|[key, _]| key.as_str().is_none()) {
-            return Ok(Value::list(self.0.into_iter().map(Value::list)));
+        if self.pairs.iter().any(|[key, _]| key.as_str().is_none()) {
+            return Ok(Value::list(self.pairs.into_iter().map(Value::list)));
         }
-        let named = |[key, value]: [Value; 2]| if let Value::Text(key) = key { Some((key, value)) } else { None };
-        Ok(Value::map(self.0.into_iter().filter_map(named)))
+        let mut map = Map::with_capacity(self.pairs.len());
+        for [key, value] in self.pairs {
+            if let Value::Text(key) = key {
+                map.insert(key, value);
+            }
+        }
+        Ok(Value::Map(map))
     }
 }

@@ -1,3 +1,5 @@
+//! JSON files as people save and type them.
+
 use std::collections::BTreeMap;
 
 use tickstone_data::{Document, Value};

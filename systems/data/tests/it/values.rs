@@ -1,10 +1,11 @@
+//! Converting between values and Rust types.
+
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3, vec3};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 use tickstone_data::{Reader, Value};
-use tickstone_sim::{Rng, StateHasher};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Mood {
@@ -55,13 +56,19 @@ fn an_entity_is_told_from_a_number_of_the_same_bits() {
 
 #[test]
 fn mutated_bytes_are_refused_or_read_but_never_panic() {
-    let (original, mut rng) = (Value::of(&everything()).unwrap().to_bytes(), Rng::new(1));
-    let refused = (0..5000).filter(|_| {
-        let mut bytes = original.clone();
-        bytes[rng.below(original.len() as u64) as usize] = rng.bits() as u8;
-        Value::from_bytes(&bytes).and_then(|value| value.to::<Everything>()).is_err()
-    });
-    assert!(refused.count() > 1000);
+    let original = Value::of(&everything()).unwrap().to_bytes();
+    let (mut tried, mut refused) = (0, 0);
+    for index in 0..original.len() {
+        for byte in (0..=u8::MAX).step_by(7) {
+            let mut bytes = original.clone();
+            bytes[index] = byte;
+            tried += 1;
+            if Value::from_bytes(&bytes).and_then(|value| value.to::<Everything>()).is_err() {
+                refused += 1;
+            }
+        }
+    }
+    assert!(tried > 5000 && refused > tried / 5, "{refused} of {tried}");
     assert!(Value::from_bytes(&[13, 1].repeat(100_000)).is_err(), "endless nesting");
 }
 
@@ -102,11 +109,13 @@ fn a_vector_with_a_number_too_many_is_refused() {
 }
 
 #[test]
-fn hashes_ignore_the_sign_of_nan_and_the_order_of_a_map_but_not_of_a_list() {
-    assert_eq!(StateHasher::digest(&f32::NAN), StateHasher::digest(&-f32::NAN));
-    assert_ne!(StateHasher::digest(&0.0_f32), StateHasher::digest(&-0.0_f32));
-    let map = |entries: [(&str, i32); 2]| StateHasher::digest(&Value::map(entries.map(|(key, n)| (key, n.into()))));
-    assert_eq!(map([("a", 1), ("b", 2)]), map([("b", 2), ("a", 1)]));
-    assert_ne!(map([("a", 1), ("b", 2)]), map([("a", 2), ("b", 1)]));
-    assert_ne!(StateHasher::digest(&vec![vec![1], vec![]]), StateHasher::digest(&vec![vec![], vec![1]]));
+fn a_vector_reads_as_a_struct_of_as_many_numbers() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Point {
+        x: f32,
+        y: f32,
+    }
+    assert_eq!(Value::from(glam::vec2(1.0, 2.0)).to(), Ok(Point { x: 1.0, y: 2.0 }));
+    assert!(Value::from(Vec3::ONE).to::<Point>().unwrap_err().to_string().contains("expected 2 items, found 3"));
+    assert!(Value::list([1, 2]).to::<Point>().unwrap_err().to_string().contains("expected an object, found a list"));
 }

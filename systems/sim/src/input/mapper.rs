@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::{Action, ActionMap, AxisHalf, Binding, Composite, ControlType, Device, Input};
+use super::{Action, ActionMap, AxisHalf, Binding, Composite, ControlType, Device, Input, InputChange};
+use crate::Command;
 
 /// A physical control.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,6 +48,35 @@ pub struct ActionSample {
     pub pressed_anew: bool,
 }
 
+impl Input {
+    /// The commands that bring `player` to `samples`, which are in the order of [`actions`](Self::actions).
+    #[doc(hidden)]
+    pub fn commands_for(&self, player: u8, samples: &[ActionSample]) -> Vec<Command> {
+        let mut commands = Vec::new();
+        for (index, ((map, action), sample)) in self.actions().zip(samples).enumerate() {
+            let state = self.state(player, index);
+            let mut current = state.value;
+            let mut change_to = |value: Vec2| {
+                if current != value {
+                    current = value;
+                    let action = format!("{}/{}", map.name, action.name).into();
+                    commands.push(Command::Input(InputChange { player, action, value }));
+                }
+            };
+            // A new press must show as an edge. So release an action that is still held, and press one that has been
+            // let go again, before giving it its final value.
+            if sample.pressed_anew && state.pressed {
+                change_to(Vec2::ZERO);
+            }
+            if sample.pressed_anew && !action.is_pressed_at(sample.value) {
+                change_to(Vec2::X);
+            }
+            change_to(sample.value);
+        }
+        commands
+    }
+}
+
 /// Remembers the controls between ticks, so that no press is lost or counted twice at any frame rate.
 #[derive(Default)]
 pub struct InputMapper {
@@ -64,16 +94,18 @@ const PIXELS_PER_UNIT: f32 = 12.0;
 impl InputMapper {
     /// Notes a control's new value: 0 or 1 for a key or a button.
     pub fn set(&mut self, input: &Input, control: Control, value: f32) {
-        let pressed = |mapper: &Self| -> Vec<bool> {
-            input.actions().map(|(map, action)| action.is_pressed_at(mapper.read_action(input, map, action))).collect()
-        };
-        let before = pressed(self);
+        let before = self.pressed_actions(input);
         self.controls.insert(control, value);
-        for ((map, action), (was, is)) in input.actions().zip(before.into_iter().zip(pressed(self))) {
-            if is && !was {
+        let after = self.pressed_actions(input);
+        for (index, (map, action)) in input.actions().enumerate() {
+            if after[index] && !before[index] {
                 *self.presses.entry((map.name.clone(), action.name.clone())).or_default() += 1;
             }
         }
+    }
+
+    fn pressed_actions(&self, input: &Input) -> Vec<bool> {
+        input.actions().map(|(map, action)| action.is_pressed_at(self.read_action(input, map, action))).collect()
     }
 
     /// Adds pointer movement, in pixels, with down positive.
@@ -102,18 +134,27 @@ impl InputMapper {
             *waiting -= 1;
             *waiting > 0
         });
-        (self.motion, self.wheel) = (Vec2::ZERO, 0.0);
+        self.motion = Vec2::ZERO;
+        self.wheel = 0.0;
         samples
     }
 
     fn read_action(&self, input: &Input, map: &ActionMap, action: &Action) -> Vec2 {
-        let read = |binding| match action.control_type {
-            Some(ControlType::Button) => Vec2::X * self.read(binding).length(),
-            Some(ControlType::Axis) => Vec2::X * self.read_number(binding),
-            Some(ControlType::Vector2) | None => self.read(binding),
-        };
-        let values = action.bindings.iter().filter(|_| input.is_map_enabled(&map.name)).map(read);
-        values.fold(Vec2::ZERO, |best, next| if next.length() > best.length() { next } else { best })
+        let mut largest = Vec2::ZERO;
+        if !input.is_map_enabled(&map.name) {
+            return largest;
+        }
+        for binding in &action.bindings {
+            let value = match action.control_type {
+                Some(ControlType::Button) => Vec2::X * self.read(binding).length(),
+                Some(ControlType::Axis) => Vec2::X * self.read_number(binding),
+                Some(ControlType::Vector2) | None => self.read(binding),
+            };
+            if value.length() > largest.length() {
+                largest = value;
+            }
+        }
+        largest
     }
 
     /// A control with two numbers gives its length.
@@ -128,40 +169,43 @@ impl InputMapper {
             let part = binding.parts.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
             part.and_then(|(_, part)| part.as_ref()).map_or(0.0, |part| self.read_number(part))
         };
-        binding.scale
-            * match binding.composite {
-                Some(Composite::Axis) => Vec2::X * (part("positive") - part("negative")),
-                Some(Composite::Vector) => {
-                    Vec2::new(part("right") - part("left"), part("up") - part("down")).clamp_length_max(1.0)
-                }
-                None => self.read_direct(binding),
+        let value = match binding.composite {
+            Some(Composite::Axis) => Vec2::X * (part("positive") - part("negative")),
+            Some(Composite::Vector) => {
+                Vec2::new(part("right") - part("left"), part("up") - part("down")).clamp_length_max(1.0)
             }
+            None => self.read_direct(binding),
+        };
+        binding.scale * value
     }
 
     fn read_direct(&self, binding: &Binding) -> Vec2 {
         let held = |control| self.controls.get(&control).copied().unwrap_or(0.0);
-        let axis = |index| Some(held(Control::PadAxis(index))).filter(|value| value.abs() >= DEAD_ZONE).unwrap_or(0.0);
+        let axis = |index| {
+            let value = held(Control::PadAxis(index));
+            if value.abs() >= DEAD_ZONE { value } else { 0.0 }
+        };
         let half = |value: f32| match binding.axis_half {
             Some(AxisHalf::Positive) => value.max(0.0),
             Some(AxisHalf::Negative) => (-value).max(0.0),
             Some(AxisHalf::None) | None => value,
         };
         let index = binding.index.unwrap_or(0);
-        Vec2::X
-            * match (binding.device.unwrap_or(Device::Keyboard), binding.control.to_lowercase().as_str()) {
-                (Device::Keyboard, key) => held(Control::key(key)),
-                (Device::Mouse, "delta") => return self.motion,
-                (Device::Mouse, "x") => half(self.motion.x),
-                (Device::Mouse, "y") => half(self.motion.y),
-                (Device::Mouse, "wheel") => half(self.wheel),
-                (Device::Mouse, "left") => held(Control::MouseButton(0)),
-                (Device::Mouse, "middle") => held(Control::MouseButton(1)),
-                (Device::Mouse, "right") => held(Control::MouseButton(2)),
-                (Device::Mouse, "button") => held(Control::MouseButton(index)),
-                (Device::Gamepad, "button") => held(Control::PadButton(index)),
-                (Device::Gamepad, "axis") => half(axis(index)),
-                (Device::Gamepad, "stick") if index < 2 => return Vec2::new(axis(2 * index), -axis(2 * index + 1)),
-                _ => 0.0,
-            }
+        let amount = match (binding.device.unwrap_or(Device::Keyboard), binding.control.to_lowercase().as_str()) {
+            (Device::Keyboard, key) => held(Control::key(key)),
+            (Device::Mouse, "delta") => return self.motion,
+            (Device::Mouse, "x") => half(self.motion.x),
+            (Device::Mouse, "y") => half(self.motion.y),
+            (Device::Mouse, "wheel") => half(self.wheel),
+            (Device::Mouse, "left") => held(Control::MouseButton(0)),
+            (Device::Mouse, "middle") => held(Control::MouseButton(1)),
+            (Device::Mouse, "right") => held(Control::MouseButton(2)),
+            (Device::Mouse, "button") => held(Control::MouseButton(index)),
+            (Device::Gamepad, "button") => held(Control::PadButton(index)),
+            (Device::Gamepad, "axis") => half(axis(index)),
+            (Device::Gamepad, "stick") if index < 2 => return Vec2::new(axis(2 * index), -axis(2 * index + 1)),
+            _ => 0.0,
+        };
+        Vec2::X * amount
     }
 }

@@ -120,6 +120,16 @@ pub enum Composite {
     Vector,
 }
 
+impl Composite {
+    /// The names of its parts.
+    pub(super) fn parts(self) -> &'static [&'static str] {
+        match self {
+            Self::Axis => &["negative", "positive"],
+            Self::Vector => &["up", "down", "left", "right"],
+        }
+    }
+}
+
 impl Default for Binding {
     fn default() -> Self {
         let parts = Default::default();
@@ -178,7 +188,8 @@ impl Action {
     /// Whether the action counts as held when it has this value.
     #[doc(hidden)]
     pub fn is_pressed_at(&self, value: Vec2) -> bool {
-        value.length() > if self.kind == ActionKind::Button { 0.5 } else { 0.0 }
+        let threshold = if self.kind == ActionKind::Button { 0.5 } else { 0.0 };
+        value.length() > threshold
     }
 }
 

@@ -1,11 +1,13 @@
+//! Hierarchies, names and parallel loops.
+
 use glam::{Quat, Vec3, vec3};
 use tickstone_sim::{ParallelQuery, Transform};
 
-use crate::{Marker, game};
+use crate::{Marker, plain_game};
 
 #[test]
 fn a_child_follows_its_parents_turn_and_stretch() {
-    let mut sim = game(|_| {});
+    let mut sim = plain_game();
     let rotation = Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
     let parent = sim.spawn("parent", (Transform { position: Vec3::Y, rotation, scale: Vec3::splat(2.0) },));
     let child = sim.spawn("child", (Transform::at(Vec3::X),));
@@ -19,7 +21,7 @@ fn a_child_follows_its_parents_turn_and_stretch() {
 
 #[test]
 fn a_cycle_of_parents_is_refused_with_its_chain() {
-    let mut sim = game(|_| {});
+    let mut sim = plain_game();
     let [a, b] = ["a", "b"].map(|name| sim.spawn(name, ()));
     sim.set_parent(b, Some(a)).unwrap();
     assert_eq!(sim.set_parent(a, Some(b)).unwrap_err().message(), "a cycle of parents: \"a\" -> \"b\" -> \"a\"");
@@ -28,9 +30,10 @@ fn a_cycle_of_parents_is_refused_with_its_chain() {
 
 #[test]
 fn destroying_takes_the_children_and_a_restore_brings_all_back() {
-    let mut sim = game(|_| {});
+    let mut sim = plain_game();
     let [root, parent, child] = ["root", "parent", "child"].map(|name| sim.spawn(name, ()));
-    sim.set_parent(parent, Some(root)).and_then(|()| sim.set_parent(child, Some(parent))).unwrap();
+    sim.set_parent(parent, Some(root)).unwrap();
+    sim.set_parent(child, Some(parent)).unwrap();
     let before = sim.snapshot().unwrap();
     sim.destroy(parent);
     assert!(!sim.is_alive(child) && sim.world.contains(child) && sim.find("child").is_none());
@@ -42,7 +45,7 @@ fn destroying_takes_the_children_and_a_restore_brings_all_back() {
 
 #[test]
 fn an_id_is_found_in_its_own_group_first_and_before_a_name() {
-    let mut sim = game(|_| {});
+    let mut sim = plain_game();
     let group = sim.new_group();
     let [by_name, by_id, local, neighbour] =
         [("x", "door", 0), ("door", "y", 0), ("door", "z", group), ("n", "n", group)].map(|(id, name, group)| {
@@ -56,12 +59,14 @@ fn an_id_is_found_in_its_own_group_first_and_before_a_name() {
 
 #[test]
 fn one_pass_gives_every_world_matrix_bit_for_bit() {
-    let mut sim = game(|_| {});
+    let mut sim = plain_game();
     let mut entities = vec![sim.spawn("no transform", ())];
     for index in 1..40 {
         let (rotation, scale) = (Quat::from_rotation_z(index as f32), vec3(1.0, 1.5, -0.5));
         let entity = sim.spawn("link", (Transform { position: Vec3::splat(index as f32), rotation, scale },));
-        sim.set_parent(entity, Some(entities[index / 2]).filter(|_| index % 7 != 0)).unwrap();
+        if index % 7 != 0 {
+            sim.set_parent(entity, Some(entities[index / 2])).unwrap();
+        }
         entities.push(entity);
     }
     sim.world.despawn(entities.remove(5)).unwrap();
@@ -79,13 +84,15 @@ fn one_pass_gives_every_world_matrix_bit_for_bit() {
 fn a_parallel_loop_gives_the_hash_of_a_plain_one() {
     for count in [0, 1, 5000] {
         let [mut plain, mut parallel] = [(); 2].map(|()| {
-            let mut sim = game(|_| {});
+            let mut sim = plain_game();
             sim.world.extend((0..count).map(|index| (Transform::at(Vec3::X * index as f32),)));
             sim.world.extend((0..count / 2).map(|_| (Transform::at(Vec3::Y), Marker)));
             sim
         });
         let turn = |transform: &mut Transform| transform.position = transform.position.cross(Vec3::Z) + 1.0;
-        plain.world.query_mut::<&mut Transform>().into_iter().for_each(turn);
+        for transform in plain.world.query_mut::<&mut Transform>() {
+            turn(transform);
+        }
         parallel.world.query_mut::<&mut Transform>().par_for_each(turn);
         assert_eq!(parallel.hash(), plain.hash());
     }

@@ -1,3 +1,5 @@
+//! Rows and their handlers.
+
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -5,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use tickstone_data::{Document, Value, ValuePath};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
-use crate::{Health, Log, game, log, said};
+use crate::{Health, Log, diagnostics, game, log};
 
-struct Logging(&'static [&'static str]);
+/// `ID` makes each use a type of its own, so that it can be ordered.
+struct Logging<const ID: u8>(&'static [&'static str]);
 
-impl Handler for Logging {
+impl<const ID: u8> Handler for Logging<ID> {
     fn types(&self) -> Vec<&str> {
         self.0.to_vec()
     }
@@ -18,7 +21,9 @@ impl Handler for Logging {
         let kinds: Vec<_> =
             rows.iter().map(|row| format!("{}{}", row.kind(), if row.is_new() { "" } else { " again" })).collect();
         log(sim, kinds.join(" + "));
-        rows.iter_mut().for_each(|row| row.set_handle(7));
+        for row in rows {
+            row.set_handle(7);
+        }
     }
 
     fn remove(&self, sim: &mut Sim, _: Entity, row: &Attachment) {
@@ -33,7 +38,12 @@ struct Aim {
 
 fn load(rows: &str) -> (Sim, Entity) {
     let mut sim = game(|registry| {
-        registry.component::<Aim>("Aim").handler(Logging(&["SCRIPT"])).handler(Logging(&["COLLIDER", "RIGIDBODY"]));
+        registry
+            .component::<Aim>("Aim")
+            .handler(Logging::<0>(&["SCRIPT"]))
+            .handler(Logging::<1>(&["COLLIDER", "RIGIDBODY"]))
+            .order_handler::<Logging<1>>()
+            .order_handler::<Logging<0>>()
     });
     let document = Arc::new(Document::parse("keep.scene.json", rows.as_bytes()).unwrap());
     let count = document.value().as_list().unwrap().len();
@@ -59,18 +69,29 @@ fn each_handler_runs_once_in_table_order_with_all_of_its_rows() {
 }
 
 #[test]
+fn a_handler_that_takes_a_type_over_runs_where_the_old_one_did() {
+    let sim = game(|registry| {
+        registry.handler(Logging::<0>(&["FIRST"])).order_handler::<Logging<0>>();
+        registry.handler(Logging::<1>(&["SECOND"])).order_handler::<Logging<1>>();
+        registry.handler(Logging::<2>(&["OWN"])).handler(Logging::<2>(&["FIRST"]))
+    });
+    let in_capitals: Vec<_> = sim.registry().row_types().filter(|kind| *kind == kind.to_uppercase()).collect();
+    assert_eq!(in_capitals, ["TAG", "FIRST", "SECOND", "OWN"]);
+}
+
+#[test]
 fn a_registered_component_loads_by_name_with_its_references() {
     let (sim, gate) =
         load(r#"[{"type": "Health", "name": "a label", "points": 3.0}, {"type": "aim", "target": "Gate"}]"#);
     assert_eq!(sim.get::<Health>(gate), Some(Health { points: 3 }));
     assert_eq!(sim.get::<Aim>(gate).unwrap().target, Some(gate));
-    assert_eq!(said(&sim), "");
+    assert_eq!(diagnostics(&sim), "");
 }
 
 #[test]
 fn an_unknown_type_warns_and_a_bad_field_is_an_error_and_neither_leaves_a_row() {
     let (sim, gate) = load("[{\"type\": \"COLIDER\"},\n {\"type\": \"Health\", \"points\": \"many\"}]");
-    let said = said(&sim);
+    let said = diagnostics(&sim);
     assert!(
         said.contains("warning: unknown component type \"COLIDER\"") && said.contains("mean \"COLLIDER\""),
         "{said}"
@@ -98,5 +119,5 @@ fn rows_change_at_run_time_with_their_live_objects_and_shortcuts() {
 fn a_refused_row_gives_its_reason_to_the_caller_alone() {
     let (mut sim, gate) = load("[]");
     assert!(sim.attach(gate, "Health", Value::Null).unwrap_err().message().contains("\"points\" is missing"));
-    assert_eq!((sim.error_count(), said(&sim).as_str()), (0, ""));
+    assert_eq!((sim.error_count(), diagnostics(&sim).as_str()), (0, ""));
 }

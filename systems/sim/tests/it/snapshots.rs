@@ -1,3 +1,5 @@
+//! Snapshots, restores and the hash of a world.
+
 use hecs::Entity;
 use proptest::prelude::*;
 use tickstone_sim::{Sim, Stage, Transform};
@@ -12,7 +14,7 @@ fn deal(sim: &mut Sim) {
 }
 
 fn dealer() -> Sim {
-    game(|registry| _ = registry.system(Stage::Update, "deal", deal))
+    game(|registry| registry.system(Stage::Update, "deal", deal))
 }
 
 fn act(sim: &mut Sim, (action, choice): (u8, usize)) {
@@ -28,13 +30,18 @@ fn act(sim: &mut Sim, (action, choice): (u8, usize)) {
         5 => _ = sim.world.remove_one::<Marker>(entity),
         6 => _ = sim.set_parent(entity, Some(pick(choice / 7))),
         7 => sim.set_tag(entity, "tagged"),
-        _ => sim.find("named").into_iter().for_each(|found| sim.destroy(found)),
+        _ => sim.destroy(sim.find("named").unwrap_or(Entity::DANGLING)),
     }
     sim.step(&[]);
 }
 
 fn play(sim: &mut Sim, actions: &[(u8, usize)]) -> Vec<u64> {
-    actions.iter().map(|&action| (act(sim, action), sim.hash()).1).collect()
+    let mut hashes = Vec::new();
+    for &action in actions {
+        act(sim, action);
+        hashes.push(sim.hash());
+    }
+    hashes
 }
 
 proptest! {
@@ -64,16 +71,20 @@ proptest! {
         prop_assert_eq!(&play(&mut loaded, &future), &expected);
     }
 
-    /// With every archetype made, ids to spare and a crowd that stays, a restore mends the world and builds no new one.
+    /// With every archetype made, ids to spare and a crowd that stays, a restore patches the world and builds no new one.
     #[test]
-    fn a_world_that_is_mended_in_place_has_the_same_future(
+    fn a_world_that_is_patched_in_place_has_the_same_future(
         [past, mistaken, future] in prop::array::uniform3(prop::collection::vec((0..7u8, 0..40usize), 0..20)),
     ) {
         let [mut straight, mut rolled_back] = [(); 2].map(|()| {
             let mut sim = dealer();
-            (0..600).for_each(|turn| act(&mut sim, ((turn * turn / 3 % 7) as u8, turn * 13)));
+            for turn in 0..600 {
+                act(&mut sim, ((turn * turn / 3 % 7) as u8, turn * 13));
+            }
             let crowd: Vec<_> = sim.world.spawn_batch((0..2000).map(|_| (Transform::IDENTITY, Marker))).collect();
-            crowd[1900..].iter().for_each(|&spare| sim.world.despawn(spare).unwrap());
+            for &spare in &crowd[1900..] {
+                sim.world.despawn(spare).unwrap();
+            }
             play(&mut sim, &past);
             sim
         });
@@ -87,7 +98,11 @@ proptest! {
 
 #[test]
 fn an_unregistered_component_is_blamed_on_the_system_that_added_it() {
-    let mut sim = game(|registry| _ = registry.system(Stage::Update, "arm", |sim| _ = sim.spawn("Turret", (5_u32,))));
+    let mut sim = game(|registry| {
+        registry.system(Stage::Update, "arm", |sim| {
+            sim.spawn("Turret", (5_u32,));
+        })
+    });
     sim.step(&[]);
     let error = sim.snapshot().err().unwrap().to_string();
     assert!(
@@ -100,9 +115,7 @@ fn an_unregistered_component_is_blamed_on_the_system_that_added_it() {
 fn the_hash_of_plain_data_sees_each_number_but_not_the_sign_of_nan() {
     let hash = |x: f32| {
         let mut sim = dealer();
-        sim.world
-            .spawn_batch((0..1000).map(|row| (Transform::at(glam::Vec3::X * if row == 700 { x } else { 1.0 }),)))
-            .count();
+        sim.world.extend((0..1000).map(|row| (Transform::at(glam::Vec3::X * if row == 700 { x } else { 1.0 }),)));
         sim.hash()
     };
     assert_ne!(hash(2.0), hash(2.0000002));
