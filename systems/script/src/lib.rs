@@ -6,50 +6,65 @@
 //! [`deliver_messages`] after physics, and [`destroy_scripts`] last.
 
 mod api;
+mod attach;
 mod call;
 mod check;
-mod handler;
+mod compile;
+mod edits;
+mod fault;
+mod handles;
+mod hook_mistakes;
 mod interpreter;
 mod library;
+mod limits;
 mod lower;
+mod names;
+mod not_lowered;
 mod pipeline;
 mod program;
-mod reference;
+mod progress;
 mod reload;
+mod rows;
 mod runtime;
+mod script;
 mod settings;
 mod sim_script;
 mod sources;
 mod state;
+mod suggest;
 mod systems;
-mod timers;
 mod value;
+mod vars;
 
 use tickstone_sim::Registry;
 
-pub use api::{
-    ActionName, Api, ComponentName, EntityName, Fault, FilePath, FunctionName, InputMapName, LayerName, NativeFn,
-    Outcome, Registered, Returns, ScriptName,
-};
+pub use api::{Api, NativeFn, Registered, Returns};
+pub use attach::{attach, detach};
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
-pub use check::{Checker, NamedFile, declared_fields};
-pub use handler::{attach, detach};
-pub use lower::{NotLowered, not_lowered};
-pub use pipeline::{Operation, Phase, Progress, Transition, run_pipeline};
+pub use check::{Checker, NamedFile};
+pub use fault::{Fault, Outcome};
+pub use limits::Limits;
+pub use names::{ActionName, ComponentName, EntityName, FilePath, FunctionName, InputMapName, LayerName, ScriptName};
+pub use not_lowered::{NotLowered, not_lowered};
+pub use pipeline::run_pipeline;
 pub use program::{Field, FieldKind};
+pub use progress::{Operation, Phase, Progress, Transition};
 pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command, take_missed};
-pub use settings::{Limits, Mode, Settings, Sharing};
+pub use rows::ScriptRows;
+pub use settings::{Mode, Settings, Sharing};
 pub use sim_script::SimScript;
+pub use sources::{SCRIPT_EXTENSION, is_script_error};
 pub use state::Scripts;
 pub use systems::{deliver_messages, destroy_scripts, update, update_paused};
 pub use value::{Color, Fields, FromVal, Handle, HandleType, IntoVal, NameKind, Text, Type, Val};
+pub use vars::declared_fields;
 
 /// Adds scripting to a game: its state, the SCRIPT handler and the reload commands, but no systems.
 /// Scripts are read through the [`Assets`](tickstone_assets::Assets) service.
 pub fn register(registry: &mut Registry, api: Api, settings: Settings) {
     registry
         .internal_resource::<Scripts>("Scripts")
-        .handler(handler::ScriptRows::default())
+        .handler(ScriptRows::default())
         .service(runtime::Runtime::new(api, settings));
     reload::register(registry);
 }

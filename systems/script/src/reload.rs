@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -10,53 +9,66 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Registry, Sim};
 
-use crate::pipeline::Job;
-use crate::program::Program;
-use crate::runtime::{Runtime, Script, read};
-use crate::sources::Edits;
-use crate::state::Scripts;
+use crate::edits::{Edits, SourceFiles};
+use crate::runtime::Runtime;
+use crate::script::Script;
+use crate::sources::read_source;
+use crate::state::{Job, Scripts};
 use crate::value::Val;
 
+// The names of the commands, which recordings store.
 const SOURCE: &str = "script source";
 const EDIT_FIELD: &str = "edit script field";
 
-type Files = Vec<(String, Arc<str>)>;
-
+/// The data of a [`SOURCE`] command.
 #[derive(Serialize, Deserialize)]
 struct NewSource {
-    files: Files,
+    files: SourceFiles,
     /// What those files, and any newly imported, held when they were first read. A replay finds them changed on disk.
-    originals: Files,
+    originals: SourceFiles,
 }
 
 pub(crate) fn register(registry: &mut Registry) {
     registry.command(SOURCE, |sim, data| {
-        let NewSource { files, originals } = data.to()?;
-        remember(&sim.service(), originals);
-        let scripts = sim.resource_mut::<Scripts>();
-        // An awaited source skips the queue, where the attachment that waits for it stands in the way.
-        let (awaited, edited): (Files, Files) =
-            files.into_iter().partition(|file| scripts.pipeline.awaited.remove(&file.0));
-        if !edited.is_empty() {
-            scripts.pipeline.push(Job::Edit(edited));
-        }
-        sim.resource_mut::<Scripts>().edits = with_files(&sim.service(), sim, &awaited);
+        receive_source(sim, data.to()?);
         Ok(())
     });
     registry.command(EDIT_FIELD, |sim, data| {
         let (owner, script, field, value): (Option<Entity>, String, String, Value) = data.to()?;
-        let fields = sim.resource_mut::<Scripts>().fields_mut(owner, &script);
-        let fields = fields.ok_or_else(|| Diagnostic::error(format!("there is no script \"{script}\" to edit")))?;
+        let Some(fields) = sim.resource_mut::<Scripts>().fields_mut(owner, &script) else {
+            return Err(Diagnostic::error(format!("there is no script \"{script}\" to edit")));
+        };
         fields.set(&field, Val::from_value(&value));
         Ok(())
     });
+}
+
+fn receive_source(sim: &mut Sim, source: NewSource) {
+    let runtime = sim.service::<Runtime>();
+    remember_originals(&runtime, source.originals);
+
+    let pipeline = &mut sim.resource_mut::<Scripts>().pipeline;
+    let mut arrived = Vec::new();
+    let mut edited = Vec::new();
+    for (path, text) in source.files {
+        if pipeline.awaited.remove(&path) {
+            arrived.push((path, text));
+        } else {
+            edited.push((path, text));
+        }
+    }
+    if !edited.is_empty() {
+        pipeline.push(Job::Edit(edited));
+    }
+    // An awaited source takes effect at once. In the queue, it would be stuck behind the load that waits for it.
+    sim.resource_mut::<Scripts>().edits = edits_with(&runtime, sim, &arrived);
 }
 
 /// The command that gives the script or module at `path`, from the game's root, a new text.
 /// If that does not compile it is reported, and the old code runs on.
 pub fn source_command(sim: &Sim, path: &str, text: &str) -> Command {
     let files = vec![(path::normalise(path).into_owned(), text.into())];
-    command(&sim.service(), files, Vec::new())
+    new_source_command(&sim.service(), files, &[])
 }
 
 /// The command that sets a field of a script on an entity, or on the game, as an inspector does.
@@ -71,71 +83,92 @@ pub fn edit_field_command(owner: Option<Entity>, script: &str, field: &str, valu
 pub fn reload_command(sim: &Sim, path: &str) -> Result<Option<Command>, Diagnostic> {
     let runtime = sim.service::<Runtime>();
     let path = path::normalise(path).into_owned();
-    let mut unapplied = runtime.unapplied.take();
+    let mut changed = runtime.failed_reloads.take();
     if runtime.originals.borrow().contains_key(&path) {
-        unapplied.insert(path.clone());
+        changed.insert(path.clone());
     }
-    // Two files may need each other's changes; failing that, another broken file must not hold this one up.
-    let all: Vec<&str> = unapplied.iter().map(String::as_str).collect();
-    let result = try_reload(&runtime, sim, &all).map(|command| (command, true)).or_else(|error| {
-        if all.len() > 1 && unapplied.contains(&path) {
-            Ok((try_reload(&runtime, sim, &[&path])?, false))
-        } else {
-            Err(error)
+
+    // Try all changed files together first, because two files may need each other's changes.
+    let all: Vec<&str> = changed.iter().map(String::as_str).collect();
+    let mut result = try_reload(&runtime, sim, &all);
+    if result.is_ok() {
+        changed.clear();
+    } else if changed.len() > 1 && changed.contains(&path) {
+        // Another file that is still broken must not hold this one up.
+        result = try_reload(&runtime, sim, &[&path]);
+        if result.is_ok() {
+            changed.remove(&path);
         }
-    });
-    match result {
-        Ok((_, true)) => unapplied.clear(),
-        Ok((_, false)) => _ = unapplied.remove(&path),
-        Err(_) => {}
     }
-    runtime.unapplied.replace(unapplied);
-    result.map(|(command, _)| command)
+    runtime.failed_reloads.replace(changed);
+    result
 }
 
-/// Whether a script was looked for at `path` in vain. Each such place is owned up to once.
+/// Whether a script was looked for at `path` and not found. It is true only once for each failed search.
 pub fn take_missed(sim: &Sim, path: &str) -> bool {
     let runtime = sim.service::<Runtime>();
-    let was_missed = runtime.missed.borrow_mut().remove(&*path::normalise(path));
+    let was_missed = runtime.missed_paths.borrow_mut().remove(&*path::normalise(path));
     if was_missed {
         runtime.forget_failures();
     }
     was_missed
 }
 
+/// The command that reloads `paths`, if any has changed and every script that uses them still compiles.
 fn try_reload(runtime: &Runtime, sim: &Sim, paths: &[&str]) -> Result<Option<Command>, Diagnostic> {
-    let (assets, scripts) = (sim.service::<Assets>(), sim.resource::<Scripts>());
+    let assets = sim.service::<Assets>();
+    let scripts = sim.resource::<Scripts>();
     let mut files = Vec::new();
     for &path in paths {
-        let text = read(&assets, path)?;
-        let is_queued = |job: &Job| matches!(job, Job::Edit(files) if files.iter().any(|file| file.0 == path));
-        if scripts.pipeline.queue.iter().any(is_queued) || runtime.text(&assets, path, &scripts.edits)? != text {
+        let text = read_source(&assets, path)?;
+        // A queued edit will replace the text in force, so even a return to that text is a change.
+        let is_queued =
+            scripts.pipeline.queue.iter().any(|job| matches!(job, Job::Edit(files) if includes(files, path)));
+        if is_queued || runtime.text(&assets, path, &scripts.edits)? != text {
             files.push((path.to_owned(), text));
         }
     }
     if files.is_empty() {
         return Ok(None);
     }
+
     runtime.forget_failures();
-    let edits = with_files(runtime, sim, &files);
-    let mut imported = Vec::new();
-    let mut users = runtime.known_scripts();
-    users.extend(scripts.instances.iter().map(|instance| instance.script.clone()));
-    users.sort_by_key(|script| script.digest);
-    users.dedup_by_key(|script| script.digest);
-    for old in users.iter().filter(|script| uses(runtime, sim, script, &files)) {
+    let edits = edits_with(runtime, sim, &files);
+    // Instances from a save have scripts that the runtime has never been asked for.
+    let mut candidates = runtime.known_scripts();
+    candidates.extend(scripts.instances.iter().map(|instance| instance.script.clone()));
+    candidates.sort_by_key(|script| script.digest);
+    candidates.dedup_by_key(|script| script.digest);
+
+    let mut new_imports = Vec::new();
+    for old in &candidates {
+        if !uses_any(runtime, sim, old, &files) {
+            continue;
+        }
         let new = runtime.script(&old.path, &old.level, &edits);
-        let new = new.program(runtime, sim).map_err(|error| error.clone().note("the old code is still running"))?;
-        let is_known = |path: &str| old.compiled().is_some_and(|old| old.find(&|part| part.path == path).is_some());
-        imported.extend(new.parts().into_iter().filter(|part| !is_known(&part.path)).map(|part| part.path.to_string()));
+        let new_program = runtime.program_of(sim, &new).map_err(keeps_old_code)?;
+        let old_files = old.compiled().map(|program| program.with_imports()).unwrap_or_default();
+        for file in new_program.with_imports() {
+            if !old_files.iter().any(|old_file| old_file.path == file.path) {
+                new_imports.push(file.path.to_string());
+            }
+        }
     }
-    Ok(Some(command(runtime, files, imported)))
+    Ok(Some(new_source_command(runtime, files, &new_imports)))
 }
 
-fn command(runtime: &Runtime, files: Files, imported: Vec<String>) -> Command {
+fn keeps_old_code(error: &Diagnostic) -> Diagnostic {
+    error.clone().note("the old code is still running")
+}
+
+fn new_source_command(runtime: &Runtime, files: SourceFiles, new_imports: &[String]) -> Command {
     let known = runtime.originals.borrow();
-    let paths = files.iter().map(|file| &file.0).chain(&imported);
-    let originals: BTreeMap<_, _> = paths.filter_map(|path| Some((path.clone(), known.get(path)?.clone()))).collect();
+    let mut originals = BTreeMap::new();
+    for path in files.iter().map(|(path, _)| path).chain(new_imports) {
+        if let Some(text) = known.get(path) {
+            originals.insert(path.clone(), text.clone());
+        }
+    }
     let source = NewSource { files, originals: originals.into_iter().collect() };
     Command::custom(SOURCE, Value::of(&source).expect("strings always convert"))
 }
@@ -147,7 +180,7 @@ pub fn prepare_replay(sim: &Sim, command: &Command) {
         && &**kind == SOURCE
         && let Ok(NewSource { originals, .. }) = data.to()
     {
-        remember(&sim.service(), originals);
+        remember_originals(&sim.service(), originals);
     }
 }
 
@@ -157,14 +190,15 @@ pub fn await_source(sim: &mut Sim, path: &str) {
     sim.resource_mut::<Scripts>().pipeline.awaited.insert(path::normalise(path).into_owned());
 }
 
-fn remember(runtime: &Runtime, originals: Files) {
+/// Records what files held when first read, unless this run has read them already.
+fn remember_originals(runtime: &Runtime, originals: SourceFiles) {
     for (path, text) in originals {
         runtime.originals.borrow_mut().entry(path).or_insert(text);
     }
 }
 
 /// The edits in force, and `files` too.
-fn with_files(runtime: &Runtime, sim: &Sim, files: &[(String, Arc<str>)]) -> Rc<Edits> {
+fn edits_with(runtime: &Runtime, sim: &Sim, files: &SourceFiles) -> Rc<Edits> {
     let mut edits = sim.resource::<Scripts>().edits.clone();
     for (path, text) in files {
         let original = runtime.original(&sim.service(), path).ok();
@@ -174,33 +208,49 @@ fn with_files(runtime: &Runtime, sim: &Sim, files: &[(String, Arc<str>)]) -> Rc<
 }
 
 /// Whether `script` is one of `files`, or imports one.
-fn uses(runtime: &Runtime, sim: &Sim, script: &Script, files: &[(String, Arc<str>)]) -> bool {
-    let is_edited = |path: &str| files.iter().any(|file| file.0 == path);
-    let imports_one = |program: &Rc<Program>| program.find(&|part| is_edited(&part.path)).is_some();
-    is_edited(&script.path) || script.program(runtime, sim).is_ok_and(imports_one)
+fn uses_any(runtime: &Runtime, sim: &Sim, script: &Script, files: &SourceFiles) -> bool {
+    if includes(files, &script.path) {
+        return true;
+    }
+    let Ok(program) = runtime.program_of(sim, script) else { return false };
+    program.with_imports().iter().any(|file| includes(files, &file.path))
 }
 
-/// Puts new text in force and queues the reloads next, behind this job; or else reports why not, and changes nothing.
-pub(crate) fn apply_edit(runtime: &Runtime, sim: &mut Sim, files: &[(String, Arc<str>)]) {
-    let edits = with_files(runtime, sim, files);
+fn includes(files: &SourceFiles, path: &str) -> bool {
+    files.iter().any(|(file, _)| file == path)
+}
+
+/// Runs a [`Job::Edit`]: puts the new text in force, and queues a reload of each instance that uses it.
+/// If any of those would not compile, it reports the error and changes nothing.
+pub(crate) fn apply_edit(runtime: &Runtime, sim: &mut Sim, files: &SourceFiles) {
+    let edits = edits_with(runtime, sim, files);
     let mut reloads = Vec::new();
-    let mut verdicts = BTreeMap::new();
+    let mut is_affected_by_digest = BTreeMap::new();
     for instance in &sim.resource::<Scripts>().instances {
         let old = &instance.script;
-        if *verdicts.entry(old.digest).or_insert_with(|| uses(runtime, sim, old, files)) {
-            if let Err(error) = runtime.script(&old.path, &old.level, &edits).program(runtime, sim) {
-                return sim.report(error.clone().note("the old code is still running"));
-            }
-            reloads.push(Job::Reload(instance.id));
+        let is_affected =
+            *is_affected_by_digest.entry(old.digest).or_insert_with(|| uses_any(runtime, sim, old, files));
+        if !is_affected {
+            continue;
         }
+        let new = runtime.script(&old.path, &old.level, &edits);
+        if let Err(error) = runtime.program_of(sim, &new) {
+            sim.report(keeps_old_code(error));
+            return;
+        }
+        reloads.push(Job::Reload(instance.id));
     }
+
     runtime.forget_other_versions(&edits);
     let scripts = sim.resource_mut::<Scripts>();
     scripts.edits = edits;
     // The same line may now hold another mistake.
     scripts.reported = Some(Rc::default());
+
+    // This job is still at the front of the queue. The reloads go right behind it, as part of the same batch.
     let pipeline = &mut scripts.pipeline;
     pipeline.batch += reloads.len();
-    let behind = pipeline.queue.split_off(1);
-    pipeline.queue.extend(reloads.into_iter().chain(behind));
+    let mut later_jobs = pipeline.queue.split_off(1);
+    pipeline.queue.extend(reloads);
+    pipeline.queue.append(&mut later_jobs);
 }

@@ -1,4 +1,4 @@
-//! What runs scripts, and is not state: the table of natives, the interpreter and the compiled files.
+//! The part of scripting that is not game state: the table of natives, the interpreter and the compiled files.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,76 +6,62 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
-use tickstone_data::{Diagnostic, decode_text};
-use tickstone_sim::{Sim, StateHasher};
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::Sim;
 
 use crate::api::Api;
-use crate::handler::Recent;
+use crate::compile::{SourceFile, compile};
+use crate::edits::Edits;
+use crate::handles::Input;
 use crate::interpreter::Interpreter;
-use crate::library::Input;
-use crate::lower::Stack;
-use crate::program::{Program, compile, did_you_mean};
+use crate::lower::SlotStack;
+use crate::program::Program;
+use crate::script::Script;
 use crate::settings::Settings;
-use crate::sources::{EXTENSION, Edits, confine, search_path};
+use crate::sources::{SCRIPT_SUFFIX, read_source, resolve_inside_game, search_path, with_case_on_disk};
+use crate::state::Scripts;
+use crate::suggest::did_you_mean;
 use crate::value::{IntoVal, Text, Val};
 
 /// The longest chain of imports.
 const MAX_IMPORT_DEPTH: usize = 32;
 
-/// One version of one script, as used by one level. Its instances share it.
-pub(crate) struct Script {
-    pub path: Text,
-    /// The level's folder, from which its imports and paths are looked up.
-    pub level: Text,
-    pub edits: Rc<Edits>,
-    pub digest: u64,
-    /// The fields that it declared when it was saved, if it was loaded from a save.
-    pub saved_fields: Option<Vec<String>>,
-    program: OnceCell<Result<Rc<Program>, Diagnostic>>,
+/// What decides the code of a file: its imports depend on the level, and its text on the edits.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Version {
+    path: Text,
+    level: Text,
+    edits_digest: u64,
 }
 
-impl Script {
-    pub fn new(path: Text, level: Text, edits: Rc<Edits>, saved_fields: Option<Vec<String>>) -> Self {
-        let digest = StateHasher::digest(&(path.as_str(), level.as_str(), edits.digest()));
-        Self { path, level, edits, digest, saved_fields, program: OnceCell::new() }
-    }
-
-    /// The name by which levels refer to it.
-    pub fn name(&self) -> &str {
-        path::stem(&self.path)
-    }
-
-    /// Its code, which is compiled on first use.
-    #[inline]
-    pub fn program(&self, runtime: &Runtime, sim: &Sim) -> Result<&Rc<Program>, &Diagnostic> {
-        self.program.get_or_init(|| runtime.program(&sim.service(), self, &self.path, &mut Vec::new())).as_ref()
-    }
-
-    /// Its code, if it has been compiled.
-    pub fn compiled(&self) -> Option<&Rc<Program>> {
-        self.program.get()?.as_ref().ok()
-    }
+/// The last script that was attached with no `vars`, and the parts of its row. A crowd attaches the same script many
+/// times in a row, and can then skip looking for the file and parsing the row.
+pub(crate) struct LastAttached {
+    pub name: String,
+    pub level: Option<Text>,
+    pub script: Rc<Script>,
+    pub kind: Arc<str>,
+    pub data: Value,
+    pub folder: Arc<str>,
 }
 
-/// A file, a level's folder and the digest of the edits in force.
-type Version = (Text, Text, u64);
-
+/// The service that finds, compiles and runs scripts.
 pub(crate) struct Runtime {
     pub api: Api,
     pub settings: Settings,
     /// `this.input`.
     pub input: Val,
-    pub stack: Stack,
-    pub recent: RefCell<Option<Recent>>,
+    pub stack: SlotStack,
+    pub last_attached: RefCell<Option<LastAttached>>,
     /// Made on first use, so that a game without scripts does not pay for it.
     interpreter: OnceCell<Interpreter>,
     /// Each file as it was first read. Later changes come only as [`Edits`].
     pub originals: RefCell<BTreeMap<String, Arc<str>>>,
     /// Files that have changed on disk, but did not compile.
-    pub unapplied: RefCell<BTreeSet<String>>,
+    pub failed_reloads: RefCell<BTreeSet<String>>,
     /// Where scripts that could not be found were looked for.
-    pub missed: RefCell<BTreeSet<String>>,
-    /// The path that each name has led to, from a row's folder and a level's.
+    pub missed_paths: RefCell<BTreeSet<String>>,
+    /// The results of [`locate`](Self::locate), by the name and the two folders.
     located: RefCell<BTreeMap<[Text; 3], Text>>,
     scripts: RefCell<BTreeMap<Version, Rc<Script>>>,
     programs: RefCell<BTreeMap<Version, Rc<Program>>>,
@@ -83,20 +69,19 @@ pub(crate) struct Runtime {
 
 impl Runtime {
     pub fn new(api: Api, settings: Settings) -> Self {
-        let (interpreter, originals, unapplied, located, scripts, programs) = Default::default();
         Self {
             api,
             settings,
             input: Input::default().into_val(),
-            stack: Stack::default(),
-            recent: RefCell::default(),
-            interpreter,
-            originals,
-            unapplied,
-            missed: RefCell::default(),
-            located,
-            scripts,
-            programs,
+            stack: SlotStack::default(),
+            last_attached: RefCell::default(),
+            interpreter: OnceCell::new(),
+            originals: RefCell::default(),
+            failed_reloads: RefCell::default(),
+            missed_paths: RefCell::default(),
+            located: RefCell::default(),
+            scripts: RefCell::default(),
+            programs: RefCell::default(),
         }
     }
 
@@ -105,9 +90,32 @@ impl Runtime {
         self.interpreter.get_or_init(|| Interpreter::new(&self.api, self.settings.limits))
     }
 
+    /// The shared [`Script`] for this version of a file.
     pub fn script(&self, path: &Text, level: &Text, edits: &Rc<Edits>) -> Rc<Script> {
-        let new = || Rc::new(Script::new(path.clone(), level.clone(), edits.clone(), None));
-        self.scripts.borrow_mut().entry((path.clone(), level.clone(), edits.digest())).or_insert_with(new).clone()
+        let version = Version { path: path.clone(), level: level.clone(), edits_digest: edits.digest() };
+        let mut scripts = self.scripts.borrow_mut();
+        let script = scripts
+            .entry(version)
+            .or_insert_with(|| Rc::new(Script::new(path.clone(), level.clone(), edits.clone(), None)));
+        script.clone()
+    }
+
+    /// The code of `script`, which is compiled on first use.
+    #[inline]
+    pub fn program_of<'a>(&self, sim: &Sim, script: &'a Script) -> Result<&'a Rc<Program>, &'a Diagnostic> {
+        script.program.get_or_init(|| self.compile_file(&sim.service(), script, &script.path, &mut Vec::new())).as_ref()
+    }
+
+    /// The code of the instance at `index`. Only an instance from a save can have code that no longer compiles.
+    #[inline]
+    pub fn program_at(&self, sim: &Sim, index: usize) -> Option<Rc<Program>> {
+        match self.program_of(sim, &sim.resource::<Scripts>().instances[index].script) {
+            Ok(program) => Some(program.clone()),
+            Err(error) => {
+                sim.report_once(error.clone());
+                None
+            }
+        }
     }
 
     /// Every script that has been asked for, in any version.
@@ -115,12 +123,13 @@ impl Runtime {
         self.scripts.borrow().values().cloned().collect()
     }
 
-    /// Forgets the versions other than the one in force, but for one of each script to try later edits against.
+    /// Drops the versions that `edits` has replaced. One of each script is kept, to test later edits against.
     pub fn forget_other_versions(&self, edits: &Edits) {
-        self.programs.borrow_mut().retain(|version, _| version.2 == edits.digest());
+        self.programs.borrow_mut().retain(|version, _| version.edits_digest == edits.digest());
         let mut kept = BTreeSet::new();
-        let mut is_first = |version: &Version| kept.insert((version.0.clone(), version.1.clone()));
-        self.scripts.borrow_mut().retain(|version, _| version.2 == edits.digest() || is_first(version));
+        self.scripts.borrow_mut().retain(|version, _| {
+            version.edits_digest == edits.digest() || kept.insert((version.path.clone(), version.level.clone()))
+        });
     }
 
     /// Lets what did not compile be tried again: a module that it lacked may be there now.
@@ -128,37 +137,54 @@ impl Runtime {
         self.scripts.borrow_mut().retain(|_, script| script.program.get().is_none_or(Result::is_ok));
     }
 
-    /// The path of the script called `name`, looked for from `folders`. `is_promised` tells of files not on disk.
+    /// The path of the script called `name`, looked for from `folders`.
+    ///
+    /// `is_promised` says whether a path counts as present although it may not be on disk.
     pub fn locate(
         &self,
         assets: &Assets,
         name: &str,
         folders: [&Text; 2],
-        is_promised: impl Fn(&str) -> bool,
+        is_promised: &dyn Fn(&str) -> bool,
     ) -> Result<Text, Diagnostic> {
-        let key = [name.into(), folders[0].clone(), folders[1].clone()];
+        let [first, second] = folders;
+        let key = [name.into(), first.clone(), second.clone()];
         if let Some(path) = self.located.borrow().get(&key) {
             return Ok(path.clone());
         }
-        let file = format!("{}{EXTENSION}", name.strip_suffix(EXTENSION).unwrap_or(name));
-        let search_path = search_path(&folders.map(Text::as_str));
-        confine(folders[0], &file).or_else(|_| confine(folders[1], &file))?;
+
+        let file = format!("{}{SCRIPT_SUFFIX}", name.strip_suffix(SCRIPT_SUFFIX).unwrap_or(name));
+        // A name that leaves the game from both folders gets that error, and not "cannot find".
+        if resolve_inside_game(first, &file).is_err() {
+            resolve_inside_game(second, &file)?;
+        }
+
+        let search_path = search_path(&[first, second]);
         let mut absent = Vec::new();
-        for candidate in search_path.iter().filter_map(|folder| confine(folder, &file).ok()) {
+        for folder in &search_path {
+            let Ok(candidate) = resolve_inside_game(folder, &file) else { continue };
+            // A promise is state, which a rollback can undo, so it is not cached.
             if is_promised(&candidate) {
                 return Ok(candidate.into());
             }
             if self.originals.borrow().contains_key(&candidate) || assets.exists(&candidate) {
-                let path = Text::from(spelling(assets, candidate));
+                let path = Text::from(with_case_on_disk(assets, candidate));
                 self.located.borrow_mut().insert(key, path.clone());
                 return Ok(path);
             }
             absent.push(candidate);
         }
-        absent.iter().for_each(|candidate| assets.watch_for(candidate));
-        self.missed.borrow_mut().extend(absent);
-        let files: Vec<String> = search_path.iter().flat_map(|folder| assets.list(folder)).collect();
-        let help = did_you_mean(name, files.iter().filter_map(|file| file.strip_suffix(EXTENSION)))
+
+        // Live reload restarts the scene when one of these files appears.
+        for candidate in absent {
+            assets.watch_for(&candidate);
+            self.missed_paths.borrow_mut().insert(candidate);
+        }
+        let mut files = Vec::new();
+        for folder in &search_path {
+            files.extend(assets.list(folder));
+        }
+        let help = did_you_mean(name, files.iter().filter_map(|file| file.strip_suffix(SCRIPT_SUFFIX)))
             .unwrap_or_else(|| format!("put {file} beside the level, or in a `scripts` folder above it"));
         Err(Diagnostic::error(format!("cannot find the script \"{name}\"")).help(help))
     }
@@ -168,7 +194,7 @@ impl Runtime {
         if let Some(text) = self.originals.borrow().get(path) {
             return Ok(text.clone());
         }
-        let text = read(assets, path)?;
+        let text = read_source(assets, path)?;
         self.originals.borrow_mut().insert(path.to_owned(), text.clone());
         Ok(text)
     }
@@ -176,52 +202,54 @@ impl Runtime {
     /// A file's text under `edits`.
     pub fn text(&self, assets: &Assets, path: &str, edits: &Edits) -> Result<Arc<str>, Diagnostic> {
         let original = self.original(assets, path);
-        edits.get(path, original.as_deref().ok()).cloned().map_or(original, Ok)
+        match edits.get(path, original.as_deref().ok()) {
+            Some(edited) => Ok(edited.clone()),
+            None => original,
+        }
     }
 
     /// Compiles `path`, which is `script` itself or something that it imports by way of `importers`.
-    fn program(
+    fn compile_file(
         &self,
         assets: &Assets,
         script: &Script,
         path: &Text,
         importers: &mut Vec<Text>,
     ) -> Result<Rc<Program>, Diagnostic> {
-        let version = (path.clone(), script.level.clone(), script.edits.digest());
+        let version = Version { path: path.clone(), level: script.level.clone(), edits_digest: script.edits.digest() };
         if let Some(program) = self.programs.borrow().get(&version) {
             return Ok(program.clone());
         }
-        if importers.contains(path) || importers.len() > MAX_IMPORT_DEPTH {
-            let chain: Vec<&str> = importers.iter().chain([path]).map(|path| path::stem(path)).collect();
-            let problem = if importers.contains(path) { "a cycle of imports" } else { "too long a chain of imports" };
-            let problem = Diagnostic::error(format!("{problem}: {}", chain.join(" -> ")));
-            return Err(problem.help("move what they share into a module of its own"));
-        }
-        let source = self.text(assets, path, &script.edits)?;
+        check_import_chain(importers, path)?;
+
+        let text = self.text(assets, path, &script.edits)?;
+        let file = SourceFile { path: path.clone(), shown_path: assets.display(path), text };
+        let own_folder = Text::from(path::folder(path));
         importers.push(path.clone());
-        let program =
-            compile((&self.api, self.interpreter()), (path.clone(), assets.display(path)), source, &mut |name| {
-                let folders = [&script.level, &path::folder(path).into()];
-                let module = self.locate(assets, name, folders, |path| script.edits.contains(path))?;
-                self.program(assets, script, &module, importers)
-            });
+        let compiled = compile(&self.api, self.interpreter(), file, &mut |name| {
+            let module =
+                self.locate(assets, name, [&script.level, &own_folder], &|path| script.edits.contains(path))?;
+            self.compile_file(assets, script, &module, importers)
+        });
         importers.pop();
-        let program = Rc::new(program?);
+
+        let program = Rc::new(compiled?);
         self.programs.borrow_mut().insert(version, program.clone());
         Ok(program)
     }
 }
 
-/// A script's text as it is on disk now.
-pub(crate) fn read(assets: &Assets, path: &str) -> Result<Arc<str>, Diagnostic> {
-    Ok(decode_text(&assets.display(path), &assets.read(path)?)?.into())
-}
-
-/// `path` with its file's name in the letter case that it has on disk, so that one file is one script.
-fn spelling(assets: &Assets, path: String) -> String {
-    let (names, wanted) = (assets.list(path::folder(&path)), path::file_name(&path));
-    match names.iter().find(|name| name.eq_ignore_ascii_case(wanted)) {
-        Some(name) if !names.iter().any(|name| name == wanted) => path::join(&path, name),
-        _ => path,
-    }
+/// Refuses to import `path` by way of `importers` if that closes a cycle or makes the chain too long.
+fn check_import_chain(importers: &[Text], path: &Text) -> Result<(), Diagnostic> {
+    let problem = if importers.contains(path) {
+        "a cycle of imports"
+    } else if importers.len() > MAX_IMPORT_DEPTH {
+        "too long a chain of imports"
+    } else {
+        return Ok(());
+    };
+    let mut chain: Vec<&str> = importers.iter().map(|importer| path::stem(importer)).collect();
+    chain.push(path::stem(path));
+    let error = Diagnostic::error(format!("{problem}: {}", chain.join(" -> ")));
+    Err(error.help("move what they share into a module of its own"))
 }

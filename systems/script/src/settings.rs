@@ -7,7 +7,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tickstone_sim::Sim;
 
-use crate::pipeline::Transition;
+use crate::limits::Limits;
+use crate::progress::Transition;
 
 /// How a game runs its scripts. Every field can change what happens, so a replay needs the same settings.
 #[derive(Clone)]
@@ -25,11 +26,18 @@ pub struct Settings {
     pub sharing: Sharing,
     /// The sharing of particular scripts, by file stem.
     pub sharing_of: BTreeMap<String, Sharing>,
-    /// Told of every step that the pipeline takes, after its callbacks.
+    /// Called for every step that the pipeline takes, after that step's hooks.
     pub observer: Option<Rc<Observer>>,
 }
 
 type Observer = dyn Fn(&mut Sim, &Transition);
+
+impl Settings {
+    /// The sharing of the script with this file stem, unless its row says otherwise.
+    pub(crate) fn sharing_for(&self, script: &str) -> Sharing {
+        self.sharing_of.get(script).copied().unwrap_or(self.sharing)
+    }
+}
 
 impl Default for Settings {
     fn default() -> Self {
@@ -54,6 +62,7 @@ pub enum Mode {
     #[default]
     Fast,
     /// Only Rhai's own interpreter: the reference.
+    #[doc(alias = "interpreted")]
     Plain,
 }
 
@@ -62,33 +71,13 @@ pub enum Mode {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sharing {
-    /// None do.
+    /// Each instance has its own fields.
     #[default]
     Instance,
-    /// Those on one entity.
+    /// The instances on one entity share their fields.
     Entity,
-    /// Those of one script.
+    /// The instances of one script share their fields.
     Script,
-    /// All that have this policy.
+    /// All instances with this policy share their fields.
     Global,
-}
-
-/// What one call of a hook may use. An instance that exceeds a limit is stopped until its script is reloaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Operations: roughly one for each variable, operator and call evaluated.
-    pub operations: u64,
-    /// Nested function calls.
-    pub call_depth: usize,
-    /// Bytes of text in one value.
-    pub string_bytes: usize,
-    /// Items in one array or map, those nested in it included.
-    pub items: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self { operations: 5_000_000, call_depth: 64, string_bytes: 1 << 20, items: 1 << 16 }
-    }
 }

@@ -1,7 +1,12 @@
+//! The script methods of [`Sim`].
+
 use hecs::Entity;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Sealed, Sim};
 
+use crate::attach::{attach, detach};
+use crate::call::{call_owner_hook, caller};
+use crate::reload::{await_source, source_command};
 use crate::state::Scripts;
 use crate::value::{Fields, Val};
 
@@ -14,7 +19,7 @@ pub trait SimScript: Sealed {
     /// Queues the removal of the owner's first instance of `script`, and says whether there was one.
     fn detach_script(&mut self, owner: impl Into<Option<Entity>>, script: &str) -> bool;
 
-    /// The `this` of the owner's first instance of `script`. It is out of reach while one of its own hooks runs.
+    /// The `this` of the owner's first instance of `script`. It is `None` while one of its own hooks runs.
     fn script_fields(&self, owner: impl Into<Option<Entity>>, script: &str) -> Option<&Fields>;
 
     /// Like [`script_fields`](Self::script_fields), to change them.
@@ -36,11 +41,11 @@ pub trait SimScript: Sealed {
 
 impl SimScript for Sim {
     fn attach_script(&mut self, owner: impl Into<Option<Entity>>, script: &str, vars: Value) -> Result<(), Diagnostic> {
-        crate::attach(self, owner.into(), script, vars)
+        attach(self, owner.into(), script, vars)
     }
 
     fn detach_script(&mut self, owner: impl Into<Option<Entity>>, script: &str) -> bool {
-        crate::detach(self, owner.into(), script)
+        detach(self, owner.into(), script)
     }
 
     fn script_fields(&self, owner: impl Into<Option<Entity>>, script: &str) -> Option<&Fields> {
@@ -52,18 +57,18 @@ impl SimScript for Sim {
     }
 
     fn call_hook(&mut self, owner: impl Into<Option<Entity>>, hook: &str, args: &[Val]) {
-        crate::call::call_each(self, owner.into(), |program| program.function(hook, args.len()), args);
+        call_owner_hook(self, owner.into(), hook, args);
     }
 
     fn script_caller(&self) -> Option<Entity> {
-        crate::caller(self)
+        caller(self)
     }
 
     fn await_script_source(&mut self, path: &str) {
-        crate::await_source(self, path);
+        await_source(self, path);
     }
 
     fn script_source_command(&self, path: &str, text: &str) -> Command {
-        crate::source_command(self, path, text)
+        source_command(self, path, text)
     }
 }

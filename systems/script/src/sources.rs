@@ -1,79 +1,117 @@
-//! Where scripts are looked for, and which text each has.
+//! Where scripts and the files that they name are looked for.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use tickstone_assets::path;
-use tickstone_sim::StateHasher;
+use tickstone_assets::{Assets, path};
+use tickstone_data::{Diagnostic, decode_text};
 
-use crate::api::{Fault, Outcome};
+use crate::fault::{Fault, Outcome};
+use crate::suggest::did_you_mean;
 
-pub(crate) const EXTENSION: &str = ".rhai";
+/// The file extension of scripts, without the dot.
+pub const SCRIPT_EXTENSION: &str = "rhai";
 
-/// The text that live reloads have given to files, by path. It is state, so a rewind brings the old code back.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Edits {
-    files: BTreeMap<String, Edit>,
-    digest: u64,
+/// [`SCRIPT_EXTENSION`] with its dot.
+pub(crate) const SCRIPT_SUFFIX: &str = ".rhai";
+
+/// Whether `diagnostic` points into a script file.
+pub fn is_script_error(diagnostic: &Diagnostic) -> bool {
+    diagnostic.file().is_some_and(|file| file.to_lowercase().ends_with(SCRIPT_SUFFIX))
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Edit {
-    text: Arc<str>,
-    /// The digest of the file as this run first read it.
-    original: u64,
+/// A script's text as it is on disk now.
+pub(crate) fn read_source(assets: &Assets, path: &str) -> Result<Arc<str>, Diagnostic> {
+    let bytes = assets.read(path)?;
+    Ok(decode_text(&assets.display(path), &bytes)?.into())
 }
 
-impl Edits {
-    pub fn digest(&self) -> u64 {
-        self.digest
+/// `path` with its file name in the letter case that it has on disk, so that one file is always one script.
+pub(crate) fn with_case_on_disk(assets: &Assets, path: String) -> String {
+    let names = assets.list(path::folder(&path));
+    let wanted = path::file_name(&path);
+    if names.iter().any(|name| name == wanted) {
+        return path;
     }
-
-    pub fn contains(&self, path: &str) -> bool {
-        self.files.contains_key(path)
-    }
-
-    pub fn insert(&mut self, path: &str, text: Arc<str>, original: Option<&str>) {
-        self.digest = StateHasher::digest(&(self.digest, path, &text));
-        self.files.insert(path.to_owned(), Edit { text, original: StateHasher::digest(&original) });
-    }
-
-    /// The edited text of a file. A later run that loads a save may find the file changed again, and then that wins.
-    pub fn get(&self, path: &str, original: Option<&str>) -> Option<&Arc<str>> {
-        let is_current = |edit: &&Edit| original.is_none() || edit.original == StateHasher::digest(&original);
-        self.files.get(path).filter(is_current).map(|edit| &edit.text)
+    match names.iter().find(|name| name.eq_ignore_ascii_case(wanted)) {
+        Some(name) => path::join(&path, name),
+        None => path,
     }
 }
 
-/// Where to look for a script that is named in each of `folders`: in those, then in each `scripts/` above them.
+/// The folders in which to look for a script: each of `folders`, then every `scripts/` in or above them.
 pub(crate) fn search_path(folders: &[&str]) -> Vec<String> {
-    let mut found: Vec<String> = folders.iter().map(|&folder| folder.to_owned()).collect();
-    for &start in folders {
-        let above = std::iter::successors(Some(start), |&folder| Some(path::folder(folder)).filter(|&up| up != folder));
-        found.extend(above.map(|folder| inside(folder, "scripts")));
+    let mut search_path = Vec::new();
+    let mut add = |folder: String| {
+        if !search_path.contains(&folder) {
+            search_path.push(folder);
+        }
+    };
+    for &folder in folders {
+        add(folder.to_owned());
     }
-    let mut seen = std::collections::BTreeSet::new();
-    found.retain(|folder| seen.insert(folder.clone()));
-    found
+    for &start in folders {
+        let mut folder = start;
+        loop {
+            add(join_folder(folder, "scripts"));
+            // The root is its own parent.
+            let parent = path::folder(folder);
+            if parent == folder {
+                break;
+            }
+            folder = parent;
+        }
+    }
+    search_path
 }
 
-/// `reference` as seen from `folder`, unless it leads out of the game's folder.
-pub(crate) fn confine(folder: &str, reference: &str) -> Outcome<String> {
-    let joined = inside(folder, reference);
-    let steps_out = |path: &str| path.split('/').take_while(|part| *part == "..").count();
-    if path::is_url(reference)
-        || path::is_absolute(reference)
-        || steps_out(&path::normalise(&path::unescape(&joined))) > steps_out(folder)
-    {
+/// Resolves `reference` relative to `folder`, and refuses a path that leaves the game's folder.
+pub(crate) fn resolve_inside_game(folder: &str, reference: &str) -> Outcome<String> {
+    let joined = join_folder(folder, reference);
+    // Unescape first, because `%2e%2e` is `..` to the asset loader. A level may itself lie above the root, so the path
+    // may climb as far as the level's folder does.
+    let climbs_out = leading_parent_steps(&path::normalise(&path::unescape(&joined))) > leading_parent_steps(folder);
+    if path::is_url(reference) || path::is_absolute(reference) || climbs_out {
         let fault = Fault::new(format!("\"{reference}\" is outside the game's folder, where a script cannot reach"));
         return Err(fault.help("move the file into the game, and give its path from the level"));
     }
     Ok(joined)
 }
 
-fn inside(folder: &str, reference: &str) -> String {
-    path::join(&if folder.is_empty() { String::new() } else { format!("{}/", folder.trim_end_matches('/')) }, reference)
+/// What is wrong with a path in a script, unless it leads to a file from one of `level_folders`.
+pub(crate) fn missing_file(assets: &Assets, level_folders: &[&str], name: &str) -> Option<Diagnostic> {
+    if name.is_empty() {
+        return None;
+    }
+    let mut candidates = Vec::new();
+    for folder in level_folders {
+        if let Ok(path) = resolve_inside_game(folder, name) {
+            if assets.exists(&path) {
+                return None;
+            }
+            candidates.push(path);
+        }
+    }
+    if let Err(outside) = resolve_inside_game(level_folders.first()?, name) {
+        return Some(outside.into());
+    }
+
+    let mut neighbours = Vec::new();
+    for candidate in &candidates {
+        neighbours.extend(assets.list(path::folder(candidate)));
+    }
+    let help = did_you_mean(path::file_name(name), neighbours.iter().map(String::as_str))
+        .unwrap_or_else(|| "a script's paths start at the level".into());
+    Some(Diagnostic::error(format!("cannot find the file \"{name}\"")).help(help))
+}
+
+fn leading_parent_steps(path: &str) -> usize {
+    path.split('/').take_while(|part| *part == "..").count()
+}
+
+fn join_folder(folder: &str, reference: &str) -> String {
+    // `path::join` starts from a file's folder, so a folder needs its closing slash.
+    let base = if folder.is_empty() { String::new() } else { format!("{}/", folder.trim_end_matches('/')) };
+    path::join(&base, reference)
 }
 
 #[cfg(test)]
@@ -87,11 +125,20 @@ mod tests {
     }
 
     #[test]
+    fn an_error_is_a_script_error_by_its_files_extension_in_any_case() {
+        let error_in = |file: &str| Diagnostic::error("broken").in_file(file);
+        assert!(is_script_error(&error_in(&format!("scripts/door.{SCRIPT_EXTENSION}"))));
+        assert!(is_script_error(&error_in("DOOR.RHAI")));
+        assert!(!is_script_error(&error_in("keep.scene.json")));
+        assert!(!is_script_error(&Diagnostic::error("broken")));
+    }
+
+    #[test]
     fn a_path_may_climb_to_the_root_but_not_out_of_it() {
-        assert_eq!(confine("levels", r"..\props\box.scene.json").unwrap(), "props/box.scene.json");
+        assert_eq!(resolve_inside_game("levels", r"..\props\box.scene.json").unwrap(), "props/box.scene.json");
         for outside in ["../../box.json", "a/../../../box.json", "%2e%2e/%2e%2e/box.json", "/box.json", r"C:\box.json"]
         {
-            assert!(confine("levels", outside).is_err(), "{outside}");
+            assert!(resolve_inside_game("levels", outside).is_err(), "{outside}");
         }
     }
 }

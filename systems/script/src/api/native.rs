@@ -1,16 +1,16 @@
-//! One entry of the table of native functions, and the closures that can become one.
+//! One entry in the table of native functions, and the checks around a call of it.
 
 use std::fmt;
 use std::rc::Rc;
 
 use tickstone_sim::Sim;
 
-use super::{Fault, Outcome};
-use crate::value::{FromVal, IntoVal, Type, Val};
+use crate::fault::{Fault, Outcome};
+use crate::value::{Type, Val};
 
-/// How a script reaches a native function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Form {
+/// The syntax by which a script uses a native function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CallForm {
     /// `name(a, b)`, `a.name(b)`, or an operator.
     Call,
     /// `a.name`.
@@ -23,25 +23,46 @@ pub(crate) enum Form {
     SetIndex,
 }
 
-type PureFn = dyn Fn(&[Val]) -> Outcome<Val>;
-type SimFn = dyn Fn(&mut Sim, &[Val]) -> Outcome<Val>;
+// These two traits stand in for `dyn Fn`. Its vtable also holds `call_once`, which would make the compiler emit a
+// second copy of each of several hundred native functions.
 
-/// A closure behind the one signature that every caller uses.
-#[derive(Clone)]
-pub enum Body {
-    /// It depends on its arguments alone, so constants and `fields()` may use it.
-    Pure(Rc<PureFn>),
-    /// It reads or changes the simulation.
-    Sim(Rc<SimFn>),
+/// A native function that depends on its arguments alone.
+pub(crate) trait PureFn {
+    fn invoke(&self, args: &[Val]) -> Outcome<Val>;
 }
 
-impl Body {
+impl<F: Fn(&[Val]) -> Outcome<Val>> PureFn for F {
+    fn invoke(&self, args: &[Val]) -> Outcome<Val> {
+        self(args)
+    }
+}
+
+/// A native function that uses the simulation.
+pub(crate) trait SimFn {
+    fn invoke(&self, sim: &mut Sim, args: &[Val]) -> Outcome<Val>;
+}
+
+impl<F: Fn(&mut Sim, &[Val]) -> Outcome<Val>> SimFn for F {
+    fn invoke(&self, sim: &mut Sim, args: &[Val]) -> Outcome<Val> {
+        self(sim, args)
+    }
+}
+
+/// The code of a native function.
+#[derive(Clone)]
+pub(crate) enum NativeBody {
+    /// It needs no running game, so constants and `fields()` may use it.
+    Pure(Rc<dyn PureFn>),
+    Sim(Rc<dyn SimFn>),
+}
+
+impl NativeBody {
     #[inline]
     pub(super) fn call(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
         match (self, sim) {
-            (Self::Pure(body), _) => body(args),
-            (Self::Sim(body), Some(sim)) => body(sim, args),
-            (Self::Sim(_), None) => Err(Fault::before_the_game("this")),
+            (Self::Pure(body), _) => body.invoke(args),
+            (Self::Sim(body), Some(sim)) => body.invoke(sim, args),
+            (Self::Sim(_), None) => Err(Fault::needs_running_game("this")),
         }
     }
 }
@@ -50,11 +71,11 @@ impl Body {
 #[derive(Clone)]
 pub(crate) struct Native {
     pub name: &'static str,
-    pub form: Form,
+    pub form: CallForm,
     /// Names and types, the receiver first.
     pub params: Vec<(&'static str, Type)>,
     pub returns: Type,
-    pub body: Body,
+    pub body: NativeBody,
     /// Whether the first parameter is shown as a receiver.
     pub is_method: bool,
     /// Whether the first argument is an entity that must exist.
@@ -68,45 +89,48 @@ impl Native {
     /// Whether this is the overload for `args`. A setter takes any value, so that it can say what is wrong with it.
     #[inline]
     pub fn accepts(&self, args: &[Val]) -> bool {
-        let deciding = self.params.len() - usize::from(self.is_setter());
-        self.params.len() == args.len()
-            && self.params[..deciding].iter().zip(args).all(|((_, ty), arg)| ty.accepts(arg))
+        let checked = self.params.len() - usize::from(self.is_setter());
+        self.params.len() == args.len() && self.params[..checked].iter().zip(args).all(|((_, ty), arg)| ty.accepts(arg))
     }
 
     #[inline]
     pub fn is_setter(&self) -> bool {
-        matches!(self.form, Form::Set | Form::SetIndex)
+        matches!(self.form, CallForm::Set | CallForm::SetIndex)
     }
 
     /// Calls it with arguments that it [accepts](Self::accepts). There is no `sim` while a script is compiled.
     #[inline]
     pub fn call(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
         let result = match (&self.body, sim) {
-            (Body::Pure(body), _) => body(args),
-            (Body::Sim(body), Some(sim)) => {
-                self.admit(sim, args)?;
-                body(sim, args)
+            (NativeBody::Pure(body), _) => body.invoke(args),
+            (NativeBody::Sim(body), Some(sim)) => {
+                self.check_arguments(sim, args)?;
+                body.invoke(sim, args)
             }
-            (Body::Sim(_), None) => Err(Fault::before_the_game(self.name)),
+            (NativeBody::Sim(_), None) => Err(Fault::needs_running_game(self.name)),
         };
         result.map_err(|fault| match fault.bad_argument() {
-            Some(index) => self.refuse(index, &args[index]),
+            Some(index) => self.bad_argument(index, &args[index]),
             None => fault,
         })
     }
 
     /// Keeps dead receivers, NaN and infinity away from the simulation.
     #[inline]
-    fn admit(&self, sim: &Sim, args: &[Val]) -> Outcome<()> {
-        if let (true, Some(Val::Entity(entity))) = (self.needs_live_receiver, args.first())
+    fn check_arguments(&self, sim: &Sim, args: &[Val]) -> Outcome<()> {
+        if self.needs_live_receiver
+            && let Some(Val::Entity(entity)) = args.first()
             && !sim.world.contains(*entity)
         {
             return Err(self.dead_receiver());
         }
-        match self.params.iter().zip(args).position(|((_, ty), arg)| !matches!(ty, Type::Any) && !arg.is_finite()) {
-            Some(index) => Err(self.not_finite(index, &args[index])),
-            None => Ok(()),
+        for (index, ((_, ty), arg)) in self.params.iter().zip(args).enumerate() {
+            // An `any` parameter is data that is only passed on, such as a message's payload, and may hold NaN.
+            if !matches!(ty, Type::Any) && !arg.is_finite() {
+                return Err(self.not_finite(index, arg));
+            }
         }
+        Ok(())
     }
 
     #[cold]
@@ -124,7 +148,7 @@ impl Native {
 
     /// The fault for an argument of the wrong type or range.
     #[cold]
-    pub fn refuse(&self, index: usize, value: &Val) -> Fault {
+    fn bad_argument(&self, index: usize, value: &Val) -> Fault {
         let expected = self.params[index].1;
         let subject = self.subject(index);
         Fault::new(match value {
@@ -134,16 +158,28 @@ impl Native {
         })
     }
 
+    /// What an error message calls the argument at `index`.
     fn subject(&self, index: usize) -> String {
         match self.form {
-            Form::Call => format!("`{}` of `{}`", self.params[index].0, self.name),
-            Form::Get | Form::Set => format!("`{}`", self.name),
-            Form::Index | Form::SetIndex => format!("the {}", self.params[index].0),
+            CallForm::Call => format!("`{}` of `{}`", self.params[index].0, self.name),
+            CallForm::Get | CallForm::Set => format!("`{}`", self.name),
+            CallForm::Index | CallForm::SetIndex => format!("the {}", self.params[index].0),
         }
     }
 
+    /// The type that an argument must have for this overload to be chosen. A setter takes any value.
+    pub fn dispatch_type(&self, index: usize) -> Type {
+        let is_assigned_value = self.is_setter() && index + 1 == self.params.len();
+        if is_assigned_value { Type::Any } else { self.params[index].1 }
+    }
+
+    /// The type of the first parameter, which every method, property and indexer has.
+    pub fn receiver_type(&self) -> Type {
+        self.params[0].1
+    }
+
     pub fn is_operator(&self) -> bool {
-        self.form == Form::Call && !self.name.starts_with(char::is_alphabetic)
+        self.form == CallForm::Call && !self.name.starts_with(char::is_alphabetic)
     }
 }
 
@@ -151,91 +187,26 @@ impl Native {
 impl fmt::Display for Native {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, returns, .. } = self;
-        let list = |params: &[(&str, Type)]| {
-            params.iter().map(|(name, ty)| format!("{name}: {ty}")).collect::<Vec<_>>().join(", ")
-        };
         match (self.form, self.params.as_slice()) {
-            (Form::Call, [(_, a)]) if self.is_operator() => write!(f, "{name}{a}")?,
-            (Form::Call, [(_, a), (_, b)]) if self.is_operator() => write!(f, "{a} {name} {b}")?,
-            (Form::Call, [(_, this), rest @ ..]) if self.is_method => write!(f, "{this}.{name}({})", list(rest))?,
-            (Form::Get | Form::Set, [(_, this), ..]) => return write!(f, "{this}.{name}: {returns}"),
-            (Form::Index | Form::SetIndex, [(_, this), key, ..]) => write!(f, "{this}[{}]", list(&[*key]))?,
-            (_, params) => write!(f, "{name}({})", list(params))?,
-        }
-        if *returns == Type::Unit { Ok(()) } else { write!(f, " -> {returns}") }
-    }
-}
-
-/// What a native function may return: any [`IntoVal`], or a `Result` of one whose error is a message.
-pub trait Returns {
-    /// The type that scripts see.
-    const TYPE: Type;
-
-    /// Converts it.
-    fn into_outcome(self) -> Outcome<Val>;
-}
-
-impl<T: IntoVal> Returns for T {
-    const TYPE: Type = T::TYPE;
-
-    #[inline]
-    fn into_outcome(self) -> Outcome<Val> {
-        Ok(self.into_val())
-    }
-}
-
-impl<T: IntoVal, E: Into<Fault>> Returns for Result<T, E> {
-    const TYPE: Type = T::TYPE;
-
-    #[inline]
-    fn into_outcome(self) -> Outcome<Val> {
-        self.map(T::into_val).map_err(E::into)
-    }
-}
-
-/// A closure that scripts can call: `&mut Sim` first if it needs it, then up to eight [`FromVal`] parameters.
-///
-/// `Marker` only tells the implementations apart, and is always inferred.
-pub trait NativeFn<Marker>: 'static {
-    #[doc(hidden)]
-    fn erase(self) -> (Vec<Type>, Type, Body);
-}
-
-#[inline]
-fn argument<T: FromVal>(args: &[Val], index: usize) -> Outcome<T> {
-    T::from_val(&args[index]).ok_or_else(|| Fault::of_argument(index))
-}
-
-macro_rules! native_fn {
-    ($($param:ident $index:tt)*) => {
-        impl<Func, R: Returns, $($param: FromVal),*> NativeFn<((), R, $($param),*)> for Func
-        where
-            Func: Fn($($param),*) -> R + 'static,
-        {
-            fn erase(self) -> (Vec<Type>, Type, Body) {
-                let body = move |_args: &[Val]| self($(argument(_args, $index)?),*).into_outcome();
-                (vec![$($param::TYPE),*], R::TYPE, Body::Pure(Rc::new(body)))
+            (CallForm::Call, [(_, a)]) if self.is_operator() => write!(f, "{name}{a}")?,
+            (CallForm::Call, [(_, a), (_, b)]) if self.is_operator() => write!(f, "{a} {name} {b}")?,
+            (CallForm::Call, [(_, this), rest @ ..]) if self.is_method => {
+                write!(f, "{this}.{name}({})", join_params(rest))?;
             }
-        }
-
-        impl<Func, R: Returns, $($param: FromVal),*> NativeFn<(Sim, R, $($param),*)> for Func
-        where
-            Func: Fn(&mut Sim, $($param),*) -> R + 'static,
-        {
-            fn erase(self) -> (Vec<Type>, Type, Body) {
-                let body = move |sim: &mut Sim, _args: &[Val]| self(sim, $(argument(_args, $index)?),*).into_outcome();
-                (vec![$($param::TYPE),*], R::TYPE, Body::Sim(Rc::new(body)))
+            (CallForm::Get | CallForm::Set, [(_, this), ..]) => return write!(f, "{this}.{name}: {returns}"),
+            (CallForm::Index | CallForm::SetIndex, [(_, this), key, ..]) => {
+                write!(f, "{this}[{}]", join_params(&[*key]))?;
             }
+            (_, params) => write!(f, "{name}({})", join_params(params))?,
         }
-    };
+        if *returns != Type::Unit {
+            write!(f, " -> {returns}")?;
+        }
+        Ok(())
+    }
 }
 
-native_fn!();
-native_fn!(A 0);
-native_fn!(A 0 B 1);
-native_fn!(A 0 B 1 C 2);
-native_fn!(A 0 B 1 C 2 D 3);
-native_fn!(A 0 B 1 C 2 D 3 E 4);
-native_fn!(A 0 B 1 C 2 D 3 E 4 F 5);
-native_fn!(A 0 B 1 C 2 D 3 E 4 F 5 G 6);
-native_fn!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7);
+fn join_params(params: &[(&str, Type)]) -> String {
+    let params: Vec<String> = params.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
+    params.join(", ")
+}

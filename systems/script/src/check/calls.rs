@@ -1,15 +1,14 @@
-//! Calls and variables that resolve to nothing.
-
-use std::collections::BTreeSet;
+//! Finds calls and variables that resolve to nothing, and collects the strings that should name something.
 
 use rhai::{Expr, FnCallExpr, Namespace, Position};
 use tickstone_data::{Diagnostic, list_names};
 
-use super::literal;
-use crate::api::{Api, Form};
-use crate::library::GAME;
-use crate::program::syntax::{Link, Node, walk};
-use crate::program::{Function, Program, did_you_mean};
+use crate::api::{Api, CallForm, Native};
+use crate::handles::GAME;
+use crate::interpreter::StandardLibrary;
+use crate::program::syntax::{Link, Node, string_literal, walk};
+use crate::program::{Function, Program};
+use crate::suggest::did_you_mean;
 use crate::value::{NameKind, Type};
 
 /// Functions that are part of Rhai's syntax, and so not in its library.
@@ -25,11 +24,10 @@ pub(super) struct Mention<'a> {
     pub position: Position,
 }
 
-/// One pass over a file.
-pub(super) struct Calls<'a> {
+/// One pass over a file, and what it found.
+pub(super) struct CallCheck<'a> {
     api: &'a Api,
-    /// The names and argument counts of Rhai's own library.
-    standard: &'a BTreeSet<(String, usize)>,
+    standard: &'a StandardLibrary,
     program: &'a Program,
     pub problems: Vec<Diagnostic>,
     pub mentions: Vec<Mention<'a>>,
@@ -43,30 +41,30 @@ enum Receiver {
     Unknown,
 }
 
-impl<'a> Calls<'a> {
-    pub fn check(api: &'a Api, standard: &'a BTreeSet<(String, usize)>, program: &'a Program) -> Self {
-        let mut calls = Self { api, standard, program, problems: Vec::new(), mentions: Vec::new() };
-        walk(&program.top_level, &mut |node| calls.visit(None, node));
+impl<'a> CallCheck<'a> {
+    pub fn run(api: &'a Api, standard: &'a StandardLibrary, program: &'a Program) -> Self {
+        let mut check = Self { api, standard, program, problems: Vec::new(), mentions: Vec::new() };
+        walk(&program.top_level, &mut |node| check.visit(None, node));
         for function in &program.functions {
-            walk(&function.body, &mut |node| calls.visit(Some(function), node));
+            walk(&function.body, &mut |node| check.visit(Some(function), node));
         }
-        calls
+        check
     }
 
-    fn report(&mut self, position: Position, message: String, help: Option<String>) {
-        self.problems.push(self.program.error_at(position, message).help(help.unwrap_or_default()));
+    fn report(&mut self, position: Position, message: String, help: String) {
+        self.problems.push(self.program.error_at(position, message).help(help));
     }
 
     fn visit(&mut self, function: Option<&Function>, node: Node<'a, '_>) {
         match node {
             Node::Call(call, _) if call.is_operator_call() => {}
-            Node::Call(call, position) if call.is_qualified() => self.module_call(call, position),
-            Node::Call(call, position) => self.function_call(call, position),
+            Node::Call(call, position) if call.is_qualified() => self.check_module_call(call, position),
+            Node::Call(call, position) => self.check_function_call(call, position),
             Node::Chain { root, links, .. } => {
-                self.variable(function, root);
+                self.check_variable(function, root);
                 let mut receiver = if matches!(root, Expr::ThisPtr(_)) { Receiver::This } else { Receiver::Unknown };
                 for link in links {
-                    self.link(receiver, *link);
+                    self.check_link(receiver, *link);
                     let is_entity = receiver == Receiver::This && matches!(link, Link::Property("entity", _));
                     receiver = if is_entity { Receiver::Entity } else { Receiver::Unknown };
                 }
@@ -75,53 +73,77 @@ impl<'a> Calls<'a> {
         }
     }
 
-    fn link(&mut self, receiver: Receiver, link: Link<'a>) {
-        let is_property = |name| self.api.overloads(Form::Get, name).any(|native| native.params[0].1 == Type::Entity);
-        let (name, position) = match link {
-            Link::Method(call, position) => return self.method_call(receiver, call, position),
-            Link::Property(name, position) => (Some(name).filter(|name| !is_property(name)), position),
-            Link::Index(index) => (literal(index), index.position()),
-        };
-        if let (Some(name), Receiver::Entity) = (name, receiver) {
-            self.mentions.push(Mention { kind: NameKind::Component, name, function: "", position });
+    fn check_link(&mut self, receiver: Receiver, link: Link<'a>) {
+        // On an entity, a string index or an unknown property names a component or a script.
+        match link {
+            Link::Method(call, position) => self.check_method_call(receiver, call, position),
+            Link::Property(name, position) => {
+                if receiver == Receiver::Entity && !self.api.entity_properties().contains(&name) {
+                    self.mentions.push(Mention { kind: NameKind::Component, name, function: "", position });
+                }
+            }
+            Link::Index(index) => {
+                if receiver == Receiver::Entity
+                    && let Some(name) = string_literal(index)
+                {
+                    let position = index.position();
+                    self.mentions.push(Mention { kind: NameKind::Component, name, function: "", position });
+                }
+            }
         }
     }
 
-    fn variable(&mut self, function: Option<&Function>, root: &Expr) {
-        // The parser has given every local variable an index.
+    fn check_variable(&mut self, function: Option<&Function>, root: &Expr) {
+        // The parser has given every local variable an index, so one without is not local.
         let Expr::Variable(variable, None, position) = root else { return };
         let (None, name, namespace, _) = &**variable else { return };
         if !namespace.is_empty() {
-            let is_own = namespace.root() == "global";
-            let Some(module) = (if is_own { Some(self.program) } else { self.module(namespace) }) else { return };
-            if !module.constants.contains_key(name) {
-                let help = did_you_mean(name, module.constants.keys().map(|name| name.as_str()));
-                self.report(*position, format!("unknown constant `{namespace}::{name}`"), help);
-            }
+            self.check_constant(namespace, name, *position);
             return;
         }
-        let is_captured = function.is_some_and(|function| function.params.contains(name));
-        let is_function = self.program.functions.iter().any(|function| function.name == name);
-        // `helper!()` runs a function among its caller's variables.
-        let is_lent = function.is_some_and(|function| self.program.source.contains(&format!("{}!(", function.name)));
-        if !(is_captured || is_function || is_lent || name == GAME) {
-            let in_scope = function.map(|function| function.variables()).unwrap_or_default();
-            let is_outer =
-                self.program.constants.contains_key(name) || self.program.schema.defaults.get(name).is_some();
-            let help = did_you_mean(name, in_scope)
-                .filter(|_| !is_outer)
-                .unwrap_or_else(|| self.program.variable_advice(name));
-            self.report(*position, format!("unknown variable `{name}`"), Some(help));
+
+        let program = self.program;
+        if name == GAME || program.functions.iter().any(|function| function.name == name) {
+            return;
+        }
+        let mut in_scope = Vec::new();
+        if let Some(function) = function {
+            // A closure gets the variables that it captures as extra parameters.
+            let is_captured = function.params.contains(name);
+            // `helper!()` runs a function among its caller's variables.
+            let may_see_callers_variables = program.source.contains(&format!("{}!(", function.name));
+            if is_captured || may_see_callers_variables {
+                return;
+            }
+            in_scope = function.variables();
+        }
+
+        // A constant or a field of exactly this name is a better guess than a variable of a similar one.
+        let is_constant_or_field = program.constants.contains_key(name) || program.schema.defaults.get(name).is_some();
+        let help = match did_you_mean(name, in_scope) {
+            Some(suggestion) if !is_constant_or_field => suggestion,
+            _ => program.variable_advice(name),
+        };
+        self.report(*position, format!("unknown variable `{name}`"), help);
+    }
+
+    fn check_constant(&mut self, namespace: &Namespace, name: &str, position: Position) {
+        let module = if namespace.root() == "global" { Some(self.program) } else { self.find_module(namespace) };
+        let Some(module) = module else { return };
+        if !module.constants.contains_key(name) {
+            let help = did_you_mean(name, module.constants.keys().map(|name| name.as_str()));
+            self.report(position, format!("unknown constant `{namespace}::{name}`"), help.unwrap_or_default());
         }
     }
 
-    fn module(&mut self, namespace: &Namespace) -> Option<&'a Program> {
+    /// The module that `namespace` leads to. An unknown alias is reported.
+    fn find_module(&mut self, namespace: &Namespace) -> Option<&'a Program> {
         let mut module = self.program;
         for alias in &namespace.path {
-            let Some((_, import)) = module.imports.iter().find(|import| import.0 == alias.name) else {
-                let help = did_you_mean(&alias.name, module.imports.iter().map(|import| import.0.as_str()))
+            let Some((_, import)) = module.imports.iter().find(|(name, _)| *name == alias.name) else {
+                let help = did_you_mean(&alias.name, module.imports.iter().map(|(name, _)| name.as_str()))
                     .unwrap_or_else(|| format!("put `import \"{0}\" as {0};` at the top of the file", alias.name));
-                self.report(alias.pos, format!("unknown module `{}`", alias.name), Some(help));
+                self.report(alias.pos, format!("unknown module `{}`", alias.name), help);
                 return None;
             };
             module = import;
@@ -129,146 +151,200 @@ impl<'a> Calls<'a> {
         Some(module)
     }
 
-    fn module_call(&mut self, call: &FnCallExpr, position: Position) {
-        let Some(module) = self.module(&call.namespace) else { return };
-        let public = || module.functions.iter().filter(|function| !function.is_private);
-        if !public().any(|function| function.is(&call.name, call.args.len())) {
-            let versions = public().filter(|function| function.name == call.name).map(Function::signature).collect();
-            let shown = format!("{}::{}", call.namespace, call.name);
-            self.no_such_function(
-                &shown,
-                call,
-                position,
-                versions,
-                public().map(|function| function.name.as_str()).collect(),
-            );
-        }
-    }
-
-    fn function_call(&mut self, call: &'a FnCallExpr, position: Position) {
-        match self.program.function(&call.name, call.args.len()) {
-            Some(own) if own.uses_this() => {
-                let message = format!("`{}` uses `this`, but is called without one", call.name);
-                self.report(position, message, Some(format!("did you mean \"this.{}\"?", own.signature())));
+    fn check_module_call(&mut self, call: &FnCallExpr, position: Position) {
+        let Some(module) = self.find_module(&call.namespace) else { return };
+        let mut signatures = Vec::new();
+        let mut names = Vec::new();
+        for function in module.functions.iter().filter(|function| !function.is_private) {
+            if function.is(&call.name, call.args.len()) {
+                return;
             }
-            Some(_) => {}
-            None if self.is_supplied(&call.name, call.args.len()) => self.note_mentions(call, 0, Receiver::Unknown),
-            None => self.unknown_call(call, position),
+            if function.name == call.name {
+                signatures.push(function.signature());
+            }
+            names.push(function.name.as_str());
+        }
+        let shown_name = format!("{}::{}", call.namespace, call.name);
+        self.report_no_match(&shown_name, call, position, &signatures, names);
+    }
+
+    fn check_function_call(&mut self, call: &'a FnCallExpr, position: Position) {
+        if let Some(own) = self.program.function(&call.name, call.args.len()) {
+            if own.uses_this() {
+                let message = format!("`{}` uses `this`, but is called without one", call.name);
+                self.report(position, message, format!("did you mean \"this.{}\"?", own.signature()));
+            }
+        } else if self.is_built_in(&call.name, call.args.len()) {
+            self.collect_mentions(call, 0, Receiver::Unknown);
+        } else {
+            self.report_unknown_call(call, position);
         }
     }
 
-    fn method_call(&mut self, receiver: Receiver, call: &'a FnCallExpr, position: Position) {
-        let (name, count) = (call.name.as_str(), call.args.len() + 1);
-        if self.program.function(name, call.args.len()).is_some() || self.may_be_stored(name) {
+    fn check_method_call(&mut self, receiver: Receiver, call: &'a FnCallExpr, position: Position) {
+        let name = call.name.as_str();
+        // A script function gets the receiver as `this`; a built-in one gets it as its first argument.
+        let count = call.args.len() + 1;
+        if self.program.function(name, call.args.len()).is_some() || self.may_be_stored_in_map(name) {
             return;
         }
-        if !self.is_supplied(name, count) {
-            return self.unknown_call(call, position);
+        if !self.is_built_in(name, count) {
+            self.report_unknown_call(call, position);
+            return;
         }
-        let mut natives = self.api.overloads(Form::Call, name).filter(|native| native.params.len() == count).peekable();
-        let is_entitys = natives.peek().is_some() && natives.all(|native| native.params[0].1 == Type::Entity);
-        if receiver == Receiver::This && is_entitys && !self.standard.contains(&(name.to_owned(), count)) {
+
+        let natives = self.natives(name, count);
+        let is_entity_method =
+            !natives.is_empty() && natives.iter().all(|native| native.receiver_type() == Type::Entity);
+        if receiver == Receiver::This && is_entity_method && !self.standard.contains(name, count) {
             let message = format!("`{name}` is a method of entities, not of `this`");
-            return self.report(position, message, Some(format!("did you mean \"this.entity.{name}\"?")));
+            self.report(position, message, format!("did you mean \"this.entity.{name}\"?"));
+            return;
         }
-        self.note_mentions(call, 1, receiver);
+        self.collect_mentions(call, 1, receiver);
     }
 
     /// Whether a map may hold a function under this name, which `map.name()` would call.
-    fn may_be_stored(&self, name: &str) -> bool {
-        let is_stored = |source: &str| {
-            let rests = source.match_indices(name).map(|(at, _)| source[at + name.len()..].trim_start());
-            rests.filter_map(|rest| rest.strip_prefix([':', '='])).map(str::trim_start).any(|value| {
-                let word = value.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
-                value.starts_with('|') || word.starts_with(char::is_alphabetic) && !matches!(word, "true" | "false")
-            })
-        };
-        !self.is_known(name) && self.program.parts().iter().any(|part| is_stored(&part.source))
+    fn may_be_stored_in_map(&self, name: &str) -> bool {
+        !self.known_names().contains(&name)
+            && self.program.with_imports().iter().any(|file| may_assign_function(&file.source, name))
     }
 
-    fn is_supplied(&self, name: &str, count: usize) -> bool {
-        KEYWORDS.contains(&name)
-            || self.standard.contains(&(name.to_owned(), count))
-            || self.api.overloads(Form::Call, name).any(|native| native.params.len() == count)
+    /// The natives called `name` that take `count` arguments.
+    fn natives(&self, name: &str, count: usize) -> Vec<&'a Native> {
+        self.api.overloads(CallForm::Call, name).filter(|native| native.params.len() == count).collect()
     }
 
-    fn known_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let own = self.program.functions.iter().map(|function| function.name.as_str());
-        let natives =
-            self.api.natives.iter().filter(|native| native.form == Form::Call).map(|native| -> &str { native.name });
-        own.chain(natives).chain(self.standard.iter().map(|signature| signature.0.as_str())).chain(KEYWORDS)
+    /// Whether Rhai or the engine has this function.
+    fn is_built_in(&self, name: &str, count: usize) -> bool {
+        KEYWORDS.contains(&name) || self.standard.contains(name, count) || !self.natives(name, count).is_empty()
     }
 
-    fn is_known(&self, name: &str) -> bool {
-        self.known_names().any(|known| known == name)
+    /// The name of every function that this file can call.
+    fn known_names(&self) -> Vec<&'a str> {
+        let mut names: Vec<&str> = self.program.functions.iter().map(|function| function.name.as_str()).collect();
+        for native in &self.api.natives {
+            if native.form == CallForm::Call {
+                names.push(native.name);
+            }
+        }
+        names.extend(self.standard.iter().map(|(name, _)| name));
+        names.extend(KEYWORDS);
+        names
     }
 
-    fn unknown_call(&mut self, call: &FnCallExpr, position: Position) {
+    fn report_unknown_call(&mut self, call: &FnCallExpr, position: Position) {
         let name = call.name.as_str();
-        if self.api.overloads(Form::Get, name).next().is_some() && !self.is_known(name) {
+        let known_names = self.known_names();
+        if self.api.overloads(CallForm::Get, name).next().is_some() && !known_names.contains(&name) {
             let help = format!("did you mean \"{name}\", without the brackets?");
-            return self.report(position, format!("`{name}` is a property, not a function"), Some(help));
-        }
-        let own = self.program.functions.iter().filter(|function| function.name == name).map(Function::signature);
-        let natives =
-            self.api.overloads(Form::Call, name).filter(|native| !native.doc.is_empty()).map(ToString::to_string);
-        let standard = self.standard.iter().filter(|signature| signature.0 == name);
-        let mut versions: Vec<String> = own.chain(natives).collect();
-        if versions.is_empty() {
-            versions.extend(standard.map(|(_, count)| format!("{name}({})", vec!["_"; *count].join(", "))));
-        }
-        self.no_such_function(name, call, position, versions, self.known_names().collect());
-    }
-
-    fn no_such_function(
-        &mut self,
-        shown: &str,
-        call: &FnCallExpr,
-        position: Position,
-        versions: Vec<String>,
-        known: Vec<&str>,
-    ) {
-        if versions.is_empty() {
-            let help =
-                did_you_mean(&call.name, known).unwrap_or_else(|| "define it, or look it up in the script API".into());
-            return self.report(position, format!("unknown function `{shown}`"), Some(help));
-        }
-        let count = call.args.len();
-        let message = format!("`{shown}` does not take {count} argument{}", if count == 1 { "" } else { "s" });
-        let versions =
-            list_names(versions.iter().map(|version| format!("\"{version}\""))).replace("\" and \"", "\" or \"");
-        self.report(position, message, Some(format!("did you mean {versions}?")));
-    }
-
-    /// Notes the string arguments that every overload takes as a name. `skipped` parameters precede the arguments.
-    fn note_mentions(&mut self, call: &'a FnCallExpr, skipped: usize, receiver: Receiver) {
-        let count = call.args.len() + skipped;
-        if receiver != Receiver::Entity && self.standard.contains(&(call.name.to_string(), count)) {
+            self.report(position, format!("`{name}` is a property, not a function"), help);
             return;
         }
+
+        let mut signatures = self.program.signatures_of(self.api, name);
+        if signatures.is_empty() {
+            // Of Rhai's own functions, only the number of parameters is known.
+            for (standard_name, count) in self.standard.iter() {
+                if standard_name == name {
+                    signatures.push(format!("{name}({})", vec!["_"; count].join(", ")));
+                }
+            }
+        }
+        self.report_no_match(name, call, position, &signatures, known_names);
+    }
+
+    /// Reports a call that fits none of `signatures`, which are those of the functions with its name.
+    fn report_no_match(
+        &mut self,
+        shown_name: &str,
+        call: &FnCallExpr,
+        position: Position,
+        signatures: &[String],
+        known_names: Vec<&str>,
+    ) {
+        if signatures.is_empty() {
+            let help = did_you_mean(&call.name, known_names)
+                .unwrap_or_else(|| "define it, or look it up in the script API".into());
+            self.report(position, format!("unknown function `{shown_name}`"), help);
+            return;
+        }
+        let count = call.args.len();
+        let message = format!("`{shown_name}` does not take {count} argument{}", if count == 1 { "" } else { "s" });
+        let quoted = signatures.iter().map(|signature| format!("\"{signature}\""));
+        let choices = list_names(quoted).replace("\" and \"", "\" or \"");
+        self.report(position, message, format!("did you mean {choices}?"));
+    }
+
+    /// Collects the string arguments that name something. `first_param` is 1 in a method call, and otherwise 0.
+    fn collect_mentions(&mut self, call: &'a FnCallExpr, first_param: usize, receiver: Receiver) {
+        let count = call.args.len() + first_param;
+        let mut natives = self.natives(&call.name, count);
+        if receiver == Receiver::Entity {
+            natives.retain(|native| native.receiver_type() == Type::Entity);
+        } else if self.standard.contains(&call.name, count) {
+            // It may be Rhai's function of the same name, as in `map.remove("key")`.
+            return;
+        }
+
         for (index, argument) in call.args.iter().enumerate() {
-            let natives = self.api.overloads(Form::Call, &call.name).filter(|native| native.params.len() == count);
-            let natives = natives.filter(|native| receiver != Receiver::Entity || native.params[0].1 == Type::Entity);
-            let types = natives.map(|native| native.params[index + skipped].1);
-            let types: Vec<Type> = types.filter(|ty| matches!(ty, Type::Text | Type::Name(_) | Type::Any)).collect();
-            if let (Some(name), Some(&Type::Name(kind))) = (literal(argument), types.first())
-                && types.iter().all(|ty| *ty == Type::Name(kind))
+            if let Some(name) = string_literal(argument)
+                && let Some(kind) = name_kind(&natives, first_param + index)
             {
                 self.mentions.push(Mention { kind, name, function: &call.name, position: argument.position() });
             }
-            self.note_layers(&call.name, argument);
+            self.collect_layer_mentions(&call.name, argument);
         }
     }
 
-    /// Notes the layers in a query's filter: `#{ layers: ["Walls"] }`.
-    fn note_layers(&mut self, function: &'a str, argument: &'a Expr) {
-        let is_query = || self.api.overloads(Form::Call, function).any(|it| it.params.contains(&("filter", Type::Map)));
+    /// Collects the layers in a query's filter: `#{ layers: ["Walls"] }`.
+    fn collect_layer_mentions(&mut self, function: &'a str, argument: &'a Expr) {
         let Expr::Map(map, _) = argument else { return };
-        for (_, value) in map.0.iter().filter(|(key, _)| key.name.ends_with("layers") && is_query()) {
+        let mut overloads = self.api.overloads(CallForm::Call, function);
+        if !overloads.any(|native| native.params.contains(&("filter", Type::Map))) {
+            return;
+        }
+        for (key, value) in &map.0 {
+            if !key.name.ends_with("layers") {
+                continue;
+            }
             let layers = if let Expr::Array(items, _) = value { items } else { std::slice::from_ref(value) };
-            self.mentions.extend(layers.iter().filter_map(|layer| {
-                Some(Mention { kind: NameKind::Layer, name: literal(layer)?, function, position: layer.position() })
-            }));
+            for layer in layers {
+                if let Some(name) = string_literal(layer) {
+                    self.mentions.push(Mention { kind: NameKind::Layer, name, function, position: layer.position() });
+                }
+            }
         }
     }
+}
+
+/// What a string in parameter `index` names, if every one of `natives` that takes a string there agrees.
+fn name_kind(natives: &[&Native], index: usize) -> Option<NameKind> {
+    let mut agreed = None;
+    for native in natives {
+        match native.params[index].1 {
+            Type::Name(kind) if agreed.is_none_or(|agreed| agreed == kind) => agreed = Some(kind),
+            Type::Name(_) | Type::Text | Type::Any => return None,
+            _ => {}
+        }
+    }
+    agreed
+}
+
+/// Whether `source` has `name: value` or `name = value`, with a value that could be a function.
+/// It only looks at the text, and errs towards `true`, so that correct code is not reported.
+fn may_assign_function(source: &str, name: &str) -> bool {
+    for (start, _) in source.match_indices(name) {
+        let after_name = source[start + name.len()..].trim_start();
+        let Some(value) = after_name.strip_prefix([':', '=']) else { continue };
+        let value = value.trim_start();
+        let word = value.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+
+        let is_closure = value.starts_with('|');
+        let is_identifier = word.starts_with(char::is_alphabetic) && !matches!(word, "true" | "false");
+        if is_closure || is_identifier {
+            return true;
+        }
+    }
+    false
 }

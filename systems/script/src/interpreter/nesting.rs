@@ -1,3 +1,5 @@
+//! Measures how deeply a script's variables nest.
+//!
 //! Rhai limits how large a value is, but not how deep, and drops one by recursion. A loop that wraps a value again and
 //! again, in arrays or in closures, would exhaust the stack.
 
@@ -5,40 +7,48 @@ use std::collections::BTreeMap;
 
 use rhai::{Dynamic, FnPtr};
 
-/// How deeply a variable's arrays, maps and closures may nest.
-pub(crate) const MAX_DEPTH: usize = 512;
+use crate::limits::MAX_VARIABLE_NESTING;
 
-/// Operations between two looks at the variables. A prime, so that no loop keeps step with it.
-pub(super) const INSPECTION_INTERVAL: u64 = 4093;
+/// Operations between two checks of the variables. It is a prime, so that a loop is not always caught at one point.
+pub(super) const CHECK_INTERVAL: u64 = 4093;
 
-/// Whether any of `values` nests more than [`MAX_DEPTH`] deep.
+/// Whether any of `values` nests more than [`MAX_VARIABLE_NESTING`] deep.
 pub(super) fn any_too_deep<'a>(values: impl IntoIterator<Item = &'a Dynamic>) -> bool {
-    Survey::default().highest(values, 0).is_none()
+    HeightSearch::default().max_height(values, 0).is_none()
 }
 
 #[derive(Default)]
-struct Survey {
-    /// The height of each captured variable met, by its address: closures can share one, or capture themselves.
+struct HeightSearch {
+    /// The height of each captured variable seen, by its address. Closures can share one, or capture themselves.
     captured: BTreeMap<usize, usize>,
 }
 
-impl Survey {
-    /// The levels that lie below `value`, or `None` if they take `depth` past the limit.
+impl HeightSearch {
+    /// How many levels lie below `value`, which is itself `depth` levels down. `None` means that it is too deep.
     fn height(&mut self, value: &Dynamic, depth: usize) -> Option<usize> {
-        let height = if depth > MAX_DEPTH {
+        if depth > MAX_VARIABLE_NESTING {
             return None;
-        } else if value.is_shared() {
-            value.read_lock::<Dynamic>().map_or(Some(0), |inner| self.height_of_captured(&inner, depth))?
+        }
+        let height = if value.is_shared() {
+            match value.read_lock::<Dynamic>() {
+                Some(inner) => self.height_of_captured(&inner, depth)?,
+                // It is being changed right now, and will be measured by a later check.
+                None => 0,
+            }
         } else if let Ok(items) = value.as_array_ref() {
-            1 + self.highest(items.iter(), depth + 1)?
+            1 + self.max_height(items.iter(), depth + 1)?
         } else if let Ok(map) = value.as_map_ref() {
-            1 + self.highest(map.values(), depth + 1)?
+            1 + self.max_height(map.values(), depth + 1)?
         } else if let Some(function) = value.read_lock::<FnPtr>() {
-            1 + self.highest(function.curry(), depth + 1)?
+            1 + self.max_height(function.curry(), depth + 1)?
         } else {
             0
         };
-        (depth + height <= MAX_DEPTH).then_some(height)
+        // A remembered height was measured from another depth, so the sum needs its own test.
+        if depth + height > MAX_VARIABLE_NESTING {
+            return None;
+        }
+        Some(height)
     }
 
     fn height_of_captured(&mut self, value: &Dynamic, depth: usize) -> Option<usize> {
@@ -46,11 +56,18 @@ impl Survey {
         if let Some(&known) = self.captured.get(&address) {
             return Some(known);
         }
+        // The provisional 0 ends the search when a closure has captured itself.
         self.captured.insert(address, 0);
-        self.height(value, depth).inspect(|&height| _ = self.captured.insert(address, height))
+        let height = self.height(value, depth)?;
+        self.captured.insert(address, height);
+        Some(height)
     }
 
-    fn highest<'a>(&mut self, values: impl IntoIterator<Item = &'a Dynamic>, depth: usize) -> Option<usize> {
-        values.into_iter().try_fold(0, |highest, value| Some(self.height(value, depth)?.max(highest)))
+    fn max_height<'a>(&mut self, values: impl IntoIterator<Item = &'a Dynamic>, depth: usize) -> Option<usize> {
+        let mut max = 0;
+        for value in values {
+            max = max.max(self.height(value, depth)?);
+        }
+        Some(max)
     }
 }

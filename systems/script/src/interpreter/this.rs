@@ -1,14 +1,30 @@
-//! An instance's fields as the object map that Rhai calls `this`, and back.
+//! An instance's fields as a hook sees them, and what must hold for them once it has finished.
+
+use std::collections::BTreeSet;
 
 use hecs::Entity;
-use rhai::{Dynamic, Map, Position};
+use rhai::{Dynamic, EvalAltResult, Map, Position};
 
-use super::RhaiResult;
-use crate::api::{Fault, Outcome};
-use crate::program::Reach;
-use crate::settings::Limits;
-use crate::value::dynamic::{from_dynamic, to_dynamic};
-use crate::value::{Fields, Size, Val};
+use crate::fault::{Fault, Outcome, RhaiResult};
+use crate::limits::Limits;
+use crate::value::{Fields, Text, Val, ValueSize, from_dynamic, to_dynamic};
+
+/// The fields of `this` that a function, and the helpers that it calls on `this`, can read or write.
+#[derive(PartialEq)]
+pub(crate) enum FieldAccess {
+    Only(BTreeSet<Text>),
+    /// It uses `this` as a whole, as in `this[name]` or `name in this`.
+    Everything,
+}
+
+impl FieldAccess {
+    fn includes(&self, field: &str) -> bool {
+        match self {
+            Self::Only(fields) => fields.contains(field),
+            Self::Everything => true,
+        }
+    }
+}
 
 /// What a hook sees as `this`.
 pub(crate) struct This<'a> {
@@ -34,52 +50,86 @@ impl This<'_> {
             .help("give your field another name")
     }
 
-    /// Leaves out what is beyond the function's `reach`, so that a large field costs only the hooks that use it.
-    pub(super) fn to_object(&self, reach: &Reach) -> Dynamic {
+    /// The object map that Rhai calls `this`. It has only the fields in `access`, so that a large field costs only
+    /// the hooks that use it.
+    pub fn to_object(&self, access: &FieldAccess) -> Dynamic {
         let mut object = Map::new();
-        for (name, value) in self.fields.iter().filter(|(name, _)| reach.includes(name)) {
-            object.insert(name.as_str().into(), to_dynamic(value));
+        for (name, value) in self.fields.iter() {
+            if access.includes(name) {
+                object.insert(name.as_str().into(), to_dynamic(value));
+            }
         }
-        for (index, name) in Self::SUPPLIED.into_iter().enumerate().filter(|(_, name)| reach.includes(name)) {
-            object.insert(name.into(), to_dynamic(&self.supplied(index)));
+        for (index, name) in Self::SUPPLIED.into_iter().enumerate() {
+            if access.includes(name) {
+                object.insert(name.into(), to_dynamic(&self.supplied(index)));
+            }
         }
         Dynamic::from_map(object)
     }
 
-    /// Takes the fields back, as they are.
-    pub(super) fn store(&mut self, object: &Dynamic, reach: &Reach) -> Outcome<()> {
+    /// Copies the fields back from the map that [`to_object`](Self::to_object) made, without validating them.
+    pub fn store(&mut self, object: &Dynamic, access: &FieldAccess) -> Outcome<()> {
         let Ok(object) = object.as_map_ref() else {
             return Err(Fault::new("`this` itself cannot be replaced").help("assign to its fields"));
         };
-        let mut outcome = Ok(());
+        // The loop goes on after an error, so that the other fields keep what the hook wrote.
+        let mut result = Ok(());
         for (name, value) in object.iter() {
+            let value = from_dynamic(value);
             match Self::SUPPLIED.iter().position(|supplied| supplied == name) {
-                None => self.fields.set(name, from_dynamic(value)),
-                Some(index) if from_dynamic(value) != self.supplied(index) => outcome = Err(Self::not_assignable(name)),
+                None => self.fields.set(name, value),
+                Some(index) if value != self.supplied(index) => result = Err(Self::not_assignable(name)),
                 Some(_) => {}
             }
         }
-        if *reach == Reach::Everything {
+        // Only a function that had all the fields can have removed one.
+        if *access == FieldAccess::Everything {
             self.fields.retain(|name| object.contains_key(name));
         }
-        outcome
+        result
     }
 
-    /// Makes the fields fit to save once a hook is over. What cannot be saved becomes `()`, and is named in the error.
-    pub fn settle(&mut self, reach: &Reach, limits: &Limits) -> RhaiResult<()> {
-        let mut outcome = Ok(());
+    /// Makes the fields fit to save once a hook is over, and checks their total size.
+    /// Whatever cannot be saved becomes `()`, and the error names the first such part.
+    pub fn validate(&mut self, access: &FieldAccess, limits: &Limits) -> RhaiResult<()> {
+        let mut result = Ok(());
+        let mut size = ValueSize::default();
         let shape = self.fields.shape().clone();
-        let reached = || shape.iter().enumerate().filter(|(_, name)| reach.includes(name));
-        for (slot, name) in reached() {
-            if !self.fields.values()[slot].is_plain()
-                && let Err(part) = self.fields.values_mut()[slot].make_plain()
+        for (slot, name) in shape.iter().enumerate() {
+            if !access.includes(name) {
+                continue;
+            }
+            // Test first, because `values_mut` copies the values if a snapshot shares them.
+            if !self.fields.values()[slot].is_storable()
+                && let Err(part) = self.fields.values_mut()[slot].make_storable()
+                && result.is_ok()
             {
                 let fault =
                     Fault::new(format!("`this.{name}{}` holds {}, which cannot be saved", part.path, part.what));
-                outcome = outcome.and(Err(fault.help("keep plain data in `this`; `Fn(\"name\")` is plain data too")));
+                result = Err(fault.help("keep plain data in `this`; `Fn(\"name\")` is plain data too"));
             }
+            size.add_entry(&self.fields.values()[slot]);
         }
-        Size::of_entries(reached().map(|(slot, _)| &self.fields.values()[slot])).check(limits, Position::NONE)?;
-        Ok(outcome?)
+        size.check(limits, Position::NONE)?;
+        Ok(result?)
     }
+}
+
+/// The result of a hook, from that of its code and that of validating its fields. An error in the code comes first.
+#[inline]
+pub(crate) fn hook_result(returned: RhaiResult<Val>, validated: RhaiResult<()>) -> RhaiResult<Val> {
+    let mut value = match returned {
+        Ok(value) => value,
+        // Rhai passes `exit(value)` up as an error.
+        Err(error) => match *error {
+            EvalAltResult::Exit(value, _) => from_dynamic(&value),
+            _ => return Err(error),
+        },
+    };
+    validated?;
+    // Most hooks end on a statement whose value nobody wants, so one that cannot be kept is no error.
+    if !value.is_storable() {
+        let _ = value.make_storable();
+    }
+    Ok(value)
 }

@@ -1,9 +1,9 @@
-//! Colours.
+//! Script functions for colours.
 
 use glam::{Vec3, Vec4};
 
-use crate::api::{Api, Fault, Outcome};
-use crate::value::{Color, Text};
+use crate::api::Api;
+use crate::value::{Color, Text, color_from_hex};
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Colours");
@@ -18,7 +18,7 @@ pub(super) fn bind(api: &mut Api) {
         "A colour from a paint program: sRGB, as `\"#rrggbb\"` or `\"#rrggbbaa\"`.",
         |hex: Text| color_from_hex(&hex),
     );
-    api.function("hsv(hue, saturation, value)", "A colour by hue: 0 is red, and 1 is once round.", hsv);
+    api.function("hsv(hue, saturation, value)", "A colour by hue: 0 is red, and 1 is a full turn back to red.", hsv);
     for (index, part) in ["r", "g", "b", "a"].into_iter().enumerate() {
         api.property(part, "One part.", move |color: Color| color.0[index]).set(move |mut color: Color, value: f32| {
             color.0[index] = value;
@@ -39,15 +39,9 @@ pub(super) fn bind(api: &mut Api) {
     });
 }
 
-/// Reads a colour in sRGB, with or without its `#`.
-pub(crate) fn color_from_hex(hex: &str) -> Outcome<Color> {
-    let color = tickstone_assets::color_from_hex(&format!("#{}", hex.strip_prefix('#').unwrap_or(hex)));
-    let help = r##"write it as "#rrggbb" or "#rrggbbaa""##;
-    color.map(Color).ok_or_else(|| Fault::new(format!("{hex:?} is not a colour")).help(help))
-}
-
 fn hsv(hue: f32, saturation: f32, value: f32) -> Color {
     let part = |offset: f32| {
+        // The hue circle has six sectors. A channel is full for two of them, off for two, and ramps in between.
         let sector = (offset + hue * 6.0).rem_euclid(6.0);
         value * (1.0 - saturation * sector.min(4.0 - sector).clamp(0.0, 1.0))
     };

@@ -1,4 +1,4 @@
-//! Components, resources, attachment rows and other scripts, all by name.
+//! Script functions that reach components, resources, rows and other scripts by name.
 
 use std::collections::BTreeMap;
 
@@ -6,14 +6,16 @@ use hecs::Entity;
 use tickstone_data::Value;
 use tickstone_sim::{Attachment, Row, Sim};
 
-use crate::api::{Api, ComponentName, Fault, Form, Outcome, ScriptName};
-use crate::handler::{attach, detach};
+use crate::api::Api;
+use crate::attach::{attach, detach};
+use crate::fault::{Fault, Outcome};
 use crate::interpreter::This;
-use crate::program::did_you_mean;
+use crate::names::{ComponentName, ScriptName};
 use crate::runtime::Runtime;
-use crate::sources::confine;
+use crate::sources::resolve_inside_game;
 use crate::state::Scripts;
-use crate::value::{IntoVal, Text, Type, Val};
+use crate::suggest::did_you_mean;
+use crate::value::{IntoVal, Text, Val};
 
 type Map = BTreeMap<Text, Val>;
 
@@ -21,8 +23,9 @@ pub(super) fn bind(api: &mut Api) {
     api.section("Components and resources");
     let doc = "A registered component, as in `e[\"Health\"].points -= 1`, or the fields of one of its other scripts. \
                Assigning adds a component that it lacks.";
-    api.indexer(doc, get).set(set);
+    api.indexer(doc, get_by_name).set(set_by_name);
     api.method("has(name)", "Whether it has this component or script.", has).allow_dead();
+    // Rhai calls this for `"Health" in entity`.
     api.method("contains(name)", "", has).allow_dead();
     let doc = "Removes a component, and says whether it was there.";
     api.method("remove(component)", doc, |sim: &mut Sim, entity: Entity, name: ComponentName| {
@@ -31,104 +34,122 @@ pub(super) fn bind(api: &mut Api) {
     api.function("resource(name)", "A copy of a registered resource.", |sim: &mut Sim, name: Text| {
         sim.resource_value(&name).map(|value| Val::from_value(&value))
     });
-    api.function(
-        "set_resource(name, value)",
-        "Replaces a registered resource.",
-        |sim: &mut Sim, name: Text, value: Val| Ok::<_, Fault>(sim.set_resource_value(&name, &finite(&name, &value)?)?),
-    );
+    api.function("set_resource(name, value)", "Replaces a registered resource.", set_resource);
     bind_scripts(api);
     bind_rows(api);
 }
 
+fn set_resource(sim: &mut Sim, name: Text, value: Val) -> Outcome<()> {
+    let value = to_finite_value(&name, &value)?;
+    Ok(sim.set_resource_value(&name, &value)?)
+}
+
 fn has(sim: &mut Sim, entity: Entity, name: ComponentName) -> bool {
     let scripts = sim.resource::<Scripts>();
-    let is_queued =
-        || scripts.pipeline.attachments().any(|next| next.entity == Some(entity) && next.script.name() == &*name);
     scripts.find(Some(entity), &name).is_some()
-        || is_queued()
-        || sim.components_of(entity).iter().any(|own| *own.0 == *name)
+        || scripts.pipeline.is_pending(entity, &name)
+        || sim.components_of(entity).iter().any(|(component, _)| **component == *name)
 }
 
-fn get(sim: &mut Sim, entity: Entity, name: ComponentName) -> Outcome<Val> {
-    let component = sim.component_value(entity, &name);
-    if let Ok(Some(value)) = &component {
-        return Ok(Val::from_value(value));
-    }
+/// `entity[name]`. A component that the entity has comes before a script of the same name.
+fn get_by_name(sim: &mut Sim, entity: Entity, name: ComponentName) -> Outcome<Val> {
+    let is_registered = match sim.component_value(entity, &name) {
+        Ok(Some(value)) => return Ok(Val::from_value(&value)),
+        Ok(None) => true,
+        Err(_) => false,
+    };
     let scripts = sim.resource::<Scripts>();
-    match scripts.find(Some(entity), &name) {
-        Some(index) => scripts.fields_at(index).map(|fields| fields.to_map()).ok_or_else(|| in_use(&name)),
-        None if component.is_ok() => {
-            let fault = Fault::new(format!("entity {} has no {} component", sim.label(entity), name.0));
-            Err(fault.help(format!("test for it first, with `has({:?})`", &*name)))
-        }
-        None => Err(unknown(sim, entity, &name)),
+    if let Some(index) = scripts.find(Some(entity), &name) {
+        let fields = scripts.fields_at(index).ok_or_else(|| fields_in_use(&name))?;
+        return Ok(fields.to_map());
     }
+    if is_registered {
+        let fault = Fault::new(format!("entity {} has no {} component", sim.label(entity), name.0));
+        return Err(fault.help(format!("test for it first, with `has({:?})`", &*name)));
+    }
+    Err(unknown_name(sim, entity, &name))
 }
 
-fn set(sim: &mut Sim, entity: Entity, name: ComponentName, value: Val) -> Outcome<()> {
+/// `entity[name] = value`. It means the same as reading does, or else adds the component.
+fn set_by_name(sim: &mut Sim, entity: Entity, name: ComponentName, value: Val) -> Outcome<()> {
     let component = sim.component_value(entity, &name);
-    let script = sim.resource::<Scripts>().find(Some(entity), &name).filter(|_| !matches!(component, Ok(Some(_))));
-    match (script, &value) {
-        (Some(index), Val::Map(map)) if !This::SUPPLIED.iter().any(|supplied| map.contains_key(*supplied)) => {
-            let fields = sim.resource_mut::<Scripts>().home_at(index).as_mut().ok_or_else(|| in_use(&name))?;
-            map.iter().for_each(|(name, value)| fields.set(name, value.clone()));
-            Ok(())
-        }
-        (Some(_), _) => Err(Fault::new("a script's fields are a map, without `entity` and `input`")),
-        (None, _) if component.is_ok() => Ok(sim.set_component_value(entity, &name, &finite(&name, &value)?)?),
-        (None, _) => Err(unknown(sim, entity, &name)),
+    let has_component = matches!(component, Ok(Some(_)));
+    if !has_component && let Some(index) = sim.resource::<Scripts>().find(Some(entity), &name) {
+        return set_script_fields(sim, index, &name, &value);
     }
+    if component.is_err() {
+        return Err(unknown_name(sim, entity, &name));
+    }
+    let value = to_finite_value(&name, &value)?;
+    Ok(sim.set_component_value(entity, &name, &value)?)
 }
 
-fn finite(name: &str, value: &Val) -> Outcome<Value> {
-    if value.is_finite() { Ok(value.to_value()) } else { Err(format!("{name} must be finite, but is {value}").into()) }
+fn set_script_fields(sim: &mut Sim, index: usize, script: &str, value: &Val) -> Outcome<()> {
+    let map = match value {
+        Val::Map(map) if !This::SUPPLIED.iter().any(|supplied| map.contains_key(*supplied)) => map,
+        _ => return Err(Fault::new("a script's fields are a map, without `entity` and `input`")),
+    };
+    let fields = sim.resource_mut::<Scripts>().storage_at(index).as_mut().ok_or_else(|| fields_in_use(script))?;
+    for (name, value) in map.iter() {
+        fields.set(name, value.clone());
+    }
+    Ok(())
 }
 
-fn in_use(script: &str) -> Fault {
+/// A `Val` parameter is not checked for NaN and infinity, which must not get into a component or a resource.
+fn to_finite_value(name: &str, value: &Val) -> Outcome<Value> {
+    if !value.is_finite() {
+        return Err(format!("{name} must be finite, but is {value}").into());
+    }
+    Ok(value.to_value())
+}
+
+fn fields_in_use(script: &str) -> Fault {
     Fault::new(format!("the fields of \"{script}\" are those of the running script")).help("use `this`")
 }
 
-/// `e.name` comes here too, when there is no such property.
-fn unknown(sim: &Sim, entity: Entity, name: &str) -> Fault {
-    let (runtime, scripts) = (sim.service::<Runtime>(), sim.resource::<Scripts>());
-    if scripts.pipeline.attachments().any(|next| next.entity == Some(entity) && next.script.name() == name) {
+/// The error for `entity[name]`. `entity.name` comes here too, when there is no such property.
+fn unknown_name(sim: &Sim, entity: Entity, name: &str) -> Fault {
+    let scripts = sim.resource::<Scripts>();
+    if scripts.pipeline.is_pending(entity, name) {
         let fault = Fault::new(format!("the script \"{name}\" is not loaded until the next tick"));
         return fault.help("send it a message, which waits until it has started");
     }
-    let natives =
-        runtime.api.natives.iter().filter(|native| native.form == Form::Get && native.params[0].1 == Type::Entity);
-    let own_scripts = scripts.indices_on(Some(entity)).map(|index| scripts.instances[index].script.name());
-    let known =
-        natives.map(|native| -> &str { native.name }).chain(sim.registry().component_names()).chain(own_scripts);
+
+    let runtime = sim.service::<Runtime>();
+    let mut known = runtime.api.entity_properties();
+    known.extend(sim.registry().component_names());
+    known.extend(scripts.indices_on(Some(entity)).map(|index| scripts.instances[index].script.name()));
     Fault::new(format!("entity {} has no property, component or script \"{name}\"", sim.label(entity)))
         .help(did_you_mean(name, known).unwrap_or_default())
 }
 
 fn bind_scripts(api: &mut Api) {
-    let exact = |vars: Map| vars.into_val().to_exact_value();
     api.section("Attaching scripts");
     api.method(
         "attach(script)",
         "Adds a script, from the next tick.",
         |sim: &mut Sim, entity: Entity, script: ScriptName| attach(sim, Some(entity), &script, Value::Null),
     );
-    let doc = "The same, with values for its fields.";
-    api.method("attach(script, vars)", doc, move |sim: &mut Sim, entity: Entity, script: ScriptName, vars: Map| {
-        attach(sim, Some(entity), &script, exact(vars))
+    let vars_doc = "The same, with values for its fields.";
+    api.method("attach(script, vars)", vars_doc, |sim: &mut Sim, entity: Entity, script: ScriptName, vars: Map| {
+        attach(sim, Some(entity), &script, vars.into_val().to_exact_value())
     });
-    let removes = "Removes a script, from the next tick, and says whether it was there.";
-    api.method("detach(script)", removes, |sim: &mut Sim, entity: Entity, script: ScriptName| {
+    let detach_doc = "Removes a script, from the next tick, and says whether it was there.";
+    api.method("detach(script)", detach_doc, |sim: &mut Sim, entity: Entity, script: ScriptName| {
         detach(sim, Some(entity), &script)
     })
     .allow_dead();
-    let adds = "Adds a script that outlasts every level. Its `this.entity` is `()`.";
-    api.function("attach_to_game(script)", adds, |sim: &mut Sim, script: ScriptName| {
+    let attach_doc = "Adds a script that outlasts every level. Its `this.entity` is `()`.";
+    api.function("attach_to_game(script)", attach_doc, |sim: &mut Sim, script: ScriptName| {
         attach(sim, None, &script, Value::Null)
     });
-    api.function("attach_to_game(script, vars)", doc, move |sim: &mut Sim, script: ScriptName, vars: Map| {
-        attach(sim, None, &script, exact(vars))
+    api.function("attach_to_game(script, vars)", vars_doc, |sim: &mut Sim, script: ScriptName, vars: Map| {
+        attach(sim, None, &script, vars.into_val().to_exact_value())
     });
-    api.function("detach_from_game(script)", removes, |sim: &mut Sim, script: ScriptName| detach(sim, None, &script));
+    api.function("detach_from_game(script)", detach_doc, |sim: &mut Sim, script: ScriptName| {
+        detach(sim, None, &script)
+    });
 }
 
 fn bind_rows(api: &mut Api) {
@@ -136,13 +157,13 @@ fn bind_rows(api: &mut Api) {
     api.property(
         "attachments",
         "Its rows: each a map of its `type` and its fields as written.",
-        |sim: &mut Sim, entity: Entity| sim.attachments(entity).rows().iter().map(describe).collect::<Vec<_>>(),
+        |sim: &mut Sim, entity: Entity| sim.attachments(entity).rows().iter().map(row_to_map).collect::<Vec<_>>(),
     );
     api.method("attachments_of(kind)", "Its rows of one type.", |sim: &mut Sim, entity: Entity, kind: Text| {
-        sim.attachments(entity).of_type(&kind).map(describe).collect::<Vec<_>>()
+        sim.attachments(entity).of_type(&kind).map(row_to_map).collect::<Vec<_>>()
     });
     api.method("attachment(kind)", "Its first row of one type.", |sim: &mut Sim, entity: Entity, kind: Text| {
-        sim.attachments(entity).of_type(&kind).next().map(describe)
+        sim.attachments(entity).of_type(&kind).next().map(row_to_map)
     });
     api.method(
         "has_attachment(kind)",
@@ -162,7 +183,7 @@ fn bind_rows(api: &mut Api) {
     });
 }
 
-fn describe(row: &Attachment) -> Map {
+fn row_to_map(row: &Attachment) -> Map {
     let mut fields: Map = Val::from_value(&row.data).to().unwrap_or_default();
     fields.insert("type".into(), row.kind.clone().into_val());
     fields
@@ -171,6 +192,9 @@ fn describe(row: &Attachment) -> Map {
 fn add_row(sim: &mut Sim, entity: Entity, kind: Text, fields: Map) -> Outcome<()> {
     let folder = sim.resource::<Scripts>().level_of_caller();
     let row = Row::new(&kind, fields.into_val().to_value()).in_folder(folder);
-    sim.registry().files_of(&row).iter().try_for_each(|file| confine(folder, file).map(drop))?;
+    // A row must not be a way for a script to reach files outside the game.
+    for file in sim.registry().files_of(&row) {
+        resolve_inside_game(folder, &file)?;
+    }
     Ok(sim.attach_row(entity, row)?)
 }

@@ -1,32 +1,18 @@
-//! The game as a whole: shared state, time, chance, and requests to the program around it.
+//! Script functions for the game as a whole: shared state, time, random numbers, saving and quitting.
 
 use std::rc::Rc;
 
 use glam::Vec3;
 use tickstone_sim::{Output, Sim};
 
-use crate::api::{Api, Fault, Outcome};
-use crate::program::did_you_mean;
+use crate::api::Api;
+use crate::fault::{Fault, Outcome};
+use crate::handles::Game;
 use crate::state::Scripts;
-use crate::value::{HandleType, Text, Val};
+use crate::suggest::did_you_mean;
+use crate::value::{Text, Val};
 
-/// The variable through which every function reaches the shared state.
-pub(crate) const GAME: &str = "game";
-
-/// The value of that variable.
-pub(crate) struct Game;
-
-impl HandleType for Game {
-    const NAME: &'static str = "Game";
-    type Data = ();
-
-    fn pack(self) {}
-
-    fn unpack((): ()) -> Self {
-        Self
-    }
-}
-
+/// The shared state, as a map.
 pub(super) fn shared(sim: &Sim) -> Val {
     Val::Map(sim.resource::<Scripts>().shared.clone())
 }
@@ -34,24 +20,34 @@ pub(super) fn shared(sim: &Sim) -> Val {
 pub(super) fn bind(api: &mut Api) {
     bind_shared_state(api);
     bind_time(api);
-    bind_chance(api);
+    bind_random(api);
 
     api.section("Saving and quitting");
-    api.function("save_game(slot)", "Saves under a name, once the tick is over.", |sim: &mut Sim, slot: Text| {
-        slot_name(&slot).map(|slot| sim.output(Output::Save(slot)))
-    });
-    api.function("load_game(slot)", "Loads that save, once the tick is over.", |sim: &mut Sim, slot: Text| {
-        slot_name(&slot).map(|slot| sim.output(Output::Load(slot)))
-    });
+    api.function(
+        "save_game(slot)",
+        "Saves under a name, once the tick is over.",
+        |sim: &mut Sim, slot: Text| -> Outcome<()> {
+            sim.output(Output::Save(slot_name(&slot)?));
+            Ok(())
+        },
+    );
+    api.function(
+        "load_game(slot)",
+        "Loads that save, once the tick is over.",
+        |sim: &mut Sim, slot: Text| -> Outcome<()> {
+            sim.output(Output::Load(slot_name(&slot)?));
+            Ok(())
+        },
+    );
     api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit));
 }
 
+/// The name becomes that of a file, so it must not be able to spell a path.
 fn slot_name(slot: &str) -> Outcome<String> {
-    let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | ' ');
-    if slot.is_empty() || slot.len() > 64 || !slot.chars().all(is_plain) {
-        return Err(
-            Fault::new(format!("{slot:?} cannot name a save")).help("use up to 64 letters, digits, `-` and `_`")
-        );
+    let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | ' ');
+    if slot.is_empty() || slot.len() > 64 || !slot.chars().all(is_allowed) {
+        let fault = Fault::new(format!("{slot:?} cannot name a save"));
+        return Err(fault.help("use up to 64 letters, digits, `-` and `_`"));
     }
     Ok(slot.to_owned())
 }
@@ -59,19 +55,14 @@ fn slot_name(slot: &str) -> Outcome<String> {
 fn bind_shared_state(api: &mut Api) {
     api.section("Shared state");
     let doc = "`game.score`, in any function: state that all scripts share, and that outlasts a level.";
-    api.indexer(doc, |sim: &mut Sim, _: Game, name: Text| {
-        let shared = &sim.resource::<Scripts>().shared;
-        shared.get(&name).cloned().ok_or_else(|| {
-            let advice = || format!("set it first, or read it as `game.get({name:?}, fallback)`");
-            let help = did_you_mean(&name, shared.keys().map(Text::as_str)).unwrap_or_else(advice);
-            Fault::new(format!("`game.{name}` has not been set")).help(help)
-        })
-    })
-    .set(|sim: &mut Sim, _: Game, name: Text, value: Val| sim.resource_mut::<Scripts>().set_shared(&name, value));
+    api.indexer(doc, get_shared)
+        .set(|sim: &mut Sim, _: Game, name: Text, value: Val| sim.resource_mut::<Scripts>().set_shared(&name, value));
     api.method(
         "get(name, fallback)",
         "A value, or `fallback` if it is not set.",
-        |sim: &mut Sim, _: Game, name: Text, or: Val| sim.resource::<Scripts>().shared(&name).cloned().unwrap_or(or),
+        |sim: &mut Sim, _: Game, name: Text, fallback: Val| {
+            sim.resource::<Scripts>().shared(&name).cloned().unwrap_or(fallback)
+        },
     );
     api.method("contains(name)", "Whether it is set: `\"score\" in game`.", |sim: &mut Sim, _: Game, name: Text| {
         sim.resource::<Scripts>().shared(&name).is_some()
@@ -79,6 +70,16 @@ fn bind_shared_state(api: &mut Api) {
     api.method("remove(name)", "Unsets it, and gives its value.", |sim: &mut Sim, _: Game, name: Text| {
         Rc::make_mut(&mut sim.resource_mut::<Scripts>().shared).remove(&name).unwrap_or_default()
     });
+}
+
+fn get_shared(sim: &mut Sim, _: Game, name: Text) -> Outcome<Val> {
+    let shared = &sim.resource::<Scripts>().shared;
+    if let Some(value) = shared.get(&name) {
+        return Ok(value.clone());
+    }
+    let help = did_you_mean(&name, shared.keys().map(Text::as_str))
+        .unwrap_or_else(|| format!("set it first, or read it as `game.get({name:?}, fallback)`"));
+    Err(Fault::new(format!("`game.{name}` has not been set")).help(help))
 }
 
 fn bind_time(api: &mut Api) {
@@ -101,7 +102,7 @@ fn bind_time(api: &mut Api) {
     });
 }
 
-fn bind_chance(api: &mut Api) {
+fn bind_random(api: &mut Api) {
     api.section("Chance");
     api.function("random()", "A number from 0 up to, but never, 1. It follows from the seed.", |sim: &mut Sim| {
         sim.rng.float()
@@ -116,7 +117,8 @@ fn bind_chance(api: &mut Api) {
             if low > high {
                 return Err(format!("`low` of `random_int` is above `high`: {low} and {high}"));
             }
-            Ok(low.wrapping_add_unsigned(sim.rng.below(high.abs_diff(low).saturating_add(1))))
+            let count = high.abs_diff(low).saturating_add(1);
+            Ok(low.wrapping_add_unsigned(sim.rng.below(count)))
         },
     );
     api.function(
@@ -125,7 +127,9 @@ fn bind_chance(api: &mut Api) {
         |sim: &mut Sim, items: Vec<Val>| sim.rng.pick(&items).cloned().unwrap_or_default(),
     );
     api.function("random_direction()", "A vector of length 1.", |sim: &mut Sim| {
-        let (y, angle) = (sim.rng.range(-1.0..1.0), sim.rng.range(0.0..std::f32::consts::TAU));
+        // A uniform height and a uniform angle give a uniform point on the sphere.
+        let y = sim.rng.range(-1.0..1.0);
+        let angle = sim.rng.range(0.0..std::f32::consts::TAU);
         let radius = (1.0 - y * y).sqrt();
         Vec3::new(radius * libm::cosf(angle), y, radius * libm::sinf(angle))
     });

@@ -1,9 +1,12 @@
-//! Functions of numbers. Rhai's own call the platform's maths, whose last bits differ between machines.
+//! Script functions of numbers. They replace Rhai's own, which call the platform's maths, whose last bits
+//! differ between machines.
 
 use std::f32::consts::{PI, TAU};
 
-use crate::api::{Api, Outcome};
+use crate::api::Api;
+use crate::fault::Outcome;
 
+/// A signature, its documentation and the function.
 type Unary = (&'static str, &'static str, fn(f32) -> f32);
 
 const UNARY: &[Unary] = &[
@@ -50,10 +53,9 @@ pub(super) fn bind(api: &mut Api) {
     api.function("**(x, power)", "Raises to a power; of two integers, gives an integer.", libm::powf);
     api.function("pow(x, power)", "Raises to a power.", libm::powf);
 
+    // A float parameter also takes integers, so each integer version has to be registered first.
     api.function("to_int(x)", "", |n: i64| n);
-    api.function("to_int(x)", "Converts to an integer, rounding towards zero.", |x: f32| -> Outcome<i64> {
-        if x.abs() < i64::MAX as f32 { Ok(x as i64) } else { Err(format!("{x} does not fit in an integer").into()) }
-    });
+    api.function("to_int(x)", "Converts to an integer, rounding towards zero.", to_int);
     api.function("abs(x)", "", |n: i64| n.checked_abs().ok_or("integer overflow in `abs`"));
     api.function("abs(x)", "The size without the sign; of an integer, an integer.", f32::abs);
     api.function("sign(x)", "", i64::signum);
@@ -65,18 +67,36 @@ pub(super) fn bind(api: &mut Api) {
     api.function("clamp(x, low, high)", "", clamp::<i64>);
     api.function("clamp(x, low, high)", "Keeps `x` within limits; of three integers, gives an integer.", clamp::<f32>);
     api.function("lerp(a, b, t)", "`a` at 0, `b` at 1.", |a: f32, b: f32, t: f32| a + (b - a) * t);
-    api.function("move_towards(from, to, step)", "Moves by at most `step`.", |from: f32, to: f32, step: f32| {
-        if (to - from).abs() <= step { to } else { from + if to > from { step } else { -step } }
-    });
+    api.function("move_towards(from, to, step)", "Moves by at most `step`.", move_towards);
     api.function("smoothstep(low, high, x)", "Eases from 0 at `low` to 1 at `high`.", |low: f32, high: f32, x: f32| {
         let t = ((x - low) / (high - low)).clamp(0.0, 1.0);
         t * t * (3.0 - 2.0 * t)
     });
 }
 
+fn to_int(x: f32) -> Outcome<i64> {
+    // NaN fails this test too.
+    if x.abs() < i64::MAX as f32 {
+        return Ok(x as i64);
+    }
+    Err(format!("{x} does not fit in an integer").into())
+}
+
+fn move_towards(from: f32, to: f32, step: f32) -> f32 {
+    if (to - from).abs() <= step {
+        return to;
+    }
+    let signed_step = if to > from { step } else { -step };
+    from + signed_step
+}
+
 fn integer_power(base: i64, power: i64) -> Outcome<i64> {
-    let result = u32::try_from(power).ok().and_then(|power| base.checked_pow(power));
-    Ok(result.ok_or_else(|| format!("{base} ** {power} is not an integer that fits; make either number a float"))?)
+    if let Ok(power) = u32::try_from(power)
+        && let Some(result) = base.checked_pow(power)
+    {
+        return Ok(result);
+    }
+    Err(format!("{base} ** {power} is not an integer that fits; make either number a float").into())
 }
 
 fn clamp<T: PartialOrd + std::fmt::Debug>(x: T, low: T, high: T) -> Outcome<T> {

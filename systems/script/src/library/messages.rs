@@ -1,18 +1,25 @@
-//! Messages and timers.
+//! Script functions for messages and timers.
 
 use hecs::Entity;
 use tickstone_sim::{Message, Sim};
 
-use crate::api::{Api, Fault, FunctionName, Outcome};
-use crate::program::did_you_mean;
-use crate::state::Scripts;
-use crate::timers::Timer;
+use crate::api::Api;
+use crate::call::is_owner_alive;
+use crate::fault::{Fault, Outcome};
+use crate::names::FunctionName;
+use crate::state::{Scripts, Timer};
+use crate::suggest::did_you_mean;
 use crate::value::{Text, Val};
 
 /// The most messages that scripts may send in a tick. Replies that multiply would otherwise fill the memory.
 const MAX_MESSAGES: usize = 1 << 18;
 
 pub(super) fn bind(api: &mut Api) {
+    bind_messages(api);
+    bind_timers(api);
+}
+
+fn bind_messages(api: &mut Api) {
     api.section("Messages");
     let doc = "Calls `on_message` on its scripts, later in the tick. Harmless if it is dead.";
     api.method("send(message)", doc, |sim: &mut Sim, target: Entity, name: Text| {
@@ -30,41 +37,31 @@ pub(super) fn bind(api: &mut Api) {
     api.function("send_to_game(message, payload)", with_data, |sim: &mut Sim, name: Text, payload: Val| {
         send(sim, None, &name, payload)
     });
+}
 
+fn bind_timers(api: &mut Api) {
     api.section("Timers");
-    let after = "Calls `this.function()` once, on the nearest later tick, and gives the timer's id.";
-    let every = "The same, again and again.";
-    for (bare, doc, with_argument, repeats) in [
-        ("after(seconds, function)", after, "after(seconds, function, argument)", false),
-        ("every(seconds, function)", every, "every(seconds, function, argument)", true),
-    ] {
-        api.function(bare, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName| {
-            start_timer(sim, seconds, function.0, None, repeats)
-        });
-        let doc = "The same, calling `this.function(argument)`.";
-        api.function(with_argument, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName, argument: Val| {
-            start_timer(sim, seconds, function.0, Some(argument), repeats)
-        });
-    }
-    api.function(
-        "cancel_timer(id)",
-        "Stops a timer, and says whether it was waiting.",
-        |sim: &mut Sim, id: Option<i64>| {
-            id.is_some_and(|id| sim.resource_mut::<Scripts>().timers.cancel(id.cast_unsigned()))
-        },
-    );
-    api.function(
-        "time_left(id)",
-        "The seconds until a timer is due, if it is waiting.",
-        |sim: &mut Sim, id: Option<i64>| {
-            let ticks = sim.resource::<Scripts>().timers.remaining(sim.time.tick, id?.cast_unsigned())?;
-            Some(ticks as f32 / sim.time.rate() as f32)
-        },
-    );
+    let doc = "Calls `this.function()` once, on the nearest later tick, and gives the timer's id.";
+    bind_timer(api, "after(seconds, function)", "after(seconds, function, argument)", doc, false);
+    let doc = "The same, again and again.";
+    bind_timer(api, "every(seconds, function)", "every(seconds, function, argument)", doc, true);
+    api.function("cancel_timer(id)", "Stops a timer, and says whether it was waiting.", cancel_timer);
+    api.function("time_left(id)", "The seconds until a timer is due, if it is waiting.", time_left);
+}
+
+/// Adds a function that starts a timer, without and with an argument for the call.
+fn bind_timer(api: &mut Api, signature: &'static str, with_argument: &'static str, doc: &'static str, repeats: bool) {
+    api.function(signature, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName| {
+        start_timer(sim, seconds, function.0, None, repeats)
+    });
+    let doc = "The same, calling `this.function(argument)`.";
+    api.function(with_argument, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName, argument: Val| {
+        start_timer(sim, seconds, function.0, Some(argument), repeats)
+    });
 }
 
 fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outcome<()> {
-    if target.is_some_and(|target| !sim.is_alive(target)) {
+    if !is_owner_alive(sim, target) {
         return Ok(());
     }
     let scripts = sim.resource_mut::<Scripts>();
@@ -74,7 +71,10 @@ fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outc
         return Err(fault.help("look for replies that cause more replies"));
     }
     let source = scripts.caller().and_then(|caller| caller.entity);
-    let message = target.map_or_else(|| Message::to_game(name), |target| Message::new(target, name));
+    let message = match target {
+        Some(target) => Message::new(target, name),
+        None => Message::to_game(name),
+    };
     sim.emit(message.with_source(source).with_payload(payload.to_exact_value()));
     Ok(())
 }
@@ -83,18 +83,35 @@ fn start_timer(sim: &mut Sim, seconds: f32, function: Text, argument: Option<Val
     if seconds < 0.0 {
         return Err(format!("a timer cannot wait {seconds} seconds").into());
     }
-    let (tick, delay) = (sim.time.tick, ((seconds * sim.time.rate() as f32).round() as u64).max(1));
+    let tick = sim.time.tick;
+    // At least one tick, so that a timer which starts another cannot keep this tick from ending.
+    let delay_ticks = ((seconds * sim.time.rate() as f32).round() as u64).max(1);
     let scripts = sim.resource_mut::<Scripts>();
     let caller = scripts.caller().ok_or("only a script can start a timer")?;
+
+    // A wrong name is reported now, at the line that has it. When the timer fires, it would do nothing.
     let parameters = usize::from(argument.is_some());
-    if let Some(program) = caller.script.compiled().filter(|program| program.function(&function, parameters).is_none())
+    if let Some(program) = caller.script.compiled()
+        && program.function(&function, parameters).is_none()
     {
         let wanted = format!("{function}({})", if argument.is_some() { "argument" } else { "" });
         let help = did_you_mean(&function, program.functions.iter().map(|function| function.name.as_str()));
-        return Err(
-            Fault::new(format!("this script has no function `{wanted}` to call")).help(help.unwrap_or_default())
-        );
+        let fault = Fault::new(format!("this script has no function `{wanted}` to call"));
+        return Err(fault.help(help.unwrap_or_default()));
     }
-    let timer = Timer { owner: caller.id, function, argument, period: repeats.then_some(delay) };
-    scripts.timers.start(tick, delay, timer)
+
+    let period = if repeats { Some(delay_ticks) } else { None };
+    let timer = Timer { owner: caller.id, function, argument, period };
+    scripts.timers.start(tick, delay_ticks, timer)
+}
+
+/// The id may be `()`, so that a field which has never held a timer needs no test.
+fn cancel_timer(sim: &mut Sim, id: Option<i64>) -> bool {
+    let Some(id) = id else { return false };
+    sim.resource_mut::<Scripts>().timers.cancel(id.cast_unsigned())
+}
+
+fn time_left(sim: &mut Sim, id: Option<i64>) -> Option<f32> {
+    let ticks = sim.resource::<Scripts>().timers.remaining(sim.time.tick, id?.cast_unsigned())?;
+    Some(ticks as f32 / sim.time.rate() as f32)
 }

@@ -8,66 +8,7 @@ mod game;
 mod input;
 mod maths;
 mod messages;
+mod poses;
 mod rotations;
+mod standard;
 mod vectors;
-
-use tickstone_sim::Sim;
-
-pub(crate) use colors::color_from_hex;
-pub(crate) use game::{GAME, Game};
-pub(crate) use input::Input;
-pub(crate) use vectors::vector_part;
-
-use crate::api::Api;
-use crate::value::{Color, IntoVal};
-
-const HOOKS: [(&str, &str); 15] = [
-    ("fields()", "The file is compiled. It returns a map of the exposed fields and their defaults."),
-    ("on_loaded()", "The instance has its fields, or new code."),
-    ("on_start()", "Everything that was attached with it has loaded. Once only."),
-    ("on_update(dt)", "A tick of `dt` seconds passes, unless the game is paused."),
-    ("on_paused_update(dt)", "A tick passes while the game is paused, so that a menu can read the input."),
-    ("on_message(message, source)", "A message arrives. `source` is an entity, or `()`."),
-    (
-        "on_message(message, source, payload)",
-        "The same, with the message's data, or `()`. Define one form or the other.",
-    ),
-    (
-        "on_collision_enter(other, contact)",
-        "It starts to touch `other`. `contact` has `point`, `normal`, `impulse` and `distance`.",
-    ),
-    ("on_collision_stay(other, contact)", "It still touches `other`."),
-    ("on_collision_exit(other)", "It stops touching `other`."),
-    ("on_trigger_enter(other)", "It starts to overlap `other`, and one of them is a trigger."),
-    ("on_trigger_exit(other)", "That overlap ends."),
-    ("on_unloaded()", "Its code is about to be replaced or removed. It may return a value."),
-    ("on_reloaded(value)", "It has new code, after `on_loaded`. `value` is what `on_unloaded` returned."),
-    ("on_destroy()", "Its entity is destroyed, or it is detached. Nothing is called after this."),
-];
-
-pub(crate) fn bind(api: &mut Api) {
-    HOOKS.into_iter().for_each(|(signature, doc)| api.hook(signature, doc));
-    declarations::bind(api);
-    entities::bind(api);
-    components::bind(api);
-    input::bind(api);
-    messages::bind(api);
-    game::bind(api);
-    maths::bind(api);
-    vectors::bind(api);
-    rotations::bind(api);
-    colors::bind(api);
-    bind_text(api);
-}
-
-/// How our types print. Rhai would show only their names.
-fn bind_text(api: &mut Api) {
-    for name in ["to_string(value)", "to_debug(value)"] {
-        api.function(name, "", |value: glam::Vec2| value.into_val().to_string());
-        api.function(name, "", |value: glam::Vec3| value.into_val().to_string());
-        api.function(name, "", |value: glam::Quat| value.into_val().to_string());
-        api.function(name, "", |value: Color| value.into_val().to_string());
-        api.function(name, "", |sim: &mut Sim, _: Game| game::shared(sim).to_string());
-        api.function(name, "", |sim: &mut Sim, entity: hecs::Entity| format!("Entity({})", sim.label(entity)));
-    }
-}

@@ -1,9 +1,10 @@
-//! Rotations, as quaternions.
+//! Script functions for rotations, which are quaternions.
 
 use glam::{EulerRot, Quat, Vec3, Vec4};
 use tickstone_sim::Transform;
 
-use crate::api::{Api, Fault, Outcome};
+use crate::api::Api;
+use crate::fault::{Fault, Outcome};
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Rotations");
@@ -13,12 +14,13 @@ pub(super) fn bind(api: &mut Api) {
     api.function("rotation_y(radians)", "A turn about Y: positive is to the left.", Quat::from_rotation_y);
     api.function("rotation_z(radians)", "A turn about Z.", Quat::from_rotation_z);
     api.function("axis_angle(axis, radians)", "A turn about any axis.", |axis: Vec3, angle: f32| -> Outcome<Quat> {
-        Ok(Quat::from_axis_angle(axis.try_normalize().ok_or("the axis of a rotation cannot be zero")?, angle))
+        let axis = axis.try_normalize().ok_or("the axis of a rotation cannot be zero")?;
+        Ok(Quat::from_axis_angle(axis, angle))
     });
     api.function(
         "euler(yaw, pitch, roll)",
         "Turns about Y, then its own X, then its own Z.",
-        |y: f32, x: f32, z: f32| Quat::from_euler(EulerRot::YXZ, y, x, z),
+        |yaw: f32, pitch: f32, roll: f32| Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll),
     );
     api.function("look_rotation(direction)", "Points forward (-Z) along a direction, upright.", |direction: Vec3| {
         look_rotation(direction).unwrap_or(Quat::IDENTITY)
@@ -31,10 +33,9 @@ pub(super) fn bind(api: &mut Api) {
         });
     }
     for (index, angle) in ["yaw", "pitch", "roll"].into_iter().enumerate() {
-        let angles = |q: Quat| <[f32; 3]>::from(q.to_euler(EulerRot::YXZ));
-        api.property(angle, "One of the angles that `euler` takes.", move |q: Quat| angles(q)[index]).set(
+        api.property(angle, "One of the angles that `euler` takes.", move |q: Quat| euler_angles(q)[index]).set(
             move |q: Quat, value: f32| {
-                let mut angles = angles(q);
+                let mut angles = euler_angles(q);
                 angles[index] = value;
                 Quat::from_euler(EulerRot::YXZ, angles[0], angles[1], angles[2])
             },
@@ -45,10 +46,15 @@ pub(super) fn bind(api: &mut Api) {
     api.function("==(a, b)", "Whether every part is exactly equal.", |a: Quat, b: Quat| a == b);
     api.function("!=(a, b)", "", |a: Quat, b: Quat| a != b);
     api.method("inverse()", "The rotation that undoes it.", Quat::conjugate);
-    api.method("normalized()", "The same with length 1.", unit);
+    api.method("normalized()", "The same with length 1.", normalized);
     api.method("slerp(other, t)", "Itself at 0, `other` at 1, by the shortest way.", Quat::slerp);
     api.method("rotate_towards(target, radians)", "Turned by at most an angle.", Quat::rotate_towards);
     api.method("angle_to(other)", "The angle between two rotations, from 0 to π.", Quat::angle_between);
+}
+
+/// Yaw, pitch and roll.
+fn euler_angles(rotation: Quat) -> [f32; 3] {
+    rotation.to_euler(EulerRot::YXZ).into()
 }
 
 /// The upright rotation whose -Z points along `direction`, unless that is zero.
@@ -57,10 +63,12 @@ pub(super) fn look_rotation(direction: Vec3) -> Option<Quat> {
 }
 
 /// `rotation` with length 1. One that has it already keeps its exact bits.
-pub(super) fn unit(rotation: Quat) -> Outcome<Quat> {
+pub(super) fn normalized(rotation: Quat) -> Outcome<Quat> {
     if (rotation.length_squared() - 1.0).abs() <= 1e-6 {
         return Ok(rotation);
     }
-    let parts = Vec4::from(rotation).try_normalize();
-    parts.map(Quat::from_vec4).ok_or_else(|| Fault::new("a rotation cannot be zero").help("`quat()` is no rotation"))
+    match Vec4::from(rotation).try_normalize() {
+        Some(parts) => Ok(Quat::from_vec4(parts)),
+        None => Err(Fault::new("a rotation cannot be zero").help("`quat()` is no rotation")),
+    }
 }

@@ -1,17 +1,8 @@
-//! 2D and 3D vectors.
+//! Script functions for 2D and 3D vectors.
 
 use glam::{Vec2, Vec3};
 
-use crate::api::{Api, Form};
-use crate::value::Type;
-
-const SECTION_3D: &str = "3D vectors";
-
-/// Which part of a `Vec3` the property `name` is, unless the game has registered one of its own in its place.
-pub(crate) fn vector_part(api: &Api, name: &str) -> Option<usize> {
-    let getter = api.overloads(Form::Get, name).find(|native| native.params[0].1 == Type::Vec3)?;
-    ["x", "y", "z"].into_iter().position(|part| part == name).filter(|_| getter.section == SECTION_3D)
-}
+use crate::api::{Api, VEC3_SECTION};
 
 /// Registers what both kinds of vector have.
 macro_rules! vector {
@@ -52,7 +43,7 @@ macro_rules! vector {
 }
 
 pub(super) fn bind(api: &mut Api) {
-    api.section(SECTION_3D);
+    api.section(VEC3_SECTION);
     api.function("vec3(x, y, z)", "A vector. Y is up, and forward is -Z.", Vec3::new);
     vector!(api, Vec3, x with_x, y with_y, z with_z);
     api.method("cross(other)", "The cross product.", Vec3::cross);

@@ -1,10 +1,10 @@
-//! The few functions of Rhai's own library that hooks call on every tick.
+//! Lowered versions of the few functions of Rhai's own library that hooks call on every tick.
 
 use std::rc::Rc;
 
 use rhai::Position;
 
-use super::frame::{Flow, Run};
+use super::frame::{EvalResult, HookRun};
 use crate::value::Val;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,7 @@ impl Builtin {
             (Self::IsEmpty, Val::Map(map), _) => Val::Bool(map.is_empty()),
             (Self::IsEmpty, Val::Text(text), _) => Val::Bool(text.is_empty()),
             (Self::Contains, Val::Map(map), [Val::Text(key)]) => Val::Bool(map.contains_key(key)),
-            // Between other types, `==` is not exact equality.
+            // Rhai's `==` agrees with exact equality only among these types, and not between different ones.
             (Self::Contains, Val::List(items), [wanted @ (Val::Int(_) | Val::Text(_) | Val::Entity(_))])
                 if items.iter().all(|item| std::mem::discriminant(item) == std::mem::discriminant(wanted)) =>
             {
@@ -57,7 +57,13 @@ impl Builtin {
     }
 
     /// The result, if this changes its receiver and that is a list.
-    pub fn change(self, run: &mut Run, receiver: &mut Val, args: &mut [Val], position: Position) -> Option<Flow> {
+    pub fn change(
+        self,
+        run: &mut HookRun,
+        receiver: &mut Val,
+        args: &mut [Val],
+        position: Position,
+    ) -> Option<EvalResult> {
         let Val::List(items) = receiver else { return None };
         Some(match (self, args) {
             (Self::Push, [item]) => run.push(items, std::mem::take(item), position).map(|()| Val::Unit),

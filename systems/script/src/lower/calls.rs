@@ -2,100 +2,127 @@
 
 use rhai::{EvalAltResult, Expr, FnCallExpr, Position};
 
-use super::builder::Builder;
+use super::builder::{Builder, LowerResult, unsupported};
 use super::builtins::Builtin;
-use super::detour::Detour;
-use super::frame::{Code, Flow, Frame, clear};
-use super::{Built, Lowered, refuse};
-use crate::api::Form;
-use crate::interpreter::too_deep;
+use super::fallback::InterpreterFallback;
+use super::frame::{Code, EvalResult, Frame, Lowered, clear};
+use super::loops::Iterable;
+use crate::api::CallForm;
+use crate::interpreter::stack_too_deep;
 use crate::program::{Function, error_in_call};
 use crate::value::Val;
 
 /// Functions that are part of Rhai's syntax, and that nothing can replace.
 pub(super) const KEYWORDS: [&str; 6] = ["type_of", "Fn", "call", "curry", "is_def_fn", "is_shared"];
 
-/// Expressions to evaluate, each into its slot.
+/// Expressions to evaluate in order, each with the slot that gets its value.
 #[derive(Default)]
 pub(super) struct Arguments(pub Vec<(usize, Code)>);
 
 impl Arguments {
     #[inline(always)]
-    pub fn eval(&self, frame: &mut Frame) -> Flow<()> {
+    pub fn eval(&self, frame: &mut Frame) -> EvalResult<()> {
         for (slot, code) in &self.0 {
             let value = code.eval(frame)?;
-            frame.slots[*slot].put(value);
+            frame.slots[*slot].assign(value);
         }
         Ok(())
     }
 }
 
 impl Frame<'_, '_> {
-    /// Calls a function of the running file, whose arguments are in the slots from `first`.
+    /// Calls a function of the running file, whose arguments are in the slots from `first_slot`.
     #[inline]
-    pub fn call(&mut self, index: usize, first: usize, with_this: bool, position: Position) -> Flow {
+    pub fn call(&mut self, index: usize, first_slot: usize, with_this: bool, position: Position) -> EvalResult {
         let function = &self.run.program.functions[index];
         let Ok(lowered) = &function.lowered else { unreachable!("its callers test this, or are not lowered either") };
         if self.run.depth >= self.run.limits().call_depth {
             return Err(EvalAltResult::ErrorStackOverflow(position).into());
         }
-        self.enter((function, lowered), first, with_this, position)
+        self.enter(function, lowered, first_slot, with_this, position)
     }
 
     #[inline]
-    fn enter(&mut self, callee: (&Function, &Lowered), first: usize, with_this: bool, position: Position) -> Flow {
-        if self.run.usage.is_too_deep() {
-            return Err(too_deep(position).into());
+    fn enter(
+        &mut self,
+        function: &Function,
+        lowered: &Lowered,
+        first_slot: usize,
+        with_this: bool,
+        position: Position,
+    ) -> EvalResult {
+        if self.run.usage.is_stack_too_deep() {
+            return Err(stack_too_deep(position).into());
         }
+        let this = if with_this { self.this.as_mut() } else { None };
         self.run.depth += 1;
-        let result = callee.1.run(self.run, &mut self.slots[first..], self.this.as_mut().filter(|_| with_this));
+        let result = lowered.run(self.run, &mut self.slots[first_slot..], this);
         self.run.depth -= 1;
-        Ok(result.map_err(|error| error_in_call(self.run.program, callee.0, error, position))?)
+        result.map_err(|error| error_in_call(self.run.program, function, error, position).into())
     }
 }
 
 impl<'a> Builder<'a> {
-    pub fn arguments(&mut self, args: &'a [Expr], first: usize) -> Built<Arguments> {
-        (first..).zip(args).map(|(slot, arg)| Ok((slot, self.argument(arg)?))).collect::<Built<_>>().map(Arguments)
+    /// Lowers `args` into consecutive slots, which the caller has reserved.
+    pub fn arguments(&mut self, args: &'a [Expr], first_slot: usize) -> LowerResult<Arguments> {
+        let mut arguments = Vec::new();
+        for (index, arg) in args.iter().enumerate() {
+            arguments.push((first_slot + index, self.argument(arg)?));
+        }
+        Ok(Arguments(arguments))
     }
 
-    pub fn call(&mut self, call: &'a FnCallExpr, position: Position) -> Built {
-        let (name, count) = (call.name.as_str(), call.args.len());
+    pub fn call(&mut self, call: &'a FnCallExpr, position: Position) -> LowerResult {
+        let name = call.name.as_str();
         if call.op_token.is_some() {
             return self.operator(call, position);
         }
-        if call.capture_parent_scope || matches!(name, "call" | "curry" | "is_def_var") {
-            return refuse(format!("uses `{name}{}(..)`", if call.capture_parent_scope { "!" } else { "" }), position);
+        // These need Rhai's scope, and lowered code keeps its variables in slots.
+        if call.capture_parent_scope {
+            return unsupported(&format!("uses `{name}!(..)`"), position);
+        }
+        if matches!(name, "call" | "curry" | "is_def_var") {
+            return unsupported(&format!("uses `{name}(..)`"), position);
         }
         self.operations += 1;
-        let is_hidden = call.is_qualified() || KEYWORDS.contains(&name);
-        let own = self.own_function(name, count).filter(|_| !is_hidden);
-        if own.is_none()
-            && !is_hidden
-            && let Some(test) = self.range_test(call, position)?
-        {
+
+        // The order is Rhai's: a module or a keyword, then the file's own functions, then the natives.
+        if call.is_qualified() || KEYWORDS.contains(&name) {
+            let site = self.call_site(call, position)?;
+            return Ok(match self.exported_function(call) {
+                Some((import, index)) => site.into_module_call(import, index),
+                None => site.into_interpreted_call(),
+            });
+        }
+        if let Some(index) = self.own_function(name, call.args.len()) {
+            return Ok(self.call_site(call, position)?.into_own_call(index));
+        }
+        if let Some(test) = self.range_test(call, position)? {
             return Ok(test);
         }
+        let site = self.call_site(call, position)?;
+        Ok(self.native_call(site, name))
+    }
+
+    fn call_site(&mut self, call: &'a FnCallExpr, position: Position) -> LowerResult<CallSite> {
         self.scoped(|builder| {
-            let first = builder.reserve(count);
-            let mut arguments = builder.arguments(&call.args, first)?;
-            let variable = call.args.first().filter(|arg| matches!(arg, Expr::Variable(..)));
-            // Rhai passes a variable in first place by reference, and so reads it last.
-            arguments.0.rotate_left(usize::from(variable.is_some()));
-            let first_is = match variable.map(|variable| builder.local(variable)) {
-                Some(Some(local)) if !local.is_constant => First::Variable(local.slot),
-                Some(None) => First::Constant,
-                _ => First::Value,
-            };
-            let site = Site { arguments, first, count, first_is, detour: Detour::of_call(call, position), position };
-            Ok(match own {
-                Some(index) => site.of_own_function(index),
-                None if is_hidden => match builder.exported_function(call) {
-                    Some((import, index)) => site.of_exported_function(import, index),
-                    None => Code::new(move |frame| site.arguments.eval(frame).and_then(|()| site.detour(frame))),
-                },
-                None => builder.native_call(site, name),
-            })
+            let count = call.args.len();
+            let first_slot = builder.reserve(count);
+            let mut arguments = builder.arguments(&call.args, first_slot)?;
+
+            let mut first_argument = FirstArgument::Temporary;
+            if let Some(variable @ Expr::Variable(..)) = call.args.first() {
+                // Rhai passes a variable in first place by reference, and so reads it after the other arguments.
+                arguments.0.rotate_left(1);
+                first_argument = match builder.local(variable) {
+                    // Rhai passes a copy of a local constant.
+                    Some(local) if local.is_constant => FirstArgument::Temporary,
+                    Some(local) => FirstArgument::Variable(local.slot),
+                    None => FirstArgument::Constant,
+                };
+            }
+            let fallback = InterpreterFallback::of_call(call, position);
+            Ok(CallSite { arguments, first_slot, count, first_argument, fallback, position })
         })
     }
 
@@ -103,94 +130,124 @@ impl<'a> Builder<'a> {
     fn exported_function(&self, call: &FnCallExpr) -> Option<(usize, usize)> {
         let [alias] = call.namespace.path.as_slice() else { return None };
         let import = self.program.top_level_import(&alias.name)?;
-        let is_meant = |it: &Function| it.is(&call.name, call.args.len()) && !it.is_private;
-        Some((import, self.program.imports[import].1.functions.iter().position(is_meant)?))
+        let (_, module) = &self.program.imports[import];
+        let index = module
+            .functions
+            .iter()
+            .position(|function| function.is(&call.name, call.args.len()) && !function.is_private)?;
+        Some((import, index))
     }
 
-    fn native_call(&self, site: Site, name: &str) -> Code {
-        let natives = self.overloads(Form::Call, name, site.count);
-        let builtin = site.count.checked_sub(1).and_then(|arguments| Builtin::named(name, arguments));
+    fn native_call(&self, site: CallSite, name: &str) -> Code {
+        let natives = self.overloads(CallForm::Call, name, site.count);
+        // In function style, the first argument is the builtin's receiver.
+        let builtin = if site.count > 0 { Builtin::named(name, site.count - 1) } else { None };
         Code::new(move |frame| {
             site.arguments.eval(frame)?;
-            let args = &mut frame.slots[site.first..][..site.count];
+            let args = &mut frame.slots[site.first_slot..][..site.count];
             let result = if let Some(native) = natives.find(args) {
                 frame.run.call_native(native, args, site.position)
-            } else if let Some(value) = builtin.and_then(|builtin| builtin.read(&args[0], &args[1..])) {
+            } else if let Some(builtin) = builtin
+                && let Some(value) = builtin.read(&args[0], &args[1..])
+            {
                 Ok(value)
             } else {
-                return site.detour(frame);
+                return site.fall_back(frame);
             };
             clear(args);
             result
         })
     }
 
-    /// `x in a..b`.
-    fn range_test(&mut self, call: &'a FnCallExpr, position: Position) -> Built<Option<Code>> {
+    /// Lowers `x in a..b`, which Rhai parses as `contains(a..b, x)`, without building the range.
+    fn range_test(&mut self, call: &'a FnCallExpr, position: Position) -> LowerResult<Option<Code>> {
         let ("contains", [range, item]) = (call.name.as_str(), call.args.as_slice()) else { return Ok(None) };
         let Some(range) = self.range(range)? else { return Ok(None) };
-        let (item, detour) = (self.argument(item)?, Detour::of_call(call, position));
+        let item = self.argument(item)?;
+        let fallback = InterpreterFallback::of_call(call, position);
         Ok(Some(Code::new(move |frame| match (range.eval(frame)?, item.eval(frame)?) {
-            (Ok(integers), Val::Int(n)) => Ok(Val::Bool(integers.contains(&n))),
-            (evaluated, item) => detour.take(frame.run, &[range.to_val(evaluated), item]),
+            (Iterable::Integers(integers), Val::Int(n)) => Ok(Val::Bool(integers.contains(&n))),
+            (evaluated, item) => fallback.eval(frame.run, &[range.to_val(evaluated), item]),
         })))
     }
 }
 
 /// One call in the source.
-struct Site {
+struct CallSite {
     arguments: Arguments,
-    first: usize,
+    /// The arguments are in `count` slots from here.
+    first_slot: usize,
     count: usize,
-    first_is: First,
-    detour: Detour,
+    first_argument: FirstArgument,
+    fallback: InterpreterFallback,
     position: Position,
 }
 
-/// What a call's first argument is, for a function of Rhai's that changes it.
-enum First {
-    Value,
+/// What a call's first argument is. Some of Rhai's functions change it, as in `push(list, 1)`.
+enum FirstArgument {
+    /// A change to it is lost.
+    Temporary,
+    /// A change goes to the variable in this slot.
     Variable(usize),
+    /// A change is an error.
     Constant,
 }
 
-impl Site {
+impl CallSite {
+    /// Lets Rhai make the call, with the arguments that are already in their slots.
     #[cold]
-    fn detour(&self, frame: &mut Frame) -> Flow {
-        let (variables, args) = frame.slots.split_at_mut(self.first);
+    fn fall_back(&self, frame: &mut Frame) -> EvalResult {
+        let (variables, args) = frame.slots.split_at_mut(self.first_slot);
         let args = &mut args[..self.count];
-        let result = match self.first_is {
-            First::Value => self.detour.take(frame.run, args),
-            First::Variable(slot) => self.detour.take_changing(frame.run, &mut variables[slot], &args[1..]),
-            First::Constant => self.detour.take_on_constant(frame.run, &args[0], &args[1..]),
+        let result = match self.first_argument {
+            FirstArgument::Temporary => self.fallback.eval(frame.run, args),
+            FirstArgument::Variable(slot) => self.fallback.eval_mutating(frame.run, &mut variables[slot], &args[1..]),
+            FirstArgument::Constant => self.fallback.eval_on_constant(frame.run, &args[0], &args[1..]),
         };
         clear(args);
         result
     }
 
-    fn of_own_function(self, index: usize) -> Code {
+    fn into_interpreted_call(self) -> Code {
         Code::new(move |frame| {
             self.arguments.eval(frame)?;
-            match frame.run.program.functions[index].lowered {
-                Ok(_) => frame.call(index, self.first, false, self.position),
-                Err(_) => self.detour(frame),
+            self.fall_back(frame)
+        })
+    }
+
+    fn into_own_call(self, index: usize) -> Code {
+        Code::new(move |frame| {
+            self.arguments.eval(frame)?;
+            // This is not known yet while the caller is being lowered.
+            if frame.run.program.functions[index].lowered.is_ok() {
+                frame.call(index, self.first_slot, false, self.position)
+            } else {
+                self.fall_back(frame)
             }
         })
     }
 
-    fn of_exported_function(self, import: usize, index: usize) -> Code {
+    fn into_module_call(self, import: usize, index: usize) -> Code {
         Code::new(move |frame| {
             self.arguments.eval(frame)?;
-            let (caller, module) = (frame.run.program, &*frame.run.program.imports[import].1);
-            let args = &frame.slots[self.first..][..self.count];
-            // A callback needs the caller's file in view as well.
-            let has_callback = args.iter().any(|arg| matches!(arg, Val::Function(_) | Val::Foreign(_)));
+            let caller = frame.run.program;
+            let (_, module) = &caller.imports[import];
             let function = &module.functions[index];
-            let (Ok(lowered), false) = (&function.lowered, has_callback) else { return self.detour(frame) };
+            let Ok(lowered) = &function.lowered else { return self.fall_back(frame) };
+
+            // A callback needs the caller's file to be visible as well, which only the interpreter can arrange.
+            let args = &frame.slots[self.first_slot..][..self.count];
+            if args.iter().any(|arg| matches!(arg, Val::Function(_) | Val::Foreign(_))) {
+                return self.fall_back(frame);
+            }
+
+            // To Rhai an exported function is a native: it skips the test of the call depth, and measures the result.
             frame.run.program = module;
-            let result = frame.enter((function, lowered), self.first, false, self.position);
+            let result = frame.enter(function, lowered, self.first_slot, false, self.position);
             frame.run.program = caller;
-            result.and_then(|value| frame.run.check_size(&value, self.position).map(|()| value))
+            let value = result?;
+            frame.run.check_size(&value, self.position)?;
+            Ok(value)
         })
     }
 }

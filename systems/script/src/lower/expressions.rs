@@ -6,33 +6,34 @@ use std::rc::Rc;
 
 use rhai::{Expr, Ident, Position};
 
-use super::builder::Builder;
-use super::detour::{Detour, operand};
-use super::frame::{Code, Flow, Frame};
-use super::{Built, refuse};
-use crate::value::dynamic::from_dynamic;
-use crate::value::{Size, Text, Val};
+use super::builder::{Builder, LowerResult, unsupported};
+use super::fallback::{InterpreterFallback, operand};
+use super::frame::{Code, EvalResult, Frame};
+use crate::value::{Text, Val, ValueSize, from_dynamic};
 
 /// An expression that must give `true` or `false`.
 pub(super) struct Condition {
     code: Code,
-    complaint: Detour,
+    /// Raises Rhai's error for a value of any other type.
+    type_error: InterpreterFallback,
 }
 
 impl Condition {
     #[inline(always)]
-    pub fn test(&self, frame: &mut Frame) -> Flow<bool> {
+    pub fn test(&self, frame: &mut Frame) -> EvalResult<bool> {
         let value = self.code.eval(frame)?;
         if let Val::Bool(holds) = value {
+            // A `bool` owns nothing, and this skips the call of `drop`.
             std::mem::forget(value);
             return Ok(holds);
         }
-        self.complaint.take(frame.run, &[value]).map(|_| false)
+        self.type_error.eval(frame.run, &[value])?;
+        Ok(false)
     }
 }
 
 impl<'a> Builder<'a> {
-    pub fn expression(&mut self, expr: &'a Expr) -> Built {
+    pub fn expression(&mut self, expr: &'a Expr) -> LowerResult {
         self.operations += 1;
         match expr {
             Expr::Variable(..) => Ok(self.variable(expr)),
@@ -45,65 +46,86 @@ impl<'a> Builder<'a> {
             Expr::Array(items, position) => self.array(items, *position),
             Expr::Map(map, position) => self.map(&map.0, *position),
             Expr::InterpolatedString(parts, position) => self.interpolation(parts, *position),
-            Expr::ThisPtr(position) => refuse("uses `this` as a whole", *position),
-            _ => literal(expr).map_or_else(|| refuse("uses syntax that has no lowered form", expr.position()), Ok),
+            Expr::ThisPtr(position) => unsupported("uses `this` as a whole", *position),
+            _ => match literal(expr) {
+                Some(constant) => Ok(constant),
+                None => unsupported("uses syntax that has no lowered form", expr.position()),
+            },
         }
     }
 
-    /// An operand or an argument, which Rhai takes whole if it is a literal.
-    pub fn argument(&mut self, expr: &'a Expr) -> Built {
-        literal(expr).inspect(|_| self.operations += 1).map_or_else(|| self.expression(expr), Ok)
+    /// Lowers an operand or an argument. Rhai counts a literal there as one operation, however large it is.
+    pub fn argument(&mut self, expr: &'a Expr) -> LowerResult {
+        let Some(constant) = literal(expr) else { return self.expression(expr) };
+        self.operations += 1;
+        Ok(constant)
     }
 
-    pub fn condition(&mut self, expr: &'a Expr) -> Built<Condition> {
-        let complaint = Expr::And(Box::new([operand(0, expr.position())].into_iter().collect()), Position::NONE);
-        Ok(Condition { code: self.expression(expr)?, complaint: Detour(complaint) })
+    pub fn condition(&mut self, expr: &'a Expr) -> LowerResult<Condition> {
+        // An `&&` with one operand does nothing but insist on a `bool`.
+        let operands = vec![operand(0, expr.position())].into_iter().collect();
+        let type_error = InterpreterFallback(Expr::And(Box::new(operands), Position::NONE));
+        Ok(Condition { code: self.expression(expr)?, type_error })
     }
 
-    /// What is not local never changes: a constant, `game`, a function's name, or a mistake.
     fn variable(&self, expr: &Expr) -> Code {
         if let Some(local) = self.local(expr) {
             return Code::Local(local.slot);
         }
-        match self.program.evaluate_part(self.interpreter.engine(false), expr, std::iter::empty(), 0).0 {
-            Ok(value) => Code::Constant(from_dynamic(&value)),
-            Err(_) => {
-                let detour = Detour(expr.clone());
-                Code::new(move |frame| detour.take(frame.run, &[]))
-            }
+        // What is not local never changes: it is a constant, `game` or a function's name. So it is evaluated now.
+        let engine = self.interpreter.engine(false);
+        let (result, _) = self.program.evaluate_expression(engine, expr, &mut std::iter::empty(), 0);
+        if let Ok(value) = result {
+            return Code::Constant(from_dynamic(&value));
         }
+        // An unknown name is an error only if this code runs.
+        let fallback = InterpreterFallback(expr.clone());
+        Code::new(move |frame| fallback.eval(frame.run, &[]))
     }
 
-    /// `&&`, which `false` decides, or `||`.
-    fn logic(&mut self, parts: &'a [Expr], deciding: bool) -> Built {
-        let parts: Vec<Condition> = parts.iter().map(|part| self.condition(part)).collect::<Built<_>>()?;
+    /// Lowers `&&`, which stops at the first `false`, or `||`, which stops at the first `true`.
+    fn logic(&mut self, parts: &'a [Expr], stop_at: bool) -> LowerResult {
+        let mut conditions = Vec::new();
+        for part in parts {
+            conditions.push(self.condition(part)?);
+        }
         Ok(Code::new(move |frame| {
-            for part in &parts {
-                if part.test(frame)? == deciding {
-                    return Ok(Val::Bool(deciding));
+            for condition in &conditions {
+                if condition.test(frame)? == stop_at {
+                    return Ok(Val::Bool(stop_at));
                 }
             }
-            Ok(Val::Bool(!deciding))
+            Ok(Val::Bool(!stop_at))
         }))
     }
 
-    fn expressions(&mut self, parts: impl IntoIterator<Item = &'a Expr>) -> Built<Vec<Code>> {
-        parts.into_iter().map(|part| self.expression(part)).collect()
+    fn expressions(&mut self, exprs: &'a [Expr]) -> LowerResult<Vec<Code>> {
+        let mut lowered = Vec::new();
+        for expr in exprs {
+            lowered.push(self.expression(expr)?);
+        }
+        Ok(lowered)
     }
 
-    fn coalesce(&mut self, parts: &'a [Expr]) -> Built {
+    /// Lowers `a ?? b`, which gives the first value that is not `()`.
+    fn coalesce(&mut self, parts: &'a [Expr]) -> LowerResult {
         let parts = self.expressions(parts)?;
         Ok(Code::new(move |frame| {
-            let mut values = parts.iter().map(|part| part.eval(frame));
-            values.find(|value| !matches!(value, Ok(Val::Unit))).unwrap_or(Ok(Val::Unit))
+            for part in &parts {
+                let value = part.eval(frame)?;
+                if !matches!(value, Val::Unit) {
+                    return Ok(value);
+                }
+            }
+            Ok(Val::Unit)
         }))
     }
 
-    fn array(&mut self, items: &'a [Expr], position: Position) -> Built {
+    fn array(&mut self, items: &'a [Expr], position: Position) -> LowerResult {
         let items = self.expressions(items)?;
-        let constant = |item: &Code| if let Code::Constant(value) = item { Some(value.clone()) } else { None };
-        if let Some(values) = items.iter().map(constant).collect::<Option<Vec<_>>>()
-            && Size::of_list(&values).check(&self.interpreter.limits, position).is_ok()
+        // An array of constants is built once, unless it is too large: that error belongs to run time.
+        if let Some(values) = constant_values(&items)
+            && ValueSize::of_list(&values).check(&self.interpreter.limits, position).is_ok()
         {
             return Ok(Code::Constant(Val::List(values.into())));
         }
@@ -113,40 +135,62 @@ impl<'a> Builder<'a> {
                 values.push(item.eval(frame)?);
             }
             let list = Val::List(Rc::new(values));
-            frame.run.check_size(&list, position).map(|()| list)
+            frame.run.check_size(&list, position)?;
+            Ok(list)
         }))
     }
 
-    fn map(&mut self, entries: &'a [(Ident, Expr)], position: Position) -> Built {
-        let values = self.expressions(entries.iter().map(|entry| &entry.1))?;
-        let entries: Vec<(Text, Code)> = entries.iter().map(|entry| entry.0.name.clone()).zip(values).collect();
+    fn map(&mut self, source_entries: &'a [(Ident, Expr)], position: Position) -> LowerResult {
+        let mut entries = Vec::new();
+        for (key, value) in source_entries {
+            entries.push((key.name.clone(), self.expression(value)?));
+        }
         Ok(Code::new(move |frame| {
             let mut map = BTreeMap::new();
             for (key, value) in &entries {
                 map.insert(key.clone(), value.eval(frame)?);
             }
             let map = Val::Map(Rc::new(map));
-            frame.run.check_size(&map, position).map(|()| map)
+            frame.run.check_size(&map, position)?;
+            Ok(map)
         }))
     }
 
-    fn interpolation(&mut self, parts: &'a [Expr], position: Position) -> Built {
-        let shown =
-            |part: &Expr| Expr::InterpolatedString([operand(0, part.position())].into_iter().collect(), position);
-        let parts: Vec<_> = self.expressions(parts)?.into_iter().zip(parts.iter().map(shown).map(Detour)).collect();
+    fn interpolation(&mut self, source_parts: &'a [Expr], position: Position) -> LowerResult {
+        // Strings and integers are formatted here. Rhai formats any other value, in an interpolation of its own.
+        let mut parts = Vec::new();
+        for part in source_parts {
+            let operands = vec![operand(0, part.position())].into_iter().collect();
+            let to_text = InterpreterFallback(Expr::InterpolatedString(operands, position));
+            parts.push((self.expression(part)?, to_text));
+        }
         Ok(Code::new(move |frame| {
             let mut text = String::new();
             for (part, to_text) in &parts {
                 match part.eval(frame)? {
                     Val::Text(part) => text.push_str(&part),
-                    Val::Int(n) => _ = write!(text, "{n}"),
-                    other => text.push_str(&to_text.take(frame.run, &[other])?.to::<Text>().unwrap_or_default()),
+                    Val::Int(n) => write!(text, "{n}").expect("writing to a string cannot fail"),
+                    other => {
+                        let formatted = to_text.eval(frame.run, &[other])?;
+                        text.push_str(&formatted.to::<Text>().unwrap_or_default());
+                    }
                 }
             }
             let text = Val::Text(text.into());
-            frame.run.check_size(&text, position).map(|()| text)
+            frame.run.check_size(&text, position)?;
+            Ok(text)
         }))
     }
+}
+
+/// The values of `items`, if they are all constants.
+fn constant_values(items: &[Code]) -> Option<Vec<Val>> {
+    let mut values = Vec::new();
+    for item in items {
+        let Code::Constant(value) = item else { return None };
+        values.push(value.clone());
+    }
+    Some(values)
 }
 
 fn literal(expr: &Expr) -> Option<Code> {

@@ -1,131 +1,169 @@
 //! Loops, and the ranges that they run over.
 
-use rhai::{EvalAltResult, Expr, FlowControl, Ident, Position};
+use rhai::{Dynamic, EvalAltResult, Expr, FlowControl, Ident, Position};
 
-use super::Built;
-use super::builder::Builder;
-use super::detour::Detour;
-use super::frame::{Code, Flow, Frame, Stop};
+use super::builder::{Builder, LowerResult};
+use super::fallback::InterpreterFallback;
+use super::frame::{Code, EvalResult, Frame, Interrupt};
 use super::operators::Operands;
-use crate::value::Val;
-use crate::value::dynamic::{from_dynamic, to_dynamic};
+use crate::fault::RhaiResult;
+use crate::value::{Val, from_dynamic, to_dynamic};
 
-/// `a..b` or `a..=b`, which need not become a value.
-pub(super) struct Range {
+/// `a..b` or `a..=b` in a place where it need not become a value.
+pub(super) struct RangeExpr {
     ends: Operands,
     is_inclusive: bool,
-    detour: Detour,
+    fallback: InterpreterFallback,
 }
 
-impl Range {
-    /// The integers in it; or what Rhai makes of other ends.
+/// What a `for` runs over, or an `in` looks in.
+pub(super) enum Iterable {
+    Integers(std::ops::Range<i64>),
+    Value(Val),
+}
+
+impl RangeExpr {
     #[inline]
-    pub fn eval(&self, frame: &mut Frame) -> Flow<Result<std::ops::Range<i64>, Val>> {
-        Ok(match self.ends.eval(frame)? {
-            (Val::Int(start), Val::Int(end)) if end < i64::MAX => Ok(start..end + i64::from(self.is_inclusive)),
-            (start, end) => Err(self.detour.take(frame.run, &[start, end])?),
-        })
+    pub fn eval(&self, frame: &mut Frame) -> EvalResult<Iterable> {
+        match self.ends.eval(frame)? {
+            // An inclusive range is stored as an exclusive one, so its end needs room for one more.
+            (Val::Int(start), Val::Int(end)) if end < i64::MAX => {
+                Ok(Iterable::Integers(start..end + i64::from(self.is_inclusive)))
+            }
+            (start, end) => Ok(Iterable::Value(self.fallback.eval(frame.run, &[start, end])?)),
+        }
     }
 
-    /// The value that Rhai would have made in place of what [`eval`](Self::eval) gave.
-    pub fn to_val(&self, evaluated: Result<std::ops::Range<i64>, Val>) -> Val {
-        evaluated.map_or_else(
-            |value| value,
-            |range| from_dynamic(&if self.is_inclusive { (range.start..=range.end - 1).into() } else { range.into() }),
-        )
+    /// The value that Rhai would have made in place of what [`eval`](Self::eval) returned.
+    pub fn to_val(&self, evaluated: Iterable) -> Val {
+        match evaluated {
+            Iterable::Value(value) => value,
+            Iterable::Integers(range) if self.is_inclusive => from_dynamic(&(range.start..=range.end - 1).into()),
+            Iterable::Integers(range) => from_dynamic(&range.into()),
+        }
     }
 }
 
-/// A loop's body, with what a pass costs besides.
-struct Body {
+/// What follows `in` in a `for`.
+enum ForSubject {
+    Range(RangeExpr),
+    Other(Code),
+}
+
+/// The slots of the variables of `for (item, counter) in ..`.
+#[derive(Clone, Copy)]
+struct ForSlots {
+    item: usize,
+    counter: Option<usize>,
+}
+
+struct LoopBody {
     code: Code,
+    /// What an iteration costs besides the block itself, which counts its own operations.
     operations: u64,
     position: Position,
 }
 
-impl Body {
-    /// Runs one pass, and gives the loop's value if it breaks.
+/// How one iteration ended.
+#[derive(PartialEq)]
+enum IterationEnd {
+    Finished,
+    Continue,
+    Break,
+}
+
+impl LoopBody {
     #[inline(always)]
-    fn pass(&self, frame: &mut Frame) -> Flow<Pass> {
+    fn run_once(&self, frame: &mut Frame) -> EvalResult<IterationEnd> {
         frame.run.charge(self.operations, self.position)?;
         match self.code.eval(frame) {
             Ok(value) => {
-                value.discard();
-                Ok(Pass::Finished)
+                value.drop_fast();
+                Ok(IterationEnd::Finished)
             }
-            Err(Stop::Continue) => Ok(Pass::Continued),
-            Err(Stop::Break) => Ok(Pass::Broken),
-            Err(stop) => Err(stop),
+            Err(Interrupt::Continue) => Ok(IterationEnd::Continue),
+            Err(Interrupt::Break) => Ok(IterationEnd::Break),
+            Err(interrupt) => Err(interrupt),
         }
     }
 
-    /// Runs a pass for each item, which goes in the slot `variable`, with its index in `counter`.
+    /// Runs once for each item, and returns the value of the loop.
     #[inline(always)]
-    fn for_each(&self, frame: &mut Frame, slots: (usize, Option<usize>), items: impl Iterator<Item = Flow>) -> Flow {
-        let (variable, counter) = slots;
+    fn run_over(&self, frame: &mut Frame, slots: ForSlots, items: impl Iterator<Item = EvalResult>) -> EvalResult {
         for (index, item) in (0..).zip(items) {
-            if let Some(counter) = counter {
-                frame.slots[counter].put(Val::Int(index));
+            if let Some(counter) = slots.counter {
+                frame.slots[counter].assign(Val::Int(index));
             }
-            frame.slots[variable].put(item?);
-            if self.pass(frame)? == Pass::Broken {
-                return Ok(std::mem::take(&mut frame.run.carried));
+            frame.slots[slots.item].assign(item?);
+            if self.run_once(frame)? == IterationEnd::Break {
+                return Ok(frame.run.take_jump_value());
             }
         }
         Ok(Val::Unit)
     }
 }
 
-#[derive(PartialEq)]
-enum Pass {
-    Finished,
-    Continued,
-    Broken,
-}
-
 impl<'a> Builder<'a> {
-    /// `expr` as a range, if it is written as one.
-    pub fn range(&mut self, expr: &'a Expr) -> Built<Option<Range>> {
+    /// Lowers `expr` as a range, if it is written as one.
+    pub fn range(&mut self, expr: &'a Expr) -> LowerResult<Option<RangeExpr>> {
         let Expr::FnCall(call, position) = expr else { return Ok(None) };
         let (".." | "..=", [start, end]) = (call.name.as_str(), call.args.as_slice()) else { return Ok(None) };
         self.operations += 1;
-        let (ends, is_inclusive) = (self.operands(start, end)?, call.name == "..=");
-        Ok(Some(Range { ends, is_inclusive, detour: Detour::of_call(call, *position) }))
-    }
-
-    /// `before` is the count of operations before the loop's condition was built.
-    fn body(&mut self, flow: &'a FlowControl, before: u64, position: Position) -> Built<Body> {
-        let operations = (self.operations - before).max(flow.body.is_empty().into());
-        Ok(Body { code: self.block(&flow.body)?, operations, position })
-    }
-
-    pub fn while_loop(&mut self, flow: &'a FlowControl, position: Position) -> Built {
-        let before = self.operations;
-        let is_endless = matches!(flow.expr, Expr::Unit(_) | Expr::BoolConstant(true, _));
-        let condition = if is_endless { None } else { Some(self.condition(&flow.expr)?) };
-        let body = self.body(flow, before, position)?;
-        Ok(Code::new(move |frame| {
-            while condition.as_ref().map_or(Ok(true), |condition| condition.test(frame))? {
-                if body.pass(frame)? == Pass::Broken {
-                    return Ok(std::mem::take(&mut frame.run.carried));
-                }
-            }
-            Ok(Val::Unit)
+        Ok(Some(RangeExpr {
+            ends: self.operands(start, end)?,
+            is_inclusive: call.name == "..=",
+            fallback: InterpreterFallback::of_call(call, *position),
         }))
     }
 
-    /// `do .. while`, which goes on if its condition is `true`, or `do .. until`.
-    pub fn do_loop(&mut self, flow: &'a FlowControl, goes_on_if: bool, position: Position) -> Built {
-        let before = self.operations;
-        let condition = self.condition(&flow.expr)?;
-        let body = self.body(flow, before, position)?;
+    /// `condition_operations` is what the loop's condition costs in each iteration.
+    fn loop_body(
+        &mut self,
+        flow: &'a FlowControl,
+        condition_operations: u64,
+        position: Position,
+    ) -> LowerResult<LoopBody> {
+        // An empty block counts nothing, but `loop {}` must still reach the limit.
+        let operations = if flow.body.is_empty() { condition_operations.max(1) } else { condition_operations };
+        Ok(LoopBody { code: self.block(&flow.body)?, operations, position })
+    }
+
+    /// Lowers `while`, and `loop`, which Rhai parses as a `while` without a condition.
+    pub fn while_loop(&mut self, flow: &'a FlowControl, position: Position) -> LowerResult {
+        let operations_before = self.operations;
+        let is_endless = matches!(flow.expr, Expr::Unit(_) | Expr::BoolConstant(true, _));
+        let condition = if is_endless { None } else { Some(self.condition(&flow.expr)?) };
+        let body = self.loop_body(flow, self.operations - operations_before, position)?;
         Ok(Code::new(move |frame| {
             loop {
-                match body.pass(frame)? {
-                    Pass::Broken => return Ok(std::mem::take(&mut frame.run.carried)),
+                if let Some(condition) = &condition
+                    && !condition.test(frame)?
+                {
+                    return Ok(Val::Unit);
+                }
+                if body.run_once(frame)? == IterationEnd::Break {
+                    return Ok(frame.run.take_jump_value());
+                }
+            }
+        }))
+    }
+
+    /// Lowers `do .. while`, which repeats on `true`, or `do .. until`, which repeats on `false`.
+    pub fn do_loop(&mut self, flow: &'a FlowControl, repeat_if: bool, position: Position) -> LowerResult {
+        let operations_before = self.operations;
+        let condition = self.condition(&flow.expr)?;
+        let body = self.loop_body(flow, self.operations - operations_before, position)?;
+        Ok(Code::new(move |frame| {
+            loop {
+                match body.run_once(frame)? {
+                    IterationEnd::Break => return Ok(frame.run.take_jump_value()),
                     // In Rhai, `continue` skips the condition.
-                    Pass::Finished if condition.test(frame)? != goes_on_if => return Ok(Val::Unit),
-                    _ => {}
+                    IterationEnd::Continue => {}
+                    IterationEnd::Finished => {
+                        if condition.test(frame)? != repeat_if {
+                            return Ok(Val::Unit);
+                        }
+                    }
                 }
             }
         }))
@@ -133,38 +171,53 @@ impl<'a> Builder<'a> {
 
     pub fn for_loop(
         &mut self,
-        variable: &'a Ident,
+        item: &'a Ident,
         counter: Option<&'a Ident>,
         flow: &'a FlowControl,
         position: Position,
-    ) -> Built {
-        let range = self.range(&flow.expr)?;
-        let subject = if range.is_some() { Code::UNIT } else { self.expression(&flow.expr)? };
-        let (slots, body) = self.scoped(|builder| {
+    ) -> LowerResult {
+        let subject = match self.range(&flow.expr)? {
+            Some(range) => ForSubject::Range(range),
+            None => ForSubject::Other(self.expression(&flow.expr)?),
+        };
+        let (slots, body) = self.scoped(|builder| -> LowerResult<_> {
+            // Rhai declares the counter first.
             let counter = counter.map(|counter| builder.declare(&counter.name, false));
-            let variable = builder.declare(&variable.name, false);
-            builder.body(flow, builder.operations, position).map(|body| ((variable, counter), body))
+            let item = builder.declare(&item.name, false);
+            Ok((ForSlots { item, counter }, builder.loop_body(flow, 0, position)?))
         })?;
-        let positions = (flow.expr.start_position(), flow.expr.position());
+
+        let subject_start = flow.expr.start_position();
+        let subject_position = flow.expr.position();
         Ok(Code::new(move |frame| {
-            let subject = match &range {
-                Some(range) => range.eval(frame)?,
-                None => Err(subject.eval(frame)?),
+            let iterable = match &subject {
+                ForSubject::Range(range) => range.eval(frame)?,
+                ForSubject::Other(code) => Iterable::Value(code.eval(frame)?),
             };
-            match subject {
-                Ok(integers) => body.for_each(frame, slots, integers.map(|n| Ok(Val::Int(n)))),
-                Err(Val::List(items)) => body.for_each(frame, slots, items.iter().map(|item| Ok(item.copy()))),
-                Err(other) => {
-                    let items = frame.run.interpreter.iterate(to_dynamic(&other));
-                    let items = items.ok_or_else(|| EvalAltResult::ErrorFor(positions.0))?.map(|item| {
-                        item.map(|item| from_dynamic(&item)).map_err(|mut error| {
-                            error.set_position(error.position().or_else(positions.1));
-                            error.into()
-                        })
-                    });
-                    body.for_each(frame, slots, items)
+            match iterable {
+                Iterable::Integers(integers) => body.run_over(frame, slots, integers.map(|n| Ok(Val::Int(n)))),
+                Iterable::Value(Val::List(items)) => {
+                    body.run_over(frame, slots, items.iter().map(|item| Ok(item.clone_fast())))
+                }
+                // Strings, stepped ranges and the rest use Rhai's own iterators.
+                Iterable::Value(other) => {
+                    let Some(items) = frame.run.interpreter.iterate(to_dynamic(&other)) else {
+                        return Err(EvalAltResult::ErrorFor(subject_start).into());
+                    };
+                    body.run_over(frame, slots, items.map(|item| convert_item(item, subject_position)))
                 }
             }
         }))
+    }
+}
+
+/// Converts an item from one of Rhai's iterators. An error without a position gets that of the loop's subject.
+fn convert_item(item: RhaiResult<Dynamic>, subject_position: Position) -> EvalResult {
+    match item {
+        Ok(item) => Ok(from_dynamic(&item)),
+        Err(mut error) => {
+            error.set_position(error.position().or_else(subject_position));
+            Err(error.into())
+        }
     }
 }

@@ -1,11 +1,82 @@
-//! Calls of the engine's functions that go straight to the table, where that is sure to pick what Rhai would.
+//! Calls native functions straight from the table, wherever that is sure to pick the overload that Rhai would.
 
 use rhai::{EvalAltResult, Position};
 
 use super::builder::Builder;
-use super::frame::{Flow, Run, Stop};
-use crate::api::{Fault, Form, Native};
+use super::frame::{EvalResult, HookRun, Interrupt};
+use crate::api::{CallForm, Native};
+use crate::fault::Fault;
 use crate::value::{NameKind, Type, Val};
+
+/// A set of the kinds of value that Rhai tells apart, with one bit for each.
+///
+/// The sets for a call's eight parameters fit in one `u128`, so that a single `&` tests all its arguments.
+type KindSet = u16;
+
+const UNIT: KindSet = 1 << 0;
+const BOOL: KindSet = 1 << 1;
+const INT: KindSet = 1 << 2;
+const FLOAT: KindSet = 1 << 3;
+const TEXT: KindSet = 1 << 4;
+const VEC2: KindSet = 1 << 5;
+const VEC3: KindSet = 1 << 6;
+const QUAT: KindSet = 1 << 7;
+const COLOR: KindSet = 1 << 8;
+const ENTITY: KindSet = 1 << 9;
+const LIST: KindSet = 1 << 10;
+const MAP: KindSet = 1 << 11;
+const FUNCTION: KindSet = 1 << 12;
+const HANDLE: KindSet = 1 << 13;
+const OTHER: KindSet = 1 << 14;
+const ANY: KindSet = KindSet::MAX;
+
+/// Rhai tells values apart by Rust type, so all lists are one kind, and so are all handles.
+#[inline]
+fn kind_of(value: &Val) -> KindSet {
+    match value {
+        Val::Unit => UNIT,
+        Val::Bool(_) => BOOL,
+        Val::Int(_) => INT,
+        Val::Float(_) => FLOAT,
+        Val::Text(_) => TEXT,
+        Val::Vec2(_) => VEC2,
+        Val::Vec3(_) => VEC3,
+        Val::Quat(_) => QUAT,
+        Val::Color(_) => COLOR,
+        Val::Entity(_) => ENTITY,
+        Val::List(_) => LIST,
+        Val::Map(_) => MAP,
+        Val::Function(_) => FUNCTION,
+        Val::Handle(_) => HANDLE,
+        Val::Char(_) | Val::Bytes(_) | Val::Foreign(_) => OTHER,
+    }
+}
+
+fn kinds_accepted_by(ty: Type) -> KindSet {
+    match ty {
+        Type::Any => ANY,
+        Type::Unit => UNIT,
+        Type::Bool => BOOL,
+        Type::Int => INT,
+        Type::Float => FLOAT | INT,
+        Type::Name(NameKind::Function) => TEXT | FUNCTION,
+        Type::Text | Type::Name(_) => TEXT,
+        Type::Vec2 => VEC2,
+        Type::Vec3 => VEC3,
+        Type::Quat => QUAT,
+        Type::Color => COLOR,
+        Type::Entity => ENTITY,
+        Type::List(_) => LIST,
+        Type::Map => MAP,
+        Type::Handle(_) => HANDLE,
+        Type::Optional(inner) => UNIT | kinds_accepted_by(*inner),
+    }
+}
+
+/// For each parameter of `native`, whether it takes any value.
+fn wildcards_of(native: &Native) -> Vec<bool> {
+    (0..native.params.len()).map(|index| kinds_accepted_by(native.dispatch_type(index)) == ANY).collect()
+}
 
 /// The natives that one place in the source may mean, in the order tried.
 #[derive(Default)]
@@ -16,80 +87,55 @@ pub(super) struct Overloads {
 }
 
 struct Candidate {
-    /// For each parameter, sixteen bits: one for each [`kind`] that it refuses.
+    /// For each parameter, the [`KindSet`] that it refuses. The last parameter is in the lowest bits.
     refused: u128,
+    /// All handles are one kind, so their type has to be tested separately.
     takes_handle: bool,
     native: Native,
 }
 
-/// Rhai tells values apart by Rust type, so lists are one kind, and so are handles.
-#[inline]
-fn kind(value: &Val) -> u16 {
-    1 << match value {
-        Val::Unit => 0,
-        Val::Bool(_) => 1,
-        Val::Int(_) => 2,
-        Val::Float(_) => 3,
-        Val::Text(_) => 4,
-        Val::Vec2(_) => 5,
-        Val::Vec3(_) => 6,
-        Val::Quat(_) => 7,
-        Val::Color(_) => 8,
-        Val::Entity(_) => 9,
-        Val::List(_) => 10,
-        Val::Map(_) => 11,
-        Val::Function(_) => 12,
-        Val::Handle(_) => 13,
-        Val::Char(_) | Val::Bytes(_) | Val::Foreign(_) => 14,
+impl Candidate {
+    fn new(native: &Native) -> Self {
+        let mut refused = 0;
+        let mut takes_handle = false;
+        for index in 0..native.params.len() {
+            let accepted = kinds_accepted_by(native.dispatch_type(index));
+            refused = (refused << KindSet::BITS) | u128::from(!accepted);
+            takes_handle |= accepted != ANY && accepted & HANDLE != 0;
+        }
+        Self { refused, takes_handle, native: native.clone() }
     }
-}
-
-fn kinds(ty: Type) -> u16 {
-    match ty {
-        Type::Any => u16::MAX,
-        Type::Unit => 1,
-        Type::Bool => 1 << 1,
-        Type::Int => 1 << 2,
-        Type::Float => kinds(Type::Int) | 1 << 3,
-        Type::Name(NameKind::Function) => kinds(Type::Text) | 1 << 12,
-        Type::Text | Type::Name(_) => 1 << 4,
-        Type::Vec2 => 1 << 5,
-        Type::Vec3 => 1 << 6,
-        Type::Quat => 1 << 7,
-        Type::Color => 1 << 8,
-        Type::Entity => 1 << 9,
-        Type::List(_) => 1 << 10,
-        Type::Map => 1 << 11,
-        Type::Handle(_) => 1 << 13,
-        Type::Optional(inner) => kinds(Type::Unit) | kinds(*inner),
-    }
-}
-
-/// The kinds that each parameter takes. A setter takes any value, and then says what is wrong with it.
-fn parameters(native: &Native) -> impl Iterator<Item = u16> {
-    let value = native.is_setter().then(|| native.params.len() - 1);
-    native.params.iter().enumerate().map(move |(at, &(_, ty))| kinds(if value == Some(at) { Type::Any } else { ty }))
 }
 
 impl Builder<'_> {
-    pub fn overloads(&self, form: Form, name: &str, count: usize) -> Overloads {
+    /// The natives of this form and name that take `count` arguments.
+    pub fn overloads(&self, form: CallForm, name: &str, count: usize) -> Overloads {
         let all: Vec<&Native> = self.api.overloads(form, name).filter(|native| native.params.len() == count).collect();
-        // Rhai prefers exact types to `any`, among its own functions too, and then ranks by where each `any` stands.
-        let wildcards = |native| parameters(native).map(|kinds| kinds == u16::MAX);
-        let is_certain = |native: &Native| {
-            use Type::*;
-            let is_ours = matches!(native.params.first(), Some((_, Vec2 | Vec3 | Quat | Color | Entity | Handle(_))));
-            let is_unrivalled = is_ours || form == Form::Call && !self.is_standard(name, count);
-            let own: Vec<bool> = parameters(native).map(|kinds| kinds == u16::MAX).collect();
-            !own.contains(&true) || is_unrivalled && all.iter().all(|other| wildcards(other).eq(own.iter().copied()))
-        };
-        let candidate = |native: &Native| Candidate {
-            refused: parameters(native).fold(0, |refused, kinds| refused << 16 | u128::from(!kinds)),
-            takes_handle: parameters(native).any(|kinds| kinds != u16::MAX && kinds & 1 << 13 != 0),
-            native: native.clone(),
-        };
-        let candidates: Box<[_]> = all.iter().copied().filter(|native| is_certain(native)).map(candidate).collect();
-        Overloads { is_partial: candidates.len() < all.len(), candidates }
+        let mut candidates = Vec::new();
+        for &native in &all {
+            if self.is_certain_when_it_fits(native, &all) {
+                candidates.push(Candidate::new(native));
+            }
+        }
+        Overloads { is_partial: candidates.len() < all.len(), candidates: candidates.into() }
+    }
+
+    /// Whether Rhai is sure to pick `native` from `overloads` when it is the first that fits the arguments.
+    fn is_certain_when_it_fits(&self, native: &Native, overloads: &[&Native]) -> bool {
+        // Rhai prefers exact types to `any`, so a native without `any` always wins.
+        let wildcards = wildcards_of(native);
+        if !wildcards.contains(&true) {
+            return true;
+        }
+        // Otherwise one of Rhai's own functions could beat it, unless Rhai has none for this receiver or this name.
+        let has_engine_receiver = matches!(
+            native.receiver_type(),
+            Type::Vec2 | Type::Vec3 | Type::Quat | Type::Color | Type::Entity | Type::Handle(_)
+        );
+        let has_no_rival = has_engine_receiver
+            || (native.form == CallForm::Call && !self.is_standard(native.name, native.params.len()));
+        // Rhai ranks the rest by where each `any` stands, which agrees with our order only if that is the same in all.
+        has_no_rival && overloads.iter().all(|other| wildcards_of(other) == wildcards)
     }
 }
 
@@ -98,35 +144,47 @@ impl Overloads {
         self.candidates.is_empty()
     }
 
+    /// The first candidate that takes `args`.
     #[inline]
     pub fn find(&self, args: &[Val]) -> Option<&Native> {
-        let kinds = args.iter().fold(0, |kinds, arg| kinds << 16 | u128::from(kind(arg)));
-        let fits = |it: &&Candidate| it.refused & kinds == 0 && (!it.takes_handle || it.native.accepts(args));
-        self.candidates.iter().find(fits).map(|candidate| &candidate.native)
+        let mut kinds = 0_u128;
+        for arg in args {
+            kinds = (kinds << KindSet::BITS) | u128::from(kind_of(arg));
+        }
+        for candidate in &self.candidates {
+            if candidate.refused & kinds == 0 && (!candidate.takes_handle || candidate.native.accepts(args)) {
+                return Some(&candidate.native);
+            }
+        }
+        None
     }
 }
 
-impl Run<'_> {
+impl HookRun<'_> {
     #[inline]
-    pub fn call_native(&mut self, native: &Native, args: &[Val], position: Position) -> Flow {
-        if !args.iter().all(Val::is_plain) {
-            return self.call_with_plain_copies(native, args, position);
+    pub fn call_native(&mut self, native: &Native, args: &[Val], position: Position) -> EvalResult {
+        // A native may keep its arguments in the game's state, so it gets only values that can be saved.
+        if !args.iter().all(Val::is_storable) {
+            return self.call_with_storable_copies(native, args, position);
         }
-        let result = native.call(Some(self.sim), args).map_err(|fault| failure(fault, position))?;
+        let result = native.call(Some(self.sim), args).map_err(|fault| fault_at(fault, position))?;
         self.check_size(&result, position)?;
         Ok(result)
     }
 
     #[cold]
-    fn call_with_plain_copies(&mut self, native: &Native, args: &[Val], position: Position) -> Flow {
+    fn call_with_storable_copies(&mut self, native: &Native, args: &[Val], position: Position) -> EvalResult {
         let mut args = args.to_vec();
-        args.iter_mut().try_for_each(Val::make_plain).map_err(|part| failure(part.into(), position))?;
+        for arg in &mut args {
+            arg.make_storable().map_err(|part| fault_at(part.into(), position))?;
+        }
         self.call_native(native, &args, position)
     }
 }
 
+/// A native's fault as the error that Rhai would raise for a call at `position`.
 #[cold]
-pub(super) fn failure(fault: Fault, position: Position) -> Stop {
+pub(super) fn fault_at(fault: Fault, position: Position) -> Interrupt {
     let mut error = Box::<EvalAltResult>::from(fault);
     error.set_position(position);
     error.into()

@@ -2,12 +2,11 @@
 
 use rhai::{BinaryExpr, Expr, FnCallExpr, OpAssignment, Position, Stmt, StmtBlock};
 
-use super::Built;
-use super::builder::Builder;
-use super::detour::{Detour, operand};
-use super::frame::{Code, Flow, Frame, Run};
+use super::builder::{Builder, LowerResult};
+use super::fallback::{InterpreterFallback, operand};
+use super::frame::{Code, EvalResult, Frame, HookRun};
 use super::natives::Overloads;
-use crate::api::Form;
+use crate::api::CallForm;
 use crate::value::Val;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,11 +17,11 @@ enum Op {
     Divide,
     Remainder,
     Equal,
-    Unequal,
+    NotEqual,
     Less,
-    AtMost,
+    LessOrEqual,
     Greater,
-    AtLeast,
+    GreaterOrEqual,
     BitAnd,
     BitOr,
     BitXor,
@@ -38,11 +37,11 @@ impl Op {
             "/" => Self::Divide,
             "%" => Self::Remainder,
             "==" => Self::Equal,
-            "!=" => Self::Unequal,
+            "!=" => Self::NotEqual,
             "<" => Self::Less,
-            "<=" => Self::AtMost,
+            "<=" => Self::LessOrEqual,
             ">" => Self::Greater,
-            ">=" => Self::AtLeast,
+            ">=" => Self::GreaterOrEqual,
             "&" => Self::BitAnd,
             "|" => Self::BitOr,
             "^" => Self::BitXor,
@@ -50,7 +49,7 @@ impl Op {
         }
     }
 
-    /// The result for two numbers, unless it is an error.
+    /// The result for two numbers. `None` leaves other types, and errors such as an overflow, to the slow path.
     #[inline(always)]
     fn of_numbers(self, left: &Val, right: &Val) -> Option<Val> {
         match (left, right) {
@@ -71,11 +70,11 @@ impl Op {
             Self::Divide => Val::Int(x.checked_div(y)?),
             Self::Remainder => Val::Int(x.checked_rem(y)?),
             Self::Equal => Val::Bool(x == y),
-            Self::Unequal => Val::Bool(x != y),
+            Self::NotEqual => Val::Bool(x != y),
             Self::Less => Val::Bool(x < y),
-            Self::AtMost => Val::Bool(x <= y),
+            Self::LessOrEqual => Val::Bool(x <= y),
             Self::Greater => Val::Bool(x > y),
-            Self::AtLeast => Val::Bool(x >= y),
+            Self::GreaterOrEqual => Val::Bool(x >= y),
             Self::BitAnd => Val::Int(x & y),
             Self::BitOr => Val::Int(x | y),
             Self::BitXor => Val::Int(x ^ y),
@@ -85,71 +84,79 @@ impl Op {
 
     #[inline(always)]
     fn of_floats(self, x: f32, y: f32) -> Option<Val> {
-        // Rhai compares floats to within a relative epsilon.
-        let excess = || match if x * y == 0.0 { 1.0 } else { x.abs().max(y.abs()) } {
-            0.0 => 0.0,
-            scale => (x - y) / scale,
-        };
         Some(match self {
             Self::Add => Val::Float(x + y),
             Self::Subtract => Val::Float(x - y),
             Self::Multiply => Val::Float(x * y),
             Self::Divide => Val::Float(x / y),
             Self::Remainder => Val::Float(x % y),
-            Self::Equal => Val::Bool(excess().abs() <= f32::EPSILON),
-            Self::Unequal => Val::Bool(excess().abs() > f32::EPSILON),
-            Self::Less => Val::Bool(excess() < -f32::EPSILON),
-            Self::AtMost => Val::Bool(excess() < f32::EPSILON),
-            Self::Greater => Val::Bool(excess() > f32::EPSILON),
-            Self::AtLeast => Val::Bool(excess() > -f32::EPSILON),
+            Self::Equal => Val::Bool(relative_difference(x, y).abs() <= f32::EPSILON),
+            Self::NotEqual => Val::Bool(relative_difference(x, y).abs() > f32::EPSILON),
+            Self::Less => Val::Bool(relative_difference(x, y) < -f32::EPSILON),
+            Self::LessOrEqual => Val::Bool(relative_difference(x, y) < f32::EPSILON),
+            Self::Greater => Val::Bool(relative_difference(x, y) > f32::EPSILON),
+            Self::GreaterOrEqual => Val::Bool(relative_difference(x, y) > -f32::EPSILON),
             Self::BitAnd | Self::BitOr | Self::BitXor | Self::Other => return None,
         })
     }
+}
+
+/// Rhai compares floats to within a relative epsilon. This is its formula, which must be matched bit for bit.
+#[inline(always)]
+fn relative_difference(x: f32, y: f32) -> f32 {
+    let scale = if x * y == 0.0 { 1.0 } else { x.abs().max(y.abs()) };
+    if scale == 0.0 { 0.0 } else { (x - y) / scale }
 }
 
 /// One operator in the source.
 struct Operator {
     op: Op,
     natives: Overloads,
-    detour: Detour,
+    fallback: InterpreterFallback,
     position: Position,
 }
 
 impl Operator {
     /// The result for anything but two numbers.
     #[inline(never)]
-    fn of_others(&self, run: &mut Run, operands: [Val; 2]) -> Flow {
+    fn of_others(&self, run: &mut HookRun, operands: [Val; 2]) -> EvalResult {
         if let Some(native) = self.natives.find(&operands) {
+            // Rhai counts the call. With `**` in use, every operator has been counted as one already.
             run.usage.operations += u64::from(!run.uses_power);
             return run.call_native(native, &operands, self.position);
         }
         let equality = |is_equal: bool| Ok(Val::Bool(is_equal == (self.op == Op::Equal)));
         match (self.op, &operands) {
-            (Op::Equal | Op::Unequal, [Val::Text(a), Val::Text(b)]) => equality(a == b),
-            (Op::Equal | Op::Unequal, [Val::Bool(a), Val::Bool(b)]) => equality(a == b),
-            (Op::Equal | Op::Unequal, [Val::Unit, other] | [other, Val::Unit]) if !self.natives.is_partial => {
+            (Op::Equal | Op::NotEqual, [Val::Text(a), Val::Text(b)]) => equality(a == b),
+            (Op::Equal | Op::NotEqual, [Val::Bool(a), Val::Bool(b)]) => equality(a == b),
+            // `x == ()` has the obvious answer, unless the game has an overload that Rhai might pick.
+            (Op::Equal | Op::NotEqual, [Val::Unit, other] | [other, Val::Unit]) if !self.natives.is_partial => {
                 equality(matches!(other, Val::Unit))
             }
             (Op::Add, [Val::Text(a), Val::Text(b)]) if a.len() + b.len() <= run.limits().string_bytes => {
                 Ok(Val::Text(a + b))
             }
-            _ => self.detour.take(run, &operands),
+            _ => self.fallback.eval(run, &operands),
         }
     }
 }
 
 /// The two operands of an operator.
-pub(super) struct Operands(Code, Code);
+pub(super) struct Operands {
+    left: Code,
+    right: Code,
+}
 
 impl Operands {
     #[inline(always)]
-    pub fn eval(&self, frame: &mut Frame) -> Flow<(Val, Val)> {
-        match &self.0 {
+    pub fn eval(&self, frame: &mut Frame) -> EvalResult<(Val, Val)> {
+        match &self.left {
             // Without its fast operators, Rhai reads a variable on the left last.
             Code::Local(slot) if frame.run.uses_power => {
-                self.1.eval(frame).map(|right| (frame.slots[*slot].copy(), right))
+                let right = self.right.eval(frame)?;
+                Ok((frame.slots[*slot].clone_fast(), right))
             }
-            left => Ok((left.eval(frame)?, self.1.eval(frame)?)),
+            left => Ok((left.eval(frame)?, self.right.eval(frame)?)),
         }
     }
 }
@@ -159,7 +166,7 @@ fn binary(operands: Operands, operator: Operator, of_numbers: impl Fn(&Val, &Val
         let (left, right) = operands.eval(frame)?;
         match of_numbers(&left, &right) {
             Some(result) => {
-                // Numbers own nothing, and this spares the test of whether they do.
+                // Numbers own nothing, and this skips the calls of `drop`.
                 std::mem::forget((left, right));
                 Ok(result)
             }
@@ -176,27 +183,29 @@ impl Assignment {
         self.0.is_some()
     }
 
-    /// What `target` becomes, in the cases that cannot fail and need not be done in place.
+    /// The new value of `target`, for a plain `=` or for arithmetic on numbers. Otherwise it gives `value` back.
     #[inline(always)]
-    pub fn outcome(&self, target: &Val, value: Val) -> Result<Val, Val> {
+    pub fn try_simple(&self, target: &Val, value: Val) -> Result<Val, Val> {
         let Some(operator) = &self.0 else { return Ok(value) };
         let Some(result) = operator.op.of_numbers(target, &value) else { return Err(value) };
+        // It is a number, which needs no `drop`.
         std::mem::forget(value);
         Ok(result)
     }
 
     #[inline(always)]
-    pub fn apply(&self, run: &mut Run, target: &mut Val, value: Val) -> Flow<()> {
-        match self.outcome(target, value) {
-            Ok(result) => target.put(result),
+    pub fn apply(&self, run: &mut HookRun, target: &mut Val, value: Val) -> EvalResult<()> {
+        match self.try_simple(target, value) {
+            Ok(result) => target.assign(result),
             Err(value) => self.apply_to_others(run, target, value)?,
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn apply_to_others(&self, run: &mut Run, target: &mut Val, value: Val) -> Flow<()> {
-        let Some(Operator { op, natives, detour, position }) = &self.0 else { return Ok(()) };
+    fn apply_to_others(&self, run: &mut HookRun, target: &mut Val, value: Val) -> EvalResult<()> {
+        let Some(Operator { op, natives, fallback, position }) = &self.0 else { return Ok(()) };
+        // Appending to a list or a string is done in place, so that a loop of them is not quadratic.
         match (op, &mut *target, value) {
             (Op::Add, Val::List(list), item) if !matches!(item, Val::List(_) | Val::Foreign(_)) => {
                 return run.push(list, item, *position);
@@ -206,7 +215,9 @@ impl Assignment {
                 let operands = [target.clone(), value];
                 match natives.find(&operands) {
                     Some(native) => *target = run.call_native(native, &operands, *position)?,
-                    None => _ = detour.take_changing(run, target, &operands[1..])?,
+                    None => {
+                        fallback.eval_mutating(run, target, &operands[1..])?;
+                    }
                 }
             }
         }
@@ -215,14 +226,18 @@ impl Assignment {
 }
 
 impl<'a> Builder<'a> {
-    pub fn operator(&mut self, call: &'a FnCallExpr, position: Position) -> Built {
-        let (op, natives) = (Op::named(&call.name), self.overloads(Form::Call, &call.name, call.args.len()));
-        let operator = Operator { op, natives, detour: Detour::of_call(call, position), position };
+    pub fn operator(&mut self, call: &'a FnCallExpr, position: Position) -> LowerResult {
+        let op = Op::named(&call.name);
+        let natives = self.overloads(CallForm::Call, &call.name, call.args.len());
+        let operator = Operator { op, natives, fallback: InterpreterFallback::of_call(call, position), position };
         // Without its fast operators, Rhai counts each as a call.
-        self.operations += u64::from(self.program.uses_power);
+        if self.program.uses_power {
+            self.operations += 1;
+        }
         let [left, right] = call.args.as_slice() else { return self.unary(&call.args[0], &call.name, operator) };
         let operands = self.operands(left, right)?;
-        // A closure of its own for each operator, so that none is chosen at run time.
+
+        // Each common operator gets its own closure, in which the compiler removes the `match` on the operator.
         macro_rules! specialised {
             ($($op:ident)*) => {
                 match op {
@@ -231,15 +246,17 @@ impl<'a> Builder<'a> {
                 }
             };
         }
-        Ok(specialised!(Add Subtract Multiply Divide Remainder Equal Unequal Less AtMost Greater AtLeast))
+        Ok(specialised!(Add Subtract Multiply Divide Remainder Equal NotEqual Less LessOrEqual Greater GreaterOrEqual))
     }
 
-    pub fn operands(&mut self, left: &'a Expr, right: &'a Expr) -> Built<Operands> {
-        Ok(Operands(self.argument(left)?, self.argument(right)?))
+    pub fn operands(&mut self, left: &'a Expr, right: &'a Expr) -> LowerResult<Operands> {
+        Ok(Operands { left: self.argument(left)?, right: self.argument(right)? })
     }
 
-    fn unary(&mut self, operand: &'a Expr, symbol: &str, operator: Operator) -> Built {
-        let (operand, is_minus, is_not) = (self.argument(operand)?, symbol == "-", symbol == "!");
+    fn unary(&mut self, operand: &'a Expr, symbol: &str, operator: Operator) -> LowerResult {
+        let operand = self.argument(operand)?;
+        let is_minus = symbol == "-";
+        let is_not = symbol == "!";
         Ok(Code::new(move |frame| match operand.eval(frame)? {
             Val::Bool(b) if is_not => Ok(Val::Bool(!b)),
             Val::Float(x) if is_minus => Ok(Val::Float(-x)),
@@ -248,24 +265,25 @@ impl<'a> Builder<'a> {
                 let operands = [other];
                 match operator.natives.find(&operands) {
                     Some(native) => frame.run.call_native(native, &operands, operator.position),
-                    None => operator.detour.take(frame.run, &operands),
+                    None => operator.fallback.eval(frame.run, &operands),
                 }
             }
         }))
     }
 
     pub fn assignment(&self, assignment: &OpAssignment, target: &Expr) -> Assignment {
-        Assignment(assignment.get_op_assignment_info().map(|(.., symbol)| Operator {
+        let Some((.., symbol)) = assignment.get_op_assignment_info() else { return Assignment(None) };
+        Assignment(Some(Operator {
             op: Op::named(symbol),
-            natives: self.overloads(Form::Call, symbol, 2),
-            detour: Detour(assigning(assignment, operand(0, target.start_position()))),
+            natives: self.overloads(CallForm::Call, symbol, 2),
+            fallback: InterpreterFallback(assignment_statement(assignment, operand(0, target.start_position()))),
             position: assignment.position(),
         }))
     }
 }
 
 /// The statement that assigns operand 1 to `target`.
-pub(super) fn assigning(assignment: &OpAssignment, target: Expr) -> Expr {
+pub(super) fn assignment_statement(assignment: &OpAssignment, target: Expr) -> Expr {
     let position = assignment.position();
     let parts = (assignment.clone(), BinaryExpr { lhs: target, rhs: operand(1, position) });
     Expr::Stmt(StmtBlock::new([Stmt::Assignment(parts.into())], position, position).into())

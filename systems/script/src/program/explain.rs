@@ -1,43 +1,51 @@
-//! Rhai's errors as diagnostics that say where, through which calls, and what to do.
+//! Turns Rhai's errors into diagnostics that say where, through which calls, and what to do.
 
 use rhai::{EvalAltResult, LexError, ParseError, ParseErrorType, Position};
-use tickstone_data::{Diagnostic, list_names};
+use tickstone_data::{Diagnostic, Severity, list_names};
 
-use super::Program;
-use crate::api::{Api, Form, HELP_SEPARATOR};
+use super::{CLOSURE_PREFIX, Program};
+use crate::api::{Api, CallForm};
+use crate::fault::HELP_SEPARATOR;
 use crate::interpreter::This;
+use crate::suggest::did_you_mean;
 use crate::value::Fields;
 
 /// The most calls that a diagnostic lists.
-const MAX_CHAIN: usize = 12;
+const MAX_LISTED_CALLS: usize = 12;
+
+const UNIT_ADVICE: &str = "`()` comes from a `find` or `raycast` that found nothing, or an entity field that is not \
+                           set: test for it with `!= ()`";
 
 pub(crate) struct Explanation {
     pub diagnostic: Diagnostic,
-    /// Whether the script exceeded a limit.
-    pub is_runaway: bool,
+    pub exceeded_limit: bool,
 }
 
-/// `did you mean "x"?`, or nothing if no candidate is near.
-pub(crate) fn did_you_mean<S: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
-    let others = candidates.into_iter().filter(|candidate| candidate.as_ref() != word);
-    tickstone_data::did_you_mean(word, others).map(|near| format!("did you mean \"{}\"?", near.as_ref()))
+/// A position inside one function on the call stack.
+struct StackFrame<'a> {
+    function: &'a str,
+    program: &'a Program,
+    position: Position,
 }
 
-/// Puts `diagnostic` at a position in `program`, and quotes the line.
-pub(crate) fn place(program: &Program, position: Position, diagnostic: Diagnostic) -> Diagnostic {
-    let diagnostic = diagnostic.in_file(&program.shown_path);
-    match position.line() {
-        Some(line) => diagnostic.at(line, position.position().unwrap_or(1)).quoting(&program.source),
-        None => diagnostic,
-    }
-}
+/// An error's message, and its remedy if there is one.
+type Description = (String, Option<String>);
 
 impl Program {
     pub fn error_at(&self, position: Position, message: impl Into<String>) -> Diagnostic {
-        place(self, position, Diagnostic::error(message))
+        self.locate(position, Diagnostic::error(message))
     }
 
-    pub(super) fn syntax_error(&self, error: &ParseError) -> Diagnostic {
+    /// Puts `diagnostic` at a position in this file, and quotes the line.
+    pub fn locate(&self, position: Position, diagnostic: Diagnostic) -> Diagnostic {
+        let diagnostic = diagnostic.in_file(&self.shown_path);
+        match position.line() {
+            Some(line) => diagnostic.at(line, position.position().unwrap_or(1)).quoting(&self.source),
+            None => diagnostic,
+        }
+    }
+
+    pub fn syntax_error(&self, error: &ParseError) -> Diagnostic {
         let help = match error.err_type() {
             ParseErrorType::Reserved(word) | ParseErrorType::BadInput(LexError::ImproperSymbol(word, _)) => {
                 match word.as_str() {
@@ -63,15 +71,15 @@ impl Program {
         self.error_at(error.position(), format!("syntax error: {}", error.err_type())).help(help)
     }
 
-    /// A problem inside a module keeps its own place; one with finding it belongs to the `import`.
-    pub(super) fn import_error(&self, error: Diagnostic, position: Position) -> Diagnostic {
+    /// An error inside a module keeps its own position. Any other, such as a missing file, is shown at the `import`.
+    pub fn import_error(&self, error: Diagnostic, position: Position) -> Diagnostic {
         match error.position() {
-            Some(_) => error.note(format!("imported at {}", self.describe(position))),
-            None => place(self, position, error.with_severity(tickstone_data::Severity::Error)),
+            Some(_) => error.note(format!("imported at {}", self.describe_position(position))),
+            None => self.locate(position, error.with_severity(Severity::Error)),
         }
     }
 
-    fn describe(&self, position: Position) -> String {
+    fn describe_position(&self, position: Position) -> String {
         format!("{}:{}:{}", self.shown_path, position.line().unwrap_or(1), position.position().unwrap_or(1))
     }
 
@@ -81,81 +89,116 @@ impl Program {
         api: &Api,
         entry: &str,
         entry_position: Position,
-        mut error: &EvalAltResult,
+        error: &EvalAltResult,
         fields: Option<&Fields>,
     ) -> Explanation {
-        let (mut function, mut program) = (entry, self);
-        let mut calls = Vec::new();
-        while let EvalAltResult::ErrorInFunctionCall(callee, file, inner, position) = error {
-            calls.push((function, program, *position));
-            // Rhai gives a closure the file that called it, which need not be the one that holds it.
-            let holds_closure = |other: &Program| other.functions.iter().any(|f| f.is_closure() && f.name == callee);
-            program = self.find(&holds_closure).or_else(|| self.find(&|other| other.path == file)).unwrap_or(program);
-            (function, error) = (callee, inner);
-        }
-        calls.push((function, program, error.position()));
-        calls.retain(|(.., position)| !position.is_none());
+        // The diagnostic points at the innermost frame, and has a note for each caller.
+        let (mut callers, cause) = self.call_stack(entry, error);
+        let innermost =
+            callers.pop().unwrap_or(StackFrame { function: entry, program: self, position: entry_position });
+        let (message, help) = innermost.program.describe_error(api, cause, fields);
+        let mut diagnostic = innermost.program.error_at(innermost.position, message).help(help.unwrap_or_default());
 
-        let (function, program, position) = calls.pop().unwrap_or((entry, self, entry_position));
-        let (message, help) = program.describe_error(api, error, fields);
-        let mut diagnostic = program.error_at(position, message).help(help.unwrap_or_default());
-        let shown = |name: &str| if name.starts_with("anon$") { "a closure".to_owned() } else { format!("`{name}`") };
-        let mut callee = function;
-        for &(caller, program, position) in calls.iter().rev().take(MAX_CHAIN) {
-            let line = position.line().and_then(|line| program.source.lines().nth(line - 1)).unwrap_or_default();
-            let line: String = line.trim().chars().take(100).collect();
-            let place = program.describe(position);
-            diagnostic =
-                diagnostic.note(format!("{} was called by {} at {place}: {line}", shown(callee), shown(caller)));
-            callee = caller;
+        let mut callee = innermost.function;
+        for caller in callers.iter().rev().take(MAX_LISTED_CALLS) {
+            diagnostic = diagnostic.note(describe_call(callee, caller));
+            callee = caller.function;
         }
-        if calls.len() > MAX_CHAIN {
-            diagnostic = diagnostic.note(format!("and {} more calls, from `{entry}`", calls.len() - MAX_CHAIN));
+        if callers.len() > MAX_LISTED_CALLS {
+            let unlisted = callers.len() - MAX_LISTED_CALLS;
+            diagnostic = diagnostic.note(format!("and {unlisted} more calls, from `{entry}`"));
         }
-        Explanation { diagnostic, is_runaway: error.is_system_exception() }
+        Explanation { diagnostic, exceeded_limit: cause.is_system_exception() }
     }
 
-    fn describe_error(&self, api: &Api, error: &EvalAltResult, fields: Option<&Fields>) -> (String, Option<String>) {
-        use EvalAltResult::*;
-        let said = |message: &str, help: &str| (message.to_owned(), Some(help.to_owned()));
+    /// Rhai wraps an error once for each call that it leaves. This returns the frames that have a position, outermost
+    /// first, and the error at the centre.
+    fn call_stack<'a>(
+        &'a self,
+        entry: &'a str,
+        mut error: &'a EvalAltResult,
+    ) -> (Vec<StackFrame<'a>>, &'a EvalAltResult) {
+        let mut frames = Vec::new();
+        let mut function = entry;
+        let mut program = self;
+        while let EvalAltResult::ErrorInFunctionCall(callee, file, inner, position) = error {
+            frames.push(StackFrame { function, program, position: *position });
+            program = self.file_of(callee, file).unwrap_or(program);
+            function = callee;
+            error = inner;
+        }
+        frames.push(StackFrame { function, program, position: error.position() });
+        frames.retain(|frame| !frame.position.is_none());
+        (frames, error)
+    }
+
+    /// The file that holds the function `name`, which Rhai says is at `path`.
+    fn file_of(&self, name: &str, path: &str) -> Option<&Program> {
+        let files = self.with_imports();
+        // For a closure, Rhai names the file that called it, which need not be the one that holds it.
+        for &file in &files {
+            if file.functions.iter().any(|function| function.is_closure() && function.name == name) {
+                return Some(file);
+            }
+        }
+        files.into_iter().find(|file| file.path == path)
+    }
+
+    fn describe_error(&self, api: &Api, error: &EvalAltResult, fields: Option<&Fields>) -> Description {
+        let with_help = |message: &str, help: &str| (message.to_owned(), Some(help.to_owned()));
         match error {
-            ErrorRuntime(thrown, _) if thrown.is_unit() => ("the script threw an error".into(), None),
-            ErrorRuntime(thrown, _) => match thrown.to_string().split_once(HELP_SEPARATOR) {
-                Some((message, help)) => said(message, help),
+            EvalAltResult::ErrorRuntime(thrown, _) if thrown.is_unit() => ("the script threw an error".into(), None),
+            EvalAltResult::ErrorRuntime(thrown, _) => match thrown.to_string().split_once(HELP_SEPARATOR) {
+                Some((message, help)) => with_help(message, help),
                 None => (thrown.to_string(), None),
             },
-            ErrorFunctionNotFound(call, _) => self.describe_missing_function(api, call),
-            ErrorPropertyNotFound(name, _) => {
-                let known =
-                    fields.into_iter().flat_map(Fields::iter).map(|(name, _)| name.as_str()).chain(This::SUPPLIED);
-                let advice = || format!("declare it in `fields()` or set it first; `\"{name}\" in map` tests for it");
-                (format!("there is no field `{name}`"), Some(did_you_mean(name, known).unwrap_or_else(advice)))
+            EvalAltResult::ErrorFunctionNotFound(call, _) => self.describe_missing_function(api, call),
+            EvalAltResult::ErrorPropertyNotFound(name, _) => {
+                let mut known = Vec::new();
+                if let Some(fields) = fields {
+                    known.extend(fields.iter().map(|(name, _)| name.as_str()));
+                }
+                known.extend(This::SUPPLIED);
+                let help = did_you_mean(name, known).unwrap_or_else(|| {
+                    format!("declare it in `fields()` or set it first; `\"{name}\" in map` tests for it")
+                });
+                (format!("there is no field `{name}`"), Some(help))
             }
-            ErrorDotExpr(text, _) => describe_missing_property(api, text),
-            ErrorVariableNotFound(name, _) => (format!("unknown variable `{name}`"), Some(self.variable_advice(name))),
-            ErrorUnboundThis(_) => said("this function has no `this`", "call it on the instance, as `this.helper()`"),
-            ErrorMismatchDataType(expected, found, _) => {
+            EvalAltResult::ErrorDotExpr(text, _) => describe_missing_property(api, text),
+            EvalAltResult::ErrorVariableNotFound(name, _) => {
+                (format!("unknown variable `{name}`"), Some(self.variable_advice(name)))
+            }
+            EvalAltResult::ErrorUnboundThis(_) => {
+                with_help("this function has no `this`", "call it on the instance, as `this.helper()`")
+            }
+            EvalAltResult::ErrorMismatchDataType(expected, found, _) => {
                 (format!("expected {}, but found {}", type_name(expected), type_name(found)), None)
             }
-            ErrorStackOverflow(_) => said("too many nested calls", "look for a recursion that never ends"),
-            ErrorTerminated(too_deep, _) if too_deep.as_bool() == Ok(true) => {
-                said("too many nested calls and expressions", "look for a recursion that never ends")
+            EvalAltResult::ErrorStackOverflow(_) => {
+                with_help("too many nested calls", "look for a recursion that never ends")
             }
-            ErrorTerminated(..) | ErrorTooManyOperations(_) => said(
+            // Our progress callback ends a call with `true` for a deep stack, and `false` for too many operations.
+            EvalAltResult::ErrorTerminated(too_deep, _) if too_deep.as_bool() == Ok(true) => {
+                with_help("too many nested calls and expressions", "look for a recursion that never ends")
+            }
+            EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorTooManyOperations(_) => with_help(
                 "too many operations in one call",
                 "look for a loop that never ends, or spread the work over several ticks",
             ),
-            ErrorDataTooLarge(what, _) => (
+            EvalAltResult::ErrorDataTooLarge(what, _) => (
                 format!("{} exceeds the limit", what.to_lowercase()),
                 Some("look for something that only grows".into()),
             ),
             _ => {
+                // The diagnostic has its own position, so drop the one that Rhai appends.
                 let text = error.to_string();
-                (text.rsplit_once(" (line ").map_or(text.as_str(), |(message, _)| message).to_owned(), None)
+                let message = text.rsplit_once(" (line ").map_or(text.as_str(), |(message, _)| message);
+                (message.to_owned(), None)
             }
         }
     }
 
+    /// What to write in place of the unknown variable `name`.
     pub fn variable_advice(&self, name: &str) -> String {
         if self.constants.contains_key(name) {
             format!("functions do not see outer names: did you mean \"global::{name}\"?")
@@ -167,39 +210,71 @@ impl Program {
     }
 
     /// `call` is Rhai's `name (type, type)`.
-    fn describe_missing_function(&self, api: &Api, call: &str) -> (String, Option<String>) {
+    fn describe_missing_function(&self, api: &Api, call: &str) -> Description {
         let (name, types) = call.rsplit_once(" (").unwrap_or((call, ""));
         let types: Vec<&str> = types.trim_end_matches(')').split(", ").map(type_name).collect();
-        let about_unit = types.contains(&"()").then(|| NOTHING.to_owned());
-        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-            return (format!("cannot apply `{name}` to {}", list_names(types)), about_unit);
+        let unit_advice = if types.contains(&"()") { Some(UNIT_ADVICE.to_owned()) } else { None };
+        let is_operator = !name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        if is_operator {
+            return (format!("cannot apply `{name}` to {}", list_names(types)), unit_advice);
         }
-        let own = self.functions.iter().filter(|function| function.name == name).map(|function| function.signature());
-        let documented = api.overloads(Form::Call, name).filter(|native| !native.doc.is_empty());
-        let versions: Vec<String> = own.chain(documented.map(ToString::to_string)).map(|s| format!("`{s}`")).collect();
+
         let message = format!("there is no function `{name}({})`", types.join(", "));
-        if versions.is_empty() {
-            let known =
-                self.functions.iter().map(|f| f.name.as_str()).chain(api.natives.iter().map(|native| native.name));
-            return (message, about_unit.or_else(|| did_you_mean(name, known)));
+        let signatures = self.signatures_of(api, name);
+        if signatures.is_empty() {
+            let own = self.functions.iter().map(|function| function.name.as_str());
+            let natives = api.natives.iter().map(|native| native.name);
+            return (message, unit_advice.or_else(|| did_you_mean(name, own.chain(natives))));
         }
-        let there_is = format!("there is {}", list_names(versions));
-        (message, Some(about_unit.map_or(there_is.clone(), |about_unit| format!("{there_is}; {about_unit}"))))
+        let mut help = format!("there is {}", list_names(signatures.iter().map(|signature| format!("`{signature}`"))));
+        if let Some(advice) = unit_advice {
+            help = format!("{help}; {advice}");
+        }
+        (message, Some(help))
+    }
+
+    /// The signatures of this file's functions and of the documented natives that are called `name`.
+    pub fn signatures_of(&self, api: &Api, name: &str) -> Vec<String> {
+        let mut signatures = Vec::new();
+        for function in &self.functions {
+            if function.name == name {
+                signatures.push(function.signature());
+            }
+        }
+        for native in api.overloads(CallForm::Call, name) {
+            if !native.doc.is_empty() {
+                signatures.push(native.to_string());
+            }
+        }
+        signatures
     }
 }
 
-const NOTHING: &str = "`()` comes from a `find` or `raycast` that found nothing, or an entity field that is not set: \
-                       test for it with `!= ()`";
+/// The note for one call on the stack, with its line of source.
+fn describe_call(callee: &str, caller: &StackFrame) -> String {
+    const MAX_QUOTED_CHARS: usize = 100;
+    let line = caller.position.line().and_then(|line| caller.program.source.lines().nth(line - 1));
+    let line: String = line.unwrap_or_default().trim().chars().take(MAX_QUOTED_CHARS).collect();
+    let position = caller.program.describe_position(caller.position);
+    format!("{} was called by {} at {position}: {line}", describe_function(callee), describe_function(caller.function))
+}
 
-/// `text` quotes the property first, and then the type.
-fn describe_missing_property(api: &Api, text: &str) -> (String, Option<String>) {
-    let mut quoted = text.split('\'').skip(1).step_by(2);
-    let (Some(name), Some(ty)) = (quoted.next(), quoted.next().map(type_name)) else { return (text.to_owned(), None) };
+fn describe_function(name: &str) -> String {
+    if name.starts_with(CLOSURE_PREFIX) { "a closure".to_owned() } else { format!("`{name}`") }
+}
+
+/// `text` is Rhai's message, which has the property and then the type in single quotes.
+fn describe_missing_property(api: &Api, text: &str) -> Description {
+    let pieces: Vec<&str> = text.split('\'').collect();
+    let [_, name, _, ty, ..] = pieces[..] else { return (text.to_owned(), None) };
+    let ty = type_name(ty);
+    let message = format!("{ty} has no property `{name}`");
+    if ty == "()" {
+        return (message, Some(UNIT_ADVICE.to_owned()));
+    }
     let properties =
-        api.natives.iter().filter(|native| native.form == Form::Get && native.params[0].1.to_string() == ty);
-    let help =
-        if ty == "()" { Some(NOTHING.to_owned()) } else { did_you_mean(name, properties.map(|native| native.name)) };
-    (format!("{ty} has no property `{name}`"), help)
+        api.natives.iter().filter(|native| native.form == CallForm::Get && native.receiver_type().to_string() == ty);
+    (message, did_you_mean(name, properties.map(|native| native.name)))
 }
 
 /// A type as the reference spells it.

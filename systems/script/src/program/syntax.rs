@@ -1,4 +1,4 @@
-//! A plainer view of Rhai's syntax tree, for the passes that read it.
+//! A simpler view of Rhai's syntax tree, for the passes that read it.
 
 use rhai::{ASTFlags, Expr, FnCallExpr, OpAssignment, Position, Stmt};
 
@@ -11,7 +11,7 @@ pub(crate) enum Link<'a> {
 }
 
 /// Splits an expression into what it starts with and the links that follow, left to right.
-pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
+fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
     let (root, links) = chain_with_operators(expr);
     (root, links.into_iter().map(|(link, _)| link).collect())
 }
@@ -20,7 +20,10 @@ pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
 pub(crate) fn chain_with_operators(expr: &Expr) -> (&Expr, Vec<(Link<'_>, &Expr)>) {
     let (Expr::Dot(parts, ..) | Expr::Index(parts, ..)) = expr else { return (expr, Vec::new()) };
     let mut links = Vec::new();
-    let (mut parent, mut rest) = (expr, &parts.rhs);
+    // Rhai nests a chain to the right: `a.b[c]` is `Dot(a, Index(b, c))`. Each link is the left side of the next node,
+    // except the last, and its kind is that of the node above it.
+    let mut parent = expr;
+    let mut rest = &parts.rhs;
     loop {
         let is_index = matches!(parent, Expr::Index(..));
         // In `a[b.c]` the right-hand side is the whole index, not more of the chain.
@@ -36,7 +39,8 @@ pub(crate) fn chain_with_operators(expr: &Expr) -> (&Expr, Vec<(Link<'_>, &Expr)
         };
         links.push((link, parent));
         let Some(next) = next else { return (&parts.lhs, links) };
-        (parent, rest) = (rest, next);
+        parent = rest;
+        rest = next;
     }
 }
 
@@ -59,12 +63,20 @@ pub(crate) fn walk<'a>(expr: &'a Expr, visit: &mut dyn FnMut(Node<'a, '_>)) {
         Expr::ThisPtr(_) | Expr::Variable(..) | Expr::Dot(..) | Expr::Index(..) => walk_chain(expr, None, visit),
         Expr::FnCall(call, position) => walk_call(call, *position, visit),
         Expr::Stmt(block) => walk_block(block.statements(), visit),
-        Expr::InterpolatedString(items, _) | Expr::Array(items, _) => items.iter().for_each(|item| walk(item, visit)),
-        Expr::And(items, _) | Expr::Or(items, _) | Expr::Coalesce(items, _) => {
-            items.iter().for_each(|item| walk(item, visit));
+        Expr::InterpolatedString(items, _) | Expr::Array(items, _) => walk_all(items, visit),
+        Expr::And(items, _) | Expr::Or(items, _) | Expr::Coalesce(items, _) => walk_all(items, visit),
+        Expr::Map(map, _) => {
+            for (_, value) in &map.0 {
+                walk(value, visit);
+            }
         }
-        Expr::Map(map, _) => map.0.iter().for_each(|(_, value)| walk(value, visit)),
         _ => {}
+    }
+}
+
+fn walk_all<'a>(exprs: &'a [Expr], visit: &mut dyn FnMut(Node<'a, '_>)) {
+    for expr in exprs {
+        walk(expr, visit);
     }
 }
 
@@ -77,7 +89,7 @@ fn walk_chain<'a>(expr: &'a Expr, assignment: Option<&'a OpAssignment>, visit: &
     for link in links {
         match link {
             Link::Property(..) => {}
-            Link::Method(call, _) => call.args.iter().for_each(|arg| walk(arg, visit)),
+            Link::Method(call, _) => walk_all(&call.args, visit),
             Link::Index(index) => walk(index, visit),
         }
     }
@@ -85,11 +97,11 @@ fn walk_chain<'a>(expr: &'a Expr, assignment: Option<&'a OpAssignment>, visit: &
 
 fn walk_call<'a>(call: &'a FnCallExpr, position: Position, visit: &mut dyn FnMut(Node<'a, '_>)) {
     visit(Node::Call(call, position));
-    call.args.iter().for_each(|arg| walk(arg, visit));
+    walk_all(&call.args, visit);
 }
 
 /// Visits everything in `statements`, in source order.
-pub(crate) fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
+fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
     for statement in statements {
         match statement {
             Stmt::If(flow, _) | Stmt::While(flow, _) | Stmt::Do(flow, ..) | Stmt::TryCatch(flow, _) => {
@@ -101,24 +113,28 @@ pub(crate) fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<
                 walk_block(flow.branch.statements(), visit);
             }
             Stmt::For(parts, _) => {
-                walk(&parts.2.expr, visit);
-                visit(Node::Let(parts.0.as_str()));
-                walk_block(parts.2.body.statements(), visit);
+                let (variable, _counter, flow) = &**parts;
+                walk(&flow.expr, visit);
+                visit(Node::Let(variable.as_str()));
+                walk_block(flow.body.statements(), visit);
             }
             Stmt::Switch(parts, _) => {
-                walk(&parts.0, visit);
-                for case in &parts.1.expressions {
+                let (subject, cases) = &**parts;
+                walk(subject, visit);
+                for case in &cases.expressions {
                     walk(&case.lhs, visit);
                     walk(&case.rhs, visit);
                 }
             }
             Stmt::Assignment(parts) => {
-                walk_chain(&parts.1.lhs, Some(&parts.0), visit);
-                walk(&parts.1.rhs, visit);
+                let (operator, sides) = &**parts;
+                walk_chain(&sides.lhs, Some(operator), visit);
+                walk(&sides.rhs, visit);
             }
             Stmt::Var(parts, ..) => {
-                walk(&parts.1, visit);
-                visit(Node::Let(parts.0.as_str()));
+                let (variable, value, _) = &**parts;
+                walk(value, visit);
+                visit(Node::Let(variable.as_str()));
             }
             Stmt::FnCall(call, position) => walk_call(call, *position, visit),
             Stmt::Block(block) => walk_block(block.statements(), visit),
@@ -126,5 +142,13 @@ pub(crate) fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<
             Stmt::Import(parts, _) => visit(Node::Import { path: &parts.0, alias: parts.1.as_str() }),
             _ => {}
         }
+    }
+}
+
+/// The text of `expr`, if it is a string literal.
+pub(crate) fn string_literal(expr: &Expr) -> Option<&str> {
+    match expr {
+        Expr::StringConstant(text, _) => Some(text),
+        _ => None,
     }
 }

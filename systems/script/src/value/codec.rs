@@ -1,15 +1,16 @@
-//! Script values as the simulation's [`Value`]s, and their hash.
+//! Converts script values to and from the simulation's [`Value`], and hashes them.
 
 use std::rc::Rc;
 
 use glam::Vec4;
-use tickstone_data::Value;
+use tickstone_data::{Map, Value};
 use tickstone_sim::StateHasher;
 
 use super::{Color, Handle, Text, Val};
 
-/// Starts the only key of a map that stands for a type which [`Value`] lacks.
-const MARK: char = '$';
+/// [`Value`] has no characters, colours, functions or handles. The exact form stores each as a map with one key, its
+/// tag, which starts with this character: `{"$char": "x"}`.
+const TAG_PREFIX: char = '$';
 
 impl Val {
     /// The plain form, for components, rows and dumps: a colour is four numbers, and a character a string.
@@ -24,7 +25,9 @@ impl Val {
     }
 
     fn convert(&self, exact: bool) -> Value {
-        let marked = |mark: &str, value| if exact { Value::map([(format!("{MARK}{mark}"), value)]) } else { value };
+        let tagged = |tag: &str, value| {
+            if exact { Value::map([(format!("{TAG_PREFIX}{tag}"), value)]) } else { value }
+        };
         match self {
             Self::Unit | Self::Foreign(_) => Value::Null,
             Self::Bool(b) => (*b).into(),
@@ -39,13 +42,14 @@ impl Val {
             Self::List(items) => Value::list(items.iter().map(|item| item.convert(exact))),
             Self::Map(map) => {
                 let entries = Value::map(map.iter().map(|(key, value)| (key.as_str(), value.convert(exact))));
-                let looks_marked = map.len() == 1 && map.keys().all(|key| key.starts_with(MARK));
-                if looks_marked { marked("map", entries) } else { entries }
+                // A script's own map can look like a tagged value, so it is escaped with a tag of its own.
+                let looks_tagged = map.len() == 1 && map.keys().all(|key| key.starts_with(TAG_PREFIX));
+                if looks_tagged { tagged("map", entries) } else { entries }
             }
-            Self::Char(c) => marked("char", c.to_string().into()),
-            Self::Color(color) => marked("color", Value::list(color.0.to_array())),
-            Self::Function(name) => marked("fn", name.as_str().into()),
-            Self::Handle(handle) => marked("handle", vec![handle.kind().into(), handle.data().convert(exact)].into()),
+            Self::Char(c) => tagged("char", c.to_string().into()),
+            Self::Color(color) => tagged("color", Value::list(color.0.to_array())),
+            Self::Function(name) => tagged("fn", name.as_str().into()),
+            Self::Handle(handle) => tagged("handle", vec![handle.kind().into(), handle.data().convert(exact)].into()),
         }
     }
 
@@ -64,41 +68,44 @@ impl Val {
             Value::Quat(q) => Self::Quat(*q),
             Value::Entity(entity) => Self::Entity(*entity),
             Value::List(items) => Self::list(items.iter().map(Self::from_value)),
-            Value::Map(map) => Self::from_marked(map).unwrap_or_else(|| Self::from_entries(map)),
+            Value::Map(map) => Self::from_tagged(map).unwrap_or_else(|| Self::from_entries(map)),
         }
     }
 
-    fn from_entries(map: &tickstone_data::Map) -> Self {
+    fn from_entries(map: &Map) -> Self {
         Self::map(map.iter().map(|(key, value)| (&**key, Self::from_value(value))))
     }
 
-    fn from_marked(map: &tickstone_data::Map) -> Option<Self> {
-        let (mark, value) = map.iter().next().filter(|_| map.len() == 1)?;
-        Some(match (mark.strip_prefix(MARK)?, value.as_list()) {
-            ("map", _) => Self::from_entries(value.as_map()?),
-            ("char", _) => Self::Char(value.as_str()?.chars().next()?),
-            ("fn", _) => Self::Function(value.as_str()?.into()),
-            ("handle", Some([kind, data])) => Self::Handle(Handle::new(kind.as_str()?, Self::from_value(data))),
+    /// The value that `map` stands for, if it is a well-formed tagged value.
+    fn from_tagged(map: &Map) -> Option<Self> {
+        if map.len() != 1 {
+            return None;
+        }
+        let (key, value) = map.iter().next()?;
+        let tag = key.strip_prefix(TAG_PREFIX)?;
+        match (tag, value.as_list()) {
+            ("map", _) => Some(Self::from_entries(value.as_map()?)),
+            ("char", _) => Some(Self::Char(value.as_str()?.chars().next()?)),
+            ("fn", _) => Some(Self::Function(value.as_str()?.into())),
+            ("handle", Some([kind, data])) => Some(Self::Handle(Handle::new(kind.as_str()?, Self::from_value(data)))),
             ("color", Some([r, g, b, a])) => {
-                let part = |part: &Value| part.as_f64().map(|part| part as f32);
-                Self::Color(Color(Vec4::new(part(r)?, part(g)?, part(b)?, part(a)?)))
+                let rgba = Vec4::new(r.as_f64()? as f32, g.as_f64()? as f32, b.as_f64()? as f32, a.as_f64()? as f32);
+                Some(Self::Color(Color(rgba)))
             }
-            _ => return None,
-        })
+            _ => None,
+        }
     }
 
-    /// Adds the value and its type, with every NaN alike.
+    /// Hashes the value and its type. Every NaN hashes the same.
+    ///
+    /// The type numbers are part of recorded hashes, so they must never change.
     pub(crate) fn hash(&self, hasher: &mut StateHasher) {
-        let mut floats = |kind: u8, parts: &[f32]| {
-            hasher.value(&kind);
-            parts.iter().for_each(|&part| hasher.f32(part));
-        };
         match self {
-            Self::Float(x) => floats(0, &[*x]),
-            Self::Vec2(v) => floats(1, &v.to_array()),
-            Self::Vec3(v) => floats(2, &v.to_array()),
-            Self::Quat(q) => floats(3, &q.to_array()),
-            Self::Color(color) => floats(4, &color.0.to_array()),
+            Self::Float(x) => hash_floats(hasher, 0, &[*x]),
+            Self::Vec2(v) => hash_floats(hasher, 1, &v.to_array()),
+            Self::Vec3(v) => hash_floats(hasher, 2, &v.to_array()),
+            Self::Quat(q) => hash_floats(hasher, 3, &q.to_array()),
+            Self::Color(color) => hash_floats(hasher, 4, &color.0.to_array()),
             Self::Unit | Self::Foreign(_) => hasher.value(&5_u8),
             Self::Bool(b) => hasher.value(&(6_u8, b)),
             Self::Int(n) => hasher.value(&(7_u8, n)),
@@ -112,7 +119,9 @@ impl Val {
             }
             Self::List(items) => {
                 hasher.value(&(13_u8, items.len() as u64));
-                items.iter().for_each(|item| item.hash(hasher));
+                for item in items.iter() {
+                    item.hash(hasher);
+                }
             }
             Self::Map(map) => {
                 hasher.value(&(14_u8, map.len() as u64));
@@ -129,11 +138,19 @@ impl Val {
     }
 }
 
+fn hash_floats(hasher: &mut StateHasher, type_number: u8, floats: &[f32]) {
+    hasher.value(&type_number);
+    for &float in floats {
+        hasher.f32(float);
+    }
+}
+
+/// Hashes named values, such as an instance's fields.
 pub(crate) fn hash_entries<'a>(entries: impl Iterator<Item = (&'a Text, &'a Val)>, hasher: &mut StateHasher) {
     for (name, value) in entries {
         hasher.bytes(name.as_bytes());
         value.hash(hasher);
     }
-    // No name is this long, so it marks the end.
+    // Each name starts with its length, and no name is this long, so this marks the end.
     hasher.u64(u64::MAX);
 }

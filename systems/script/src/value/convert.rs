@@ -9,6 +9,18 @@ use hecs::Entity;
 
 use super::{Color, Handle, Text, Type, Val};
 
+impl Val {
+    /// Builds an array.
+    pub fn list(items: impl IntoIterator<Item = impl IntoVal>) -> Self {
+        Self::List(Rc::new(items.into_iter().map(IntoVal::into_val).collect()))
+    }
+
+    /// This value as a `T`, if it is one. An integer serves as a float.
+    pub fn to<T: FromVal>(&self) -> Option<T> {
+        T::from_val(self)
+    }
+}
+
 /// A Rust type that a native function can take.
 pub trait FromVal: Sized {
     /// Its type in signatures.
@@ -23,7 +35,7 @@ pub trait IntoVal {
     /// Its type in signatures.
     const TYPE: Type;
 
-    /// Converts it.
+    /// Converts it to a script value.
     fn into_val(self) -> Val;
 }
 
@@ -47,10 +59,10 @@ pub trait HandleType {
     /// What is stored.
     type Data: FromVal + IntoVal;
 
-    /// Takes it apart.
+    /// Converts it to the data that is stored.
     fn pack(self) -> Self::Data;
 
-    /// Puts it together.
+    /// Rebuilds it from the stored data.
     fn unpack(data: Self::Data) -> Self;
 }
 
@@ -73,6 +85,7 @@ impl<T: HandleType> IntoVal for T {
     }
 }
 
+/// Implements [`FromVal`]. Each line reads `Rust type: script type, { the values that it accepts }`.
 macro_rules! from_val {
     ($($rust:ty: $script:expr, { $($pattern:pat => $converted:expr),+ })*) => {$(
         impl FromVal for $rust {
@@ -112,6 +125,7 @@ from_val! {
     BTreeMap<Text, Val>: Type::Map, { Val::Map(map) => BTreeMap::clone(map) }
 }
 
+/// Implements [`IntoVal`]. Each line reads `Rust type: script type, conversion;`.
 macro_rules! into_val {
     ($($rust:ty: $script:expr, $convert:expr;)*) => {$(
         impl IntoVal for $rust {
@@ -188,6 +202,7 @@ impl<T: IntoVal> IntoVal for Vec<T> {
     }
 }
 
+/// Converts a tuple to and from an array of the same length.
 macro_rules! tuple {
     ($($item:ident $name:ident),+) => {
         impl<$($item: FromVal),+> FromVal for ($($item,)+) {

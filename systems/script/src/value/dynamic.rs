@@ -6,85 +6,9 @@ use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use rhai::{Dynamic, FnPtr};
 
+use super::val::Foreign;
 use super::{Color, Handle, Val};
-use crate::api::Fault;
-
-/// How deeply arrays and maps may nest in a value that leaves a script.
-pub(crate) const MAX_NESTING: usize = 24;
-
-/// A value of Rhai's that cannot be saved, such as a closure. It exists only while a hook runs.
-#[derive(Clone, Debug)]
-pub struct Foreign(Rc<Dynamic>);
-
-/// A part of a value that cannot be saved.
-#[derive(Debug)]
-pub(crate) struct Unstorable {
-    /// Where it lies inside the value, such as `.moves[2]`; empty for the value itself.
-    pub path: String,
-    /// What it is, such as "a closure".
-    pub what: String,
-}
-
-impl From<Unstorable> for Fault {
-    fn from(part: Unstorable) -> Self {
-        Self::new(format!("the engine cannot keep {}", part.what))
-    }
-}
-
-impl Val {
-    /// Whether it can be saved as it is.
-    #[inline]
-    pub(crate) fn is_plain(&self) -> bool {
-        !matches!(self, Self::List(_) | Self::Map(_) | Self::Foreign(_)) || self.is_plain_at(0)
-    }
-
-    fn is_plain_at(&self, depth: usize) -> bool {
-        match self {
-            Self::List(items) => depth < MAX_NESTING && items.iter().all(|item| item.is_plain_at(depth + 1)),
-            Self::Map(map) => depth < MAX_NESTING && map.values().all(|value| value.is_plain_at(depth + 1)),
-            other => !matches!(other, Self::Foreign(_)),
-        }
-    }
-
-    /// Makes it fit to save. Each part that cannot be becomes `()`, and the first is named.
-    pub(crate) fn make_plain(&mut self) -> Result<(), Unstorable> {
-        self.make_plain_at(0)
-    }
-
-    fn make_plain_at(&mut self, depth: usize) -> Result<(), Unstorable> {
-        if self.is_plain_at(depth) {
-            return Ok(());
-        }
-        if let Self::Foreign(foreign) = self {
-            *self = from_dynamic(&foreign.0);
-        }
-        let inside = |step: String, part: &mut Val| {
-            part.make_plain_at(depth + 1).map_err(|part| Unstorable { path: step + part.path.as_str(), ..part })
-        };
-        let what = match self {
-            Self::List(items) if depth < MAX_NESTING => {
-                let items = Rc::make_mut(items).iter_mut().enumerate();
-                return items.map(|(index, item)| inside(format!("[{index}]"), item)).fold(Ok(()), Result::and);
-            }
-            Self::Map(map) if depth < MAX_NESTING => {
-                let entries = Rc::make_mut(map).iter_mut();
-                return entries.map(|(key, value)| inside(format!(".{key}"), value)).fold(Ok(()), Result::and);
-            }
-            Self::Foreign(Foreign(value)) => match Dynamic::clone(value).try_cast::<FnPtr>() {
-                Some(function) if function.is_anonymous() || function.is_curried() => "a closure".into(),
-                Some(function) => {
-                    *self = Self::Function(function.fn_name().into());
-                    return Ok(());
-                }
-                None if value.type_name().to_ascii_lowercase().contains("range") => "a range".into(),
-                None => format!("a value of type {}", value.type_name()),
-            },
-            _ => format!("data nested more than {MAX_NESTING} deep"),
-        };
-        *self = Self::Unit;
-        Err(Unstorable { path: String::new(), what })
-    }
-}
+use crate::limits::MAX_STORED_NESTING;
 
 pub(crate) fn to_dynamic(value: &Val) -> Dynamic {
     match value {
@@ -110,17 +34,13 @@ pub(crate) fn to_dynamic(value: &Val) -> Dynamic {
     }
 }
 
-/// Any value at all; see [`to_plain`] for one that may leave the hook.
+/// Converts any value. A part that cannot be saved, or that is nested too deeply, becomes [`Val::Foreign`].
 pub(crate) fn from_dynamic(value: &Dynamic) -> Val {
     convert(value, 0)
 }
 
-pub(crate) fn to_plain(value: &Dynamic) -> Result<Val, Unstorable> {
-    let mut value = from_dynamic(value);
-    value.make_plain().map(|()| value)
-}
-
 fn convert(value: &Dynamic, depth: usize) -> Val {
+    // `Dynamic` can only be asked about one type at a time, so the commonest types come first.
     if let Ok(x) = value.as_float() {
         Val::Float(x)
     } else if let Ok(n) = value.as_int() {
@@ -147,9 +67,13 @@ fn convert(value: &Dynamic, depth: usize) -> Val {
         Val::Char(c)
     } else if let Ok(bytes) = value.as_blob_ref() {
         Val::Bytes(Rc::new(bytes.clone()))
-    } else if let (true, Ok(items)) = (depth < MAX_NESTING, value.as_array_ref()) {
+    } else if depth < MAX_STORED_NESTING
+        && let Ok(items) = value.as_array_ref()
+    {
         Val::List(Rc::new(items.iter().map(|item| convert(item, depth + 1)).collect()))
-    } else if let (true, Ok(map)) = (depth < MAX_NESTING, value.as_map_ref()) {
+    } else if depth < MAX_STORED_NESTING
+        && let Ok(map) = value.as_map_ref()
+    {
         Val::Map(Rc::new(map.iter().map(|(key, value)| (key.into(), convert(value, depth + 1))).collect()))
     } else {
         Val::Foreign(Foreign(Rc::new(value.flatten_clone())))

@@ -1,7 +1,7 @@
-//! What an instance remembers.
+//! The fields of a script instance, stored so that snapshots and hashes are cheap.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use tickstone_sim::StateHasher;
@@ -28,10 +28,14 @@ impl Fields {
 
     /// Sets a field, adding it if it is new.
     pub fn set(&mut self, name: &str, value: Val) {
-        match self.slot(name) {
-            Some(slot) => self.set_at(slot, value),
-            None => *self = self.owned().chain([(name.into(), value)]).collect(),
+        if let Some(slot) = self.slot(name) {
+            self.set_at(slot, value);
+            return;
         }
+        // A new field means a new shape.
+        let mut entries = self.to_entries();
+        entries.insert(name.into(), value);
+        *self = Self::from_entries(entries);
     }
 
     /// Every field with its value, in name order.
@@ -41,14 +45,14 @@ impl Fields {
 
     /// The fields as an object map.
     pub fn to_map(&self) -> Val {
-        Val::map(self.owned())
+        Val::Map(Rc::new(self.to_entries()))
     }
 
     /// Sets a field by its slot. Values that a snapshot shares are copied only if this one differs.
     #[inline]
     pub(crate) fn set_at(&mut self, slot: usize, value: Val) {
         if let Some(values) = Rc::get_mut(&mut self.values) {
-            values[slot].put(value);
+            values[slot].assign(value);
             self.digest.set(None);
         } else if self.values[slot] != value {
             self.values_mut()[slot] = value;
@@ -62,10 +66,14 @@ impl Fields {
         self.shape.partition_point(|field| field.as_str() < name)
     }
 
+    /// Removes the fields whose names `keep` rejects.
     pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
-        if !self.shape.iter().all(|name| keep(name)) {
-            *self = self.owned().filter(|(name, _)| keep(name)).collect();
+        if self.shape.iter().all(|name| keep(name)) {
+            return;
         }
+        let mut entries = self.to_entries();
+        entries.retain(|name, _| keep(name));
+        *self = Self::from_entries(entries);
     }
 
     /// The field names, in order. Equal shapes are the same allocation.
@@ -93,14 +101,25 @@ impl Fields {
 
     /// The hash of the names and values.
     pub(crate) fn digest(&self) -> u64 {
-        let digest =
-            self.digest.get().unwrap_or_else(|| StateHasher::digest_of(|hasher| hash_entries(self.iter(), hasher)));
+        if let Some(digest) = self.digest.get() {
+            return digest;
+        }
+        let digest = StateHasher::digest_of(|hasher| hash_entries(self.iter(), hasher));
         self.digest.set(Some(digest));
         digest
     }
 
-    fn owned(&self) -> impl Iterator<Item = (Text, Val)> {
-        self.iter().map(|(name, value)| (name.clone(), value.clone()))
+    pub(crate) fn to_entries(&self) -> BTreeMap<Text, Val> {
+        let mut entries = BTreeMap::new();
+        for (name, value) in self.iter() {
+            entries.insert(name.clone(), value.clone());
+        }
+        entries
+    }
+
+    pub(crate) fn from_entries(entries: BTreeMap<Text, Val>) -> Self {
+        let (names, values): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+        Self { shape: intern(names), values: values.into(), digest: Cell::new(None) }
     }
 }
 
@@ -114,19 +133,18 @@ impl Eq for Fields {}
 
 impl Default for Fields {
     fn default() -> Self {
-        std::iter::empty().collect()
+        Self::from_entries(BTreeMap::new())
     }
 }
 
 /// Of several values with one name, the last is kept.
 impl FromIterator<(Text, Val)> for Fields {
     fn from_iter<I: IntoIterator<Item = (Text, Val)>>(fields: I) -> Self {
-        let sorted: std::collections::BTreeMap<_, _> = fields.into_iter().collect();
-        let (names, values): (Vec<_>, Vec<_>) = sorted.into_iter().unzip();
-        Self { shape: intern(names), values: values.into(), digest: Cell::new(None) }
+        Self::from_entries(fields.into_iter().collect())
     }
 }
 
+/// The one shared allocation of this list of names, so that shapes can be compared by pointer.
 fn intern(names: Vec<Text>) -> Rc<[Text]> {
     /// Shapes that nothing uses any more are dropped each time this many have been added.
     const SWEEP_INTERVAL: usize = 256;
@@ -152,19 +170,22 @@ mod tests {
 
     #[test]
     fn instances_that_gain_the_same_fields_in_any_order_share_a_shape() {
-        let (mut first, mut second) = (Fields::default(), Fields::default());
-        for (a, b) in [("speed", "armour"), ("armour", "speed")] {
-            first.set(a, Val::Int(1));
-            second.set(b, Val::Int(2));
-        }
+        let mut first = Fields::default();
+        first.set("speed", Val::Int(1));
+        first.set("armour", Val::Int(1));
+        let mut second = Fields::default();
+        second.set("armour", Val::Int(2));
+        second.set("speed", Val::Int(2));
+
         assert!(Rc::ptr_eq(first.shape(), second.shape()));
         assert_eq!(first.slot("speed"), Some(1));
     }
 
     #[test]
     fn the_digest_follows_every_way_of_writing() {
-        let fresh = |fields: &Fields| fields.owned().collect::<Fields>().digest();
-        let mut fields: Fields = [("count".into(), Val::Int(0))].into_iter().collect();
+        let fresh = |fields: &Fields| Fields::from_entries(fields.to_entries()).digest();
+        let mut fields = Fields::default();
+        fields.set("count", Val::Int(0));
         let writes: [fn(&mut Fields); 4] = [
             |fields| fields.set_at(0, Val::Int(1)),
             |fields| fields.values_mut()[0] = Val::Int(2),
@@ -181,7 +202,8 @@ mod tests {
 
     #[test]
     fn a_copy_shares_its_values_until_one_changes() {
-        let mut live: Fields = [("speed".into(), Val::Float(0.0))].into_iter().collect();
+        let mut live = Fields::default();
+        live.set("speed", Val::Float(0.0));
         let snapshot = live.clone();
         live.set("speed", Val::Float(0.0));
         assert!(Rc::ptr_eq(&live.values, &snapshot.values));

@@ -36,7 +36,7 @@ pub enum Type {
     List(&'static Type),
     /// An object map.
     Map,
-    /// A value of the [`HandleType`](super::HandleType) with this name.
+    /// A value of the [`HandleType`](crate::HandleType) with this name.
     Handle(&'static str),
     /// A value of one type, or `()`.
     Optional(&'static Type),

@@ -1,5 +1,7 @@
-use tickstone_script::{Checker, FilePath, LayerName};
+//! What the checker finds without running a script.
+
 use tickstone_data::Diagnostic;
+use tickstone_script::{Checker, FilePath, LayerName};
 
 use crate::support::{Game, assert_says};
 
@@ -12,8 +14,13 @@ fn check(source: &str) -> Vec<Diagnostic> {
     game.add("Gatehouse", &[]);
     let mut checker = Checker::default();
     checker.learn(&game, ["Default", "Enemies"]);
-    let problems = checker.check_file(&game, "a.rhai");
-    problems.into_iter().chain(checker.take_named_files().into_iter().filter_map(|file| file.missing)).collect()
+    let mut problems = checker.check_file(&game, "a.rhai");
+    for file in checker.take_named_files() {
+        if let Some(missing) = file.missing {
+            problems.push(missing);
+        }
+    }
+    problems
 }
 
 #[test]
@@ -67,7 +74,7 @@ fn a_hook_that_will_never_be_called_is_found() {
 }
 
 #[test]
-fn correct_rhai_raises_no_alarm() {
+fn correct_rhai_has_no_findings() {
     let source = r#"
         import "tools" as tools;
         const NAMES = ["a", "b"];

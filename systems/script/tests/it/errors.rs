@@ -1,5 +1,7 @@
+//! What scripts are told when they fail, and the limits that stop them.
+
+use tickstone_data::{Diagnostic, Value};
 use tickstone_script::{self as script, Val};
-use tickstone_data::Value;
 
 use crate::support::{Game, MODES, assert_says, error_of};
 
@@ -31,7 +33,9 @@ fn three_runaways_get_one_error_each_and_the_other_97_go_on() {
     ];
     for mode in MODES {
         let mut game = Game::in_mode(mode, &scripts);
-        scripts[1..].iter().for_each(|(name, _)| _ = game.add(name, &[name]));
+        for (name, _) in &scripts[1..] {
+            game.add(name, &[name]);
+        }
         let others: Vec<_> = (0..97).map(|_| game.add("other", &["counter"])).collect();
         let [recursion, endless, doubling] = game.run(30).take_diagnostics().try_into().unwrap();
         assert_says(&recursion, &["too many nested calls\n", "\"recursion\"", "tick 0"]);
@@ -58,7 +62,9 @@ fn no_limit_can_be_caught_or_dodged() {
     ] {
         for mode in MODES {
             let mut game = Game::with(&[("a", &format!("fn on_update(dt) {{ {body} }}"))], |settings, _| {
-                (settings.mode, settings.limits.operations, settings.limits.items) = (mode, 20_000, 500);
+                settings.mode = mode;
+                settings.limits.operations = 20_000;
+                settings.limits.items = 500;
             });
             game.add("a", &["a"]);
             assert_says(&game.run(2).only_problem(), &["this instance is stopped"]);
@@ -108,7 +114,10 @@ fn a_repeated_error_is_reported_once_and_its_script_goes_on() {
     let first = game.add("first", &["a"]);
     assert_says(&game.run(60).only_problem(), &["Division by zero"]);
     assert_eq!(game.field(first, "a", "count"), Val::Int(60));
-    (0..100).for_each(|_| _ = game.add("more", &["a"]));
+    for _ in 0..100 {
+        game.add("more", &["a"]);
+    }
+    // One mistake is reported for three instances at most, and the first has had its report.
     assert_eq!(game.run(60).take_diagnostics().len(), 2);
 }
 
@@ -141,11 +150,11 @@ fn a_script_reaches_neither_the_clock_nor_files_outside_the_game() {
     }
     for path in ["../secret", "/secret", "a/../../secret"] {
         assert_says(&error_of(&format!("this.entity.attach({path:?});")), &["outside the game's folder"]);
-        assert_says(&refusal(&[("a", &format!("import {path:?} as s;"))]), &["outside the game's folder"]);
+        assert_says(&attach_error(&[("a", &format!("import {path:?} as s;"))]), &["outside the game's folder"]);
     }
 }
 
-fn refusal(scripts: &[(&str, &str)]) -> tickstone_data::Diagnostic {
+fn attach_error(scripts: &[(&str, &str)]) -> Diagnostic {
     script::attach(&mut Game::new(scripts), None, "a", Value::Null).unwrap_err()
 }
 
@@ -163,7 +172,7 @@ fn a_file_that_cannot_load_says_where_and_why() {
         ("import \"toools\" as tools;", r#"did you mean "tools"?"#),
         ("import \"tools\" as tools;", "a cycle of imports: a -> tools -> a"),
     ] {
-        assert_says(&refusal(&[("a", source), ("tools", "import \"a\" as a;")]), &[expected]);
+        assert_says(&attach_error(&[("a", source), ("tools", "import \"a\" as a;")]), &[expected]);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Random scripts. Most of each is well typed, so that it runs far; now and then a part has the wrong type.
+//! Generates random scripts. Most of each is well typed, so that it runs far; now and then a part has the wrong type.
 
 use tickstone_sim::Rng;
 
@@ -8,7 +8,8 @@ pub const MODULE: &str = "
     private fn bias() { 1 }
     fn guarded(x) { try { return 10 / x; } catch { return -1; } }";
 
-/// Templates for each type. `$I` stands for an integer, `$F` a float, and so on; `@I` is a place that holds one.
+/// Templates for each type. `$I` stands for an integer, `$F` a float, and so on; `@I` is a place that holds one,
+/// and `#;` is a statement.
 #[rustfmt::skip]
 const EXPRESSIONS: [(char, &[&str]); 9] = [
     ('I', &[
@@ -86,14 +87,14 @@ const COMPOUND: &[&str] = &[
 
 struct Generator {
     rng: Rng,
-    /// How often a part has any type at all.
-    sloppiness: f32,
+    /// The chance that a part has a random type, and not the one asked for.
+    wrong_type_chance: f32,
 }
 
 pub fn program(mut rng: Rng) -> String {
-    let sloppiness = *rng.pick(&[0.0, 0.01, 0.03, 0.1]).unwrap();
+    let wrong_type_chance = *rng.pick(&[0.0, 0.01, 0.03, 0.1]).unwrap();
     let power = if rng.chance(0.3) { "**" } else { "*" };
-    let mut generator = Generator { rng, sloppiness };
+    let mut generator = Generator { rng, wrong_type_chance };
     let mut statements = |count| generator.expand(&vec!["#;"; count].join("\n"), 3);
     let locals = "let i = 2; let f = 0.75; let b = true; let v = vec3(1, 0, 2); let s = `a`; let l = [1, 2, 3];
                   let m = this.m; let e = find(`other`);";
@@ -116,13 +117,15 @@ pub fn program(mut rng: Rng) -> String {
 
 impl Generator {
     fn pick(&mut self, table: &[(char, &[&'static str])], kind: char) -> &'static str {
-        self.rng.pick(table.iter().find(|row| row.0 == kind).unwrap().1).unwrap()
+        let (_, templates) = table.iter().find(|(row_kind, _)| *row_kind == kind).unwrap();
+        self.rng.pick(templates).unwrap()
     }
 
     fn expand(&mut self, template: &str, depth: u32) -> String {
         let mut text = String::new();
         let mut rest = template.chars().peekable();
         while let Some(c) = rest.next() {
+            // `${` is Rhai's own interpolation, and stays as it is.
             let kind = rest.next_if(|next| matches!(c, '$' | '@') && *next != '{');
             match (c, kind) {
                 ('$', Some(kind)) => text += &self.expression(kind, depth),
@@ -140,11 +143,12 @@ impl Generator {
 
     fn expression(&mut self, kind: char, depth: u32) -> String {
         // In brackets, the parser lets a value of the wrong type through.
-        if self.rng.chance(self.sloppiness) {
+        if self.rng.chance(self.wrong_type_chance) {
             return format!("[{}][0]", self.expression('?', depth));
         }
         if depth == 0 || self.rng.chance(0.25) {
             let table = if self.rng.chance(0.3) { &LITERALS } else { &PLACES };
+            // `m.extra` may not exist, so it is only ever assigned to.
             return self.pick(table, kind).replace("m.extra", "()");
         }
         let template = self.pick(&EXPRESSIONS, kind);

@@ -1,3 +1,5 @@
+//! The standard library, and functions that a game adds to it.
+
 use glam::{Vec2, Vec3};
 use hecs::Entity;
 use tickstone_script::{IntoVal, Val, call_hook};
@@ -5,7 +7,7 @@ use tickstone_sim::{Command, Sim};
 
 use crate::support::{Game, Health, MODES, value_of};
 
-pub const PATROL: &str = "
+const PATROL: &str = "
     fn fields() { #{ speed: 2.0 } }
     fn on_update(dt) {
         let x = this.entity.position.x + this.speed * dt;
@@ -18,7 +20,10 @@ fn the_patrol_walks_two_metres_in_a_second() {
     for mode in MODES {
         let mut game = Game::in_mode(mode, &[("patrol", PATROL)]);
         let guard = game.add("guard", &["patrol"]);
-        let expected = (0..60).fold(0.0, |x, _| x + 2.0 * game.time.dt);
+        let mut expected = 0.0;
+        for _ in 0..60 {
+            expected += 2.0 * game.time.dt;
+        }
         assert_eq!(game.run(60).transform(guard).position, Vec3::X * expected);
     }
 }
@@ -99,12 +104,16 @@ fn no_function_or_power_reaches_the_platforms_maths() {
         let mut game = Game::with(&scripts, |settings, api| {
             settings.mode = mode;
             for signature in UNARY.iter().chain(&BINARY) {
-                assert!(api.reference().contains(&format!("`{}(", signature.split_once('(').unwrap().0)));
+                let (name, _) = signature.split_once('(').unwrap();
+                assert!(api.reference().contains(&format!("`{name}(")));
             }
-            UNARY.into_iter().for_each(|signature| _ = api.function(signature, "", |_: f32| 777.0));
-            for signature in BINARY.into_iter().chain(["**(x, y)"]) {
+            for signature in UNARY {
+                api.function(signature, "", |_: f32| 777.0);
+            }
+            for signature in BINARY {
                 api.function(signature, "", |_: f32, _: f32| 777.0);
             }
+            api.function("**(x, y)", "", |_: f32, _: f32| 777.0);
         });
         let a = game.add("a", &["a", "b"]);
         game.run(1).printed();
@@ -124,16 +133,19 @@ fn a_script_counts_every_tap_between_ticks() {
     for _ in 0..100 {
         game.step(&[Command::input("Jump", Vec2::X), Command::input("Jump", Vec2::ZERO)]);
     }
-    assert_eq!([game.field(a, "a", "taps"), game.field(a, "a", "stick")], [Val::Int(100), Val::Vec2(Vec2::Y)]);
+    assert_eq!(game.field(a, "a", "taps"), Val::Int(100));
+    assert_eq!(game.field(a, "a", "stick"), Val::Vec2(Vec2::Y));
 }
 
 #[test]
 fn one_script_reads_and_writes_the_fields_of_another() {
     let thief = "fn on_start() { let bank = find(`bank`); this.loot = bank.vault.gold; bank[`vault`].gold = 0; }";
     let mut game = Game::new(&[("vault", "fn fields() { #{ gold: 9 } }"), ("thief", thief)]);
-    let (thief, bank) = (game.add("thief", &["thief"]), game.add("bank", &["vault"]));
+    let thief = game.add("thief", &["thief"]);
+    let bank = game.add("bank", &["vault"]);
     game.run(1).printed();
-    assert_eq!([game.field(thief, "thief", "loot"), game.field(bank, "vault", "gold")], [Val::Int(9), Val::Int(0)]);
+    assert_eq!(game.field(thief, "thief", "loot"), Val::Int(9));
+    assert_eq!(game.field(bank, "vault", "gold"), Val::Int(0));
 }
 
 #[test]

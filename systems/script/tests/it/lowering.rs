@@ -1,28 +1,40 @@
-//! Lowered code against Rhai's own interpreter.
+//! Lowered code must give the same results as Rhai's own interpreter.
 
 use tickstone_script::{Mode, not_lowered};
 use tickstone_sim::{Output, Rng};
 
 use crate::generator::{MODULE, program};
-use crate::support::{Game, MODES, output_of};
+use crate::support::{Game, output_of};
 
-/// All that can be seen of a few ticks of `source` on two entities, and whether its hook was lowered.
-fn trace(mode: Mode, source: &str) -> (Vec<(Vec<Output>, u64)>, bool) {
+/// All that can be observed of one tick.
+#[derive(Debug, PartialEq)]
+struct Tick {
+    output: Vec<Output>,
+    hash: u64,
+}
+
+fn run_tick(game: &mut Game) -> Tick {
+    game.run(1);
+    Tick { output: game.take_output(), hash: game.hash() }
+}
+
+/// Runs a few ticks of `source` on an entity with a child. Also returns whether its `on_update` was lowered.
+fn trace(mode: Mode, source: &str) -> (Vec<Tick>, bool) {
     let mut game = Game::in_mode(mode, &[("a", source), ("tools", MODULE)]);
     let other = game.add("other", &[]);
     let a = game.add("a", &["a"]);
     game.set_parent(other, Some(a)).unwrap();
     let mut snapshots = Vec::new();
-    let ticks: Vec<_> = (0..4)
-        .map(|_| {
-            snapshots.push(game.snapshot().unwrap());
-            (game.run(1).take_output(), game.hash())
-        })
-        .collect();
+    let mut ticks = Vec::new();
+    for _ in 0..4 {
+        snapshots.push(game.snapshot().unwrap());
+        ticks.push(run_tick(&mut game));
+    }
+
     // No change may have reached what a snapshot shares.
     game.restore(&snapshots[2]);
-    assert_eq!(game.hash(), ticks[1].1, "{source}");
-    for output in ticks.iter().flat_map(|tick| &tick.0) {
+    assert_eq!(game.hash(), ticks[1].hash, "{source}");
+    for output in ticks.iter().flat_map(|tick| &tick.output) {
         assert!(!format!("{output:?}").contains("is stopped"), "{output:?}\n{source}");
     }
     (ticks, not_lowered(&game).iter().all(|function| function.function != "on_update"))
@@ -33,15 +45,21 @@ fn trace(mode: Mode, source: &str) -> (Vec<(Vec<Output>, u64)>, bool) {
 fn generated_programs_give_the_same_state_prints_and_errors_in_both_modes() {
     let seeds = std::env::var("TICKSTONE_PROGRAMS").unwrap_or("0..150".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let (mut programs, mut lowered, mut failing) = (0, 0, 0);
+    let mut programs = 0;
+    let mut lowered = 0;
+    let mut failing = 0;
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let source = program(Rng::new(seed));
-        let [(plain, _), (fast, is_lowered)] = MODES.map(|mode| trace(mode, &source));
+        let (plain, _) = trace(Mode::Plain, &source);
+        let (fast, is_lowered) = trace(Mode::Fast, &source);
         for (tick, (plain, fast)) in plain.iter().zip(&fast).enumerate() {
             assert_eq!(plain, fast, "seed {seed}, tick {tick}:\n{source}");
         }
-        let has_error = plain.iter().flat_map(|tick| &tick.0).any(|output| matches!(output, Output::Diagnostic(_)));
-        (programs, lowered, failing) = (programs + 1, lowered + u32::from(is_lowered), failing + u32::from(has_error));
+        let has_error =
+            plain.iter().flat_map(|tick| &tick.output).any(|output| matches!(output, Output::Diagnostic(_)));
+        programs += 1;
+        lowered += u32::from(is_lowered);
+        failing += u32::from(has_error);
     }
     println!("{programs} programs, {lowered} lowered, {failing} with an error");
     assert!(lowered * 10 > programs * 9, "only {lowered} of {programs} were lowered");
@@ -54,9 +72,17 @@ fn every_operator_agrees_on_every_pair_of_awkward_values() {
         1.0000002, 0.99999994, -2.5, 1e-30, 3e38, 1.0 / 0.0, -1.0 / 0.0, 0.0 / 0.0, true, (), "a", "", 'a', [1], #{ a: 1 },
         vec3(1, 2, 3), quat(), this.entity]"#;
     let arithmetic = ["+", "-", "*", "/", "%", "&", "|", "^", "<<"];
-    let forms = arithmetic.iter().chain(&["==", "!=", "<", "<=", ">", ">=", "in"]).map(|op| format!("a {op} b"));
-    let forms = forms.chain(arithmetic.map(|op| format!("a {op}= b; a"))).chain(["-a".into(), "!a".into()]);
-    let forms: Vec<String> = forms.collect();
+    let comparisons = ["==", "!=", "<", "<=", ">", ">=", "in"];
+    let mut forms = Vec::new();
+    for op in arithmetic.iter().chain(&comparisons) {
+        forms.push(format!("a {op} b"));
+    }
+    for op in arithmetic {
+        forms.push(format!("a {op}= b; a"));
+    }
+    forms.push("-a".to_owned());
+    forms.push("!a".to_owned());
+
     // A failure ends a hook, so each pair is a message of its own. With `**`, Rhai uses its other engine.
     for power in ["", "fn unused() { 2 ** 2 }"] {
         let cases: String = forms.iter().enumerate().map(|(n, form)| format!("{n} => {{ {form} }}\n")).collect();
@@ -64,18 +90,20 @@ fn every_operator_agrees_on_every_pair_of_awkward_values() {
             "{power} fn on_update(dt) {{ let all = {VALUES}; for a in all {{ for b in all {{ this.entity.send(``, [a, b]); }} }} }}
              fn on_message(name, source, pair) {{ let a = pair[0]; let b = pair[1]; send_to_game(``, switch tick() {{ {cases} }}); }}"
         );
-        let mut games = MODES.map(|mode| Game::in_mode(mode, &[("a", &source)]));
-        games.iter_mut().for_each(|game| _ = game.add("a", &["a"]));
+        let mut plain = Game::in_mode(Mode::Plain, &[("a", &source)]);
+        let mut fast = Game::in_mode(Mode::Fast, &[("a", &source)]);
+        plain.add("a", &["a"]);
+        fast.add("a", &["a"]);
+        // Each tick tests the next form.
         for form in &forms {
-            let [plain, fast] = games.each_mut().map(|game| (game.run(1).take_output(), game.hash()));
-            assert_eq!(plain, fast, "{form} {power}");
+            assert_eq!(run_tick(&mut plain), run_tick(&mut fast), "{form} {power}");
         }
-        assert_eq!(not_lowered(&games[1]), []);
+        assert_eq!(not_lowered(&fast), []);
     }
 }
 
 #[test]
-fn the_corners_of_rhai_agree() {
+fn both_modes_agree_on_the_corner_cases_of_rhai() {
     for body in [
         "let x = 1; print(x + { x = 5; 1 });",
         "let x = 1; print(x + { x = 5; 1 ** 1 });",
@@ -142,13 +170,17 @@ fn both_modes_stop_a_runaway_after_about_as_many_passes() {
     ] {
         let source =
             format!("fn helper(x) {{ x }} fn on_start() {{ this.passes = 0; loop {{ this.passes += 1; {work} }} }}");
-        let [plain, fast] = MODES.map(|mode| {
-            let mut game = Game::with(&[("a", &source)], |settings, _| {
-                (settings.mode, settings.limits.operations) = (mode, 20_000);
-            });
-            let a = game.add("a", &["a"]);
-            game.run(1).field(a, "a", "passes").to::<f32>().unwrap()
-        });
+        let plain = passes_before_the_limit(Mode::Plain, &source);
+        let fast = passes_before_the_limit(Mode::Fast, &source);
         assert!((fast / plain - 1.0).abs() < 0.1, "{plain} and {fast} passes of {work}");
     }
+}
+
+fn passes_before_the_limit(mode: Mode, source: &str) -> f32 {
+    let mut game = Game::with(&[("a", source)], |settings, _| {
+        settings.mode = mode;
+        settings.limits.operations = 20_000;
+    });
+    let a = game.add("a", &["a"]);
+    game.run(1).field(a, "a", "passes").to().unwrap()
 }

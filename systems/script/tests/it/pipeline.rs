@@ -1,9 +1,11 @@
+//! The order in which scripts are loaded, started, reloaded and unloaded.
+
 use std::cell::RefCell;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
-use tickstone_script::{self as script, Scripts, Settings, Sharing, Transition, Val};
 use tickstone_data::Value;
+use tickstone_script::{self as script, Scripts, Settings, Sharing, Transition, Val};
 use tickstone_sim::Sim;
 
 use crate::support::{Game, json};
@@ -21,67 +23,80 @@ const TALKER: &str = r#"
 const COUNTER: &str = "fn fields() { #{ count: 0 } } fn on_update(dt) { this.count += 1; }";
 
 /// Prints each transition among the scripts' own lines.
-fn narrate(settings: &mut Settings) {
+fn print_transitions(settings: &mut Settings) {
     settings.observer = Some(Rc::new(|sim: &mut Sim, step: &Transition| {
-        sim.print(format!(
-            "{} {:?} {:?}",
-            sim.label(step.entity.unwrap()).trim_matches('"'),
-            step.operation,
-            step.phase
-        ));
+        let label = sim.label(step.entity.unwrap());
+        sim.print(format!("{} {:?} {:?}", label.trim_matches('"'), step.operation, step.phase));
     }));
 }
 
 /// Runs until the pipeline is idle, and counts the ticks.
-fn settle(game: &mut Game) -> u32 {
-    (1..100).find(|_| game.run(1).resource::<Scripts>().progress().is_idle()).unwrap()
+fn run_until_idle(game: &mut Game) -> u32 {
+    for ticks in 1..100 {
+        if game.run(1).resource::<Scripts>().progress().is_idle() {
+            return ticks;
+        }
+    }
+    panic!("the pipeline never became idle");
+}
+
+/// The lines that are printed when each of `entities` in turn goes through all of `events`.
+fn lines(entities: &[&str], events: &[&str]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for entity in entities {
+        for event in events {
+            lines.push(format!("{entity} {event}"));
+        }
+    }
+    lines
 }
 
 #[test]
 fn the_order_is_the_same_with_a_budget_of_1_of_7_and_of_none() {
-    for budget in [1, 7, 0].map(NonZeroU32::new) {
+    const LOAD: &[&str] = &["Load Initialised", "loaded", "Load ContextAssigned", "Load Completed"];
+    const UNLOAD: &[&str] = &["unloaded", "destroy", "Unload Initialised", "Unload ContextRemoved", "Unload Completed"];
+    const RELOAD: &[&str] = &[
+        "unloaded",
+        "Reload Initialised",
+        "Reload CodeReplaced",
+        "loaded",
+        "reloaded 42",
+        "Reload ContextAssigned",
+        "Reload Completed",
+    ];
+
+    for budget in [NonZeroU32::new(1), NonZeroU32::new(7), None] {
         let ticks_for = |steps: u32| budget.map_or(1, |budget| steps.div_ceil(budget.get()));
         let mut game = Game::with(&[("talker", TALKER)], |settings, _| {
             settings.budget = budget;
-            narrate(settings);
+            print_transitions(settings);
         });
-        let [a, ..] = ["a", "b", "c"].map(|name| game.add(name, &["talker"]));
-        assert_eq!(settle(&mut game), ticks_for(9));
-        let load = |name| {
-            ["Load Initialised", "loaded", "Load ContextAssigned", "Load Completed"].map(|it| format!("{name} {it}"))
-        };
-        let starts = ["a start", "b start", "c start"].map(String::from);
-        assert_eq!(game.printed(), [&["a", "b", "c"].map(load).concat()[..], &starts].concat());
 
+        // Three loads of three steps each.
+        let a = game.add("a", &["talker"]);
+        game.add("b", &["talker"]);
+        game.add("c", &["talker"]);
+        assert_eq!(run_until_idle(&mut game), ticks_for(9));
+        assert_eq!(game.printed(), [lines(&["a", "b", "c"], LOAD), lines(&["a", "b", "c"], &["start"])].concat());
+
+        // An unload and a load.
         script::detach(&mut game, Some(a), "talker");
         game.add("d", &["talker"]);
-        assert_eq!(settle(&mut game), ticks_for(6));
-        let unload =
-            ["a unloaded", "a destroy", "a Unload Initialised", "a Unload ContextRemoved", "a Unload Completed"];
-        assert_eq!(game.printed(), [&unload.map(String::from)[..], &load("d"), &["d start".into()]].concat());
+        assert_eq!(run_until_idle(&mut game), ticks_for(6));
+        assert_eq!(game.printed(), [lines(&["a"], UNLOAD), lines(&["d"], LOAD), lines(&["d"], &["start"])].concat());
 
+        // The old code's `on_unloaded` runs, so the new code receives 42.
         let edit = script::source_command(&game, "talker.rhai", &TALKER.replace("42", "43"));
         game.step(&[edit]);
-        settle(&mut game);
-        let reload = |name| {
-            [
-                "unloaded",
-                "Reload Initialised",
-                "Reload CodeReplaced",
-                "loaded",
-                "reloaded 42",
-                "Reload ContextAssigned",
-                "Reload Completed",
-            ]
-            .map(|it| format!("{name} {it}"))
-        };
-        assert_eq!(game.printed(), ["b", "c", "d"].map(reload).concat());
+        run_until_idle(&mut game);
+        assert_eq!(game.printed(), lines(&["b", "c", "d"], RELOAD));
     }
 }
 
 #[test]
 fn attaching_a_script_again_gives_the_state_that_a_row_does() {
-    let [mut called, mut written] = [(); 2].map(|()| Game::new(&[("counter", COUNTER)]));
+    let mut called = Game::new(&[("counter", COUNTER)]);
+    let mut written = Game::new(&[("counter", COUNTER)]);
     for name in ["a", "b", "c"] {
         called.add(name, &["counter", "counter"]);
         let entity = written.add_row(name, r#"{"script": "counter", "vars": null}"#);
@@ -101,10 +116,11 @@ fn progress_counts_jobs_and_names_the_current_script() {
 }
 
 #[test]
-fn a_save_in_the_middle_of_a_machine_goes_on_alike() {
-    let new = || Game::with(&[("talker", TALKER)], |settings, _| settings.budget = NonZeroU32::new(1));
+fn a_game_saved_in_the_middle_of_a_job_continues_the_same_way() {
+    let new_game = || Game::with(&[("talker", TALKER)], |settings, _| settings.budget = NonZeroU32::new(1));
     for ticks in 0..7 {
-        let (mut game, mut loaded) = (new(), new());
+        let mut game = new_game();
+        let mut loaded = new_game();
         game.add("a", &["talker", "talker"]);
         game.run(ticks).printed();
         loaded.load(&game.save().unwrap()).unwrap();
@@ -147,24 +163,30 @@ fn a_policy_decides_who_shares_a_context() {
         (Sharing::Global, [4, 4, 4]),
     ] {
         let mut game = Game::with(&[("one", COUNTER), ("two", COUNTER)], |settings, _| settings.sharing = sharing);
-        let (a, b, _) = (game.add("a", &["one", "two"]), game.add("b", &["one"]), game.add("c", &["one"]));
+        let a = game.add("a", &["one", "two"]);
+        let b = game.add("b", &["one"]);
+        game.add("c", &["one"]);
         game.run(1);
-        let counts = [(a, "one"), (a, "two"), (b, "one")].map(|(entity, name)| game.field(entity, name, "count"));
+        let counts = [game.field(a, "one", "count"), game.field(a, "two", "count"), game.field(b, "one", "count")];
         assert_eq!(counts, expected.map(Val::Int), "{sharing:?}");
     }
 }
 
 #[test]
-fn a_context_goes_with_its_last_resident() {
+fn a_shared_context_is_removed_with_its_last_instance() {
     let removals = Rc::new(RefCell::new(Vec::new()));
     let mut game = Game::with(&[("counter", COUNTER)], |settings, _| {
         let removals = removals.clone();
         settings.observer = Some(Rc::new(move |_: &mut Sim, step: &Transition| {
-            removals.borrow_mut().extend(Some(format!("{:?}", step.phase)).filter(|phase| phase.ends_with("Removed")));
+            let phase = format!("{:?}", step.phase);
+            if phase.ends_with("Removed") {
+                removals.borrow_mut().push(phase);
+            }
         }));
     });
     let row = r#"{"script": "counter", "context": "script"}"#;
-    let (a, b) = (game.add_row("a", row), game.add_row("b", row));
+    let a = game.add_row("a", row);
+    let b = game.add_row("b", row);
     game.run(5).destroy(a);
     assert_eq!(game.run(1).field(b, "counter", "count"), Val::Int(11));
     game.destroy(b);
@@ -185,7 +207,7 @@ fn a_script_on_the_game_has_no_entity_and_gets_the_games_messages() {
 }
 
 #[test]
-fn nothing_is_called_after_on_destroy_and_the_dead_are_harmless() {
+fn nothing_is_called_after_on_destroy_and_using_a_destroyed_entity_is_harmless() {
     let victim = format!(r#"{TALKER} fn on_update(dt) {{ this.say("update"); after(0, "say", "timer"); }}"#);
     let killer = r#"
         fn on_start() { this.victim = find("victim"); }
@@ -195,7 +217,7 @@ fn nothing_is_called_after_on_destroy_and_the_dead_are_harmless() {
     let mut game = Game::new(&[("victim", &victim), ("killer", killer)]);
     game.add("killer", &["killer"]);
     game.add("victim", &["victim"]);
-    let expected = ["loaded", "start", "update", "timer", "unloaded", "destroy"].map(|it| format!("victim {it}"));
+    let expected = lines(&["victim"], &["loaded", "start", "update", "timer", "unloaded", "destroy"]);
     assert_eq!(game.run(5).printed(), expected);
 }
 

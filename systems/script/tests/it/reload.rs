@@ -1,5 +1,7 @@
-use tickstone_script::{self as script, Val};
+//! Live reload of scripts and modules.
+
 use tickstone_data::Diagnostic;
+use tickstone_script::{self as script, Val};
 use tickstone_sim::Command;
 
 use crate::support::{Game, assert_says};
@@ -9,7 +11,10 @@ const COUNTER: &str = "fn fields() { #{ count: 0 } }\nfn on_update(dt) { this.co
 /// Saves a file as an editor would, and gives the commands for the next tick.
 fn save(game: &Game, name: &str, source: &str) -> Result<Vec<Command>, Diagnostic> {
     game.write(name, source);
-    script::reload_command(game, &format!("{name}.rhai")).map(Vec::from_iter)
+    match script::reload_command(game, &format!("{name}.rhai"))? {
+        Some(command) => Ok(vec![command]),
+        None => Ok(Vec::new()),
+    }
 }
 
 fn save_and_step(game: &mut Game, name: &str, source: &str) -> Vec<Command> {
@@ -31,7 +36,8 @@ fn a_count_goes_on_through_a_change_a_syntax_error_and_a_new_field() {
     assert_eq!(game.run(1).field(a, "counter", "count"), Val::Int(120));
 
     save_and_step(&mut game, "counter", &COUNTER.replace("0 }", "0, step: 1000 }").replace("+= 1", "+= this.step"));
-    assert_eq!(["count", "step"].map(|name| game.field(a, "counter", name)), [Val::Int(1120), Val::Int(1000)]);
+    assert_eq!(game.field(a, "counter", "count"), Val::Int(1120));
+    assert_eq!(game.field(a, "counter", "step"), Val::Int(1000));
 }
 
 #[test]
@@ -63,7 +69,11 @@ fn a_recording_with_reloads_replays_whatever_the_files_hold_now() {
     }
 
     let mut replay = Game::new(&[("counter", "fn on_update(dt) { throw; }")]);
-    journal.iter().flat_map(|tick| &tick.0).for_each(|command| script::prepare_replay(&replay, command));
+    for (commands, _) in &journal {
+        for command in commands {
+            script::prepare_replay(&replay, command);
+        }
+    }
     let a = replay.add("a", &["counter"]);
     for (commands, hash) in journal {
         replay.step(&commands);

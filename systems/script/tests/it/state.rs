@@ -1,3 +1,5 @@
+//! Script state in saves, hashes and snapshots, and the `vars` that a level gives it.
+
 use glam::{Vec2, Vec3, Vec4};
 use tickstone_script::{Color, FieldKind, IntoVal, Scripts, Val, declared_fields};
 
@@ -12,7 +14,8 @@ fn a_save_keeps_exact_values_and_types() {
         }
         fn on_update(dt) { print(this.kept.map(|item| type_of(item))); print(1.0 / this.kept[7]); }"#;
     for mode in MODES {
-        let [mut game, mut loaded] = [(); 2].map(|()| Game::in_mode(mode, &[("keeper", keeper)]));
+        let mut game = Game::in_mode(mode, &[("keeper", keeper)]);
+        let mut loaded = Game::in_mode(mode, &[("keeper", keeper)]);
         let a = game.add("a", &["keeper"]);
         let before = game.run(1).printed();
         loaded.load(&game.save().unwrap()).unwrap();
@@ -46,6 +49,15 @@ fn the_hash_tells_types_and_signs_apart_but_not_nans() {
     assert_eq!(hash("#{ a: 1, b: 2 }"), hash("#{ b: 2, a: 1 }"));
 }
 
+/// Runs twelve ticks, and returns the hash after each.
+fn next_hashes(game: &mut Game) -> Vec<u64> {
+    let mut hashes = Vec::new();
+    for _ in 0..12 {
+        hashes.push(game.run(1).hash());
+    }
+    hashes
+}
+
 #[test]
 fn a_rollback_restores_fields_timers_and_shared_state_without_starting_again() {
     let script = r#"
@@ -55,11 +67,10 @@ fn a_rollback_restores_fields_timers_and_shared_state_without_starting_again() {
         let mut game = Game::in_mode(mode, &[("a", script)]);
         game.add("a", &["a"]);
         let snapshot = game.run(5).snapshot().unwrap();
-        let future = |game: &mut Game| (0..12).map(|_| game.run(1).hash()).collect::<Vec<_>>();
-        let first = future(&mut game);
+        let first = next_hashes(&mut game);
         assert_eq!(game.resource::<Scripts>().count(), 0);
         game.restore(&snapshot);
-        assert_eq!(future(&mut game), first);
+        assert_eq!(next_hashes(&mut game), first);
         assert_eq!(game.printed(), ["start"]);
     }
 }
@@ -67,7 +78,8 @@ fn a_rollback_restores_fields_timers_and_shared_state_without_starting_again() {
 #[test]
 fn a_timer_survives_a_save_and_stands_still_in_a_pause() {
     let script = r#"fn on_start() { after(1, "ring", "bell"); } fn ring(what) { print(`${what} ${tick()}`); }"#;
-    let [mut game, mut loaded] = [(); 2].map(|()| Game::new(&[("a", script)]));
+    let mut game = Game::new(&[("a", script)]);
+    let mut loaded = Game::new(&[("a", script)]);
     game.add("a", &["a"]);
     loaded.load(&game.run(20).save().unwrap()).unwrap();
     loaded.time.paused = true;

@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, MemoryFiles};
-use tickstone_script::{self as script, Api, Mode, Scripts, Settings, Val};
 use tickstone_data::{Diagnostic, Document, Value};
+use tickstone_script::{self as script, Api, Mode, Scripts, Settings, Val};
 use tickstone_sim::{Output, Registry, Sim, Stage, Transform};
 
 pub const MODES: [Mode; 2] = [Mode::Plain, Mode::Fast];
@@ -32,9 +32,12 @@ impl Game {
     }
 
     pub fn with(scripts: &[(&str, &str)], configure: impl FnOnce(&mut Settings, &mut Api)) -> Self {
-        let (mut registry, mut settings, mut api) = (Registry::new(), Settings::default(), Api::new());
+        let mut settings = Settings::default();
+        let mut api = Api::new();
         configure(&mut settings, &mut api);
+
         let files = MemoryFiles::default();
+        let mut registry = Registry::new();
         script::register(&mut registry, api, settings);
         registry
             .service(Assets::new(files.clone()))
@@ -46,7 +49,9 @@ impl Game {
             .begin_game()
             .component::<Health>("Health");
         let game = Self { sim: Sim::new(registry, 7), files };
-        scripts.iter().for_each(|(name, source)| game.write(name, source));
+        for (name, source) in scripts {
+            game.write(name, source);
+        }
         game
     }
 
@@ -71,7 +76,9 @@ impl Game {
     }
 
     pub fn run(&mut self, ticks: u32) -> &mut Self {
-        (0..ticks).for_each(|_| self.sim.step(&[]));
+        for _ in 0..ticks {
+            self.sim.step(&[]);
+        }
         self
     }
 
@@ -83,8 +90,13 @@ impl Game {
     #[track_caller]
     pub fn printed(&self) -> Vec<String> {
         assert_eq!(self.sim.take_diagnostics(), []);
-        let line = |output| if let Output::Print(line) = output { Some(line) } else { None };
-        self.sim.take_output().into_iter().filter_map(line).collect()
+        let mut lines = Vec::new();
+        for output in self.sim.take_output() {
+            if let Output::Print(line) = output {
+                lines.push(line);
+            }
+        }
+        lines
     }
 
     #[track_caller]
@@ -115,13 +127,18 @@ pub fn json(text: &str) -> Value {
 /// Runs `body` as the `on_start` of an entity named "a", in both modes, which must say the same.
 #[track_caller]
 pub fn output_of(body: &str) -> Vec<Output> {
-    let [plain, fast] = MODES.map(|mode| {
-        let mut game = Game::in_mode(mode, &[("a", &format!("fn on_start() {{\n{body}\n}}"))]);
-        game.add("a", &["a"]);
-        (game.run(1).take_output(), game.hash())
-    });
-    assert_eq!(plain, fast, "{body}");
-    plain.0
+    let (plain_output, plain_hash) = run_body(Mode::Plain, body);
+    let (fast_output, fast_hash) = run_body(Mode::Fast, body);
+    assert_eq!(plain_output, fast_output, "{body}");
+    assert_eq!(plain_hash, fast_hash, "{body}");
+    plain_output
+}
+
+fn run_body(mode: Mode, body: &str) -> (Vec<Output>, u64) {
+    let mut game = Game::in_mode(mode, &[("a", &format!("fn on_start() {{\n{body}\n}}"))]);
+    game.add("a", &["a"]);
+    game.run(1);
+    (game.take_output(), game.hash())
 }
 
 /// What a block's value prints as.

@@ -2,7 +2,8 @@
 
 use tickstone_sim::Sim;
 
-use super::Outcome;
+use crate::fault::Outcome;
+use crate::sources::resolve_inside_game;
 use crate::state::Scripts;
 use crate::value::{FromVal, NameKind, Text, Type, Val};
 
@@ -57,6 +58,6 @@ impl FilePath {
     /// The path from the game's root, taking it as relative to the level of the running script.
     /// A URL, an absolute path and one that leaves the game's folder are refused.
     pub fn resolve(&self, sim: &Sim) -> Outcome<String> {
-        crate::sources::confine(sim.resource::<Scripts>().level_of_caller(), self)
+        resolve_inside_game(sim.resource::<Scripts>().level_of_caller(), self)
     }
 }

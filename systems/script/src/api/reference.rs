@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::api::{Api, Form, Native};
-use crate::library::GAME;
+use super::{Api, CallForm, Native};
+use crate::handles::GAME;
 use crate::value::Type;
 
 const INTRODUCTION: &str = "\
@@ -27,7 +27,7 @@ impl Api {
         for section in self.sections() {
             let _ = write!(page, "\n## {section}\n\n| | |\n|---|---|\n");
             for native in self.documented().filter(|native| native.section == section && !native.is_setter()) {
-                let is_read_only = matches!(native.form, Form::Get | Form::Index) && self.setter_of(native).is_none();
+                let is_read_only = matches!(native.form, CallForm::Get | CallForm::Index) && !self.is_writable(native);
                 let note = if is_read_only { " Read-only." } else { "" };
                 let _ = writeln!(page, "| `{native}` | {}{note} |", native.doc.replace('|', "\\|"));
             }
@@ -44,18 +44,14 @@ impl Api {
             let Native { name, doc, .. } = native;
             let returns = if native.is_setter() { Type::Unit } else { native.returns };
             let returns = definition_type(returns);
-            let typed = |&(name, ty): &(&str, Type)| match native.is_operator() {
-                true => definition_type(ty),
-                false => format!("{name}: {}", definition_type(ty)),
-            };
-            let params = native.params.iter().map(typed).collect::<Vec<_>>().join(", ");
+            let params = definition_params(native);
             let head = match native.form {
-                Form::Call if native.is_operator() => format!("op {name}"),
-                Form::Call => format!("fn {name}"),
-                Form::Get => format!("fn get {name}"),
-                Form::Set => format!("fn set {name}"),
-                Form::Index => "fn index get".into(),
-                Form::SetIndex => "fn index set".into(),
+                CallForm::Call if native.is_operator() => format!("op {name}"),
+                CallForm::Call => format!("fn {name}"),
+                CallForm::Get => format!("fn get {name}"),
+                CallForm::Set => format!("fn set {name}"),
+                CallForm::Index => "fn index get".into(),
+                CallForm::SetIndex => "fn index set".into(),
             };
             let _ = write!(file, "\n/// {doc}\n{head}({params}) -> {returns};\n");
         }
@@ -76,11 +72,21 @@ impl Api {
         sections
     }
 
-    /// The setter that was registered for a getter, as against the one that only refuses.
-    fn setter_of(&self, getter: &Native) -> Option<&Native> {
+    /// Every getter has a setter, but the one that only refuses changes has no documentation.
+    fn is_writable(&self, getter: &Native) -> bool {
         self.documented()
-            .find(|native| native.is_setter() && native.name == getter.name && native.params[0] == getter.params[0])
+            .any(|native| native.is_setter() && native.name == getter.name && native.params[0] == getter.params[0])
     }
+}
+
+/// A parameter list in the syntax of definition files, where an operator's parameters have no names.
+fn definition_params(native: &Native) -> String {
+    let mut params = Vec::new();
+    for &(name, ty) in &native.params {
+        let ty = definition_type(ty);
+        params.push(if native.is_operator() { ty } else { format!("{name}: {ty}") });
+    }
+    params.join(", ")
 }
 
 /// A type in the syntax of definition files, where `?` is any value.

@@ -1,24 +1,28 @@
-//! How a native function refuses a call.
+//! The errors of native functions, and their conversions to and from Rhai's errors and diagnostics.
 
 use std::fmt;
 
-use rhai::{EvalAltResult, Position};
+use rhai::{Dynamic, EvalAltResult, Position};
 use tickstone_data::{Diagnostic, ValueError};
 
 /// The result of a native function that can fail.
+#[doc(alias = "Result", alias = "ScriptResult")]
 pub type Outcome<T> = Result<T, Fault>;
+
+pub(crate) type RhaiResult<T = Dynamic> = Result<T, Box<EvalAltResult>>;
 
 /// Why a native function refused a call. The engine adds the script's file, line, entity and tick.
 #[derive(Clone, Debug)]
+#[doc(alias = "Error", alias = "ScriptError")]
 pub struct Fault(Box<Reason>);
 
 #[derive(Clone, Debug)]
 enum Reason {
-    Said {
+    Message {
         message: String,
         help: Option<String>,
     },
-    /// The argument at this index did not convert; the table knows its name.
+    /// The argument at this index did not convert; `Native::call` turns this into a message with its name.
     Argument(usize),
 }
 
@@ -28,18 +32,19 @@ pub(crate) const HELP_SEPARATOR: &str = "\nhelp: ";
 impl Fault {
     /// A fault with this message.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Reason::Said { message: message.into(), help: None }))
+        Self(Box::new(Reason::Message { message: message.into(), help: None }))
     }
 
-    /// Gives the remedy.
+    /// Adds advice on how to fix it.
     pub fn help(mut self, remedy: impl Into<String>) -> Self {
-        if let Reason::Said { help, .. } = &mut *self.0 {
-            *help = Some(remedy.into()).filter(|remedy| !remedy.is_empty());
+        if let Reason::Message { help, .. } = &mut *self.0 {
+            let remedy = remedy.into();
+            *help = if remedy.is_empty() { None } else { Some(remedy) };
         }
         self
     }
 
-    pub(crate) fn before_the_game(name: &str) -> Self {
+    pub(crate) fn needs_running_game(name: &str) -> Self {
         Self::new(format!("`{name}` needs a running game, so constants and `fields()` cannot use it"))
             .help("use it in `on_start()`")
     }
@@ -57,8 +62,8 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Reason::Said { message, help: Some(help) } => write!(f, "{message}{HELP_SEPARATOR}{help}"),
-            Reason::Said { message, help: None } => f.write_str(message),
+            Reason::Message { message, help: Some(help) } => write!(f, "{message}{HELP_SEPARATOR}{help}"),
+            Reason::Message { message, help: None } => f.write_str(message),
             Reason::Argument(index) => write!(f, "argument {} has the wrong type", index + 1),
         }
     }
@@ -86,19 +91,21 @@ impl From<ValueError> for Fault {
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        // Its own place, such as a line of the assembly that could not be created, goes into the message.
+        // A fault is shown at the script's line, so the diagnostic's own location, such as a line of the assembly that
+        // could not be created, has to go into the message.
         let shown = diagnostic.to_string();
-        let place = shown.lines().find_map(|line| line.strip_prefix("  --> "));
-        let message = diagnostic.message();
-        let fault = Self::new(place.map_or_else(|| message.to_owned(), |place| format!("{message}, at {place}")));
-        fault.help(diagnostic.remedy().unwrap_or_default())
+        let message = match shown.lines().find_map(|line| line.strip_prefix("  --> ")) {
+            Some(location) => format!("{}, at {location}", diagnostic.message()),
+            None => diagnostic.message().to_owned(),
+        };
+        Self::new(message).help(diagnostic.remedy().unwrap_or_default())
     }
 }
 
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Self {
         match *fault.0 {
-            Reason::Said { message, help } => Self::error(message).help(help.unwrap_or_default()),
+            Reason::Message { message, help } => Self::error(message).help(help.unwrap_or_default()),
             Reason::Argument(_) => Self::error(fault.to_string()),
         }
     }

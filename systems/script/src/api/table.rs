@@ -1,0 +1,311 @@
+//! The table of everything that scripts can call, and the methods that fill it.
+
+use std::rc::Rc;
+
+use tickstone_sim::Sim;
+
+use super::closures::{ErasedFn, NativeFn};
+use super::native::{CallForm, Native, NativeBody};
+use crate::fault::{Fault, Outcome};
+use crate::value::{Type, Val};
+
+/// The section that holds the built-in properties of `Vec3`.
+pub(crate) const VEC3_SECTION: &str = "3D vectors";
+
+/// The functions, properties and hooks that scripts can use. The interpreter, the checker and the reference
+/// all read this one table.
+///
+/// A native function is a closure with typed parameters, the first of which may be `&mut Sim`. Integers are
+/// accepted for floats. A closure that takes the `Sim` never sees a receiver that has left the world, nor NaN or
+/// infinity outside a [`Val`]: the script gets an error instead. Return an [`Outcome`] to refuse a call for reasons of
+/// your own.
+///
+/// ```
+/// # use tickstone_script::{Api, Outcome};
+/// # use tickstone_sim::Sim;
+/// # use hecs::Entity;
+/// # struct Health(f32);
+/// let mut api = Api::new();
+/// api.section("Combat");
+/// api.function("falloff(distance)", "The share of a blast felt at a distance.", |d: f32| 1.0 / (1.0 + d * d));
+/// api.method("heal(points)", "Restores health.", |sim: &mut Sim, entity: Entity, points: f32| -> Outcome<()> {
+///     let Ok(mut health) = sim.world.get::<&mut Health>(entity) else {
+///         return Err("this entity has no Health".into());
+///     };
+///     health.0 += points;
+///     Ok(())
+/// });
+/// api.hook("on_hurt(points)", "The entity lost health.");
+/// ```
+///
+/// A name may be registered several times with different parameters; a call takes the first that fits, so
+/// put an integer version before a float one. Registering the same types again replaces the earlier closure.
+#[derive(Clone)]
+#[doc(alias = "bindings")]
+pub struct Api {
+    pub(crate) natives: Vec<Native>,
+    pub(crate) hooks: Vec<HookSpec>,
+    section: &'static str,
+}
+
+/// A function that the engine calls if a script defines it.
+#[derive(Clone)]
+pub(crate) struct HookSpec {
+    pub name: &'static str,
+    pub params: Vec<&'static str>,
+    pub doc: &'static str,
+}
+
+impl Api {
+    /// A table with nothing in it. [`Api::new`] adds the standard library.
+    pub(crate) fn empty() -> Self {
+        Self { natives: Vec::new(), hooks: Vec::new(), section: "" }
+    }
+
+    /// Sets the heading under which the reference lists what is registered next.
+    pub fn section(&mut self, title: &'static str) {
+        self.section = title;
+    }
+
+    /// Adds a function. `signature` names it and its parameters: `"raycast(origin, direction, max)"`.
+    ///
+    /// # Panics
+    /// If the signature and the closure have different numbers of parameters.
+    #[track_caller]
+    pub fn function<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Registered<'_> {
+        self.add_function(signature, doc, f.erase())
+    }
+
+    /// Adds a method of the closure's first script parameter, which `signature` leaves out: `"jump(speed)"`.
+    ///
+    /// # Panics
+    /// If the signature and the closure have different numbers of parameters.
+    #[track_caller]
+    pub fn method<M>(&mut self, signature: &'static str, doc: &'static str, f: impl NativeFn<M>) -> Registered<'_> {
+        self.add_method(signature, doc, f.erase())
+    }
+
+    /// Adds a property of the closure's only script parameter. It is read-only without [`Registered::set`].
+    #[track_caller]
+    pub fn property<M>(&mut self, name: &'static str, doc: &'static str, get: impl NativeFn<M>) -> Registered<'_> {
+        self.add_property(name, doc, get.erase())
+    }
+
+    /// Adds `receiver[name]`, which also answers `receiver.name` where there is no such property.
+    /// It is read-only without [`Registered::set`].
+    #[track_caller]
+    pub fn indexer<M>(&mut self, doc: &'static str, get: impl NativeFn<M>) -> Registered<'_> {
+        self.add_indexer(doc, get.erase())
+    }
+
+    /// Declares a hook, for the checker and the reference. Call it with [`call_hook`](crate::SimScript::call_hook).
+    pub fn hook(&mut self, signature: &'static str, doc: &'static str) {
+        let (name, params) = parse_signature(signature);
+        self.hooks.retain(|hook| (hook.name, hook.params.len()) != (name, params.len()));
+        self.hooks.push(HookSpec { name, params, doc });
+    }
+
+    /// The natives of one name and form, in the order in which a call tries them.
+    pub(crate) fn overloads<'a>(&'a self, form: CallForm, name: &str) -> impl Iterator<Item = &'a Native> {
+        self.natives.iter().filter(move |native| native.form == form && native.name == name)
+    }
+
+    /// The names of the properties that entities have.
+    pub(crate) fn entity_properties(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for native in &self.natives {
+            if native.form == CallForm::Get && native.receiver_type() == Type::Entity {
+                names.push(native.name);
+            }
+        }
+        names
+    }
+
+    /// Which axis of a `Vec3` the property `name` is, unless the game has replaced that property with its own.
+    pub(crate) fn vec3_axis(&self, name: &str) -> Option<usize> {
+        let getter = self.overloads(CallForm::Get, name).find(|native| native.receiver_type() == Type::Vec3)?;
+        if getter.section != VEC3_SECTION {
+            return None;
+        }
+        ["x", "y", "z"].into_iter().position(|axis| axis == name)
+    }
+
+    // The public methods are generic, so they only erase the closure's type and pass it to one of these.
+
+    #[track_caller]
+    #[inline(never)]
+    fn add_function(&mut self, signature: &'static str, doc: &'static str, f: ErasedFn) -> Registered<'_> {
+        let (name, params) = parse_signature(signature);
+        self.add(Signature { name, form: CallForm::Call, is_method: false, params }, doc, f)
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn add_method(&mut self, signature: &'static str, doc: &'static str, f: ErasedFn) -> Registered<'_> {
+        let (name, mut params) = parse_signature(signature);
+        params.insert(0, "receiver");
+        self.add(Signature { name, form: CallForm::Call, is_method: true, params }, doc, f)
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn add_property(&mut self, name: &'static str, doc: &'static str, get: ErasedFn) -> Registered<'_> {
+        let signature = Signature { name, form: CallForm::Get, is_method: true, params: vec!["receiver"] };
+        self.add(signature, doc, get).read_only()
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn add_indexer(&mut self, doc: &'static str, get: ErasedFn) -> Registered<'_> {
+        let params = vec!["receiver", "name"];
+        self.add(Signature { name: "", form: CallForm::Index, is_method: true, params }, doc, get).read_only()
+    }
+
+    #[track_caller]
+    fn add(&mut self, signature: Signature, doc: &'static str, f: ErasedFn) -> Registered<'_> {
+        let Signature { name, form, is_method, params: names } = signature;
+        let ErasedFn { params: types, returns, body } = f;
+        assert_eq!(names.len(), types.len(), "the signature of `{name}` must name each of its closure's parameters");
+
+        let index = self.insert(Native {
+            name,
+            form,
+            is_method,
+            needs_live_receiver: is_method && types[0] == Type::Entity,
+            params: names.into_iter().zip(types).collect(),
+            returns,
+            body,
+            doc,
+            section: self.section,
+        });
+        Registered { api: self, index }
+    }
+
+    /// Adds `native`, or puts it in place of the one that it replaces, and returns its index.
+    fn insert(&mut self, native: Native) -> usize {
+        if let Some(index) = self.natives.iter().position(|old| replaces(&native, old)) {
+            self.natives[index] = native;
+            return index;
+        }
+        self.natives.push(native);
+        self.natives.len() - 1
+    }
+}
+
+/// How a script spells a native function.
+struct Signature {
+    name: &'static str,
+    form: CallForm,
+    is_method: bool,
+    params: Vec<&'static str>,
+}
+
+fn replaces(new: &Native, old: &Native) -> bool {
+    if new.form != old.form || new.name != old.name {
+        return false;
+    }
+    // A property has one setter for each receiver, whatever type of value that setter takes.
+    if new.is_setter() {
+        return new.receiver_type() == old.receiver_type();
+    }
+    new.params.len() == old.params.len() && new.params.iter().zip(&old.params).all(|(new, old)| new.1 == old.1)
+}
+
+/// A native function that has just been registered, for further settings.
+pub struct Registered<'a> {
+    api: &'a mut Api,
+    index: usize,
+}
+
+impl Registered<'_> {
+    /// Lets it be used on a destroyed entity, which is otherwise an error.
+    pub fn allow_dead(self) -> Self {
+        self.api.natives[self.index].needs_live_receiver = false;
+        self
+    }
+
+    /// Makes a property or indexer writable. The closure takes the getter's parameters, then the value.
+    /// If the receiver is a vector, rotation or colour, return the changed receiver.
+    ///
+    /// # Panics
+    /// If the closure has another number of parameters.
+    #[track_caller]
+    pub fn set<M>(self, set: impl NativeFn<M>) -> Self {
+        self.set_erased(set.erase())
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn set_erased(self, setter: ErasedFn) -> Self {
+        let ErasedFn { params, mut body, .. } = setter;
+        let getter = &self.api.natives[self.index];
+        assert_eq!(params.len(), getter.params.len() + 1, "the setter of `{}` needs one more parameter", getter.name);
+
+        // Numeric setters are the hot ones, and never need the extra test.
+        let value_type = params[params.len() - 1];
+        let is_numeric = matches!(value_type, Type::Float | Type::Vec2 | Type::Vec3 | Type::Quat);
+        if matches!(body, NativeBody::Sim(_)) && !is_numeric {
+            body = ignore_write_backs(getter.body.clone(), body);
+        }
+        let doc = getter.doc;
+        self.add_setter(value_type, doc, body)
+    }
+
+    /// Adds a setter that refuses any change. With no setter, Rhai would silently ignore `e.children[0] = x`.
+    fn read_only(self) -> Self {
+        let getter = &self.api.natives[self.index];
+        let name = getter.name;
+        let get = getter.body.clone();
+        let body = match get {
+            NativeBody::Pure(_) => NativeBody::Pure(Rc::new(move |args: &[Val]| refuse_change(name, &get, None, args))),
+            NativeBody::Sim(_) => {
+                NativeBody::Sim(Rc::new(move |sim: &mut Sim, args: &[Val]| refuse_change(name, &get, Some(sim), args)))
+            }
+        };
+        self.add_setter(Type::Any, "", body)
+    }
+
+    fn add_setter(self, value: Type, doc: &'static str, body: NativeBody) -> Self {
+        let mut setter = Native { body, doc, ..self.api.natives[self.index].clone() };
+        setter.form = if setter.form == CallForm::Index { CallForm::SetIndex } else { CallForm::Set };
+        setter.params.push(("value", value));
+        self.api.insert(setter);
+        self
+    }
+}
+
+/// Rhai writes every link of a chain back, so `e.parent.position.x = 1` also assigns `e.parent` to itself.
+/// This wraps a setter so that such a write does nothing.
+fn ignore_write_backs(get: NativeBody, set: NativeBody) -> NativeBody {
+    NativeBody::Sim(Rc::new(move |sim: &mut Sim, args: &[Val]| {
+        let may_be_link = matches!(args.last(), Some(Val::Entity(_) | Val::List(_) | Val::Map(_) | Val::Handle(_)));
+        if may_be_link && is_unchanged(&get, Some(sim), args) {
+            return Ok(Val::Unit);
+        }
+        set.call(Some(sim), args)
+    }))
+}
+
+/// The setter of a read-only property or indexer. It lets Rhai write an unchanged value back.
+fn refuse_change(name: &str, get: &NativeBody, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
+    if is_unchanged(get, sim, args) {
+        return Ok(Val::Unit);
+    }
+    match args {
+        [_receiver, key, _value] => Err(Fault::new(format!("{key} cannot be assigned to"))),
+        _ => Err(Fault::new(format!("`{name}` cannot be assigned to"))),
+    }
+}
+
+/// Whether a setter's last argument is what the getter returns for the other arguments.
+fn is_unchanged(get: &NativeBody, sim: Option<&mut Sim>, args: &[Val]) -> bool {
+    let Some((value, getter_args)) = args.split_last() else { return false };
+    get.call(sim, getter_args).is_ok_and(|current| current == *value)
+}
+
+/// Splits `"name(a, b)"` into the name and the names of the parameters.
+fn parse_signature(signature: &'static str) -> (&'static str, Vec<&'static str>) {
+    let (name, params) = signature.split_once('(').unwrap_or((signature, ""));
+    let params = params.trim_end_matches(')').split(',').map(str::trim);
+    (name.trim(), params.filter(|param| !param.is_empty()).collect())
+}

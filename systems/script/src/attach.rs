@@ -1,0 +1,121 @@
+//! Attaches and detaches scripts on request, from Rust or from another script.
+
+use std::sync::Arc;
+
+use hecs::Entity;
+use tickstone_assets::path;
+use tickstone_data::{Diagnostic, Value};
+use tickstone_sim::{Attachments, Row, Sim};
+
+use crate::rows::{SCRIPT_ROW, ScriptRows, find_script, queue_load};
+use crate::runtime::{LastAttached, Runtime};
+use crate::sources::SCRIPT_SUFFIX;
+use crate::state::{Job, Scripts};
+
+/// Queues a script for `owner`: an entity, which gains a SCRIPT row, or with `None` the game, where it outlasts every
+/// level. `vars` is a map, or null. The script is looked for as if the current level named it.
+pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -> Result<(), Diagnostic> {
+    let runtime = sim.service::<Runtime>();
+    let has_vars = !vars.is_null();
+    if !has_vars
+        && let Some(entity) = owner
+        && attach_again(&runtime, sim, entity, script)
+    {
+        return Ok(());
+    }
+
+    let scripts = sim.resource::<Scripts>();
+    let folder = Arc::<str>::from(scripts.level_of_caller());
+    let found = find_script(&runtime, sim, script, &folder)?;
+    let data = Value::map([("script", script.into()), ("vars", vars)]);
+    if !scripts.pipeline.awaited.contains(found.path.as_str()) {
+        // Compile it now, so that the caller gets the error. The row's handler would only report it.
+        runtime.program_of(sim, &found).map_err(Diagnostic::clone)?;
+        if !has_vars && scripts.pipeline.awaited.is_empty() {
+            runtime.last_attached.replace(Some(LastAttached {
+                name: script.into(),
+                level: scripts.level.clone(),
+                script: found,
+                kind: SCRIPT_ROW.into(),
+                data: data.clone(),
+                folder: folder.clone(),
+            }));
+        }
+    }
+
+    let mut row = Row::new(SCRIPT_ROW, data).in_folder(folder);
+    if let Some(entity) = owner {
+        return sim.attach_row(entity, row);
+    }
+    // The game has no rows, so the handler is called directly.
+    match ScriptRows::default().queue(sim, None, &mut row) {
+        Some(_) => Ok(()),
+        None => Err(Diagnostic::error(format!("the script \"{script}\" was not attached"))),
+    }
+}
+
+/// The fast path for attaching the same script as last time. Returns whether it applied.
+fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) -> bool {
+    if !sim.is_alive(entity) {
+        return false;
+    }
+    // A new row must go next to the entity's other SCRIPT rows, which only the general path does.
+    if sim.get::<Attachments>(entity).is_some_and(|rows| rows.of_type(SCRIPT_ROW).next().is_some()) {
+        return false;
+    }
+    let last = runtime.last_attached.borrow();
+    let Some(last) = &*last else { return false };
+
+    let scripts = sim.resource::<Scripts>();
+    let is_same_code = last.script.edits.digest() == scripts.edits.digest() && scripts.pipeline.awaited.is_empty();
+    let is_same_request =
+        last.name == name && last.level == scripts.level && *last.folder == *scripts.level_of_caller();
+    if !is_same_code || !is_same_request {
+        return false;
+    }
+
+    let id = queue_load(runtime, sim, last.script.clone(), Some(entity), None, Vec::new(), Value::Null);
+    sim.attach_applied(entity, last.kind.clone(), last.data.clone(), last.folder.clone(), id.into());
+    true
+}
+
+/// Queues the removal of the first instance of `script` from `owner`, and says whether there was one.
+pub fn detach(sim: &mut Sim, owner: Option<Entity>, script: &str) -> bool {
+    let name = path::file_name(script).trim_end_matches(SCRIPT_SUFFIX);
+    let ids = instance_ids(sim.resource::<Scripts>(), owner, name);
+
+    let Some(entity) = owner else {
+        let pipeline = &sim.resource::<Scripts>().pipeline;
+        let Some(id) = ids.into_iter().find(|&id| !pipeline.is_unload_queued(id)) else { return false };
+        sim.resource_mut::<Scripts>().pipeline.push(Job::Unload(id));
+        return true;
+    };
+
+    // Removing the row makes the handler queue the unload. An instance that is already leaving has no row.
+    let attachments = sim.attachments(entity);
+    for id in ids {
+        let handle = Value::from(id);
+        if let Some(index) = attachments.rows().iter().position(|row| &*row.kind == SCRIPT_ROW && row.handle == handle)
+        {
+            return sim.detach(entity, index).is_ok();
+        }
+    }
+    false
+}
+
+/// The ids of the instances of the script `name` on `owner`: first those that are loaded, then those that are queued.
+fn instance_ids(scripts: &Scripts, owner: Option<Entity>, name: &str) -> Vec<u64> {
+    let mut ids = Vec::new();
+    for index in scripts.indices_on(owner) {
+        let instance = &scripts.instances[index];
+        if instance.script.name().eq_ignore_ascii_case(name) {
+            ids.push(instance.id);
+        }
+    }
+    for pending in scripts.pipeline.pending_instances() {
+        if pending.entity == owner && pending.script.name().eq_ignore_ascii_case(name) {
+            ids.push(pending.id);
+        }
+    }
+    ids
+}

@@ -1,0 +1,271 @@
+//! From source text to a [`Program`]: parsing, linking imports, evaluating constants and lowering.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rhai::module_resolvers::StaticModuleResolver;
+use rhai::{AST, ASTFlags, ASTNode, Expr, Module, OpAssignment, Position, ScriptFuncDef, Stmt, StmtBlock};
+use tickstone_data::Diagnostic;
+
+use crate::api::Api;
+use crate::hook_mistakes::hook_mistakes;
+use crate::interpreter::{FieldAccess, Interpreter};
+use crate::lower::{Unsupported, lower};
+use crate::program::syntax::{Link, Node, walk};
+use crate::program::{EvalState, Function, Program, Schema, exports};
+use crate::value::Text;
+
+/// The longest script, in bytes. Rhai counts lines in 16 bits, so positions are only right well below this.
+const MAX_SOURCE_BYTES: usize = 2 << 20;
+
+/// A script file to compile.
+pub(crate) struct SourceFile {
+    /// Relative to the game's root.
+    pub path: Text,
+    /// The file's name in diagnostics.
+    pub shown_path: String,
+    pub text: Arc<str>,
+}
+
+/// Compiles the module with this name.
+type Import<'a> = &'a mut dyn FnMut(&str) -> Result<Rc<Program>, Diagnostic>;
+
+/// Compiles a file, evaluates its constants and reads its `fields()`.
+pub(crate) fn compile(
+    api: &Api,
+    interpreter: &Interpreter,
+    file: SourceFile,
+    import: Import,
+) -> Result<Program, Diagnostic> {
+    let engine = interpreter.engine(false);
+    // The program exists from the start, because every error needs its path and source.
+    let mut program = Program {
+        path: file.path,
+        shown_path: file.shown_path,
+        source: file.text,
+        functions: Vec::new(),
+        top_level: Expr::default(),
+        constants: BTreeMap::new(),
+        imports: Vec::new(),
+        schema: Schema::default(),
+        hook_mistakes: Vec::new(),
+        uses_power: false,
+        update: None,
+        environment: engine.new_global_runtime_state(),
+        eval_state: Cell::new(None),
+    };
+    if program.source.len() > MAX_SOURCE_BYTES {
+        let message = format!("a script may be at most {} MiB long", MAX_SOURCE_BYTES >> 20);
+        return Err(program.error_at(Position::NONE, message).help("move data out of it, or split it into modules"));
+    }
+
+    let mut ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
+    ast.set_source(program.path.clone());
+    program.environment.source = Some(program.path.clone());
+    program.environment.lib.push(ast.shared_lib().clone());
+    program.top_level = block(ast.statements().to_vec(), Position::NONE);
+    program.functions = read_functions(&ast, &program.source);
+    program.update = program.functions.iter().position(|function| function.is("on_update", 1));
+    program.hook_mistakes = hook_mistakes(api, &program);
+    program.link(import)?;
+
+    // There is no `Sim` here, so constants and `fields()` are the same in every game and can be cached.
+    interpreter.enter(None, || {
+        program.evaluate_top_level(ast.statements(), api, interpreter)?;
+        program.schema = program.read_schema(api, interpreter)?;
+        lower(&mut program, api, interpreter);
+        Ok(program)
+    })
+}
+
+fn block(statements: Vec<Stmt>, position: Position) -> Expr {
+    Expr::Stmt(StmtBlock::new(statements, position, position).into())
+}
+
+fn read_functions(ast: &AST, source: &str) -> Vec<Function> {
+    let lines: Vec<&str> = source.lines().collect();
+    let mut functions: Vec<Function> = ast.iter_fn_def().map(|definition| read_function(definition, &lines)).collect();
+    // Rhai lists them in hash order, which differs between processes.
+    functions.sort_by_key(|function| (function.position.line(), function.position.position()));
+    for index in 0..functions.len() {
+        functions[index].field_access = field_access_of(&functions, index);
+    }
+    functions
+}
+
+fn read_function(definition: &Rc<ScriptFuncDef>, lines: &[&str]) -> Function {
+    // Rhai does not export the type of a body, but will walk an AST that holds just this function.
+    let mut library = Module::new();
+    library.set_script_fn(definition.clone());
+    let mut statements = Vec::new();
+    AST::new([], library).walk(&mut |path| {
+        // A path of length one is a statement directly in the body.
+        if let [ASTNode::Stmt(statement)] = path {
+            statements.push((*statement).clone());
+        }
+        true
+    });
+    let brace = definition.body.start_position();
+    Function {
+        name: definition.name.clone(),
+        params: definition.params.to_vec(),
+        body: block(statements, brace),
+        position: position_of_name(&definition.name, brace, lines).unwrap_or(brace),
+        is_private: definition.access.is_private(),
+        is_typed: definition.this_type.is_some(),
+        field_access: FieldAccess::Everything,
+        lowered: Err(Unsupported::default()),
+    }
+}
+
+/// Rhai keeps only the position of a function's opening brace; the name is at most a few lines above.
+fn position_of_name(name: &str, brace: Position, lines: &[&str]) -> Option<Position> {
+    const MAX_HEADER_LINES: usize = 16;
+    let header = format!("fn {name}");
+    for index in (0..brace.line()?).rev().take(MAX_HEADER_LINES) {
+        let Some(line) = lines.get(index) else { continue };
+        let Some(offset) = line.find(&header) else { continue };
+        // Lines and columns count from 1, and columns count characters.
+        let column = line[..offset].chars().count() + "fn ".len() + 1;
+        if let Ok(line) = u16::try_from(index + 1)
+            && let Ok(column) = u16::try_from(column)
+        {
+            return Some(Position::new(line, column));
+        }
+    }
+    None
+}
+
+/// Which fields `functions[start]` can touch, itself or through the helpers that it calls on `this`.
+fn field_access_of(functions: &[Function], start: usize) -> FieldAccess {
+    let mut fields = BTreeSet::new();
+    let mut uses_whole_this = false;
+    let mut seen = BTreeSet::from([start]);
+    let mut pending = vec![start];
+    while let Some(index) = pending.pop() {
+        walk(&functions[index].body, &mut |node| {
+            let Node::Chain { root: Expr::ThisPtr(_), links, .. } = node else { return };
+            match links.first() {
+                Some(Link::Property(name, _)) => {
+                    fields.insert(Text::from(*name));
+                }
+                Some(Link::Method(call, _)) => {
+                    let mut is_helper = false;
+                    for (helper, function) in functions.iter().enumerate() {
+                        if function.is(&call.name, call.args.len()) {
+                            is_helper = true;
+                            if seen.insert(helper) {
+                                pending.push(helper);
+                            }
+                        }
+                    }
+                    // Any other method, such as `this.keys()`, gets the whole map.
+                    uses_whole_this |= !is_helper;
+                }
+                Some(Link::Index(_)) | None => uses_whole_this = true,
+            }
+        });
+    }
+    if uses_whole_this { FieldAccess::Everything } else { FieldAccess::Only(fields) }
+}
+
+/// Whether it is `**=`.
+fn is_power_assignment(assignment: &OpAssignment) -> bool {
+    assignment.get_op_assignment_info().is_some_and(|(.., operator)| operator == "**")
+}
+
+impl Program {
+    /// Compiles what it imports, and finds out whether any of it uses `**`.
+    fn link(&mut self, import: Import) -> Result<(), Diagnostic> {
+        let mut imports = Vec::new();
+        let mut uses_power = false;
+        for body in self.bodies() {
+            walk(body, &mut |node| match node {
+                Node::Import { path, alias } => imports.push((path.clone(), Text::from(alias))),
+                Node::Call(call, _) => uses_power |= call.name == "**",
+                Node::Chain { assignment, .. } => uses_power |= assignment.is_some_and(is_power_assignment),
+                Node::Let(_) => {}
+            });
+        }
+
+        // Every import is resolved now, so that a running script never reads a file.
+        let mut resolver = StaticModuleResolver::new();
+        for (path, alias) in imports {
+            let (name, position) = match &path {
+                Expr::StringConstant(name, position) if !alias.is_empty() => (name, *position),
+                _ => {
+                    let error = self.error_at(path.position(), "an import needs a quoted name and an alias");
+                    return Err(error.help("write it as `import \"name\" as name;`"));
+                }
+            };
+            let module = import(name).map_err(|error| self.import_error(error, position))?;
+            // A module's functions run on the engine of the file that calls them.
+            uses_power |= module.uses_power;
+            resolver.insert(name.as_str(), exports(&module));
+            self.imports.push((alias, module));
+        }
+        self.uses_power = uses_power;
+        self.environment.embedded_module_resolver = Some(resolver.into());
+        Ok(())
+    }
+
+    /// Binds the top-level imports and evaluates the constants, in source order.
+    fn evaluate_top_level(
+        &mut self,
+        statements: &[Stmt],
+        api: &Api,
+        interpreter: &Interpreter,
+    ) -> Result<(), Diagnostic> {
+        let engine = interpreter.engine(self.uses_power);
+        let constants = Rc::new(RefCell::new(BTreeMap::new()));
+        self.environment.constants = Some(constants.clone());
+        let mut state = EvalState::new(self.environment.clone());
+        for statement in statements {
+            match statement {
+                Stmt::Noop(_) => {}
+                Stmt::Import(parts, _) => {
+                    let alias = &parts.1.name;
+                    if let Some((_, module)) = self.imports.iter().find(|(name, _)| name == alias) {
+                        state.global.push_import(alias.clone(), exports(module));
+                    }
+                }
+                Stmt::Var(parts, flags, position) if flags.contains(ASTFlags::CONSTANT) => {
+                    let name = &parts.0.name;
+                    if self.constants.contains_key(name) {
+                        return Err(self.error_at(*position, format!("the constant `{name}` is defined twice")));
+                    }
+                    let value = state.evaluate(engine, &parts.1, None);
+                    let value = value.map_err(|error| self.explain(api, name, *position, &error, None).diagnostic)?;
+                    let value = value.flatten().into_read_only();
+                    // Later constants see it by name, functions as `global::NAME`, and importers as `module::NAME`.
+                    state.scope.push_constant_dynamic(name.as_str(), value.clone());
+                    constants.borrow_mut().insert(name.clone(), value.clone());
+                    self.constants.insert(name.clone(), value);
+                }
+                Stmt::Export(parts, _) if self.constants.contains_key(&parts.0.name) => {
+                    // Every constant is exported anyway, so only `export NAME as ALIAS` has an effect.
+                    let (name, alias) = &**parts;
+                    if !alias.is_empty() {
+                        self.constants.insert(alias.name.clone(), self.constants[&name.name].clone());
+                    }
+                }
+                _ => {
+                    let message = "only `import`, `const` and `fn` may stand outside a function";
+                    let help = "keep what changes in `this`, declared in `fields()`, and do work in `on_start()`";
+                    return Err(self.error_at(statement.position(), message).help(help));
+                }
+            }
+        }
+        self.environment = state.global;
+        Ok(())
+    }
+
+    fn read_schema(&self, api: &Api, interpreter: &Interpreter) -> Result<Schema, Diagnostic> {
+        let Some(fields) = self.function("fields", 0) else { return Ok(Schema::default()) };
+        let declared = self.evaluate(interpreter.engine(self.uses_power), fields, None, &mut std::iter::empty(), 0);
+        let schema = declared.and_then(|declared| Ok(Schema::read(&declared)?));
+        schema.map_err(|error| self.explain(api, "fields", fields.position, &error, None).diagnostic)
+    }
+}

@@ -1,0 +1,107 @@
+//! Finds functions that look like hooks, but that the engine will never call.
+
+use std::collections::BTreeSet;
+
+use rhai::{Expr, FnCallExpr};
+use tickstone_data::{Diagnostic, list_names};
+
+use crate::api::Api;
+use crate::program::syntax::{Link, Node, string_literal, walk};
+use crate::program::{Function, Program};
+
+pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
+    let used = names_used(program);
+    let mut mistakes = Vec::new();
+    for function in &program.functions {
+        if function.is_hook(api) || used.contains(function.name.as_str()) {
+            continue;
+        }
+        if let Some(mistake) = wrong_parameters(api, program, function) {
+            mistakes.push(mistake);
+        } else if let Some(mistake) = misspelling(api, program, function) {
+            mistakes.push(mistake);
+        }
+    }
+    mistakes
+}
+
+fn wrong_parameters(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
+    let hooks = api.hooks.iter().filter(|hook| function.name == hook.name);
+    let signatures: Vec<String> = hooks.map(|hook| format!("\"{}({})\"", hook.name, hook.params.join(", "))).collect();
+    if signatures.is_empty() {
+        return None;
+    }
+    let message = format!("the hook `{}` has the wrong parameters, so it is never called", function.signature());
+    Some(program.error_at(function.position, message).help(format!("did you mean {}?", signatures.join(" or "))))
+}
+
+fn misspelling(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
+    let name = function.name.as_str();
+    let mut hooks: Vec<&str> = api.hooks.iter().map(|hook| hook.name).collect();
+    hooks.dedup();
+    // A module's functions are called from other files, and one of them may well be called `start` or `update`.
+    let is_behaviour = program.has_hooks(api) || function.uses_this();
+
+    let help = if let Some(hook) = intended_hook(function, &hooks, is_behaviour) {
+        format!("did you mean \"{hook}\"?")
+    } else if name.starts_with("on_") && is_behaviour {
+        format!("the hooks are {}", list_names(&hooks))
+    } else {
+        return None;
+    };
+    Some(program.error_at(function.position, format!("`{name}` is not a hook, and nothing calls it")).help(help))
+}
+
+/// The hook that `function` was probably meant to be.
+fn intended_hook<'a>(function: &Function, hooks: &[&'a str], is_behaviour: bool) -> Option<&'a str> {
+    // First another style of the same name: `onUpdate`, or in a behaviour plain `update`.
+    let name = function.name.as_str();
+    let letters = letters_of(name);
+    for &hook in hooks {
+        let hook_letters = letters_of(hook);
+        if hook_letters == letters || (is_behaviour && hook_letters == format!("on{letters}")) {
+            return Some(hook);
+        }
+    }
+
+    // Then a typo, but only in a name that was clearly meant as a hook.
+    let resembles_fields = function.params.is_empty() && tickstone_data::did_you_mean(name, ["fields"]).is_some();
+    if name.starts_with("on_") || resembles_fields {
+        return tickstone_data::did_you_mean(name, hooks.iter().copied());
+    }
+    None
+}
+
+fn letters_of(name: &str) -> String {
+    name.replace('_', "").to_lowercase()
+}
+
+/// Every name that is called, pointed to, or given to a call as a string, as a timer's function is.
+fn names_used(program: &Program) -> BTreeSet<&str> {
+    let mut names = BTreeSet::new();
+    for body in program.bodies() {
+        walk(body, &mut |node| match node {
+            Node::Call(call, _) => add_names_in_call(&mut names, call),
+            Node::Chain { root, links, .. } => {
+                if let Expr::Variable(variable, ..) = root {
+                    let (_, name, ..) = &**variable;
+                    names.insert(name.as_str());
+                }
+                for link in links {
+                    if let Link::Method(call, _) = link {
+                        add_names_in_call(&mut names, call);
+                    }
+                }
+            }
+            Node::Import { .. } | Node::Let(_) => {}
+        });
+    }
+    names
+}
+
+fn add_names_in_call<'a>(names: &mut BTreeSet<&'a str>, call: &'a FnCallExpr) {
+    names.insert(call.name.as_str());
+    if matches!(call.name.as_str(), "Fn" | "after" | "every") {
+        names.extend(call.args.iter().filter_map(string_literal));
+    }
+}

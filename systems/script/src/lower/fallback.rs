@@ -1,0 +1,66 @@
+//! Hands a single operation to Rhai's interpreter, when lowered code meets operands that it does not handle.
+
+use rhai::{Dynamic, Expr, FnCallExpr, Namespace, Position};
+
+use super::frame::{EvalResult, HookRun};
+use crate::fault::RhaiResult;
+use crate::value::{Val, from_dynamic, to_dynamic};
+
+/// One operation of the source, with [`operand`]s in place of its subexpressions.
+///
+/// Lowered code has already evaluated those, so their side effects do not happen twice. The operation keeps its source
+/// positions, so its errors are exactly those of the interpreter.
+pub(super) struct InterpreterFallback(pub Expr);
+
+/// The variable that stands for the operand of this index. No script can spell its name.
+pub(super) fn operand(index: usize, position: Position) -> Expr {
+    Expr::Variable(Box::new((None, format!("${index}").into(), Namespace::NONE, 0)), None, position)
+}
+
+/// `call` with operands for its arguments, numbered from `first`.
+pub(super) fn with_operands(call: &FnCallExpr, first: usize) -> Box<FnCallExpr> {
+    let mut call = Box::new(call.clone());
+    for (index, arg) in call.args.iter_mut().enumerate() {
+        *arg = operand(first + index, arg.start_position());
+    }
+    call
+}
+
+impl InterpreterFallback {
+    pub fn of_call(call: &FnCallExpr, position: Position) -> Self {
+        Self(Expr::FnCall(with_operands(call, 0), position))
+    }
+
+    #[cold]
+    pub fn eval(&self, run: &mut HookRun, operands: &[Val]) -> EvalResult {
+        let (result, _) = self.interpret(run, &mut operands.iter().map(to_dynamic));
+        Ok(from_dynamic(&result?))
+    }
+
+    /// For an operation that may change its first operand, even if it then fails.
+    #[cold]
+    pub fn eval_mutating(&self, run: &mut HookRun, first: &mut Val, rest: &[Val]) -> EvalResult {
+        let (result, changed) = self.eval_dynamic(run, to_dynamic(first), rest);
+        *first = from_dynamic(&changed);
+        Ok(from_dynamic(&result?))
+    }
+
+    /// For an operation whose first operand is a constant, which it is an error to change.
+    #[cold]
+    pub fn eval_on_constant(&self, run: &mut HookRun, first: &Val, rest: &[Val]) -> EvalResult {
+        let (result, _) = self.eval_dynamic(run, to_dynamic(first).into_read_only(), rest);
+        Ok(from_dynamic(&result?))
+    }
+
+    /// Returns the result, and what became of the first operand.
+    pub fn eval_dynamic(&self, run: &mut HookRun, first: Dynamic, rest: &[Val]) -> (RhaiResult, Dynamic) {
+        self.interpret(run, &mut std::iter::once(first).chain(rest.iter().map(to_dynamic)))
+    }
+
+    fn interpret(&self, run: &mut HookRun, operands: &mut dyn Iterator<Item = Dynamic>) -> (RhaiResult, Dynamic) {
+        let engine = run.interpreter.engine(run.uses_power);
+        let HookRun { program, depth, .. } = *run;
+        run.interpreter
+            .resume(Some(run.sim), &mut run.usage, || program.evaluate_expression(engine, &self.0, operands, depth))
+    }
+}

@@ -1,0 +1,105 @@
+//! Decides how much of the queue is done in a tick, and when instances start.
+
+use hecs::Entity;
+use tickstone_sim::Sim;
+
+use super::steps::{run_to_end, step};
+use crate::call::is_owner_alive;
+use crate::runtime::Runtime;
+use crate::state::{Job, Lifecycle, Scripts};
+
+/// Works through what was queued before this call, in order and within the budget, then calls `on_start` on what has
+/// been loaded. What those hooks queue waits for the next call.
+pub fn run_pipeline(sim: &mut Sim) {
+    let runtime = sim.service::<Runtime>();
+    let scripts = sim.resource_mut::<Scripts>();
+    // A running hook has taken its fields and relies on its index, so nothing may change under it.
+    if scripts.running.is_some() {
+        return;
+    }
+    scripts.messages_sent = 0;
+
+    // A batch is all that was queued when the previous one had finished. Its scripts start together, so each
+    // `on_start` finds the others loaded, however many ticks the budget spreads the work over.
+    let pipeline = &mut scripts.pipeline;
+    if pipeline.batch == 0 && pipeline.current.is_none() {
+        pipeline.batch = pipeline.queue.len();
+    }
+
+    if scripts.is_from_save {
+        scripts.is_from_save = false;
+        add_fields_declared_since_the_save(&runtime, sim);
+    }
+    let is_batch_over = run_batch(&runtime, sim);
+    if is_batch_over {
+        start_instances(&runtime, sim);
+    }
+    sim.resource_mut::<Scripts>().sweep();
+}
+
+/// Takes steps until the batch is over or the budget is spent. Returns whether the batch is over.
+fn run_batch(runtime: &Runtime, sim: &mut Sim) -> bool {
+    let mut budget = runtime.settings.budget.map_or(u64::MAX, |steps| steps.get().into());
+    loop {
+        // A load that waits for its source ends the batch early, so that the scripts before it can start.
+        let pipeline = &mut sim.resource_mut::<Scripts>().pipeline;
+        if pipeline.current.is_none() && (pipeline.batch == 0 || pipeline.queue.is_empty() || pipeline.is_blocked()) {
+            pipeline.batch = 0;
+            return true;
+        }
+        if budget == 0 {
+            return false;
+        }
+        budget -= 1;
+        step(runtime, sim);
+    }
+}
+
+fn start_instances(runtime: &Runtime, sim: &mut Sim) {
+    let unstarted = std::mem::take(&mut sim.resource_mut::<Scripts>().pipeline.unstarted);
+    for id in unstarted {
+        // It may have been detached in the same batch, or destroyed by an earlier `on_start`.
+        let scripts = sim.resource::<Scripts>();
+        let Some(index) = scripts.index_of(id) else { continue };
+        let instance = &scripts.instances[index];
+        if instance.lifecycle == Lifecycle::Active && is_owner_alive(sim, instance.entity) {
+            sim.resource_mut::<Scripts>().instances[index].has_started = true;
+            runtime.call_named(sim, index, "on_start", &[]);
+        }
+    }
+}
+
+fn add_fields_declared_since_the_save(runtime: &Runtime, sim: &mut Sim) {
+    for index in 0..sim.resource::<Scripts>().instances.len() {
+        let Some(program) = runtime.program_at(sim, index) else { continue };
+        let scripts = sim.resource_mut::<Scripts>();
+        let script = scripts.instances[index].script.clone();
+        let Some(saved_fields) = &script.saved_fields else { continue };
+        let Some(fields) = scripts.storage_at(index) else { continue };
+        for (name, default) in program.schema.defaults.iter() {
+            // A field that was declared then and is missing now was removed by the script, and stays removed.
+            let is_new = !saved_fields.iter().any(|saved| saved == name.as_str());
+            if is_new && fields.get(name).is_none() {
+                fields.set(name, default.clone());
+            }
+        }
+    }
+}
+
+/// Unloads a destroyed entity's scripts at once, because it will not be there at the start of the next tick.
+pub(crate) fn unload_now(sim: &mut Sim, entity: Entity) {
+    let scripts = sim.resource::<Scripts>();
+    if scripts.running.is_some() || scripts.next_on(Some(entity), 0).is_none() {
+        return;
+    }
+    let runtime = sim.service::<Runtime>();
+    // Jobs never interleave, so one that the budget interrupted has to finish first.
+    while sim.resource::<Scripts>().pipeline.current.is_some() {
+        step(&runtime, sim);
+    }
+    let mut last_id = 0;
+    while let Some((id, _)) = sim.resource::<Scripts>().next_on(Some(entity), last_id) {
+        run_to_end(&runtime, sim, Job::Unload(id));
+        last_id = id;
+    }
+}

@@ -1,0 +1,153 @@
+//! The handler that turns SCRIPT rows into queued script instances.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use hecs::Entity;
+use serde::Deserialize;
+use tickstone_data::{Diagnostic, Severity, Value, ValuePath};
+use tickstone_sim::{Attachment, Handler, Row, Sim};
+
+use crate::pipeline::unload_now;
+use crate::runtime::Runtime;
+use crate::script::Script;
+use crate::settings::Sharing;
+use crate::state::{Job, PendingInstance, Scripts};
+use crate::value::{Text, Val};
+use crate::vars::convert_vars;
+
+/// The type of the rows that attach scripts.
+pub(crate) const SCRIPT_ROW: &str = "SCRIPT";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ScriptRow {
+    script: Option<String>,
+    /// Where the editor found the script.
+    #[serde(rename = "path")]
+    _path: Value,
+    vars: Value,
+    context: Option<Sharing>,
+}
+
+/// The handler of SCRIPT rows.
+#[derive(Default)]
+pub struct ScriptRows {
+    /// The digests of the scripts seen in this load. A mistake in one is reported once, however many rows name it.
+    seen: RefCell<BTreeSet<u64>>,
+}
+
+impl Handler for ScriptRows {
+    fn types(&self) -> Vec<&str> {
+        vec![SCRIPT_ROW]
+    }
+
+    /// `vars` may name entities that do not exist yet, so all the work is done in [`link`](Self::link).
+    fn apply(&self, _: &mut Sim, _: Entity, _: &mut [Row]) {}
+
+    fn link(&self, sim: &mut Sim, entity: Entity, rows: &mut [Row]) {
+        for row in rows.iter_mut().filter(|row| row.is_new()) {
+            match self.queue(sim, Some(entity), row) {
+                Some(id) => row.set_handle(id),
+                None => row.reject(),
+            }
+        }
+    }
+
+    fn finish(&self, _: &mut Sim) {
+        self.seen.take();
+    }
+
+    fn remove(&self, sim: &mut Sim, entity: Entity, row: &Attachment) {
+        if !sim.is_alive(entity) {
+            // `destroy_scripts` has done this already, unless entities are being removed between ticks.
+            unload_now(sim, entity);
+        } else if let Some(id) = row.handle.as_i64() {
+            sim.resource_mut::<Scripts>().pipeline.push(Job::Unload(id.cast_unsigned()));
+        }
+    }
+
+    fn configure(&self, sim: &mut Sim, scene: &Row) {
+        sim.resource_mut::<Scripts>().level = Some(scene.folder().into());
+    }
+
+    fn files(&self, _: &Row) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl ScriptRows {
+    /// Queues the row's script, and returns the id that its instance will have. Problems are reported on the row.
+    pub(crate) fn queue(&self, sim: &mut Sim, entity: Option<Entity>, row: &mut Row) -> Option<u64> {
+        let ScriptRow { script: name, vars, context: sharing, .. } = row.parse(sim)?;
+        let runtime = sim.service::<Runtime>();
+        let script = match find_script(&runtime, sim, name.as_deref().unwrap_or_default(), row.folder()) {
+            Ok(script) => script,
+            Err(missing) => {
+                row.report(sim, "script", missing.with_severity(Severity::Warning));
+                return None;
+            }
+        };
+
+        // Without the source there are no declarations yet, so the pipeline converts the `vars` later.
+        if sim.resource::<Scripts>().pipeline.awaited.contains(script.path.as_str()) {
+            return Some(queue_load(&runtime, sim, script, entity, sharing, Vec::new(), vars));
+        }
+
+        let is_first_use = self.seen.borrow_mut().insert(script.digest);
+        let program = match runtime.program_of(sim, &script) {
+            Ok(program) => program,
+            Err(error) => {
+                if is_first_use {
+                    row.report(sim, "script", error.clone());
+                }
+                return None;
+            }
+        };
+        if is_first_use {
+            for mistake in &program.hook_mistakes {
+                sim.report_once(mistake.clone().with_severity(Severity::Warning));
+            }
+        }
+
+        let (overrides, problems) = convert_vars(sim, &script, program, entity, &vars);
+        for problem in problems {
+            let warning = problem.to_diagnostic().with_severity(Severity::Warning);
+            row.report(sim, ValuePath::from("vars").join(problem.path()), warning);
+        }
+        Some(queue_load(&runtime, sim, script, entity, sharing, overrides, Value::Null))
+    }
+}
+
+/// Queues a new instance of `script`, and returns the id that it will have.
+pub(crate) fn queue_load(
+    runtime: &Runtime,
+    sim: &mut Sim,
+    script: Rc<Script>,
+    entity: Option<Entity>,
+    sharing: Option<Sharing>,
+    overrides: Vec<(Text, Val)>,
+    unread_vars: Value,
+) -> u64 {
+    let sharing = sharing.unwrap_or_else(|| runtime.settings.sharing_for(script.name()));
+    let scripts = sim.resource_mut::<Scripts>();
+    scripts.last_id += 1;
+    let id = scripts.last_id;
+    scripts.pipeline.push(Job::Load(Rc::new(PendingInstance { id, entity, script, sharing, overrides, unread_vars })));
+    id
+}
+
+/// The script that a row in `folder` means by `name`.
+pub(crate) fn find_script(runtime: &Runtime, sim: &Sim, name: &str, folder: &str) -> Result<Rc<Script>, Diagnostic> {
+    if name.is_empty() {
+        let error = Diagnostic::error("no script is named");
+        return Err(error.help("give a file's name, without \".rhai\", as \"script\""));
+    }
+    let scripts = sim.resource::<Scripts>();
+    let folder = Text::from(folder);
+    let level = scripts.level.as_ref().unwrap_or(&folder);
+    let is_promised = |path: &str| scripts.edits.contains(path) || scripts.pipeline.awaited.contains(path);
+    let path = runtime.locate(&sim.service(), name, [&folder, level], &is_promised)?;
+    Ok(runtime.script(&path, level, &scripts.edits))
+}
