@@ -18,6 +18,8 @@ RECURSIVE_GROUPS = [
     r"systems/data/src/value/(map|tree)\.rs",
     # A `Sim` holds its registry, whose systems and handlers are functions of a `Sim`.
     r"systems/sim/src/(handler|registry|row|schedule|sim)\.rs",
+    # A compiled program holds its lowered functions, which run on a frame that refers to the program.
+    r"systems/script/src/(program/compiled|lower/frame)\.rs",
 ]
 
 COMMENT_OR_STRING = re.compile(r'//[^\n]*|r(#+)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"', re.DOTALL)

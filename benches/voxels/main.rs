@@ -202,7 +202,7 @@ fn drawing(report: &mut Report) {
     let voxels = session.sim_mut().resource_mut::<Voxels>();
     for kind in 1..=8 {
         let block = Block::new(kind);
-        let color = BlockType::stand_in(block).color.truncate();
+        let color = BlockType::fallback(block).color.truncate();
         voxels.palette_mut().set(block, BlockType::colored(color));
     }
 

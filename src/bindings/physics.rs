@@ -267,7 +267,7 @@ fn overlap_box(sim: &mut Sim, center: Vec3, size: Vec3, filter: Filter) -> Outco
 fn run_query<T>(sim: &Sim, filter: &Filter, run: impl FnOnce(ShapeQuery) -> T) -> Outcome<T> {
     let ignored = ignored_entities(filter)?;
     let mistake = Cell::new(None);
-    let query = apply_filter(sim.shapes().ignoring(&ignored).keeping_mistakes(&mistake), filter)?;
+    let query = apply_filter(sim.shapes().ignoring(&ignored).capturing_errors(&mistake), filter)?;
     let result = run(query);
     match mistake.into_inner() {
         Some(mistake) => Err(mistake.into()),

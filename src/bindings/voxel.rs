@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3};
 use tickstone_data::Value;
 use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
 use tickstone_sim::Sim;
-use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, within_reach};
+use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, check_cell_range};
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Voxels");
@@ -113,8 +113,8 @@ fn set_block(sim: &mut Sim, cell: IVec3, kind: &Val) -> Outcome<()> {
 }
 
 fn fill(sim: &mut Sim, corner: IVec3, opposite: IVec3, kind: &Val) -> Outcome<()> {
-    let corner = within_reach(corner)?;
-    let opposite = within_reach(opposite)?;
+    let corner = check_cell_range(corner)?;
+    let opposite = check_cell_range(opposite)?;
     let block = block_of(sim, kind)?;
     Ok(sim.resource_mut::<Voxels>().fill(corner, opposite, block).map_err(|error| error.to_string())?)
 }

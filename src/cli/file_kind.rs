@@ -1,6 +1,6 @@
 //! Telling what kind of file `inspect` or `view` was given.
 
-use tickstone_assets::{Assets, Format, impostor, path};
+use tickstone_assets::{Assets, Format, detect_placeholder_file, path};
 use tickstone_data::Diagnostic;
 use tickstone_voxel::WorldFormat;
 
@@ -33,7 +33,7 @@ impl FileKind {
         if let Some(format) = assets.format_of(file, &bytes) {
             return Ok(Self::Asset(format));
         }
-        let problem = impostor(&bytes).unwrap_or_else(|| unknown_format(file));
+        let problem = detect_placeholder_file(&bytes).unwrap_or_else(|| unknown_format(file));
         Err(problem.in_file(assets.display(file)))
     }
 }

@@ -37,13 +37,12 @@ pub use format::{AssetKind, Format};
 pub use loader::{Handle, Loader, Step, Task};
 pub use memory::check_memory;
 pub use model::{
-    AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material,
-    Mesh, Model, MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin,
-    Texture, UvTransform, Wrap,
+    AlphaMode, Bounds, Camera, Channel, Clip, Filter, Interpolation, Light, LightKind, Material, Mesh, Model,
+    MorphTarget, Node, Primitive, Projection, Property, Sampler, Scene, Shape, Skin, Texture, UvTransform, Wrap,
 };
 pub use net::{DownloadOptions, Downloads};
 pub use sound::{Music, Sound};
 pub use sound_stream::SoundStream;
 pub use store::{Asset, Assets, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
-pub use sync::give_way_to_frames;
-pub use wrong_file::impostor;
+pub use sync::lower_thread_priority;
+pub use wrong_file::detect_placeholder_file;

@@ -34,7 +34,7 @@ fn panic_error(name: &str, payload: &(dyn Any + Send)) -> Diagnostic {
 
 /// Lowers the priority of the calling thread, and of the threads that it starts, so that the game's frames come first
 /// when all cores are busy. It has an effect only on Linux.
-pub fn give_way_to_frames() {
+pub fn lower_thread_priority() {
     // SAFETY: `nice` takes no pointer, and on Linux it concerns only the calling thread.
     #[cfg(target_os = "linux")]
     unsafe {

@@ -7,7 +7,7 @@ use crate::format::{AssetKind, Format, text_start};
 const WEB_PAGE_STARTS: [&str; 6] = ["<!doctype", "<html", "<head", "<body", "<?xml", "<!--"];
 
 /// An error if the content is a common placeholder for an asset: an empty file, a web page or a Git LFS pointer.
-pub fn impostor(bytes: &[u8]) -> Option<Diagnostic> {
+pub fn detect_placeholder_file(bytes: &[u8]) -> Option<Diagnostic> {
     if bytes.is_empty() {
         return Some(Diagnostic::error("the file is empty").help("export or download it again"));
     }
@@ -26,7 +26,7 @@ pub fn impostor(bytes: &[u8]) -> Option<Diagnostic> {
 
 /// The error for content that is not of the `expected` kind.
 pub(crate) fn wrong_kind_error(expected: AssetKind, bytes: &[u8]) -> Diagnostic {
-    if let Some(error) = impostor(bytes) {
+    if let Some(error) = detect_placeholder_file(bytes) {
         return error;
     }
 

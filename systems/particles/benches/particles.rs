@@ -1,24 +1,29 @@
 //! Times a frame of 100,000 particles, births and deaths included, beside a loop that only integrates as many.
 //!
 //! With `--check`, a missed target makes it exit with status 1.
-#![allow(clippy::disallowed_methods, reason = "a benchmark reads the clock")]
+
+#[path = "../../../benches/measure/mod.rs"]
+mod measure;
 
 use std::hint::black_box;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::{Quat, Vec3};
+use measure::report::{Report, Target};
 use tickstone_particles::{Effect, ParticleSystem, ShapeKind, Span};
 
 const COUNT: usize = 100_000;
 const FRAMES: usize = 2000;
 const DT: f64 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
-/// The most time that the update may take, as a multiple of the plain loop's.
-const TARGET: f64 = 3.0;
 
 fn main() -> ExitCode {
+    measure::run_groups(&[("particles", particles)])
+}
+
+fn particles(report: &mut Report) {
     let mut now = 10.0;
     let mut system = ParticleSystem::new(Arc::new(fountain()), 0, 1, now);
     system.emit_stream(0.0..now);
@@ -29,14 +34,14 @@ fn main() -> ExitCode {
     let mut plain_times = Vec::new();
     let mut update_times = Vec::new();
     for _ in 0..FRAMES {
-        let start = Instant::now();
+        let start = measure::now();
         for (position, velocity) in black_box(&mut positions).iter_mut().zip(black_box(&mut velocities)) {
             *velocity += GRAVITY * DT as f32;
             *position += *velocity * DT as f32;
         }
         plain_times.push(start.elapsed());
 
-        let start = Instant::now();
+        let start = measure::now();
         system.advance(now + DT, Vec3::ZERO, Quat::IDENTITY);
         system.emit_stream(now..now + DT);
         now += DT;
@@ -46,7 +51,7 @@ fn main() -> ExitCode {
     let mut sprites = Vec::new();
     let mut sprite_times = Vec::new();
     for _ in 0..FRAMES / 10 {
-        let start = Instant::now();
+        let start = measure::now();
         system.sprites(Vec3::ZERO, black_box(&mut sprites));
         black_box(system.bounds());
         sprite_times.push(start.elapsed());
@@ -56,18 +61,8 @@ fn main() -> ExitCode {
     let plain = median(plain_times);
     let update = median(update_times);
     let drawing = median(sprite_times);
-    let ratio = update.div_duration_f64(plain);
-    println!("plain loop       {plain:>10.1?}");
-    println!("particle update  {update:>10.1?}  {ratio:.2} times the plain loop (target: {TARGET})");
-    println!("sprites to draw  {drawing:>10.1?}  {:.2} times", drawing.div_duration_f64(plain));
-
-    if ratio > TARGET {
-        println!("the particle update missed its target");
-        if std::env::args().any(|argument| argument == "--check") {
-            return ExitCode::FAILURE;
-        }
-    }
-    ExitCode::SUCCESS
+    report.compare("Updating 100,000 particles", update, "a plain loop", plain, Target::AtMost(3.0));
+    report.compare("Packing them for drawing", drawing, "a plain loop", plain, Target::None);
 }
 
 /// Particles live for two seconds on average, so about `COUNT` are alive at once.

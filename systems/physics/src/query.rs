@@ -163,7 +163,7 @@ impl<'a> ShapeQuery<'a> {
 
     /// Puts the error for a bad number in `slot`, and does not report it.
     #[doc(hidden)]
-    pub fn keeping_mistakes(self, slot: &'a Cell<Option<Diagnostic>>) -> Self {
+    pub fn capturing_errors(self, slot: &'a Cell<Option<Diagnostic>>) -> Self {
         Self { error_slot: Some(slot), ..self }
     }
 

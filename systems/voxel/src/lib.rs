@@ -22,7 +22,7 @@ pub use mesh::{ChunkMesh, Mesher, Quad, Remesher, stale_meshes};
 pub use object::{Object, PatrolRoute, WorldObject, patrol};
 pub use palette::{Atlas, BlockType, Opacity, Palette, TileGrid};
 pub use storage::{BlockHit, CHUNK_EDGE, Chunk, Grid, MAX_RAY_LENGTH, Mask, TooLarge, cell_at, chunk_of};
-pub use voxels::{Voxels, within_reach};
+pub use voxels::{Voxels, check_cell_range};
 
 /// Registers the [`Voxels`] resource, the components of a world's objects, and the `VOXELS` row.
 ///

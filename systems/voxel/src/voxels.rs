@@ -15,7 +15,7 @@ use crate::{Block, BlockHit, CHUNK_EDGE, Chunk, Grid, Palette, TooLarge, Vwr, Wo
 const MAX_COORDINATE: i32 = 1 << 30;
 
 /// Checks a cell that comes from a level or a script. It fails if the cell is more than 2³⁰ cells from the origin.
-pub fn within_reach(cell: IVec3) -> Result<IVec3, Diagnostic> {
+pub fn check_cell_range(cell: IVec3) -> Result<IVec3, Diagnostic> {
     if cell.as_i64vec3().abs().max_element() <= MAX_COORDINATE.into() {
         return Ok(cell);
     }

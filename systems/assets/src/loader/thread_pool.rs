@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::{io, thread};
 
 use crate::net::{MAX_DOWNLOADS, Permits};
-use crate::sync::{decode_threads, give_way_to_frames, lock};
+use crate::sync::{decode_threads, lock, lower_thread_priority};
 
 /// Room for decoders that recurse, in an unoptimised build.
 const STACK_BYTES: usize = 8 << 20;
@@ -52,7 +52,7 @@ impl ThreadPool {
         let builder = thread::Builder::new().name("tickstone-load".to_owned()).stack_size(STACK_BYTES);
         builder.spawn(move || {
             if is_background {
-                give_way_to_frames();
+                lower_thread_priority();
             }
             while let Some(work) = pool.next_work(is_url) {
                 work();

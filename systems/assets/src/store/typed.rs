@@ -9,7 +9,7 @@ use super::assets::{AssetType, Assets};
 use super::cache::{Erased, NamedAsset, downcast};
 use super::options::LoadOptions;
 use crate::sync::lock;
-use crate::wrong_file::{impostor, wrong_kind_error};
+use crate::wrong_file::{detect_placeholder_file, wrong_kind_error};
 use crate::{AnyAsset, AssetKind, Bytes, Font, Format, Image, Model, Music, Sound, check_memory, path};
 
 /// Decoding text takes up to this many times the file's length in memory.
@@ -123,7 +123,7 @@ impl Assets {
         };
 
         match format {
-            Some(format) if format.kind() == kind && impostor(&bytes).is_none() => Ok((bytes, format)),
+            Some(format) if format.kind() == kind && detect_placeholder_file(&bytes).is_none() => Ok((bytes, format)),
             _ => Err(wrong_kind_error(kind, &bytes).in_file(self.display(path))),
         }
     }

@@ -2,7 +2,6 @@
 
 mod cache;
 mod clips;
-mod corpus;
 mod downloads;
 mod gltf;
 mod loader;
@@ -12,3 +11,4 @@ mod mutation;
 mod paths;
 mod server;
 mod support;
+mod test_data;

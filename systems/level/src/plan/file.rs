@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickstone_assets::{AssetKind, Assets, Format, Model, impostor, path};
+use tickstone_assets::{AssetKind, Assets, Format, Model, detect_placeholder_file, path};
 use tickstone_data::{Diagnostic, Document, Value};
 use tickstone_sim::Row;
 
@@ -48,7 +48,7 @@ impl Plan {
             Err(error) => {
                 // For a Git LFS pointer, saying what it is helps more than the JSON error does.
                 if text.starts_with(b"version https://")
-                    && let Some(explanation) = impostor(text)
+                    && let Some(explanation) = detect_placeholder_file(text)
                 {
                     return Err(explanation.in_file(&file));
                 }

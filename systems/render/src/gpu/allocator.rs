@@ -80,7 +80,7 @@ impl Allocator {
         let work = move || {
             // Most games never ask, and so never pay for the context.
             let Ok(first @ Request::Make { .. }) = queue.recv() else { return };
-            tickstone_assets::give_way_to_frames();
+            tickstone_assets::lower_thread_priority();
             // SAFETY: `Drop` joins this thread, so the caller's context is alive throughout.
             unsafe { serve(&sharing, first, &queue, &delete_requests) };
         };

@@ -129,7 +129,7 @@ fn spawn_mipmap_worker(mut level: Arc<Image>, space: ColorSpace) -> std::io::Res
     let (sender, receiver) = channel();
     // It does not use Rayon's pool, where physics would have to wait for it.
     std::thread::Builder::new().name("tickstone-mipmaps".into()).spawn(move || {
-        tickstone_assets::give_way_to_frames();
+        tickstone_assets::lower_thread_priority();
         while level.width > 1 || level.height > 1 {
             level = Arc::new(halve(&level, space));
             if sender.send(level.clone()).is_err() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::IVec3;
-use tickstone_assets::{Assets, check_memory, impostor};
+use tickstone_assets::{Assets, check_memory, detect_placeholder_file};
 use tickstone_data::{Diagnostic, decode_text};
 
 use super::{Placement, Vwr, WorldFile, WorldFormat, eggbert, vox};
@@ -45,7 +45,7 @@ impl WorldFile {
             Ok(world) => world,
             Err(error) => {
                 // If the file is a Git LFS pointer or the like, saying so helps more than the decoder's complaint.
-                let error = impostor(&bytes).unwrap_or(error);
+                let error = detect_placeholder_file(&bytes).unwrap_or(error);
                 return Err(error.in_file(assets.display(file)));
             }
         };

@@ -14,8 +14,8 @@ use super::{
     row::{Fields, Fill, Landscape, VOXELS, resolve_path},
 };
 use crate::{
-    Block, Grid, Layout, Palette, Placement, Voxels, WorldFile, WorldFormat, cell_at, find_world, formats::MAX_REGION,
-    landscape, within_reach,
+    Block, Grid, Layout, Palette, Placement, Voxels, WorldFile, WorldFormat, cell_at, check_cell_range, find_world,
+    formats::MAX_REGION, landscape,
 };
 
 /// Hills of this size take a few hundred MiB.
@@ -156,8 +156,8 @@ fn apply_fills(grid: &mut Grid, fills: &[Fill], palette: &Palette, offset: IVec3
 }
 
 fn fill_box(grid: &mut Grid, fill: &Fill, block: Block, offset: IVec3) -> Result<(), Diagnostic> {
-    let from = within_reach(fill.from.saturating_add(offset))?;
-    let to = within_reach(fill.to.unwrap_or(fill.from).saturating_add(offset))?;
+    let from = check_cell_range(fill.from.saturating_add(offset))?;
+    let to = check_cell_range(fill.to.unwrap_or(fill.from).saturating_add(offset))?;
     grid.fill(from, to, block)?;
     Ok(())
 }
@@ -225,7 +225,7 @@ fn open_world(
 /// The entity's position in whole cells, which is all of its transform that a grid can follow.
 fn grid_offset(sim: &Sim, entity: Entity, row: &Row) -> Result<IVec3, FieldError> {
     let pose = sim.world_transform(entity);
-    let offset = within_reach(cell_at(pose.position)).map_err(|problem| FieldError::new("", problem))?;
+    let offset = check_cell_range(cell_at(pose.position)).map_err(|problem| FieldError::new("", problem))?;
     let on_grid = pose.position.abs_diff_eq(offset.as_vec3(), 1e-3)
         && pose.rotation.dot(Quat::IDENTITY).abs() > 1.0 - 1e-6
         && pose.scale.abs_diff_eq(Vec3::ONE, 1e-3);

@@ -113,7 +113,7 @@ impl BlockType {
     /// The appearance of a type that has neither description nor tile: grass, earth, stone, sand, wood, leaves, brick
     /// and snow for 1 to 8, and above that a muted colour that differs from those of nearby numbers.
     #[doc(hidden)]
-    pub fn stand_in(block: Block) -> Self {
+    pub fn fallback(block: Block) -> Self {
         const FIRST: [u32; 9] =
             [0x8c8c8c, 0x6a9e45, 0x86603f, 0x8b8d90, 0xd9c88f, 0x9a7444, 0x3f7a38, 0xa6533f, 0xeef2f5];
         if let Some(&color) = FIRST.get(usize::from(block.kind())) {

@@ -65,7 +65,7 @@ impl Palette {
         match self.described(block) {
             Some(description) => description.clone(),
             None if self.atlas.is_some() => BlockType::tiled(block.kind()),
-            None => BlockType::stand_in(block),
+            None => BlockType::fallback(block),
         }
     }
 

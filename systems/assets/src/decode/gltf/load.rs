@@ -9,7 +9,7 @@ use super::container;
 use super::document::Gltf;
 use super::uri::{decode_data_uri, resolve_uri};
 use crate::decode::model_file::ModelFile;
-use crate::{Bytes, Model, impostor};
+use crate::{Bytes, Model, detect_placeholder_file};
 
 /// The most triangles that the default scene may show, counting every instance.
 const MAX_TRIANGLES: u64 = 500_000_000;
@@ -79,7 +79,7 @@ fn read_buffer(file: &ModelFile, buffer: &json::Buffer) -> Result<Option<Bytes>,
 fn check_buffer(bytes: &[u8], stated_length: u64) -> Result<(), Diagnostic> {
     // Vertex data has no signature, so a sign-in page of the right length would pass for a mesh.
     if !bytes.is_empty()
-        && let Some(error) = impostor(bytes)
+        && let Some(error) = detect_placeholder_file(bytes)
     {
         return Err(error);
     }

@@ -8,7 +8,7 @@ use tickstone_data::Diagnostic;
 
 use crate::decode::model_file::ModelFile;
 use crate::decode::words::{self, Words};
-use crate::{AlphaMode, Material, Model, Texture, Wrap, impostor, path};
+use crate::{AlphaMode, Material, Model, Texture, Wrap, detect_placeholder_file, path};
 
 /// The path of an image, or why its name leads nowhere.
 type ImagePath = Result<String, Diagnostic>;
@@ -148,7 +148,7 @@ impl Library {
         let bytes = file.assets.read(file.path)?;
         // An empty library is valid.
         if !bytes.is_empty()
-            && let Some(error) = impostor(&bytes)
+            && let Some(error) = detect_placeholder_file(&bytes)
         {
             return Err(error.in_file(file.assets.display(file.path)));
         }
