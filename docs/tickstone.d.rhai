@@ -730,7 +730,7 @@ fn color(r: float, g: float, b: float, a: float) -> Color;
 /// A colour from a paint program: sRGB, as `"#rrggbb"` or `"#rrggbbaa"`.
 fn color(hex: String) -> Color;
 
-/// A colour by hue: 0 is red, and 1 is once round.
+/// A colour by hue: 0 is red, and 1 is a full turn back to red.
 fn hsv(hue: float, saturation: float, value: float) -> Color;
 
 /// One part.
@@ -991,10 +991,10 @@ fn get persistent(receiver: Entity) -> bool;
 /// Whether it, and all under it, stays when the scene changes.
 fn set persistent(receiver: Entity, value: bool) -> ();
 
-/// Whether it is shown. Hiding it hides all under it, lamps and cameras too; physics and scripts go on.
+/// Whether it is shown. Hiding it hides all under it, lights and cameras too; physics and scripts go on.
 fn get visible(receiver: Entity) -> bool;
 
-/// Whether it is shown. Hiding it hides all under it, lamps and cameras too; physics and scripts go on.
+/// Whether it is shown. Hiding it hides all under it, lights and cameras too; physics and scripts go on.
 fn set visible(receiver: Entity, value: bool) -> ();
 
 /// The base colour that replaces its meshes' own, or `()` for none.
@@ -1009,28 +1009,28 @@ fn get emissive(receiver: Entity) -> ?;
 /// The light that its meshes give off, or `()` for their own.
 fn set emissive(receiver: Entity, value: ?) -> ();
 
-/// The colour of the lamp at or under it.
+/// The colour of the light at or under it.
 fn get light_color(receiver: Entity) -> Color;
 
-/// The colour of the lamp at or under it.
+/// The colour of the light at or under it.
 fn set light_color(receiver: Entity, value: Color) -> ();
 
-/// Its lamp's watts, or a sun's strength.
+/// Its light's watts, or a sun's strength.
 fn get light_energy(receiver: Entity) -> float;
 
-/// Its lamp's watts, or a sun's strength.
+/// Its light's watts, or a sun's strength.
 fn set light_energy(receiver: Entity, value: float) -> ();
 
-/// The metres that its lamp reaches; 0 follows the energy.
+/// The metres that its light reaches; 0 follows the energy.
 fn get light_range(receiver: Entity) -> float;
 
-/// The metres that its lamp reaches; 0 follows the energy.
+/// The metres that its light reaches; 0 follows the energy.
 fn set light_range(receiver: Entity, value: float) -> ();
 
-/// Switches its lamp, and leaves it visible.
+/// Switches its light, and leaves it visible.
 fn get light_enabled(receiver: Entity) -> bool;
 
-/// Switches its lamp, and leaves it visible.
+/// Switches its light, and leaves it visible.
 fn set light_enabled(receiver: Entity, value: bool) -> ();
 
 /// Plays one of its AUDIO rows, by name or file stem.
