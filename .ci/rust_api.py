@@ -9,6 +9,7 @@ one changes it, while a `#[non_exhaustive]` struct's fields have a line each.
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -211,7 +212,8 @@ class Crate:
                 continue
             members = self.items(block["items"])
             if not trait:
-                yield from self.describe_members(owner, members)
+                # `impl<'a> Pen<'a>` and `impl Pen<'_>` are the same block.
+                yield from self.describe_members(re.sub(r"<'\w+>", "", owner), members)
                 continue
             yield f"{owner}: impl{self.generics(block['generics'])} {trait}"
             yield from self.describe_members(

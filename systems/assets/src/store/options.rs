@@ -29,7 +29,7 @@ impl LoadOptions {
         Self { resize: Some((width, height, filter)), ..self }
     }
 
-    /// Lets [`Assets::edit_image`] change an image. It needs a [name](Self::named).
+    /// Lets [`Assets::edit_image`](crate::Assets::edit_image) change an image. It needs a [name](Self::named).
     pub fn writable(self) -> Self {
         Self { writable: true, ..self }
     }
