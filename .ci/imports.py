@@ -1,6 +1,7 @@
 """Fails if the files of a crate import each other in a circle. Rust allows that, and it makes a crate hard to read.
 
-A name counts as imported from the file that defines it, through any `use` that passes it on.
+A name counts as imported from the file that defines it, through any `use` that passes it on. A method call is not
+an import, so `impl` blocks of one type in several files may call each other.
 Run it from the repository's root, with folders to check only those.
 """
 
@@ -85,7 +86,7 @@ class Crate:
         words = set(re.findall(r"\w+", body))
         paths = [tuple(path.split("::")) for path in QUALIFIED_PATH.findall(body)]
         for name, path in self.imported[module].items():
-            if name == "*" or (name in words and f"{name}::" not in body):
+            if name == "*" or (name in words and not re.search(rf"(?<![\w:]){name}::\w", body)):
                 paths.append(path)
         definers = {self.definer(module, path) for path in paths}
         return {self.files[found] for found in definers if found in self.files}

@@ -32,15 +32,17 @@ def script_api(program: Path) -> Iterator[str]:
 
 
 def commands(program: Path) -> Iterator[str]:
-    """Each command, with its arguments, flags, defaults and choices, from `--help`."""
-    overview = output_of(program, "--help")
+    """Each command, with its arguments, flags, defaults and choices, from its help."""
+    overview = output_of(program, "-h")
     listed = overview.partition("Commands:\n")[2].partition("\n\n")[0]
     for command in ["", *(name for name in re.findall(r"^  (\S+)", listed, re.MULTILINE) if name != "help")]:
-        text = output_of(program, command, "--help") if command else overview
+        text = output_of(program, command, "-h") if command else overview
         prefix = f"tickstone {command}".strip()
-        # The usage line shows what is required, so a flag that becomes so changes it.
+        # What is required must stay exactly so. An optional argument only has to keep its position.
         usage = re.findall(r"^Usage: \S+(.*)", text, re.MULTILINE)[0]
-        yield "tickstone" + usage.replace(" [OPTIONS]", "")
+        yield "tickstone" + re.sub(r" \[\S+", "", usage)
+        for position, optional in enumerate(re.findall(r"\[\S+", usage.replace("[OPTIONS]", "")), start=1):
+            yield f"{prefix} has {optional} as optional argument {position}"
         for short, long, value, description in re.findall(
             r"^ +(?:(-\w), )?(--[\w-]+)( <\S+>)?(.*)", text, re.MULTILINE
         ):
@@ -55,12 +57,16 @@ def commands(program: Path) -> Iterator[str]:
 
 
 def schema_fields(schema: Any, path: str) -> Iterator[str]:
-    """The path of each field and each choice in a JSON Schema."""
+    """Each field, with its types and choices, in a JSON Schema."""
     if isinstance(schema, list):
         for alternative in schema:
             yield from schema_fields(alternative, path)
     elif isinstance(schema, dict):
         yield from (f"{path} takes {choice}" for choice in schema.get("enum", []))
+        types = schema.get("type", [])
+        yield from (f"{path} may be {name}" for name in ([types] if isinstance(types, str) else types))
+        if "required" in schema:
+            yield f"{path} requires {', '.join(schema['required'])}"
         # A row's fields are in a branch that matches its type in any case: "^([Tt][Aa][Gg])$".
         if pattern := schema.get("if", {}).get("properties", {}).get("type", {}).get("pattern"):
             path += re.sub(r"\[(\w)\w\]", r"\1", pattern).strip("^$")

@@ -19,6 +19,9 @@ Json = Any
 # An item's kind and where it is defined, which names it in the JSON of any crate.
 Key = tuple[str, ...]
 
+# The version of rustdoc's JSON that this was written for, which is Rust 1.95's.
+FORMAT_VERSION = 57
+
 # Auto traits that only unstable code can name.
 UNSTABLE_TRAITS = {"Freeze", "UnsafeUnpin", "StructuralPartialEq", "TrivialClone"}
 
@@ -33,6 +36,9 @@ class Crate:
 
     def __init__(self, file: Path, public_paths: dict[Key, str]) -> None:
         self.json = json.loads(file.read_text(encoding="utf-8"))
+        if self.json["format_version"] != FORMAT_VERSION:
+            print(f"warning: {file.name} has rustdoc's format {self.json['format_version']}, not {FORMAT_VERSION};")
+            print("if the check now fails everywhere, bring .ci/rust_api.py up to date")
         self.public_paths = public_paths
         self.local_ids = {self.key(id): id for id, path in self.json["paths"].items() if path["crate_id"] == 0}
 
@@ -251,8 +257,11 @@ def listing(workspace: Path) -> set[str]:
     """Documents the workspace's libraries, and lists the API."""
     environment = {**os.environ, "RUSTDOC": str(Path(__file__).resolve().with_name("rustdoc-json"))}
     document = ["cargo", "doc", "--quiet", "--locked", "--workspace", "--lib", "--no-deps"]
-    subprocess.run(document, cwd=workspace, env=environment, check=True)
     metadata = json.loads(subprocess.check_output(["cargo", "metadata", "--format-version=1"], cwd=workspace))
+    # After an ordinary `cargo doc`, Cargo would think these up to date, and leave old JSON in place.
+    for page in Path(metadata["target_directory"], "doc").glob("tickstone*/index.html"):
+        page.unlink()
+    subprocess.run(document, cwd=workspace, env=environment, check=True)
 
     public_paths: dict[Key, str] = {}
     members = [it for it in metadata["packages"] if it["id"] in metadata["workspace_members"]]

@@ -70,8 +70,7 @@ fn order_handlers(registry: &mut Registry) {
         .order_handler::<tickstone_ui::LabelRows>()
         .order_handler::<tickstone_level::ProbeRows>()
         .order_handler::<tickstone_level::LodRows>()
-        .order_handler::<tickstone_ui::ButtonRows>()
-        .order_handler::<tickstone_ui::PanelRows>()
+        .order_handlers_with_prefix(tickstone_ui::GUI3D_PREFIX)
         .order_handler::<tickstone_camera::CameraRows>();
 }
 

@@ -78,7 +78,7 @@ struct Flags {
     /// Ticks before your own input takes effect; more means shorter rollbacks [default: 2, and 0 with --input]
     #[arg(long, value_name = "TICKS", value_parser = value_parser!(u8).range(..=10))]
     input_delay: Option<u8>,
-    /// How long a peer may be silent before it is given up
+    /// How long a peer may be silent before it is disconnected
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     timeout: u32,
     /// Where to write the state on a desync [default: the working folder]

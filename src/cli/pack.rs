@@ -54,7 +54,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     let mut session = Session::start(game, &launch)?;
     console.drain(&mut session);
     if console.has_errors() {
-        return Err(Diagnostic::error("the game has errors, so it was not packed").help("mend those above"));
+        return Err(Diagnostic::error("the game has errors, so it was not packed").help("fix the errors above"));
     }
     let bundle = Bundle { name, level, files: read_files(&session.sim().service(), &root)? };
     // Starting once from the bundle proves that it holds all that the first level needs.

@@ -66,7 +66,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     match session.opening_level() {
         // A window loads the level itself, behind the loading screen.
         Some(_) if screen.is_some() => {}
-        // Loading in frames is only of use for moving the bar.
+        // Load a frame at a time only if there is a progress bar to update.
         Some(level) if Progress::can_show() => {
             finish_loading(level.loader());
             session.finish_opening()?;

@@ -46,7 +46,7 @@ pub(crate) struct Host {
     files: BTreeMap<String, u64>,
     spectators: u8,
     guests: Vec<WaitingGuest>,
-    /// Those whose refusal has been shown.
+    /// The guests whose refusal has been shown, so that each is shown once.
     declined: Vec<SocketAddr>,
 }
 
@@ -137,7 +137,7 @@ pub(crate) struct Guest<'a> {
     host_files: Vec<(String, u64)>,
     session: Option<Session>,
     own_id: Option<PeerId>,
-    /// Since the last useful answer, so that the next request follows one at once.
+    /// Polls since the last useful answer. Resetting it to 0 sends the next request at once.
     polls: u32,
     last_answer: Instant,
 }

@@ -10,7 +10,7 @@ use super::peer::{HOST, PeerId};
 
 /// The most ticks that are run on predicted input. With more, the game waits.
 const MAX_PREDICTION: usize = 12;
-/// A peer that is ahead skips one update in this many, which shows less than a halt.
+/// A peer that is ahead skips one update in this many, which is less noticeable than stopping.
 const SKIP_EVERY: u32 = 4;
 /// `NetDriver` times silent peers out itself. If ggrs did, it could rewrite ticks that it has confirmed.
 const NO_TIMEOUT: Duration = Duration::from_secs(1 << 30);

@@ -41,7 +41,7 @@ impl Panels {
             self.tree.mark_selected(context, target.session.sim());
         }
 
-        // An edit takes effect in a tick, so a paused game runs one for it. That must_wait for the end of the drag or
+        // An edit takes effect in a tick, so a paused game runs one for it. That waits for the end of the drag or
         // the typing, and so does the rebuilding of a row.
         let is_editing = context.is_using_pointer() || context.wants_keyboard_input();
         let must_wait = is_editing && (self.timeline.is_paused() || self.edits.has_row());

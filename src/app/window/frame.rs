@@ -26,7 +26,7 @@ use crate::runtime::session::Session;
 
 /// How far one press of the rewind key can go back.
 const REWIND_SECONDS: u64 = 30;
-/// Ticks undone for each that would have run.
+/// Rewinding runs at this many times the speed of play.
 const REWIND_SPEED: u64 = 2;
 
 /// The window, and what draws in it.

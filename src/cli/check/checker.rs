@@ -102,7 +102,7 @@ impl LoadedLevel {
 struct ProjectChecker {
     levels: Vec<LoadedLevel>,
     scripts: Checker,
-    /// Those found in scripts, and in the assemblies that scripts create.
+    /// The problems found in scripts, and in the assemblies that scripts create.
     problems: Vec<Diagnostic>,
     /// The manifests that a level or a script uses as assemblies.
     assemblies: BTreeSet<String>,

@@ -59,7 +59,7 @@ pub(super) fn search(folder: &Path, depth: usize) -> Vec<PathBuf> {
 
 fn is_checkable(path: &Path, lowercase_name: &str) -> bool {
     if is_script(path) {
-        // Those hold definitions for editors.
+        // A `.d.rhai` file holds definitions for editors, and is not a script.
         return !lowercase_name.ends_with(".d.rhai");
     }
     lowercase_name.ends_with(".scene.json") || (lowercase_name.ends_with(".json") && looks_like_manifest(path))

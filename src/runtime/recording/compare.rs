@@ -67,8 +67,8 @@ impl Recording {
             return Ok(lines);
         }
 
-        let excuse = "the fields cannot be named: a recording no longer replays, and they share no later keyframe";
-        Ok(vec![excuse.to_owned()])
+        let message = "the fields cannot be named: a recording no longer replays, and they share no later keyframe";
+        Ok(vec![message.to_owned()])
     }
 
     /// Returns `None` if either game cannot be brought to that tick.

@@ -14,7 +14,7 @@ use crate::runtime::read_file::read_file;
 use crate::runtime::setup::Setup;
 
 impl Recording {
-    /// Reads a file. One that a crash cut short opens, up to its last whole second.
+    /// Reads a file. One that a crash cut short still opens, and lacks about half a second of play at most.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         Self::parse(path, &read_file(path, "recording", MAX_FILE_BYTES)?)

@@ -106,7 +106,7 @@ impl Verification {
     }
 }
 
-/// Games that run side by side read the same second on the clock, unless they start on either side of one.
+/// Sleeps until the clock's second changes, so that a game which reads the clock gets another value in the later runs.
 #[allow(clippy::disallowed_methods, reason = "it exposes games that read the clock")]
 fn wait_for_the_next_second() {
     let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();

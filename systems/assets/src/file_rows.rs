@@ -10,7 +10,7 @@ use tickstone_sim::{Attachment, Row, Sim};
 use crate::json_file::Parsed;
 use crate::{Assets, path};
 
-/// An entity's GUIs or labels, in the order that they were added. `from` makes a list of one.
+/// An entity's GUIs, labels or particle emitters, in the order that they were added. `from` makes a list of one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Attached<T>(pub Vec<T>);
@@ -98,9 +98,7 @@ pub fn resolve_path(row: &Row, reference: Option<&str>) -> Option<Arc<str>> {
     if reference.is_empty() {
         return None;
     }
-    // `join` resolves against a file, and a row knows only its folder. Any file name in that folder will do.
-    let manifest = if row.folder().is_empty() { String::new() } else { format!("{}/_", row.folder()) };
-    Some(path::join(&manifest, reference).into())
+    Some(path::join_folder(row.folder(), reference).into())
 }
 
 /// Reports a problem with `field` as a warning, for something that the level can go on without.

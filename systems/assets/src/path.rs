@@ -89,6 +89,13 @@ pub fn join(file: &str, reference: &str) -> String {
     normalise(&joined).into_owned()
 }
 
+/// Like [`join`], for a reference that is written in some file in `folder`.
+pub fn join_folder(folder: &str, reference: &str) -> String {
+    // `join` starts from a file's folder, so a folder needs its closing slash.
+    let base = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    join(&base, reference)
+}
+
 fn join_url(base: &str, reference: &str) -> String {
     let (origin, route, _) = split_url(base);
     if reference.starts_with("//") {

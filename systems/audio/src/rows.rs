@@ -85,8 +85,7 @@ fn load(sim: &Sim, row: &Row, fields: &Fields) -> Result<(Sound, Option<f64>), D
         return Err(warning.help("set `file` to a WAV or Ogg file, relative to the level"));
     };
 
-    let folder = if row.folder().is_empty() { String::new() } else { format!("{}/", row.folder()) };
-    let defaults = Sound::new(path::join(&folder, file));
+    let defaults = Sound::new(path::join_folder(row.folder(), file));
     let mut sound = Sound {
         volume: fields.volume.unwrap_or(defaults.volume),
         looping: fields.looping,

@@ -71,7 +71,8 @@ pub fn apply_camera_block(sim: &mut Sim, entity: Entity, mut row: Row) {
     let mut camera: Camera = sim.get(lens).unwrap_or_default();
     block.overwrite(&mut camera);
 
-    // Only the first camera to ask for a priority gets it, so an assembly that is added later does not take the view.
+    // Only the first camera to ask for each priority gets it, so a later one takes the view only if it is the first
+    // that is marked `active`.
     let priority = if block.active { ACTIVE_PRIORITY } else { FIRST_PRIORITY };
     let is_taken = sim.world.query_mut::<&Camera>().into_iter().any(|other| other.priority >= priority);
     if !is_taken {

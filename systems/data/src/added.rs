@@ -12,6 +12,7 @@ pub const ADDED_IN_USE: &str = "$tickstone::AddedInUse";
 /// While the field equals its type's `Default`, hashes, saves and rows leave it out. Scripts, dumps and the inspector
 /// always see it, which they would not under `skip_serializing_if`. Other serde formats see an ordinary field.
 ///
+/// It is for a named field of an ordinary struct: not one that is `transparent` or has a `flatten`.
 /// The struct's own default for the field must be the type's. Make a float an `Option`, since `-0.0` equals `0.0`.
 pub fn added<T, S>(field: &T, serializer: S) -> Result<S::Ok, S::Error>
 where

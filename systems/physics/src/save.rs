@@ -64,7 +64,7 @@ struct SavedBody {
 struct SavedSolver {
     version: String,
     checksum: u64,
-    /// An [`SolverSnapshot`] in postcard's encoding.
+    /// A [`SolverSnapshot`] in postcard's encoding.
     bytes: Value,
 }
 
@@ -192,7 +192,7 @@ impl State for PhysicsState {
     }
 
     fn describe(&self) -> Value {
-        Value::of(&self.portable()).unwrap_or_default()
+        Value::of_every_field(&self.portable()).unwrap_or_default()
     }
 
     fn diff(&self, other: &Self, differences: &mut Differences) {
@@ -206,11 +206,11 @@ impl State for PhysicsState {
 
 impl PhysicsState {
     fn describe_body(&self, entity: Entity) -> Value {
-        Value::of(&self.saved_body(entity)).unwrap_or_default()
+        Value::of_every_field(&self.saved_body(entity)).unwrap_or_default()
     }
 
     fn describe_without_bodies(&self) -> Value {
-        Value::of(&SavedPhysics { bodies: Vec::new(), ..self.portable() }).unwrap_or_default()
+        Value::of_every_field(&SavedPhysics { bodies: Vec::new(), ..self.portable() }).unwrap_or_default()
     }
 
     /// The save without its meshes or the solver's bytes.

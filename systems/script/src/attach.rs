@@ -82,40 +82,34 @@ fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) ->
 /// Queues the removal of the first instance of `script` from `owner`, and says whether there was one.
 pub fn detach(sim: &mut Sim, owner: Option<Entity>, script: &str) -> bool {
     let name = path::file_name(script).trim_end_matches(SCRIPT_SUFFIX);
-    let ids = instance_ids(sim.resource::<Scripts>(), owner, name);
+    let scripts = sim.resource::<Scripts>();
 
     let Some(entity) = owner else {
-        let pipeline = &sim.resource::<Scripts>().pipeline;
-        let Some(id) = ids.into_iter().find(|&id| !pipeline.is_unload_queued(id)) else { return false };
+        let found = instance_ids(scripts, owner, name).find(|&id| !scripts.pipeline.is_unload_queued(id));
+        let Some(id) = found else { return false };
         sim.resource_mut::<Scripts>().pipeline.push(Job::Unload(id));
         return true;
     };
 
     // Removing the row makes the handler queue the unload. An instance that is already leaving has no row.
     let attachments = sim.attachments(entity);
-    for id in ids {
+    let found = instance_ids(scripts, owner, name).find_map(|id| {
         let handle = Value::from(id);
-        if let Some(index) = attachments.rows().iter().position(|row| &*row.kind == SCRIPT_ROW && row.handle == handle)
-        {
-            return sim.detach(entity, index).is_ok();
-        }
-    }
-    false
+        attachments.rows().iter().position(|row| &*row.kind == SCRIPT_ROW && row.handle == handle)
+    });
+    let Some(index) = found else { return false };
+    sim.detach(entity, index).is_ok()
 }
 
 /// The ids of the instances of the script `name` on `owner`: first those that are loaded, then those that are queued.
-fn instance_ids(scripts: &Scripts, owner: Option<Entity>, name: &str) -> Vec<u64> {
-    let mut ids = Vec::new();
-    for index in scripts.indices_on(owner) {
+///
+/// It is lazy because every detach lengthens the queue. Searching that each time would make many detaches quadratic.
+fn instance_ids(scripts: &Scripts, owner: Option<Entity>, name: &str) -> impl Iterator<Item = u64> {
+    let loaded = scripts.indices_on(owner).map(move |index| {
         let instance = &scripts.instances[index];
-        if instance.script.name().eq_ignore_ascii_case(name) {
-            ids.push(instance.id);
-        }
-    }
-    for pending in scripts.pipeline.pending_instances() {
-        if pending.entity == owner && pending.script.name().eq_ignore_ascii_case(name) {
-            ids.push(pending.id);
-        }
-    }
-    ids
+        (instance.id, &instance.script)
+    });
+    let queued = scripts.pipeline.pending_instances().filter(move |pending| pending.entity == owner);
+    let queued = queued.map(|pending| (pending.id, &pending.script));
+    loaded.chain(queued).filter(move |(_, script)| script.name().eq_ignore_ascii_case(name)).map(|(id, _)| id)
 }

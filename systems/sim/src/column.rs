@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, EntityRef, World};
+use hecs::{Archetype, ColumnBatchBuilder, ColumnBatchType, Component, Entity, EntityBuilder, EntityRef, World};
 use rayon::prelude::*;
 use tickstone_data::{Reader, Value, ValueError, ValuePath};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -104,14 +104,9 @@ fn items<T: 'static>(copy: &ColumnCopy) -> &Vec<T> {
     copy.downcast_ref().expect("a copy is only given to the column that made it")
 }
 
-/// Adds or replaces a component. If the entity is gone, nothing happens.
-pub(crate) fn set_component<T: Component>(world: &mut World, entity: Entity, component: T) {
-    // Writing in place is several times quicker than an insert, which looks for the entity's new archetype.
-    if let Ok(existing) = world.query_one_mut::<&mut T>(entity) {
-        *existing = component;
-    } else {
-        let _ = world.insert_one(entity, component);
-    }
+/// Through a builder, hecs's large `insert` is compiled once, and not for every component. A dead entity is ignored.
+fn insert_built(world: &mut World, entity: Entity, components: &mut EntityBuilder) {
+    let _ = world.insert(entity, components.build());
 }
 
 const PRESENT: &str = "the archetype has this component";
@@ -167,13 +162,18 @@ impl<T: State + Component> Column for ColumnOf<T> {
         Ok(Box::new(items))
     }
 
+    #[inline(never)]
     fn describe(&self, entity: EntityRef) -> Option<Value> {
         entity.get::<&T>().map(|component| component.describe())
     }
 
     fn set(&self, world: &mut World, entity: Entity, loaded: ColumnCopy) {
         let Some(component) = loaded.downcast::<Vec<T>>().ok().and_then(|mut items| items.pop()) else { return };
-        set_component(world, entity, component);
+        if let Ok(mut existing) = world.get::<&mut T>(entity) {
+            *existing = component;
+            return;
+        }
+        insert_built(world, entity, EntityBuilder::new().add(component));
     }
 
     fn remove(&self, world: &mut World, entity: Entity) -> bool {

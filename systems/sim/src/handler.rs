@@ -53,19 +53,44 @@ pub trait Handler: 'static {
 pub(crate) struct HandlerTable {
     /// In running order.
     pub(crate) table: Vec<HandlerEntry>,
-    /// The row types that have a fixed place in that order. Handlers of other types follow, in order of registration.
-    ordered_types: Vec<Arc<str>>,
+    /// The fixed part of that order. Handlers that have no place in it follow, in order of registration.
+    places: Vec<Place>,
+}
+
+/// A place in the running order, and which row types a handler must have to take it.
+enum Place {
+    Type(Arc<str>),
+    TypesStartingWith(&'static str),
+    /// The place of an added handler, which no other takes.
+    Reserved,
+}
+
+impl Place {
+    fn is_for(&self, kind: &str) -> bool {
+        match self {
+            Self::Type(own) => **own == *kind,
+            Self::TypesStartingWith(prefix) => kind.starts_with(prefix),
+            Self::Reserved => false,
+        }
+    }
 }
 
 pub(crate) struct HandlerEntry {
     pub(crate) handler: Rc<dyn Handler>,
     pub(crate) types: Vec<Arc<str>>,
     handler_type: TypeId,
-    /// The first place in `ordered_types` of any type that it was added with; `usize::MAX` if there is none.
+    /// An index into `places`; `usize::MAX` if it has no place.
     rank: usize,
+    /// See [`Registry::added_handler`](crate::Registry::added_handler).
+    is_added: bool,
 }
 
 impl HandlerEntry {
+    pub(crate) fn new(handler: Rc<dyn Handler>, handler_type: TypeId, is_added: bool) -> Self {
+        let types = handler.types().into_iter().map(Arc::from).collect();
+        Self { handler, types, handler_type, rank: usize::MAX, is_added }
+    }
+
     /// Whether it only loads a registered component, and is not a handler that someone wrote.
     fn is_component(&self) -> bool {
         self.handler_type == TypeId::of::<ComponentRows>()
@@ -73,20 +98,21 @@ impl HandlerEntry {
 }
 
 impl HandlerTable {
-    pub(crate) fn add(&mut self, handler: Rc<dyn Handler>, handler_type: TypeId) {
-        let types = handler.types().into_iter().map(Arc::from).collect();
-        let mut entry = HandlerEntry { handler, types, handler_type, rank: usize::MAX };
-
-        // It takes its types over from earlier entries, but a component never displaces a written handler.
+    pub(crate) fn add(&mut self, mut entry: HandlerEntry, is_games: bool) {
         for earlier in &mut self.table {
-            if earlier.is_component() || !entry.is_component() {
+            if is_games && earlier.is_added {
+                // The game may have had the name first, so its rows keep their meaning however they are spelt.
+                earlier.types.retain(|kind| !entry.types.iter().any(|own| own.eq_ignore_ascii_case(kind)));
+            } else if earlier.is_component() || !entry.is_component() {
+                // It takes its types over from earlier entries, but a component does not displace a written handler.
                 earlier.types.retain(|kind| !entry.types.contains(kind));
             }
         }
 
-        // Ranks go by row type, so a game's own handler runs where the one that it replaces did.
+        // Places go by row type, so a game's own handler runs where the one that it replaces did.
         if !entry.is_component() {
-            entry.rank = self.ordered_types.iter().position(|kind| entry.types.contains(kind)).unwrap_or(usize::MAX);
+            let place = self.places.iter().position(|place| entry.types.iter().any(|kind| place.is_for(kind)));
+            entry.rank = place.unwrap_or(usize::MAX);
         }
         let index = self.table.partition_point(|earlier| earlier.rank <= entry.rank);
         self.table.insert(index, entry);
@@ -94,14 +120,27 @@ impl HandlerTable {
 
     /// Gives the handlers of this Rust type the next places in the running order.
     pub(crate) fn order_next(&mut self, handler_type: TypeId) {
-        let ranked = self.ordered_types.len();
-        for entry in &mut self.table {
-            if entry.handler_type == handler_type {
-                entry.rank = self.ordered_types.len();
-                self.ordered_types.extend_from_slice(&entry.types);
+        let places_before = self.places.len();
+        for entry in self.table.iter_mut().filter(|entry| entry.handler_type == handler_type) {
+            entry.rank = self.places.len();
+            if entry.is_added {
+                self.places.push(Place::Reserved);
+            } else {
+                self.places.extend(entry.types.iter().cloned().map(Place::Type));
             }
         }
-        assert!(self.ordered_types.len() > ranked, "a handler is registered before it is ordered");
+        assert!(self.places.len() > places_before, "a handler is registered before it is ordered");
+        self.table.sort_by_key(|entry| entry.rank);
+    }
+
+    /// Gives one place to all handlers of row types with this prefix, now and later.
+    pub(crate) fn order_prefix_next(&mut self, prefix: &'static str) {
+        for entry in &mut self.table {
+            if !entry.is_component() && entry.types.iter().any(|kind| kind.starts_with(prefix)) {
+                entry.rank = self.places.len();
+            }
+        }
+        self.places.push(Place::TypesStartingWith(prefix));
         self.table.sort_by_key(|entry| entry.rank);
     }
 
@@ -112,8 +151,8 @@ impl HandlerTable {
 
     /// The index of the handler for `kind` in any letter case, and its own spelling.
     ///
-    /// A game's component that is spelt exactly wins, so that no new row type of the engine's can take its name. Then
-    /// comes a written handler, since `"type": "Camera"` means CAMERA and not the component; then the exact spelling.
+    /// A game's component that is spelt exactly wins. Then comes a written handler, since `"type": "Camera"` means
+    /// CAMERA and not the engine's component; then the exact spelling.
     pub(crate) fn find(&self, kind: &str, is_games_component: bool) -> Option<(usize, &Arc<str>)> {
         let mut best = None;
         for (index, entry) in self.table.iter().enumerate() {

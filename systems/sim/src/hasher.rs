@@ -111,7 +111,7 @@ impl StateHasher {
 
 type Hashed<T = ()> = Result<T, ValueError>;
 
-/// Marks the end of a list, whose length serde does not always know beforehand, and each item before it.
+/// `MORE` comes before each item of a list, and `END` after the last, because serde may not know the length.
 const END: u8 = 0;
 const MORE: u8 = 1;
 

@@ -63,11 +63,18 @@ pub(crate) fn par_map_into<Q: Query, T: Clone + Send>(
 
     // Each batch gets its own part of `results`. A batch does not know its length, so work that out: it is `BATCH`, or
     // what is left of its archetype.
-    let rows = world.archetypes().filter(|archetype| archetype.satisfies::<Q>()).map(|archetype| archetype.len());
-    let lengths = rows.flat_map(|rows| (0..rows).step_by(BATCH as usize).map(move |first| BATCH.min(rows - first)));
     let mut rest = results.as_mut_slice();
-    let parts = lengths.map_while(|length| rest.split_off_mut(..length as usize));
-    let jobs = query.iter_batched(BATCH).zip(parts);
+    let mut rows_left = 0;
+    let mut archetypes = world.archetypes().filter(|archetype| !archetype.is_empty() && archetype.satisfies::<Q>());
+    let mut next_part = || {
+        if rows_left == 0 {
+            rows_left = archetypes.next()?.len();
+        }
+        let length = BATCH.min(rows_left);
+        rows_left -= length;
+        rest.split_off_mut(..length as usize)
+    };
+    let jobs = query.iter_batched(BATCH).zip(std::iter::from_fn(&mut next_part));
     let run = |(batch, part): (Batch<Q>, &mut [T])| {
         for (slot, item) in part.iter_mut().zip(batch) {
             work(slot, item);

@@ -11,7 +11,7 @@ use tickstone_data::{Diagnostic, Value};
 
 use crate::column::{Column, ColumnOf};
 use crate::event_queue::EventQueue;
-use crate::handler::{ComponentRows, HandlerTable};
+use crate::handler::{ComponentRows, HandlerEntry, HandlerTable};
 use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
 use crate::{Handler, Row, SceneStatus, Sim, State};
@@ -129,14 +129,27 @@ impl Registry {
     /// Adds a handler of manifest rows. For a type that already has one, it takes over.
     pub fn handler(&mut self, handler: impl Handler) -> &mut Self {
         let handler_type = Any::type_id(&handler);
-        self.handlers.add(Rc::new(handler), handler_type);
-        self
+        self.add_handler(HandlerEntry::new(Rc::new(handler), handler_type, false))
+    }
+
+    /// Like [`handler`](Self::handler), for one of the engine's that is newer than release 1. A game's component or
+    /// handler that has the name of one of its types keeps that name, and its own place in the order.
+    #[doc(hidden)]
+    pub fn added_handler<H: Handler>(&mut self, handler: H) -> &mut Self {
+        self.add_handler(HandlerEntry::new(Rc::new(handler), TypeId::of::<H>(), true))
     }
 
     /// Runs the registered handlers of type `H` after those that were ordered before, and ahead of all that never are.
     #[doc(hidden)]
     pub fn order_handler<H: Handler>(&mut self) -> &mut Self {
         self.handlers.order_next(TypeId::of::<H>());
+        self
+    }
+
+    /// Like [`order_handler`](Self::order_handler), for every handler of row types with this prefix, a game's too.
+    #[doc(hidden)]
+    pub fn order_handlers_with_prefix(&mut self, prefix: &'static str) -> &mut Self {
+        self.handlers.order_prefix_next(prefix);
         self
     }
 
@@ -240,6 +253,12 @@ impl Registry {
         self.components.iter().rev().find(|component| &*component.name == name)
     }
 
+    fn add_handler(&mut self, entry: HandlerEntry) -> &mut Self {
+        let is_games = self.key_prefix != ENGINE_PREFIX;
+        self.handlers.add(entry, is_games);
+        self
+    }
+
     fn add_component(&mut self, rust_type: RustType, name: &str, writable: bool, column: Rc<dyn Column>) -> &mut Self {
         let (id, key) = (rust_type.id, self.key(name));
         if let Some(known) = self.components.iter().find(|known| known.id == id || known.key == key) {
@@ -248,7 +267,7 @@ impl Registry {
         }
         if writable {
             let rows = ComponentRows { name: name.to_owned(), column: column.clone() };
-            self.handlers.add(Rc::new(rows), TypeId::of::<ComponentRows>());
+            self.add_handler(HandlerEntry::new(Rc::new(rows), TypeId::of::<ComponentRows>(), false));
         }
         let place = self.components_by_key.partition_point(|&index| self.components[index].key < key);
         self.components_by_key.insert(place, self.components.len());

@@ -40,7 +40,8 @@ impl Registry {
     /// Like [`system`](Self::system), for one of the engine's that is newer than release 1.
     ///
     /// A saved event holds the number of the system that emitted it. This kind takes no number, so the others keep
-    /// theirs, and each still sees the events of an older save exactly once.
+    /// theirs, and each still sees the events of an older save exactly once. Once released, an added system keeps
+    /// its place: list newer ones after it.
     #[doc(hidden)]
     pub fn added_system(&mut self, stage: Stage, name: &str, run: fn(&mut Sim)) -> &mut Self {
         self.insert_system(System { stage, name: name.to_owned(), run: Box::new(run), is_added: true })

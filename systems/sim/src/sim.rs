@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use hecs::{Component, Entity, World};
 
-use crate::column::set_component;
 use crate::debug_lines::DebugLines;
 use crate::event_queue::SchedulePosition;
 use crate::identity::NameIndex;
@@ -85,7 +84,12 @@ impl Sim {
 
     /// Adds or replaces one component of an entity. If the entity is gone, nothing happens.
     pub fn set<T: Component>(&mut self, entity: Entity, component: T) {
-        set_component(&mut self.world, entity, component);
+        // Writing in place is quicker than an insert, which looks for the entity's new archetype.
+        if let Ok(existing) = self.world.query_one_mut::<&mut T>(entity) {
+            *existing = component;
+        } else {
+            let _ = self.world.insert_one(entity, component);
+        }
     }
 
     /// Every living entity that has a `T`, with a copy of it, for a loop that needs the whole `Sim`.

@@ -45,11 +45,13 @@ impl<T: Clone + Serialize + DeserializeOwned + 'static> State for T {
         reader.read(value)
     }
 
+    #[inline(never)]
     fn describe(&self) -> Value {
         Value::of_every_field(self).unwrap_or_else(|error| error.to_string().into())
     }
 }
 
+#[inline(never)]
 pub(crate) fn digest<T: State>(state: &T) -> u64 {
     StateHasher::digest_of(|hasher| state.hash(hasher))
 }

@@ -55,7 +55,9 @@ impl Sim {
 
     /// Replaces the entity's TAG rows with one.
     pub fn set_tag(&mut self, entity: Entity, tag: &str) {
-        while self.detach_first(entity, TAG).unwrap_or(false) {}
+        for _ in self.attachments(entity).of_type(TAG) {
+            let _ = self.detach_first(entity, TAG);
+        }
         // Only a dead entity refuses a tag, and to tag one is harmless.
         let _ = self.attach(entity, TAG, Value::map([("tag", tag.into())]));
     }

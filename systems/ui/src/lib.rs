@@ -20,6 +20,7 @@ mod text;
 mod theme;
 mod view;
 
+use gui3d::{ButtonRows, PanelRows};
 use tickstone_sim::{Registry, Sim};
 
 pub use activation::{Activation, ControlUsed};
@@ -27,7 +28,7 @@ pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
 pub use gui::{
     Align, Anchor, Control, ControlId, ControlKind, Direction, Edges, Gui, GuiMode, GuiRows, Guis, Justify, Length,
 };
-pub use gui3d::{Button3d, ButtonKind, ButtonRows, ClickMessage, PanelRows};
+pub use gui3d::{Button3d, ButtonKind, ClickMessage, GUI3D_PREFIX};
 pub use label::{Label, LabelRows, Labels};
 pub use loading_screen::{LoadView, LoadingScreen, ProgressScreen};
 pub use rect::Rect;

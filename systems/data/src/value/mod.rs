@@ -6,9 +6,9 @@ mod error;
 mod json;
 mod map;
 mod path;
-mod probe;
 mod read;
 mod schema;
+mod schema_query;
 mod tree;
 mod write;
 

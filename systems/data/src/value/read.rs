@@ -1,7 +1,8 @@
 //! A `Value` to any serde type.
 //!
 //! Each generic method here is compiled once for every type that a game or the engine reads, which is hundreds of
-//! times. So those methods only dispatch, and the work is done in ones that are not generic.
+//! times. So those methods only dispatch, and the work is done in ones that are not generic. For the same reason, some
+//! are `#[inline(never)]`: a copy for each type is far less code than one for each field of every struct.
 
 use std::cell::RefCell;
 
@@ -9,7 +10,7 @@ use hecs::Entity;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error, Unexpected, Visitor};
 
-use super::probe::{self, Expected};
+use super::schema_query::{self, Expected};
 use super::{MapIter, Step, Value, ValueError, embed};
 use crate::suggest::{same_name, suggestion};
 
@@ -45,6 +46,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Converts `value`.
+    #[inline(never)]
     pub fn read<T: DeserializeOwned>(&self, value: &Value) -> Result<T, ValueError> {
         T::deserialize(Node { value, reader: self })
     }
@@ -130,13 +132,22 @@ struct Node<'r> {
 type Lanes = Option<[Value; 4]>;
 
 impl<'r> Node<'r> {
-    /// Fails if a schema is being learnt and this is the place in question; see [`probe`].
-    fn answer_probe(self, expected: Expected) -> Read<()> {
-        if probe::is_marker(self.value) { Err(probe::answer(expected)) } else { Ok(()) }
+    /// Fails if a schema is being learnt and this is the place in question; see [`schema_query`].
+    fn answer_query(self, expected: Expected) -> Read<()> {
+        if schema_query::is_marker(self.value) { Err(schema_query::answer(expected)) } else { Ok(()) }
     }
 
     /// Shows the visitor the value as it is, and leaves it to refuse a wrong type.
     fn visit<'de, V: Visitor<'de>>(self, expected: Expected, visitor: V) -> Read<V::Value> {
+        match self.value {
+            Value::Map(map) => visitor.visit_map(self.entries(EntrySource::Map(map.iter()))),
+            _ => self.visit_other_than_map(expected, visitor),
+        }
+    }
+
+    /// Apart from [`visit`](Self::visit), so that a struct's `visit_map` is compiled only for [`StructFields`].
+    #[inline(never)]
+    fn visit_other_than_map<'de, V: Visitor<'de>>(self, expected: Expected, visitor: V) -> Read<V::Value> {
         match self.value {
             Value::Null => visitor.visit_unit(),
             Value::Bool(flag) => visitor.visit_bool(*flag),
@@ -145,9 +156,9 @@ impl<'r> Node<'r> {
             Value::Float(float) => visitor.visit_f64(*float),
             Value::Text(text) => visitor.visit_str(text),
             Value::Entity(entity) => visitor.visit_u64(entity.to_bits().get()),
-            Value::Bytes(_) if probe::is_marker(self.value) => Err(probe::answer(expected)),
+            Value::Bytes(_) if schema_query::is_marker(self.value) => Err(schema_query::answer(expected)),
             Value::Bytes(bytes) => visitor.visit_bytes(bytes),
-            Value::Map(map) => visitor.visit_map(self.entries(EntrySource::Map(map.iter()))),
+            Value::Map(_) => Err(ValueError::invalid_type(Unexpected::Map, &visitor)),
             Value::List(_) | Value::Vec2(_) | Value::Vec3(_) | Value::Quat(_) => {
                 let mut lanes = None;
                 let mut items = Items { reader: self.reader, items: self.items(&mut lanes), taken: 0 };
@@ -179,38 +190,6 @@ impl<'r> Node<'r> {
         Entries { reader: self.reader, source, pending: None }
     }
 
-    /// A struct is only ever shown a map, so that serde's derived code for reading one from a list is never compiled.
-    fn fields(
-        self,
-        name: &'static str,
-        fields: Names,
-        lanes: &'r mut Lanes,
-        visitor: &dyn de::Expected,
-    ) -> Read<Entries<'r>> {
-        self.answer_probe(Expected::Struct(name, fields))?;
-        let found = match self.value {
-            Value::Map(map) => return Ok(self.entries(EntrySource::Fields(map.iter(), fields))),
-            // A script may give a vector for a struct of numbers, such as `{x, y, z}`.
-            Value::Vec2(_) | Value::Vec3(_) | Value::Quat(_) => {
-                let numbers = self.items(lanes);
-                if numbers.len() > fields.len() {
-                    return Err(too_many_items(fields.len(), numbers.len()));
-                }
-                return Ok(self.entries(EntrySource::Positional(fields.iter().zip(numbers))));
-            }
-            Value::Null => Unexpected::Unit,
-            Value::Bool(flag) => Unexpected::Bool(*flag),
-            Value::Int(int) => Unexpected::Signed(*int),
-            Value::UInt(int) => Unexpected::Unsigned(*int),
-            Value::Float(float) => Unexpected::Float(*float),
-            Value::Text(text) => Unexpected::Str(text),
-            Value::Bytes(bytes) => Unexpected::Bytes(bytes),
-            Value::Entity(entity) => Unexpected::Unsigned(entity.to_bits().get()),
-            Value::List(_) => Unexpected::Seq,
-        };
-        Err(ValueError::invalid_type(found, visitor))
-    }
-
     /// The entries of a map that is written as a list of pairs, as one is whose keys are not strings.
     fn pairs(self) -> Option<Entries<'r>> {
         let pairs = self.value.as_list()?;
@@ -225,15 +204,15 @@ impl<'r> Node<'r> {
         if self.value.is_null() {
             return None;
         }
-        if probe::is_marker(self.value) {
-            probe::note_optional();
+        if schema_query::is_marker(self.value) {
+            schema_query::note_optional();
         }
         Some(Self { value: inside_some(self.value).unwrap_or(self.value), ..self })
     }
 
     /// An enum is written as a name, or as a map of one name to its contents.
     fn variant(self, variants: Names) -> Read<Variant<'r>> {
-        self.answer_probe(Expected::Choice(variants))?;
+        self.answer_query(Expected::Choice(variants))?;
         let (name, contents) = match self.value {
             Value::Text(name) => (name, &Value::Null),
             Value::Map(map) if map.len() == 1 => map.iter().next().expect("it has one entry"),
@@ -245,10 +224,6 @@ impl<'r> Node<'r> {
         let name = canonical(name, variants).unwrap_or(name);
         Ok(Variant { name, contents: self.reader.enter(Key::Name { declared: name, written: name }, contents) })
     }
-}
-
-fn too_many_items(wanted: usize, given: usize) -> ValueError {
-    ValueError::new(format!("expected {wanted} items, found {given}")).help("remove the rest")
 }
 
 macro_rules! forward {
@@ -330,7 +305,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
         if name != embed::NEWTYPE_NAME {
             return visitor.visit_newtype_struct(self);
         }
-        self.answer_probe(Expected::Anything)?;
+        self.answer_query(Expected::Anything)?;
         embed::hand_over(self.value);
         visitor.visit_unit()
     }
@@ -351,9 +326,13 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, name: &'static str, fields: Names, visitor: V) -> Read<V::Value> {
-        let mut lanes = None;
-        let entries = self.fields(name, fields, &mut lanes, &visitor)?;
-        visitor.visit_map(StructFields(entries))
+        match self.value {
+            Value::Map(map) => visitor.visit_map(StructFields(self.entries(EntrySource::Fields(map.iter(), fields)))),
+            // Serde would fill the fields by position, which in a file is far more likely a mistake.
+            Value::List(_) => Err(ValueError::invalid_type(Unexpected::Seq, &visitor)),
+            // A script may give a vector for a struct of numbers, such as `{x, y, z}`.
+            _ => self.visit_other_than_map(Expected::Struct(name, fields), visitor),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, variants: Names, visitor: V) -> Read<V::Value> {
@@ -361,7 +340,7 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        self.answer_probe(Expected::Anything)?;
+        self.answer_query(Expected::Anything)?;
         visitor.visit_unit()
     }
 }
@@ -381,13 +360,18 @@ impl<'r> Items<'r> {
 
     /// A tuple or an array stops at its own length, and would drop the rest without a word.
     fn check_all_taken(&self) -> Read<()> {
-        if self.taken < self.items.len() { Err(too_many_items(self.taken, self.items.len())) } else { Ok(()) }
+        if self.taken < self.items.len() {
+            let problem = format!("expected {} items, found {}", self.taken, self.items.len());
+            return Err(ValueError::new(problem).help("remove the rest"));
+        }
+        Ok(())
     }
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = ValueError;
 
+    #[inline(never)]
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Read<Option<T::Value>> {
         let Some(member) = self.next_member() else { return Ok(None) };
         Ok(Some(member.leave(seed.deserialize(member.node))?))
@@ -402,7 +386,6 @@ enum EntrySource<'r> {
     Map(MapIter<'r>),
     /// A struct's fields as written, and the names that it declares.
     Fields(MapIter<'r>, Names),
-    Positional(std::iter::Zip<std::slice::Iter<'r, &'static str>, std::slice::Iter<'r, Value>>),
     Pairs(std::slice::Iter<'r, Value>),
 }
 
@@ -429,10 +412,6 @@ impl<'r> Entries<'r> {
                     self.reader.warnings.borrow_mut().push(unknown);
                 }
                 None
-            }
-            EntrySource::Positional(entries) => {
-                let (name, value) = entries.next()?;
-                Some((Key::Name { declared: name, written: name }, value))
             }
             EntrySource::Pairs(pairs) => {
                 let [key, value] = pairs.next()?.as_list()? else { return None };
@@ -462,6 +441,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
         }
     }
 
+    #[inline(never)]
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Read<V::Value> {
         let member = self.pending_member()?;
         member.leave(seed.deserialize(member.node))
@@ -480,6 +460,7 @@ impl<'de> de::MapAccess<'de> for StructFields<'_> {
         Ok(Some(seed.deserialize(StrDeserializer::<ValueError>::new(declared))?))
     }
 
+    #[inline(never)]
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Read<V::Value> {
         let member = self.0.pending_member()?;
         member.leave(seed.deserialize(member.node))

@@ -1,9 +1,9 @@
-//! The JSON Schema of whatever a function reads, learnt by [probing](super::probe) it at each place.
+//! The JSON Schema of whatever a function reads, learnt by [asking](super::schema_query) it at each place.
 //!
 //! No type needs a second derive, and the schema cannot differ from what is really accepted.
 
 use super::Value;
-use super::probe::{Expected, probe};
+use super::schema_query::{Expected, ask};
 
 /// Deeper than any row, for types that hold themselves with no struct between.
 const MAX_NESTING: usize = 16;
@@ -17,7 +17,7 @@ pub fn json_schema(mut read: impl FnMut(Value)) -> Value {
 /// `within` names the structs around the place that `read` puts its value in, and has `""` for each list or map.
 fn describe(read: &mut dyn FnMut(Value), within: &mut Vec<&'static str>) -> Value {
     let anything = Value::Map(Default::default());
-    let Some((expected, is_optional)) = probe(read) else { return anything };
+    let Some((expected, is_optional)) = ask(read) else { return anything };
     // A type that holds itself would be described without end.
     if within.len() >= MAX_NESTING || matches!(expected, Expected::Struct(name, _) if within.contains(&name)) {
         return anything;

@@ -20,7 +20,7 @@ impl Value {
     }
 
     /// Like [`of`](Self::of), for people and scripts to read: it has [`added`](crate::added) fields that hold their
-    /// defaults too. Nothing that is hashed or saved may be made this way.
+    /// defaults too. The engine must not hash or save what is made this way.
     #[doc(hidden)]
     pub fn of_every_field<T: Serialize + ?Sized>(value: &T) -> Result<Self, ValueError> {
         Writer(&Options { keeps_every_field: true, ..Options::default() }).write(value)
@@ -39,7 +39,22 @@ struct Writer<'a>(&'a Options);
 
 impl Writer<'_> {
     fn write<T: Serialize + ?Sized>(self, source: &T) -> Written {
+        self.refuse_omission(self.write_field(source))
+    }
+
+    /// Like [`write`](Self::write), for a value that may ask to be left out. Never inlined, because a copy for each
+    /// type is far less code than one for each field of every struct.
+    #[inline(never)]
+    fn write_field<T: Serialize + ?Sized>(self, source: &T) -> Written {
         restore_entity(source.serialize(self), type_name::<T>())
+    }
+
+    /// Anywhere but in a struct, the request would pass outwards, and drop the whole of the enclosing field.
+    fn refuse_omission(self, written: Written) -> Written {
+        if self.0.omit_field.take() {
+            return Err(ValueError::new("`added` is only for a named field of a struct that has no `flatten`"));
+        }
+        written
     }
 }
 
@@ -249,7 +264,7 @@ macro_rules! write_fields {
             type Error = ValueError;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, field: &T) -> Written<()> {
-                self.insert(name, self.writer.write(field))
+                self.insert(name, self.writer.write_field(field))
             }
 
             fn end(self) -> Written {

@@ -112,10 +112,22 @@ fn a_vector_with_a_number_too_many_is_refused() {
 fn a_vector_reads_as_a_struct_of_as_many_numbers() {
     #[derive(Debug, PartialEq, Deserialize)]
     struct Point {
+        #[serde(alias = "u")]
         x: f32,
         y: f32,
     }
     assert_eq!(Value::from(glam::vec2(1.0, 2.0)).to(), Ok(Point { x: 1.0, y: 2.0 }));
     assert!(Value::from(Vec3::ONE).to::<Point>().unwrap_err().to_string().contains("expected 2 items, found 3"));
     assert!(Value::list([1, 2]).to::<Point>().unwrap_err().to_string().contains("expected an object, found a list"));
+}
+
+#[test]
+fn an_added_field_with_no_name_is_refused_rather_than_dropping_its_parent() {
+    #[derive(Serialize)]
+    struct Pair(u8, #[serde(serialize_with = "tickstone_data::added")] u8);
+    #[derive(Serialize)]
+    struct Holder {
+        pair: Pair,
+    }
+    assert_eq!(Value::of(&Holder { pair: Pair(1, 0) }).unwrap_err().path().to_string(), "pair[1]");
 }

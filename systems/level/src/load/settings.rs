@@ -53,7 +53,7 @@ pub(super) fn apply_scene_block(sim: &mut Sim, plan: &Plan) {
 /// Parsing the whole block as settings would also warn, but about other subsystems' fields too, and it could not
 /// suggest one of those for a misspelling.
 fn pick_settings_fields(sim: &Sim, scene: &Row) -> Value {
-    let defaults = Value::of(&SceneSettings::default()).unwrap_or_default();
+    let defaults = Value::of_every_field(&SceneSettings::default()).unwrap_or_default();
     let mut picked = Map::new();
     let Some(written) = scene.data().as_map() else { return Value::Map(picked) };
 

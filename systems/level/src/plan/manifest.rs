@@ -20,7 +20,7 @@ const MAX_ERRORS: usize = 10;
 /// After this many warnings, further ones come with no suggestion, because finding one searches every name.
 pub(super) const MAX_SUGGESTIONS: usize = 20;
 /// The rows of this many entities are built at once. That makes a small assembly quicker to add again and again,
-/// without doubling the memory of a large level.
+/// without building every row of a large level.
 const ENTITIES_WITH_BUILT_ROWS: usize = 100;
 
 /// A manifest whose outline is valid. Its rows are checked later, by their handlers.

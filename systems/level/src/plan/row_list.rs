@@ -9,8 +9,8 @@ use tickstone_sim::Row;
 #[derive(Clone)]
 pub(crate) enum RowList {
     Built(Vec<Row>),
-    /// The list at `path` in a document. A [`Row`] holds a copy of its fields, so this form saves a large level
-    /// from keeping everything twice.
+    /// The list at `path` in a document. Each built [`Row`] allocates its type and path, so a large level builds
+    /// them on demand.
     InDocument {
         document: Arc<Document>,
         path: ValuePath,

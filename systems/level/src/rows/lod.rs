@@ -49,9 +49,9 @@ impl Handler for LodRows {
 
         // A mesh that stands in for this entity is not also drawn in its own place.
         for level in &levels {
-            for &stand_in in &level.meshes {
-                if !own_meshes.contains(&stand_in) {
-                    Drawing::edit(&mut sim.world, stand_in, |drawing| drawing.drawn = false);
+            for &mesh in &level.meshes {
+                if !own_meshes.contains(&mesh) {
+                    Drawing::edit(&mut sim.world, mesh, |drawing| drawing.drawn = false);
                 }
             }
         }

@@ -156,11 +156,14 @@ fn assign_textures(
 
             // An entry is free only after its last use, so a pass never draws into a texture that it also reads.
             let free = (0..pool.len()).find(|&entry| pool[entry] == target && busy_until[entry] < pass);
-            let entry = free.unwrap_or(pool.len());
-            if free.is_none() {
-                pool.push(target);
-                busy_until.push(0);
-            }
+            let entry = match free {
+                Some(entry) => entry,
+                None => {
+                    pool.push(target);
+                    busy_until.push(0);
+                    pool.len() - 1
+                }
+            };
             busy_until[entry] = last_use[version];
             slots[version] = Some(TargetSlot::Pooled(entry));
         }

@@ -34,7 +34,7 @@ pub struct Scripts {
     /// The folder of the level in play, once one has started.
     pub(crate) level: Option<Text>,
 
-    // The rest is not hashed or saved: it is derived from the above, or matters only within a tick.
+    // The rest is not hashed or saved. It is derived from the above, or is bookkeeping for this run alone.
     /// Each instance's owner and id.
     pub(crate) by_owner: Rc<BTreeSet<(Option<Entity>, u64)>>,
     /// The index of the instance whose hook is running.

@@ -146,7 +146,7 @@ impl FromIterator<(Text, Val)> for Fields {
 
 /// The one shared allocation of this list of names, so that shapes can be compared by pointer.
 fn intern(names: Vec<Text>) -> Rc<[Text]> {
-    /// Shapes that nothing uses any more are dropped each time this many have been added.
+    /// Unused shapes are dropped when a new one arrives and the number kept is a multiple of this.
     const SWEEP_INTERVAL: usize = 256;
     thread_local! {
         static SHAPES: RefCell<BTreeSet<Rc<[Text]>>> = const { RefCell::new(BTreeSet::new()) };

@@ -188,7 +188,7 @@ fn canonical_bits(x: f32) -> u32 {
     if x.is_nan() { f32::NAN.to_bits() } else { x.to_bits() }
 }
 
-/// Reads as the Rhai source that would build the value.
+/// Shows the value for messages, as Rhai source where it has such a form.
 impl fmt::Display for Val {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

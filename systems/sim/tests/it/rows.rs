@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::{Document, Value, ValuePath};
-use tickstone_sim::{Attachment, Handler, Row, Sim};
+use tickstone_sim::{Attachment, Handler, Registry, Row, Sim};
 
 use crate::{Health, Log, diagnostics, game, log};
 
@@ -77,6 +77,32 @@ fn a_handler_that_takes_a_type_over_runs_where_the_old_one_did() {
     });
     let in_capitals: Vec<_> = sim.registry().row_types().filter(|kind| *kind == kind.to_uppercase()).collect();
     assert_eq!(in_capitals, ["TAG", "FIRST", "SECOND", "OWN"]);
+}
+
+#[test]
+fn handlers_of_one_prefix_share_a_place_with_those_that_come_later() {
+    let sim = game(|registry| {
+        registry.handler(Logging::<0>(&["LAST"])).handler(Logging::<1>(&["UI_BUTTON"]));
+        registry.order_handlers_with_prefix("UI_").order_handler::<Logging<0>>().handler(Logging::<2>(&["UI_DIAL"]))
+    });
+    assert_eq!(sim.registry().row_types().take(4).collect::<Vec<_>>(), ["TAG", "UI_BUTTON", "UI_DIAL", "LAST"]);
+}
+
+#[test]
+fn a_game_that_already_had_the_name_of_a_new_row_type_is_undisturbed() {
+    let play = |mut registry: Registry| {
+        registry.begin_game().resource::<Log>("Log").component::<Health>("DECAL");
+        registry.handler(Logging::<0>(&["EARLY"])).handler(Logging::<0>(&["ROPE"]));
+        let mut sim = Sim::new(registry, 0);
+        let wall = sim.spawn("Wall", ());
+        let decal = Row::new("decal", Value::map([("points", 3.into())]));
+        sim.apply_rows([(wall, vec![Row::new("ROPE", Value::Null), Row::new("EARLY", Value::Null), decal])]);
+        assert_eq!(kinds(&sim, wall), ["DECAL", "EARLY", "ROPE"]);
+        sim.hash()
+    };
+    let mut newer = Registry::new();
+    newer.added_handler(Logging::<1>(&["DECAL", "ROPE"])).order_handler::<Logging<1>>();
+    assert_eq!(play(newer), play(Registry::new()));
 }
 
 #[test]

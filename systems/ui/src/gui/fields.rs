@@ -26,7 +26,7 @@ impl Control {
             "text" => Ok(self.text.as_str().into()),
             "value" => Ok(self.value.into()),
             "visible" => Ok(self.visible.into()),
-            "children" => Value::of(&self.children),
+            "children" => Value::of_every_field(&self.children),
             _ => {
                 let fields = self.to_value_without_children()?;
                 fields.get(name).cloned().ok_or_else(|| unknown_field(name, &fields))
@@ -81,7 +81,7 @@ impl Control {
     }
 
     fn to_value_without_children(&self) -> Result<Value, ValueError> {
-        Value::of(&Self { children: Vec::new(), ..self.clone() })
+        Value::of_every_field(&Self { children: Vec::new(), ..self.clone() })
     }
 }
 

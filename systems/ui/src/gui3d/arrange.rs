@@ -10,7 +10,7 @@ use super::button::Button3d;
 use super::panel::Panel3d;
 use super::slots::slots;
 
-/// Panels further inside each other than this are left as they are.
+/// The most rounds of arranging in one call. Panels nested deeper than this settle over the following ticks.
 const MAX_DEPTH: usize = 32;
 
 /// The component that records a panel's last arrangement.

@@ -12,4 +12,5 @@ pub(crate) use button::BUTTON_SIZE;
 pub use button::{Button3d, ButtonKind, ClickMessage};
 pub(crate) use face::FACE_UNITS;
 pub(crate) use panel::Panel3d;
-pub use rows::{ButtonRows, PanelRows};
+pub use rows::GUI3D_PREFIX;
+pub(crate) use rows::{ButtonRows, PanelRows};

@@ -14,6 +14,9 @@ use super::button::{BUTTON_SIZE, Button3d, ButtonKind, ClickMessage};
 use super::panel::{Panel3d, PanelKind};
 use crate::meshes::owned_meshes;
 
+/// How the row type of every 3D button and panel starts.
+pub const GUI3D_PREFIX: &str = "GUI3D_";
+
 const BUTTON_TYPES: [(&str, ButtonKind); 4] = [
     ("GUI3D_BUTTON", ButtonKind::Plain),
     ("GUI3D_HOLO", ButtonKind::Holographic),
@@ -50,7 +53,7 @@ struct EventRow {
 }
 
 /// The handler of the rows that make a [`Button3d`].
-pub struct ButtonRows;
+pub(crate) struct ButtonRows;
 
 impl Handler for ButtonRows {
     fn types(&self) -> Vec<&str> {
@@ -79,7 +82,7 @@ impl Handler for ButtonRows {
 }
 
 /// The handler of the rows that make a 3D panel.
-pub struct PanelRows;
+pub(crate) struct PanelRows;
 
 impl Handler for PanelRows {
     fn types(&self) -> Vec<&str> {

@@ -4,8 +4,8 @@ use tickstone_assets::{Assets, path};
 
 /// The file of a world: its `.vwr` if there is one, else its `.txt`. It may still turn out to be damaged.
 ///
-/// `name` is a path without an extension. If its last part is a number such as 11, the stems `world011`,
-/// `worlds/world011` and `Content/Data/Level/scene011` are tried in its folder.
+/// `name` is a path without an extension. If its last part is a number such as 11, the stems `worlds/world011`,
+/// `world011` and `Content/Data/Level/scene011` are tried in its folder, in that order.
 pub fn find_world(assets: &Assets, name: &str) -> Option<String> {
     let mut stems = vec![name.to_owned()];
     if let Ok(number) = path::file_name(name).parse::<u32>() {

@@ -50,6 +50,5 @@ pub(super) struct Fill {
 
 /// Turns a path that a row names into one from the game's root.
 pub(super) fn resolve_path(row: &Row, file: &str) -> String {
-    let base = if row.folder().is_empty() { String::new() } else { format!("{}/", row.folder()) };
-    path::join(&base, file)
+    path::join_folder(row.folder(), file)
 }

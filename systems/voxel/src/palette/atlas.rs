@@ -38,8 +38,8 @@ impl Atlas {
             return Ok(TileGrid { size: 64, columns: 20, rows: 22, margin: 1, spacing: 1 });
         }
 
-        // In 64 bits, none of this can overflow. With one more gap added to the image, each tile takes `size +
-        // spacing`.
+        // In 64 bits, none of this can overflow. With one more gap added to the image, each tile takes
+        // `size + spacing`.
         let margin = u64::from(self.margin);
         let spacing = u64::from(self.spacing);
         let width = (u64::from(image_size.x) + spacing).saturating_sub(margin);

@@ -115,7 +115,7 @@ impl<'de> Deserialize<'de> for Grid {
                     let position = parse_position(&key)
                         .ok_or_else(|| de::Error::custom(format!("\"{key}\" is not the position of a chunk")))?;
                     grid.set_chunk(position, chunk);
-                    // Single edits may go past the limit on fills, and whatever was saved must load.
+                    // Single edits may go past the limit on fills, so a save is allowed four times as many chunks.
                     if grid.chunk_count() > 4 * MAX_CHUNKS {
                         return Err(de::Error::custom(TooLarge));
                     }

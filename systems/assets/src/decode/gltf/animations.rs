@@ -21,7 +21,7 @@ impl Gltf<'_> {
         Ok(())
     }
 
-    /// `None` if there is nothing that it can drive.
+    /// `None` if there is nothing that it can drive, or, with a warning, if its keys are invalid.
     fn read_channel(
         &self,
         place: &str,

@@ -32,7 +32,7 @@ pub(in crate::decode) fn decode(file: &ModelFile, bytes: &[u8]) -> Result<Model,
         extensions_required: sorted(&root.extensions_required),
         ..Model::default()
     };
-    // Each part refers only to those before it.
+    // The order matters: meshes use the materials; nodes the meshes, skins, lights and cameras; clips the nodes.
     if file.wants_materials {
         gltf.read_materials(&mut model)?;
     }

@@ -15,8 +15,9 @@ use crate::features::environment::{CubeMap, EnvironmentLight};
 use crate::lights::Sun;
 use crate::{COLOR, DEPTH, Feature, Frame, Gpu, Graph, Pass, Result, SMOOTH, Shader, Stage, Uniform, UniformSet};
 
-/// Radians that the sun moves before the sky, and the light that it gives, are worked out again.
+/// The change in the sine of the sun's elevation after which the sky's textures are made again.
 const SKY_STEP: f32 = 0.001;
+/// Radians that the sun moves before the sky's light is worked out again.
 const LIGHT_STEP: f32 = 0.01;
 const CUBE_SIDE: u32 = 32;
 /// Radians: the real sun's radius.

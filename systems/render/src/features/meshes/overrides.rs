@@ -58,12 +58,14 @@ impl Overrides {
             if let Some(index) = stale.iter().position(is_same) {
                 self.compiled.push(stale.remove(index));
             }
-            let found = self.compiled.iter().position(is_same);
-            let index = found.unwrap_or(self.compiled.len());
-            if found.is_none() {
-                let result = compile(frame, path, &text, &patch);
-                self.compiled.push(Compiled { patch, text, result });
-            }
+            let index = match self.compiled.iter().position(is_same) {
+                Some(index) => index,
+                None => {
+                    let result = compile(frame, path, &text, &patch);
+                    self.compiled.push(Compiled { patch, text, result });
+                    self.compiled.len() - 1
+                }
+            };
 
             if let Some((file, shader)) = &self.compiled[index].result {
                 let ready = Override { shader: shader.clone(), textures: textures(frame, file), alpha: file.alpha };

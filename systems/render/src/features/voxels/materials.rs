@@ -73,9 +73,9 @@ impl BlockMaterials {
 fn type_texels(palette: &Palette, block: Block, tile_count: u32) -> [[f32; 4]; 4] {
     let mut block_type = palette.get(block);
     if block_type.tiles.iter().flatten().any(|&tile| u32::from(tile) >= tile_count) {
-        let stand_in = BlockType::fallback(block);
-        block_type.color *= stand_in.color;
-        block_type.grain = stand_in.grain;
+        let fallback = BlockType::fallback(block);
+        block_type.color *= fallback.color;
+        block_type.grain = fallback.grain;
         block_type.tiles = [None; 6];
     }
     // The shader takes -1 for a face with no tile.

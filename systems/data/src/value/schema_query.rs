@@ -1,6 +1,6 @@
 //! Finding out which type a `Deserialize` implementation expects at one place in a value.
 //!
-//! Serde types name their fields and choices only to a deserializer. So [`probe`] hands the code under test a marker
+//! Serde types name their fields and choices only to a deserializer. So [`ask`] hands the code under test a marker
 //! value, and the ordinary [`Reader`](super::Reader) notes here what was asked for when it meets the marker.
 
 use std::cell::Cell;
@@ -26,7 +26,7 @@ pub(super) enum Expected {
 }
 
 #[derive(Clone, Copy)]
-enum ProbeState {
+enum QueryState {
     Idle,
     Waiting { is_optional: bool },
     Answered { expected: Expected, is_optional: bool },
@@ -34,32 +34,32 @@ enum ProbeState {
 
 thread_local! {
     // The code under test makes its own readers, so there is nothing else to carry the answer out in.
-    static STATE: Cell<ProbeState> = const { Cell::new(ProbeState::Idle) };
+    static STATE: Cell<QueryState> = const { Cell::new(QueryState::Idle) };
 }
 
 /// What `read` expects in place of the value that it is given, and whether null will do. `None` if it never looks.
-pub(super) fn probe(read: &mut dyn FnMut(Value)) -> Option<(Expected, bool)> {
-    STATE.set(ProbeState::Waiting { is_optional: false });
+pub(super) fn ask(read: &mut dyn FnMut(Value)) -> Option<(Expected, bool)> {
+    STATE.set(QueryState::Waiting { is_optional: false });
     read(Value::Bytes(MARKER.into()));
-    match STATE.replace(ProbeState::Idle) {
-        ProbeState::Answered { expected, is_optional } => Some((expected, is_optional)),
+    match STATE.replace(QueryState::Idle) {
+        QueryState::Answered { expected, is_optional } => Some((expected, is_optional)),
         _ => None,
     }
 }
 
-/// Whether `value` is the marker of a probe that has no answer yet.
+/// Whether `value` is the marker of a query that has no answer yet.
 pub(super) fn is_marker(value: &Value) -> bool {
-    matches!(value, Value::Bytes(bytes) if **bytes == *MARKER && matches!(STATE.get(), ProbeState::Waiting { .. }))
+    matches!(value, Value::Bytes(bytes) if **bytes == *MARKER && matches!(STATE.get(), QueryState::Waiting { .. }))
 }
 
 /// Notes that the marker stands where an `Option` is expected.
 pub(super) fn note_optional() {
-    STATE.set(ProbeState::Waiting { is_optional: true });
+    STATE.set(QueryState::Waiting { is_optional: true });
 }
 
 /// Notes what is expected in the marker's place, and gives the error that ends the read.
 pub(super) fn answer(expected: Expected) -> ValueError {
-    let is_optional = matches!(STATE.get(), ProbeState::Waiting { is_optional: true });
-    STATE.set(ProbeState::Answered { expected, is_optional });
+    let is_optional = matches!(STATE.get(), QueryState::Waiting { is_optional: true });
+    STATE.set(QueryState::Answered { expected, is_optional });
     ValueError::new("this value only asks what belongs in its place")
 }
