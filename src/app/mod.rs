@@ -18,8 +18,6 @@ mod no_window;
 #[cfg(feature = "window")]
 mod picture;
 #[cfg(feature = "window")]
-mod surface;
-#[cfg(feature = "window")]
 mod window;
 
 #[cfg(not(feature = "window"))]

@@ -1,11 +1,11 @@
 //! What stands in for the inspector in a build without it: one that never opens.
 
+use tickstone_gl::Surface;
 use tickstone_render::Renderer;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 
 use super::console::Console;
-use super::surface::Surface;
 use crate::runtime::play::TickDriver;
 
 pub(crate) struct Inspector;

@@ -33,6 +33,7 @@ mod rollback;
 mod saves;
 mod scripts;
 mod support;
+mod tracing_spans;
 mod ui;
 mod voxels;
 mod walker;

@@ -17,13 +17,13 @@ mod value;
 
 use egui::{Pos2, Rect, pos2};
 use egui_glium::EguiGlium;
+use tickstone_gl::Surface;
 use tickstone_render::Renderer;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::NamedKey;
 
 use super::console::Console;
-use super::surface::Surface;
 use crate::runtime::play::TickDriver;
 use panels::Panels;
 use target::InspectorTarget;

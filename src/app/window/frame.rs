@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use tickstone_audio::Mixer;
 use tickstone_data::{Diagnostic, Severity};
+use tickstone_gl::Surface;
 use tickstone_level::{Scene, SceneDriver};
 use tickstone_render::{Preset, Renderer, Upload};
 use tickstone_ui::{LoadView, Ui};
@@ -19,7 +20,6 @@ use crate::app::inspector::Inspector;
 use crate::app::options::PictureOptions;
 use crate::app::picture::make_renderer;
 use crate::app::sound::update_mixer;
-use crate::app::surface::Surface;
 use crate::game::Game;
 use crate::runtime::play::{TickDriver, TickStatus, is_idle};
 use crate::runtime::session::Session;
@@ -39,7 +39,10 @@ pub(super) struct Graphics {
 
 impl Graphics {
     pub(super) fn open(event_loop: &ActiveEventLoop, game: &Game, options: PictureOptions) -> Result<Self, Diagnostic> {
-        let surface = Surface::open(event_loop, &game.title(), options.size)?;
+        let surface = Surface::open(event_loop, &game.title(), options.size).map_err(|error| {
+            Diagnostic::error(format!("cannot open a window with OpenGL 3.3: {error}"))
+                .help("install a graphics driver (on Linux, Mesa will do), or pass --headless")
+        })?;
         let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
         let inspector = Inspector::new(event_loop, &surface);
         let renderer = make_renderer(game, &surface.display, options, preset)?;

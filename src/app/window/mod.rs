@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use tickstone_audio::Mixer;
 use tickstone_data::Diagnostic;
+use tickstone_gl::{open_event_loop, run_event_loop};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -30,26 +31,7 @@ pub(crate) struct Screen(EventLoop<()>);
 impl Screen {
     /// The error says why there is no display.
     pub(crate) fn open() -> Result<Self, String> {
-        let needs_display_variable = cfg!(all(unix, not(target_os = "macos")));
-        if needs_display_variable && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET") {
-            return Err("neither DISPLAY nor WAYLAND_DISPLAY is set".to_owned());
-        }
-
-        // winit panics if a library that it loads at run time is missing. The empty hook keeps that off the console.
-        let usual_hook = std::panic::take_hook();
-        std::panic::set_hook(Box::new(|_| {}));
-        let opened = std::panic::catch_unwind(EventLoop::new);
-        std::panic::set_hook(usual_hook);
-
-        match opened {
-            Ok(Ok(event_loop)) => Ok(Self(event_loop)),
-            // winit's messages start with a place in its own source, which is left out.
-            Ok(Err(error)) => Err(error.to_string().rsplit(": ").next().unwrap_or("").to_owned()),
-            Err(panic) => match panic.downcast::<String>() {
-                Ok(message) => Err(*message),
-                Err(_) => Err("the window system failed".to_owned()),
-            },
-        }
+        open_event_loop().map(Self)
     }
 
     /// Plays in real time until the game is over or the window is closed.
@@ -63,15 +45,12 @@ impl Screen {
     ) -> Result<(), Diagnostic> {
         let frame_loop = FrameLoop::new(game, driver, wav, console);
         let mut app = App { game, options, frame_loop, graphics: None, next_frame: Instant::now(), result: Ok(()) };
-        self.0.run_app(&mut app).map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
+        run_event_loop(self.0, &mut app)
+            .map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
         // In a window, a script's error has been shown and the game has gone on; only a headless run fails for it.
         app.frame_loop.console.clear_errors();
         app.result
     }
-}
-
-fn is_set(variable: &str) -> bool {
-    std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
 /// Receives winit's events.

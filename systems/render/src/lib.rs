@@ -46,9 +46,7 @@ pub use check::check_scene;
 pub use error::{Error, Result};
 pub use feature::{Feature, Features};
 pub use frame::Frame;
-pub use gpu::{
-    ColorSpace, Gpu, Headless, MIPMAPPED, NEAREST, SMOOTH, Shader, Sharing, Texture, Uniform, UniformSet, Upload,
-};
+pub use gpu::{ColorSpace, Gpu, Headless, MIPMAPPED, NEAREST, SMOOTH, Shader, Texture, Uniform, UniformSet, Upload};
 pub use graph::{COLOR, DEPTH, Format, Graph, Name, PassBuilder, Size, Stage, Target};
 pub use item::{Item, Phase};
 pub use lights::LightingMode;

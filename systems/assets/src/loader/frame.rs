@@ -84,7 +84,7 @@ impl Loader {
         if !self.is_loading() || queue.is_running.get() {
             return FrameResult::default();
         }
-        let _span = tracing::info_span!("loader_frame", task = self.label().as_deref()).entered();
+        let _span = tracing::info_span!("loader frame", task = self.label().as_deref()).entered();
 
         queue.is_running.set(true);
         let clock = queue.clock.borrow().clone();

@@ -69,7 +69,7 @@ pub(super) struct Transfer<'a> {
 impl Transfer<'_> {
     /// Fetches the URL, with as many attempts as the request allows.
     pub fn run(&self) -> Result<Download, Diagnostic> {
-        let _span = tracing::info_span!("download_file", path = self.url).entered();
+        let _span = tracing::info_span!("download file", path = self.url).entered();
         if std::env::var_os("TICKSTONE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0") {
             let error = Diagnostic::error("the file is not in the cache, and TICKSTONE_OFFLINE forbids downloads");
             return Err(error.in_file(self.url).help("unset that variable"));

@@ -154,7 +154,7 @@ impl Assets {
 
     /// Decodes a new entry, and wakes the threads that wait for it.
     fn fill(&self, entry: &Arc<CacheEntry>, decode: Decode) {
-        let _span = tracing::info_span!("decode_file", path = entry.path.as_str()).entered();
+        let _span = tracing::info_span!("decode file", path = entry.path.as_str()).entered();
         let load = Arc::new(ActiveLoad { entry: entry.clone(), files: Mutex::default() });
         // A panic must still end the load, or the other threads would wait for ever.
         let value = catch_panic(&entry.path, || decode(&Self { active_load: Some(load.clone()), ..self.clone() }));

@@ -25,7 +25,7 @@ impl Assets {
     /// ignored.
     pub fn read(&self, path: &str) -> Result<Bytes, Diagnostic> {
         let path = &*path::normalise(path);
-        let _span = tracing::info_span!("read_file", path).entered();
+        let _span = tracing::info_span!("read file", path).entered();
         // The time is taken first, so that a write during the read is noticed later.
         let modified = self.modified(path);
         let bytes = if path::is_url(path) { self.read_url(path) } else { self.read_local(path) };

@@ -11,8 +11,8 @@ use glium::backend::{Context, Facade};
 use glium::{Api, Program, Version};
 use tickstone_assets::{Image, Mesh};
 use tickstone_data::{Diagnostic, Severity};
+use tickstone_gl::{Allocator, Sharing};
 
-use super::allocator::{Allocator, Sharing};
 use super::asset_cache::AssetCache;
 use super::color_space::ColorSpace;
 use super::geometry::Geometry;
@@ -101,7 +101,7 @@ impl Gpu {
     pub unsafe fn share(&self, sharing: Sharing) {
         if cfg!(target_os = "linux") && self.is_software() {
             // SAFETY: `self.context` keeps that context alive, and is dropped after the allocator.
-            self.allocator.replace(unsafe { Allocator::start(sharing) });
+            self.allocator.replace(unsafe { Allocator::start(sharing, tickstone_assets::lower_thread_priority) });
         }
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 use tickstone_assets::{Image, Pixels};
+use tickstone_gl::AllocatedTexture;
 
-use super::allocator::AllocatedTexture;
 use super::color_space::ColorSpace;
 use super::context::Gpu;
 use super::images::GpuImage;

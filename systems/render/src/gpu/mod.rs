@@ -1,6 +1,5 @@
 //! The GL context, and what is kept on it.
 
-mod allocator;
 mod asset_cache;
 mod color_space;
 mod context;
@@ -21,7 +20,6 @@ mod upload;
 mod upload_step;
 mod vertex_streams;
 
-pub use allocator::Sharing;
 pub use color_space::ColorSpace;
 pub use context::Gpu;
 pub(crate) use geometry::{Geometry, Instance};

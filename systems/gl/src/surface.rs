@@ -10,32 +10,27 @@ use glutin::display::GetGlDisplay;
 use glutin::prelude::{GlConfig, GlDisplay, GlSurface, NotCurrentGlContext};
 use glutin::surface::{SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
-use tickstone_data::Diagnostic;
-use tickstone_render::Sharing;
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::HasWindowHandle;
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
+use crate::Sharing;
+
 /// A window with an OpenGL 3.3 context.
-pub(crate) struct Surface {
+pub struct Surface {
     /// Declared first, and so dropped before the window that it draws to.
-    pub(crate) display: Display<WindowSurface>,
-    pub(crate) window: Window,
+    pub display: Display<WindowSurface>,
+    /// The window itself.
+    pub window: Window,
     /// Lets a loader's thread make a context that shares its objects with the display's.
-    pub(super) sharing: Sharing,
+    pub sharing: Sharing,
     is_cursor_captured: bool,
 }
 
 impl Surface {
-    pub(super) fn open(event_loop: &ActiveEventLoop, title: &str, size: [u32; 2]) -> Result<Self, Diagnostic> {
-        Self::try_open(event_loop, title, size).map_err(|error| {
-            Diagnostic::error(format!("cannot open a window with OpenGL 3.3: {error}"))
-                .help("install a graphics driver (on Linux, Mesa will do), or pass --headless")
-        })
-    }
-
-    fn try_open(event_loop: &ActiveEventLoop, title: &str, [width, height]: [u32; 2]) -> Result<Self, Box<dyn Error>> {
+    /// Opens a window whose inside has this many pixels, and makes its context current.
+    pub fn open(event_loop: &ActiveEventLoop, title: &str, [width, height]: [u32; 2]) -> Result<Self, Box<dyn Error>> {
         let attributes =
             Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(width, height));
         // The renderer has its own depth buffer and multisampling, so the plainest configuration is the best.
@@ -59,7 +54,7 @@ impl Surface {
         let surface = unsafe { config.display().create_window_surface(&config, &surface_attributes)? };
         let context = context.make_current(&surface)?;
 
-        // If the driver refuses vertical sync, `SHORTEST_FRAME` still limits the frame rate.
+        // If the driver refuses vertical sync, the caller still limits the frame rate.
         let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
         let sharing = Sharing::new(config, &context);
         Ok(Self {
@@ -70,13 +65,14 @@ impl Surface {
         })
     }
 
-    pub(super) fn is_software(&self) -> bool {
+    /// Whether the CPU draws, and not a GPU.
+    pub fn is_software(&self) -> bool {
         let name = self.display.get_opengl_renderer_string().to_lowercase();
         ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|known| name.contains(known))
     }
 
     /// Hides the pointer and keeps it in the window, or lets it go.
-    pub(super) fn capture_cursor(&mut self, capture: bool) {
+    pub fn capture_cursor(&mut self, capture: bool) {
         if self.is_cursor_captured == capture {
             return;
         }
@@ -91,7 +87,8 @@ impl Surface {
         self.window.set_cursor_visible(!capture);
     }
 
-    pub(super) fn toggle_fullscreen(&self) {
+    /// Switches between a window and the whole screen.
+    pub fn toggle_fullscreen(&self) {
         if self.window.fullscreen().is_some() {
             self.window.set_fullscreen(None);
         } else {

@@ -7,35 +7,13 @@ use std::ffi::{CStr, c_void};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
-use glutin::config::Config;
-use glutin::context::{AsRawContext, ContextApi, ContextAttributesBuilder, GlProfile, RawContext, Version};
+use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 
+use crate::Sharing;
+
 const TEXTURE_2D: u32 = 0x0DE1;
-
-/// What a second context needs to share a first one's textures; see [`Gpu::share`](crate::Gpu::share).
-#[derive(Clone)]
-pub struct Sharing {
-    config: Config,
-    context: RawContext,
-}
-
-// SAFETY: the context's handle is only given to the driver, which takes it on any thread.
-unsafe impl Send for Sharing {}
-
-impl Sharing {
-    /// For a context that was made with `config`.
-    pub fn new(config: Config, context: &impl AsRawContext) -> Self {
-        Self { config, context: context.raw_context() }
-    }
-}
-
-impl AsRawContext for Sharing {
-    fn raw_context(&self) -> RawContext {
-        self.context
-    }
-}
 
 enum Request {
     Make { format: u32, size: [u32; 2], reply: Sender<AllocatedTexture> },
@@ -44,12 +22,13 @@ enum Request {
 }
 
 /// A texture with room for every mipmap level. It is deleted unless it is [taken](Self::take).
-pub(super) struct AllocatedTexture {
+pub struct AllocatedTexture {
     id: Option<u32>,
     requests: Sender<Request>,
 }
 
 impl AllocatedTexture {
+    /// Its OpenGL name. The caller then deletes it.
     pub fn take(mut self) -> Option<u32> {
         self.id.take()
     }
@@ -64,23 +43,24 @@ impl Drop for AllocatedTexture {
     }
 }
 
-pub(super) struct Allocator {
+/// The thread that makes textures.
+pub struct Allocator {
     requests: Sender<Request>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Allocator {
-    /// Starts the thread, or returns `None` if the system refuses one.
+    /// Starts the thread, or returns `None` if the system refuses one. The thread calls `lower_priority` first.
     ///
     /// # Safety
     /// The context of `sharing` must outlive the allocator.
-    pub unsafe fn start(sharing: Sharing) -> Option<Self> {
+    pub unsafe fn start(sharing: Sharing, lower_priority: fn()) -> Option<Self> {
         let (requests, queue) = channel();
         let delete_requests = requests.clone();
         let work = move || {
             // Most games never ask, and so never pay for the context.
             let Ok(first @ Request::Make { .. }) = queue.recv() else { return };
-            tickstone_assets::lower_thread_priority();
+            lower_priority();
             // SAFETY: `Drop` joins this thread, so the caller's context is alive throughout.
             unsafe { serve(&sharing, first, &queue, &delete_requests) };
         };
