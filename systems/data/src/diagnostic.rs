@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::escape::{Escaped, is_terminal_control};
+
 /// Whether a [`Diagnostic`] stopped what was being done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -19,6 +21,8 @@ pub enum Severity {
 ///   --> keep.scene.json:41:52 (entity "Gate", COLLISION_LAYER.layer)
 /// help: did you mean "Enemies"?
 /// ```
+///
+/// It is shown with control characters escaped, and each part on one line. Its methods give the text as it is.
 #[derive(Clone, PartialEq)]
 #[must_use]
 #[doc(alias = "error", alias = "warning")]
@@ -103,7 +107,7 @@ impl Diagnostic {
         excerpt.extend(after.chars().take_while(|&c| c != '\n').take(2 * EXCERPT_RADIUS - caret));
 
         // A tab would move the caret, and an escape would reach the terminal.
-        let printable = excerpt.into_iter().map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let printable = excerpt.into_iter().map(|c| if is_terminal_control(c) { ' ' } else { c }).collect();
         self.0.excerpt = Some((printable, caret));
         self
     }
@@ -173,15 +177,15 @@ impl Diagnostic {
     fn write_place(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parts { file, position, context, .. } = &*self.0;
         if let Some(file) = file {
-            write!(f, "\n  --> {file}")?;
+            write!(f, "\n  --> {}", Escaped::line(file))?;
             if let Some((line, column)) = position {
                 write!(f, ":{line}:{column}")?;
             }
             if let Some(context) = context {
-                write!(f, " ({context})")?;
+                write!(f, " ({})", Escaped::line(context))?;
             }
         } else if let Some(context) = context {
-            write!(f, "\n  --> {context}")?;
+            write!(f, "\n  --> {}", Escaped::line(context))?;
         }
         Ok(())
     }
@@ -199,14 +203,14 @@ fn unless_empty(text: String) -> Option<String> {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", if self.is_error() { "error" } else { "warning" }, self.0.message)?;
+        write!(f, "{}: {}", if self.is_error() { "error" } else { "warning" }, Escaped::line(&self.0.message))?;
         self.write_place(f)?;
         self.write_excerpt(f)?;
         for note in &self.0.notes {
-            write!(f, "\nnote: {note}")?;
+            write!(f, "\nnote: {}", Escaped::line(note))?;
         }
         if let Some(help) = &self.0.help {
-            write!(f, "\nhelp: {help}")?;
+            write!(f, "\nhelp: {}", Escaped::line(help))?;
         }
         for other in &self.0.others {
             write!(f, "\n{other}")?;

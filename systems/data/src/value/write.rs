@@ -25,6 +25,25 @@ impl Value {
     pub fn of_every_field<T: Serialize + ?Sized>(value: &T) -> Result<Self, ValueError> {
         Writer(&Options { keeps_every_field: true, ..Options::default() }).write(value)
     }
+
+    /// Whether `I` is a hash table, or an iterator over one, whose order depends on a random seed. Serde presents a
+    /// `HashSet` as it does a `Vec`, so only the type's name tells them apart.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_in_hash_order<I>() -> bool {
+        names_hash_table(type_name::<I>())
+    }
+}
+
+#[inline]
+fn names_hash_table(name: &str) -> bool {
+    let name = name.strip_prefix('&').unwrap_or(name);
+    name.starts_with("std::collections::hash::") || name.starts_with("hashbrown::")
+}
+
+/// Orders a hash table's items by what they are, so that a save, a dump or a script sees equal tables alike.
+fn sort_key(item: &Value) -> (Option<i64>, Option<String>, Vec<u8>) {
+    (item.as_i64(), item.as_str().map(str::to_owned), item.to_bytes())
 }
 
 #[derive(Default)]
@@ -164,6 +183,18 @@ impl<'a> ser::Serializer for Writer<'a> {
         self.serialize_tuple_struct("", length.unwrap_or(0))
     }
 
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, source: I) -> Written {
+        let source = source.into_iter();
+        let mut items = self.serialize_seq(Some(source.size_hint().0))?;
+        for item in source {
+            items.push(self.write(&item))?;
+        }
+        if Value::is_in_hash_order::<I>() {
+            items.sort();
+        }
+        Ok(items.finish())
+    }
+
     fn serialize_tuple(self, length: usize) -> Written<Items<'a>> {
         self.serialize_tuple_struct("", length)
     }
@@ -178,6 +209,17 @@ impl<'a> ser::Serializer for Writer<'a> {
 
     fn serialize_map(self, _: Option<usize>) -> Written<Entries<'a>> {
         Ok(Entries { writer: self, pairs: Vec::new() })
+    }
+
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, source: I) -> Written {
+        let mut entries = self.serialize_map(None)?;
+        for (key, value) in source {
+            entries.pairs.push([self.write(&key)?, self.write(&value)?]);
+        }
+        if Value::is_in_hash_order::<I>() {
+            entries.sort();
+        }
+        ser::SerializeMap::end(entries)
     }
 
     fn serialize_struct(self, _: &'static str, length: usize) -> Written<Fields<'a>> {
@@ -201,6 +243,10 @@ impl Items<'_> {
         let item = item.map_err(|error| error.inside(self.items.len()))?;
         self.items.push(item);
         Ok(())
+    }
+
+    fn sort(&mut self) {
+        self.items.sort_by_cached_key(sort_key);
     }
 
     /// glam writes a vector as a tuple struct of its own name, which is how it keeps its type here.
@@ -279,6 +325,12 @@ write_fields!(SerializeStruct, SerializeStructVariant);
 struct Entries<'a> {
     writer: Writer<'a>,
     pairs: Vec<[Value; 2]>,
+}
+
+impl Entries<'_> {
+    fn sort(&mut self) {
+        self.pairs.sort_by_cached_key(|[key, _]| sort_key(key));
+    }
 }
 
 impl ser::SerializeMap for Entries<'_> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickstone_data::{Document, Value};
+use tickstone_data::{Diagnostic, Document, Escaped, Value};
 
 const TEXT: &str = "{\n  // a comment\n  \"é\": [1, 2.5, \"three\"],\n}\n";
 
@@ -59,4 +59,21 @@ fn a_value_written_as_json_reads_back() {
     for text in [format!("{value}"), format!("{value:#}")] {
         assert_eq!(Document::parse("a.json", text.as_bytes()).unwrap().value(), &value);
     }
+}
+
+#[test]
+fn no_part_of_a_diagnostic_drives_the_terminal_or_forges_a_line() {
+    let name = "é\u{1b}[2J\r\n\u{9b}\u{202e}";
+    let shown = r"é\u001b[2J\r\n\u009b\u202e";
+    let problem = Diagnostic::error(name).in_file(name).context(name).note(name).help(name);
+    assert_eq!(problem.to_string(), format!("error: {shown}\n  --> {shown} ({shown})\nnote: {shown}\nhelp: {shown}"));
+    assert_eq!(problem.message(), name);
+}
+
+#[test]
+fn escaped_json_holds_the_same_text() {
+    let value = Value::map([("name", "a\u{1b}\n\u{7f}\u{9b}\u{2028}\\".into())]);
+    let shown = Escaped::lines(&format!("{value:#}")).to_string();
+    assert!(shown.chars().all(|c| c == '\n' || (' '..='~').contains(&c)), "{shown}");
+    assert_eq!(Document::parse("a.json", shown.as_bytes()).unwrap().value(), &value);
 }

@@ -14,6 +14,39 @@ fn writing_replaces_a_file_and_leaves_nothing_beside_it() {
 }
 
 #[test]
+fn writing_removes_a_dead_writers_leftover_and_no_other_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let kept = [".tmp-tickstone-Alive1", ".tmp-tickstone-notes.txt", ".tmpA1b2C3", "other.save"];
+    for name in kept.into_iter().chain([".tmp-tickstone-Dead01"]) {
+        std::fs::write(folder.path().join(name), b"half").unwrap();
+    }
+    let live_writer = std::fs::File::open(folder.path().join(kept[0])).unwrap();
+    live_writer.lock().unwrap();
+
+    write_atomically(&folder.path().join("other.save"), b"new").unwrap();
+    let mut names: Vec<_> = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    names.sort();
+    assert_eq!(names, kept);
+}
+
+#[test]
+fn writers_in_one_folder_do_not_remove_each_others_files() {
+    let folder = tempfile::tempdir().unwrap();
+    std::thread::scope(|scope| {
+        for writer in 0..4 {
+            let path = folder.path().join(format!("{writer}.save"));
+            scope.spawn(move || {
+                for round in 0..50 {
+                    write_atomically(&path, &[writer, round]).unwrap();
+                    assert_eq!(std::fs::read(&path).unwrap(), [writer, round]);
+                }
+            });
+        }
+    });
+    assert_eq!(folder.path().read_dir().unwrap().count(), 4);
+}
+
+#[test]
 fn what_could_not_be_read_again_is_not_written() {
     let envelope = Envelope { magic: *b"TESTFILE", version: 1, noun: "save" };
     let deep = (0..300).fold(Value::Null, |inner, _| Value::list([inner]));
