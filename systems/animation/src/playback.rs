@@ -111,7 +111,9 @@ impl Animation {
         if seconds.is_finite()
             && let Some(track) = self.tracks.last_mut()
         {
-            track.time = seconds.min(track.clip.duration).max(0.0);
+            // `max` would leave the sign of a zero to the build.
+            let time = seconds.min(track.clip.duration);
+            track.time = if time > 0.0 { time } else { 0.0 };
             track.has_run_through = false;
         }
     }

@@ -30,7 +30,8 @@ pub(super) fn bind(api: &mut Api) {
     api.function("*(a, b)", "", move |factor: f32, color: Color| scaled(color, factor));
     api.function("*(a, b)", "Tints.", |a: Color, b: Color| Color(a.0 * b.0));
     api.function("+(a, b)", "Adds light; alpha is the larger.", |a: Color, b: Color| {
-        Color((a.0 + b.0).with_w(a.0.w.max(b.0.w)))
+        // Unlike `f32::max`, glam's picks the same of 0 and -0 in every build.
+        Color((a.0 + b.0).with_w(a.0.max(b.0).w))
     });
     api.function("==(a, b)", "Whether every part is exactly equal.", |a: Color, b: Color| a == b);
     api.function("!=(a, b)", "", |a: Color, b: Color| a != b);

@@ -28,7 +28,9 @@ macro_rules! vector {
         $api.method("lerp(other, t)", "Itself at 0, `other` at 1.", |a: $V, b: $V, t: f32| a + (b - a) * t);
         $api.method("move_towards(target, step)", "A point at most `step` nearer to `target`.", $V::move_towards);
         $api.method("clamp_length(max)", "Shortened, if it is longer than `max`.", |v: $V, max: f32| {
-            if v.length() > max { v.normalize_or_zero() * max.max(0.0) } else { v }
+            // `max` would leave the sign of a zero to the build.
+            let length = if max > 0.0 { max } else { 0.0 };
+            if v.length() > max { v.normalize_or_zero() * length } else { v }
         });
         $api.method("reflect(normal)", "Bounced off a surface.", |v: $V, normal: $V| {
             let normal = normal.normalize_or_zero();
