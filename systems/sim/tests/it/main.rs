@@ -4,6 +4,7 @@ mod entities;
 mod growth;
 mod hashes;
 mod input;
+mod maths;
 mod rows;
 mod saves;
 mod snapshots;
