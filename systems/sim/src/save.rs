@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use serde::Deserialize;
-use tickstone_data::{Diagnostic, Map, Reader, Severity, Value, ValueError};
+use tickstone_data::{Diagnostic, Map, Reader, Severity, Value, ValueError, json_schema};
 
 use crate::registry::ENGINE_PREFIX;
 use crate::resources::Resources;
 use crate::snapshot::{CopiedColumn, Table};
-use crate::{Sim, Snapshot};
+use crate::{Registry, Sim, Snapshot};
 
 #[derive(Deserialize)]
 struct SavedTable {
@@ -161,6 +161,42 @@ impl Sim {
             }
         }
         Ok(())
+    }
+}
+
+impl Registry {
+    /// Each component's name in saves, with the JSON Schema of what it loads.
+    #[doc(hidden)]
+    pub fn component_shapes(&self) -> Vec<(Arc<str>, Value)> {
+        let mut shapes = Vec::new();
+        for component in self.components() {
+            let shape = json_schema(|value| drop(component.column.load(&[value], &Reader::new())));
+            shapes.push((component.key.clone(), shape));
+        }
+        shapes
+    }
+
+    /// Each resource's name in saves, with the JSON Schema of what it loads. An event queue has that of one event.
+    #[doc(hidden)]
+    pub fn resource_shapes(&self) -> Vec<(Arc<str>, Value)> {
+        let mut shapes = Vec::new();
+        for slot in &self.resources {
+            let shape = json_schema(|mut value| {
+                if slot.expire.is_some() {
+                    // A saved queue is a list of pairs: when the event was emitted, and the event.
+                    value = Value::list([Value::list([Value::list([0, 0]), value])]);
+                }
+                drop(slot.value.load_another(&value, &Reader::new()));
+            });
+            shapes.push((slot.key.clone(), shape));
+        }
+        shapes
+    }
+
+    /// The name in saves of each resource and event queue.
+    #[doc(hidden)]
+    pub fn resource_keys(&self) -> impl Iterator<Item = &str> {
+        self.resources.iter().map(|slot| &*slot.key)
     }
 }
 
