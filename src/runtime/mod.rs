@@ -16,5 +16,5 @@ pub(crate) mod session;
 mod setup;
 pub(crate) mod verify;
 
-/// Goes up whenever the engine would give another hash for the same game, so that a replay can say why it differs.
-pub(crate) const SIMULATION_REVISION: u32 = 1;
+/// Goes up whenever the engine would give another hash for the same game, so that a replay knows what to check.
+pub(crate) const SIMULATION_REVISION: u32 = 2;
