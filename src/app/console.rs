@@ -1,30 +1,67 @@
-//! Printing results and diagnostics.
+//! Printing results and diagnostics. All that a command writes to the terminal passes through here, and is escaped.
 
+use std::cell::Cell;
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, Write};
 
-use tickstone_data::Diagnostic;
+use tickstone_data::{Diagnostic, Escaped};
 use tickstone_sim::Output;
 
 use super::problem_log::ProblemLog;
 use crate::runtime::session::Session;
 
-/// Standard output and standard error. A closed pipe is no reason to stop a game, so failed writes are ignored.
+/// Standard output and standard error. A failed write to standard output makes the command fail.
 #[derive(Default)]
 pub(crate) struct Console {
     has_errors: bool,
+    /// Why standard output could not be written. Nothing more is written after that, so the output has no gap.
+    output_failure: Cell<Option<io::ErrorKind>>,
     pub(super) problems: ProblemLog,
 }
 
 impl Console {
-    /// Prints a result, on standard output.
+    /// Prints one line of a result, on standard output. A line break inside it is escaped.
     pub(crate) fn print(&self, line: impl Display) {
-        let _ = writeln!(std::io::stdout(), "{line}");
+        self.write_output(Escaped::line(&line));
     }
 
-    /// Prints a remark about the run, on standard error.
+    /// Prints a text of several lines, such as JSON, on standard output.
+    pub(crate) fn print_lines(&self, text: impl Display) {
+        self.write_output(Escaped::lines(&text));
+    }
+
+    /// Prints one line of remark about the run, on standard error. A line break inside it is escaped.
     pub(crate) fn note(&self, line: impl Display) {
-        let _ = writeln!(std::io::stderr(), "{line}");
+        write_error(Escaped::line(&line));
+    }
+
+    /// Prints a text of several lines on standard error.
+    pub(crate) fn note_lines(&self, text: impl Display) {
+        write_error(Escaped::lines(&text));
+    }
+
+    fn write_output(&self, text: Escaped) {
+        if self.output_failure.get().is_some() {
+            return;
+        }
+        let mut output = io::stdout().lock();
+        let written = output.write_all(format!("{text}\n").as_bytes()).and_then(|()| output.flush());
+        let Err(error) = written else { return };
+
+        self.output_failure.set(Some(error.kind()));
+        // A reader such as `head` closes its pipe when it has had enough, which needs no remark.
+        if error.kind() != io::ErrorKind::BrokenPipe {
+            let problem = Diagnostic::error(format!("cannot write to standard output: {error}"));
+            self.note_lines(problem.help("check where it is sent, and that the disk has room"));
+        }
+    }
+
+    /// Fails once the reader of standard output has gone, to end a long run. The error is never shown.
+    pub(crate) fn check_pipe(&self) -> Result<(), Diagnostic> {
+        match self.output_failure.get() {
+            Some(io::ErrorKind::BrokenPipe) => Err(closed_pipe()),
+            _ => Ok(()),
+        }
     }
 
     /// Prints a diagnostic. An error also makes the command fail when it ends.
@@ -35,7 +72,10 @@ impl Console {
         if cfg!(feature = "inspector") {
             self.problems.add(&diagnostic);
         }
-        self.note(diagnostic);
+        if diagnostic != closed_pipe() {
+            // Its only line breaks are its own: it escapes those in names.
+            self.note_lines(diagnostic);
+        }
     }
 
     pub(crate) fn report_all(&mut self, diagnostics: Vec<Diagnostic>) {
@@ -53,8 +93,9 @@ impl Console {
 
     pub(crate) fn show(&mut self, output: Output) {
         match output {
-            Output::Print(line) => self.print(line),
-            Output::Log(line) => self.note(line),
+            // A game may print several lines at once.
+            Output::Print(text) => self.print_lines(text),
+            Output::Log(text) => self.note_lines(text),
             Output::Diagnostic(diagnostic) => self.report(diagnostic),
             _ => {}
         }
@@ -65,7 +106,17 @@ impl Console {
         self.has_errors = false;
     }
 
+    /// Whether an error has been shown, or some output has been lost.
     pub(crate) fn has_errors(&self) -> bool {
-        self.has_errors
+        self.has_errors || self.output_failure.get().is_some()
     }
+}
+
+/// If standard error cannot be written, there is nowhere left to say so.
+fn write_error(text: Escaped) {
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+fn closed_pipe() -> Diagnostic {
+    Diagnostic::error("standard output has been closed")
 }

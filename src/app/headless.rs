@@ -22,6 +22,7 @@ pub(crate) fn play(
     let mut ticks_done = 0;
     loop {
         console.drain(driver.session());
+        console.check_pipe()?;
         match driver.advance(None)? {
             TickStatus::Ran => {
                 if let Some(wav) = &mut wav {

@@ -63,11 +63,11 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     let not_lowered = tickstone_script::not_lowered(session.sim());
 
     if json {
-        console.print(format!("{:#}", measurements.to_json(Value::of(&not_lowered)?)));
+        console.print_lines(format!("{:#}", measurements.to_json(Value::of(&not_lowered)?)));
     } else {
         measurements.print_tables(console);
         if !not_lowered.is_empty() {
-            console.print("\nnot lowered, so run by Rhai's own interpreter");
+            console.print_lines("\nnot lowered, so run by Rhai's own interpreter");
         }
         for function in &not_lowered {
             console.print(function);
@@ -188,7 +188,7 @@ impl Measurements {
         self.print_costs(console, "system", &self.profile.systems);
         self.print_costs(console, "script hook", &self.profile.hooks);
 
-        console.print(format!("\n{:<36}{:>12}{:>14}", "whole game", "µs", "ticks"));
+        console.print_lines(format!("\n{:<36}{:>12}{:>14}", "whole game", "µs", "ticks"));
         let rollback = format!("rollback of {} ticks", self.rollback_ticks);
         for (name, time) in [
             ("tick", self.times.tick),
@@ -206,7 +206,7 @@ impl Measurements {
         if costs.is_empty() {
             return;
         }
-        console.print(format!("\n{heading:<36}{:>12}{:>14}", "µs a tick", "calls a tick"));
+        console.print_lines(format!("\n{heading:<36}{:>12}{:>14}", "µs a tick", "calls a tick"));
         for cost in costs {
             let (time, calls) = self.per_tick(cost);
             console.print(format!("{:<36}{time:>12.1}{calls:>14.2}", cost.name));

@@ -94,24 +94,32 @@ impl Game {
     }
 }
 
-/// Exits with 0; with 1 for bad content, a divergence or a script's error; and with 2 for bad usage.
+/// Exits with 0; with 1 for bad content, a divergence, a script's error or lost output; and with 2 for bad usage.
 fn main(game: &Game, command_line: Vec<OsString>) -> ExitCode {
+    let mut console = Console::default();
     let cli = match Cli::try_parse_from(command_line) {
         Ok(cli) => cli,
-        Err(usage) => {
-            // clap also comes here for `--help` and `--version`, which go to standard output.
-            let _ = usage.print();
-            return if usage.use_stderr() { ExitCode::from(2) } else { ExitCode::SUCCESS };
+        Err(usage) if usage.use_stderr() => {
+            console.note_lines(usage.to_string().trim_end());
+            return ExitCode::from(2);
+        }
+        // clap also comes here for `--help` and `--version`.
+        Err(answer) => {
+            console.print_lines(answer.to_string().trim_end());
+            return exit_status(&console);
         }
     };
     let command = cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run }));
 
     // A command fails if it returns an error, and also if it has shown one on the way.
-    let mut console = Console::default();
     if let Err(problem) = run_command(game, command, &mut console) {
         console.report(problem);
         return ExitCode::FAILURE;
     }
+    exit_status(&console)
+}
+
+fn exit_status(console: &Console) -> ExitCode {
     if console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
@@ -136,7 +144,7 @@ fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(
         Command::New(arguments) => new::main(arguments, console),
         Command::Pack(arguments) => pack::main(game, arguments, console),
         Command::Schema => {
-            console.print(schema::level_schema(game));
+            console.print_lines(schema::level_schema(game));
             Ok(())
         }
     }

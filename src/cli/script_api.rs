@@ -18,7 +18,7 @@ pub(super) struct Arguments {
 pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
     let api = game.build_script_api();
     let Some(folder) = arguments.write else {
-        console.print(api.reference().trim_end());
+        console.print_lines(api.reference().trim_end());
         return Ok(());
     };
     write_atomically(&folder.join("script-api.md"), api.reference().as_bytes())?;

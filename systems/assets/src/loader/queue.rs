@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::io::Write;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -89,7 +90,7 @@ impl Queue {
             is_running: Cell::new(false),
             uploader: RefCell::default(),
             on_finished: RefCell::new(Rc::new(|_| {})),
-            on_warning: RefCell::new(Rc::new(|warning| eprintln!("{warning}"))),
+            on_warning: RefCell::new(Rc::new(|warning| _ = writeln!(std::io::stderr(), "{warning}"))),
         }
     }
 
