@@ -12,6 +12,7 @@ use tickstone_script::Api;
 use tickstone_sim::{ActionMap, Handler, Registry, Sim, Stage, State};
 use tickstone_ui::{LoadingScreen, Ui};
 
+use crate::local::{Local, LocalSystem, PlayerSide};
 use crate::migration::{Migration, Migrations};
 
 /// Functions that each set up a part of a `T`. A game is built anew for each session, so each may be called again.
@@ -52,6 +53,8 @@ pub struct Game {
     pub(crate) script_settings: tickstone_script::Settings,
     pub(crate) migrations: Vec<Migration>,
     pub(crate) registrations: Callbacks<Registry>,
+    pub(crate) local_registrations: Callbacks<Registry>,
+    pub(crate) local_systems: Vec<LocalSystem>,
     pub(crate) script_api: Callbacks<Api>,
     pub(crate) before_level: Callbacks<Sim>,
     pub(crate) on_start: Callbacks<Sim>,
@@ -134,6 +137,22 @@ impl Game {
             let system = system.clone();
             registry.system(stage, function_name::<F>(), move |sim| system(sim));
         })
+    }
+
+    /// Runs `system` once a frame on each player's machine, after the local scripts. With no window, a frame comes
+    /// before each tick. It reads the game, and changes it only by what it sends through [`Local`].
+    pub fn local_system<F: Fn(&Sim, &mut Local) + 'static>(mut self, system: F) -> Self {
+        self.local_systems.push(LocalSystem { name: function_name::<F>(), run: Rc::new(system) });
+        self
+    }
+
+    /// Makes `T` a singleton of the player's side, which starts as its default. The inspector shows it, and no
+    /// snapshot, save or hash covers it.
+    pub fn local_resource<T: State + Default>(mut self, name: &'static str) -> Self {
+        self.local_registrations.push(Rc::new(move |registry| {
+            registry.resource::<T>(name);
+        }));
+        self
     }
 
     /// Runs `start` once before the first tick, when the level has loaded. It does not run for a loaded save.
@@ -300,6 +319,23 @@ impl Game {
             }
         });
         registry
+    }
+
+    /// The player's side of `sim`, which shares its files and its tick rate.
+    pub(crate) fn build_player_side(&self, sim: &Sim, script_mode: tickstone_script::Mode, seed: u64) -> PlayerSide {
+        let mut settings = self.script_settings.clone();
+        settings.mode = script_mode;
+
+        let mut registry = Registry::new().into_local();
+        registry.service(Assets::clone(&sim.service())).tick_rate(sim.time.rate());
+        crate::schedule::register_subsystems(&mut registry, self.build_script_api(), settings);
+        crate::local::register(&mut registry);
+        crate::schedule::order_local_tick(&mut registry);
+        registry.begin_game();
+        for register in &self.local_registrations {
+            register(&mut registry);
+        }
+        PlayerSide::new(registry, seed, self.local_systems.clone())
     }
 }
 

@@ -5,7 +5,7 @@
 //! is deterministic. `use tickstone::prelude::*` brings in what most games need.
 
 // The dependencies between modules run one way:
-// bindings, gameplay <- schedule, migration <- game <- runtime <- net <- app <- cli.
+// local <- bindings, gameplay <- schedule, migration <- game <- runtime <- net <- app <- cli.
 
 #![cfg_attr(
     not(feature = "inspector"),
@@ -21,6 +21,7 @@ mod bindings;
 mod cli;
 mod game;
 mod gameplay;
+mod local;
 mod migration;
 mod net;
 mod runtime;
@@ -31,6 +32,7 @@ pub use api::render;
 pub use api::{assets, audio, input, level, physics, script, state, ui, voxel};
 pub use game::Game;
 pub use gameplay::Explorer;
+pub use local::Local;
 pub use migration::Migration;
 pub use runtime::input_list::InputList;
 pub use runtime::launch::Launch;
@@ -63,8 +65,8 @@ pub mod prelude {
     pub use crate::script::SimScript;
     pub use crate::ui::SimUi;
     pub use crate::{
-        Command, Diagnostic, Game, InputList, Launch, Message, Output, ParallelQuery, Player, Recording, Session, Sim,
-        Stage, Tag, Transform, Value, Verification,
+        Command, Diagnostic, Game, InputList, Launch, Local, Message, Output, ParallelQuery, Player, Recording,
+        Session, Sim, Stage, Tag, Transform, Value, Verification,
     };
 }
 

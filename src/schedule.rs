@@ -83,6 +83,19 @@ fn connect_level_loader(registry: &mut Registry) {
     tickstone_level::add_check(registry, tickstone_render::check_scene);
 }
 
+/// The systems of the player's own `Sim`, which has no rules, physics or scenes. Local systems and `on_frame` are not
+/// among them: they run once a frame.
+pub(crate) fn order_local_tick(registry: &mut Registry) {
+    registry
+        .system(Stage::Start, "script pipeline", tickstone_script::run_pipeline)
+        .system(Stage::Update, "scripts", tickstone_script::update)
+        .system(Stage::Update, "animation", tickstone_animation::animate)
+        .system(Stage::Late, "messages", tickstone_script::deliver_messages)
+        .system(Stage::Late, "interface", tickstone_ui::update)
+        .system(Stage::Late, "sounds", tickstone_audio::advance)
+        .system(Stage::Cleanup, "destroy scripts", tickstone_script::destroy_scripts);
+}
+
 /// A tick applies its commands, runs these systems stage by stage, and removes what was destroyed.
 /// In each stage, the game's own systems run after those listed above `add_game`, and before those below it.
 ///

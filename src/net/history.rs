@@ -6,7 +6,7 @@ use tickstone_data::Diagnostic;
 use tickstone_sim::{Output, Sim, Snapshot, StateHasher};
 
 use super::input_frame::InputFrame;
-use crate::runtime::session::Session;
+use crate::runtime::session::{Session, TickEffects};
 
 /// The game after one tick.
 pub(super) struct HistoryEntry {
@@ -14,8 +14,8 @@ pub(super) struct HistoryEntry {
     pub(super) hash: u64,
     /// Each player's input for that tick.
     inputs: Vec<InputFrame>,
-    /// What the tick printed and asked for, which waits until it is confirmed.
-    pub(super) output: Vec<Output>,
+    /// What the tick printed, emitted and asked for, which waits until it is confirmed.
+    pub(super) effects: TickEffects,
 }
 
 /// The game after each recent tick, from the last on which all peers agree up to the present.
@@ -31,7 +31,8 @@ pub(super) struct SnapshotHistory {
 impl SnapshotHistory {
     pub(super) fn new(sim: &Sim) -> Result<Self, Diagnostic> {
         let inputs = vec![InputFrame::default(); sim.input.players.into()];
-        let first = HistoryEntry { snapshot: sim.snapshot()?, hash: sim.hash(), inputs, output: Vec::new() };
+        let first =
+            HistoryEntry { snapshot: sim.snapshot()?, hash: sim.hash(), inputs, effects: TickEffects::default() };
         Ok(Self { entries: VecDeque::from([first]), spare_snapshots: Vec::new(), reported: BTreeSet::new() })
     }
 
@@ -53,10 +54,10 @@ impl SnapshotHistory {
                 session.queue(command);
             }
         }
-        let (mut output, hash) = session.step_unconfirmed()?;
+        let (mut effects, hash) = session.step_unconfirmed()?;
 
         // Diagnostics do not wait for confirmation: one that is reported only once would be lost in a rollback.
-        for problem in output.extract_if(.., |output| matches!(output, Output::Diagnostic(_))) {
+        for problem in effects.output.extract_if(.., |output| matches!(output, Output::Diagnostic(_))) {
             let is_new = self.reported.insert(StateHasher::digest(&format!("{problem:?}")));
             if is_new {
                 session.handle_output(problem);
@@ -66,7 +67,7 @@ impl SnapshotHistory {
         let sim = session.sim();
         let snapshot = self.take_snapshot(sim)?;
         let hash = hash.unwrap_or_else(|| sim.hash());
-        self.entries.push_back(HistoryEntry { snapshot, hash, inputs, output });
+        self.entries.push_back(HistoryEntry { snapshot, hash, inputs, effects });
         Ok(())
     }
 

@@ -57,7 +57,6 @@ impl InputFrame {
 #[derive(Default)]
 pub(super) struct InputSampler {
     player: u8,
-    /// Played in place of the devices, unless it is empty.
     list: InputList,
     frame: InputFrame,
     /// The tick that `frame` was made for.
@@ -72,11 +71,14 @@ impl InputSampler {
         Self { player, list, ..Self::default() }
     }
 
-    pub(super) fn read_devices(&mut self, devices: &[ActionSample]) {
-        if self.list.ticks() > 0 {
-            return;
-        }
+    pub(super) fn list(&self) -> &InputList {
+        &self.list
+    }
+
+    /// An action whose sample is `None` keeps its value.
+    pub(super) fn read_devices(&mut self, devices: &[Option<ActionSample>]) {
         for (index, sample) in devices.iter().enumerate().take(MAX_ACTIONS) {
+            let Some(sample) = sample else { continue };
             self.values[index] = sample.value;
             if sample.pressed_anew {
                 self.waiting_presses[index] += 1;

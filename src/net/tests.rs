@@ -275,7 +275,8 @@ fn rewinding_loading_and_editing_are_refused() {
     let network = Network::new(0.0, 0.0);
     let mut peers = network.start(&[runners(), runners()], 2, 10, Path::new(""));
     let host = &mut peers[0];
-    host.submit_menu_command(Command::edit_resource("Caption", Default::default()));
+    host.session.side.send(Command::edit_resource("Caption", Default::default()));
+    host.advance(None).unwrap();
     let refusals = [
         host.session.seek(0).unwrap_err(),
         host.session.load("any.save").unwrap_err(),

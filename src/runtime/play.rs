@@ -1,11 +1,12 @@
 //! What feeds a session its ticks: local input or a recording. A window and a headless run use the same drivers.
 
 use tickstone_data::Diagnostic;
-use tickstone_sim::{ActionSample, Command};
+use tickstone_sim::ActionSample;
 
 use super::input_list::InputList;
 use super::recording::Replay;
 use super::session::Session;
+use crate::local::FrameTime;
 
 /// The result of asking a [`TickDriver`] for a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,22 +27,10 @@ pub(crate) trait TickDriver {
     /// Whether commands that are queued on the session take effect: reloads, edits and loading progress.
     fn takes_commands(&self) -> bool;
 
-    /// Takes a menu click, or another command that the player made in the interface.
-    fn submit_menu_command(&mut self, command: Command) {
-        if self.takes_commands() {
-            self.session().queue(command);
-        }
-    }
-
     /// The player whose camera is shown.
     fn player(&self) -> u8 {
         0
     }
-}
-
-/// Whether the player's hands are off the controls.
-pub(crate) fn is_idle(devices: &[ActionSample]) -> bool {
-    devices.iter().all(|sample| *sample == ActionSample::default())
 }
 
 /// Drives a game on one machine, from its devices or from an input list.
@@ -51,14 +40,12 @@ pub(crate) struct LocalDriver {
     pub(crate) has_begun: bool,
     input: InputList,
     ticks_left: Option<u64>,
-    /// The devices at the last tick, so that the release of a control is still sent while a list plays.
-    last_devices: Vec<ActionSample>,
 }
 
 impl LocalDriver {
     pub(crate) fn new(session: Session, input: InputList, ticks: Option<u64>) -> Self {
         let has_begun = session.opening_level().is_none();
-        Self { session, has_begun, input, ticks_left: ticks, last_devices: Vec::new() }
+        Self { session, has_begun, input, ticks_left: ticks }
     }
 }
 
@@ -79,20 +66,7 @@ impl TickDriver for LocalDriver {
             return Ok(TickStatus::Finished);
         }
 
-        let sim = self.session.sim();
-        let mut commands = self.input.commands(sim);
-        if let Some(devices) = devices {
-            // Idle devices would reset the values that the list has set.
-            let list_has_control = self.input.ticks() > 0 && is_idle(devices) && is_idle(&self.last_devices);
-            if !list_has_control {
-                commands.extend(sim.input.commands_for(0, devices));
-            }
-            devices.clone_into(&mut self.last_devices);
-        }
-        for command in commands {
-            self.session.queue(command);
-        }
-
+        self.session.queue_input(&self.input, devices);
         if let Some(ticks_left) = &mut self.ticks_left {
             *ticks_left -= 1;
         }
@@ -116,7 +90,13 @@ impl TickDriver for ReplayDriver<'_> {
         &mut self.session
     }
 
-    fn advance(&mut self, _: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
+    fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
+        if devices.is_none() {
+            self.session.run_frame(FrameTime::one_tick(self.session.sim().time.dt));
+        }
+        // The journal already has what the player's side sent at the time.
+        self.session.side.take_sent();
+
         if self.replay.advance(&mut self.session)? { Ok(TickStatus::Ran) } else { Ok(TickStatus::Finished) }
     }
 

@@ -24,6 +24,7 @@ mod levels;
 mod loading;
 mod network;
 mod physics;
+mod player_side;
 mod projects;
 mod recordings;
 mod release;

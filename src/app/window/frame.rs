@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use glam::{Vec2, uvec2};
 use tickstone_audio::Mixer;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_gl::Surface;
@@ -12,8 +13,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::NamedKey;
 
-use super::controls::Controls;
-use super::pacing::Pacing;
+use super::controls;
+use super::gamepad::Gamepads;
+use super::pacing::{LONGEST_FRAME, Pacing};
 use super::reload;
 use crate::app::console::Console;
 use crate::app::inspector::Inspector;
@@ -21,7 +23,8 @@ use crate::app::options::PictureOptions;
 use crate::app::picture::make_renderer;
 use crate::app::sound::update_mixer;
 use crate::game::Game;
-use crate::runtime::play::{TickDriver, TickStatus, is_idle};
+use crate::local::{DeviceEvent, FrameTime, is_idle};
+use crate::runtime::play::{TickDriver, TickStatus};
 use crate::runtime::session::Session;
 
 /// How far one press of the rewind key can go back.
@@ -48,17 +51,25 @@ impl Graphics {
         let renderer = make_renderer(game, &surface.display, options, preset)?;
         Ok(Self { renderer, inspector, surface })
     }
+
+    /// In pixels.
+    fn size(&self) -> Vec2 {
+        let size = self.surface.window.inner_size();
+        uvec2(size.width, size.height).as_vec2()
+    }
 }
 
 /// The game, and the state around it that exists before the window does.
 pub(super) struct FrameLoop<'a> {
     driver: &'a mut dyn TickDriver,
     pub(super) console: &'a mut Console,
-    pub(super) controls: Controls,
+    gamepads: Gamepads,
     speakers: Mixer,
     wav: Option<&'a mut Mixer>,
     scenes: SceneDriver,
     pacing: Pacing,
+    /// For the player's own `Sim`, which follows the clock whatever the game does.
+    own_pacing: Pacing,
     started: Instant,
     /// Unset until the first picture, whose shaders take long to compile. That time must not be made up in ticks.
     last_frame: Option<Instant>,
@@ -74,6 +85,7 @@ impl<'a> FrameLoop<'a> {
         console: &'a mut Console,
     ) -> Self {
         let session = driver.session();
+        session.side.set_rewind_key(game.rewind_key.as_deref());
         let wants_history = game.rewind_key.is_some() || Inspector::IS_AVAILABLE;
         if wants_history
             && session.lock_reason.is_none()
@@ -91,10 +103,11 @@ impl<'a> FrameLoop<'a> {
             scenes,
             driver,
             console,
-            controls: Controls::new(game.rewind_key.as_deref()),
+            gamepads: Gamepads::default(),
             speakers: Mixer::to_speakers(),
             wav,
             pacing: Pacing::default(),
+            own_pacing: Pacing::default(),
             started: Instant::now(),
             last_frame: None,
             rewound_from: None,
@@ -128,7 +141,25 @@ impl<'a> FrameLoop<'a> {
                     graphics.surface.toggle_fullscreen();
                 }
             }
-            event => self.controls.handle(self.driver.session().sim(), event),
+            event => {
+                for event in controls::translate(event, graphics.size()) {
+                    self.driver.session().handle_device(event);
+                }
+            }
+        }
+    }
+
+    pub(super) fn move_mouse(&mut self, pixels: Vec2) {
+        self.driver.session().handle_device(DeviceEvent::MouseMotion(pixels));
+    }
+
+    /// Every program gets a pad's events, so they count only while this window has the focus.
+    fn read_gamepads(&mut self, has_focus: bool) {
+        // They are read in any case, so that they do not pile up.
+        for (control, value) in self.gamepads.changes() {
+            if has_focus {
+                self.driver.session().handle_device(DeviceEvent::Control(control, value));
+            }
         }
     }
 
@@ -138,7 +169,8 @@ impl<'a> FrameLoop<'a> {
         let now = Instant::now();
         self.last_frame = Some(now);
 
-        self.controls.read_gamepads(self.driver.session().sim(), graphics.surface.window.has_focus());
+        self.driver.session().side.set_size(graphics.size());
+        self.read_gamepads(graphics.surface.window.has_focus());
         self.queue_outside_changes();
 
         let ticks_due = if graphics.inspector.is_paused() {
@@ -147,12 +179,12 @@ impl<'a> FrameLoop<'a> {
         } else {
             // Rewinding keeps its speed, even in a game that has slowed or stopped its time.
             let time = self.driver.session().sim().time;
-            let scale = if self.controls.is_rewinding { 1.0 } else { time.scale };
+            let scale = if self.driver.session().side.is_rewinding() { 1.0 } else { time.scale };
             self.pacing.ticks_due(now - last_frame, time.dt, scale)
         };
 
         for _ in 0..ticks_due {
-            if self.controls.is_rewinding {
+            if self.driver.session().side.is_rewinding() {
                 self.rewind();
                 self.present_tick(graphics);
                 continue;
@@ -170,7 +202,15 @@ impl<'a> FrameLoop<'a> {
                 }
             }
         }
-        self.console.drain(self.driver.session());
+
+        // After the ticks, so that a local camera follows the game as it is about to be drawn.
+        let session = self.driver.session();
+        let elapsed = now - last_frame;
+        let own_ticks = self.own_pacing.ticks_due(elapsed, session.sim().time.dt, 1.0);
+        let blend = if graphics.inspector.is_paused() { 1.0 } else { self.pacing.blend() };
+        session.run_frame(FrameTime { dt: elapsed.as_secs_f32().min(LONGEST_FRAME), own_ticks, blend });
+
+        self.console.drain(session);
         Ok(true)
     }
 
@@ -179,11 +219,8 @@ impl<'a> FrameLoop<'a> {
         !self.driver.takes_commands() && self.driver.session().lock_reason.is_none()
     }
 
-    /// Passes on menu clicks, runs the loaders, and queues the reloads of files that have changed.
+    /// Runs the loaders, and queues the reloads of files that have changed.
     fn queue_outside_changes(&mut self) {
-        for command in self.controls.menu_commands.drain(..) {
-            self.driver.submit_menu_command(command);
-        }
         if !self.driver.takes_commands() {
             return;
         }
@@ -199,7 +236,7 @@ impl<'a> FrameLoop<'a> {
         self.rewound_from = None;
         let takes_commands = self.driver.takes_commands();
         let session = self.driver.session();
-        let devices = self.controls.sample(session.sim());
+        let devices = session.sample_actions();
 
         if takes_commands {
             // After a move back along the timeline, the game repeats its journal until the player does something.
@@ -224,7 +261,7 @@ impl<'a> FrameLoop<'a> {
         let target = time.tick.saturating_sub(REWIND_SPEED).max(limit.min(time.tick));
 
         if let Err(refusal) = session.seek(target) {
-            self.controls.is_rewinding = false;
+            session.side.stop_rewinding();
             self.console.report(refusal);
         } else if takes_commands {
             // A player rewinds to try again, so the old future must not play on. A recording's future stays.
@@ -248,21 +285,20 @@ impl<'a> FrameLoop<'a> {
         renderer.views.local_player = self.driver.player().into();
         inspector.update(surface, self.driver, renderer, self.console);
 
-        let session = &*self.driver.session();
+        let session = self.driver.session();
         let sim = session.sim();
         let ui = sim.service::<Ui>();
         ui.show_load(load_view(session), self.started.elapsed().as_secs_f64());
 
         let game_wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !inspector.is_open();
         let is_captured = game_wants_cursor && surface.window.has_focus();
-        let size = surface.window.inner_size();
-        self.controls.capture_cursor(sim, is_captured, glam::uvec2(size.width, size.height).as_vec2());
+        session.capture_pointer(is_captured);
         surface.capture_cursor(is_captured);
 
         // glium panics if a frame is dropped unfinished, so errors wait until after `finish`.
         let mut frame = surface.display.draw();
         let blend = if inspector.is_paused() { 1.0 } else { self.pacing.blend() };
-        let drawn = renderer.draw(sim, blend, &mut frame);
+        let drawn = renderer.draw(session.sim(), blend, &mut frame);
         inspector.paint(surface, &mut frame);
         let shown = frame.finish();
 

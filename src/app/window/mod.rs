@@ -102,7 +102,7 @@ impl ApplicationHandler for App<'_> {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event {
-            self.frame_loop.controls.move_mouse(glam::vec2(x as f32, y as f32));
+            self.frame_loop.move_mouse(glam::vec2(x as f32, y as f32));
         }
     }
 

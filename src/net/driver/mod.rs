@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use ggrs::GgrsRequest;
 use tickstone_data::Diagnostic;
-use tickstone_sim::{ActionSample, Command};
+use tickstone_sim::ActionSample;
 
 use super::desync::DesyncDetector;
 use super::files::FileList;
@@ -63,12 +63,17 @@ pub(crate) struct NetDriver {
     sampler: InputSampler,
     files: FileList,
     updates: u64,
+    /// The tick before which the player's side last had its turn.
+    last_turn: Option<u64>,
 }
 
 impl NetDriver {
     pub(crate) fn new(connected: ConnectedSession, mut settings: NetSettings) -> Result<Self, Diagnostic> {
         let ConnectedSession { mut session, link } = connected;
         session.lock_reason = Some("during network play");
+
+        let is_player = link.own_id() < session.setup.players;
+        session.side.set_player(is_player.then_some(link.own_id()));
 
         let sim = session.sim();
         let actions = sim.input.actions().count();
@@ -91,6 +96,7 @@ impl NetDriver {
             rollback,
             files: FileList::default(),
             updates: 0,
+            last_turn: None,
         })
     }
 
@@ -122,6 +128,27 @@ impl NetDriver {
     /// The number of ticks after which the game ends.
     fn tick_limit(&self) -> u64 {
         self.settings.ticks.unwrap_or(u64::MAX)
+    }
+
+    /// Takes what the player's side has for the next frame of input. An update that only waits runs no local frame.
+    fn gather_input(&mut self, devices: Option<&[ActionSample]>) {
+        let tick = self.ticks_done();
+        let is_new_tick = self.last_turn.replace(tick) != Some(tick);
+        if is_new_tick {
+            self.session.play_list(self.sampler.list(), devices.is_some());
+        }
+        if is_new_tick || devices.is_some() {
+            let actions = self.session.next_actions(self.sampler.list(), devices);
+            self.sampler.read_devices(&actions);
+        }
+
+        for command in self.session.side.take_sent() {
+            if !self.is_spectating()
+                && let Err(refusal) = self.sampler.add_menu_click(&command)
+            {
+                self.session.sim().report_once(refusal);
+            }
+        }
     }
 
     fn update_connected(&mut self) -> Result<TickStatus, Diagnostic> {
@@ -209,9 +236,7 @@ impl NetDriver {
             let ticks_done = self.detector.confirmed_ticks() + 1;
             let entry = self.history.after(ticks_done);
             self.detector.add_confirmed_tick(entry.hash);
-            for output in entry.output.drain(..) {
-                self.session.handle_output(output);
-            }
+            self.session.confirm(std::mem::take(&mut entry.effects));
 
             // Every peer must end in the same state, so undo the ticks that were predicted beyond the request.
             if self.session.wants_to_quit() {
@@ -267,9 +292,7 @@ impl TickDriver for NetDriver {
     }
 
     fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
-        if let Some(devices) = devices {
-            self.sampler.read_devices(devices);
-        }
+        self.gather_input(devices);
         let status = match self.state {
             ConnectionState::Offline => return self.update_offline(),
             ConnectionState::Leaving { .. } => self.update_leaving(),
@@ -290,15 +313,6 @@ impl TickDriver for NetDriver {
 
     fn takes_commands(&self) -> bool {
         false
-    }
-
-    fn submit_menu_command(&mut self, command: Command) {
-        if self.is_spectating() {
-            return;
-        }
-        if let Err(refusal) = self.sampler.add_menu_click(&command) {
-            self.session.sim().report_once(refusal);
-        }
     }
 
     fn player(&self) -> u8 {

@@ -1,6 +1,7 @@
 //! A game being played. All input reaches its `Sim` through a session, so that it can be recorded and rewound.
 
 mod opening;
+mod player_side;
 mod slots;
 mod timeline;
 
@@ -10,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use tickstone_data::{Diagnostic, Severity, Value};
 use tickstone_level::LevelLoad;
-use tickstone_sim::{Command, Output, Sim, Snapshot};
+use tickstone_sim::{Command, Output, Sim, Snapshot, TickEvents};
 
 use super::input_list::InputList;
 use super::journal::{Chapter, RecordedTick, Recorder};
@@ -18,6 +19,7 @@ use super::profile::Profile;
 use super::save::{SaveFile, load_state};
 use super::setup::Setup;
 use crate::game::Game;
+use crate::local::PlayerSide;
 use timeline::Timeline;
 
 /// A running game, with its journal.
@@ -40,6 +42,7 @@ use timeline::Timeline;
 #[doc(alias("runner", "game loop"))]
 pub struct Session {
     sim: Sim,
+    pub(crate) side: PlayerSide,
     pub(crate) setup: Setup,
     slot_folder: PathBuf,
     pending_start: Option<PendingStart>,
@@ -54,6 +57,13 @@ pub struct Session {
     pub(crate) lock_reason: Option<&'static str>,
     /// While there is one, it times every tick.
     pub(crate) profile: Option<Profile>,
+}
+
+/// What a tick has for the world outside the game. It waits until the tick can no longer be rolled back.
+#[derive(Default)]
+pub(crate) struct TickEffects {
+    pub(crate) output: Vec<Output>,
+    events: TickEvents,
 }
 
 /// A session whose first level is still loading. No tick runs until it has loaded, so no journal holds its timing.
@@ -81,23 +91,30 @@ impl Session {
     }
 
     pub(crate) fn has_queued(&self) -> bool {
-        !self.queued.is_empty()
+        !self.queued.is_empty() || self.side.has_sent()
     }
 
     /// Runs one tick with the queued commands. After a [`seek`](Self::seek), this replaces the old future.
     ///
     /// It fails only if the recording cannot be written. A script's errors are [output](Self::take_output).
+    /// Unlike [`run`](Self::run), it runs no frame of the player's side.
     pub fn step(&mut self) -> Result<(), Diagnostic> {
-        let (outputs, _) = self.step_unconfirmed()?;
-        for output in outputs {
-            self.handle_output(output);
-        }
+        let (effects, _) = self.step_unconfirmed()?;
+        self.confirm(effects);
         Ok(())
     }
 
-    /// Runs a tick that may yet be rolled back. Returns its output, which goes to
-    /// [`handle_output`](Self::handle_output) once the tick is confirmed, and the hash after it, if one was computed.
-    pub(crate) fn step_unconfirmed(&mut self) -> Result<(Vec<Output>, Option<u64>), Diagnostic> {
+    /// Lets a tick have its effects outside the game.
+    pub(crate) fn confirm(&mut self, effects: TickEffects) {
+        self.side.receive(effects.events);
+        for output in effects.output {
+            self.handle_output(output);
+        }
+    }
+
+    /// Runs a tick that may yet be rolled back. Returns what goes to [`confirm`](Self::confirm) once it cannot be, and
+    /// the hash after it, if one was computed.
+    pub(crate) fn step_unconfirmed(&mut self) -> Result<(TickEffects, Option<u64>), Diagnostic> {
         // What was output between ticks is not undone with this one.
         for output in self.sim.take_output() {
             self.handle_output(output);
@@ -114,7 +131,8 @@ impl Session {
         // Hand the list back, so that a steady tick does not allocate.
         commands.clear();
         self.queued = commands;
-        Ok((self.sim.take_output(), hash))
+        let events = self.side.events_to_keep(&self.sim);
+        Ok((TickEffects { output: self.sim.take_output(), events }, hash))
     }
 
     /// Adds the tick that has just run to the recording and the history. Returns its hash, unless there is neither.
@@ -134,8 +152,8 @@ impl Session {
         Ok(Some(hash))
     }
 
-    /// Runs `ticks` ticks, even if the game asks to quit, and fails at the first error that a script or a system
-    /// reports.
+    /// Runs `ticks` ticks, even if the game asks to quit, each after a frame of the player's side. Fails at the first
+    /// error that a script or a system reports.
     pub fn run(&mut self, ticks: u64) -> Result<(), Diagnostic> {
         self.run_with_input(ticks, &InputList::default())
     }
@@ -149,7 +167,7 @@ impl Session {
 
         for _ in 0..ticks {
             let already_checked = self.output.len();
-            self.queued.extend(input.commands(&self.sim));
+            self.queue_input(input, None);
             self.step()?;
             self.take_first_error(already_checked)?;
         }
@@ -308,6 +326,7 @@ impl Session {
     /// Runs a tick from a journal. Its requests to save, load or quit are dropped: they had their effect at the time.
     pub(super) fn run_recorded_tick(&mut self, tick: &RecordedTick) -> Result<(), Diagnostic> {
         self.step_sim(&tick.commands);
+        self.side.receive(self.side.events_to_keep(&self.sim));
         for output in self.sim.take_output() {
             if matches!(output, Output::Print(_) | Output::Log(_) | Output::Diagnostic(_)) {
                 self.output.push(output);

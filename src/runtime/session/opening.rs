@@ -55,6 +55,7 @@ impl Session {
         };
 
         Ok(Self {
+            side: game.build_player_side(&sim, setup.scripts, setup.seed),
             sim,
             slot_folder: slots::folder(game, &setup.origin),
             setup,

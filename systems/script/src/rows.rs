@@ -29,6 +29,9 @@ struct ScriptRow {
     _path: Value,
     vars: Value,
     context: Option<Sharing>,
+    /// The game never hands such a row to this handler, and the player's side has no other kind.
+    #[serde(rename = "local")]
+    _local: bool,
 }
 
 /// The handler of SCRIPT rows.
@@ -66,6 +69,10 @@ impl Handler for ScriptRows {
         } else if let Some(id) = row.handle.as_i64() {
             sim.resource_mut::<Scripts>().pipeline.push(Job::Unload(id.cast_unsigned()));
         }
+    }
+
+    fn can_be_local(&self) -> bool {
+        true
     }
 
     fn configure(&self, sim: &mut Sim, scene: &Row) {

@@ -216,7 +216,8 @@ impl Sim {
     }
 
     fn handler_of(&self, row: &Attachment) -> Option<usize> {
-        self.registry.handlers.find_exact(&row.kind)
+        let by_type = self.registry.handlers.find_exact(&row.kind)?;
+        Some(self.handler_on_this_side(by_type, row))
     }
 
     fn assign_handler(&self, row: &mut Row) -> Result<usize, Diagnostic> {
@@ -228,7 +229,7 @@ impl Sim {
             return Err(Diagnostic::error(format!("unknown component type \"{}\"", row.kind())).help(help));
         };
         row.attachment.kind = kind.clone();
-        Ok(handler)
+        Ok(self.handler_on_this_side(handler, &row.attachment))
     }
 
     fn check_changeable(&self, entity: Entity, handler: usize, kind: &str) -> Result<(), Diagnostic> {

@@ -24,6 +24,7 @@ impl Registry {
             .handler(TagRows)
             .order_handler::<TagRows>();
         crate::input::register(&mut registry);
+        crate::local_rows::register(&mut registry);
         crate::reflect::register_edits(&mut registry);
         registry
     }

@@ -43,6 +43,15 @@ impl Moment {
     }
 }
 
+/// What can be done with a queue whose type of event is not known.
+#[derive(Clone, Copy)]
+pub(crate) struct QueueFns {
+    /// Drops what was emitted before this tick.
+    pub(crate) expire: fn(&mut dyn Any, u64),
+    /// The events as a `Vec`, unless there are none.
+    pub(crate) copy: fn(&dyn Any) -> Option<Box<dyn Any>>,
+}
+
 #[derive(Clone)]
 pub(crate) struct EventQueue<T>(Vec<(Moment, T)>);
 
@@ -53,6 +62,8 @@ impl<T> Default for EventQueue<T> {
 }
 
 impl<T: State> EventQueue<T> {
+    pub(crate) const FNS: QueueFns = QueueFns { expire: Self::expire, copy: Self::copy };
+
     pub(crate) fn push(&mut self, now: Moment, event: T) {
         self.0.push((now, event));
     }
@@ -74,8 +85,15 @@ impl<T: State> EventQueue<T> {
         self.0.retain(|(_, event)| keep(event));
     }
 
-    /// Drops from `queue`, which is of this type, what was emitted before `tick`.
-    pub(crate) fn expire(queue: &mut dyn Any, tick: u64) {
+    fn copy(queue: &dyn Any) -> Option<Box<dyn Any>> {
+        let Self(events) = queue.downcast_ref()?;
+        if events.is_empty() {
+            return None;
+        }
+        Some(Box::new(events.iter().map(|(_, event)| event.clone()).collect::<Vec<T>>()))
+    }
+
+    fn expire(queue: &mut dyn Any, tick: u64) {
         if let Some(Self(events)) = queue.downcast_mut() {
             events.retain(|(emitted, _)| emitted.tick >= tick);
         }

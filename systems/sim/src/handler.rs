@@ -47,6 +47,12 @@ pub trait Handler: 'static {
     fn changes_at_run_time(&self) -> bool {
         true
     }
+
+    /// Whether a row with `"local": true` is left to the player's side.
+    #[doc(hidden)]
+    fn can_be_local(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]
@@ -142,6 +148,10 @@ impl HandlerTable {
         }
         self.places.push(Place::TypesStartingWith(prefix));
         self.table.sort_by_key(|entry| entry.rank);
+    }
+
+    pub(crate) fn index_of<H: Handler>(&self) -> Option<usize> {
+        self.table.iter().position(|entry| entry.handler_type == TypeId::of::<H>())
     }
 
     /// The index of the handler that spells a type exactly this way.

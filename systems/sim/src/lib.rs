@@ -19,6 +19,7 @@ mod hierarchy;
 mod identity;
 mod input;
 mod lifetime;
+mod local_rows;
 mod lookup;
 mod message;
 mod output;
@@ -38,6 +39,7 @@ mod snapshot;
 mod state;
 mod step;
 mod tag;
+mod tick_events;
 mod time;
 mod transform;
 
@@ -53,6 +55,7 @@ pub use input::{
     Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionSample, AxisHalf, Binding, Composite, Control,
     ControlType, Device, Input, InputChange, InputMapper, MAX_PLAYERS, PlayerInput,
 };
+pub use local_rows::{HasLocalRows, Twin};
 pub use message::Message;
 pub use output::Output;
 pub use parallel::ParallelQuery;
@@ -67,5 +70,6 @@ pub use sim::{Sealed, Sim};
 pub use snapshot::Snapshot;
 pub use state::State;
 pub use tag::{TAG, Tag, TagRows};
+pub use tick_events::TickEvents;
 pub use time::Time;
 pub use transform::Transform;

@@ -10,7 +10,7 @@ use hecs::{Archetype, Component};
 use tickstone_data::{Diagnostic, Value};
 
 use crate::column::{Column, ColumnOf};
-use crate::event_queue::EventQueue;
+use crate::event_queue::{EventQueue, QueueFns};
 use crate::handler::{ComponentRows, HandlerEntry, HandlerTable};
 use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
@@ -34,6 +34,7 @@ pub struct Registry {
     /// Mistakes in registration, which every [`Sim`] reports when it is made.
     pub(crate) problems: Vec<Diagnostic>,
     key_prefix: &'static str,
+    is_local: bool,
 }
 
 pub(crate) struct ComponentType {
@@ -62,7 +63,20 @@ impl Registry {
             tick_rate: 60,
             problems: Vec::new(),
             key_prefix: ENGINE_PREFIX,
+            is_local: false,
         }
+    }
+
+    /// A registry for the player's side, in which rows with `"local": true` come to life.
+    #[doc(hidden)]
+    pub fn into_local(self) -> Self {
+        Self { is_local: true, ..self }
+    }
+
+    /// Whether this is the registry of the player's side, and not the game's.
+    #[doc(hidden)]
+    pub fn is_local(&self) -> bool {
+        self.is_local
     }
 
     /// Ends the engine's own registrations. Names given from here on are the game's, and may repeat the engine's.
@@ -122,7 +136,7 @@ impl Registry {
             &format!("{name} events"),
             false,
             queue,
-            Some(EventQueue::<T>::expire),
+            Some(EventQueue::<T>::FNS),
         )
     }
 
@@ -281,14 +295,14 @@ impl Registry {
         name: &str,
         writable: bool,
         value: Box<dyn Resource>,
-        expire: Option<fn(&mut dyn Any, u64)>,
+        queue: Option<QueueFns>,
     ) -> &mut Self {
         let (id, key) = (rust_type.id, self.key(name));
         if let Some(known) = self.resources.iter().find(|known| known.id == id || known.key == key) {
             self.report_clash(rust_type, name, known.id, &known.name.clone());
             return self;
         }
-        self.resources.push(ResourceSlot { id, name: name.into(), key, writable, expire, unused_digest: None, value });
+        self.resources.push(ResourceSlot { id, name: name.into(), key, writable, queue, unused_digest: None, value });
         self
     }
 

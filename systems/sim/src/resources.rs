@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use tickstone_data::{Reader, Value, ValueError};
 
+use crate::event_queue::QueueFns;
 use crate::state::digest;
 use crate::{Differences, State, StateHasher};
 
@@ -61,8 +62,8 @@ pub(crate) struct ResourceSlot {
     pub(crate) name: Arc<str>,
     pub(crate) key: Arc<str>,
     pub(crate) writable: bool,
-    /// For an event queue: drops what was emitted before this tick.
-    pub(crate) expire: Option<fn(&mut dyn Any, u64)>,
+    /// Set if it is an event queue.
+    pub(crate) queue: Option<QueueFns>,
     /// For a resource that is newer than release 1: the digest of its first value. While it has that digest, hashes and
     /// saves leave it out.
     pub(crate) unused_digest: Option<u64>,

@@ -28,12 +28,21 @@ impl Sim {
         // Entities that were only reserved become real now, since a snapshot would miss them.
         self.world.flush();
         for slot in &mut self.resources.slots {
-            if let Some(expire) = slot.expire {
-                expire(&mut *slot.value as &mut dyn Any, self.time.tick);
+            if let Some(queue) = slot.queue {
+                (queue.expire)(&mut *slot.value as &mut dyn Any, self.time.tick);
             }
         }
         self.report_unknown_actions();
         self.time.tick += 1;
+    }
+
+    /// For the player's side, whose input goes by frames: forgets what was just pressed, and applies `changes`.
+    #[doc(hidden)]
+    pub fn begin_input_frame(&mut self, changes: &[Command]) {
+        self.input.begin_tick();
+        for change in changes {
+            self.apply_command(change);
+        }
     }
 
     fn apply_command(&mut self, command: &Command) {

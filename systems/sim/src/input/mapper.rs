@@ -52,8 +52,19 @@ impl Input {
     /// The commands that bring `player` to `samples`, which are in the order of [`actions`](Self::actions).
     #[doc(hidden)]
     pub fn commands_for(&self, player: u8, samples: &[ActionSample]) -> Vec<Command> {
+        self.commands_for_each(player, &mut samples.iter().copied().map(Some))
+    }
+
+    /// Like [`commands_for`](Self::commands_for), leaving alone each action whose sample is `None`.
+    #[doc(hidden)]
+    pub fn commands_for_some(&self, player: u8, samples: &[Option<ActionSample>]) -> Vec<Command> {
+        self.commands_for_each(player, &mut samples.iter().copied())
+    }
+
+    fn commands_for_each(&self, player: u8, samples: &mut dyn Iterator<Item = Option<ActionSample>>) -> Vec<Command> {
         let mut commands = Vec::new();
         for (index, ((map, action), sample)) in self.actions().zip(samples).enumerate() {
+            let Some(sample) = sample else { continue };
             let state = self.state(player, index);
             let mut current = state.value;
             let mut change_to = |value: Vec2| {

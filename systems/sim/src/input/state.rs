@@ -238,6 +238,20 @@ impl Input {
         });
     }
 
+    /// Whether the two still share one set of maps, which any change to either ends.
+    #[doc(hidden)]
+    pub fn has_maps_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.layout, &other.layout)
+    }
+
+    /// Shares the other's maps, with their switches. An action that was there before keeps its value.
+    #[doc(hidden)]
+    pub fn copy_maps_from(&mut self, other: &Self) {
+        let before = self.clone();
+        self.layout = other.layout.clone();
+        self.carry_states_over(&before);
+    }
+
     /// Adds a map, or replaces the one of the same name.
     pub fn add_map(&mut self, map: ActionMap) {
         let place = self.maps().iter().position(|known| known.name.eq_ignore_ascii_case(&map.name));

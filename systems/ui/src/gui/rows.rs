@@ -25,6 +25,9 @@ struct GuiRow {
     foreground: Option<bool>,
     width: Option<u32>,
     height: Option<u32>,
+    /// The game never hands such a row to this handler, and the player's side has no other kind.
+    #[serde(default, rename = "local")]
+    _local: bool,
 }
 
 impl Handler for GuiRows {
@@ -38,6 +41,10 @@ impl Handler for GuiRows {
 
     fn remove(&self, sim: &mut Sim, entity: Entity, row: &Attachment) {
         file_rows::detach_row(sim, entity, row, |gui: &Gui| gui.row);
+    }
+
+    fn can_be_local(&self) -> bool {
+        true
     }
 
     fn files(&self, row: &Row) -> Vec<String> {

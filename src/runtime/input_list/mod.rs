@@ -1,15 +1,18 @@
 //! Input that is written ahead of time, for tests and for runs with no window.
 
+mod entry;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec2;
-use serde::Deserialize;
-use tickstone_data::{Diagnostic, Document, Value, ValuePath};
-use tickstone_sim::{Command, InputChange, MAX_PLAYERS, Sim};
+use tickstone_data::{Diagnostic, Document, ValuePath};
+use tickstone_sim::{Command, InputChange, Sim};
 
 use super::read_file::{read_file, too_large};
+use crate::local::DeviceEvent;
+use entry::{Entry, ListedInput, Written};
 
 /// About 300,000 changes.
 const MAX_BYTES: u64 = 16 << 20;
@@ -17,7 +20,8 @@ const MAX_BYTES: u64 = 16 << 20;
 /// Input written ahead of time, as `--input` takes it. A value holds until the next change.
 ///
 /// ```json
-/// [{"tick": 0, "action": "Move", "value": [0, 1]}, {"tick": 30, "action": "Jump", "value": 1, "player": 0}]
+/// [{"tick": 0, "action": "Move", "value": [0, 1]}, {"tick": 30, "action": "Jump", "value": 1, "player": 0},
+///  {"tick": 40, "pointer": [0.5, 0.5]}, {"tick": 41, "key": "mouse left", "value": 1}, {"tick": 50, "text": "Åsa"}]
 /// ```
 #[derive(Clone, Debug, Default)]
 #[doc(alias("scripted input", "input sequence"))]
@@ -34,23 +38,6 @@ struct Source {
     document: Document,
     /// For each action, the index of the first change that names it.
     first_uses: BTreeMap<Arc<str>, usize>,
-}
-
-#[derive(Clone, Debug)]
-struct Entry {
-    tick: u64,
-    change: InputChange,
-    /// A change that names no player is for player 0, or in a network game for whoever plays the list.
-    names_player: bool,
-}
-
-/// An [`Entry`] as the file has it.
-#[derive(Deserialize)]
-struct Written {
-    tick: u64,
-    action: Arc<str>,
-    value: Value,
-    player: Option<u8>,
 }
 
 impl InputList {
@@ -77,21 +64,10 @@ impl InputList {
         let mut changes = Vec::new();
         let mut first_uses = BTreeMap::new();
         for (index, written) in entries.into_iter().enumerate() {
-            let Some(value) = action_value(&written.value) else {
-                let problem = Diagnostic::error(format!("{} is not a value for an action", written.value))
-                    .help("write a number, or two as [x, y]");
-                return Err(locate(&document, index, "value", problem));
-            };
-            let player = written.player.unwrap_or(0);
-            if player >= MAX_PLAYERS {
-                let problem = Diagnostic::error(format!("there is no player {player}"))
-                    .help(format!("players are numbered from 0 to {}", MAX_PLAYERS - 1));
-                return Err(locate(&document, index, "player", problem));
+            if let Some(action) = &written.action {
+                first_uses.entry(action.clone()).or_insert(index);
             }
-
-            first_uses.entry(written.action.clone()).or_insert(index);
-            let change = InputChange { player, action: written.action, value };
-            changes.push(Entry { tick: written.tick, change, names_player: written.player.is_some() });
+            changes.push(written.into_entry().map_err(|(field, problem)| locate(&document, index, field, problem))?);
         }
         changes.sort_by_key(|entry| entry.tick);
 
@@ -107,16 +83,20 @@ impl InputList {
     pub fn with(mut self, tick: u64, action: &str, value: impl Into<Vec2>) -> Self {
         let index = self.changes.partition_point(|earlier| earlier.tick <= tick);
         let change = InputChange { player: 0, action: action.into(), value: value.into() };
-        self.changes.insert(index, Entry { tick, change, names_player: false });
+        self.changes.insert(index, Entry { tick, player: None, what: ListedInput::Action(change) });
         self
     }
 
     /// The commands for the tick that `sim` is about to run. An action that the game lacks is a warning in its output.
+    ///
+    /// Pointers, keys and text are not commands: [`Session::run_with_input`](crate::Session::run_with_input) plays them.
     pub fn commands(&self, sim: &Sim) -> Vec<Command> {
         let mut commands = Vec::new();
         for entry in self.entries_at(sim.time.tick) {
-            if self.check_action(&entry.change.action, sim) {
-                commands.push(Command::Input(entry.change.clone()));
+            if let ListedInput::Action(change) = &entry.what
+                && self.check_action(&change.action, sim)
+            {
+                commands.push(Command::Input(change.clone()));
             }
         }
         commands
@@ -142,12 +122,31 @@ impl InputList {
         false
     }
 
-    /// What one peer of a network game does in `tick`.
+    /// What one player does to their actions in `tick`.
     pub(crate) fn changes_of(&self, player: u8, tick: u64) -> impl Iterator<Item = &InputChange> {
-        self.entries_at(tick)
-            .iter()
-            .filter(move |entry| !entry.names_player || entry.change.player == player)
-            .map(|entry| &entry.change)
+        self.input_of(player, tick).filter_map(|what| match what {
+            ListedInput::Action(change) => Some(change),
+            _ => None,
+        })
+    }
+
+    /// What one player does with their devices before `tick`.
+    pub(crate) fn device_events_of(&self, player: u8, tick: u64) -> impl Iterator<Item = &DeviceEvent> {
+        self.input_of(player, tick).filter_map(|what| match what {
+            ListedInput::Device(event) => Some(event),
+            _ => None,
+        })
+    }
+
+    /// A player other than 0 who uses a device before `tick`.
+    pub(crate) fn other_device_user(&self, tick: u64) -> Option<u8> {
+        let device_entries = self.entries_at(tick).iter().filter(|entry| matches!(entry.what, ListedInput::Device(_)));
+        device_entries.filter_map(|entry| entry.player).find(|&player| player > 0)
+    }
+
+    fn input_of(&self, player: u8, tick: u64) -> impl Iterator<Item = &ListedInput> {
+        let is_theirs = move |entry: &&Entry| entry.player.is_none_or(|named| named == player);
+        self.entries_at(tick).iter().filter(is_theirs).map(|entry| &entry.what)
     }
 
     fn entries_at(&self, tick: u64) -> &[Entry] {
@@ -163,22 +162,12 @@ impl InputList {
 
     /// One more than the highest player's number.
     pub(crate) fn players(&self) -> u8 {
-        self.changes.iter().map(|entry| entry.change.player + 1).max().unwrap_or(1)
+        self.changes.iter().map(|entry| entry.player.unwrap_or(0) + 1).max().unwrap_or(1)
     }
-}
-
-/// Reads a number, a boolean or a pair of numbers.
-fn action_value(value: &Value) -> Option<Vec2> {
-    if let Ok(number) = value.to::<f32>() {
-        return Some(Vec2::new(number, 0.0));
-    }
-    if let Some(is_pressed) = value.as_bool() {
-        return Some(Vec2::new(f32::from(is_pressed), 0.0));
-    }
-    value.to().ok()
 }
 
 /// Points `problem` at a field of the change that has this index in the file.
 fn locate(document: &Document, index: usize, field: &str, problem: Diagnostic) -> Diagnostic {
-    document.locate(&ValuePath::default().then(index).then(field), problem)
+    let entry = ValuePath::default().then(index);
+    document.locate(&if field.is_empty() { entry } else { entry.then(field) }, problem)
 }

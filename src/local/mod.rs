@@ -1,0 +1,22 @@
+//! The player's side: what runs on one machine, reads the game, and is never saved, hashed or rewound.
+//!
+//! Its GUIs, scripts, sounds and markers live in a second, private `Sim`, called `own` throughout, so the code that
+//! serves the game serves them too. Nothing here can borrow the game mutably. All that goes back is commands.
+
+mod devices;
+mod frame;
+mod handle;
+mod side;
+mod twins;
+
+use tickstone_sim::{Registry, Twin};
+
+pub(crate) use devices::{DeviceEvent, is_idle};
+pub(crate) use frame::FrameTime;
+pub use handle::Local;
+pub(crate) use side::{LocalSystem, PlayerSide};
+
+/// Adds what only the player's own `Sim` has.
+pub(crate) fn register(registry: &mut Registry) {
+    registry.internal_component::<Twin>("Twin").service(frame::Frame::default());
+}

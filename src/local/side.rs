@@ -1,0 +1,233 @@
+//! One player's side of a game, and the order of its frame.
+
+use std::rc::Rc;
+
+use glam::Vec2;
+use hecs::Entity;
+use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, Input, InputChange, Message, Output, Registry};
+use tickstone_sim::{Sim, TickEvents};
+use tickstone_ui::{Ui, View};
+
+use super::devices::{DeviceEvent, Devices};
+use super::frame::{Frame, FrameTime};
+use super::handle::Local;
+use super::twins::Twins;
+
+/// How many ticks' events wait for a frame. Only a loop that steps a session and never runs a frame has more.
+const MAX_WAITING_TICKS: usize = 4096;
+
+/// A function that runs once a frame.
+#[derive(Clone)]
+pub(crate) struct LocalSystem {
+    pub(crate) name: &'static str,
+    pub(crate) run: Rc<dyn Fn(&Sim, &mut Local)>,
+}
+
+/// All that one machine has beside the game.
+pub(crate) struct PlayerSide {
+    own: Sim,
+    frame: Rc<Frame>,
+    systems: Vec<LocalSystem>,
+    twins: Twins,
+    devices: Devices,
+    /// The game's input when its maps were last copied to `own`.
+    followed_input: Input,
+    /// What an input list did to this player's actions since the last frame.
+    listed_changes: Vec<Command>,
+}
+
+impl PlayerSide {
+    /// `registry` is that of the player's own `Sim`.
+    pub(crate) fn new(registry: Registry, seed: u64, systems: Vec<LocalSystem>) -> Self {
+        // Another sequence than the game's, so that local effects do not echo its random choices.
+        let own = Sim::new(registry, !seed);
+        let frame = own.service::<Frame>();
+        Self {
+            devices: Devices::new(frame.clone()),
+            own,
+            frame,
+            systems,
+            twins: Twins::default(),
+            followed_input: Input::default(),
+            listed_changes: Vec::new(),
+        }
+    }
+
+    /// The player's own `Sim`.
+    pub(crate) fn own(&self) -> &Sim {
+        &self.own
+    }
+
+    /// What local systems are given.
+    pub(crate) fn local(&mut self) -> Local<'_> {
+        Local::new(&mut self.own)
+    }
+
+    /// The player at this machine; `None` for a spectator.
+    pub(crate) fn player(&self) -> Option<u8> {
+        self.frame.player.get()
+    }
+
+    pub(crate) fn set_player(&mut self, player: Option<u8>) {
+        self.frame.player.set(player);
+    }
+
+    /// Sets the size of the picture, in pixels.
+    pub(crate) fn set_size(&mut self, size: Vec2) {
+        if size.min_element() >= 1.0 {
+            self.frame.size.set(size);
+        }
+    }
+
+    pub(crate) fn set_rewind_key(&mut self, key: Option<&str>) {
+        self.devices.rewind_key = key.map(Control::key);
+    }
+
+    pub(crate) fn is_rewinding(&self) -> bool {
+        self.devices.is_rewinding
+    }
+
+    pub(crate) fn stop_rewinding(&mut self) {
+        self.devices.is_rewinding = false;
+    }
+
+    pub(crate) fn capture_pointer(&mut self, game: &Sim, capture: bool) {
+        self.devices.capture_pointer(game, capture);
+    }
+
+    /// Takes one event of the player's devices.
+    pub(crate) fn handle(&mut self, game: &Sim, event: DeviceEvent) {
+        self.follow_input_maps(game);
+        self.devices.handle(game, &self.own.input, event);
+    }
+
+    /// Shows local code a change that an input list makes to one of this player's actions.
+    pub(crate) fn show_listed_change(&mut self, change: &InputChange) {
+        self.listed_changes.push(Command::player_input(0, &change.action, change.value));
+    }
+
+    /// Tells the menus what they would be shown in, which with a window the renderer does.
+    pub(crate) fn imagine_window(&self, game: &Sim) {
+        game.service::<Ui>().set_view(View { size: self.frame.size.get(), ..View::default() });
+    }
+
+    /// Whether any device has been touched yet.
+    pub(crate) fn has_devices(&self) -> bool {
+        self.devices.are_in_use
+    }
+
+    /// What the devices did to each action since the last tick.
+    pub(crate) fn sample_actions(&mut self, game: &Sim) -> Vec<ActionSample> {
+        self.follow_input_maps(game);
+        self.devices.for_ticks.sample(&self.own.input)
+    }
+
+    /// Leaves out of a tick's `samples` the actions that the player has not touched.
+    pub(crate) fn touched_actions(&mut self, samples: &[ActionSample]) -> Vec<Option<ActionSample>> {
+        self.devices.for_ticks.touched(samples)
+    }
+
+    /// Adds a command to those on their way to the journal.
+    pub(crate) fn send(&mut self, command: Command) {
+        self.frame.sent.borrow_mut().push(command);
+    }
+
+    pub(crate) fn has_sent(&self) -> bool {
+        !self.frame.sent.borrow().is_empty()
+    }
+
+    /// The commands for the game's journal.
+    pub(crate) fn take_sent(&mut self) -> Vec<Command> {
+        self.frame.sent.take()
+    }
+
+    pub(crate) fn take_output(&mut self) -> Vec<Output> {
+        self.own.take_output()
+    }
+
+    /// A copy of the events of the tick that `game` has just run, or none if there is no local code to read them.
+    pub(crate) fn events_to_keep(&self, game: &Sim) -> TickEvents {
+        let has_local_rows = game.world.query::<&HasLocalRows>().iter().next().is_some();
+        if has_local_rows || !self.systems.is_empty() { game.tick_events() } else { TickEvents::default() }
+    }
+
+    /// Keeps the events of a tick that can no longer be rolled back, for the next frame.
+    pub(crate) fn receive(&mut self, events: TickEvents) {
+        let mut waiting = self.frame.game_events.borrow_mut();
+        if !events.is_empty() && waiting.len() < MAX_WAITING_TICKS {
+            waiting.push(events);
+        }
+    }
+
+    /// Runs one frame.
+    pub(crate) fn run_frame(&mut self, game: &Sim, time: FrameTime) {
+        self.frame.time.set(time);
+        self.twins.follow(game, &mut self.own, self.frame.player.get());
+
+        // Most games of release 1 have nothing here, and should pay nothing.
+        if self.own.world.is_empty() && self.systems.is_empty() {
+            self.listed_changes.clear();
+            if self.devices.are_in_use {
+                // Presses must not pile up for local code that starts later.
+                self.devices.for_frames.sample(&self.own.input);
+            }
+        } else {
+            let _span = tracing::info_span!("local frame").entered();
+            self.follow_input_maps(game);
+            self.forward_messages();
+            for _ in 0..time.own_ticks {
+                self.run_own_tick();
+            }
+            // After the ticks, each of which would clear "just pressed".
+            self.read_actions();
+            self.run_systems(game);
+            game.service::<Ui>().show_local(&self.own);
+        }
+        self.frame.end();
+    }
+
+    /// Local code has the game's actions, with bindings that may be the player's own.
+    fn follow_input_maps(&mut self, game: &Sim) {
+        if !self.followed_input.has_maps_of(&game.input) {
+            self.followed_input.copy_maps_from(&game.input);
+            self.own.input.copy_maps_from(&game.input);
+        }
+    }
+
+    /// A message to an entity of the game reaches its local scripts too. The source stays the game's entity.
+    fn forward_messages(&mut self) {
+        for tick in self.frame.game_events.borrow().iter() {
+            for message in tick.of::<Message>() {
+                if let Some(twin) = message.target.and_then(|target: Entity| self.twins.twin_of(target)) {
+                    let mut forwarded = message.clone();
+                    forwarded.target = Some(twin);
+                    self.own.emit(forwarded);
+                }
+            }
+        }
+    }
+
+    fn run_own_tick(&mut self) {
+        let commands = std::mem::take(&mut self.devices.own_commands);
+        self.own.step(&commands);
+        self.frame.own_events.borrow_mut().push(self.own.tick_events());
+    }
+
+    fn read_actions(&mut self) {
+        let mut changes = std::mem::take(&mut self.listed_changes);
+        if self.devices.are_in_use {
+            let sampler = &mut self.devices.for_frames;
+            let samples = sampler.sample(&self.own.input);
+            changes.extend(self.own.input.commands_for_some(0, &sampler.touched(&samples)));
+        }
+        self.own.begin_input_frame(&changes);
+    }
+
+    fn run_systems(&mut self, game: &Sim) {
+        let mut local = Local::new(&mut self.own);
+        for system in &self.systems {
+            let _span = tracing::info_span!("local system", name = system.name).entered();
+            (system.run)(game, &mut local);
+        }
+    }
+}

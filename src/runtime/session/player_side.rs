@@ -1,0 +1,95 @@
+//! Running the player's side between the ticks of a session.
+
+use tickstone_data::Diagnostic;
+use tickstone_sim::ActionSample;
+
+use super::Session;
+use crate::local::{DeviceEvent, FrameTime, Local};
+use crate::runtime::input_list::InputList;
+
+impl Session {
+    /// The player's side, as a local system is given it.
+    pub fn local(&mut self) -> Local<'_> {
+        self.side.local()
+    }
+
+    /// Takes one event of the player's devices.
+    pub(crate) fn handle_device(&mut self, event: DeviceEvent) {
+        self.side.handle(&self.sim, event);
+    }
+
+    pub(crate) fn capture_pointer(&mut self, capture: bool) {
+        self.side.capture_pointer(&self.sim, capture);
+    }
+
+    /// What the player's devices did to each action since the last tick.
+    pub(crate) fn sample_actions(&mut self) -> Vec<ActionSample> {
+        self.side.sample_actions(&self.sim)
+    }
+
+    /// Runs a frame of the player's side, once the first level has started.
+    pub(crate) fn run_frame(&mut self, time: FrameTime) {
+        if self.pending_start.is_some() {
+            return;
+        }
+        self.side.run_frame(&self.sim, time);
+        for output in self.side.take_output() {
+            self.handle_output(output);
+        }
+    }
+
+    /// Gives the player's side what `list` has for the next tick.
+    pub(crate) fn play_list(&mut self, list: &InputList, has_window: bool) {
+        let Some(player) = self.side.player() else { return };
+        let tick = self.sim.time.tick;
+        for change in list.changes_of(player, tick) {
+            if self.sim.input.has_action(&change.action) {
+                self.side.show_listed_change(change);
+            }
+        }
+        for event in list.device_events_of(player, tick) {
+            if !has_window {
+                self.side.imagine_window(&self.sim);
+            }
+            self.handle_device(event.clone());
+        }
+    }
+
+    /// The player's actions for the next tick. An action that is `None` stays as it is, since `list` may be holding it.
+    ///
+    /// A window runs frames itself, and gives its `devices`. With none, this first runs the one frame of the tick.
+    pub(crate) fn next_actions(
+        &mut self,
+        list: &InputList,
+        devices: Option<&[ActionSample]>,
+    ) -> Vec<Option<ActionSample>> {
+        match devices {
+            // After a load or a rewind the game may think a key is down, so a window states every action.
+            Some(devices) if list.ticks() == 0 => devices.iter().copied().map(Some).collect(),
+            Some(devices) => self.side.touched_actions(devices),
+            None => {
+                self.run_frame(FrameTime::one_tick(self.sim.time.dt));
+                if !self.side.has_devices() {
+                    return Vec::new();
+                }
+                let samples = self.sample_actions();
+                self.side.touched_actions(&samples)
+            }
+        }
+    }
+
+    /// Queues all the input of a game on one machine for its next tick: the list's, the devices', and local code's.
+    pub(crate) fn queue_input(&mut self, list: &InputList, devices: Option<&[ActionSample]>) {
+        if let Some(player) = list.other_device_user(self.sim.time.tick) {
+            let problem = format!("the input list has a pointer, a key or text for player {player}, who is not here");
+            let help = "one machine has only player 0's devices; give the others an `action` or a `command`";
+            self.sim.report_once(Diagnostic::warning(problem).help(help));
+        }
+        self.play_list(list, devices.is_some());
+        let actions = self.next_actions(list, devices);
+
+        self.queued.extend(list.commands(&self.sim));
+        self.queued.extend(self.sim.input.commands_for_some(0, &actions));
+        self.queued.extend(self.side.take_sent());
+    }
+}
