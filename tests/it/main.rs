@@ -15,6 +15,7 @@ mod diagnosis;
 mod display;
 mod example_games;
 mod heap;
+mod hidden_state;
 mod inspect;
 #[cfg(feature = "inspector")]
 mod inspector;
