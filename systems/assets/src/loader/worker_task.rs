@@ -78,10 +78,9 @@ impl WorkerTask {
             drop(result_slot);
             loader_thread.unpark();
         };
-        queue
-            .thread_pool
-            .submit(path::is_url(&self.name), Box::new(run))
-            .map_err(|error| Diagnostic::error(format!("cannot start a thread to load \"{}\": {error}", self.name)))
+        queue.thread_pool.submit(path::is_url(&self.name), Box::new(run)).map_err(|error| {
+            Diagnostic::error(format!("cannot start a thread to load \"{}\"", self.name)).note(error.to_string())
+        })
     }
 
     /// The step to report while the worker has no result yet.

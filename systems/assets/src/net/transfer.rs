@@ -213,14 +213,20 @@ impl Failure {
             Self::Network(ureq::Error::Io(error)) if error.kind() == io::ErrorKind::UnexpectedEof => {
                 ("the connection was cut off before the end".to_owned(), "check the connection and try again")
             }
-            Self::Network(error) => (error.to_string(), "check the address and the connection"),
+            Self::Network(_) => ("the connection failed".to_owned(), "check the address and the connection"),
             Self::TooLarge(limit) => {
                 (format!("it is over the limit of {limit} bytes"), "allow more with `with_max_bytes`")
             }
-            Self::Disk(error) => (format!("it cannot be stored: {error}"), "check the free space on the disk"),
+            Self::Disk(_) => ("it cannot be stored".to_owned(), "check the free space on the disk"),
             Self::Cancelled => ("it was cancelled".to_owned(), "load it again"),
         };
         let tries = if attempts > 1 { format!(" ({attempts} attempts)") } else { String::new() };
-        Diagnostic::error(format!("cannot download {url}: {reason}{tries}")).in_file(url).help(help)
+        let error = Diagnostic::error(format!("cannot download {url}: {reason}{tries}")).in_file(url).help(help);
+        // The message can become part of a game's state, so the operating system's own words go in a note.
+        match self {
+            Self::Network(cause) => error.note(cause.to_string()),
+            Self::Disk(cause) => error.note(cause.to_string()),
+            _ => error,
+        }
     }
 }
