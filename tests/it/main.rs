@@ -31,10 +31,12 @@ mod recordings;
 mod release;
 #[cfg(feature = "window")]
 mod render;
+mod revisions;
 mod rollback;
 mod saves;
 mod scripts;
 mod support;
+mod terminal;
 mod tracing_spans;
 mod ui;
 mod voxels;
