@@ -1,6 +1,8 @@
 //! Plays Lantern Isle with random input, rollbacks, saves and scene changes, and fails if a hash differs, an error is
 //! reported or memory grows: `cargo bench --bench soak -- [TICKS]`.
 
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "a benchmark prints only its own figures")]
+
 #[path = "../tests/it/heap.rs"]
 mod heap;
 #[path = "../src/bin/tickstone/lantern_isle/mod.rs"]

@@ -3,6 +3,7 @@
 //! A benchmark takes the names of the groups to run, and `--check`, with which a missed target gives exit status 1.
 
 #![allow(dead_code, reason = "each benchmark uses only a part of this module")]
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "a benchmark prints only its own figures")]
 
 pub mod report;
 
