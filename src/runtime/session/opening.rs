@@ -97,7 +97,7 @@ impl Session {
         for on_start in &game.on_start {
             on_start(&mut self.sim);
         }
-        tickstone_script::run_pipeline(&mut self.sim);
+        tickstone_script::run_opening_pass(&mut self.sim);
         self.sim.world.flush();
 
         // A window asks for a history while the level is loading, and that one began with an empty world.

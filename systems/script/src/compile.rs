@@ -6,15 +6,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rhai::module_resolvers::StaticModuleResolver;
-use rhai::{AST, ASTFlags, ASTNode, Expr, Module, OpAssignment, Position, ScriptFuncDef, Stmt, StmtBlock};
+use rhai::{ASTFlags, Expr, OpAssignment, Position, Stmt};
 use tickstone_data::Diagnostic;
 
 use crate::api::Api;
+use crate::constants::copy_captured_variables;
+use crate::definitions::{Definitions, read_definitions};
 use crate::hook_mistakes::hook_mistakes;
 use crate::interpreter::{FieldAccess, Interpreter};
-use crate::lower::{Unsupported, lower};
+use crate::lower::lower;
 use crate::program::syntax::{Link, Node, walk};
-use crate::program::{EvalState, Function, Program, Schema, exports};
+use crate::program::{EvalState, Function, Program, Schema, exports, interpreted_form};
 use crate::value::Text;
 
 /// The longest script, in bytes. Rhai counts lines in 16 bits, so positions are only right well below this.
@@ -61,81 +63,26 @@ pub(crate) fn compile(
         return Err(program.error_at(Position::NONE, message).help("move data out of it, or split it into modules"));
     }
 
-    let mut ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
-    ast.set_source(program.path.clone());
+    let ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
+    let Definitions { top_level, mut functions, library } = read_definitions(&ast, &program.path, &program.source);
+    for index in 0..functions.len() {
+        functions[index].field_access = field_access_of(&functions, index);
+    }
     program.environment.source = Some(program.path.clone());
-    program.environment.lib.push(ast.shared_lib().clone());
-    program.top_level = block(ast.statements().to_vec(), Position::NONE);
-    program.functions = read_functions(&ast, &program.source);
+    program.environment.lib.push(library.into());
+    program.top_level = top_level;
+    program.functions = functions;
     program.update = program.functions.iter().position(|function| function.is("on_update", 1));
     program.hook_mistakes = hook_mistakes(api, &program);
     program.link(import)?;
 
     // There is no `Sim` here, so constants and `fields()` are the same in every game and can be cached.
     interpreter.enter(None, || {
-        program.evaluate_top_level(ast.statements(), api, interpreter)?;
+        program.evaluate_top_level(api, interpreter)?;
         program.schema = program.read_schema(api, interpreter)?;
         lower(&mut program, api, interpreter);
         Ok(program)
     })
-}
-
-fn block(statements: Vec<Stmt>, position: Position) -> Expr {
-    Expr::Stmt(StmtBlock::new(statements, position, position).into())
-}
-
-fn read_functions(ast: &AST, source: &str) -> Vec<Function> {
-    let lines: Vec<&str> = source.lines().collect();
-    let mut functions: Vec<Function> = ast.iter_fn_def().map(|definition| read_function(definition, &lines)).collect();
-    // Rhai lists them in hash order, which differs between processes.
-    functions.sort_by_key(|function| (function.position.line(), function.position.position()));
-    for index in 0..functions.len() {
-        functions[index].field_access = field_access_of(&functions, index);
-    }
-    functions
-}
-
-fn read_function(definition: &Rc<ScriptFuncDef>, lines: &[&str]) -> Function {
-    // Rhai does not export the type of a body, but will walk an AST that holds just this function.
-    let mut library = Module::new();
-    library.set_script_fn(definition.clone());
-    let mut statements = Vec::new();
-    AST::new([], library).walk(&mut |path| {
-        // A path of length one is a statement directly in the body.
-        if let [ASTNode::Stmt(statement)] = path {
-            statements.push((*statement).clone());
-        }
-        true
-    });
-    let brace = definition.body.start_position();
-    Function {
-        name: definition.name.clone(),
-        params: definition.params.to_vec(),
-        body: block(statements, brace),
-        position: position_of_name(&definition.name, brace, lines).unwrap_or(brace),
-        is_private: definition.access.is_private(),
-        is_typed: definition.this_type.is_some(),
-        field_access: FieldAccess::Everything,
-        lowered: Err(Unsupported::default()),
-    }
-}
-
-/// Rhai keeps only the position of a function's opening brace; the name is at most a few lines above.
-fn position_of_name(name: &str, brace: Position, lines: &[&str]) -> Option<Position> {
-    const MAX_HEADER_LINES: usize = 16;
-    let header = format!("fn {name}");
-    for index in (0..brace.line()?).rev().take(MAX_HEADER_LINES) {
-        let Some(line) = lines.get(index) else { continue };
-        let Some(offset) = line.find(&header) else { continue };
-        // Lines and columns count from 1, and columns count characters.
-        let column = line[..offset].chars().count() + "fn ".len() + 1;
-        if let Ok(line) = u16::try_from(index + 1)
-            && let Ok(column) = u16::try_from(column)
-        {
-            return Some(Position::new(line, column));
-        }
-    }
-    None
 }
 
 /// Which fields `functions[start]` can touch, itself or through the helpers that it calls on `this`.
@@ -212,17 +159,13 @@ impl Program {
     }
 
     /// Binds the top-level imports and evaluates the constants, in source order.
-    fn evaluate_top_level(
-        &mut self,
-        statements: &[Stmt],
-        api: &Api,
-        interpreter: &Interpreter,
-    ) -> Result<(), Diagnostic> {
+    fn evaluate_top_level(&mut self, api: &Api, interpreter: &Interpreter) -> Result<(), Diagnostic> {
+        let Expr::Stmt(statements) = interpreted_form(&self.top_level) else { unreachable!("it is a block") };
         let engine = interpreter.engine(self.uses_power);
         let constants = Rc::new(RefCell::new(BTreeMap::new()));
         self.environment.constants = Some(constants.clone());
         let mut state = EvalState::new(self.environment.clone());
-        for statement in statements {
+        for statement in statements.iter() {
             match statement {
                 Stmt::Noop(_) => {}
                 Stmt::Import(parts, _) => {
@@ -238,7 +181,11 @@ impl Program {
                     }
                     let value = state.evaluate(engine, &parts.1, None);
                     let value = value.map_err(|error| self.explain(api, name, *position, &error, None).diagnostic)?;
-                    let value = value.flatten().into_read_only();
+                    let mut value = value.flatten();
+                    if let Err(fault) = copy_captured_variables(self, name, &mut value, &interpreter.limits) {
+                        return Err(self.locate(*position, fault.into()));
+                    }
+                    let value = value.into_read_only();
                     // Later constants see it by name, functions as `global::NAME`, and importers as `module::NAME`.
                     state.scope.push_constant_dynamic(name.as_str(), value.clone());
                     constants.borrow_mut().insert(name.clone(), value.clone());

@@ -21,6 +21,8 @@ enum Reason {
     Message {
         message: String,
         help: Option<String>,
+        /// What a `catch` gets, if the message and the help may say things that only hold on this machine.
+        caught: Option<String>,
     },
     /// The argument at this index did not convert; `Native::call` turns this into a message with its name.
     Argument(usize),
@@ -32,7 +34,7 @@ pub(crate) const HELP_SEPARATOR: &str = "\nhelp: ";
 impl Fault {
     /// A fault with this message.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Reason::Message { message: message.into(), help: None }))
+        Self(Box::new(Reason::Message { message: message.into(), help: None, caught: None }))
     }
 
     /// Adds advice on how to fix it.
@@ -42,6 +44,20 @@ impl Fault {
             *help = if remedy.is_empty() { None } else { Some(remedy) };
         }
         self
+    }
+
+    /// A fault is shown at the script's line, so the diagnostic's own place, such as a line of the assembly that could
+    /// not be created, has to go into the message. So do its notes.
+    fn describing(diagnostic: &Diagnostic) -> Self {
+        let shown = diagnostic.to_string();
+        let mut message = diagnostic.message().to_owned();
+        if let Some(place) = shown.lines().find_map(|line| line.strip_prefix("  --> ")) {
+            message = format!("{message}, at {place}");
+        }
+        for note in shown.lines().filter_map(|line| line.strip_prefix("note: ")) {
+            message = format!("{message}; {note}");
+        }
+        Self::new(message).help(diagnostic.remedy().unwrap_or_default())
     }
 
     pub(crate) fn needs_running_game(name: &str) -> Self {
@@ -62,8 +78,8 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Reason::Message { message, help: Some(help) } => write!(f, "{message}{HELP_SEPARATOR}{help}"),
-            Reason::Message { message, help: None } => f.write_str(message),
+            Reason::Message { message, help: Some(help), .. } => write!(f, "{message}{HELP_SEPARATOR}{help}"),
+            Reason::Message { message, help: None, .. } => f.write_str(message),
             Reason::Argument(index) => write!(f, "argument {} has the wrong type", index + 1),
         }
     }
@@ -85,27 +101,27 @@ impl From<String> for Fault {
 
 impl From<ValueError> for Fault {
     fn from(error: ValueError) -> Self {
-        error.to_diagnostic().into()
+        // It is about a value of the game, so a script may catch all of it.
+        Self::describing(&error.to_diagnostic())
     }
 }
 
 impl From<Diagnostic> for Fault {
     fn from(diagnostic: Diagnostic) -> Self {
-        // A fault is shown at the script's line, so the diagnostic's own location, such as a line of the assembly that
-        // could not be created, has to go into the message.
-        let shown = diagnostic.to_string();
-        let message = match shown.lines().find_map(|line| line.strip_prefix("  --> ")) {
-            Some(location) => format!("{}, at {location}", diagnostic.message()),
-            None => diagnostic.message().to_owned(),
-        };
-        Self::new(message).help(diagnostic.remedy().unwrap_or_default())
+        // What a script catches can become state. Only the message is the same on every machine: the place is a path
+        // from the working folder, a note may quote the operating system, and the help may name the files nearby.
+        let mut fault = Self::describing(&diagnostic);
+        if let Reason::Message { caught, .. } = &mut *fault.0 {
+            *caught = Some(diagnostic.message().to_owned());
+        }
+        fault
     }
 }
 
 impl From<Fault> for Diagnostic {
     fn from(fault: Fault) -> Self {
         match *fault.0 {
-            Reason::Message { message, help } => Self::error(message).help(help.unwrap_or_default()),
+            Reason::Message { message, help, .. } => Self::error(message).help(help.unwrap_or_default()),
             Reason::Argument(_) => Self::error(fault.to_string()),
         }
     }
@@ -113,6 +129,26 @@ impl From<Fault> for Diagnostic {
 
 impl From<Fault> for Box<EvalAltResult> {
     fn from(fault: Fault) -> Self {
-        Box::new(EvalAltResult::ErrorRuntime(fault.to_string().into(), Position::NONE))
+        let shown = fault.to_string();
+        let thrown = match *fault.0 {
+            Reason::Message { caught: Some(caught), .. } => Dynamic::from(ThrownFault { shown, caught }),
+            _ => shown.into(),
+        };
+        Box::new(EvalAltResult::ErrorRuntime(thrown, Position::NONE))
+    }
+}
+
+/// What Rhai carries for a fault that tells a person more than it tells a script. Any other is thrown as a string.
+#[derive(Clone)]
+pub(crate) struct ThrownFault {
+    shown: String,
+    pub caught: String,
+}
+
+/// The text to show for a value that was thrown and not caught.
+pub(crate) fn shown_text(thrown: &Dynamic) -> String {
+    match thrown.read_lock::<ThrownFault>() {
+        Some(fault) => fault.shown.clone(),
+        None => thrown.to_string(),
     }
 }

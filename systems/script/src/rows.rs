@@ -76,7 +76,10 @@ impl Handler for ScriptRows {
     }
 
     fn configure(&self, sim: &mut Sim, scene: &Row) {
-        sim.resource_mut::<Scripts>().level = Some(scene.folder().into());
+        // Every level comes through here, however it was reached.
+        let scripts = sim.resource_mut::<Scripts>();
+        scripts.level = Some(scene.folder().into());
+        scripts.pipeline.has_new_level = true;
     }
 
     fn files(&self, _: &Row) -> Vec<String> {

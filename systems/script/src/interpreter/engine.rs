@@ -9,7 +9,7 @@ use rhai::packages::{Package, StandardPackage};
 use rhai::{Dynamic, Engine, EvalAltResult, Expr, GlobalRuntimeState, Module, OptimizationLevel, Position, Stmt};
 use tickstone_sim::Sim;
 
-use super::{StandardLibrary, Usage, bridge, nesting, overrides, scoped_sim};
+use super::{StandardLibrary, Usage, bridge, extension, nesting, overrides, scoped_sim};
 use crate::api::Api;
 use crate::fault::RhaiResult;
 use crate::handles::{GAME, Game};
@@ -119,6 +119,7 @@ fn new_engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -
         |probe: &mut WriteBackProbe| probe.value.clone(),
         |probe: &mut WriteBackProbe, value: Dynamic| *probe = WriteBackProbe { value, is_set: true },
     );
+    extension::enable(&mut engine);
     engine.on_print(print).on_debug(|text, _, _| print(text));
     count_operations(&mut engine, limits, usage.clone());
     intercept_variables(&mut engine, usage.clone());

@@ -1,7 +1,8 @@
 //! Functions of Rhai's standard library that are withdrawn or replaced.
 
-use rhai::{Array, Dynamic, EvalAltResult, FuncRegistration, Module, Position};
+use rhai::{Dynamic, EvalAltResult, Module, Position};
 
+use super::{float_bytes, sorting};
 use crate::fault::RhaiResult;
 
 /// They would wait on the clock, list things in hash order, or mark a value in a way that no save keeps.
@@ -10,7 +11,8 @@ pub(super) const WITHDRAWN: [&str; 3] = ["sleep", "get_fn_metadata_list", "set_t
 pub(super) fn module() -> Module {
     let mut module = Module::new();
     withdraw_functions(&mut module);
-    make_array_items_writable(&mut module);
+    float_bytes::register(&mut module);
+    sorting::register(&mut module);
     module
 }
 
@@ -28,24 +30,4 @@ fn withdraw_functions(module: &mut Module) {
     for name in [set_tag, "set$tag"] {
         module.set_native_fn(name, move |_: Dynamic, _: i64| refuse(set_tag));
     }
-}
-
-/// Rhai's own `push`, `insert` and `for` keep the read-only flag on a value that was copied from a constant, so that
-/// changing the copy fails. A clone is always writable.
-fn make_array_items_writable(module: &mut Module) {
-    let mutating = |name| FuncRegistration::new(name).with_purity(false);
-    mutating("push").set_into_module(module, |array: &mut Array, item: Dynamic| array.push(item.clone()));
-    mutating("insert").set_into_module(module, |array: &mut Array, index: i64, item: Dynamic| {
-        let length = array.len() as i64;
-        let index = if index < 0 { length.saturating_add(index).max(0) } else { index.min(length) };
-        array.insert(index as usize, item.clone());
-    });
-    module.set_iter(std::any::TypeId::of::<Array>(), |array: Dynamic| {
-        Box::new(array.cast::<Array>().into_iter().map(into_writable))
-    });
-}
-
-fn into_writable(item: Dynamic) -> Dynamic {
-    let may_hold_constant = item.is_read_only() || item.is_array() || item.is_map();
-    if may_hold_constant { item.flatten_clone() } else { item }
 }

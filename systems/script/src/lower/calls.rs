@@ -9,7 +9,7 @@ use super::frame::{Code, EvalResult, Frame, Lowered, clear};
 use super::loops::Iterable;
 use crate::api::CallForm;
 use crate::interpreter::stack_too_deep;
-use crate::program::{Function, error_in_call};
+use crate::program::{Function, error_in_call, is_read_only};
 use crate::value::Val;
 
 /// Functions that are part of Rhai's syntax, and that nothing can replace.
@@ -111,15 +111,17 @@ impl<'a> Builder<'a> {
             let mut arguments = builder.arguments(&call.args, first_slot)?;
 
             let mut first_argument = FirstArgument::Temporary;
-            if let Some(variable @ Expr::Variable(..)) = call.args.first() {
+            if let Some(variable @ Expr::Variable(..)) = call.args.first()
+                && !is_read_only(variable)
+            {
                 // Rhai passes a variable in first place by reference, and so reads it after the other arguments.
                 arguments.0.rotate_left(1);
-                first_argument = match builder.local(variable) {
-                    // Rhai passes a copy of a local constant.
-                    Some(local) if local.is_constant => FirstArgument::Temporary,
-                    Some(local) => FirstArgument::Variable(local.slot),
-                    None => FirstArgument::Constant,
-                };
+                // Of a constant it passes a copy.
+                if let Some(local) = builder.local(variable)
+                    && !local.is_constant
+                {
+                    first_argument = FirstArgument::Variable(local.slot);
+                }
             }
             let fallback = InterpreterFallback::of_call(call, position);
             Ok(CallSite { arguments, first_slot, count, first_argument, fallback, position })
@@ -189,8 +191,6 @@ enum FirstArgument {
     Temporary,
     /// A change goes to the variable in this slot.
     Variable(usize),
-    /// A change is an error.
-    Constant,
 }
 
 impl CallSite {
@@ -202,7 +202,6 @@ impl CallSite {
         let result = match self.first_argument {
             FirstArgument::Temporary => self.fallback.eval(frame.run, args),
             FirstArgument::Variable(slot) => self.fallback.eval_mutating(frame.run, &mut variables[slot], &args[1..]),
-            FirstArgument::Constant => self.fallback.eval_on_constant(frame.run, &args[0], &args[1..]),
         };
         clear(args);
         result

@@ -3,5 +3,5 @@
 mod run;
 mod steps;
 
-pub use run::run_pipeline;
 pub(crate) use run::unload_now;
+pub use run::{run_opening_pass, run_pipeline};

@@ -9,8 +9,26 @@ use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
 
 /// Works through what was queued before this call, in order and within the budget, then calls `on_start` on what has
-/// been loaded. What those hooks queue waits for the next call.
+/// been loaded. What those hooks queue waits for the next call, unless a level has just started.
 pub fn run_pipeline(sim: &mut Sim) {
+    if sim.resource::<Scripts>().pipeline.has_new_level {
+        run_opening_pass(sim);
+    }
+    run_pass(sim);
+}
+
+/// Starts a new level's scripts ahead of the pass of its first tick, which then starts what their `on_start` attached.
+///
+/// A game calls this before its first tick. For a level that is reached in any other way, [`run_pipeline`] does.
+pub fn run_opening_pass(sim: &mut Sim) {
+    let scripts = sim.resource_mut::<Scripts>();
+    if scripts.running.is_none() {
+        scripts.pipeline.has_new_level = false;
+        run_pass(sim);
+    }
+}
+
+fn run_pass(sim: &mut Sim) {
     let runtime = sim.service::<Runtime>();
     let scripts = sim.resource_mut::<Scripts>();
     // A running hook has taken its fields and relies on its index, so nothing may change under it.

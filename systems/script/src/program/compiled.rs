@@ -52,6 +52,8 @@ pub(crate) struct Function {
     pub params: Vec<Text>,
     /// An `Expr::Stmt`.
     pub body: Expr,
+    /// The [form](super::interpreted_form) of `body` that the interpreter runs.
+    pub interpreted: Rc<Expr>,
     /// The position of its name.
     pub position: Position,
     pub is_private: bool,

@@ -40,7 +40,7 @@ impl Program {
         depth: usize,
     ) -> RhaiResult {
         let mut state = self.take_eval_state(depth);
-        let result = state.call(engine, &function.params, &function.body, this, args);
+        let result = state.call(engine, &function.params, &function.interpreted, this, args);
         self.eval_state.set(Some(state));
         result
     }

@@ -5,7 +5,7 @@ use tickstone_data::{Diagnostic, Severity, list_names};
 
 use super::{CLOSURE_PREFIX, Program};
 use crate::api::{Api, CallForm};
-use crate::fault::HELP_SEPARATOR;
+use crate::fault::{HELP_SEPARATOR, shown_text};
 use crate::interpreter::This;
 use crate::suggest::did_you_mean;
 use crate::value::Fields;
@@ -148,9 +148,9 @@ impl Program {
         let with_help = |message: &str, help: &str| (message.to_owned(), Some(help.to_owned()));
         match error {
             EvalAltResult::ErrorRuntime(thrown, _) if thrown.is_unit() => ("the script threw an error".into(), None),
-            EvalAltResult::ErrorRuntime(thrown, _) => match thrown.to_string().split_once(HELP_SEPARATOR) {
+            EvalAltResult::ErrorRuntime(thrown, _) => match shown_text(thrown).split_once(HELP_SEPARATOR) {
                 Some((message, help)) => with_help(message, help),
-                None => (thrown.to_string(), None),
+                None => (shown_text(thrown), None),
             },
             EvalAltResult::ErrorFunctionNotFound(call, _) => self.describe_missing_function(api, call),
             EvalAltResult::ErrorPropertyNotFound(name, _) => {

@@ -50,7 +50,7 @@ fn call_export(
     let mut args = args.iter_mut().map(|arg| arg.take());
     let result = if has_callback {
         let mut state = EvalState::new(environment_with_caller(program, caller));
-        state.call(caller.engine(), &function.params, &function.body, None, &mut args)
+        state.call(caller.engine(), &function.params, &function.interpreted, None, &mut args)
     } else {
         program.evaluate(caller.engine(), function, None, &mut args, caller.call_level())
     };

@@ -26,6 +26,8 @@ pub(crate) struct Pipeline {
     pub unstarted: Vec<u64>,
     /// The paths whose source has been promised, and has not arrived.
     pub awaited: BTreeSet<String>,
+    /// Whether a level has started whose scripts have not had their [opening pass](crate::run_opening_pass).
+    pub has_new_level: bool,
 }
 
 #[derive(Clone)]

@@ -80,6 +80,8 @@ pub(super) struct SavedPipeline {
     done: u64,
     unstarted: Vec<u64>,
     awaited: BTreeSet<String>,
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    has_new_level: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -315,6 +317,7 @@ impl SavedPipeline {
             done: pipeline.done as u64,
             unstarted: pipeline.unstarted.clone(),
             awaited: pipeline.awaited.clone(),
+            has_new_level: pipeline.has_new_level,
         }
     }
 
@@ -340,6 +343,7 @@ impl SavedPipeline {
             done: self.done as usize,
             unstarted: self.unstarted,
             awaited: self.awaited,
+            has_new_level: self.has_new_level,
         })
     }
 }

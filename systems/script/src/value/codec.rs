@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::Vec4;
+use glam::{Quat, Vec4};
 use tickstone_data::{Map, Value};
 use tickstone_sim::StateHasher;
 
@@ -32,11 +32,11 @@ impl Val {
             Self::Unit | Self::Foreign(_) => Value::Null,
             Self::Bool(b) => (*b).into(),
             Self::Int(n) => (*n).into(),
-            Self::Float(x) => (*x).into(),
+            Self::Float(x) => canonical(*x).into(),
             Self::Text(text) => text.as_str().into(),
-            Self::Vec2(v) => (*v).into(),
-            Self::Vec3(v) => (*v).into(),
-            Self::Quat(q) => (*q).into(),
+            Self::Vec2(v) => v.map(canonical).into(),
+            Self::Vec3(v) => v.map(canonical).into(),
+            Self::Quat(q) => Quat::from_array(q.to_array().map(canonical)).into(),
             Self::Entity(entity) => (*entity).into(),
             Self::Bytes(bytes) => Value::Bytes(bytes.as_slice().into()),
             Self::List(items) => Value::list(items.iter().map(|item| item.convert(exact))),
@@ -47,7 +47,7 @@ impl Val {
                 if looks_tagged { tagged("map", entries) } else { entries }
             }
             Self::Char(c) => tagged("char", c.to_string().into()),
-            Self::Color(color) => tagged("color", Value::list(color.0.to_array())),
+            Self::Color(color) => tagged("color", Value::list(color.0.to_array().map(canonical))),
             Self::Function(name) => tagged("fn", name.as_str().into()),
             Self::Handle(handle) => tagged("handle", vec![handle.kind().into(), handle.data().convert(exact)].into()),
         }
@@ -136,6 +136,12 @@ impl Val {
             }
         }
     }
+}
+
+/// `x`, or for any NaN the quiet one with no sign. Processors, and compilers, disagree about the bits of a NaN.
+#[inline]
+pub(crate) fn canonical(x: f32) -> f32 {
+    if x.is_nan() { f32::from_bits(0x7fc0_0000) } else { x }
 }
 
 fn hash_floats(hasher: &mut StateHasher, type_number: u8, floats: &[f32]) {

@@ -10,7 +10,7 @@ mod storable;
 mod types;
 mod val;
 
-pub(crate) use codec::hash_entries;
+pub(crate) use codec::{canonical, hash_entries};
 pub use color::Color;
 pub(crate) use color::color_from_hex;
 pub use convert::{FromVal, HandleType, IntoVal};

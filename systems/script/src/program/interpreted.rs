@@ -1,0 +1,59 @@
+//! The form in which Rhai's interpreter gets a body. Lowering and the checker read the body as it was written.
+
+use rhai::{Dynamic, Expr, FlowControl, Stmt};
+
+use super::rewrite::{Rewriter, Role, rewrite};
+use crate::fault::ThrownFault;
+use crate::handles::GAME;
+use crate::interpreter::extension;
+
+/// `body` as the interpreter is to run it.
+pub(crate) fn interpreted_form(body: &Expr) -> Expr {
+    let mut body = body.clone();
+    rewrite(&mut body, &mut HideInternals);
+    body
+}
+
+/// Keeps from a script two things that values carry, and that no save would keep.
+struct HideInternals;
+
+impl Rewriter for HideInternals {
+    /// Rhai marks the value of a constant as read-only, and the mark stays on it wherever it is moved: into an array,
+    /// out of a function, and so on. A clone has no mark. So only a chain that starts at the constant itself is refused.
+    fn expression(&mut self, expr: &mut Expr, role: Role) {
+        if role == Role::Value && is_read_only(expr) {
+            let constant = expr.clone();
+            *expr = extension(constant.start_position(), move |context| {
+                Ok(context.eval_expression_tree(&(&constant).into())?.flatten_clone())
+            });
+        }
+    }
+
+    fn statement(&mut self, statement: &mut Stmt) {
+        if let Stmt::TryCatch(flow, _) = statement {
+            reduce_caught_faults(flow);
+        }
+    }
+}
+
+/// Whether it is `global::NAME`, `module::NAME` or the engine's `game`. Rhai itself clones a local constant.
+pub(crate) fn is_read_only(expr: &Expr) -> bool {
+    let Expr::Variable(variable, ..) = expr else { return false };
+    let (local_index, name, namespace, _) = &**variable;
+    !namespace.is_empty() || (name == GAME && local_index.is_none())
+}
+
+/// Starts a `catch` block by replacing a [`ThrownFault`] in its variable with the part that a script may see.
+fn reduce_caught_faults(flow: &mut FlowControl) {
+    let Expr::Variable(variable, _, position) = &flow.expr else { return };
+    let name = variable.1.clone();
+    let reduce = extension(*position, move |context| {
+        if let Some(caught) = context.scope_mut().get_mut(&name)
+            && let Some(text) = caught.read_lock::<ThrownFault>().map(|fault| fault.caught.clone())
+        {
+            *caught = text.into();
+        }
+        Ok(Dynamic::UNIT)
+    });
+    flow.branch.statements_mut().insert(0, Stmt::Expr(Box::new(reduce)));
+}
