@@ -1,70 +1,9 @@
 //! Lowered code must give the same results as Rhai's own interpreter.
 
 use tickstone_script::{Mode, not_lowered};
-use tickstone_sim::{Output, Rng};
 
-use crate::generator::{MODULE, program};
+use crate::differential::run_tick;
 use crate::support::{Game, output_of};
-
-/// All that can be observed of one tick.
-#[derive(Debug, PartialEq)]
-struct Tick {
-    output: Vec<Output>,
-    hash: u64,
-}
-
-fn run_tick(game: &mut Game) -> Tick {
-    game.run(1);
-    Tick { output: game.take_output(), hash: game.hash() }
-}
-
-/// Runs a few ticks of `source` on an entity with a child. Also returns whether its `on_update` was lowered.
-fn trace(mode: Mode, source: &str) -> (Vec<Tick>, bool) {
-    let mut game = Game::in_mode(mode, &[("a", source), ("tools", MODULE)]);
-    let other = game.add("other", &[]);
-    let a = game.add("a", &["a"]);
-    game.set_parent(other, Some(a)).unwrap();
-    let mut snapshots = Vec::new();
-    let mut ticks = Vec::new();
-    for _ in 0..4 {
-        snapshots.push(game.snapshot().unwrap());
-        ticks.push(run_tick(&mut game));
-    }
-
-    // No change may have reached what a snapshot shares.
-    game.restore(&snapshots[2]);
-    assert_eq!(game.hash(), ticks[1].hash, "{source}");
-    for output in ticks.iter().flat_map(|tick| &tick.output) {
-        assert!(!format!("{output:?}").contains("is stopped"), "{output:?}\n{source}");
-    }
-    (ticks, not_lowered(&game).iter().all(|function| function.function != "on_update"))
-}
-
-/// `TICKSTONE_PROGRAMS=first..end` tries other seeds.
-#[test]
-fn generated_programs_give_the_same_state_prints_and_errors_in_both_modes() {
-    let seeds = std::env::var("TICKSTONE_PROGRAMS").unwrap_or("0..150".into());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let mut programs = 0;
-    let mut lowered = 0;
-    let mut failing = 0;
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let source = program(Rng::new(seed));
-        let (plain, _) = trace(Mode::Plain, &source);
-        let (fast, is_lowered) = trace(Mode::Fast, &source);
-        for (tick, (plain, fast)) in plain.iter().zip(&fast).enumerate() {
-            assert_eq!(plain, fast, "seed {seed}, tick {tick}:\n{source}");
-        }
-        let has_error =
-            plain.iter().flat_map(|tick| &tick.output).any(|output| matches!(output, Output::Diagnostic(_)));
-        programs += 1;
-        lowered += u32::from(is_lowered);
-        failing += u32::from(has_error);
-    }
-    println!("{programs} programs, {lowered} lowered, {failing} with an error");
-    assert!(lowered * 10 > programs * 9, "only {lowered} of {programs} were lowered");
-    assert!((programs / 5..programs * 4 / 5).contains(&failing), "{failing} of {programs} had an error");
-}
 
 #[test]
 fn every_operator_agrees_on_every_pair_of_awkward_values() {

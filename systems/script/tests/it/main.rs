@@ -1,8 +1,10 @@
 //! Scripts as a game uses them, with nothing but the simulation's core around them.
 
 mod checker;
+mod differential;
 mod errors;
 mod generator;
+mod hidden_state;
 mod library;
 mod lowering;
 mod pipeline;
