@@ -120,7 +120,7 @@ impl<T: State> State for EventQueue<T> {
     fn load(value: &Value, reader: &Reader) -> Result<Self, ValueError> {
         let mut events = Vec::new();
         for (emitted, event) in load_stamped(value, reader)? {
-            events.push((emitted, T::load(&event, reader)?));
+            events.push((emitted, T::load(event, reader)?));
         }
         Ok(Self(events))
     }
@@ -135,10 +135,14 @@ impl<T: State> State for EventQueue<T> {
 }
 
 /// A saved queue's moments, each with its event still as a value.
-fn load_stamped(value: &Value, reader: &Reader) -> Result<Vec<(Moment, Value)>, ValueError> {
+fn load_stamped<'a>(value: &'a Value, reader: &Reader) -> Result<Vec<(Moment, &'a Value)>, ValueError> {
+    let entries = value.as_list().ok_or_else(|| ValueError::new("expected a list of events"))?;
     let mut stamped = Vec::new();
-    for (index, (emitted, event)) in reader.read::<Vec<(Value, Value)>>(value)?.into_iter().enumerate() {
-        let emitted = Moment::load(&emitted, reader).map_err(|error| error.inside(0).inside(index))?;
+    for (index, entry) in entries.iter().enumerate() {
+        let Some([emitted, event]) = entry.as_list() else {
+            return Err(ValueError::new("expected a moment and an event").inside(index));
+        };
+        let emitted = Moment::load(emitted, reader).map_err(|error| error.inside(0).inside(index))?;
         stamped.push((emitted, event));
     }
     Ok(stamped)
