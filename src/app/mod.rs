@@ -8,7 +8,7 @@ pub(crate) mod options;
 mod problem_log;
 pub(crate) mod progress;
 mod sound;
-mod verify;
+pub(crate) mod verify;
 
 #[cfg(feature = "window")]
 #[cfg_attr(not(feature = "inspector"), path = "no_inspector.rs")]

@@ -4,6 +4,7 @@ mod arguments;
 mod bench;
 mod check;
 mod convert;
+mod cross_build;
 mod diff;
 mod engine_source;
 mod file_kind;
@@ -50,7 +51,7 @@ enum Command {
     Run(run::Arguments),
     /// Plays a recording and checks its hashes
     Replay(replay::Arguments),
-    /// Checks that a level is deterministic when repeated, rolled back, and saved and loaded
+    /// Checks that a level is deterministic when repeated, rolled back, saved and loaded, and run in fresh processes
     Verify(verify::Arguments),
     /// Names the differences between two saves or two recordings
     Diff(diff::Arguments),

@@ -9,11 +9,14 @@ mod bench_targets;
 mod check;
 mod command_line;
 mod compatibility;
+#[cfg(unix)]
+mod cross_build;
 mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
 mod example_games;
+mod fresh_processes;
 mod heap;
 mod hidden_state;
 mod inspect;

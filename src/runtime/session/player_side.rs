@@ -1,7 +1,7 @@
 //! Running the player's side between the ticks of a session.
 
 use tickstone_data::Diagnostic;
-use tickstone_sim::ActionSample;
+use tickstone_sim::{ActionSample, Command};
 
 use super::Session;
 use crate::local::{DeviceEvent, FrameTime, Local};
@@ -91,5 +91,11 @@ impl Session {
         self.queued.extend(list.commands(&self.sim));
         self.queued.extend(self.sim.input.commands_for_some(0, &actions));
         self.queued.extend(self.side.take_sent());
+    }
+
+    /// Like [`queue_input`](Self::queue_input) with no window, for a caller that runs the tick itself.
+    pub(crate) fn take_input(&mut self, list: &InputList) -> Vec<Command> {
+        self.queue_input(list, None);
+        std::mem::take(&mut self.queued)
     }
 }

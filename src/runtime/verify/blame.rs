@@ -1,8 +1,7 @@
 //! Finding the system or script hook that made a tick diverge, by running the tick again under a probe.
 
-use std::sync::Arc;
-
 use hecs::Entity;
+use tickstone_data::Diagnostic;
 use tickstone_script::Scripts;
 use tickstone_sim::{Command, Difference, Probe, Sim, Snapshot, Span, StateHasher};
 
@@ -12,30 +11,59 @@ const ATTEMPTS: usize = 8;
 /// Hashes the game, or a part of it.
 type HashFunction = Box<dyn Fn(&Sim) -> u64>;
 
-/// One game, and what it needs to run the tick in question again.
-pub(super) struct Rerun<'a> {
+/// All that is known of the writer when games differ before their first tick.
+pub(super) const WRITTEN_AT_START: &str = "it was written as the level loaded, or by an `on_start`";
+
+/// A game that can run the tick in question again, in this process or in another.
+pub(super) trait Rerun {
+    /// Runs the tick, and returns each span's name with the game's hash when it ended.
+    fn trace(&mut self) -> Vec<(String, u64)>;
+
+    /// The game in the middle of the tick, when the span with this index in a trace ended.
+    fn state_after_span(&mut self, span_index: usize) -> Option<Sim>;
+
+    /// Names the first span that changes a component or script of an entity, or else a resource.
+    fn first_to_write(&mut self, entity: Option<Entity>, owner: &str) -> Option<String>;
+}
+
+/// A game in this process, and what it needs to run the tick again.
+pub(super) struct LocalRerun<'a> {
     pub(super) sim: &'a mut Sim,
     pub(super) before: &'a Snapshot,
     pub(super) commands: &'a [Command],
 }
 
-impl Rerun<'_> {
-    fn run_with<P: Probe>(&mut self, probe: P) -> P {
-        self.sim.restore(self.before);
-        self.sim.probed(probe, |sim| sim.step(self.commands))
+impl Rerun for LocalRerun<'_> {
+    fn trace(&mut self) -> Vec<(String, u64)> {
+        self.trace_with(Box::new(Sim::hash))
     }
 
-    /// Runs the tick, and returns each span's name with what `hash` gave when it ended.
-    fn trace(&mut self, hash: HashFunction) -> Vec<(String, u64)> {
-        self.run_with(TraceProbe { hash, trace: Vec::new() }).trace
-    }
-
-    /// The game in the middle of the tick, when the span with this index in a trace ended.
     fn state_after_span(&mut self, span_index: usize) -> Option<Sim> {
         let snapshot = self.run_with(SnapshotProbe { span_index, spans_ended: 0, snapshot: None }).snapshot?;
         let mut state = Sim::new(self.sim.registry().clone(), 0);
         state.restore(&snapshot);
         Some(state)
+    }
+
+    fn first_to_write(&mut self, entity: Option<Entity>, owner: &str) -> Option<String> {
+        self.sim.restore(self.before);
+        let untouched = hash_owner(self.sim, entity, owner);
+
+        let owner = owner.to_owned();
+        let trace = self.trace_with(Box::new(move |sim| hash_owner(sim, entity, &owner)));
+        let (name, _) = trace.into_iter().find(|(_, hash)| *hash != untouched)?;
+        Some(name)
+    }
+}
+
+impl LocalRerun<'_> {
+    fn run_with<P: Probe>(&mut self, probe: P) -> P {
+        self.sim.restore(self.before);
+        self.sim.probed(probe, |sim| sim.step(self.commands))
+    }
+
+    fn trace_with(&mut self, hash: HashFunction) -> Vec<(String, u64)> {
+        self.run_with(TraceProbe { hash, trace: Vec::new() }).trace
     }
 
     /// The hash after the tick, when the component or resource `key` is saved and loaded before it.
@@ -81,13 +109,13 @@ impl Probe for SnapshotProbe {
 
 /// Names the first system or hook after which the games differ, and moves the differences that it made to the front.
 pub(super) fn find_writer(
-    left: &mut Rerun,
-    right: &mut Rerun,
+    left: &mut dyn Rerun,
+    right: &mut dyn Rerun,
     mut differences: Vec<Difference>,
 ) -> (Option<String>, Vec<Difference>) {
     for _ in 0..ATTEMPTS {
-        let left_trace = left.trace(Box::new(Sim::hash));
-        let right_trace = right.trace(Box::new(Sim::hash));
+        let left_trace = left.trace();
+        let right_trace = right.trace();
         let Some(span) = left_trace.iter().zip(&right_trace).position(|(left, right)| left != right) else { continue };
 
         // What differs just after that span is the cause. What differs only later is an effect.
@@ -105,24 +133,13 @@ pub(super) fn find_writer(
 
     // The fault did not show again, so blame whatever first writes to the first thing that differed.
     let Some(first) = differences.first() else { return (None, differences) };
-    let writer = first_to_write(left, first).or_else(|| first_to_write(right, first));
+    let writer =
+        left.first_to_write(first.entity, &first.owner).or_else(|| right.first_to_write(first.entity, &first.owner));
     (writer, differences)
 }
 
 fn is_same_field(a: &Difference, b: &Difference) -> bool {
     a.entity == b.entity && a.owner == b.owner && a.field == b.field
-}
-
-/// Names the first span that changes the component or resource in which `difference` lies.
-fn first_to_write(rerun: &mut Rerun, difference: &Difference) -> Option<String> {
-    let entity = difference.entity;
-    let owner = difference.owner.clone();
-    rerun.sim.restore(rerun.before);
-    let untouched = hash_owner(rerun.sim, entity, &owner);
-
-    let trace = rerun.trace(Box::new(move |sim| hash_owner(sim, entity, &owner)));
-    let (name, _) = trace.into_iter().find(|(_, hash)| *hash != untouched)?;
-    Some(name)
 }
 
 /// Hashes one component of an entity, or one resource.
@@ -137,10 +154,13 @@ fn hash_owner(sim: &Sim, entity: Option<Entity>, owner: &str) -> u64 {
     StateHasher::digest(&(exists, value))
 }
 
-/// The component or resource that, saved and loaded alone, changes how the tick goes.
-pub(super) fn find_lossy_state(rerun: &mut Rerun) -> Option<Arc<str>> {
+/// Adds a note of the component or resource that, saved and loaded alone, changes how the tick goes.
+pub(super) fn note_lossy_state(problem: Diagnostic, rerun: &mut LocalRerun) -> Diagnostic {
     let keys = rerun.sim.state_keys();
     // No state has an empty key, so this reloads nothing.
     let expected = rerun.hash_after_reloading("");
-    keys.into_iter().find(|key| rerun.hash_after_reloading(key) != expected)
+    match keys.into_iter().find(|key| rerun.hash_after_reloading(key) != expected) {
+        Some(key) => problem.note(format!("{key} is not the same after a save, though all that it serialises is")),
+        None => problem,
+    }
 }
