@@ -3,10 +3,11 @@
 use std::cell::Cell;
 
 use serde::ser::{self, Serialize};
-use tickstone_data::{ADDED_AT_DEFAULT, ADDED_IN_USE, ValueError};
+use tickstone_data::{ADDED_AT_DEFAULT, ADDED_IN_USE, Value, ValueError};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Hashes values, not memory: the same on every platform, with every NaN alike and a map's entries in no particular order.
+/// Hashes values, not memory: the same on every platform, with every NaN alike, and with a map's entries and a
+/// `HashSet`'s items in no particular order.
 #[derive(Clone, Debug, Default)]
 pub struct StateHasher {
     bytes: Vec<u8>,
@@ -100,6 +101,13 @@ impl StateHasher {
     fn name_added_field(&mut self, name: &str) {
         self.wrote_added_field = false;
         self.bytes(name.as_bytes());
+    }
+
+    /// Takes off all that was added from `start` on, and returns its hash.
+    fn take_digest(&mut self, start: usize) -> u64 {
+        let digest = xxh3_64(&self.bytes[start..]);
+        self.bytes.truncate(start);
+        digest
     }
 
     #[inline]
@@ -224,6 +232,27 @@ impl<'a> ser::Serializer for &'a mut StateHasher {
     }
 
     #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Hashed {
+        let items = items.into_iter();
+        // The items of a `HashSet` are hashed alone and added up, as a map's entries are. One item has no order.
+        let is_unordered = Value::is_in_hash_order::<I>() && items.size_hint().0 > 1;
+        let start = self.bytes.len();
+        let mut sum = 0_u64;
+        for item in items {
+            self.put(&[MORE])?;
+            item.serialize(&mut *self)?;
+            if is_unordered {
+                sum = sum.wrapping_add(self.take_digest(start));
+            }
+        }
+        if is_unordered {
+            self.put(&[MORE])?;
+            self.u64(sum);
+        }
+        self.put(&[END])
+    }
+
+    #[inline]
     fn serialize_tuple(self, _: usize) -> Hashed<Self> {
         Ok(self)
     }
@@ -335,9 +364,8 @@ impl ser::SerializeMap for UnorderedEntries<'_> {
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Hashed {
         value.serialize(&mut *self.hasher)?;
-        // The key and the value are all that follows `start`. They are taken off again once they are in the sum.
-        self.sum = self.sum.wrapping_add(xxh3_64(&self.hasher.bytes[self.start..]));
-        self.hasher.bytes.truncate(self.start);
+        // The key and the value are all that follows `start`.
+        self.sum = self.sum.wrapping_add(self.hasher.take_digest(self.start));
         Ok(())
     }
 
