@@ -10,3 +10,4 @@ pub use tickstone_assets::{
     AnyAsset, Asset, Assets, Bounds, Bytes, DownloadOptions, Downloads, Filter, Font, Format, Handle, Image,
     LoadOptions, Loader, MeshRef, Model, ModelSource, Music, Shape, Sound, Step, Task,
 };
+pub use tickstone_data::file_path;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
+use tickstone_assets::gate;
 use tickstone_audio::{SimAudio, Sound};
 use tickstone_script::{Api, FilePath, Outcome, Text};
 use tickstone_sim::Sim;
@@ -68,6 +69,7 @@ fn bind_music(api: &mut Api) {
 
 fn play_once(sim: &mut Sim, file: FilePath, position: Option<Vec3>, volume: f32) -> Outcome<()> {
     let sound = Sound::new(file.resolve(sim)?).with_volume(volume);
+    gate::fetch(sim, &sound.file);
     sim.play_one_shot(sound, position);
     Ok(())
 }

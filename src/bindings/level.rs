@@ -5,7 +5,7 @@ use hecs::Entity;
 use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_level::{self as level, Assembly, Persistent, Scene, SimLevel};
-use tickstone_script::{Api, Fault, FilePath, Outcome, Val};
+use tickstone_script::{Api, Fault, FilePath, Outcome, Scripts, Val};
 use tickstone_sim::Sim;
 
 pub(super) fn bind(api: &mut Api) {
@@ -17,23 +17,21 @@ fn bind_assemblies(api: &mut Api) {
     api.section("Assemblies");
     let doc = "Adds a manifest or a model, and gives its only top entity, or else a new root above them all.";
     api.function("create(path, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
-        create(sim, &file, position, &Val::Unit, Sim::instantiate)
+        create(sim, &file, position, &Val::Unit, instantiate_now)
     });
     let doc = "The same, with a map of any of `parent`, `rotation` and `overrides`.";
     api.function("create(path, position, options)", doc, |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| {
-        create(sim, &file, at, &options, Sim::instantiate)
+        create(sim, &file, at, &options, instantiate_now)
     });
     let doc = "Gives an empty root now, and adds the assembly under it when its files have loaded.";
     api.function("create_later(path, position)", doc, |sim: &mut Sim, file: FilePath, position: Vec3| {
-        create(sim, &file, position, &Val::Unit, Sim::instantiate_later)
+        create(sim, &file, position, &Val::Unit, instantiate_later)
     });
     let doc = "The same, with the options of `create`.";
     api.function(
         "create_later(path, position, options)",
         doc,
-        |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| {
-            create(sim, &file, at, &options, Sim::instantiate_later)
-        },
+        |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| create(sim, &file, at, &options, instantiate_later),
     );
     let doc = "Whether it is a root from `create_later` that is still empty.";
     api.property("awaited", doc, |sim: &mut Sim, root: Entity| sim.is_awaited(root));
@@ -42,16 +40,24 @@ fn bind_assemblies(api: &mut Api) {
 type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, Diagnostic>;
 
 fn create(sim: &mut Sim, file: &FilePath, position: Vec3, options: &Val, instantiate: Instantiate) -> Outcome<Entity> {
-    // This only checks the path. The name is passed on as it was written, for the game's resolver.
-    file.resolve(sim)?;
-    // Resolving any plain name shows which folder the script's paths start from.
-    let beside_level = FilePath("level".into()).resolve(sim)?;
-    let assembly = Assembly::new(file).in_folder(path::folder(&beside_level)).at(position);
-    let assembly = apply_options(sim, assembly, &options.to_value())?;
+    // The name is passed on as it was written, for the game's resolver.
+    let scripts = sim.resource::<Scripts>();
+    let assembly = Assembly::new(file).in_folder(scripts.level_of_caller()).at(position);
+    let assembly = apply_options(assembly, &options.to_value())?.within(sim, &scripts.reach_of_caller())?;
     Ok(instantiate(sim, &assembly)?)
 }
 
-fn apply_options(sim: &Sim, mut assembly: Assembly, options: &Value) -> Outcome<Assembly> {
+fn instantiate_now(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
+    level::fetch_assembly(sim, assembly);
+    sim.instantiate(assembly)
+}
+
+fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
+    assembly.check_overrides_early(sim)?;
+    sim.instantiate_later(assembly)
+}
+
+fn apply_options(mut assembly: Assembly, options: &Value) -> Outcome<Assembly> {
     if options.is_null() {
         return Ok(assembly);
     }
@@ -66,7 +72,7 @@ fn apply_options(sim: &Sim, mut assembly: Assembly, options: &Value) -> Outcome<
             ("parent", &Value::Entity(parent)) => assembly = assembly.under(parent),
             ("rotation", &Value::Quat(rotation)) => assembly = assembly.with_rotation(rotation.normalize()),
             ("overrides", Value::Map(_)) => {
-                check_overrides(sim, value)?;
+                check_finite(value)?;
                 assembly = assembly.with_overrides(value.clone());
             }
             _ => {
@@ -78,20 +84,17 @@ fn apply_options(sim: &Sim, mut assembly: Assembly, options: &Value) -> Outcome<
     Ok(assembly)
 }
 
-/// Holds overrides to the rules for a script's other arguments: numbers are finite, and files are inside the game.
-fn check_overrides(sim: &Sim, value: &Value) -> Outcome<()> {
-    if let Some(file) = value.get("file").and_then(Value::as_str) {
-        FilePath(file.into()).resolve(sim)?;
-    }
+/// Holds overrides to the rule for a script's other arguments, that numbers are finite.
+fn check_finite(value: &Value) -> Outcome<()> {
     match value {
         Value::Map(map) => {
             for member in map.values() {
-                check_overrides(sim, member)?;
+                check_finite(member)?;
             }
         }
         Value::List(items) => {
             for item in items {
-                check_overrides(sim, item)?;
+                check_finite(item)?;
             }
         }
         _ if !is_finite(value) => return Err(Fault::new(format!("an override is {value}")).help("give finite numbers")),
@@ -144,7 +147,12 @@ fn bind_scenes(api: &mut Api) {
 
 fn change_scene(sim: &mut Sim, scene: &FilePath, args: &Val) -> Outcome<()> {
     let is_named = level::scene_names(sim.registry()).iter().any(|name| **name == **scene);
-    let name = if is_named { scene.to_string() } else { scene.resolve(sim)? };
+    let mut name = scene.to_string();
+    if !is_named {
+        let scripts = sim.resource::<Scripts>();
+        name = path::join_folder(scripts.level_of_caller(), scene);
+        level::check_level_name(sim, &scripts.reach_of_caller(), &name)?;
+    }
     Ok(level::change_scene(sim, &name, args.to_value())?)
 }
 

@@ -1,7 +1,10 @@
 //! The background loader, for scripts.
 
+use std::sync::Arc;
+
+use tickstone_assets::{gate, path};
 use tickstone_level::SimLevel;
-use tickstone_script::{Api, FilePath, Outcome};
+use tickstone_script::{Api, FilePath, Outcome, Scripts};
 use tickstone_sim::Sim;
 
 pub(super) fn bind(api: &mut Api) {
@@ -11,8 +14,17 @@ pub(super) fn bind(api: &mut Api) {
 }
 
 fn preload(sim: &mut Sim, file: FilePath) -> Outcome<()> {
-    let path = file.resolve(sim)?;
+    let scripts = sim.resource::<Scripts>();
+    let file = path::join_folder(scripts.level_of_caller(), &file);
+    let mut reach = scripts.reach_of_caller();
+    gate::check_path(sim, &reach, &file)?;
+
+    // The worker cannot see the game, so it has to be told of a name that a level gave.
+    let loader = sim.background_loader();
+    if loader.assets().check_reach(&reach, &file).is_err() {
+        reach.named.push(file.clone());
+    }
     // The asset stays in the cache, so the handle is not needed.
-    drop(sim.background_loader().preload(&path));
+    drop(gate::preload(&loader, sim.registry(), &Arc::new(reach), &file));
     Ok(())
 }

@@ -158,15 +158,25 @@ fn write_control(sim: &mut Sim, handle: &ControlHandle, control: Control) -> Out
 }
 
 fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<()> {
-    let value = match (name, value) {
-        ("text", text) => display_text(&text).into(),
-        ("image" | "font", Val::Text(path)) => FilePath(path).resolve(sim)?.into(),
-        (_, value) => value.to_value(),
-    };
-    control.set_field(name, value)?;
+    if name == "text" {
+        return Ok(control.set_field(name, display_text(&value).into())?);
+    }
+    let value = value.to_value();
+    if value.is_null() {
+        return Ok(control.set_field(name, value)?);
+    }
 
-    if name == "children" {
-        for child in &mut control.children {
+    // With the old paths set aside, any that is there afterwards is the script's, however it spelt the field's name.
+    let (image, font, children) = (control.image.take(), control.font.take(), control.children.clone());
+    control.set_field(name, value)?;
+    for (path, old) in [(&mut control.image, image), (&mut control.font, font)] {
+        match path {
+            Some(written) => resolve_path(sim, written)?,
+            None => *path = old,
+        }
+    }
+    for (index, child) in control.children.iter_mut().enumerate() {
+        if !children.get(index).is_some_and(|old| Arc::ptr_eq(old, child)) {
             resolve_paths(sim, Arc::make_mut(child))?;
         }
     }
@@ -179,12 +189,14 @@ fn add_child(sim: &mut Sim, parent: ControlHandle, fields: Fields) -> Outcome<()
     Ok(parent.0.edit(sim, |parent| parent.children.push(child.into()))?)
 }
 
-/// A script's paths start at its level, but those stored in a control must start at the game's root.
 fn resolve_paths(sim: &Sim, control: &mut Control) -> Outcome<()> {
-    control.edit_paths(&mut |path| {
-        *path = FilePath((**path).into()).resolve(sim)?.into();
-        Ok(())
-    })
+    control.edit_paths(&mut |path| resolve_path(sim, path))
+}
+
+/// A script's paths start at its level, but those stored in a control must start at the game's root.
+fn resolve_path(sim: &Sim, path: &mut Arc<str>) -> Outcome<()> {
+    *path = FilePath((**path).into()).resolve(sim)?.into();
+    Ok(())
 }
 
 /// A string as it is, and anything else as it prints.

@@ -2,7 +2,7 @@
 
 use glam::{IVec3, Vec3};
 use tickstone_data::Value;
-use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Text, Type, Val};
+use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Scripts, Text, Type, Val};
 use tickstone_sim::Sim;
 use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, check_cell_range};
 
@@ -148,5 +148,6 @@ fn describe_hit(hit: BlockHit) -> Val {
 
 fn load_world(sim: &mut Sim, name: &str) -> Outcome<()> {
     let file = FilePath(name.into()).resolve(sim)?;
-    Ok(tickstone_voxel::load_world(sim, &file)?)
+    let reach = sim.resource::<Scripts>().reach_of_caller();
+    Ok(tickstone_voxel::load_world_within(sim, &file, Some(&reach))?)
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tickstone_assets::path::is_device_name;
 use tickstone_data::Diagnostic;
 
 use crate::game::Game;
@@ -27,6 +28,11 @@ pub(super) fn path(game_folder: &Path, slot: &str) -> Result<PathBuf, Diagnostic
     if slot.is_empty() || slot.len() > MAX_NAME_BYTES || !slot.chars().all(is_safe) {
         let help = format!("use up to {MAX_NAME_BYTES} letters, digits, spaces, hyphens and underscores");
         return Err(Diagnostic::error(format!("\"{slot}\" cannot name a save slot")).help(help));
+    }
+    if cfg!(windows) && is_device_name(slot) {
+        return Err(
+            Diagnostic::error(format!("\"{slot}\" is the name of a device")).help("choose another for the slot")
+        );
     }
     let Some(data_folder) = dirs::data_dir() else {
         return Err(Diagnostic::error("there is no folder for saves").help("set HOME"));

@@ -43,6 +43,7 @@ pub struct MaterialOverride {
     /// The glTF material's name.
     pub name: String,
     /// The material file, relative to the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Option<String>,
     /// Images for the file's texture slots.
     pub textures: Vec<TextureOverride>,
@@ -61,6 +62,7 @@ pub struct TextureOverride {
     /// The slot's name.
     pub block_name: Option<String>,
     /// The image, relative to the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Option<String>,
 }
 

@@ -273,6 +273,7 @@ pub struct ColorGrading {
     /// Whether the effect is applied.
     pub enabled: bool,
     /// A `.3dl`, `.cube` or `.png` table, relative to the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Option<String>,
 }
 

@@ -64,6 +64,7 @@ impl Default for SceneSettings {
 #[non_exhaustive]
 pub struct Environment {
     /// An HDR or panorama image.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Option<String>,
     /// Uses the built-in environment.
     pub use_default: bool,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
 use tickstone_sim::Registry;
 
-use crate::{Assets, Mesh, Model, Shape};
+use crate::{Assets, Mesh, Model, Shape, gate};
 
 /// Where a [`MeshRef`]'s model comes from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ use crate::{Assets, Mesh, Model, Shape};
 #[non_exhaustive]
 pub enum ModelSource {
     /// A path from the game's root folder, or a URL.
-    File(Arc<str>),
+    File(#[serde(deserialize_with = "tickstone_data::file_path")] Arc<str>),
     /// A built-in shape.
     Shape(Shape),
 }
@@ -84,8 +84,9 @@ impl MeshRef {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnedMeshes(pub Arc<[Entity]>);
 
-/// Registers [`MeshRef`] and [`OwnedMeshes`]. The game adds its own [`Assets`] as a service.
+/// Registers [`MeshRef`], [`OwnedMeshes`] and the [gate]. The game adds its own [`Assets`] as a service.
 pub fn register(registry: &mut Registry) {
     registry.component::<MeshRef>("MeshRef");
     registry.internal_component::<OwnedMeshes>("OwnedMeshes");
+    gate::register(registry);
 }

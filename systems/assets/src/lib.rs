@@ -13,6 +13,7 @@ mod figures;
 pub mod file_rows;
 mod font;
 mod format;
+pub mod gate;
 mod image;
 pub mod json_file;
 mod loader;

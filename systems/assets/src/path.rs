@@ -25,6 +25,48 @@ pub fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
+/// What is left of a canonical `path` after `folder`, if its text alone keeps it in that folder on every platform.
+///
+/// ```
+/// use tickstone_assets::path::below;
+/// assert_eq!(below("../keep", "../keep/props/box.glb"), Some("props/box.glb"));
+/// assert_eq!(below("", "%2e%2e/box.glb"), None);
+/// ```
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    if is_url(folder) != is_url(path) {
+        return None;
+    }
+    let rest = match path.strip_prefix(folder.trim_end_matches('/'))? {
+        rest if folder.is_empty() || rest.is_empty() => rest,
+        rest => rest.strip_prefix('/')?,
+    };
+    // A query is a message to a server, and not the name of one of its files.
+    let has_query = is_url(path) && rest.contains('?');
+    // Both a server and `Assets` undo escapes, so `%2e%2e` is `..` too.
+    let unescaped = percent_decode_str(rest).decode_utf8_lossy();
+    if has_query || leaves_folder(rest) || leaves_folder(&unescaped) { None } else { Some(rest) }
+}
+
+fn leaves_folder(relative_path: &str) -> bool {
+    let leaves = |part: &str| {
+        // Windows drops the dots and spaces at the end of a name.
+        let is_parent = part.starts_with("..") && part.trim_end_matches(['.', ' ']).is_empty();
+        let is_drive = matches!(part.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', ..]);
+        let is_scheme = part.ends_with(':');
+        is_parent || is_drive || is_scheme
+    };
+    is_absolute(relative_path) || relative_path.split(['/', '\\']).any(leaves)
+}
+
+/// Whether Windows takes a file of this name for a device, in whatever folder it is: `NUL`, `com1.txt`.
+pub fn is_device_name(name: &str) -> bool {
+    let stem = name.split(['.', ':']).next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    if let Some(port) = stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
+        return port.chars().count() == 1 && port.chars().all(char::is_numeric);
+    }
+    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+}
+
 /// The canonical form of a path: `/` for `\`, no `.` or empty parts, and `..` only at the start of a relative path.
 ///
 /// A URL also loses its `#fragment`, and gets escapes for spaces and accents. Percent escapes in a local path are kept:
@@ -92,8 +134,8 @@ pub fn join(file: &str, reference: &str) -> String {
 /// Like [`join`], for a reference that is written in some file in `folder`.
 pub fn join_folder(folder: &str, reference: &str) -> String {
     // `join` starts from a file's folder, so a folder needs its closing slash.
-    let base = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-    join(&base, reference)
+    let slash = if folder.is_empty() || folder.ends_with('/') { "" } else { "/" };
+    join(&format!("{folder}{slash}"), reference)
 }
 
 fn join_url(base: &str, reference: &str) -> String {

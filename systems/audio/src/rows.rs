@@ -16,6 +16,7 @@ use crate::slots::{Slot, Sounds};
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Fields {
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     file: Option<String>,
     name: Option<Arc<str>>,
     volume: Option<f32>,

@@ -20,4 +20,4 @@ pub use envelope::Envelope;
 pub use escape::Escaped;
 pub use suggest::{did_you_mean, list_names, suggestion};
 pub use text::decode_text;
-pub use value::{Map, MapIter, Reader, Step, Value, ValueError, ValuePath, any_case_schema, json_schema};
+pub use value::{Map, MapIter, Reader, Step, Value, ValueError, ValuePath, any_case_schema, file_path, json_schema};

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
-use tickstone_assets::{Assets, path};
+use tickstone_assets::{Assets, gate, path};
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Row, Sim, Transform};
+use tickstone_sim::{Reach, Row, Sim, Transform};
 
 use crate::load::{SpawnAs, commit, update_owned_meshes};
-use crate::plan::{LevelSources, Plan, StagedLoad, StagingError};
+use crate::plan::{LevelSources, Plan, StagedLoad, StagingError, check_level_name, path_from_root};
 
 /// A manifest or a model to add to the game, and where to put it. Other engines call it a prefab. See
 /// [`instantiate`](crate::SimLevel::instantiate).
@@ -25,6 +25,9 @@ pub struct Assembly {
     position: Option<Vec3>,
     rotation: Option<Quat>,
     overrides: Value,
+    /// Set if a script wrote the overrides. They are applied when the files arrive, which may be after a save.
+    #[serde(serialize_with = "tickstone_data::added")]
+    reach: Option<Reach>,
 }
 
 /// The component of a root from `instantiate_later` whose assembly has not arrived yet.
@@ -68,6 +71,37 @@ impl Assembly {
         Self { overrides, ..self }
     }
 
+    /// Says that a script asks for it, and refuses it if it is out of that script's reach. Call it last.
+    #[doc(hidden)]
+    pub fn within(mut self, sim: &Sim, reach: &Reach) -> Result<Self, Diagnostic> {
+        check_level_name(sim, reach, &self.written_path())?;
+        if !self.overrides.is_null() {
+            self.reach = Some(reach.clone());
+        }
+        Ok(self)
+    }
+
+    /// Refuses now, while the script's line is known, those files of the overrides that the load would refuse. A
+    /// relative path has to wait unless its row has a `file`, since it starts from the row that it is merged into.
+    #[doc(hidden)]
+    pub fn check_overrides_early(&self, sim: &Sim) -> Result<(), Diagnostic> {
+        let (Some(reach), Some(entities)) = (&self.reach, self.overrides.as_map()) else { return Ok(()) };
+        for fields in entities.values().filter_map(|entity| entity.get("components")?.as_list()).flatten() {
+            let row = Row::new(fields.get("type").and_then(Value::as_str).unwrap_or_default(), fields.clone());
+            for file in sim.registry().files_of(&row) {
+                if fields.get("file").is_some() || path::is_url(&file) || path::is_absolute(&file) {
+                    gate::check_path(sim, reach, &path_from_root(&self.folder, &file))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Its path from the game's root, unless the game's resolver knows better.
+    pub(crate) fn written_path(&self) -> String {
+        path_from_root(&self.folder, &self.name)
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.name
     }
@@ -86,7 +120,8 @@ impl Assembly {
 
         let mut overrides = None;
         if !self.overrides.is_null() {
-            overrides = Some(Row::new("overrides", self.overrides.clone()).in_folder(self.folder.clone()));
+            let row = Row::new("overrides", self.overrides.clone()).in_folder(self.folder.clone());
+            overrides = Some(row.within(self.reach.clone().map(Arc::new)));
         }
         StagedLoad::new(assets, sources, plan, overrides)
     }

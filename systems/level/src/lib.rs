@@ -10,6 +10,7 @@
 mod assembly;
 mod hooks;
 mod load;
+mod named_files;
 mod persistent;
 mod plan;
 mod row_types;
@@ -24,12 +25,12 @@ pub use assembly::{Assembly, instantiate};
 pub use hooks::{add_bounds, add_check, add_source_rows, hide_meshes_when, tolerate_errors};
 pub use load::scene_bounds;
 pub use persistent::Persistent;
-pub use plan::{add_importer, set_assembly_resolver};
+pub use plan::{add_importer, check_level_name, set_assembly_resolver};
 pub use row_types::{ASSEMBLY, LAYER_MASK, LOD, MODEL, REFLECTION_PROBE, RENDERING_GROUP};
 pub use rows::{AssemblyRows, LayerRows, LodRows, ModelRows, ProbeRows};
 pub use scene::{
     LevelLoad, Scene, SceneDriver, SceneQueue, add_scene, background_loader, change_scene, check_level, check_loaded,
-    leave_scene, load_level, reload_command, restart_command, scene_loader, scene_names, start_scene,
+    fetch_assembly, leave_scene, load_level, reload_command, restart_command, scene_loader, scene_names, start_scene,
 };
 pub use schema::level_schema;
 pub use sim_level::SimLevel;
@@ -40,6 +41,7 @@ pub use sim_level::SimLevel;
 pub fn register(registry: &mut Registry) {
     registry.component::<Persistent>("Persistent").internal_component::<assembly::PendingAssembly>("Awaited");
     hooks::register(registry);
+    named_files::register(registry);
     rows::register(registry);
     scene::register(registry);
 }

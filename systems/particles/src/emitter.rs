@@ -23,6 +23,7 @@ pub(crate) struct Emitter {
     /// Its row's `name`, or else its file's stem.
     pub name: Arc<str>,
     /// The path of its effect file.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Arc<str>,
     /// Replaces the effect's capacity, unless 0.
     pub capacity: u32,

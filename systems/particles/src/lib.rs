@@ -37,6 +37,7 @@ pub fn register(registry: &mut Registry) {
         .internal_resource::<ParticleClock>("ParticleClock")
         .internal_resource::<RemovedEmitters>("EmitterRemnants")
         .handler(ParticleRows);
+    tickstone_assets::gate::add_format(registry, |assets, file| drop(Effect::parse(assets, file)));
 }
 
 /// Advances the particle clock unless the game is paused, and forgets emitters that were removed long ago.

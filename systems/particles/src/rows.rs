@@ -16,6 +16,7 @@ pub struct ParticleRows;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ParticleRow {
+    #[serde(default, deserialize_with = "tickstone_data::file_path")]
     file: Option<String>,
     auto_start: Option<bool>,
     attach_to_entity: Option<bool>,

@@ -26,7 +26,8 @@ pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -
 
     let scripts = sim.resource::<Scripts>();
     let folder = Arc::<str>::from(scripts.level_of_caller());
-    let found = find_script(&runtime, sim, script, &folder)?;
+    let reach = scripts.caller().map(|_| Arc::new(scripts.reach_of_caller()));
+    let found = find_script(&runtime, sim, script, &folder, reach.as_deref())?;
     let data = Value::map([("script", script.into()), ("vars", vars)]);
     if !scripts.pipeline.awaited.contains(found.path.as_str()) {
         // Compile it now, so that the caller gets the error. The row's handler would only report it.
@@ -35,6 +36,7 @@ pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -
             runtime.last_attached.replace(Some(LastAttached {
                 name: script.into(),
                 level: scripts.level.clone(),
+                caller: scripts.caller().map(|caller| caller.script.path.clone()),
                 script: found,
                 kind: SCRIPT_ROW.into(),
                 data: data.clone(),
@@ -43,7 +45,7 @@ pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -
         }
     }
 
-    let mut row = Row::new(SCRIPT_ROW, data).in_folder(folder);
+    let mut row = Row::new(SCRIPT_ROW, data).in_folder(folder).within(reach);
     if let Some(entity) = owner {
         return sim.attach_row(entity, row);
     }
@@ -70,7 +72,9 @@ fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) ->
     let is_same_code = last.script.edits.digest() == scripts.edits.digest() && scripts.pipeline.awaited.is_empty();
     let is_same_request =
         last.name == name && last.level == scripts.level && *last.folder == *scripts.level_of_caller();
-    if !is_same_code || !is_same_request {
+    // Another caller may have another reach.
+    let is_same_caller = last.caller.as_ref() == scripts.caller().map(|caller| &caller.script.path);
+    if !is_same_code || !is_same_request || !is_same_caller {
         return false;
     }
 

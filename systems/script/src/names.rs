@@ -1,9 +1,9 @@
 //! String parameters that name something, so that the checker can look a literal up without running the script.
 
+use tickstone_assets::{gate, path};
 use tickstone_sim::Sim;
 
 use crate::fault::Outcome;
-use crate::sources::resolve_inside_game;
 use crate::state::Scripts;
 use crate::value::{FromVal, NameKind, Text, Type, Val};
 
@@ -56,8 +56,11 @@ names! {
 
 impl FilePath {
     /// The path from the game's root, taking it as relative to the level of the running script.
-    /// A URL, an absolute path and one that leaves the game's folder are refused.
+    /// A URL, and a path or a link that leaves the game's folder, are refused unless a level or Rust has named them.
     pub fn resolve(&self, sim: &Sim) -> Outcome<String> {
-        resolve_inside_game(sim.resource::<Scripts>().level_of_caller(), self)
+        let scripts = sim.resource::<Scripts>();
+        let file = path::join_folder(scripts.level_of_caller(), self);
+        gate::check_file(sim, &scripts.reach_of_caller(), &file)?;
+        Ok(file)
     }
 }

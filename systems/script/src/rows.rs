@@ -6,13 +6,15 @@ use std::rc::Rc;
 
 use hecs::Entity;
 use serde::Deserialize;
+use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Severity, Value, ValuePath};
-use tickstone_sim::{Attachment, Handler, Row, Sim};
+use tickstone_sim::{Attachment, Handler, Reach, Row, Sim};
 
 use crate::pipeline::unload_now;
 use crate::runtime::Runtime;
 use crate::script::Script;
 use crate::settings::Sharing;
+use crate::sources::check_search;
 use crate::state::{Job, PendingInstance, Scripts};
 use crate::value::{Text, Val};
 use crate::vars::convert_vars;
@@ -92,7 +94,8 @@ impl ScriptRows {
     pub(crate) fn queue(&self, sim: &mut Sim, entity: Option<Entity>, row: &mut Row) -> Option<u64> {
         let ScriptRow { script: name, vars, context: sharing, .. } = row.parse(sim)?;
         let runtime = sim.service::<Runtime>();
-        let script = match find_script(&runtime, sim, name.as_deref().unwrap_or_default(), row.folder()) {
+        let name = name.unwrap_or_default();
+        let script = match find_script(&runtime, sim, &name, row.folder(), reach_for(row, &name)) {
             Ok(script) => script,
             Err(missing) => {
                 row.report(sim, "script", missing.with_severity(Severity::Warning));
@@ -130,6 +133,24 @@ impl ScriptRows {
     }
 }
 
+/// The reach that a row's script is held to. If a script has overridden only the `vars`, the name is still the level's.
+fn reach_for<'a>(row: &'a Row, name: &str) -> Option<&'a Reach> {
+    let reach = row.reach()?;
+    if reach.named.contains(&path::join_folder(row.folder(), name)) { None } else { Some(reach) }
+}
+
+/// Refuses a SCRIPT row from a script if the search for its file would leave that script's reach. A local row needs
+/// this, since it is kept as written and is searched for later, as if a level had named it.
+pub(crate) fn check_script_row(sim: &Sim, row: &Row) -> Result<(), Diagnostic> {
+    if !row.kind().eq_ignore_ascii_case(SCRIPT_ROW) {
+        return Ok(());
+    }
+    let Ok(ScriptRow { script: Some(name), .. }) = row.data().to() else { return Ok(()) };
+    let Some(reach) = reach_for(row, &name) else { return Ok(()) };
+    let level = sim.resource::<Scripts>().level.as_deref().unwrap_or(row.folder());
+    check_search(&sim.service(), reach, &[row.folder(), level], &name)
+}
+
 /// Queues a new instance of `script`, and returns the id that it will have.
 pub(crate) fn queue_load(
     runtime: &Runtime,
@@ -148,8 +169,14 @@ pub(crate) fn queue_load(
     id
 }
 
-/// The script that a row in `folder` means by `name`.
-pub(crate) fn find_script(runtime: &Runtime, sim: &Sim, name: &str, folder: &str) -> Result<Rc<Script>, Diagnostic> {
+/// The script that a row in `folder` means by `name`. `reach` is that of the script that gave the name, if one did.
+pub(crate) fn find_script(
+    runtime: &Runtime,
+    sim: &Sim,
+    name: &str,
+    folder: &str,
+    reach: Option<&Reach>,
+) -> Result<Rc<Script>, Diagnostic> {
     if name.is_empty() {
         let error = Diagnostic::error("no script is named");
         return Err(error.help("give a file's name, without \".rhai\", as \"script\""));
@@ -158,6 +185,6 @@ pub(crate) fn find_script(runtime: &Runtime, sim: &Sim, name: &str, folder: &str
     let folder = Text::from(folder);
     let level = scripts.level.as_ref().unwrap_or(&folder);
     let is_promised = |path: &str| scripts.edits.contains(path) || scripts.pipeline.awaited.contains(path);
-    let path = runtime.locate(&sim.service(), name, [&folder, level], &is_promised)?;
+    let path = runtime.locate(&sim.service(), name, [&folder, level], reach, &is_promised)?;
     Ok(runtime.script(&path, level, &scripts.edits))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::Sim;
+use tickstone_sim::{Reach, Sim};
 
 use crate::api::Api;
 use crate::compile::{SourceFile, compile};
@@ -18,7 +18,7 @@ use crate::lower::SlotStack;
 use crate::program::Program;
 use crate::script::Script;
 use crate::settings::Settings;
-use crate::sources::{SCRIPT_SUFFIX, read_source, resolve_inside_game, search_path, with_case_on_disk};
+use crate::sources::{SCRIPT_SUFFIX, check_candidate, file_of, reach_of, read_source, search_path, with_case_on_disk};
 use crate::state::Scripts;
 use crate::suggest::did_you_mean;
 use crate::value::{IntoVal, Text, Val};
@@ -34,11 +34,16 @@ struct Version {
     edits_digest: u64,
 }
 
+/// A script's name, the two folders from which it is looked for, and the reach of the script that gave it.
+type Search = ([Text; 3], Option<Reach>);
+
 /// The last script that was attached with no `vars`, and the parts of its row. A crowd attaches the same script many
 /// times in a row, and can then skip looking for the file and parsing the row.
 pub(crate) struct LastAttached {
     pub name: String,
     pub level: Option<Text>,
+    /// The path of the script that attached it, if one did.
+    pub caller: Option<Text>,
     pub script: Rc<Script>,
     pub kind: Arc<str>,
     pub data: Value,
@@ -61,8 +66,8 @@ pub(crate) struct Runtime {
     pub failed_reloads: RefCell<BTreeSet<String>>,
     /// Where scripts that could not be found were looked for.
     pub missed_paths: RefCell<BTreeSet<String>>,
-    /// The results of [`locate`](Self::locate), by the name and the two folders.
-    located: RefCell<BTreeMap<[Text; 3], Text>>,
+    /// The results of [`locate`](Self::locate), by its arguments.
+    located: RefCell<BTreeMap<Search, Text>>,
     scripts: RefCell<BTreeMap<Version, Rc<Script>>>,
     programs: RefCell<BTreeMap<Version, Rc<Program>>>,
 }
@@ -137,7 +142,8 @@ impl Runtime {
         self.scripts.borrow_mut().retain(|_, script| script.program.get().is_none_or(Result::is_ok));
     }
 
-    /// The path of the script called `name`, looked for from `folders`.
+    /// The path of the script called `name`, looked for from `folders`. `reach` is that of the script that asks, if
+    /// one does.
     ///
     /// `is_promised` says whether a path counts as present although it may not be on disk.
     pub fn locate(
@@ -145,24 +151,25 @@ impl Runtime {
         assets: &Assets,
         name: &str,
         folders: [&Text; 2],
+        reach: Option<&Reach>,
         is_promised: &dyn Fn(&str) -> bool,
     ) -> Result<Text, Diagnostic> {
         let [first, second] = folders;
-        let key = [name.into(), first.clone(), second.clone()];
+        let key = ([name.into(), first.clone(), second.clone()], reach.cloned());
         if let Some(path) = self.located.borrow().get(&key) {
             return Ok(path.clone());
         }
 
-        let file = format!("{}{SCRIPT_SUFFIX}", name.strip_suffix(SCRIPT_SUFFIX).unwrap_or(name));
-        // A name that leaves the game from both folders gets that error, and not "cannot find".
-        if resolve_inside_game(first, &file).is_err() {
-            resolve_inside_game(second, &file)?;
-        }
-
+        let file = file_of(name);
         let search_path = search_path(&[first, second]);
         let mut absent = Vec::new();
+        let mut refusal = None;
         for folder in &search_path {
-            let Ok(candidate) = resolve_inside_game(folder, &file) else { continue };
+            let candidate = path::join_folder(folder, &file);
+            if let Err(outside) = check_candidate(assets, reach, folder, &candidate) {
+                refusal.get_or_insert(outside);
+                continue;
+            }
             // A promise is state, which a rollback can undo, so it is not cached.
             if is_promised(&candidate) {
                 return Ok(candidate.into());
@@ -179,6 +186,9 @@ impl Runtime {
         for candidate in absent {
             assets.watch_for(&candidate);
             self.missed_paths.borrow_mut().insert(candidate);
+        }
+        if let Some(outside) = refusal {
+            return Err(outside);
         }
         let mut files = Vec::new();
         for folder in &search_path {
@@ -225,10 +235,12 @@ impl Runtime {
         let text = self.text(assets, path, &script.edits)?;
         let file = SourceFile { path: path.clone(), shown_path: assets.display(path), text };
         let own_folder = Text::from(path::folder(path));
+        let reach = reach_of(&script.level, path);
         importers.push(path.clone());
         let compiled = compile(&self.api, self.interpreter(), file, &mut |name| {
-            let module =
-                self.locate(assets, name, [&script.level, &own_folder], &|path| script.edits.contains(path))?;
+            let module = self.locate(assets, name, [&script.level, &own_folder], Some(&reach), &|path| {
+                script.edits.contains(path)
+            })?;
             self.compile_file(assets, script, &module, importers)
         });
         importers.pop();

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use tickstone_assets::{Assets, path};
+use tickstone_assets::path::{self, join_folder};
+use tickstone_assets::{Assets, gate};
 use tickstone_data::{Diagnostic, decode_text};
+use tickstone_sim::{Reach, Sim};
 
-use crate::fault::{Fault, Outcome};
+use crate::state::Scripts;
 use crate::suggest::did_you_mean;
 
 /// The file extension of scripts, without the dot.
@@ -64,35 +66,94 @@ pub(crate) fn search_path(folders: &[&str]) -> Vec<String> {
     search_path
 }
 
-/// Resolves `reference` relative to `folder`, and refuses a path that leaves the game's folder.
-pub(crate) fn resolve_inside_game(folder: &str, reference: &str) -> Outcome<String> {
-    let joined = join_folder(folder, reference);
-    // Unescape first, because `%2e%2e` is `..` to the asset loader. A level may itself lie above the root, so the path
-    // may climb as far as the level's folder does.
-    let climbs_out = leading_parent_steps(&path::normalise(&path::unescape(&joined))) > leading_parent_steps(folder);
-    if path::is_url(reference) || path::is_absolute(reference) || climbs_out {
-        let fault = Fault::new(format!("\"{reference}\" is outside the game's folder, where a script cannot reach"));
-        return Err(fault.help("move the file into the game, and give its path from the level"));
+/// What the script at `script` may name while it runs in the folder `level`. Both may lie outside the game's root, or
+/// behind a link, if a level or Rust has put them there.
+pub(crate) fn reach_of(level: &str, script: &str) -> Reach {
+    let mut own_folder = path::folder(script);
+    // As on disk, the folder that holds `scripts/` is the root of a game, such as one that is played from a URL.
+    if path::below("", own_folder).is_none() && path::file_name(own_folder) == "scripts" {
+        own_folder = path::folder(own_folder);
     }
-    Ok(joined)
+    Reach { folders: vec![level.into(), own_folder.into()], named: Vec::new() }
+}
+
+impl Scripts {
+    /// The path from the game's root of what the running script calls `file`. It has not passed the gate.
+    #[doc(hidden)]
+    pub fn unchecked_path(&self, file: &str) -> String {
+        join_folder(self.level_of_caller(), file)
+    }
+
+    /// What the running script may name.
+    #[doc(hidden)]
+    pub fn reach_of_caller(&self) -> Reach {
+        let script = self.caller().map_or("", |caller| &caller.script.path);
+        reach_of(self.level_of_caller(), script)
+    }
+}
+
+/// Refuses the file `candidate`, which is where a script's name leads from `folder` of the search path.
+/// `reach` is that of the script that gave the name, if one did.
+pub(crate) fn check_candidate(
+    assets: &Assets,
+    reach: Option<&Reach>,
+    folder: &str,
+    candidate: &str,
+) -> Result<(), Diagnostic> {
+    // A level may keep its scripts behind a link, and one that lies outside the game's root has its own out there.
+    let is_search_outside = path::below("", folder).is_none();
+    let is_allowed = match reach {
+        Some(_) => false,
+        None if is_search_outside => path::is_url(folder) == path::is_url(candidate),
+        None => path::below("", candidate).is_some(),
+    };
+    if is_allowed {
+        return Ok(());
+    }
+    let mut reach = reach.cloned().unwrap_or_default();
+    if is_search_outside {
+        reach.folders.push(folder.into());
+    }
+    assets.check_reach(&reach, candidate)
+}
+
+/// The file that a script's name stands for.
+pub(crate) fn file_of(name: &str) -> String {
+    format!("{}{SCRIPT_SUFFIX}", name.strip_suffix(SCRIPT_SUFFIX).unwrap_or(name))
+}
+
+/// Refuses the name of a script if a search from `folders` would leave `reach` before it found the file.
+pub(crate) fn check_search(assets: &Assets, reach: &Reach, folders: &[&str], name: &str) -> Result<(), Diagnostic> {
+    for folder in search_path(folders) {
+        let candidate = join_folder(&folder, &file_of(name));
+        check_candidate(assets, Some(reach), &folder, &candidate)?;
+        if assets.exists(&candidate) {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// What is wrong with a path in a script, unless it leads to a file from one of `level_folders`.
-pub(crate) fn missing_file(assets: &Assets, level_folders: &[&str], name: &str) -> Option<Diagnostic> {
-    if name.is_empty() {
+pub(crate) fn missing_file(sim: &Sim, level_folders: &[&str], name: &str) -> Option<Diagnostic> {
+    if name.is_empty() || level_folders.is_empty() {
         return None;
     }
+    let assets = sim.service::<Assets>();
     let mut candidates = Vec::new();
-    for folder in level_folders {
-        if let Ok(path) = resolve_inside_game(folder, name) {
-            if assets.exists(&path) {
-                return None;
-            }
-            candidates.push(path);
+    let mut refusal = None;
+    for (index, folder) in level_folders.iter().enumerate() {
+        let path = join_folder(folder, name);
+        match gate::check_path(sim, &reach_of(folder, ""), &path) {
+            // Whether a URL is there cannot be known without asking for it.
+            Ok(()) if path::is_url(&path) || assets.exists(&path) => return None,
+            Ok(()) => candidates.push(path),
+            Err(outside) if index == 0 => refusal = Some(outside),
+            Err(_) => {}
         }
     }
-    if let Err(outside) = resolve_inside_game(level_folders.first()?, name) {
-        return Some(outside.into());
+    if refusal.is_some() {
+        return refusal;
     }
 
     let mut neighbours = Vec::new();
@@ -102,16 +163,6 @@ pub(crate) fn missing_file(assets: &Assets, level_folders: &[&str], name: &str) 
     let help = did_you_mean(path::file_name(name), neighbours.iter().map(String::as_str))
         .unwrap_or_else(|| "a script's paths start at the level".into());
     Some(Diagnostic::error(format!("cannot find the file \"{name}\"")).help(help))
-}
-
-fn leading_parent_steps(path: &str) -> usize {
-    path.split('/').take_while(|part| *part == "..").count()
-}
-
-fn join_folder(folder: &str, reference: &str) -> String {
-    // `path::join` starts from a file's folder, so a folder needs its closing slash.
-    let base = if folder.is_empty() { String::new() } else { format!("{}/", folder.trim_end_matches('/')) };
-    path::join(&base, reference)
 }
 
 #[cfg(test)]
@@ -131,14 +182,5 @@ mod tests {
         assert!(is_script_error(&error_in("DOOR.RHAI")));
         assert!(!is_script_error(&error_in("keep.scene.json")));
         assert!(!is_script_error(&Diagnostic::error("broken")));
-    }
-
-    #[test]
-    fn a_path_may_climb_to_the_root_but_not_out_of_it() {
-        assert_eq!(resolve_inside_game("levels", r"..\props\box.scene.json").unwrap(), "props/box.scene.json");
-        for outside in ["../../box.json", "a/../../../box.json", "%2e%2e/%2e%2e/box.json", "/box.json", r"C:\box.json"]
-        {
-            assert!(resolve_inside_game("levels", outside).is_err(), "{outside}");
-        }
     }
 }

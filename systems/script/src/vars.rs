@@ -1,7 +1,6 @@
 //! Matches a row's `vars` against the fields that its script declares, in a running game.
 
 use hecs::Entity;
-use tickstone_assets::Assets;
 use tickstone_data::{Value, ValueError, suggestion};
 use tickstone_sim::Sim;
 
@@ -45,7 +44,7 @@ impl Resolver for SimResolver<'_> {
     }
 
     fn file(&self, path: &str) -> Result<(), ValueError> {
-        match missing_file(&self.sim.service::<Assets>(), &[&self.script.level], path) {
+        match missing_file(self.sim, &[&self.script.level], path) {
             Some(missing) => Err(ValueError::new(missing.message()).help(missing.remedy().unwrap_or_default())),
             None => Ok(()),
         }

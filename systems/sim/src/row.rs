@@ -6,6 +6,7 @@ use hecs::Entity;
 use serde::de::DeserializeOwned;
 use tickstone_data::{Diagnostic, Document, Reader, Severity, Step, Value, ValueError, ValuePath};
 
+use crate::reach::Reach;
 use crate::{Attachment, Sim};
 
 /// One component of a manifest, on its way to a [`Handler`](crate::Handler). It knows where it was written.
@@ -17,6 +18,8 @@ pub struct Row {
     pub(crate) is_new: bool,
     pub(crate) is_rejected: bool,
     origin: Option<(Arc<Document>, ValuePath)>,
+    /// Set if a script wrote any of it.
+    reach: Option<Arc<Reach>>,
 }
 
 impl Row {
@@ -37,13 +40,17 @@ impl Row {
     }
 
     pub(crate) fn existing(entity: Entity, attachment: Attachment) -> Self {
-        Self { attachment, entity, is_new: false, is_rejected: false, origin: None }
+        Self { attachment, entity, is_new: false, is_rejected: false, origin: None, reach: None }
     }
 
     /// Says where diagnostics about the row should point.
     #[doc(hidden)]
     pub fn written_at(self, document: &Arc<Document>, path: ValuePath) -> Self {
         Self { origin: Some((document.clone(), path)), ..self }
+    }
+
+    pub(crate) fn is_from_file(&self) -> bool {
+        self.origin.is_some()
     }
 
     /// Says which folder, relative to the game's root, the row's paths start from.
@@ -53,16 +60,28 @@ impl Row {
         self
     }
 
+    /// Says that a script wrote the row, or with `None` that none did. Its paths are then held to that script's reach.
+    #[doc(hidden)]
+    pub fn within(self, reach: Option<Arc<Reach>>) -> Self {
+        Self { reach, ..self }
+    }
+
+    /// What the row may name, if a script wrote it.
+    #[doc(hidden)]
+    pub fn reach(&self) -> Option<&Arc<Reach>> {
+        self.reach.as_ref()
+    }
+
     /// Says which entity the row belongs to, for one that is parsed without being applied.
     #[doc(hidden)]
     pub fn of_entity(self, entity: Entity) -> Self {
         Self { entity, ..self }
     }
 
-    /// A row with another type and other fields, which keeps this one's place and folder.
+    /// A row with another type and other fields, which keeps this one's place, folder and reach.
     #[doc(hidden)]
     pub fn rewritten(&self, kind: &str, data: Value) -> Row {
-        let row = Self::new(kind, data).in_folder(self.attachment.folder.clone());
+        let row = Self::new(kind, data).in_folder(self.attachment.folder.clone()).within(self.reach.clone());
         Self { entity: self.entity, is_new: self.is_new, origin: self.origin.clone(), ..row }
     }
 
@@ -73,7 +92,7 @@ impl Row {
         let attachment =
             Attachment { kind: self.describe(&path).into(), data, handle: Value::Null, ..self.attachment.clone() };
         let origin = self.origin.as_ref().map(|(document, own)| (document.clone(), own.join(&path)));
-        Some(Self { attachment, origin, ..*self })
+        Some(Self { attachment, origin, reach: self.reach.clone(), ..*self })
     }
 
     /// The type, spelt as its handler spells it.
@@ -119,25 +138,51 @@ impl Row {
     /// Reads the fields as a `T`. An unknown field warns; a bad one is an error, rejects the row and gives `None`.
     /// Where `T` has an [`Entity`], the row gives an id.
     pub fn parse<T: DeserializeOwned>(&mut self, sim: &Sim) -> Option<T> {
-        self.parse_with(sim, |data, reader| reader.read(data))
+        let folder = self.attachment.folder.clone();
+        self.parse_in(sim, &folder, |data, reader| reader.read(data))
     }
 
+    /// Reads the row as a registered component, whose paths start at the game's root.
     pub(crate) fn parse_with<T>(
         &mut self,
         sim: &Sim,
         read: impl FnOnce(&Value, &Reader) -> Result<T, ValueError>,
     ) -> Option<T> {
+        self.parse_in(sim, "", read)
+    }
+
+    fn parse_in<T>(
+        &mut self,
+        sim: &Sim,
+        folder: &str,
+        read: impl FnOnce(&Value, &Reader) -> Result<T, ValueError>,
+    ) -> Option<T> {
         let find = |id: &str| sim.resolve(self.entity, id);
-        let reader = Reader::with_entities(&find);
+        let mut reader = Reader::with_entities(&find);
+        if self.reach.is_some() {
+            reader = reader.listing_paths();
+        }
         let result = read(self.data(), &reader);
+        let paths = reader.take_paths();
         self.report_unknown_fields(sim, reader);
         match result {
-            Ok(parsed) => Some(parsed),
+            Ok(parsed) => self.admit_paths(sim, folder, &paths).then_some(parsed),
             Err(error) => {
                 self.fail_with(sim, &error);
                 None
             }
         }
+    }
+
+    /// Whether the row may name these files. If not, it has failed.
+    fn admit_paths(&mut self, sim: &Sim, folder: &str, paths: &[String]) -> bool {
+        if let Some(reach) = &self.reach
+            && let Err(refusal) = sim.check_paths(reach, folder, paths)
+        {
+            self.fail(sim, "", refusal);
+            return false;
+        }
+        true
     }
 
     fn report_unknown_fields(&self, sim: &Sim, reader: Reader) {

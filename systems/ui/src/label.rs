@@ -28,9 +28,10 @@ pub struct Label {
     /// The metres in an em, before the entity's scale.
     pub size: f32,
     /// The path of a TTF, OTF or BMFont JSON file. Without one, the built-in font.
-    #[serde(alias = "fontJson")]
+    #[serde(alias = "fontJson", deserialize_with = "tickstone_data::file_path")]
     pub font: Option<Arc<str>>,
     /// The path of a BMFont's texture, if not the one that its JSON names.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub font_texture: Option<Arc<str>>,
     /// The colour of the letters.
     pub color: Color,

@@ -21,6 +21,7 @@ mod theme;
 mod view;
 
 use gui3d::{ButtonRows, PanelRows};
+use tickstone_assets::gate;
 use tickstone_sim::{Registry, Sim};
 
 pub use activation::{Activation, ControlUsed};
@@ -59,6 +60,8 @@ pub fn register(registry: &mut Registry) {
         .handler(PanelRows)
         .command(activation::COMMAND, activation::apply_command)
         .service(Ui::default());
+    gate::add_format(registry, |assets, file| drop(gui::GuiFile::parse(assets, file)));
+    gate::add_format(registry, |assets, file| drop(text::FontSource::load(assets, file, None)));
 }
 
 /// This crate's one system, which also advances the particle clock. It belongs in a stage that runs while the game is

@@ -52,7 +52,10 @@ impl ModelFile<'_> {
         let named = self.assets.resolve(self.path, local);
         // Exporters write paths from the artist's own disk, while the file itself is shipped beside the model.
         let beside = path::join(self.path, path::file_name(local));
-        let has_moved = !path::is_url(&named) && !self.assets.exists(&named) && self.assets.exists(&beside);
+        // For an absolute path the shipped file wins, so that the model is the same on the artist's machine as on others.
+        let has_moved = !path::is_url(&named)
+            && (path::is_absolute(local) || !self.assets.exists(&named))
+            && self.assets.exists(&beside);
         Ok(if has_moved { beside } else { named })
     }
 

@@ -17,6 +17,8 @@ use super::worker_task::{Work, WorkerTask};
 use crate::store::{Erased, downcast};
 use crate::{AnyAsset, Asset, Assets, DownloadOptions, Format, LoadOptions, path};
 
+type PathCheck = Box<dyn FnOnce(&Assets, &str) -> Result<(), Diagnostic> + Send>;
+
 /// A queue of tasks that gets a budget of main-thread time in each frame. Clones share the queue.
 ///
 /// Files are decoded and downloaded on worker threads. Tasks queued together are a *batch*, with one progress and one
@@ -150,8 +152,14 @@ impl Loader {
     /// Queues a file of any kind, so that a later blocking call finds it ready. A model, image, sound or font is
     /// decoded, and is the result. Any other file is only downloaded, or checked to be there.
     pub fn preload(&self, path: &str) -> Handle<Option<AnyAsset>> {
+        self.preload_if(path, Box::new(|_, _| Ok(())))
+    }
+
+    /// Like [`preload`](Self::preload), unless `check` refuses the path on the worker.
+    pub(crate) fn preload_if(&self, path: &str, check: PathCheck) -> Handle<Option<AnyAsset>> {
         let path = path.to_owned();
         self.spawn(path.clone(), move |assets| {
+            check(assets, &path)?;
             let extension = path::extension(&path);
             // A level or a script is left alone, whatever its first bytes resemble.
             if !extension.is_empty() && Format::from_extension(&extension).is_none() {

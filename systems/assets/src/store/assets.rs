@@ -11,6 +11,7 @@ use std::time::SystemTime;
 use tickstone_data::Diagnostic;
 
 use super::cache::{ActiveLoad, Cache, Erased};
+use super::confine::Confinement;
 use super::files::{Files, Folder, MemoryFiles};
 use super::job::Job;
 use super::options::LoadOptions;
@@ -39,7 +40,9 @@ pub struct Assets {
 }
 
 pub(super) struct Shared {
-    pub files: Box<dyn Files>,
+    pub files: Arc<dyn Files>,
+    /// `None` if any path may be opened.
+    pub confinement: Option<Confinement>,
     pub cache: Mutex<Cache>,
     /// The types that have been loaded, so that a changed file can be decoded again.
     pub asset_types: Mutex<BTreeMap<TypeId, AssetType>>,
@@ -71,12 +74,13 @@ impl Assets {
     /// Assets from any source of files.
     #[doc(hidden)]
     pub fn new(files: impl Files) -> Self {
-        Self::from_boxed(Box::new(files))
+        Self::from_shared_files(Arc::new(files), None)
     }
 
-    fn from_boxed(files: Box<dyn Files>) -> Self {
+    pub(super) fn from_shared_files(files: Arc<dyn Files>, confinement: Option<Confinement>) -> Self {
         let shared = Shared {
             files,
+            confinement,
             cache: Mutex::default(),
             asset_types: Mutex::default(),
             reads: Mutex::default(),

@@ -63,6 +63,7 @@ impl Assets {
         decode: Decode,
     ) -> Result<Erased, Diagnostic> {
         let path = path::normalise(path);
+        self.admit(&path)?;
         let (entry, is_new) = self.find_or_add_entry(&path, type_id, variant)?;
         if is_new {
             self.fill(&entry, decode);

@@ -1,11 +1,12 @@
 //! The [`Assets`] service: reading files, and caching what is decoded from them.
 //!
-//! `assets.rs` defines the type and its state. `read.rs`, `cached.rs`, `typed.rs`, `unload.rs` and `hot_reload.rs` each
-//! add one group of its methods.
+//! `assets.rs` defines the type and its state. `read.rs`, `confine.rs`, `cached.rs`, `typed.rs`, `unload.rs` and
+//! `hot_reload.rs` each add one group of its methods.
 
 mod assets;
 mod cache;
 mod cached;
+mod confine;
 mod files;
 mod hot_reload;
 mod job;

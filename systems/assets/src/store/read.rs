@@ -25,6 +25,7 @@ impl Assets {
     /// ignored.
     pub fn read(&self, path: &str) -> Result<Bytes, Diagnostic> {
         let path = &*path::normalise(path);
+        self.admit(path)?;
         let _span = tracing::info_span!("read file", path).entered();
         // The time is taken first, so that a write during the read is noticed later.
         let modified = self.modified(path);
@@ -44,14 +45,22 @@ impl Assets {
     /// Whether [`read`](Self::read) would find the file. On a loader's worker, a URL is downloaded to find out.
     pub fn exists(&self, path: &str) -> bool {
         let path = path::normalise(path);
+        if self.admit(&path).is_err() {
+            return false;
+        }
         if path::is_url(&path) { self.download(&path).is_ok() } else { self.find_file(&path).is_some() }
     }
 
     /// The sorted names of the files and folders directly in `folder`. The root folder is `""`.
     pub fn list(&self, folder: &str) -> Vec<String> {
-        if path::is_url(folder) {
+        if path::is_url(folder) || self.admit(folder).is_err() {
             return Vec::new();
         }
+        self.names_in(folder)
+    }
+
+    /// [`list`](Self::list), for a folder on the way to a path that has been admitted.
+    pub(super) fn names_in(&self, folder: &str) -> Vec<String> {
         let mut names = self.shared.files.list(&path::normalise(folder));
         names.sort();
         names.dedup();
@@ -114,6 +123,7 @@ impl Assets {
     }
 
     pub(crate) fn download(&self, url: &str) -> Result<Download, Diagnostic> {
+        self.admit(url)?;
         match &self.job {
             Some(job) => self.downloads().fetch(url, &job.request),
             None => self.downloads().fetched(url).ok_or_else(|| blocking_url_error(url)),
@@ -140,7 +150,7 @@ impl Assets {
         let mut found = String::new();
         for part in unescaped.split_inclusive('/') {
             let (name, slash) = part.split_at(part.trim_end_matches('/').len());
-            let names = self.list(&found);
+            let names = self.names_in(&found);
             found += matching_name(&names, name).unwrap_or(name);
             found += slash;
         }
@@ -161,12 +171,12 @@ impl Assets {
             io::ErrorKind::FileTooLarge | io::ErrorKind::OutOfMemory => "make it smaller, or split it",
             _ => "check that the path leads to a file, and that you may read it",
         };
-        Diagnostic::error(format!("cannot read the file: {error}")).in_file(self.display(path)).help(help)
+        Diagnostic::error("cannot read the file").note(error.to_string()).in_file(self.display(path)).help(help)
     }
 
     fn not_found_error(&self, path: &str) -> Diagnostic {
         let name = path::file_name(path);
-        let neighbours = self.list(path::folder(path));
+        let neighbours = self.names_in(path::folder(path));
         let help = match did_you_mean(name, neighbours.iter().map(String::as_str)) {
             Some(similar) => format!("did you mean \"{similar}\"?"),
             None => "check the spelling; a path in a level or a model is relative to that file".to_owned(),
@@ -181,13 +191,16 @@ impl Assets {
             bytes = fs::read(self.download(url)?.file);
         }
         bytes.map(Bytes::from).map_err(|error| {
-            Diagnostic::error(format!("cannot read the downloaded copy: {error}")).in_file(url).help("load it again")
+            Diagnostic::error("cannot read the downloaded copy")
+                .note(error.to_string())
+                .in_file(url)
+                .help("load it again")
         })
     }
 }
 
 /// The name that equals `wanted`, or else the first that differs from it only in case or in how accents are encoded.
-fn matching_name<'a>(names: &'a [String], wanted: &str) -> Option<&'a str> {
+pub(super) fn matching_name<'a>(names: &'a [String], wanted: &str) -> Option<&'a str> {
     if let Some(exact) = names.iter().find(|name| *name == wanted) {
         return Some(exact);
     }

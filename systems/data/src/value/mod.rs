@@ -3,6 +3,7 @@
 mod binary;
 mod embed;
 mod error;
+mod file_path;
 mod json;
 mod map;
 mod path;
@@ -13,6 +14,7 @@ mod tree;
 mod write;
 
 pub use error::ValueError;
+pub use file_path::file_path;
 pub use map::{Map, MapIter};
 pub use path::{Step, ValuePath};
 pub use read::Reader;

@@ -11,7 +11,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error, Unexpected, Visitor};
 
 use super::schema_query::{self, Expected};
-use super::{MapIter, Step, Value, ValueError, embed};
+use super::{MapIter, Step, Value, ValueError, embed, file_path};
 use crate::suggest::{same_name, suggestion};
 
 type Read<T> = Result<T, ValueError>;
@@ -31,6 +31,8 @@ impl Value {
 pub struct Reader<'a> {
     find_entity: Option<FindEntity<'a>>,
     warnings: RefCell<Vec<ValueError>>,
+    /// What the fields that are marked with [`file_path`](crate::file_path) held, if that is wanted.
+    paths: Option<RefCell<Vec<String>>>,
 }
 
 impl<'a> Reader<'a> {
@@ -43,6 +45,28 @@ impl<'a> Reader<'a> {
     #[doc(hidden)]
     pub fn with_entities(find: &'a dyn Fn(&str) -> Result<Entity, ValueError>) -> Self {
         Self { find_entity: Some(find), ..Self::default() }
+    }
+
+    /// Makes it keep the paths that it reads, for [`take_paths`](Self::take_paths).
+    #[doc(hidden)]
+    pub fn listing_paths(self) -> Self {
+        Self { paths: Some(RefCell::default()), ..self }
+    }
+
+    /// The paths met in the fields that are marked with [`file_path`](crate::file_path), except empty ones.
+    #[doc(hidden)]
+    pub fn take_paths(&self) -> Vec<String> {
+        self.paths.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
+    fn note_path(&self, value: &Value) {
+        // It is read as the field itself will be, so that no way of writing a string is missed.
+        if let Some(paths) = &self.paths
+            && let Ok(Some(path)) = value.to::<Option<String>>()
+            && !path.is_empty()
+        {
+            paths.borrow_mut().push(path);
+        }
     }
 
     /// Converts `value`.
@@ -302,6 +326,9 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Read<V::Value> {
+        if name == file_path::NEWTYPE_NAME {
+            self.reader.note_path(self.value);
+        }
         if name != embed::NEWTYPE_NAME {
             return visitor.visit_newtype_struct(self);
         }

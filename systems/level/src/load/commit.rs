@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hecs::Entity;
 use tickstone_animation::{Play, apply_animation_block, play_animation};
-use tickstone_assets::Assets;
+use tickstone_assets::{Assets, gate};
 use tickstone_camera::apply_camera_block;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Row, Sim};
@@ -26,6 +26,7 @@ pub(crate) fn commit(sim: &mut Sim, staged: &StagedLoad, spawn_as: SpawnAs) -> R
     let path = &staged.top_plan().path;
     let _span = tracing::info_span!("commit level", path = &**path).entered();
 
+    check_overridden_rows(sim, staged)?;
     let entity_count = staged.size.entities + count_model_nodes(sim, staged);
     check_entity_budget(sim, entity_count).map_err(|problem| problem.in_file(path))?;
 
@@ -40,6 +41,16 @@ pub(crate) fn commit(sim: &mut Sim, staged: &StagedLoad, spawn_as: SpawnAs) -> R
         return Err(error);
     }
     Ok(tops)
+}
+
+/// Passes the rows that a script's overrides have made through the gate, before any of their files is opened.
+fn check_overridden_rows(sim: &Sim, staged: &StagedLoad) -> Result<(), Diagnostic> {
+    for entity in staged.instances.iter().flat_map(|instance| &instance.entities) {
+        for row in entity.rows.written_by_scripts() {
+            gate::check_row(sim, row).map_err(|refusal| row.locate(sim, "", refusal))?;
+        }
+    }
+    Ok(())
 }
 
 /// Checks that the game has room for this many more entities.

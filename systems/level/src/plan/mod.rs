@@ -22,6 +22,6 @@ pub(crate) use file::Plan;
 pub(crate) use limits::check_game_entities;
 pub(crate) use paths::{complete_level_path, path_from_root};
 pub(crate) use sources::LevelSources;
-pub use sources::{add_importer, set_assembly_resolver};
+pub use sources::{add_importer, check_level_name, set_assembly_resolver};
 pub(crate) use staged::{RowAddress, StagedLoad, StagingError};
 pub(crate) use transform::PartialTransform;

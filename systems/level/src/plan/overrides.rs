@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tickstone_assets::gate;
 use tickstone_data::{Diagnostic, Map, Reader, Severity, Value, suggestion};
 use tickstone_sim::Row;
 
@@ -133,7 +134,9 @@ fn overridden_row(base: Option<&Row>, row_type: &str, change: &Row) -> Row {
 
     // A row has only one folder, so it takes that of whichever side supplied its `file`.
     let folder = if change.data().get("file").is_some() { change.folder() } else { base.folder() };
-    change.rewritten(row_type, merge(base.data(), change.data())).in_folder(folder)
+    // If a script changes one field, the others are still the level's, and may name what the script cannot.
+    let reach = change.reach().map(|reach| gate::reach_over(reach, base));
+    change.rewritten(row_type, merge(base.data(), change.data())).in_folder(folder).within(reach)
 }
 
 /// Merges objects member by member. Anything else is replaced, except the `components` of nested overrides.

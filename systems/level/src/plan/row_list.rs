@@ -62,6 +62,12 @@ impl RowList {
         rows
     }
 
+    /// The rows that a script has added or changed.
+    pub fn written_by_scripts(&self) -> impl Iterator<Item = &Row> {
+        let built: &[Row] = if let Self::Built(rows) = self { rows } else { &[] };
+        built.iter().filter(|row| row.reach().is_some())
+    }
+
     pub fn to_vec(&self) -> Vec<Row> {
         (0..self.fields().count()).map(|index| self.row(index)).collect()
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tickstone_assets::Assets;
+use tickstone_assets::{Assets, gate, path};
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::Registry;
+use tickstone_sim::{Reach, Registry, Sim};
 
 use super::paths::{complete_level_path, path_from_root};
 
@@ -48,6 +48,13 @@ pub fn set_assembly_resolver(
     registry.service(sources);
 }
 
+/// Refuses the path of a level or an assembly that a script may not name. What that file names in turn is a level's
+/// doing, and so may lie anywhere.
+pub fn check_level_name(sim: &Sim, reach: &Reach, level: &str) -> Result<(), Diagnostic> {
+    let sources = LevelSources::of(sim.registry());
+    gate::check_search(sim, reach, level, &|assets| sources.search(assets, level))
+}
+
 impl LevelSources {
     /// A copy of the game's sources.
     pub fn of(registry: &Registry) -> Self {
@@ -57,6 +64,13 @@ impl LevelSources {
     pub fn importer_for(&self, assets: &Assets, path: &str) -> Option<ImportFn> {
         let importer = self.importers.iter().rev().find(|importer| (importer.accepts)(assets, path))?;
         Some(importer.import)
+    }
+
+    /// Looks for the files that a level's name may stand for if it has no extension, for the gate to watch.
+    pub fn search(&self, assets: &Assets, level: &str) {
+        if path::extension(level).is_empty() {
+            self.importer_for(assets, &complete_level_path(assets, level.to_owned()));
+        }
     }
 
     /// The path from the game's root of the assembly that is called `name` in `folder`.

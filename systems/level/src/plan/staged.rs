@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickstone_assets::Assets;
+use tickstone_assets::{Assets, gate};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Row, Sim};
 
@@ -10,6 +10,7 @@ use super::entity::PlannedEntity;
 use super::file::Plan;
 use super::limits::LoadSize;
 use super::overrides::{OverrideProblem, apply_overrides};
+use super::paths::path_from_root;
 use super::sources::LevelSources;
 use crate::row_types::ASSEMBLY;
 
@@ -108,10 +109,9 @@ impl StagedLoad {
             for (index, row) in rows {
                 // A row that names no file is reported later, by its handler.
                 let Some(name) = row.data().get("file").and_then(Value::as_str) else { continue };
-                let path = sources.assembly_path(assets, row.folder(), name);
                 let holder = RowAddress { instance, entity, row: index };
 
-                if let Err(problem) = self.add_nested(assets, sources, &path, &row, holder) {
+                if let Err(problem) = self.add_nested(assets, sources, name, &row, holder) {
                     return Err(StagingError { problem, row: Some(Box::new(row)) });
                 }
                 self.expand_assemblies(assets, sources, self.instances.len() - 1)?;
@@ -124,12 +124,17 @@ impl StagedLoad {
         &mut self,
         assets: &Assets,
         sources: &LevelSources,
-        path: &str,
+        name: &str,
         row: &Row,
         holder: RowAddress,
     ) -> Result<(), Diagnostic> {
-        self.check_nesting(holder.instance, path)?;
-        let plan = Plan::open(assets, sources, path)?;
+        if let Some(reach) = row.reach() {
+            let written = path_from_root(row.folder(), name);
+            gate::check_search_in(assets, reach, &written, &|assets| sources.search(assets, &written))?;
+        }
+        let path = sources.assembly_path(assets, row.folder(), name);
+        self.check_nesting(holder.instance, &path)?;
+        let plan = Plan::open(assets, sources, &path)?;
         self.add_instance(plan, row.part("overrides"), Some(holder))
     }
 

@@ -11,6 +11,7 @@ use super::spawned::destroy_spawned;
 use crate::assembly::Assembly;
 use crate::load::{SpawnAs, commit, update_owned_meshes};
 use crate::row_types::ASSEMBLY;
+use crate::scene::fetch_assembly;
 
 /// How deeply `expand` may be re-entered. Staging refuses cycles in files, but a game's handler can still make one
 /// by attaching an ASSEMBLY row while an assembly loads.
@@ -73,7 +74,12 @@ impl AssemblyRows {
             let problem = Diagnostic::error(format!("a cycle of assemblies: \"{file}\" keeps leading to more"));
             return Err(problem.help("see that none of its rows names it again"));
         }
-        let staged = Assembly::new(&file).in_folder(row.folder()).with_overrides(fields.overrides).stage(sim)?;
+        let mut assembly = Assembly::new(&file).in_folder(row.folder()).with_overrides(fields.overrides);
+        if let Some(reach) = row.reach() {
+            assembly = assembly.within(sim, reach)?;
+            fetch_assembly(sim, &assembly);
+        }
+        let staged = assembly.stage(sim)?;
 
         self.depth.set(depth + 1);
         let tops = commit(sim, &staged, SpawnAs::Assembly(Some(entity)));

@@ -19,6 +19,7 @@ type FieldError = (&'static str, Diagnostic);
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ModelRow {
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     file: Option<String>,
     shape: Option<Shape>,
     #[serde(deserialize_with = "deserialize_color")]

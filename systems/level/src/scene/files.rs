@@ -46,7 +46,7 @@ pub(super) fn source_files(registry: &Registry, staged: &StagedLoad) -> Vec<Arc<
 }
 
 /// The files that the scene was made from, and those that its entities and settings name.
-pub(super) fn files_in_use(sim: &Sim) -> BTreeSet<String> {
+pub(crate) fn files_in_use(sim: &Sim) -> BTreeSet<String> {
     let mut files: BTreeSet<String> = sim.resource::<Scene>().sources.iter().map(ToString::to_string).collect();
 
     for mesh in &mut sim.world.query::<&MeshRef>() {

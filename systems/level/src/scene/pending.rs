@@ -1,6 +1,7 @@
 //! Filling the roots that `instantiate_later` made, once their assemblies have loaded.
 
 use hecs::Entity;
+use tickstone_assets::path;
 use tickstone_sim::Sim;
 
 use super::active_loads::{ActiveLoads, new_loader};
@@ -43,6 +44,18 @@ fn finish_prefetch(sim: &Sim, root: Entity, assembly: &Assembly) -> Prefetch {
         return load.prefetch;
     }
 
+    prefetch_now(sim, assembly)
+}
+
+/// Waits for the files of an assembly that is at a URL, so that adding it gives the same result whatever has been
+/// downloaded before. A failure is left for that to report.
+pub fn fetch_assembly(sim: &Sim, assembly: &Assembly) {
+    if path::is_url(&assembly.written_path()) {
+        prefetch_now(sim, assembly);
+    }
+}
+
+fn prefetch_now(sim: &Sim, assembly: &Assembly) -> Prefetch {
     let loader = new_loader(sim);
     let prefetch = Prefetch::of_assembly(&loader, sim, assembly);
     loader.finish();

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use tickstone_assets::{AnyAsset, Assets, Handle, Loader, Step, Task, path};
+use tickstone_assets::{AnyAsset, Assets, Handle, Loader, Step, Task, gate, path};
 use tickstone_data::{Diagnostic, Severity};
-use tickstone_sim::{Registry, Sim};
+use tickstone_sim::{Reach, Registry, Sim};
 
 use super::files::files_of_row;
 use crate::assembly::Assembly;
@@ -131,7 +131,10 @@ impl Task for FileSearch {
         for entity in instance.entities[self.next_entity..].iter().take(ENTITIES_PER_STEP) {
             for row in entity.rows.to_vec() {
                 for file in files_of_row(&registry, &row) {
-                    self.preload(file);
+                    match row.reach() {
+                        Some(reach) => self.preload_within(&registry, reach, file),
+                        None => self.preload(file),
+                    }
                 }
             }
         }
@@ -149,5 +152,13 @@ impl FileSearch {
     /// Queues a file, unless it has been queued before.
     fn preload(&self, file: String) {
         self.files.borrow_mut().entry(file).or_insert_with_key(|file| self.loader.preload(file));
+    }
+
+    /// The same for a file that a script has named. One that is out of its reach is left for the commit to judge.
+    fn preload_within(&self, registry: &Registry, reach: &Arc<Reach>, file: String) {
+        if self.loader.assets().check_reach(reach, &file).is_ok() {
+            let queue = |file: &String| gate::preload(&self.loader, registry, reach, file);
+            self.files.borrow_mut().entry(file).or_insert_with_key(queue);
+        }
     }
 }

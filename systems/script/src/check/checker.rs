@@ -14,7 +14,7 @@ use crate::program::Program;
 use crate::runtime::Runtime;
 use crate::script::Script;
 use crate::settings::Sharing;
-use crate::sources::missing_file;
+use crate::sources::{missing_file, reach_of};
 use crate::state::{FieldStorage, Scripts};
 use crate::suggest::did_you_mean;
 use crate::value::{NameKind, Text};
@@ -200,7 +200,8 @@ impl Checker {
     fn find_script(&self, sim: &Sim, runtime: &Runtime, user: &Script, name: &str) -> Result<Rc<Script>, Diagnostic> {
         let user_folder = Text::from(path::folder(&user.path));
         let find_from = |level: &Text| {
-            let path = runtime.locate(&sim.service(), name, [level, &user_folder], &|_| false)?;
+            let reach = reach_of(level, &user.path);
+            let path = runtime.locate(&sim.service(), name, [level, &user_folder], Some(&reach), &|_| false)?;
             Ok(runtime.script(&path, level, &user.edits))
         };
         let in_own_level = find_from(&user.level);
@@ -230,10 +231,10 @@ impl Checker {
     fn missing_file(&self, sim: &Sim, user: &Script, name: &str) -> Option<Diagnostic> {
         if !self.levels.is_empty() {
             let levels: Vec<&str> = self.levels.iter().map(Text::as_str).collect();
-            return missing_file(&sim.service(), &levels, name);
+            return missing_file(sim, &levels, name);
         }
         // With no level to go by, only a near miss of a file beside the script or in the game's root is a mistake.
-        let missing = missing_file(&sim.service(), &[path::folder(&user.path), ""], name)?;
+        let missing = missing_file(sim, &[path::folder(&user.path), ""], name)?;
         let is_near_miss = missing.remedy().is_some_and(|help| help.starts_with("did you mean"));
         if is_near_miss { Some(missing) } else { None }
     }

@@ -1,8 +1,10 @@
 //! Script functions that reach components, resources, rows and other scripts by name.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use hecs::Entity;
+use tickstone_assets::gate;
 use tickstone_data::Value;
 use tickstone_sim::{Attachment, Row, Sim};
 
@@ -12,7 +14,6 @@ use crate::fault::{Fault, Outcome};
 use crate::interpreter::This;
 use crate::names::{ComponentName, ScriptName};
 use crate::runtime::Runtime;
-use crate::sources::resolve_inside_game;
 use crate::state::Scripts;
 use crate::suggest::did_you_mean;
 use crate::value::{IntoVal, Text, Val};
@@ -41,6 +42,7 @@ pub(super) fn bind(api: &mut Api) {
 
 fn set_resource(sim: &mut Sim, name: Text, value: Val) -> Outcome<()> {
     let value = to_finite_value(&name, &value)?;
+    sim.check_resource_paths(&name, &value, &|| sim.resource::<Scripts>().reach_of_caller())?;
     Ok(sim.set_resource_value(&name, &value)?)
 }
 
@@ -81,6 +83,7 @@ fn set_by_name(sim: &mut Sim, entity: Entity, name: ComponentName, value: Val) -
         return Err(unknown_name(sim, entity, &name));
     }
     let value = to_finite_value(&name, &value)?;
+    sim.check_component_paths(entity, &name, &value, &|| sim.resource::<Scripts>().reach_of_caller())?;
     Ok(sim.set_component_value(entity, &name, &value)?)
 }
 
@@ -190,11 +193,9 @@ fn row_to_map(row: &Attachment) -> Map {
 }
 
 fn add_row(sim: &mut Sim, entity: Entity, kind: Text, fields: Map) -> Outcome<()> {
-    let folder = sim.resource::<Scripts>().level_of_caller();
-    let row = Row::new(&kind, fields.into_val().to_value()).in_folder(folder);
-    // A row must not be a way for a script to reach files outside the game.
-    for file in sim.registry().files_of(&row) {
-        resolve_inside_game(folder, &file)?;
-    }
+    let scripts = sim.resource::<Scripts>();
+    let reach = Arc::new(scripts.reach_of_caller());
+    let row = Row::new(&kind, fields.into_val().to_value()).in_folder(scripts.level_of_caller()).within(Some(reach));
+    gate::check_row(sim, &row)?;
     Ok(sim.attach_row(entity, row)?)
 }

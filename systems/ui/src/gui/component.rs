@@ -40,6 +40,7 @@ pub struct Gui {
     /// Its row's `name`, or else its file's stem.
     pub name: Arc<str>,
     /// The file that it was read from. Paths inside `root` are from the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub file: Arc<str>,
     /// Where it is shown.
     pub mode: GuiMode,

@@ -56,6 +56,7 @@ pub struct Control {
     /// The words on it.
     pub text: String,
     /// The path of its picture, from the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub image: Option<Arc<str>>,
     /// Where a slider or progress bar stands; for a toggle, 0 or 1.
     #[serde(deserialize_with = "number_or_bool")]
@@ -115,6 +116,7 @@ pub struct Control {
     /// Fades it and its children.
     pub opacity: f32,
     /// The path of a TTF, OTF or BMFont JSON file.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub font: Option<Arc<str>>,
     /// The height of an em.
     pub font_size: Option<f32>,

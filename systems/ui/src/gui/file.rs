@@ -20,7 +20,7 @@ const BABYLON_KEYS: &[&str] = &["root", "className"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct GuiFile {
+pub(crate) struct GuiFile {
     pub design_size: Option<Vec2>,
     font: Option<Arc<str>>,
     font_size: Option<f32>,

@@ -16,6 +16,7 @@ mod tree;
 pub(crate) use component::{DESIGN_SIZE, size_in_design_units};
 pub use component::{Gui, GuiMode, Guis};
 pub use control::{Control, ControlKind};
+pub(crate) use file::GuiFile;
 pub(crate) use layout::{Media, lay_out};
 pub use lookup::ControlId;
 pub(crate) use lookup::living_guis;

@@ -19,6 +19,7 @@ pub struct GuiRows;
 
 #[derive(Deserialize)]
 struct GuiRow {
+    #[serde(default, deserialize_with = "tickstone_data::file_path")]
     file: Option<String>,
     #[serde(default)]
     mode: GuiMode,

@@ -36,6 +36,7 @@ pub struct Button3d {
     /// The words on it.
     pub text: Arc<str>,
     /// The path of its picture, from the game's root.
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     pub image: Option<Arc<str>>,
     /// The words below it while it is pointed at.
     pub tooltip: Arc<str>,

@@ -37,6 +37,7 @@ const PANEL_TYPES: [(&str, PanelKind); 5] = [
 struct ButtonRow {
     name: Option<Arc<str>>,
     text: Option<Arc<str>>,
+    #[serde(deserialize_with = "tickstone_data::file_path")]
     image: Option<String>,
     tooltip: Option<Arc<str>>,
     events: Vec<EventRow>,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
-use tickstone_assets::{Assets, path};
+use tickstone_assets::{Assets, gate, path};
 use tickstone_data::{Diagnostic, Severity, Value};
 use tickstone_sim::{Attachment, Handler, Output, Row, Sim};
 
@@ -211,8 +211,10 @@ fn open_world(
 
     let assets = sim.service::<Assets>();
     if !path::extension(&name).is_empty() || path::is_url(&name) {
+        check_search(sim, row, &name, &|_| {})?;
         return Ok((Some(WorldFile::load(&assets, &name, placement)?), name));
     }
+    check_search(sim, row, &name, &|assets| drop(find_world(assets, &name)))?;
     let Some(found) = find_world(&assets, &name) else {
         let warning = Diagnostic::warning(format!("world {file} has no .vwr or .txt file, so this is the demo arena"));
         row.report(sim, "file", warning);
@@ -220,6 +222,14 @@ fn open_world(
     };
     sim.output(Output::Log(format!("world {file} is {}", assets.display(&found))));
     Ok((Some(WorldFile::load(&assets, &found, placement)?), found))
+}
+
+/// If a script wrote the row, passes `name` through the gate, with the files that `search` takes it to stand for.
+fn check_search(sim: &Sim, row: &Row, name: &str, search: &dyn Fn(&Assets)) -> Result<(), Diagnostic> {
+    match row.reach() {
+        Some(reach) => gate::check_search(sim, reach, name, search),
+        None => Ok(()),
+    }
 }
 
 /// The entity's position in whole cells, which is all of its transform that a grid can follow.
@@ -247,9 +257,15 @@ fn sky_image(
     region: u8,
 ) -> Result<Option<Arc<str>>, FieldError> {
     let region_image = format!("decor{region:03}.png");
+    // `name` is what the row wrote, and `image` what that leads to.
+    let admit = |name: &str, image: String| -> Result<Arc<str>, FieldError> {
+        let search = |assets: &Assets| _ = assets.exists(&image);
+        check_search(sim, row, name, &search).map_err(|refusal| FieldError::new("sky", refusal))?;
+        Ok(image.into())
+    };
     let is_on = if sky.is_null() { Some(on_by_default) } else { sky.as_bool() };
     if let Some(is_on) = is_on {
-        return Ok(if is_on { Some(path::join(world, &region_image).into()) } else { None });
+        return Ok(if is_on { Some(admit(world, path::join(world, &region_image))?) } else { None });
     }
 
     let Some(name) = sky.as_str() else {
@@ -257,13 +273,14 @@ fn sky_image(
         return Err(FieldError::new("sky", Diagnostic::error(format!("{sky} is not a sky")).help(help)));
     };
     if path::extension(name).is_empty() {
-        return Ok(Some(resolve_path(row, &format!("{name}/{region_image}")).into()));
+        return admit(&resolve_path(row, name), resolve_path(row, &format!("{name}/{region_image}"))).map(Some);
     }
 
     // A region's image is optional, but one that the row names should exist.
-    let image = resolve_path(row, name);
+    let named = resolve_path(row, name);
+    let image = admit(&named, named.clone())?;
     if let Err(problem) = sim.service::<Assets>().image(&image) {
         row.report(sim, "sky", problem.with_severity(Severity::Warning));
     }
-    Ok(Some(image.into()))
+    Ok(Some(image))
 }

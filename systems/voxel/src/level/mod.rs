@@ -11,4 +11,4 @@ pub use handler::VoxelRows;
 pub use object_types::ObjectRole;
 pub use objects::{DefaultObject, ObjectRows};
 pub use row::VOXELS;
-pub use switch::load_world;
+pub use switch::{load_world, load_world_within};

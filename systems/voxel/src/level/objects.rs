@@ -99,7 +99,7 @@ pub(super) fn spawn(
             Some(None) => continue,
             Some(Some(file)) => {
                 let rows = (object_rows.from_assembly)(file);
-                rows.into_iter().map(|made| made.in_folder(row.folder())).collect()
+                rows.into_iter().map(|made| made.in_folder(row.folder()).within(row.reach().cloned())).collect()
             }
             None => {
                 let (shift, size) = role.offset_and_size(&depths);

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4, uvec2};
 use serde::Deserialize;
-use tickstone_assets::{Assets, color_from_value};
+use tickstone_assets::{Assets, color_from_value, gate};
 use tickstone_data::{Diagnostic, Severity, Step, Value};
 use tickstone_sim::{Row, Sim};
 
@@ -131,6 +131,12 @@ fn read_atlas(sim: &Sim, part: &mut Row) -> Option<Atlas> {
         return None;
     }
     atlas.file = resolve_path(part, &atlas.file);
+    if let Some(reach) = part.reach()
+        && let Err(refusal) = gate::check_file(sim, reach, &atlas.file)
+    {
+        part.fail(sim, "", refusal);
+        return None;
+    }
     Some(atlas)
 }
 

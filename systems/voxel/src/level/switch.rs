@@ -1,8 +1,8 @@
 //! Changing to another world during play.
 
-use tickstone_assets::path;
+use tickstone_assets::{gate, path};
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Row, Sim, Transform};
+use tickstone_sim::{Reach, Row, Sim, Transform};
 
 use super::row::VOXELS;
 use crate::Voxels;
@@ -15,6 +15,11 @@ const KEPT_FIELDS: [&str; 8] = ["palette", "atlas", "sky", "objects", "solid", "
 /// The `VOXELS` row stays on its entity and keeps every field but `fills`, `landscape` and `region`. A game with no
 /// such row gets an entity named "World". After an error the world is as it was.
 pub fn load_world(sim: &mut Sim, file: &str) -> Result<(), Diagnostic> {
+    load_world_within(sim, file, None)
+}
+
+/// Like [`load_world`], with the reach of the script that asks for it, if one does.
+pub fn load_world_within(sim: &mut Sim, file: &str, reach: Option<&Reach>) -> Result<(), Diagnostic> {
     let owner = sim.resource::<Voxels>().entity.filter(|&owner| sim.is_alive(owner));
     let entity = owner.unwrap_or_else(|| sim.spawn("World", (Transform::IDENTITY,)));
 
@@ -30,9 +35,13 @@ pub fn load_world(sim: &mut Sim, file: &str) -> Result<(), Diagnostic> {
             }
         }
     }
+    // The kept fields are not this script's doing.
+    let kept = Row::new(VOXELS, Value::map(fields.clone())).in_folder(folder);
+    let reach = reach.map(|reach| gate::reach_over(reach, &kept));
     fields.push(("file", relative_path(folder, file).into()));
 
-    let loaded = sim.attach_row(entity, Row::new(VOXELS, Value::map(fields)).in_folder(folder));
+    let row = Row::new(VOXELS, Value::map(fields)).in_folder(folder).within(reach);
+    let loaded = gate::check_row(sim, &row).and_then(|()| sim.attach_row(entity, row));
     if loaded.is_err() && owner.is_none() {
         sim.destroy(entity);
     }
