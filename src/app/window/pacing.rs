@@ -5,7 +5,7 @@ use std::time::Duration;
 pub(super) const SHORTEST_FRAME: Duration = Duration::from_micros(1_000_000 / 240);
 
 /// In seconds. After a longer frame the game slows down, so that slow ticks cannot pile up for ever.
-const LONGEST_FRAME: f32 = 0.25;
+pub(super) const LONGEST_FRAME: f32 = 0.25;
 const FASTEST_TIME_SCALE: f32 = 16.0;
 
 #[derive(Default)]
