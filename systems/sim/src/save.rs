@@ -182,7 +182,7 @@ impl Registry {
         let mut shapes = Vec::new();
         for slot in &self.resources {
             let shape = json_schema(|mut value| {
-                if slot.expire.is_some() {
+                if slot.queue.is_some() {
                     // A saved queue is a list of pairs: when the event was emitted, and the event.
                     value = Value::list([Value::list([Value::list([0, 0]), value])]);
                 }
