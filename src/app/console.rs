@@ -95,7 +95,7 @@ impl Console {
         match output {
             // A game may print several lines at once.
             Output::Print(text) => self.print_lines(text),
-            Output::Log(text) => self.note_lines(text),
+            Output::Log(line) => self.note(line),
             Output::Diagnostic(diagnostic) => self.report(diagnostic),
             _ => {}
         }

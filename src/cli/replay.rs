@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use tickstone_data::Diagnostic;
+use tickstone_data::{Diagnostic, write_atomically};
 
 use super::outputs::OutputFlags;
 use crate::app::console::Console;
 use crate::game::Game;
+use crate::runtime::SIMULATION_REVISION;
 use crate::runtime::content::Origin;
 use crate::runtime::play::ReplayDriver;
 use crate::runtime::recording::{Recording, Replay, ReplayMode};
@@ -20,9 +21,12 @@ pub(super) struct Arguments {
     /// Where the level is, if it has moved since
     #[arg(long)]
     level: Option<String>,
-    /// Checks no hash, and follows the keyframes: for a recording from before the engine or the game changed
+    /// Checks no hash, and follows the keyframes: for a recording from before the game changed
     #[arg(long)]
     unchecked: bool,
+    /// Rewrites the recording for this engine, if the game still does the same; with --unchecked, even if it does not
+    #[arg(long)]
+    update: bool,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -33,7 +37,30 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
         recording.setup.origin = Origin::choose(game, Some(level));
     }
     let mode = if arguments.unchecked { ReplayMode::Unchecked } else { ReplayMode::Checked };
+    if arguments.update {
+        return update(game, &recording, mode, arguments, console);
+    }
     play(game, &recording, mode, &arguments.output, console)?;
+    Ok(())
+}
+
+/// Replaces the file, but only with a recording that has been seen to replay.
+fn update(
+    game: &Game,
+    recording: &Recording,
+    mode: ReplayMode,
+    arguments: Arguments,
+    console: &mut Console,
+) -> Result<(), Diagnostic> {
+    let Arguments { file, mut output, .. } = arguments;
+    let left_whole = |problem: Diagnostic| problem.note(format!("{} is left as it was", file.display()));
+    let bytes = recording.updated(game, mode).map_err(left_whole)?;
+
+    output.headless = true;
+    let updated = Recording::parse(&file, &bytes).map_err(left_whole)?;
+    play(game, &updated, ReplayMode::Checked, &output, console).map_err(left_whole)?;
+    write_atomically(&file, &bytes)?;
+    console.note(format!("updated {} to simulation revision {SIMULATION_REVISION}", file.display()));
     Ok(())
 }
 
@@ -56,14 +83,6 @@ pub(super) fn play(
     output.write_final_state(game, &mut driver.session, console);
     result?;
 
-    let sim = driver.session.sim();
-    let tick = sim.time.tick;
-    let summary = match mode {
-        ReplayMode::Checked => {
-            format!("replayed to tick {tick}; every hash matches, and the last is {:016x}", sim.hash())
-        }
-        ReplayMode::Unchecked => format!("replayed to tick {tick}, with no hash checked"),
-    };
-    console.note(summary);
+    console.note(driver.replay.summary(driver.session.sim()));
     Ok(driver.session)
 }

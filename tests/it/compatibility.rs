@@ -215,10 +215,14 @@ fn assert_played_through(mut session: Session) {
 
 /// The ticks before the load, and then the rest.
 fn assert_replays(recording: &Recording) {
-    let mut session = recording.replay_unchecked(&game()).unwrap();
+    assert_eq!(recording.ticks(), LAST_TICK);
+    assert_replayed(recording.replay_unchecked(&game()).unwrap());
+    assert_replayed(recording.replay(&game()).unwrap());
+}
+
+fn assert_replayed(mut session: Session) {
     let printed = session.take_output().into_iter().filter(|output| matches!(output, Output::Print(_)));
     assert_eq!(printed.collect::<Vec<_>>(), ["loaded 0.5", "the scene starts at 3"].map(|it| Output::Print(it.into())));
-    assert_eq!(recording.ticks(), LAST_TICK);
     assert_played_through(session);
 }
 
@@ -230,13 +234,27 @@ fn every_save_opens_whole_and_goes_on() {
 }
 
 #[test]
-fn every_recording_plays_its_commands_and_matches_its_hashes_unless_the_revision_has_gone_up() {
+fn every_recording_plays_its_commands_and_passes_its_checks() {
     for folder in versions() {
-        let recording = Recording::open(folder.join("game.replay")).unwrap();
-        assert_replays(&recording);
-        if let Err(divergence) = recording.replay(&game()) {
-            assert_says(divergence, &["simulation revision"]);
-        }
+        assert_replays(&Recording::open(folder.join("game.replay")).unwrap());
+    }
+}
+
+#[test]
+fn every_recording_keeps_its_commands_its_load_and_its_reloads_through_an_update() {
+    for folder in versions() {
+        let project = Project::new().with("game.replay", std::fs::read(folder.join("game.replay")).unwrap());
+        let file = project.path("game.replay");
+        let arguments = ["replay", file.to_str().unwrap(), "--update", "--level", folder.to_str().unwrap()];
+        assert_eq!(game().run_with(arguments), ExitCode::SUCCESS);
+
+        let updated = Recording::open(&file).unwrap();
+        assert_replays(&updated);
+        let output = updated.replay(&game()).unwrap().take_output();
+        assert!(!output.iter().any(|it| matches!(it, Output::Diagnostic(_))), "{output:?}");
+        let bytes = project.read("game.replay");
+        let chapters = recording_blocks(&bytes).into_iter().filter(|block| unseal(block).get("Chapter").is_some());
+        assert_eq!(chapters.count(), 2);
     }
 }
 
@@ -270,7 +288,9 @@ fn files_from_another_solver_and_simulation_revision_mean_the_same() {
         let blocks = recording_blocks(&replay).into_iter().map(|block| seal(block, &foreign(&unseal(block))));
         let recording = Recording::parse(folder.join("game.replay"), &recording_of(blocks)).unwrap();
         assert_replays(&recording);
-        assert_says(recording.replay(&game()).unwrap_err(), &["simulation revision 0", "--unchecked"]);
+        let embezzling = game().system(|sim| sim.resource_mut::<Ledger>().gifts.retain(|_, coins| *coins != 3));
+        let failure = recording.replay(&embezzling).unwrap_err();
+        assert_says(failure, &["simulation revision 0", "tick 120", "Ledger.gifts", "--unchecked"]);
     }
 }
 

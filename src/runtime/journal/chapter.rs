@@ -24,4 +24,12 @@ impl Chapter {
         let index = number.checked_sub(self.first_tick)?;
         self.ticks.get(usize::try_from(index).ok()?)
     }
+
+    /// The hash after `ticks_done` ticks, which must be within the chapter.
+    pub(crate) fn hash_after(&self, ticks_done: u64) -> u64 {
+        match ticks_done.checked_sub(1).and_then(|last| self.tick(last)) {
+            Some(last) => last.hash,
+            None => self.first_hash,
+        }
+    }
 }

@@ -20,7 +20,7 @@ const SECONDS_BETWEEN_KEYFRAMES: u64 = 30;
 
 /// Appends a game to a file, twice in each second of play.
 pub(crate) struct Recorder {
-    file: File,
+    sink: Sink,
     path: PathBuf,
     budget: SizeBudget,
     /// The number of the chapter's first tick.
@@ -33,12 +33,29 @@ pub(crate) struct Recorder {
     listed_files: BTreeSet<String>,
 }
 
+enum Sink {
+    File(File),
+    /// For a recording that replaces another, and so must be whole before it is written.
+    Memory(Vec<u8>),
+}
+
 impl Recorder {
     /// `needs_state` says that loading the level would not give the present state, so the file has to hold it.
     pub(crate) fn create(path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
         sim.check_registered()?;
+        let file = create_file(path).map_err(|error| unwritable(path, &error))?;
+        Self::begin(Sink::File(file), path, setup, sim, needs_state)
+    }
+
+    /// Like [`create`](Self::create), but only collects the bytes that belong at `path`.
+    pub(crate) fn in_memory(path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
+        sim.check_registered()?;
+        Self::begin(Sink::Memory(ENVELOPE.magic.to_vec()), path, setup, sim, needs_state)
+    }
+
+    fn begin(sink: Sink, path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
         let mut recorder = Self {
-            file: create_file(path).map_err(|error| unwritable(path, &error))?,
+            sink,
             path: path.to_owned(),
             budget: SizeBudget::default(),
             chapter_start: 0,
@@ -99,6 +116,19 @@ impl Recorder {
 
     /// Ends with the last state, against which a diverging replay is compared.
     pub(crate) fn finish(mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        self.write_end(sim)
+    }
+
+    /// Like [`finish`](Self::finish), and returns what a recorder [in memory](Self::in_memory) has collected.
+    pub(crate) fn finish_in_memory(mut self, sim: &Sim) -> Result<Vec<u8>, Diagnostic> {
+        self.write_end(sim)?;
+        match &mut self.sink {
+            Sink::Memory(bytes) => Ok(std::mem::take(bytes)),
+            Sink::File(_) => Ok(Vec::new()),
+        }
+    }
+
+    fn write_end(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
         self.flush()?;
         self.list_new_files(sim)?;
         self.write_keyframe(sim)?;
@@ -123,7 +153,7 @@ impl Recorder {
         self.write(&Block::ticks(first, ticks))
     }
 
-    /// A keyframe only speeds a seek and improves a report, so a state that cannot be saved does not end the recording.
+    /// This revision replays without keyframes, so a state that cannot be saved does not end the recording.
     fn write_keyframe(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
         match seal_keyframe(sim) {
             Ok((block, sealed)) => self.append(&block, &sealed),
@@ -154,7 +184,11 @@ impl Recorder {
         let in_file = |error: Diagnostic| error.in_file(self.path.display());
         self.budget.add_envelope(sealed).map_err(in_file)?;
         self.budget.add_block(block).map_err(in_file)?;
-        self.file.write_all(&frame_envelope(sealed)).map_err(|error| unwritable(&self.path, &error))
+        let out: &mut dyn Write = match &mut self.sink {
+            Sink::File(file) => file,
+            Sink::Memory(bytes) => bytes,
+        };
+        out.write_all(&frame_envelope(sealed)).map_err(|error| unwritable(&self.path, &error))
     }
 }
 

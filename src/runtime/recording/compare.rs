@@ -104,6 +104,10 @@ impl Recording {
                 return Ok(None);
             }
         }
+        // Another revision's replay may pass with a state that is only close, and would add differences of its own.
+        if session.sim().hash() != chapter.hash_after(ticks_done) {
+            return Ok(None);
+        }
         sim.restore(&session.sim().snapshot()?);
         Ok(Some(sim))
     }

@@ -1,8 +1,11 @@
 //! Recordings: how a game started, and then each tick's commands and hash.
 
+mod by_name;
 mod compare;
+mod keyframe_check;
 mod read;
 mod replay;
+mod update;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,6 +13,7 @@ use std::path::PathBuf;
 
 pub(crate) use replay::{Replay, ReplayMode};
 
+use super::SIMULATION_REVISION;
 use super::journal::Chapter;
 use super::setup::Setup;
 
@@ -39,6 +43,11 @@ impl Recording {
     /// The number of ticks recorded.
     pub fn ticks(&self) -> u64 {
         self.chapters.iter().map(|chapter| chapter.ticks.len() as u64).sum()
+    }
+
+    /// Whether this engine may give other hashes for the same game.
+    fn is_of_another_revision(&self) -> bool {
+        self.revision != SIMULATION_REVISION
     }
 }
 
