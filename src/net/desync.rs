@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::peer::PeerId;
+use super::program::Program;
 
 const MAX_HASHES_PER_REPORT: usize = 64;
 
@@ -21,6 +22,8 @@ pub(super) struct HashReport {
     /// The sender's hashes after each tick.
     hashes: Vec<u64>,
     pub(super) is_leaving: bool,
+    /// The sender's, once it has found that its hashes differ from the receiver's.
+    program: Option<Program>,
 }
 
 /// How far the comparison with one peer has got, in ticks.
@@ -37,11 +40,14 @@ pub(super) struct DesyncDetector {
     hashes: Vec<u64>,
     /// The peers that are still in the game.
     peers: BTreeMap<PeerId, PeerProgress>,
+    /// The peers whose hashes have differed, each with its program if it has named it yet.
+    diverged: BTreeMap<PeerId, Option<Program>>,
 }
 
 impl DesyncDetector {
     pub(super) fn new(peers: &[PeerId]) -> Self {
-        Self { hashes: Vec::new(), peers: peers.iter().map(|&peer| (peer, PeerProgress::default())).collect() }
+        let peers = peers.iter().map(|&peer| (peer, PeerProgress::default())).collect();
+        Self { hashes: Vec::new(), peers, diverged: BTreeMap::new() }
     }
 
     pub(super) fn add_confirmed_tick(&mut self, hash: u64) {
@@ -71,12 +77,21 @@ impl DesyncDetector {
         let progress = self.peers.get(&peer).copied().unwrap_or_default();
         let first = progress.matched_there;
         let hashes = self.hashes.iter().skip(first as usize).take(MAX_HASHES_PER_REPORT).copied().collect();
-        HashReport { matched: progress.matched_here, first, hashes, is_leaving }
+        let program = self.diverged.contains_key(&peer).then(|| Program::this().clone());
+        HashReport { matched: progress.matched_here, first, hashes, is_leaving, program }
+    }
+
+    /// The peers whose hashes have differed, and that have named their programs.
+    pub(super) fn diverged_programs(&self) -> impl Iterator<Item = (PeerId, &Program)> {
+        self.diverged.iter().filter_map(|(&peer, program)| Some((peer, program.as_ref()?)))
     }
 
     /// Takes in a peer's report. Returns the first tick after which the hashes differ, if there is one.
     pub(super) fn find_desync(&mut self, peer: PeerId, report: &HashReport) -> Option<u64> {
         let progress = self.peers.get_mut(&peer)?;
+        if report.program.is_some() {
+            self.diverged.insert(peer, report.program.clone());
+        }
 
         // Reports may arrive out of order, and no peer can have matched more hashes than there are.
         let acknowledged = report.matched.min(self.hashes.len() as u64);
@@ -88,6 +103,7 @@ impl DesyncDetector {
         let own_hashes = &self.hashes[progress.matched_here as usize..];
         for (theirs, own) in their_hashes.zip(own_hashes) {
             if theirs != own {
+                self.diverged.entry(peer).or_default();
                 return Some(progress.matched_here);
             }
             progress.matched_here += 1;

@@ -102,7 +102,9 @@ impl Link {
     fn answer_lobby_packet(&self, address: SocketAddr, sender: Option<PeerId>, packet: &Packet) {
         let answer = match (packet, sender) {
             (Packet::Enter { .. }, Some(peer)) => Packet::Start { peer },
-            (Packet::Hello | Packet::ListFiles { .. } | Packet::Enter { .. }, None) => Packet::Full,
+            (Packet::Hello | Packet::DescribeBuild { .. } | Packet::ListFiles { .. } | Packet::Enter { .. }, None) => {
+                Packet::Full
+            }
             _ => return,
         };
         self.0.transport.send(address, &answer);

@@ -1,5 +1,6 @@
 //! Gathering peers that have the same game. Both sides are polled, and neither blocks.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -7,9 +8,11 @@ use std::time::{Duration, Instant};
 use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
 
+use super::fingerprint::Fingerprint;
 use super::link::Link;
-use super::packet::{FilePage, Packet, SessionConfig, file_page};
+use super::packet::{Build, FilePage, Packet, SessionConfig, build_page, file_page};
 use super::peer::{HOST, PeerId};
+use super::program::Program;
 use super::transport::Transport;
 use crate::game::Game;
 use crate::runtime::SIMULATION_REVISION;
@@ -21,6 +24,10 @@ const GUEST_TIMEOUT: Duration = Duration::from_secs(5);
 const POLLS_BETWEEN_REQUESTS: u32 = 10;
 /// The most files that a level may have read when the game starts.
 const MAX_FILES: u32 = 65_536;
+/// The most that a game's version, types and systems may take to describe.
+const MAX_BUILD_BYTES: u32 = 1 << 20;
+/// The most that is shown of a text from a peer.
+const MAX_PEER_CHARACTERS: usize = 400;
 const MAX_REFUSALS_SHOWN: usize = 64;
 /// Nothing acknowledges a guest's refusal, so it is sent often enough to arrive.
 const DECLINE_COPIES: usize = 4;
@@ -44,6 +51,8 @@ pub(crate) struct Host {
     session: Session,
     config: SessionConfig,
     files: BTreeMap<String, u64>,
+    /// This program's [`Build`] in postcard's form, once a guest has asked for it.
+    build: OnceCell<Vec<u8>>,
     spectators: u8,
     guests: Vec<WaitingGuest>,
     /// The guests whose refusal has been shown, so that each is shown once.
@@ -52,6 +61,7 @@ pub(crate) struct Host {
 
 impl Host {
     pub(crate) fn new(transport: impl Transport + 'static, session: Session, spectators: u8) -> Self {
+        Program::prepare();
         let files = session.sim().service::<Assets>().hashes();
         let config = SessionConfig {
             revision: SIMULATION_REVISION,
@@ -66,6 +76,7 @@ impl Host {
             session,
             config,
             files,
+            build: OnceCell::new(),
             spectators,
             guests: Vec::new(),
             declined: Vec::new(),
@@ -77,12 +88,13 @@ impl Host {
         for (address, packet) in self.transport.receive() {
             let answer = match packet {
                 Packet::Hello => Packet::Config(self.config),
+                Packet::DescribeBuild { from } => build_page(self.build_bytes(), from),
                 Packet::ListFiles { from } => Packet::Files { from, page: file_page(&self.files, from as usize) },
                 Packet::Enter { as_spectator } => self.admit(address, as_spectator),
                 Packet::Decline { reason } => {
                     if self.declined.len() < MAX_REFUSALS_SHOWN && !self.declined.contains(&address) {
                         self.declined.push(address);
-                        warn(Diagnostic::warning(format!("{address} was refused: {}", printable(&reason))));
+                        warn(Diagnostic::warning(format!("{address} was refused: {}", shortened(&reason))));
                     }
                     continue;
                 }
@@ -92,6 +104,14 @@ impl Host {
         }
         self.guests.retain(|guest| guest.last_asked.elapsed() < GUEST_TIMEOUT);
         self.free_places(false) == 0 && self.free_places(true) == 0
+    }
+
+    fn build_bytes(&self) -> &[u8] {
+        self.build.get_or_init(|| {
+            let fingerprint = Fingerprint::of(self.session.sim().registry());
+            let build = Build { fingerprint, program: Program::this().clone() };
+            postcard::to_stdvec(&build).expect("derived serialisation does not fail")
+        })
     }
 
     fn admit(&mut self, address: SocketAddr, is_spectator: bool) -> Packet {
@@ -120,13 +140,13 @@ impl Host {
     }
 }
 
-/// Text from the network must not drive the terminal.
-fn printable(text: &str) -> String {
-    text.chars().filter(|letter| !letter.is_control()).take(300).collect()
+/// Text from the network must not flood the terminal.
+fn shortened(text: &str) -> String {
+    text.chars().take(MAX_PEER_CHARACTERS).collect()
 }
 
-/// A guest's side of the lobby. It gets the configuration, then the list of files, builds the game, and waits for an
-/// id.
+/// A guest's side of the lobby. It gets the configuration, compares the builds, gets the list of files, starts the
+/// game, and waits for an id.
 pub(crate) struct Guest<'a> {
     transport: Box<dyn Transport>,
     host: SocketAddr,
@@ -134,6 +154,10 @@ pub(crate) struct Guest<'a> {
     launch: Launch,
     as_spectator: bool,
     config: Option<SessionConfig>,
+    /// As much of the host's [`Build`] as has arrived.
+    host_build: Vec<u8>,
+    /// Known once the builds have been found to agree.
+    host_program: Option<Program>,
     host_files: Vec<(String, u64)>,
     session: Option<Session>,
     own_id: Option<PeerId>,
@@ -150,6 +174,7 @@ impl<'a> Guest<'a> {
         launch: Launch,
         as_spectator: bool,
     ) -> Self {
+        Program::prepare();
         Self {
             transport: Box::new(transport),
             host,
@@ -157,6 +182,8 @@ impl<'a> Guest<'a> {
             launch,
             as_spectator,
             config: None,
+            host_build: Vec::new(),
+            host_program: None,
             host_files: Vec::new(),
             session: None,
             own_id: None,
@@ -188,6 +215,8 @@ impl<'a> Guest<'a> {
     fn next_request(&self) -> Packet {
         if self.config.is_none() {
             Packet::Hello
+        } else if self.host_program.is_none() {
+            Packet::DescribeBuild { from: self.host_build.len() as u32 }
         } else if self.session.is_none() {
             Packet::ListFiles { from: self.host_files.len() as u32 }
         } else {
@@ -203,6 +232,7 @@ impl<'a> Guest<'a> {
                 Err(Diagnostic::error(problem).help("give every peer the same version of the game"))
             }
             (Packet::Config(config), None) => self.take_config(config),
+            (Packet::Build { from, total, page }, Some(_)) => self.take_build(from, total, &page),
             (Packet::Files { from, page }, Some(config)) => self.take_files(config, from, page),
             (Packet::Start { peer }, Some(config)) => {
                 let is_spectator_id = peer >= config.players;
@@ -235,9 +265,36 @@ impl<'a> Guest<'a> {
         Ok(())
     }
 
+    /// Takes the page of the host's build that starts at byte `from`, and compares the builds after the last. That
+    /// comes before the level is loaded, which a game with other types may be unable to do.
+    fn take_build(&mut self, from: u32, total: u32, page: &[u8]) -> Result<(), Diagnostic> {
+        if self.host_program.is_some() || from as usize != self.host_build.len() {
+            return Ok(());
+        }
+        if total > MAX_BUILD_BYTES {
+            let reason = format!("the host's types take {total} bytes to describe, and the limit is {MAX_BUILD_BYTES}");
+            return Err(self.decline(&reason).help("register fewer types"));
+        }
+        self.host_build.extend(page);
+        self.polls = 0;
+        if self.host_build.len() < total as usize {
+            return Ok(());
+        }
+
+        let Ok(host) = postcard::from_bytes::<Build>(&self.host_build) else {
+            return Err(self.decline("the host's description of its build cannot be read"));
+        };
+        let own = Fingerprint::of(&self.game.build_registry(Assets::memory::<&str, &str>([]), None));
+        if let Some(difference) = Fingerprint::difference(&host.fingerprint, &own) {
+            return Err(self.decline(&shortened(&difference)));
+        }
+        self.host_program = Some(host.program);
+        Ok(())
+    }
+
     /// Takes the page of the host's files that starts at index `from`, and builds the game after the last.
     fn take_files(&mut self, config: SessionConfig, from: u32, page: FilePage) -> Result<(), Diagnostic> {
-        if self.session.is_some() || from as usize != self.host_files.len() {
+        if self.host_program.is_none() || self.session.is_some() || from as usize != self.host_files.len() {
             return Ok(());
         }
         self.host_files.extend(page);
@@ -267,14 +324,18 @@ impl<'a> Guest<'a> {
             }
         }
         if let Some((path, _)) = self.host_files.iter().find(|(path, _)| !own_files.contains_key(path)) {
-            return Some(format!("only the host loads {}", printable(path)));
+            return Some(format!("only the host loads {}", shortened(path)));
         }
         let host_paths: BTreeSet<_> = self.host_files.iter().map(|(path, _)| path).collect();
         if let Some(path) = own_files.keys().find(|path| !host_paths.contains(path)) {
             return Some(format!("only the guest loads {path}"));
         }
         if config.first_hash != session.sim().hash() {
-            return Some("the same files start another game".to_owned());
+            let mut reason = "the same files start another game".to_owned();
+            if let Some(host) = &self.host_program {
+                reason += &format!("; {}", Program::compare(("the host", host), ("the guest", Program::this())));
+            }
+            return Some(reason);
         }
         None
     }

@@ -6,12 +6,14 @@
 mod desync;
 mod driver;
 mod files;
+mod fingerprint;
 mod history;
 mod input_frame;
 mod link;
 mod lobby;
 mod packet;
 mod peer;
+mod program;
 mod rollback;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,9 @@ use tickstone_data::Value;
 use tickstone_script::Mode;
 
 use super::desync::HashReport;
+use super::fingerprint::Fingerprint;
 use super::peer::PeerId;
+use super::program::Program;
 
 /// The last byte is the protocol's version.
 pub(super) const MAGIC: [u8; 8] = *b"TICKNET1";
@@ -51,6 +53,16 @@ pub(super) enum Packet {
         to: PeerId,
         message: Message,
     },
+    /// Asks for the bytes of the host's [`Build`] from this offset on, and is answered with `Build`. A guest asks only
+    /// a host of its own simulation revision, so revision 1, which lacks these two, still learns why it is refused.
+    DescribeBuild {
+        from: u32,
+    },
+    Build {
+        from: u32,
+        total: u32,
+        page: Vec<u8>,
+    },
     /// Stands for the answer of a peer that speaks another version of the protocol.
     #[serde(skip)]
     Mismatch,
@@ -66,6 +78,19 @@ pub(super) struct SessionConfig {
     /// How many files the host has read.
     pub(super) files: u32,
     pub(super) first_hash: u64,
+}
+
+/// What the host's program is. It may be too large for one packet.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Build {
+    pub(super) fingerprint: Fingerprint,
+    pub(super) program: Program,
+}
+
+/// The answer to `DescribeBuild`, given all the bytes of a [`Build`].
+pub(super) fn build_page(bytes: &[u8], from: u32) -> Packet {
+    let page = bytes.iter().skip(from as usize).take(PAGE_BYTES).copied().collect();
+    Packet::Build { from, total: bytes.len() as u32, page }
 }
 
 /// What peers send each other while the game runs.

@@ -230,22 +230,55 @@ fn four_players_and_two_spectators_agree_although_packets_are_damaged() {
 
 #[test]
 fn a_field_altered_on_one_peer_is_named_with_its_tick_and_entity() {
-    let faulty = runners().system(|sim| {
-        if sim.time.tick == 200 {
-            sim.world.get::<&mut Runner>(sim.find("runner1").unwrap()).unwrap().jumps += 100;
-        }
-    });
+    // Both have the same systems by name, so the lobby lets them in.
+    let adding = |jumps: u32| {
+        runners().system(move |sim| {
+            if sim.time.tick == 200 {
+                sim.world.get::<&mut Runner>(sim.find("runner1").unwrap()).unwrap().jumps += jumps;
+            }
+        })
+    };
     let network = Network::new(0.1, 0.0);
     let folder = tempfile::tempdir().unwrap();
-    let mut peers = network.start(&[runners(), faulty], 2, 600, folder.path());
+    let mut peers = network.start(&[adding(0), adding(100)], 2, 600, folder.path());
     for result in network.play(&mut peers, |_| false) {
         let report = result.unwrap_err().to_string();
         assert!(report.contains("diverged") && report.contains("at tick 200"), "{report}");
+        assert!(report.contains("run the same program"), "{report}");
     }
     let open = |name: &str| Session::start(&runners(), &Launch::default().with_save(folder.path().join(name))).unwrap();
     let differences = open("desync-200-player0.save").sim().diff(open("desync-200-player1.save").sim());
     let [only] = &differences[..] else { panic!("{differences:?}") };
     assert!(only.to_string().contains("runner1") && only.to_string().ends_with("Runner.jumps: 9 != 109"), "{only}");
+}
+
+#[test]
+fn a_guest_with_another_build_is_refused_and_both_sides_say_why() {
+    let late_start = runners().on_start(|sim| _ = sim.rng.bits());
+    for (game, reason) in [
+        (runners().version("1.3"), "the host's game has no version, and the guest's version \"1.3\""),
+        (runners().version("\u{1b}[2J\n"), r#"the guest's version "\u001b[2J\n""#),
+        (runners().resource::<u32>("Score"), "only the guest has the resource \"Score\""),
+        (runners().system(move_runners), "only the guest has the system `move_runners`"),
+        (late_start, "the same files start another game; the host and the guest run the same program"),
+    ] {
+        let network = Network::new(0.1, 0.1);
+        let session = Session::start(&runners(), &Launch::default().with_players(2)).unwrap();
+        let mut host = Host::new(network.port(0), session, 0);
+        let mut guest = Guest::new(network.port(1), network.port(0).address, &game, Launch::default(), false);
+        let mut guests_refusal = None;
+        let mut hosts_refusal = None;
+        for _ in 0..2000 {
+            network.next_frame();
+            assert!(!host.poll(|refusal| hosts_refusal = Some(refusal)));
+            if guests_refusal.is_none() {
+                guests_refusal = guest.poll().err();
+            }
+        }
+        for refusal in [guests_refusal, hosts_refusal] {
+            assert!(refusal.as_ref().is_some_and(|refusal| refusal.to_string().contains(reason)), "{refusal:?}");
+        }
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::net::UdpSocket;
 
-use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, position};
+use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, example, position};
 
 /// Two heroes; the second is player 1's.
 fn project() -> Project {
@@ -69,6 +69,17 @@ fn a_guest_with_a_different_script_is_refused_with_the_files_name_and_the_next_g
     join(&altered, &address, "--ticks 20").finish().fails().says(&["hero.rhai differs"]);
     join(&project, &address, "--ticks 20").finish().succeeds();
     host.finish().succeeds().says(&["was refused: hero.rhai differs"]);
+}
+
+#[test]
+fn another_games_program_is_refused_and_both_sides_name_what_differs() {
+    let project = project();
+    let (host, address) = host(&project, "--ticks 20");
+    let mut guest = example("waves");
+    guest.args(["join", &address, "main.scene.json", "--headless"]).current_dir(project.root());
+    let difference = "only the host has the component \"Hover\"";
+    RunningCommand::start(&mut guest).finish().fails().says(&[difference]);
+    host.wait_for(difference);
 }
 
 #[test]

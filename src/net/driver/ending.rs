@@ -10,6 +10,7 @@ use tickstone_sim::Sim;
 use super::{ConnectionState, NetDriver};
 use crate::net::packet::Message;
 use crate::net::peer::PeerId;
+use crate::net::program::Program;
 use crate::runtime::play::TickStatus;
 use crate::runtime::save::SaveFile;
 
@@ -83,13 +84,13 @@ impl NetDriver {
 
         for (peer, message) in messages {
             match message {
-                Message::Hashes(report) if report.is_leaving => {
-                    self.send_hashes(peer, true);
-                    self.detector.remove(peer);
-                }
                 Message::Hashes(report) => {
-                    // This only notes which hashes the peer still needs.
+                    // This only notes which hashes the peer still needs, and which program it runs.
                     self.detector.find_desync(peer, &report);
+                    if report.is_leaving {
+                        self.send_hashes(peer, true);
+                        self.detector.remove(peer);
+                    }
                 }
                 Message::Files(files) => {
                     if let Err(cause) = self.compare_files(peer, &files) {
@@ -103,10 +104,19 @@ impl NetDriver {
         if let ConnectionState::Leaving { since, result } = &self.state
             && (self.detector.peers().is_empty() || since.elapsed() > LINGER_TIME)
         {
-            result.clone()?;
+            result.clone().map_err(|problem| self.with_programs(problem))?;
             return Ok(TickStatus::Finished);
         }
         Ok(TickStatus::Waiting)
+    }
+
+    /// Adds whether each peer that diverged runs this program. A peer says so as it leaves.
+    fn with_programs(&self, mut problem: Diagnostic) -> Diagnostic {
+        for (peer, program) in self.detector.diverged_programs() {
+            problem =
+                problem.note(Program::compare((&self.own_name(), Program::this()), (&self.name_of(peer), program)));
+        }
+        problem
     }
 
     /// Adds a cause to the error that the game is ending with, if there is one and it does not say so already.
