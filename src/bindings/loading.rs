@@ -5,7 +5,10 @@ use std::sync::Arc;
 use tickstone_assets::{gate, path};
 use tickstone_level::SimLevel;
 use tickstone_script::{Api, FilePath, Outcome, Scripts};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
+
+/// Preloading is only a hint, so it is ignored while this many files are waiting.
+const MAX_WAITING: usize = 16_384;
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Loading");
@@ -19,8 +22,14 @@ fn preload(sim: &mut Sim, file: FilePath) -> Outcome<()> {
     let mut reach = scripts.reach_of_caller();
     gate::check_path(sim, &reach, &file)?;
 
-    // The worker cannot see the game, so it has to be told of a name that a level gave.
+    sim.charge(Work::Build, 4);
+    sim.charge_memory(1024 + 4 * file.len());
     let loader = sim.background_loader();
+    if loader.task_count() >= MAX_WAITING {
+        return Ok(());
+    }
+
+    // The worker cannot see the game, so it has to be told of a name that a level gave.
     if loader.assets().check_reach(&reach, &file).is_err() {
         reach.named.push(file.clone());
     }

@@ -2,7 +2,10 @@
 
 use tickstone_data::{Reader, Value};
 use tickstone_script::{ActionName, Api, Outcome, Text, Val};
-use tickstone_sim::{Binding, Sim};
+use tickstone_sim::{Binding, Sim, Work};
+
+/// The most controls that a script may bind to one action. Each is read in every frame.
+const MAX_BINDINGS: usize = 64;
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Input");
@@ -22,6 +25,7 @@ pub(super) fn bind(api: &mut Api) {
 
 fn bindings(sim: &mut Sim, action: ActionName) -> Outcome<Val> {
     let bindings = Value::of(sim.input.bindings(&action)?)?;
+    sim.charge_copy(&bindings);
     Ok(Val::from_value(&bindings))
 }
 
@@ -30,6 +34,11 @@ fn rebind(sim: &mut Sim, action: ActionName, controls: Val) -> Outcome<()> {
         Value::List(list) => list,
         single => vec![single],
     };
+    if controls.len() > MAX_BINDINGS {
+        return Err(format!("an action can have {MAX_BINDINGS} controls, not {}", controls.len()).into());
+    }
+    // Every map is copied, and every key's name looked up.
+    sim.charge(Work::Build, 4 + controls.len());
     let mut bindings = Vec::new();
     for control in &controls {
         bindings.push(read_binding(control)?);

@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use hecs::Entity;
 use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 use tickstone_ui::{Button3d, Control, ControlId, Labels, SimUi};
 
 type Fields = BTreeMap<Text, Val>;
+
+/// The memory of a control, besides its text.
+const CONTROL_BYTES: usize = 512;
 
 /// A control, as scripts hold it.
 struct ControlHandle(ControlId);
@@ -64,6 +67,7 @@ fn text_of(sim: &mut Sim, entity: Entity) -> Arc<str> {
 
 fn set_text(sim: &mut Sim, entity: Entity, text: Val) {
     let text = display_text(&text);
+    sim.charge_memory(text.len());
     match sim.world.query_one_mut::<&mut Button3d>(entity) {
         Ok(button) => button.text = text.into(),
         Err(_) => sim.set_label(entity, &text),
@@ -128,7 +132,9 @@ fn read_control(sim: &Sim, handle: &ControlHandle) -> Outcome<Control> {
 }
 
 fn get_field(sim: &mut Sim, handle: ControlHandle, name: Text) -> Outcome<Val> {
+    charge_field(sim, &name);
     let value = read_control(sim, &handle)?.field(&name)?;
+    sim.charge_copy(&value);
 
     // A colour is stored as four numbers, so only the field's name says that a script should get a `Color`.
     let is_color = matches!(&*name, "color" | "accent" | "outline" | "background" | "border_color" | "borderColor");
@@ -168,6 +174,8 @@ fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<(
 
     // With the old paths set aside, any that is there afterwards is the script's, however it spelt the field's name.
     let (image, font, children) = (control.image.take(), control.font.take(), control.children.clone());
+    charge_field(sim, name);
+    sim.charge_kept(&value);
     control.set_field(name, value)?;
     for (path, old) in [(&mut control.image, image), (&mut control.font, font)] {
         match path {
@@ -183,13 +191,24 @@ fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<(
     Ok(())
 }
 
+/// All but the commonest fields are reached by converting the whole control.
+fn charge_field(sim: &Sim, name: &str) {
+    if !matches!(name, "text" | "value" | "visible") {
+        sim.charge(Work::Build, 3);
+    }
+}
+
 fn add_child(sim: &mut Sim, parent: ControlHandle, fields: Fields) -> Outcome<()> {
-    let mut child = Control::from_value(&fields.into_val().to_value())?;
+    let fields = fields.into_val().to_value();
+    let mut child = Control::from_value(&fields)?;
     resolve_paths(sim, &mut child)?;
+    sim.charge_kept(&fields);
+    sim.charge_memory(CONTROL_BYTES);
     Ok(parent.0.edit(sim, |parent| parent.children.push(child.into()))?)
 }
 
 fn resolve_paths(sim: &Sim, control: &mut Control) -> Outcome<()> {
+    sim.charge(Work::Build, 1);
     control.edit_paths(&mut |path| resolve_path(sim, path))
 }
 

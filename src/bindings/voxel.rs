@@ -4,7 +4,7 @@ use glam::{IVec3, Vec3};
 use tickstone_data::Value;
 use tickstone_script::{Api, Fault, FilePath, FromVal, Outcome, Scripts, Text, Type, Val};
 use tickstone_sim::Sim;
-use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, check_cell_range};
+use tickstone_voxel::{Block, BlockHit, Voxels, cell_at, charge_fill, check_cell_range, raycast_blocks};
 
 pub(super) fn bind(api: &mut Api) {
     api.section("Voxels");
@@ -61,7 +61,7 @@ fn bind_world(api: &mut Api) {
         "raycast_blocks(origin, direction, max)",
         doc,
         |sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32| {
-            sim.resource::<Voxels>().raycast(origin, direction, max).map(describe_hit)
+            raycast_blocks(sim, origin, direction, max).map(describe_hit)
         },
     );
     api.function("block_type(name)", "The number of a named block type.", |sim: &mut Sim, name: Text| {
@@ -116,6 +116,7 @@ fn fill(sim: &mut Sim, corner: IVec3, opposite: IVec3, kind: &Val) -> Outcome<()
     let corner = check_cell_range(corner)?;
     let opposite = check_cell_range(opposite)?;
     let block = block_of(sim, kind)?;
+    charge_fill(sim, &sim.resource::<Voxels>().grid, corner, opposite, block)?;
     Ok(sim.resource_mut::<Voxels>().fill(corner, opposite, block).map_err(|error| error.to_string())?)
 }
 
@@ -127,7 +128,9 @@ fn set_state(sim: &mut Sim, cell: IVec3, state: i64) -> Outcome<()> {
     if block == Block::AIR {
         return Err(Fault::new(format!("there is no block at {cell}")).help("set a block first"));
     }
-    sim.resource_mut::<Voxels>().set(cell, block.with_state(state as u8));
+    let block = block.with_state(state as u8);
+    charge_fill(sim, &sim.resource::<Voxels>().grid, cell, cell, block)?;
+    sim.resource_mut::<Voxels>().set(cell, block);
     Ok(())
 }
 

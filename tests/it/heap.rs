@@ -10,6 +10,7 @@ static IN_PROCESS: AtomicIsize = AtomicIsize::new(0);
 
 thread_local! {
     static ON_THIS_THREAD: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -31,12 +32,22 @@ pub fn allocations() -> usize {
     ALLOCATIONS.get()
 }
 
+/// Runs `work`, and returns the most bytes that this thread had in use meanwhile, beyond those at the start.
+#[allow(dead_code, reason = "as above")]
+pub fn peak_during<R>(work: impl FnOnce() -> R) -> (R, isize) {
+    let start = ON_THIS_THREAD.get();
+    PEAK.set(start);
+    let result = work();
+    (result, PEAK.get() - start)
+}
+
 struct CountingAllocator;
 
 fn count(bytes: isize) {
     IN_PROCESS.fetch_add(bytes, Ordering::Relaxed);
     ON_THIS_THREAD.set(ON_THIS_THREAD.get() + bytes);
     if bytes > 0 {
+        PEAK.set(PEAK.get().max(ON_THIS_THREAD.get()));
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
     }
 }

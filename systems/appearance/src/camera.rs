@@ -7,11 +7,11 @@ use glam::camera::rh::proj::opengl;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
-use tickstone_sim::{Identity, Sim};
+use tickstone_sim::{Identity, Sim, Work};
 
 use crate::builders::with_fields;
 use crate::nodes::find_at_or_below;
-use crate::visibility::{DEFAULT_LAYER_MASK, is_visible};
+use crate::visibility::{DEFAULT_LAYER_MASK, Hidden};
 
 /// How a camera projects the world onto the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -122,10 +122,12 @@ struct CameraRank {
 /// The camera through which `player` sees the game: one of their own before a shared one, then the highest priority,
 /// then the oldest. Hidden cameras are skipped.
 pub fn active_camera(sim: &Sim, player: usize) -> Option<Entity> {
+    let is_hidden = |entity: Entity| sim.world.satisfies::<&Hidden>(entity);
     let mut best: Option<CameraRank> = None;
     for (entity, camera, identity) in &mut sim.world.query::<(Entity, &Camera, Option<&Identity>)>() {
+        sim.charge(Work::Lookup, 2);
         let serves_player = camera.player.is_none_or(|owner| usize::from(owner) == player);
-        if !serves_player || !is_visible(&sim.world, entity) {
+        if !serves_player || is_hidden(entity) || sim.ancestors(entity).any(is_hidden) {
             continue;
         }
         let rank = CameraRank {
@@ -158,7 +160,8 @@ pub fn activate_camera(sim: &mut Sim, entity: Entity) -> Result<(), Diagnostic> 
     let lens = require_lens(sim, entity)?;
 
     let mut highest = None;
-    for (other, camera) in sim.world.query_mut::<(Entity, &Camera)>() {
+    for (other, camera) in &mut sim.world.query::<(Entity, &Camera)>() {
+        sim.charge(Work::Scan, 1);
         if other != lens {
             highest = highest.max(Some(camera.priority));
         }

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use glam::Vec3;
 use hecs::Entity;
 use tickstone_data::{Diagnostic, Severity};
-use tickstone_sim::{Sealed, Sim};
+use tickstone_sim::{Sealed, Sim, Work};
 
 use crate::Sound;
 use crate::playback::{self, Playback, Soundscape, Source};
 use crate::slots::{Sounds, find_slot};
 use crate::sound::{VOLUME_RANGE, clamp_setting};
+
+/// The most groups that can be given a volume.
+const MAX_GROUPS: usize = 4096;
+const MAX_GROUP_NAME_BYTES: usize = 1024;
 
 /// Starts and stops sounds.
 ///
@@ -97,6 +101,7 @@ impl SimAudio for Sim {
     }
 
     fn play_music(&mut self, music: Sound, fade_seconds: f32) {
+        charge_playbacks(self);
         if self.resource::<Soundscape>().playing(Source::Music).any(|playback| playback.sound.file == music.file) {
             return;
         }
@@ -109,6 +114,7 @@ impl SimAudio for Sim {
     }
 
     fn stop_music(&mut self, fade_seconds: f32) {
+        charge_playbacks(self);
         let rate = fade_rate(self, fade_seconds);
         for playback in self.resource_mut::<Soundscape>().playbacks_mut(Source::Music) {
             playback.fade_rate = -rate;
@@ -127,13 +133,24 @@ impl SimAudio for Sim {
         // Inserting allocates the name, and a game may set a volume on every tick.
         if let Some(known) = volumes.get_mut(group) {
             *known = volume;
-        } else {
+        } else if volumes.len() < MAX_GROUPS && group.len() <= MAX_GROUP_NAME_BYTES {
             volumes.insert(group.into(), volume);
+        } else {
+            let problem = format!(
+                "at most {MAX_GROUPS} groups, with names of up to {MAX_GROUP_NAME_BYTES} bytes, can have a volume"
+            );
+            self.report_once(Diagnostic::error(problem).help("set the volumes of single sounds instead"));
         }
     }
 }
 
+/// Nearly every call goes through the list of what is playing.
+fn charge_playbacks(sim: &Sim) {
+    sim.charge(Work::Scan, 40 + 2 * sim.resource::<Soundscape>().playbacks.len());
+}
+
 fn find_or_warn(sim: &Sim, entity: Entity, name: &str) -> Option<(Source, Sound)> {
+    charge_playbacks(sim);
     match find_slot(sim, entity, name) {
         Ok(slot) => Some((Source::Row { entity, slot: slot.id }, slot.sound)),
         Err(warning) => {
@@ -152,6 +169,8 @@ fn clamp_and_warn(sim: &Sim, mut sound: Sound) -> Sound {
 
 /// `None`, with a warning, if the file cannot be loaded.
 fn start(sim: &mut Sim, sound: Sound, source: Source) -> Option<&mut Playback> {
+    charge_playbacks(sim);
+    sim.charge(Work::Test, 2);
     let sound = clamp_and_warn(sim, sound);
     match sound.duration(sim) {
         Ok(duration) => Some(playback::start(sim, sound, duration, source)),

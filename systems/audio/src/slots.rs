@@ -6,7 +6,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::path;
 use tickstone_data::{Diagnostic, suggestion};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 
 use crate::Sound;
 
@@ -32,6 +32,7 @@ impl Slot {
 /// The entity's sound with this label or file stem, or else the first whose name contains `name`.
 pub(crate) fn find_slot(sim: &Sim, entity: Entity, name: &str) -> Result<Slot, Diagnostic> {
     let Sounds(slots) = sim.get(entity).unwrap_or_default();
+    sim.charge(Work::Copy, slots.len());
     if let Some(slot) = slots.iter().find(|slot| slot.name() == name || path::stem(&slot.sound.file) == name) {
         return Ok(slot.clone());
     }
@@ -39,6 +40,7 @@ pub(crate) fn find_slot(sim: &Sim, entity: Entity, name: &str) -> Result<Slot, D
         return Ok(slot.clone());
     }
 
+    sim.charge_suggestion(name, slots.len());
     let help = if slots.is_empty() {
         "give it an AUDIO row, or play a file without an entity".to_owned()
     } else {

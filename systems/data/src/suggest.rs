@@ -56,6 +56,9 @@ fn suggest_among(word: &str, plural: &str, candidates: &[String]) -> String {
     }
 }
 
+/// A longer word was not typed by hand, and gets no suggestion.
+const MAX_WORD_BYTES: usize = 128;
+
 struct NearestName {
     word: String,
     /// The most edits that still count as a misspelling.
@@ -73,7 +76,7 @@ impl NearestName {
     /// Of equally near candidates, the first wins.
     fn is_nearest_yet(&mut self, candidate: &str) -> bool {
         // The distance takes quadratic time, so first rule out by length. One edit changes at most four bytes.
-        if candidate.len().abs_diff(self.word.len()) > 4 * self.tolerance {
+        if self.word.len() > MAX_WORD_BYTES || candidate.len().abs_diff(self.word.len()) > 4 * self.tolerance {
             return false;
         }
         let distance = strsim::osa_distance(&self.word, &candidate.to_lowercase());

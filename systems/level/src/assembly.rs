@@ -7,7 +7,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, gate, path};
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Reach, Row, Sim, Transform};
+use tickstone_sim::{Reach, Row, Sim, Transform, Work};
 
 use crate::load::{SpawnAs, commit, update_owned_meshes};
 use crate::plan::{LevelSources, Plan, StagedLoad, StagingError, check_level_name, path_from_root};
@@ -110,7 +110,13 @@ impl Assembly {
     pub(crate) fn stage(&self, sim: &Sim) -> Result<StagedLoad, Diagnostic> {
         let _span = tracing::info_span!("plan level", name = self.name()).entered();
         let sources = LevelSources::of(sim.registry());
-        self.stage_with(&sim.service::<Assets>(), &sources).map_err(|error| error.into_diagnostic(sim))
+        let staged = self.stage_with(&sim.service::<Assets>(), &sources);
+        match &staged {
+            Ok(staged) => sim.charge(Work::Test, 4 + staged.size.entities),
+            // A failure is not cached, and searches the folder for a similar name.
+            Err(_) => sim.charge(Work::Build, 40),
+        }
+        staged.map_err(|error| error.into_diagnostic(sim))
     }
 
     /// Stages it without a simulation, as a worker thread must.
@@ -187,6 +193,9 @@ pub fn instantiate(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnos
 
 /// Spawns an empty root, which the first system of a later tick fills.
 pub(crate) fn instantiate_later(sim: &mut Sim, assembly: &Assembly) -> Result<Entity, Diagnostic> {
+    // This pays for the loader that a later tick starts.
+    sim.charge(Work::Build, 20);
+    sim.charge_kept(&assembly.overrides);
     let root = assembly.spawn_root(sim)?;
     let _ = sim.world.insert_one(root, PendingAssembly { assembly: assembly.clone(), is_held: false });
     Ok(root)

@@ -3,7 +3,7 @@
 use hecs::Entity;
 use tickstone_assets::file_rows::position_by_name;
 use tickstone_data::{Diagnostic, suggestion};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 
 use crate::emitter::{Emitter, Emitters, ParticleClock};
 
@@ -32,6 +32,7 @@ fn change_emitters(
     change: &dyn Fn(&mut Emitter, ParticleClock),
 ) -> Result<(), Diagnostic> {
     let now = *sim.resource::<ParticleClock>();
+    sim.charge(Work::Copy, 2 * sim.world.get::<&Emitters>(entity).map_or(0, |emitters| emitters.0.len()));
     let emitters: &mut [Emitter] = match sim.world.query_one_mut::<&mut Emitters>(entity) {
         Ok(emitters) => &mut emitters.0,
         Err(_) => &mut [],

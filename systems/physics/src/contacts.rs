@@ -46,6 +46,12 @@ impl PhysicsState {
         Some(Contact { impulse: total_impulse, ..strongest? })
     }
 
+    /// How many pairs of colliders [`contact`](Self::contact) looks at.
+    pub fn contacts_to_search(&self, entity: Entity, other: Entity) -> usize {
+        let colliders = self.colliders_to_search(EntityPair::new(entity, other, false));
+        colliders.iter().map(|&handle| 1 + self.solver.narrow_phase.contact_pairs_with(handle).count()).sum()
+    }
+
     /// The colliders of whichever of the two entities is likely to touch fewer things: a crate's, not the floor's.
     fn colliders_to_search(&self, pair: EntityPair) -> &[ColliderHandle] {
         let bodies = pair.entities.iter().filter_map(|entity| self.bodies.get(entity));

@@ -33,6 +33,7 @@ mod action;
 mod body;
 mod character;
 mod contacts;
+mod crowding;
 mod events;
 mod handlers;
 mod joints;

@@ -16,8 +16,8 @@ use rapier3d::{
 };
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
-use tickstone_sim::Sim;
-use tickstone_voxel::{MAX_RAY_LENGTH, Voxels};
+use tickstone_sim::{Sim, Work};
+use tickstone_voxel::{MAX_RAY_LENGTH, Voxels, raycast_blocks};
 
 use crate::{
     layer_lookup::{check_layer, layer_of},
@@ -136,6 +136,7 @@ impl fmt::Debug for ShapeQuery<'_> {
 
 impl<'a> ShapeQuery<'a> {
     pub(crate) fn new(sim: &'a Sim) -> Self {
+        sim.charge(Work::Copy, 3);
         Self { sim, ignored: &[], triggers: false, layers: Group::ALL, unlayered: true, error_slot: None }
     }
 
@@ -174,7 +175,7 @@ impl<'a> ShapeQuery<'a> {
         // Blocks come first, because a hit there shortens the search among the shapes.
         let mut block_hit = None;
         if let Some(blocks) = self.blocks()
-            && let Some(hit) = blocks.raycast(origin, direction, max_distance)
+            && let Some(hit) = raycast_blocks(self.sim, origin, direction, max_distance)
         {
             let normal = hit.face.normal().as_vec3();
             block_hit = Some(Hit { entity: blocks.entity, point: hit.point, normal, distance: hit.distance });
@@ -214,10 +215,11 @@ impl<'a> ShapeQuery<'a> {
         let piece_length = bounds.extents().max_element().max(2.0);
         let mut reach = first.map_or(max_distance, |hit| hit.distance).min(MAX_RAY_LENGTH);
         let mut travelled = 0.0;
-        while travelled < reach {
+        while travelled < reach && !self.sim.is_over_budget() {
+            self.sim.charge(Work::Copy, 1);
             let at_start = bounds.translated(direction * travelled);
             let at_end = bounds.translated(direction * (travelled + piece_length));
-            for block in blocks.within(at_start.merged(&at_end)) {
+            for block in blocks.within(self.sim, at_start.merged(&at_end)) {
                 let cast = cast_shapes(&block, Vec3::ZERO, &BLOCK, &pose, direction, shape, cast_options(reach));
                 if let Ok(Some(hit)) = cast {
                     first = Some(cast_hit(blocks.entity, hit.transform1_by(&block), direction));
@@ -244,7 +246,7 @@ impl<'a> ShapeQuery<'a> {
         }
 
         if let Some(blocks) = self.blocks() {
-            for block in blocks.within(shape.compute_aabb(&pose)) {
+            for block in blocks.within(self.sim, shape.compute_aabb(&pose)) {
                 if intersection_test(&pose, shape, &block, &BLOCK).is_ok_and(|test| test.intersecting) {
                     found.push(blocks.entity);
                     break;
@@ -288,8 +290,12 @@ impl<'a> ShapeQuery<'a> {
 
     /// The boxes that stand in for blocks have no body, and are left out: they exist only near bodies.
     fn accepts_collider(self, collider: &Collider) -> bool {
+        // This pays for the test of the collider's shape, which follows.
+        self.sim.charge(Work::Copy, 2);
+        self.sim.charge(Work::Scan, self.ignored.len() / 4);
         let entity = ColliderOwner::of(collider).entity;
-        collider.parent().is_some()
+        !self.sim.is_over_budget()
+            && collider.parent().is_some()
             && (self.triggers || !collider.is_sensor())
             && self.accepts(entity, collider.collision_groups().memberships)
             && self.sim.is_alive(entity)

@@ -6,7 +6,7 @@ use glam::Vec3;
 use hecs::Entity;
 use serde::Serialize;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Sealed, Sim};
+use tickstone_sim::{Sealed, Sim, Work};
 
 use crate::{
     BodyAction, Character, Collider, CollisionLayer, CollisionLayers, Constraint, Contact, Hit, RigidBody, ShapeQuery,
@@ -220,6 +220,9 @@ impl SimPhysics for Sim {
     }
 
     fn contact(&self, entity: Entity, other: Entity) -> Option<Contact> {
+        if self.is_metered() {
+            self.charge(Work::Lookup, state(self).contacts_to_search(entity, other));
+        }
         state(self).contact(entity, other)
     }
 
@@ -233,6 +236,9 @@ impl SimPhysics for Sim {
 
     fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Diagnostic> {
         limits::point("gravity", gravity)?;
+        if gravity != state(self).gravity {
+            self.charge(Work::Lookup, state(self).bodies.len());
+        }
         self.resource_mut::<PhysicsState>().set_gravity(gravity);
         Ok(())
     }
@@ -254,6 +260,8 @@ impl SimPhysics for Sim {
             return Err(Diagnostic::error(format!("entity {} no longer exists", self.label(entity))));
         }
         for member in iter::once(entity).chain(self.descendants(entity)) {
+            // Each member looks at its ancestors, so a deep tree could otherwise take seconds.
+            self.check_budget()?;
             let layer = layer_of(self, member);
             self.resource_mut::<PhysicsState>().set_layer(member, layer);
         }

@@ -40,6 +40,12 @@ pub fn step(sim: &mut Sim) {
     }
     character::move_characters(state, blocks, dt);
 
+    if state.terrain.is_full() {
+        let problem =
+            Diagnostic::error("bodies reach over too much of the voxel world, so some do not meet its blocks");
+        sim.report_once(problem.help("use fewer or smaller moving bodies"));
+    }
+
     sync::write_transforms(sim);
     touches::raise_events(sim);
     for entity in overflowed {

@@ -10,6 +10,7 @@ use tickstone_sim::{Parent, Sim, Transform};
 
 use crate::{
     body::Body,
+    crowding::remove_crowded_bodies,
     limits::{self, InvalidValue, MAX_SPEED},
     scratch::TransformQuery,
     shapes::BodyKind,
@@ -38,12 +39,13 @@ pub(crate) fn read_transforms(sim: &mut Sim) {
         moved.push((entity, None));
     }
 
-    for (entity, transform) in moved.drain(..) {
+    for &(entity, transform) in &moved {
         match transform {
             Some(transform) => apply_transform(sim, entity, transform),
             None => sim.resource_mut::<PhysicsState>().remove(entity),
         }
     }
+    remove_crowded_bodies(sim, moved.drain(..).map(|(entity, _)| entity));
     sim.resource_mut::<PhysicsState>().scratch.moved = moved;
 }
 

@@ -40,7 +40,7 @@ mod vars;
 
 use tickstone_sim::Registry;
 
-pub use api::{Api, NativeFn, Registered, Returns};
+pub use api::{Api, Listing, NativeFn, Registered, Returns};
 pub use attach::{attach, detach};
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile};
@@ -69,4 +69,5 @@ pub fn register(registry: &mut Registry, api: Api, settings: Settings) {
         .handler(ScriptRows::default())
         .service(runtime::Runtime::new(api, settings));
     reload::register(registry);
+    tickstone_assets::gate::add_row_check(registry, rows::check_script_row);
 }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_data::{Diagnostic, Severity, Value, did_you_mean};
 
-use crate::{Attachment, Attachments, Row, Sim};
+use crate::{Attachment, Attachments, Row, Sim, Work};
+
+/// The memory of a row and of a typical live object, besides the row's fields.
+const ROW_BYTES: usize = 512;
 
 /// All of one entity's rows for one handler, which is named by its index in the table.
 struct HandlerBatch {
@@ -17,7 +20,9 @@ struct HandlerBatch {
 impl Sim {
     /// The entity's rows; none if it has none or is gone.
     pub fn attachments(&self, entity: Entity) -> Attachments {
-        self.get(entity).unwrap_or_default()
+        let attachments: Attachments = self.get(entity).unwrap_or_default();
+        self.charge(Work::Lookup, attachments.rows().len());
+        attachments
     }
 
     /// Lets every handler read a level's `scene` block.
@@ -166,6 +171,7 @@ impl Sim {
         // First pass, entity by entity. A handler gets the entity's earlier rows too, ahead of the new ones.
         for batch in &mut batches {
             batch.rows.splice(..0, self.rows_for(batch.entity, batch.handler));
+            self.charge_rows(&batch.rows);
             if !batch.rows.is_empty() {
                 table[batch.handler].handler.apply(self, batch.entity, &mut batch.rows);
                 self.commit(batch);
@@ -189,6 +195,21 @@ impl Sim {
         kept_a_new_row
     }
 
+    /// A handler reads all of its rows again whenever one changes, and keeps what it makes of the new ones.
+    fn charge_rows(&self, rows: &[Row]) {
+        if !self.is_metered() {
+            return;
+        }
+        for row in rows {
+            self.charge(Work::Test, 2);
+            self.charge_copy(row.data());
+            if row.is_new() {
+                self.charge_memory(ROW_BYTES);
+                self.charge_kept(row.data());
+            }
+        }
+    }
+
     /// Makes the batch's accepted rows the entity's rows for that handler, where the old ones stood.
     fn commit(&mut self, batch: &mut HandlerBatch) {
         batch.rows.retain(|row| !row.is_rejected);
@@ -205,6 +226,9 @@ impl Sim {
     }
 
     fn write_attachments(&mut self, entity: Entity, rows: Vec<Attachment>) {
+        for row in &rows {
+            self.charge_copy(&row.data);
+        }
         // A handler may have despawned the entity.
         let _ = self.world.insert_one(entity, Attachments::new(rows));
     }

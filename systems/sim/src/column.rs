@@ -10,6 +10,7 @@ use tickstone_data::{Reader, Value, ValueError, ValuePath};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::state::digest;
+use crate::work::value_bytes;
 use crate::{Differences, State, StateHasher};
 
 /// A `Vec` of one component type.
@@ -28,6 +29,8 @@ pub(crate) trait Column {
     fn save(&self, archetype: &Archetype) -> Result<Vec<Value>, ValueError>;
     fn load(&self, values: &[Value], reader: &Reader) -> Result<ColumnCopy, ValueError>;
     fn describe(&self, entity: EntityRef) -> Option<Value>;
+    /// The nominal bytes of the archetype's items, or 0 for a type that owns no memory and so cannot grow.
+    fn heap_bytes(&self, archetype: &Archetype) -> u64;
     fn set(&self, world: &mut World, entity: Entity, loaded: ColumnCopy);
     fn remove(&self, world: &mut World, entity: Entity) -> bool;
     fn diff(&self, left: EntityRef, right: EntityRef, differences: &mut Differences);
@@ -163,6 +166,18 @@ impl<T: State + Component> Column for ColumnOf<T> {
     }
 
     #[inline(never)]
+    fn heap_bytes(&self, archetype: &Archetype) -> u64 {
+        if !std::mem::needs_drop::<T>() {
+            return 0;
+        }
+        let Some(items) = archetype.get::<&T>() else { return 0 };
+        let mut bytes = 0;
+        for item in items.iter() {
+            bytes += value_bytes(&item.describe()) as u64;
+        }
+        bytes
+    }
+
     fn describe(&self, entity: EntityRef) -> Option<Value> {
         entity.get::<&T>().map(|component| component.describe())
     }

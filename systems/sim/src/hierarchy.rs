@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
 
 use crate::parallel::par_map_into;
-use crate::{Sim, Transform};
+use crate::{Sim, Transform, Work};
 
 /// The entity that this one's [`Transform`] is relative to. Written only by [`Sim::set_parent`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,8 +63,12 @@ impl Sim {
         if let Some(Parent(former)) = self.get(child)
             && let Ok(Children(siblings)) = self.world.query_one_mut::<&mut Children>(former)
         {
+            let sibling_count = siblings.len();
             Arc::make_mut(siblings).retain(|&sibling| sibling != child);
+            // The processor compares several handles at once.
+            self.charge(Work::Scan, sibling_count / 4);
         }
+        self.charge(Work::Copy, 2);
 
         let Some(parent) = parent else {
             if self.world.satisfies::<&Parent>(child) {
@@ -78,6 +82,19 @@ impl Sim {
         }
         self.world.insert_one(child, Parent(parent)).expect("it was checked above");
         Ok(())
+    }
+
+    /// Takes every destroyed entity out of the list of a parent that stays. Each list is gone through only once,
+    /// however many of its entities were destroyed.
+    pub(crate) fn forget_destroyed_children(&mut self) {
+        let mut parents: Vec<Entity> = self.destroyed().filter_map(|entity| self.parent(entity)).collect();
+        parents.retain(|&parent| self.is_alive(parent));
+        parents.sort_unstable();
+        parents.dedup();
+        for parent in parents {
+            let Ok(mut children) = self.world.get::<&mut Children>(parent) else { continue };
+            Arc::make_mut(&mut children.0).retain(|&child| !self.world.contains(child) || self.is_alive(child));
+        }
     }
 
     fn check_exists(&self, entity: Entity) -> Result<(), Diagnostic> {
@@ -111,12 +128,18 @@ impl Sim {
 
     /// The parent, its parent, and so on.
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor)).take(MAX_DEPTH)
+        let next = |&ancestor: &Entity| {
+            self.charge(Work::Lookup, 2);
+            self.parent(ancestor)
+        };
+        std::iter::successors(self.parent(entity), next).take(MAX_DEPTH)
     }
 
     /// The entity's children, in the order added.
     pub fn children(&self, entity: Entity) -> Vec<Entity> {
         let Ok(children) = self.world.get::<&Children>(entity) else { return Vec::new() };
+        // For each: the check below, and the caller's own look at it.
+        self.charge(Work::Lookup, 3 * children.0.len());
         children.0.iter().copied().filter(|&child| self.parent(child) == Some(entity)).collect()
     }
 
@@ -181,6 +204,7 @@ impl Sim {
     fn transforms_up_from(&self, entity: Entity) -> impl Iterator<Item = Transform> {
         let chain = std::iter::successors(self.world.entity(entity).ok(), |link| {
             let parent = link.get::<&Parent>()?.0;
+            self.charge(Work::Lookup, 2);
             self.world.entity(parent).ok()
         });
         chain.take(1 + MAX_DEPTH).map(|link| link.get::<&Transform>().map_or(Transform::IDENTITY, |local| *local))

@@ -63,7 +63,7 @@ impl Identity {
     }
 
     pub(crate) fn index_entries(&self, entity: Entity) -> [IndexEntry; 2] {
-        [self.id(), self.name()].map(|text| (xxh3_64(text.as_bytes()), self.serial(), entity))
+        [self.id(), self.name()].map(|text| (xxh3_64(text.as_bytes()), self.group(), self.serial(), entity))
     }
 }
 
@@ -88,8 +88,8 @@ pub(crate) struct Serials {
     pub(crate) groups: u32,
 }
 
-/// The hash of an id or a name, then the entity's serial.
-pub(crate) type IndexEntry = (u64, u64, Entity);
+/// The hash of an id or a name, then the entity's group and serial.
+pub(crate) type IndexEntry = (u64, u32, u64, Entity);
 
 /// A cache of every [`Identity`], built on the first lookup. Each hit is checked, so a stale entry does no harm.
 pub(crate) type NameIndex = Option<BTreeSet<IndexEntry>>;

@@ -4,7 +4,7 @@ use hecs::Entity;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::Sim;
+use crate::{Parent, Sim};
 
 /// Entities that have been destroyed but not yet removed, in order.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -47,11 +47,12 @@ impl Sim {
             }
             freed += 1;
         }
+        self.forget_destroyed_children();
         for index in 0..freed {
             let entity = self.resource::<DestroyQueue>().0[index];
-            // A parent that stays must not keep a dead child in its list.
+            // This moves it to another archetype, and the order of archetypes is state.
             if self.parent(entity).is_some_and(|parent| self.is_alive(parent)) {
-                self.set_parent(entity, None).expect("it has a parent, so it exists");
+                let _ = self.world.remove_one::<Parent>(entity);
             }
             let _ = self.world.despawn(entity);
         }

@@ -1,11 +1,17 @@
 //! Naming entities, and finding them by id or name.
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
 use hecs::Entity;
 use tickstone_data::{ValueError, did_you_mean};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::identity::Serials;
-use crate::{Identity, Sim};
+use crate::identity::{IndexEntry, Serials};
+use crate::{Identity, Sim, Work};
+
+/// The memory of a named entity with a transform, besides the text of its names.
+const ENTITY_BYTES: usize = 384;
 
 impl Sim {
     /// Spawns an entity that [`find`](Self::find) knows by `name`.
@@ -18,6 +24,9 @@ impl Sim {
     /// Gives an entity its id and name. The id is local to `group`: 0, or one from [`new_group`](Self::new_group).
     #[doc(hidden)]
     pub fn identify(&mut self, entity: Entity, id: &str, name: &str, group: u32) {
+        self.charge(Work::Test, 2);
+        self.charge_memory(ENTITY_BYTES + id.len() + name.len());
+
         let serials = self.resource_mut::<Serials>();
         serials.identities += 1;
         let identity = Identity::new(id, name, group, serials.identities);
@@ -64,22 +73,48 @@ impl Sim {
             identities.iter().flat_map(|(entity, identity)| identity.index_entries(entity)).collect()
         });
 
+        // The caller's own group comes first, then the level's, then any other.
+        self.best_match(index, wanted, group..=group)
+            .or_else(|| self.best_match(index, wanted, 0..=0))
+            .or_else(|| self.best_match(index, wanted, 1..=u32::MAX))
+    }
+
+    /// The living entity in these groups that `wanted` means: one with that id before one with that name, and then the
+    /// oldest.
+    fn best_match(
+        &self,
+        index: &mut BTreeSet<IndexEntry>,
+        wanted: &str,
+        groups: RangeInclusive<u32>,
+    ) -> Option<Entity> {
         let key = xxh3_64(wanted.as_bytes());
+        let entries = index.range((key, *groups.start(), 0, Entity::DANGLING)..);
+
         let mut best = None;
-        for &(_, _, entity) in index.range((key, 0, Entity::DANGLING)..).take_while(|entry| entry.0 == key) {
-            // The entry may be stale, or another name with the same hash.
-            let Ok(identity) = self.world.get::<&Identity>(entity) else { continue };
+        let mut stale = Vec::new();
+        for &entry in entries.take_while(|entry| entry.0 == key && entry.1 <= *groups.end()) {
+            let (_, _, serial, entity) = entry;
+            let identity = match self.world.get::<&Identity>(entity) {
+                Ok(identity) if identity.serial() == serial => identity,
+                _ => {
+                    stale.push(entry);
+                    continue;
+                }
+            };
+            self.charge(Work::Scan, 10 + wanted.len() / 64);
+
+            // The entry may be that of another name with the same hash.
             let by_id = &**identity.id() == wanted;
-            if !self.is_alive(entity) || !(by_id || &**identity.name() == wanted) {
-                continue;
-            }
-            // Lowest wins: the caller's own group, then the level's, then an id before a name, then the oldest.
-            let rank = (identity.group() != group, identity.group() != 0, !by_id, identity.serial());
-            if best.is_none_or(|best| (rank, entity) < best) {
-                best = Some((rank, entity));
+            let rank = (!by_id, serial, entity);
+            if self.is_alive(entity) && (by_id || &**identity.name() == wanted) && best.is_none_or(|best| rank < best) {
+                best = Some(rank);
             }
         }
-        best.map(|(_, entity)| entity)
+        // How many are stale is not state, so they cannot be charged for, and must not be passed again.
+        for entry in stale {
+            index.remove(&entry);
+        }
+        best.map(|(.., entity)| entity)
     }
 
     /// Like [`find_near`](Self::find_near), with an error that suggests a near miss.
@@ -88,6 +123,7 @@ impl Sim {
         if let Some(entity) = self.find_near(near, id_or_name) {
             return Ok(entity);
         }
+        self.charge_suggestion(id_or_name, 2 * self.world.len() as usize);
         let mut identities = self.world.query::<&Identity>();
         let known = identities.iter().flat_map(|identity| [identity.id(), identity.name()]);
         let help = match did_you_mean(id_or_name, known) {

@@ -6,7 +6,8 @@ use hecs::Entity;
 use tickstone_data::{Diagnostic, Reader, Value, ValueError, suggestion};
 
 use crate::registry::ComponentType;
-use crate::{Command, Registry, Sim};
+use crate::work::value_bytes;
+use crate::{Command, Registry, Sim, Work};
 
 const EDIT_COMPONENT: &str = "edit component";
 const EDIT_RESOURCE: &str = "edit resource";
@@ -49,6 +50,7 @@ impl Sim {
     #[doc(hidden)]
     pub fn components_of(&self, entity: Entity) -> Vec<(Arc<str>, bool)> {
         let Ok(entity) = self.world.entity(entity) else { return Vec::new() };
+        self.charge(Work::Test, 1);
         let mut found = Vec::new();
         for component in self.registry.components() {
             // A game's component hides the engine's of the same name.
@@ -65,13 +67,22 @@ impl Sim {
     pub fn component_value(&self, entity: Entity, name: &str) -> Result<Option<Value>, Diagnostic> {
         let component = self.component_type(name)?;
         let Ok(entity) = self.world.entity(entity) else { return Ok(None) };
-        Ok(component.column.describe(entity))
+        let value = component.column.describe(entity);
+        if let Some(value) = &value {
+            self.charge_copy(value);
+        }
+        Ok(value)
     }
 
     /// Sets or adds a component by name. An unknown field is an error; a dead entity is left alone.
     pub fn set_component_value(&mut self, entity: Entity, name: &str, value: &Value) -> Result<(), Diagnostic> {
         let column = self.writable_component(name)?.column.clone();
         let loaded = self.read_strictly(entity, name, |reader| column.load(std::slice::from_ref(value), reader))?;
+        if self.is_metered() {
+            let old = self.world.entity(entity).ok().and_then(|entity| column.describe(entity));
+            self.charge_memory(value_bytes(value).saturating_sub(old.as_ref().map_or(0, value_bytes)));
+            self.charge_copy(value);
+        }
         column.set(&mut self.world, entity, loaded);
         Ok(())
     }
@@ -83,7 +94,9 @@ impl Sim {
 
     /// A resource by name.
     pub fn resource_value(&self, name: &str) -> Result<Value, Diagnostic> {
-        Ok(self.resources.slots[self.resource_position(name)?].value.to_described())
+        let value = self.resources.slots[self.resource_position(name)?].value.to_described();
+        self.charge_copy(&value);
+        Ok(value)
     }
 
     /// Sets a resource by name. An unknown field is an error.
@@ -94,6 +107,7 @@ impl Sim {
             return Err(read_only(name));
         }
         let loaded = self.read_strictly(Entity::DANGLING, name, |reader| slot.value.load_another(value, reader))?;
+        self.charge_copy(value);
         self.resources.slots[position].value = loaded;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use tickstone_data::Diagnostic;
 
-use crate::{Output, Pen, Sim};
+use crate::{Output, Pen, Sim, Work};
 
 impl Sim {
     /// Queues something for the program around the simulation.
@@ -23,6 +23,9 @@ impl Sim {
 
     /// Reports a problem unless the very same one has been reported this way before.
     pub fn report_once(&self, diagnostic: Diagnostic) {
+        // Whether it has been reported before is not state, so a repeat costs as much.
+        self.charge(Work::Build, 4);
+        self.charge_memory(4 * diagnostic.message().len());
         self.outbox.borrow_mut().push_once(diagnostic);
     }
 

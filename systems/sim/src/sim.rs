@@ -1,6 +1,6 @@
 //! The game as one value.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 
@@ -8,9 +8,11 @@ use hecs::{Component, Entity, World};
 
 use crate::debug_lines::DebugLines;
 use crate::event_queue::SchedulePosition;
+use crate::footprint::Growth;
 use crate::identity::NameIndex;
 use crate::output::Outbox;
 use crate::resources::unregistered;
+use crate::work::Meter;
 use crate::{Input, Probe, Registry, Resources, Rng, SceneStatus, StateHasher, Time};
 
 /// The whole game at one tick.
@@ -33,6 +35,8 @@ pub struct Sim {
     pub(crate) outbox: RefCell<Outbox>,
     pub(crate) debug_lines: RefCell<DebugLines>,
     pub(crate) probe: Option<Box<dyn Probe>>,
+    pub(crate) meter: Option<Meter>,
+    pub(crate) growth: Cell<Growth>,
     pub(crate) names: RefCell<NameIndex>,
     /// Kept so that hashing a tick allocates nothing.
     pub(crate) hasher: RefCell<StateHasher>,
@@ -60,6 +64,8 @@ impl Sim {
             outbox: RefCell::default(),
             debug_lines: RefCell::default(),
             probe: None,
+            meter: None,
+            growth: Cell::default(),
             names: RefCell::default(),
             hasher: RefCell::default(),
             archetype_makers: Vec::new(),

@@ -12,6 +12,7 @@ impl Sim {
     pub fn step(&mut self, commands: &[Command]) {
         let _tick = tracing::info_span!("tick", tick = self.time.tick).entered();
         self.input.begin_tick();
+        self.growth.take();
         self.span(Span::Commands, |sim| {
             for command in commands {
                 sim.apply_command(command);

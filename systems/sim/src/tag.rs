@@ -6,7 +6,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Value;
 
-use crate::{Attachment, Handler, Identity, Row, Sim};
+use crate::{Attachment, Handler, Identity, Row, Sim, Work};
 
 /// The type of the row that gives an entity its [`Tag`].
 pub const TAG: &str = "TAG";
@@ -28,11 +28,15 @@ impl Sim {
     /// The living entities with this tag, oldest first.
     pub fn find_tagged(&self, tag: &str) -> Vec<Entity> {
         let mut found = Vec::new();
-        for (entity, own, identity) in &mut self.world.query::<(Entity, &Tag, Option<&Identity>)>() {
+        let mut tagged = self.world.query::<(Entity, &Tag, Option<&Identity>)>();
+        let tagged = tagged.iter();
+        self.charge(Work::Scan, tagged.len().saturating_mul(1 + tag.len() / 64));
+        for (entity, own, identity) in tagged {
             if own.as_str() == tag && self.is_alive(entity) {
                 found.push((identity.map(Identity::serial), entity));
             }
         }
+        self.charge(Work::Lookup, 2 * found.len());
         found.sort_unstable();
         found.into_iter().map(|(_, entity)| entity).collect()
     }

@@ -187,6 +187,12 @@ impl Loader {
         self.0.batch.borrow().is_open
     }
 
+    /// How many tasks it holds.
+    #[doc(hidden)]
+    pub fn task_count(&self) -> usize {
+        self.0.tasks.borrow().len()
+    }
+
     /// The weighted progress of the batch, from 0 to 1. It never falls within a batch, and is 1 only outside one.
     pub fn progress(&self) -> f32 {
         let batch = self.0.batch.borrow();

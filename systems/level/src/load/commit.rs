@@ -7,7 +7,7 @@ use tickstone_animation::{Play, apply_animation_block, play_animation};
 use tickstone_assets::{Assets, gate};
 use tickstone_camera::apply_camera_block;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Row, Sim};
+use tickstone_sim::{Row, Sim, Work};
 
 use super::input_maps::set_input_maps;
 use super::layers::apply_layers;
@@ -29,6 +29,9 @@ pub(crate) fn commit(sim: &mut Sim, staged: &StagedLoad, spawn_as: SpawnAs) -> R
     check_overridden_rows(sim, staged)?;
     let entity_count = staged.size.entities + count_model_nodes(sim, staged);
     check_entity_budget(sim, entity_count).map_err(|problem| problem.in_file(path))?;
+    // Entities and rows are charged as they are made. This refuses what is far too much before any of them is.
+    sim.charge(Work::Build, entity_count / 2 + 1);
+    sim.check_budget()?;
 
     // Handlers report their errors instead of returning them. The first that is not tolerated fails the load.
     let hooks = LevelHooks::of(sim.registry());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value, did_you_mean};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 
 use super::active_loads::ActiveLoads;
 use super::files::{files_in_use, free_unused_files};
@@ -19,6 +19,8 @@ use crate::plan::{LevelSources, complete_level_path};
 /// is no such scene.
 pub fn change_scene(sim: &mut Sim, name: &str, args: Value) -> Result<(), Diagnostic> {
     // By the time that the load could fail, the running scene is gone. So a wrong name is refused now.
+    sim.charge(Work::Build, 20);
+    sim.charge_copy(&args);
     check_scene_exists(sim, name)?;
     sim.resource_mut::<Scene>().requested = Some(SceneRequest { name: name.into(), args, text: None });
     Ok(())

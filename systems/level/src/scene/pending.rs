@@ -8,6 +8,9 @@ use super::active_loads::{ActiveLoads, new_loader};
 use super::prefetch::{Prefetch, report_load_errors};
 use crate::assembly::{Assembly, PendingAssembly, fill_root};
 
+/// Once a tick has added this many entities, the remaining roots wait for the next.
+const MAX_ENTITIES_IN_A_TICK: u32 = 100_000;
+
 /// Fills every pending root that this tick's commands have not held back.
 pub(super) fn fill_pending_assemblies(sim: &mut Sim) {
     let mut due = Vec::new();
@@ -20,7 +23,11 @@ pub(super) fn fill_pending_assemblies(sim: &mut Sim) {
         }
     }
 
+    let most_entities = sim.world.len().saturating_add(MAX_ENTITIES_IN_A_TICK);
     for root in due {
+        if sim.world.len() > most_entities {
+            break;
+        }
         let Ok(PendingAssembly { assembly, .. }) = sim.world.remove_one::<PendingAssembly>(root) else { continue };
         let prefetch = finish_prefetch(sim, root, &assembly);
         report_load_errors(sim, &prefetch.errors(), Some(&prefetch));

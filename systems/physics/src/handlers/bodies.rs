@@ -5,7 +5,7 @@ use std::{mem, sync::Arc};
 use hecs::Entity;
 use rapier3d::math::Pose;
 use tickstone_data::{Diagnostic, Severity, ValuePath};
-use tickstone_sim::{Attachment, Handler, Row, Sim, Transform};
+use tickstone_sim::{Attachment, Handler, Row, Sim, Transform, Work};
 
 use super::fields::{parse_valid, resolve_target};
 use crate::{
@@ -19,6 +19,8 @@ use crate::{
 };
 
 const TYPES: [&str; 3] = [COLLIDER, RIGID_BODY, CHARACTER];
+/// The memory of a collider, with its share of a body and a few contacts.
+const COLLIDER_BYTES: usize = 2048;
 
 /// Makes one body from all of an entity's COLLIDER, RIGIDBODY and CHARACTER rows. Each row's handle is the entity, by
 /// which the body is found.
@@ -61,6 +63,11 @@ impl Handler for BodyRows {
         if !sim.world.satisfies::<&Transform>(entity) {
             let _ = sim.world.insert_one(entity, Transform::IDENTITY);
         }
+        // The step that follows does as much again.
+        let collider_count = template.desc.colliders().len().max(1);
+        sim.charge(Work::Build, 1 + collider_count);
+        sim.charge_memory(collider_count * COLLIDER_BYTES);
+
         let layer = layer_of(sim, entity);
         let state = sim.resource_mut::<PhysicsState>();
         let motion = match state.bodies.get(&entity) {

@@ -7,7 +7,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, Bounds, MeshRef, Node, OwnedMeshes};
 use tickstone_data::Diagnostic;
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 
 use super::{TriangleCache, Triangles};
 use crate::limits::{self, MAX_TRIANGLES};
@@ -38,6 +38,7 @@ impl Geometry {
             let node = mesh_ref.node.and_then(|node| model.nodes.get(node as usize));
             let instances = node.map_or(&[Mat4::IDENTITY][..], Node::copies);
 
+            sim.charge(Work::Copy, 4 + instances.len());
             for &instance in instances {
                 let matrix = to_owner * instance;
                 if let Some(mesh_bounds) = mesh.bounds {
@@ -53,6 +54,7 @@ impl Geometry {
                         let problem = format!("a collider can be made from at most {MAX_TRIANGLES} triangles");
                         return Err(Diagnostic::error(problem).help("give it a simpler mesh of its own, or split it"));
                     }
+                    sim.charge(Work::Lookup, primitive.triangles().len());
                     let vertices = primitive.positions.iter().map(|&vertex| matrix.transform_point3(vertex));
                     triangles.extend(vertices, primitive.triangles());
                 }

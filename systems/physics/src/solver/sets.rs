@@ -87,6 +87,12 @@ impl Solver {
         !self.has_changed && self.islands.num_active_bodies() == 0
     }
 
+    /// How many pairs of colliders the last step kept track of.
+    pub fn pair_count(&self) -> usize {
+        self.narrow_phase.contact_graph().raw_graph().raw_edges().len()
+            + self.narrow_phase.intersection_graph().raw_graph().raw_edges().len()
+    }
+
     /// With a `dt` of zero, only finds contacts.
     pub fn step(&mut self, workspace: &mut Workspace, gravity: Vec3, dt: f32, blocks: Option<SolidBlocks>) {
         for joint in self.joints_to_remove.drain(..) {

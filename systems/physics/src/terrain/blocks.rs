@@ -3,7 +3,8 @@
 use glam::{IVec3, Vec3};
 use hecs::Entity;
 use rapier3d::{math::Pose, parry::bounding_volume::Aabb};
-use tickstone_voxel::{BlockHit, CHUNK_EDGE, Grid, Palette, Voxels, cell_at, chunk_of};
+use tickstone_sim::{Sim, Work};
+use tickstone_voxel::{CHUNK_EDGE, Grid, Palette, Voxels, cell_at, chunk_of};
 
 /// The solid cells of the voxel world.
 #[derive(Clone, Copy)]
@@ -27,21 +28,24 @@ impl<'a> SolidBlocks<'a> {
         self.palette.is_solid(self.grid.get(cell))
     }
 
-    pub fn raycast(self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<BlockHit> {
-        self.grid.raycast_where(origin, direction, max_distance, |block| self.palette.is_solid(block))
-    }
-
-    /// The poses of the solid cells that reach into a region.
-    pub fn within(self, region: Aabb) -> impl Iterator<Item = Pose> {
+    /// The poses of the solid cells that reach into a region, for a caller that tests a shape against each. They end
+    /// early if a script asked, and can afford no more.
+    pub fn within(self, sim: &Sim, region: Aabb) -> impl Iterator<Item = Pose> {
         let min = cell_at(region.mins);
         let max = cell_at(region.maxs);
         // Going chunk by chunk skips empty space, and looks each chunk up only once.
-        let chunks = cells(chunk_of(min), chunk_of(max))
-            .filter_map(move |position| Some((position * CHUNK_EDGE, self.grid.chunk(position)?)));
-        chunks.flat_map(move |(corner, chunk)| {
-            cells(min.max(corner), max.min(corner + (CHUNK_EDGE - 1)))
-                .filter(move |&cell| self.palette.is_solid(chunk.get(cell)))
-                .map(|cell| Pose::from_translation(cell.as_vec3()))
+        let chunks = cells(chunk_of(min), chunk_of(max)).filter_map(move |position| {
+            sim.charge(Work::Lookup, 1);
+            Some((position * CHUNK_EDGE, self.grid.chunk(position)?))
+        });
+        chunks.take_while(|_| !sim.is_over_budget()).flat_map(move |(corner, chunk)| {
+            let first = min.max(corner);
+            let last = max.min(corner + (CHUNK_EDGE - 1));
+            sim.charge(Work::Scan, (last - first + 1).element_product() as usize);
+            cells(first, last).filter(move |&cell| self.palette.is_solid(chunk.get(cell))).map(move |cell| {
+                sim.charge(Work::Test, 1);
+                Pose::from_translation(cell.as_vec3())
+            })
         })
     }
 

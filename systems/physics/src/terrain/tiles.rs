@@ -19,6 +19,8 @@ use crate::{
 const EDGE: i32 = 4;
 /// A body that reaches over more tiles than this, a cube of about 128 m, does not meet blocks.
 const MAX_TILES_PER_BODY: i64 = 1 << 15;
+/// The most tiles for all bodies together. A body of ordinary size needs 8 to 27, and shares them with its neighbours.
+const MAX_TILES: usize = 1 << 19;
 
 /// The tiles near bodies. Their number depends on the bodies, never on the size of the world.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -82,7 +84,12 @@ impl Terrain {
         drop_all
     }
 
-    /// Makes sure that the blocks in a region have boxes.
+    /// Whether there are so many tiles that no more are made.
+    pub fn is_full(&self) -> bool {
+        self.tiles.len() >= MAX_TILES
+    }
+
+    /// Makes sure that the blocks in a region have boxes, unless the terrain [is full](Self::is_full).
     pub fn cover(&mut self, solver: &mut CopyOnWrite<Solver>, blocks: SolidBlocks, region: Aabb) {
         let Some(settings) = self.settings else { return };
         let min = tile_at(region.mins);
@@ -93,7 +100,12 @@ impl Terrain {
 
         for position in cells(min, max) {
             // Look before writing, because a write copies the map if a snapshot shares it.
-            if self.tiles.get(&position.to_array()).is_none_or(|tile| tile.is_unused) {
+            let is_needed = match self.tiles.get(&position.to_array()) {
+                Some(tile) => tile.is_unused,
+                None if self.is_full() => return,
+                None => true,
+            };
+            if is_needed {
                 let tile = self.tiles.entry(position.to_array()).or_default();
                 tile.is_unused = false;
                 tile.refresh(solver, blocks, settings, position * EDGE);

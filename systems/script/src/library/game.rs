@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::Vec3;
-use tickstone_sim::{Output, Sim};
+use tickstone_sim::{Output, Sim, Work};
 
 use crate::api::Api;
 use crate::fault::{Fault, Outcome};
@@ -27,6 +27,7 @@ pub(super) fn bind(api: &mut Api) {
         "save_game(slot)",
         "Saves under a name, once the tick is over.",
         |sim: &mut Sim, slot: Text| -> Outcome<()> {
+            charge_whole_game(sim)?;
             sim.output(Output::Save(slot_name(&slot)?));
             Ok(())
         },
@@ -35,11 +36,18 @@ pub(super) fn bind(api: &mut Api) {
         "load_game(slot)",
         "Loads that save, once the tick is over.",
         |sim: &mut Sim, slot: Text| -> Outcome<()> {
+            charge_whole_game(sim)?;
             sim.output(Output::Load(slot_name(&slot)?));
             Ok(())
         },
     );
     api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit));
+}
+
+/// Charges for the save or load that follows the tick. One or two of even the largest game are within the budget.
+fn charge_whole_game(sim: &Sim) -> Outcome<()> {
+    sim.charge(Work::Build, 2_000 + (sim.world.len() as usize).min(40_000));
+    Ok(sim.check_budget()?)
 }
 
 /// The name becomes that of a file, so it must not be able to spell a path.
@@ -77,6 +85,7 @@ fn get_shared(sim: &mut Sim, _: Game, name: Text) -> Outcome<Val> {
     if let Some(value) = shared.get(&name) {
         return Ok(value.clone());
     }
+    sim.charge_suggestion(&name, shared.len());
     let help = did_you_mean(&name, shared.keys().map(Text::as_str))
         .unwrap_or_else(|| format!("set it first, or read it as `game.get({name:?}, fallback)`"));
     Err(Fault::new(format!("`game.{name}` has not been set")).help(help))

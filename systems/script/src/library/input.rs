@@ -1,7 +1,7 @@
 //! Script functions that read the players' input actions.
 
 use hecs::Entity;
-use tickstone_sim::{MAX_PLAYERS, Player, PlayerInput, Sim};
+use tickstone_sim::{MAX_PLAYERS, Player, PlayerInput, Sim, Work};
 
 use crate::api::Api;
 use crate::call::caller;
@@ -38,7 +38,11 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "enable_input_map(name, on)",
         "Switches a map on or off.",
-        |sim: &mut Sim, name: InputMapName, on: bool| sim.input.set_map_enabled(&name, on),
+        |sim: &mut Sim, name: InputMapName, on: bool| {
+            // Every map is copied.
+            sim.charge(Work::Build, 2);
+            sim.input.set_map_enabled(&name, on)
+        },
     );
     api.function("capture_cursor(on)", "Hides the pointer and keeps it in the window.", |sim: &mut Sim, on: bool| {
         sim.input.cursor_captured = on;

@@ -342,8 +342,11 @@ impl Input {
     }
 
     pub(super) fn note_unknown(&self, name: &str) {
-        if !self.unknown.borrow().contains(name) {
-            self.unknown.borrow_mut().insert(name.to_owned());
+        /// A script can make up names in a loop, and each would cost a warning.
+        const MAX_IN_A_TICK: usize = 32;
+        let mut unknown = self.unknown.borrow_mut();
+        if unknown.len() < MAX_IN_A_TICK && !unknown.contains(name) {
+            unknown.insert(name[..name.floor_char_boundary(256)].to_owned());
         }
     }
 

@@ -8,10 +8,12 @@ use tickstone_sim::{Children, Sim, StateHasher, Transform};
 
 use super::button::Button3d;
 use super::panel::Panel3d;
-use super::slots::slots;
+use super::slots::{most_pair_checks, slots};
 
 /// The most rounds of arranging in one call. Panels nested deeper than this settle over the following ticks.
 const MAX_DEPTH: usize = 32;
+/// Once a call's scatters may have checked this many pairs, the remaining panels wait for the next tick.
+const MAX_PAIR_CHECKS_IN_A_TICK: usize = 64_000_000;
 
 /// The component that records a panel's last arrangement.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -24,6 +26,7 @@ pub(crate) struct Arranged {
 
 /// Arranges the panels whose members have changed. A change inside a panel reaches those around it in the same call.
 pub(crate) fn arrange_panels(sim: &mut Sim) {
+    let mut pair_checks = 0;
     // Arranging a panel may change its size, which puts the panel around it out of date for the next round.
     for _ in 0..MAX_DEPTH {
         let stale = stale_panels(sim);
@@ -31,6 +34,11 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
             return;
         }
         for (entity, panel, inputs) in stale {
+            if pair_checks > MAX_PAIR_CHECKS_IN_A_TICK {
+                return;
+            }
+            let children = sim.world.get::<&Children>(entity).map_or(0, |children| children.entities().len());
+            pair_checks += most_pair_checks(&panel, children);
             let size = place_members(sim, entity, &panel);
             let _ = sim.world.insert_one(entity, Arranged { inputs, size });
         }

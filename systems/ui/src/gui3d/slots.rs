@@ -4,6 +4,9 @@ use glam::{Mat3, Quat, Vec2, Vec3, vec2, vec3};
 
 use super::panel::{Panel3d, PanelKind};
 
+/// Bounds the time that a huge scatter can take.
+const MAX_PAIR_CHECKS: usize = 4_000_000;
+
 /// A member's place in its panel's space. Controls face +Z.
 pub(super) struct Slot {
     pub position: Vec3,
@@ -30,6 +33,14 @@ pub(super) fn slots(panel: &Panel3d, sizes: &[Vec2]) -> Vec<Slot> {
         });
     }
     slots
+}
+
+/// The most pairs that [`slots`] compares for this many members.
+pub(super) fn most_pair_checks(panel: &Panel3d, count: usize) -> usize {
+    if panel.kind != PanelKind::Scatter {
+        return 0;
+    }
+    count.saturating_pow(2).saturating_mul(panel.iterations as usize).min(MAX_PAIR_CHECKS)
 }
 
 fn stack(panel: &Panel3d, sizes: &[Vec2]) -> Vec<Vec2> {
@@ -72,16 +83,13 @@ fn column_count(panel: &Panel3d, count: usize) -> usize {
 
 /// Jitters the places of a grid, then pushes overlapping ones apart. It draws none of the game's random numbers.
 fn scatter(mut places: Vec<Vec2>, cell_size: Vec2, iterations: u32) -> Vec<Vec2> {
-    /// Bounds the time that a huge panel can take.
-    const MAX_PAIR_CHECKS: usize = 4_000_000;
-
     for (index, place) in places.iter_mut().enumerate() {
         // Multiples of two irrational numbers never fall into a pattern.
         let jitter = (vec2(0.754_877_7, 0.569_840_3) * (index + 1) as f32).fract() - 0.5;
         *place = *place * 1.2 + jitter * cell_size;
     }
 
-    let affordable_rounds = MAX_PAIR_CHECKS / places.len().pow(2).max(1);
+    let affordable_rounds = MAX_PAIR_CHECKS / places.len().saturating_pow(2).max(1);
     for _ in 0..affordable_rounds.min(iterations as usize) {
         let any_moved = push_apart(&mut places, cell_size);
         if !any_moved {

@@ -6,7 +6,7 @@ use glam::{IVec3, Quat, Vec3};
 use hecs::Entity;
 use tickstone_assets::{Assets, gate, path};
 use tickstone_data::{Diagnostic, Severity, Value};
-use tickstone_sim::{Attachment, Handler, Output, Row, Sim};
+use tickstone_sim::{Attachment, Handler, Output, Row, Sim, Work};
 
 use super::{
     objects::{self, ObjectSettings},
@@ -15,7 +15,9 @@ use super::{
 };
 use crate::{
     Block, Grid, Layout, Palette, Placement, Voxels, WorldFile, WorldFormat, cell_at, check_cell_range, find_world,
-    formats::MAX_REGION, landscape,
+    formats::MAX_REGION,
+    landscape,
+    metered::{MIXED_CHUNK_BYTES, charge_fill},
 };
 
 /// Hills of this size take a few hundred MiB.
@@ -92,6 +94,8 @@ impl Handler for VoxelRows {
 
 /// Replaces the game's world, unless something in the row is wrong.
 fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result<(), FieldError> {
+    // This is for the palette, and for looking for the files.
+    sim.charge(Work::Build, 100);
     let placement = placement(fields)?;
     let (world, world_path) =
         open_world(sim, row, &fields.file, placement).map_err(|problem| FieldError::new("file", problem))?;
@@ -103,11 +107,13 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         for warning in &world.warnings {
             row.report(sim, "file", warning.clone());
         }
+        charge_translation(sim, &world.blocks, offset).map_err(|problem| FieldError::new("file", problem))?;
         voxels.grid = world.blocks.translated(offset);
         voxels.info = world.info.translated(offset);
     }
     if let Some(wanted) = &fields.landscape {
-        let hills = generate(wanted, world.is_some()).map_err(|problem| FieldError::new("landscape", problem))?;
+        let hills = generate(sim, wanted, world.is_some()).map_err(|problem| FieldError::new("landscape", problem))?;
+        charge_translation(sim, &hills, offset).map_err(|problem| FieldError::new("landscape", problem))?;
         voxels.grid = hills.translated(offset);
     }
 
@@ -115,7 +121,7 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
         row.reject();
         return Ok(());
     };
-    apply_fills(&mut voxels.grid, &fields.fills, &palette, offset)?;
+    apply_fills(sim, &mut voxels.grid, &fields.fills, &palette, offset)?;
     voxels.palette = Arc::new(palette);
 
     if let Some(region) = fields.region {
@@ -142,12 +148,20 @@ fn load(sim: &mut Sim, entity: Entity, row: &mut Row, fields: &Fields) -> Result
     Ok(())
 }
 
-fn apply_fills(grid: &mut Grid, fills: &[Fill], palette: &Palette, offset: IVec3) -> Result<(), FieldError> {
+/// A world that stays where it is shares its chunks with its file's. One that is moved is copied row by row.
+fn charge_translation(sim: &Sim, grid: &Grid, offset: IVec3) -> Result<(), Diagnostic> {
+    if offset != IVec3::ZERO {
+        sim.charge(Work::Build, 6 * grid.chunk_count());
+    }
+    sim.check_budget()
+}
+
+fn apply_fills(sim: &Sim, grid: &mut Grid, fills: &[Fill], palette: &Palette, offset: IVec3) -> Result<(), FieldError> {
     for (index, fill) in fills.iter().enumerate() {
         let field = format!("fills[{index}]");
         let block =
             palette.resolve(&fill.block).map_err(|problem| FieldError::new(&format!("{field}.block"), problem))?;
-        if let Err(problem) = fill_box(grid, fill, block, offset) {
+        if let Err(problem) = fill_box(sim, grid, fill, block, offset) {
             return Err(FieldError::new(&field, problem.help("fill a smaller box, nearer the origin")));
         }
         grid.check_size().map_err(|problem| FieldError::new(&field, problem))?;
@@ -155,14 +169,15 @@ fn apply_fills(grid: &mut Grid, fills: &[Fill], palette: &Palette, offset: IVec3
     Ok(())
 }
 
-fn fill_box(grid: &mut Grid, fill: &Fill, block: Block, offset: IVec3) -> Result<(), Diagnostic> {
+fn fill_box(sim: &Sim, grid: &mut Grid, fill: &Fill, block: Block, offset: IVec3) -> Result<(), Diagnostic> {
     let from = check_cell_range(fill.from.saturating_add(offset))?;
     let to = check_cell_range(fill.to.unwrap_or(fill.from).saturating_add(offset))?;
+    charge_fill(sim, grid, from, to, block)?;
     grid.fill(from, to, block)?;
     Ok(())
 }
 
-fn generate(&Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Grid, Diagnostic> {
+fn generate(sim: &Sim, &Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Grid, Diagnostic> {
     if has_file {
         return Err(Diagnostic::error("this row has both a file and a landscape").help("leave one of them out"));
     }
@@ -173,6 +188,13 @@ fn generate(&Landscape { size, seed }: &Landscape, has_file: bool) -> Result<Gri
     if size.max_element() > MAX_LANDSCAPE_EDGE {
         return Err(bad_size(format!("a landscape of {size} is more than {MAX_LANDSCAPE_EDGE} cells across")));
     }
+
+    // Each column of chunks has one or two that the surface passes through, and more if the hills are steep.
+    let columns = (size.x as usize).div_ceil(32) * (size.z as usize).div_ceil(32);
+    let mixed_chunks = columns * (2 + size.y as usize / 256);
+    sim.charge(Work::Build, 20 * mixed_chunks);
+    sim.charge_memory(mixed_chunks * MIXED_CHUNK_BYTES);
+    sim.check_budget()?;
     landscape(size, seed).map_err(|error| bad_size(error.to_string()))
 }
 

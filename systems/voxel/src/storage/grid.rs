@@ -105,7 +105,7 @@ impl Grid {
     }
 
     /// The chunks from `first` to `last` that a fill with `block` must visit.
-    fn chunks_to_fill(&self, first: IVec3, last: IVec3, block: Block) -> Result<Vec<IVec3>, TooLarge> {
+    pub(crate) fn chunks_to_fill(&self, first: IVec3, last: IVec3, block: Block) -> Result<Vec<IVec3>, TooLarge> {
         let in_box = point_count(first, last);
         if block.is_air() {
             // Air changes only chunks that exist. In a vast box, those are far fewer than the box's own.

@@ -48,6 +48,18 @@ impl Grid {
         max_distance: f32,
         stops: impl Fn(Block) -> bool,
     ) -> Option<BlockHit> {
+        self.raycast_counting(origin, direction, max_distance, stops, &mut 0)
+    }
+
+    /// As [`Grid::raycast_where`], adding to `steps` for each cell or empty chunk that the ray crosses.
+    pub(crate) fn raycast_counting(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        stops: impl Fn(Block) -> bool,
+        steps: &mut usize,
+    ) -> Option<BlockHit> {
         if !origin.is_finite() || origin.abs().max_element() > i32::MAX as f32 || max_distance.is_nan() {
             return None;
         }
@@ -56,6 +68,7 @@ impl Grid {
         let mut walk = RayWalk::new(origin.as_dvec3() + 0.5, direction.as_dvec3().try_normalize()?);
         let mut last_chunk = None;
         while walk.distance <= f64::from(max_distance.min(MAX_RAY_LENGTH)) {
+            *steps += 1;
             let cell = IVec3::try_from(walk.cell).ok()?;
             let position = chunk_of(cell);
             // Most steps stay in one chunk, and need not search the trie again.

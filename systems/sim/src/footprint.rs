@@ -1,0 +1,60 @@
+//! How much of what scripts can add to is in the game, so that growth over many ticks has a limit too.
+//!
+//! A running total would be state, and would change every hash. So the game is measured afresh, and seldom: about once
+//! for every [`CENSUS_INTERVAL`] bytes that scripts add.
+
+use crate::work::value_bytes;
+use crate::{Attachments, Identity, Sim};
+
+const CENSUS_INTERVAL: u64 = 32 << 20;
+/// A trickle of less than `CENSUS_INTERVAL` shifted by this, in a tick, never brings a census.
+const MAX_SHIFT: u32 = 12;
+/// What an entity counts as, besides its names and rows.
+const ENTITY_BYTES: usize = 128;
+
+/// What scripts have added to the game in this tick.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Growth {
+    bytes: u64,
+    is_census_due: bool,
+}
+
+impl Sim {
+    pub(crate) fn note_growth(&self, bytes: u64) {
+        let before = self.growth.get();
+        let total = before.bytes.saturating_add(bytes);
+        // Nothing is remembered between ticks. Instead, half as much is enough in every second tick, a quarter in every
+        // fourth, and so on, which gives steady growth at any rate its census in time.
+        let first_threshold = CENSUS_INTERVAL >> self.time.tick.trailing_zeros().min(MAX_SHIFT);
+        let is_due = (before.bytes < first_threshold && first_threshold <= total)
+            || before.bytes / CENSUS_INTERVAL != total / CENSUS_INTERVAL;
+        self.growth.set(Growth { bytes: total, is_census_due: before.is_census_due || is_due });
+    }
+
+    /// Whether scripts have added enough that the [`footprint`](Self::footprint) should be checked now.
+    #[doc(hidden)]
+    #[inline]
+    pub fn take_census_due(&mut self) -> bool {
+        std::mem::take(&mut self.growth.get_mut().is_census_due)
+    }
+
+    /// The nominal bytes of all names, rows and writable components. It visits every entity.
+    #[doc(hidden)]
+    pub fn footprint(&self) -> u64 {
+        let mut bytes = 0;
+        for identity in &mut self.world.query::<&Identity>() {
+            bytes += (ENTITY_BYTES + identity.id().len() + identity.name().len()) as u64;
+        }
+        for attachments in &mut self.world.query::<&Attachments>() {
+            for row in attachments.rows() {
+                bytes += value_bytes(&row.data) as u64;
+            }
+        }
+        for archetype in self.world.archetypes() {
+            for component in self.registry.components_of(archetype).filter(|component| component.writable) {
+                bytes += component.column.heap_bytes(archetype);
+            }
+        }
+        bytes
+    }
+}

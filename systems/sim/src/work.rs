@@ -1,0 +1,119 @@
+//! Charging the engine's work to the script that asked for it.
+//!
+//! Code whose cost depends on its arguments, or on the size of the game, says how much it does. While a script runs,
+//! that goes to the script's budget; at any other time it is ignored. A charge decides where a runaway script is
+//! stopped, so it may depend only on the game's state: never on a cache, a capacity, a type's size or the clock.
+
+use tickstone_data::{Diagnostic, Value};
+
+use crate::Sim;
+
+/// Takes work, in nominal nanoseconds, and bytes that stay allocated. Returns whether the budget covers all so far.
+#[doc(hidden)]
+pub type Meter = fn(work: u64, bytes: u64) -> bool;
+
+/// A kind of step, with about the nanoseconds that it takes in a release build.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Work {
+    /// Passing one item in a loop.
+    Scan = 5,
+    /// Finding one entity, chunk or key.
+    Lookup = 30,
+    /// Making, copying or converting one value.
+    Copy = 100,
+    /// Testing one shape against another, or reading one row.
+    Test = 600,
+    /// Making a live object, or asking the file system.
+    Build = 5_000,
+}
+
+/// The bytes that one [`Value`] counts as, besides its text.
+const VALUE_BYTES: usize = 48;
+
+impl Sim {
+    /// Sends charges to `meter` from now on, and returns the meter that had them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_meter(&mut self, meter: Option<Meter>) -> Option<Meter> {
+        std::mem::replace(&mut self.meter, meter)
+    }
+
+    /// Whether anything is being charged, for a caller that has to count before it can charge.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_metered(&self) -> bool {
+        self.meter.is_some()
+    }
+
+    /// Charges for `count` steps. A script that cannot afford them is stopped when its present call returns.
+    #[doc(hidden)]
+    #[inline]
+    pub fn charge(&self, work: Work, count: usize) {
+        if let Some(meter) = self.meter {
+            meter((work as u64).saturating_mul(count as u64), 0);
+        }
+    }
+
+    /// Charges for memory that outlasts the call.
+    #[doc(hidden)]
+    #[inline]
+    pub fn charge_memory(&self, bytes: usize) {
+        if let Some(meter) = self.meter {
+            meter(0, bytes as u64);
+            self.note_growth(bytes as u64);
+        }
+    }
+
+    /// Charges for making or copying a value.
+    #[doc(hidden)]
+    pub fn charge_copy(&self, value: &Value) {
+        if self.is_metered() {
+            self.charge(Work::Copy, value_bytes(value) / VALUE_BYTES);
+        }
+    }
+
+    /// Charges for keeping a copy of a value.
+    #[doc(hidden)]
+    pub fn charge_kept(&self, value: &Value) {
+        if self.is_metered() {
+            self.charge_memory(value_bytes(value));
+        }
+    }
+
+    /// Charges for looking among `candidates` names for one that `word` may be a misspelling of.
+    #[doc(hidden)]
+    pub fn charge_suggestion(&self, word: &str, candidates: usize) {
+        // Two words are compared letter by letter, and long ones not at all.
+        let letters = word.len().min(64);
+        self.charge(Work::Scan, candidates.saturating_mul(20 + letters * letters / 2));
+    }
+
+    /// Fails if the charges so far are over the budget. Call it between charging for a long job and doing it.
+    #[doc(hidden)]
+    pub fn check_budget(&self) -> Result<(), Diagnostic> {
+        if self.is_over_budget() {
+            return Err(Diagnostic::error("this is more than a script may ask for at once"));
+        }
+        Ok(())
+    }
+
+    /// Whether the running script is about to be stopped, so that a long loop may as well end.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_over_budget(&self) -> bool {
+        self.meter.is_some_and(|meter| !meter(0, 0))
+    }
+}
+
+/// An estimate of a value's memory that is the same on every machine.
+pub(crate) fn value_bytes(value: &Value) -> usize {
+    let inner = match value {
+        Value::Text(text) => text.len(),
+        Value::Bytes(bytes) => bytes.len(),
+        Value::List(items) => items.iter().map(value_bytes).sum(),
+        Value::Map(map) => map.iter().map(|(key, member)| key.len() + value_bytes(member)).sum(),
+        _ => 0,
+    };
+    VALUE_BYTES + inner
+}
