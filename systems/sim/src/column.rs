@@ -43,14 +43,18 @@ pub(crate) struct ColumnOf<T> {
 
 impl<T: State> ColumnOf<T> {
     pub(crate) fn new() -> Self {
-        Self { hash_all: hash_each, component: PhantomData }
+        Self::hashed_by(hash_each)
+    }
+
+    pub(crate) fn hashed_by(hash_all: fn(&[T], &mut StateHasher)) -> Self {
+        Self { hash_all, component: PhantomData }
     }
 
     pub(crate) fn plain() -> Self
     where
         T: Pod,
     {
-        Self { hash_all: hash_bytewise, component: PhantomData }
+        Self::hashed_by(hash_bytewise)
     }
 }
 

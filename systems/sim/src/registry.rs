@@ -14,7 +14,7 @@ use crate::event_queue::{EventQueue, QueueFns};
 use crate::handler::{ComponentRows, HandlerEntry, HandlerTable};
 use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
-use crate::{Handler, Row, SceneStatus, Sim, State};
+use crate::{Handler, Row, SceneStatus, Sim, State, StateHasher};
 
 type CommandFn = dyn Fn(&mut Sim, &Value) -> Result<(), Diagnostic>;
 
@@ -106,6 +106,16 @@ impl Registry {
     /// Like [`component`](Self::component), for plain data, which is hashed at the speed of memory.
     pub fn plain_component<T: State + Component + Pod>(&mut self, name: &str) -> &mut Self {
         self.add_component(RustType::of::<T>(), name, true, Rc::new(ColumnOf::<T>::plain()))
+    }
+
+    /// Like [`component`](Self::component), for one that has a quicker way to hash a run of its values.
+    #[doc(hidden)]
+    pub fn component_hashed_by<T: State + Component>(
+        &mut self,
+        name: &str,
+        hash_all: fn(&[T], &mut StateHasher),
+    ) -> &mut Self {
+        self.add_component(RustType::of::<T>(), name, true, Rc::new(ColumnOf::hashed_by(hash_all)))
     }
 
     /// Like [`component`](Self::component), for one with invariants that only Rust code may write.
