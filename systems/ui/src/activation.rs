@@ -127,7 +127,7 @@ fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, value: f32) ->
         _ => Value::Null,
     };
     let name = control.message.as_ref().unwrap_or(&control.name);
-    sim.emit(Message::new(target, name).with_source(id.entity).with_payload(payload));
+    sim.emit(Message::new(target, name).with_source(sim.game_entity(id.entity)).with_payload(payload));
     Ok(())
 }
 

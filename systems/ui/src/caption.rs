@@ -40,6 +40,12 @@ impl Caption {
         }
     }
 
+    /// One caption with the lines of both, for the game's and the player's own.
+    pub(crate) fn above(&self, other: &Self) -> Self {
+        let separator = if self.text.is_empty() || other.text.is_empty() { "" } else { "\n" };
+        Self { text: format!("{}{separator}{}", self.text, other.text).into(), ..Self::default() }
+    }
+
     pub(crate) fn paint(&self, canvas: &mut Canvas) {
         let font = Font::built_in();
         let screen = canvas.bounds().size();

@@ -15,6 +15,8 @@ pub enum UiEvent {
     PointerDown,
     /// The main button came up.
     PointerUp,
+    /// The wheel turned by this many notches. Y is positive away from the player.
+    Wheel(Vec2),
     /// A key went down, or repeats.
     Key(UiKey),
     /// A gamepad's button went down. It has this index in the W3C standard layout.
@@ -84,4 +86,6 @@ pub struct Response {
     pub consumed: bool,
     /// To be journalled, and given to the next tick.
     pub command: Option<Command>,
+    /// For the next tick of the player's own `Sim`: a control of a local GUI was used.
+    pub local_command: Option<Command>,
 }

@@ -7,8 +7,7 @@ use tickstone_sim::Sim;
 use super::event::UiKey;
 use super::gui_layout::GuiLayout;
 use super::presenter::Presenter;
-use super::target::Target;
-use crate::gui::ControlId;
+use super::target::{ControlKey, Target};
 use crate::rect::Rect;
 
 /// How many times more a sideways gap counts than distance ahead, when an arrow key chooses a control.
@@ -46,7 +45,7 @@ impl Presenter {
         }
     }
 
-    fn find_first_menu_control(&self) -> Option<ControlId> {
+    fn find_first_menu_control(&self) -> Option<ControlKey> {
         let layout = &self.layouts[self.open_menu()?];
         let first = layout.usable_controls().next()?;
         Some(layout.id_of(first))
@@ -63,7 +62,7 @@ impl Presenter {
         for layout in &self.layouts {
             // Only the order matters, so a GUI on a mesh counts as a small upright picture around its entity.
             if !layout.is_fullscreen()
-                && let Some(area) = self.pixels_around(sim, layout.entity)
+                && let Some(area) = layout.owner.and_then(|owner| self.pixels_around(sim, owner))
             {
                 add_tab_stops(&mut stops, layout, area);
             }

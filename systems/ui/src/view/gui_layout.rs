@@ -7,7 +7,8 @@ use std::rc::Rc;
 use glam::Vec2;
 use hecs::Entity;
 
-use super::target::Target;
+use super::side::Side;
+use super::target::{ControlKey, Target};
 use crate::canvas::Canvas;
 use crate::gui::{ControlId, Gui, GuiMode, PlacedControl};
 use crate::rect::Rect;
@@ -24,7 +25,10 @@ pub(super) enum GuiLayer {
 }
 
 pub(super) struct GuiLayout {
+    pub side: Side,
     pub entity: Entity,
+    /// The game's entity that it belongs to.
+    pub owner: Option<Entity>,
     pub gui: Gui,
     /// In the GUI's own units.
     pub size: Vec2,
@@ -55,8 +59,9 @@ impl GuiLayout {
         }
     }
 
-    pub fn id_of(&self, placed: &PlacedControl) -> ControlId {
-        ControlId { entity: self.entity, gui: self.gui.row, name: placed.control.name.as_str().into() }
+    pub fn id_of(&self, placed: &PlacedControl) -> ControlKey {
+        let id = ControlId { entity: self.entity, gui: self.gui.row, name: placed.control.name.as_str().into() };
+        ControlKey { side: self.side, id }
     }
 
     pub fn find(&self, name: &str) -> Option<&PlacedControl> {

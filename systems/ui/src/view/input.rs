@@ -4,9 +4,10 @@ use tickstone_sim::{Binding, Device, Sim};
 
 use super::event::{Response, UiEvent, UiKey};
 use super::presenter::Presenter;
-use super::target::Target;
+use super::side::Side;
+use super::target::{ControlKey, Target};
 use crate::activation::{Activation, can_be_used};
-use crate::gui::{ControlId, ControlKind};
+use crate::gui::ControlKind;
 use crate::gui3d::{Button3d, ButtonKind};
 
 // A stick counts as pushed beyond the first value, and as released below the second. The gap keeps one that trembles
@@ -17,7 +18,7 @@ const STICK_RELEASED: f32 = 0.3;
 /// A [`Response`], before its activation has been checked and made a command.
 struct Reaction {
     consumed: bool,
-    activation: Option<Activation>,
+    activation: Option<(Side, Activation)>,
 }
 
 impl Reaction {
@@ -26,19 +27,30 @@ impl Reaction {
     /// The event is kept from the game, and activates nothing.
     const CONSUMED: Self = Self { consumed: true, activation: None };
 
-    fn activate(activation: Activation) -> Self {
-        Self { consumed: true, activation: Some(activation) }
+    fn activate(side: Side, activation: Activation) -> Self {
+        Self { consumed: true, activation: Some((side, activation)) }
+    }
+
+    fn click(target: Target) -> Self {
+        match target {
+            Target::Control(key) => Self::activate(key.side, Activation::Click(key.id)),
+            Target::Button3d(entity) => Self::activate(Side::Shared, Activation::Click3d(entity)),
+        }
     }
 }
 
 impl Presenter {
     pub(super) fn handle(&mut self, sim: &Sim, event: UiEvent) -> Response {
         let reaction = self.react(sim, event);
-        let command = match reaction.activation {
-            Some(activation) if can_be_used(sim, activation.entity()) => Some(activation.into()),
-            _ => None,
-        };
-        Response { consumed: reaction.consumed, command }
+        let mut response = Response { consumed: reaction.consumed, ..Response::default() };
+        match reaction.activation {
+            Some((Side::Shared, activation)) if can_be_used(sim, activation.entity()) => {
+                response.command = Some(activation.into());
+            }
+            Some((Side::Local, activation)) => response.local_command = Some(activation.into()),
+            _ => {}
+        }
+        response
     }
 
     fn react(&mut self, sim: &Sim, event: UiEvent) -> Reaction {
@@ -55,6 +67,7 @@ impl Presenter {
             }
             UiEvent::PointerDown => self.pointer_down(sim, in_menu),
             UiEvent::PointerUp => self.pointer_up(sim),
+            UiEvent::Wheel(_) => Reaction::IGNORED,
             UiEvent::Key(key) => {
                 // The arrow keys usually move the player, so outside a menu only Tab may take the focus.
                 let may_take_focus = in_menu || matches!(key, UiKey::Next | UiKey::Previous);
@@ -80,7 +93,7 @@ impl Presenter {
         self.focused = None;
         self.pressed = self.pick(sim);
         match &self.pressed {
-            Some(target) if is_touch_button(sim, target) => Reaction::activate(target.clone().into_click()),
+            Some(target) if is_touch_button(sim, target) => Reaction::click(target.clone()),
             Some(_) => Reaction { consumed: true, activation: self.drag_slider(sim) },
             None if in_menu => Reaction::CONSUMED,
             None => Reaction::IGNORED,
@@ -94,7 +107,7 @@ impl Presenter {
         // Touch buttons and sliders have acted already, while the button was down.
         let is_still_over_target = self.pick(sim).as_ref() == Some(&target);
         if is_still_over_target && !is_touch_button(sim, &target) && self.as_slider(&target).is_none() {
-            Reaction::activate(target.into_click())
+            Reaction::click(target)
         } else {
             Reaction::CONSUMED
         }
@@ -115,11 +128,11 @@ impl Presenter {
             }
             (UiKey::Activate, Some(_)) => Reaction::CONSUMED,
             (UiKey::Activate, None) => match &self.focused {
-                Some(target) => Reaction::activate(target.clone().into_click()),
+                Some(target) => Reaction::click(target.clone()),
                 None => Reaction { consumed: in_menu, activation: None },
             },
-            (UiKey::Left, Some(slider)) => Reaction::activate(Activation::Nudge(slider, -1)),
-            (UiKey::Right, Some(slider)) => Reaction::activate(Activation::Nudge(slider, 1)),
+            (UiKey::Left, Some(slider)) => Reaction::activate(slider.side, Activation::Nudge(slider.id, -1)),
+            (UiKey::Right, Some(slider)) => Reaction::activate(slider.side, Activation::Nudge(slider.id, 1)),
             _ if self.focused.is_none() && !may_take_focus => Reaction::IGNORED,
             _ => {
                 self.move_focus(sim, key);
@@ -145,19 +158,19 @@ impl Presenter {
     }
 
     /// If a slider is held, moves it to the pointer.
-    fn drag_slider(&self, sim: &Sim) -> Option<Activation> {
-        let id = self.as_slider(self.pressed.as_ref()?)?;
-        let (layout, placed) = self.find_usable(id)?;
+    fn drag_slider(&self, sim: &Sim) -> Option<(Side, Activation)> {
+        let key = self.as_slider(self.pressed.as_ref()?)?;
+        let (layout, placed) = self.find_usable(key)?;
         let pointer = self.pointer_in_gui(sim, layout)?;
 
         let slider = &placed.control;
         let travel = placed.slider_travel();
         let value = slider.min + (slider.max - slider.min) * (pointer.x - travel.min.x) / travel.size().x;
-        Some(Activation::Slide(id.clone(), slider.snapped(value)))
+        Some((key.side, Activation::Slide(key.id.clone(), slider.snapped(value))))
     }
 
     /// The target's id, if it is a slider that responds.
-    fn as_slider<'a>(&self, target: &'a Target) -> Option<&'a ControlId> {
+    fn as_slider<'a>(&self, target: &'a Target) -> Option<&'a ControlKey> {
         let Target::Control(id) = target else { return None };
         let (_, placed) = self.find_usable(id)?;
         if placed.control.kind == ControlKind::Slider { Some(id) } else { None }

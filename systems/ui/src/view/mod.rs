@@ -12,6 +12,7 @@ mod pick;
 mod presenter;
 mod ray;
 mod service;
+mod side;
 mod target;
 mod viewport;
 

@@ -41,8 +41,10 @@ impl Presenter {
         }
 
         for layout in &self.layouts {
-            if layout.layer() == GuiLayer::World {
-                let entities = owned_meshes(sim, layout.entity).iter().map(|&(holder, _)| holder).collect();
+            if layout.layer() == GuiLayer::World
+                && let Some(owner) = layout.owner
+            {
+                let entities = owned_meshes(sim, owner).iter().map(|&(holder, _)| holder).collect();
                 let canvas = self.paint_gui(layout);
                 world.screens.push(MeshScreen { entities, canvas, texels: layout.gui.texture_size() });
             }

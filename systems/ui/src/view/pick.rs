@@ -39,7 +39,7 @@ impl Presenter {
         if layout.is_fullscreen() {
             return Some(pointer / self.view.size * layout.size);
         }
-        let hit = self.hit_owned_meshes(sim, layout.entity, Ray::through_pixel(&self.view, pointer))?;
+        let hit = self.hit_owned_meshes(sim, layout.owner?, Ray::through_pixel(&self.view, pointer))?;
         Some(hit.uv * layout.size)
     }
 
@@ -79,10 +79,11 @@ impl Presenter {
         }
         for layout in &self.layouts {
             if layout.layer() == GuiLayer::World
-                && let Some(hit) = self.hit_owned_meshes(sim, layout.entity, ray)
+                && let Some(entity) = layout.owner
+                && let Some(hit) = self.hit_owned_meshes(sim, entity, ray)
                 && let Some(target) = layout.target_at(hit.uv * layout.size)
             {
-                hits.push(WorldHit { distance: hit.distance, entity: layout.entity, target });
+                hits.push(WorldHit { distance: hit.distance, entity, target });
             }
         }
 

@@ -9,15 +9,15 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use hecs::Entity;
-use tickstone_appearance::is_visible;
 use tickstone_sim::Sim;
 
 use super::gui_layout::GuiLayout;
 use super::media::MediaCache;
-use super::target::Target;
+use super::side::{GuiSource, LocalUi};
+use super::target::{ControlKey, Target};
 use super::viewport::View;
 use crate::canvas::Canvas;
-use crate::gui::{ControlId, PlacedControl, lay_out, living_guis};
+use crate::gui::{PlacedControl, lay_out};
 use crate::label::Label;
 use crate::text::Font;
 use crate::theme::InteractionState;
@@ -26,6 +26,7 @@ use crate::theme::InteractionState;
 pub(super) struct Presenter {
     pub view: View,
     pub media: MediaCache,
+    pub local: LocalUi,
     /// Every visible GUI: those on meshes, and then the full-screen ones from back to front.
     pub layouts: Vec<GuiLayout>,
     /// By entity, and index among its labels.
@@ -36,7 +37,7 @@ pub(super) struct Presenter {
     pub pressed: Option<Target>,
     pub focused: Option<Target>,
     /// The first control of the open menu. When it changes, another menu has opened.
-    pub first_menu_control: Option<ControlId>,
+    pub first_menu_control: Option<ControlKey>,
     /// For each axis of the left stick, the side that it is held to: -1, 0 or 1.
     pub stick_sides: [f32; 2],
 }
@@ -59,15 +60,12 @@ impl Presenter {
             self.labels.clear();
         }
 
-        for (entity, gui) in living_guis(sim, None) {
-            if !is_visible(&sim.world, entity) {
-                continue;
-            }
+        for GuiSource { side, entity, owner, gui } in self.local.with_shared_guis(sim) {
             // Every edit of a control makes a new root, so the same pointer means the same controls.
             let size = gui.size(self.view.size);
-            let unchanged = old_layouts
-                .iter()
-                .position(|old| old.entity == entity && Arc::ptr_eq(&old.gui.root, &gui.root) && old.size == size);
+            let unchanged = old_layouts.iter().position(|old| {
+                old.side == side && old.entity == entity && Arc::ptr_eq(&old.gui.root, &gui.root) && old.size == size
+            });
             let (placed, painted) = match unchanged {
                 Some(index) => {
                     let old = old_layouts.swap_remove(index);
@@ -75,11 +73,18 @@ impl Presenter {
                 }
                 None => (lay_out(&gui.root, size, &mut self.media.for_game(sim)), RefCell::default()),
             };
-            self.layouts.push(GuiLayout { entity, gui, size, reachable: 0..placed.len(), placed, painted });
+            self.layouts.push(GuiLayout {
+                side,
+                entity,
+                owner,
+                gui,
+                size,
+                reachable: 0..placed.len(),
+                placed,
+                painted,
+            });
         }
 
-        // The sort is stable, so within a layer the older GUIs stay behind the newer.
-        self.layouts.sort_by_key(|layout| (layout.is_fullscreen(), layout.gui.foreground));
         self.confine_to_modal_panels();
     }
 
@@ -89,8 +94,12 @@ impl Presenter {
     }
 
     /// The control and its GUI, if it is in a place where it responds.
-    pub fn find_usable(&self, id: &ControlId) -> Option<(&GuiLayout, &PlacedControl)> {
-        let layout = self.layouts.iter().find(|layout| layout.entity == id.entity && layout.gui.row == id.gui)?;
+    pub fn find_usable(&self, key: &ControlKey) -> Option<(&GuiLayout, &PlacedControl)> {
+        let ControlKey { side, id } = key;
+        let layout = self
+            .layouts
+            .iter()
+            .find(|layout| (layout.side, layout.entity, layout.gui.row) == (*side, id.entity, id.gui))?;
         let placed = layout.usable_controls().find(|placed| placed.control.name == *id.name)?;
         Some((layout, placed))
     }

@@ -10,6 +10,7 @@ use super::event::{Response, UiEvent};
 use super::gui_layout::GuiLayer;
 use super::loading::LoadingScreens;
 use super::presenter::Presenter;
+use super::side::LocalUi;
 use super::viewport::View;
 use crate::canvas::Canvas;
 use crate::caption::Caption;
@@ -32,6 +33,11 @@ impl Ui {
         if view.size.min_element() >= 1.0 {
             self.presenter.borrow_mut().view = view;
         }
+    }
+
+    /// Takes the GUIs and the caption of the player's own `Sim`, to show over the game's. Call it after each change.
+    pub fn show_local(&self, own: &Sim) {
+        self.presenter.borrow_mut().local = LocalUi::of(own);
     }
 
     /// Takes one of the player's events.
@@ -71,7 +77,7 @@ impl Ui {
         let mut loading_screen = Canvas::new(size);
         self.loading.borrow_mut().draw(&mut loading_screen);
         let mut caption = Canvas::new(size);
-        sim.resource::<Caption>().paint(&mut caption);
+        sim.resource::<Caption>().above(&self.presenter.borrow().local.caption).paint(&mut caption);
 
         let mut canvases = vec![Rc::new(loading_screen)];
         canvases.extend(guis);

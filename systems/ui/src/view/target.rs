@@ -2,21 +2,19 @@
 
 use hecs::Entity;
 
-use crate::activation::Activation;
+use super::side::Side;
 use crate::gui::ControlId;
+
+/// Names one control of either side.
+#[derive(Clone, PartialEq)]
+pub(super) struct ControlKey {
+    pub side: Side,
+    pub id: ControlId,
+}
 
 /// Something that the player can use.
 #[derive(Clone, PartialEq)]
 pub(super) enum Target {
-    Control(ControlId),
+    Control(ControlKey),
     Button3d(Entity),
-}
-
-impl Target {
-    pub fn into_click(self) -> Activation {
-        match self {
-            Self::Control(id) => Activation::Click(id),
-            Self::Button3d(entity) => Activation::Click3d(entity),
-        }
-    }
 }
