@@ -16,6 +16,7 @@ mod diagnosis;
 #[cfg(feature = "window")]
 mod display;
 mod example_games;
+mod file_gate;
 mod fresh_processes;
 mod heap;
 mod hidden_state;

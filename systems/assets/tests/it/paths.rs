@@ -1,6 +1,6 @@
 //! Normalising, joining and splitting paths and URLs.
 
-use tickstone_assets::path::{extension, folder, is_url, join, normalise, stem};
+use tickstone_assets::path::{self, extension, folder, is_url, join, normalise, stem};
 
 #[test]
 fn a_path_has_one_spelling() {
@@ -43,4 +43,36 @@ fn names_are_taken_apart_without_a_urls_query_or_host() {
     assert_eq!(stem("a/b/c.scene.json"), "c.scene");
     assert_eq!(folder("c.png"), "");
     assert_eq!(["http://h/a.GLB?v=1.2", "http://a.obj", "a.b/c", ".hidden"].map(extension), ["glb", "", "", ""]);
+}
+
+#[test]
+fn no_spelling_of_another_place_is_below_a_folder() {
+    let outside = [r"\\host\share\a", "//host/a", r"\\.\pipe\a", r"\\?\C:\a", "C:a", "a/.. /b", "file:/a", "%2Fa"];
+    for written in outside {
+        assert_eq!(path::below("", &path::normalise(written)), None, "{written}");
+    }
+    for inside in ["a", "a/..b", "12:30.png", "100%.png", ".hidden"] {
+        assert_eq!(path::below("", inside), Some(inside));
+    }
+}
+
+#[test]
+fn a_url_is_below_a_folder_only_on_its_host_and_with_no_query() {
+    let folder = "http://127.0.0.1/game";
+    assert_eq!(path::below(folder, "http://127.0.0.1/game/a/b.png"), Some("a/b.png"));
+    for rest in ["s/a.png", "/a.png?b", "/%2e%2e/a.png", "/a%2F..%2F..%2Fb.png"] {
+        assert_eq!(path::below(folder, &format!("{folder}{rest}")), None, "{rest}");
+    }
+    assert_eq!(path::below("http://127.0.0.1", "http://127.0.0.1:81/a.png"), None);
+    assert_eq!(path::below("", "http://127.0.0.1/a.png"), None);
+}
+
+#[test]
+fn a_device_is_known_in_any_case_and_with_any_extension() {
+    for name in ["nul", "CON.txt", "com1.tar.gz", "LPT9", "aux .png"] {
+        assert!(path::is_device_name(name), "{name}");
+    }
+    for name in ["null", "console.txt", "com", "com10", "a.nul"] {
+        assert!(!path::is_device_name(name), "{name}");
+    }
 }
