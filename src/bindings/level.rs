@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 use hecs::Entity;
-use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_level::{self as level, Assembly, Persistent, Scene, SimLevel};
 use tickstone_script::{Api, Fault, FilePath, Outcome, Scripts, Val};
@@ -42,7 +41,7 @@ type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, Diagnostic>;
 fn create(sim: &mut Sim, file: &FilePath, position: Vec3, options: &Val, instantiate: Instantiate) -> Outcome<Entity> {
     // The name is passed on as it was written, for the game's resolver.
     let scripts = sim.resource::<Scripts>();
-    let assembly = Assembly::new(file).in_folder(scripts.level_of_caller()).at(position);
+    let assembly = Assembly::new(file).in_folder(&scripts.unchecked_path("")).at(position);
     let assembly = apply_options(assembly, &options.to_value())?.within(sim, &scripts.reach_of_caller())?;
     Ok(instantiate(sim, &assembly)?)
 }
@@ -150,7 +149,7 @@ fn change_scene(sim: &mut Sim, scene: &FilePath, args: &Val) -> Outcome<()> {
     let mut name = scene.to_string();
     if !is_named {
         let scripts = sim.resource::<Scripts>();
-        name = path::join_folder(scripts.level_of_caller(), scene);
+        name = scripts.unchecked_path(scene);
         level::check_level_name(sim, &scripts.reach_of_caller(), &name)?;
     }
     Ok(level::change_scene(sim, &name, args.to_value())?)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickstone_assets::{gate, path};
+use tickstone_assets::gate;
 use tickstone_level::SimLevel;
 use tickstone_script::{Api, FilePath, Outcome, Scripts};
 use tickstone_sim::{Sim, Work};
@@ -18,7 +18,7 @@ pub(super) fn bind(api: &mut Api) {
 
 fn preload(sim: &mut Sim, file: FilePath) -> Outcome<()> {
     let scripts = sim.resource::<Scripts>();
-    let file = path::join_folder(scripts.level_of_caller(), &file);
+    let file = scripts.unchecked_path(&file);
     let mut reach = scripts.reach_of_caller();
     gate::check_path(sim, &reach, &file)?;
 

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{PathGate, Reach, Registry, Row, Sim, Work};
 
+use crate::decode::find_model_parts;
 use crate::{AnyAsset, AssetKind, Assets, Format, Handle, Loader, path};
 
 /// Opens a file as one kind, with the files that it names. The file may well be of another kind.
@@ -74,6 +75,7 @@ pub fn check_file(sim: &Sim, reach: &Reach, path: &str) -> Result<(), Diagnostic
 }
 
 /// Like [`check_path`], for a name from which `search` derives the paths that it looks for, such as a stem.
+/// If it names a model, that is held to [`check_file`]'s rule.
 pub fn check_search(sim: &Sim, reach: &Reach, name: &str, search: &dyn Fn(&Assets)) -> Result<(), Diagnostic> {
     let verdict = check_search_in(&sim.service(), reach, name, search);
     unless_named(sim, reach, name, verdict)
@@ -84,7 +86,11 @@ pub fn check_search_in(assets: &Assets, reach: &Reach, name: &str, search: &dyn 
     if is_listed(reach, name) {
         return Ok(());
     }
-    assets.check_reach(reach, name)?;
+    if path::extension(name) == "json" {
+        assets.check_reach(reach, name)?;
+    } else {
+        check_with_references(assets, &[], reach, name)?;
+    }
     match assets.first_refusal(reach, search) {
         Some(refused) => assets.check_reach(reach, &refused),
         None => Ok(()),
@@ -194,14 +200,14 @@ fn check_with_references(assets: &Assets, formats: &[OpenFn], reach: &Reach, fil
     // The trial has a cache of its own, so what others have loaded makes no difference to it.
     let folders = Reach { folders: reach.folders.clone(), named: Vec::new() };
     let open = |trial: &Assets| {
-        drop(trial.model(file));
+        drop(find_model_parts(trial, file));
         if kind.is_none() {
             for open in formats {
                 open(trial, file);
             }
         }
     };
-    let variant = folders.folders.join("\n");
+    let variant = format!("{} {:?}", formats.len(), folders.folders);
     let found =
         assets.cached_variant(file, &variant, |assets| Ok(OutsideReference(assets.first_refusal(&folders, &open))))?;
 

@@ -1,9 +1,10 @@
 //! String parameters that name something, so that the checker can look a literal up without running the script.
 
 use tickstone_assets::{gate, path};
-use tickstone_sim::Sim;
+use tickstone_sim::{Reach, Sim};
 
 use crate::fault::Outcome;
+use crate::sources::reach_of;
 use crate::state::Scripts;
 use crate::value::{FromVal, NameKind, Text, Type, Val};
 
@@ -59,8 +60,24 @@ impl FilePath {
     /// A URL, and a path or a link that leaves the game's folder, are refused unless a level or Rust has named them.
     pub fn resolve(&self, sim: &Sim) -> Outcome<String> {
         let scripts = sim.resource::<Scripts>();
-        let file = path::join_folder(scripts.level_of_caller(), self);
+        let file = scripts.unchecked_path(self);
         gate::check_file(sim, &scripts.reach_of_caller(), &file)?;
         Ok(file)
+    }
+}
+
+impl Scripts {
+    /// The path from the game's root of what the running script calls `file`. It has not passed the gate.
+    /// `""` gives the folder that its paths start from.
+    #[doc(hidden)]
+    pub fn unchecked_path(&self, file: &str) -> String {
+        path::join_folder(self.level_of_caller(), file)
+    }
+
+    /// What the running script may name.
+    #[doc(hidden)]
+    pub fn reach_of_caller(&self) -> Reach {
+        let script = self.caller().map_or("", |caller| &caller.script.path);
+        reach_of(self.level_of_caller(), script)
     }
 }

@@ -7,7 +7,6 @@ use tickstone_assets::{Assets, gate};
 use tickstone_data::{Diagnostic, decode_text};
 use tickstone_sim::{Reach, Sim};
 
-use crate::state::Scripts;
 use crate::suggest::did_you_mean;
 
 /// The file extension of scripts, without the dot.
@@ -75,21 +74,6 @@ pub(crate) fn reach_of(level: &str, script: &str) -> Reach {
         own_folder = path::folder(own_folder);
     }
     Reach { folders: vec![level.into(), own_folder.into()], named: Vec::new() }
-}
-
-impl Scripts {
-    /// The path from the game's root of what the running script calls `file`. It has not passed the gate.
-    #[doc(hidden)]
-    pub fn unchecked_path(&self, file: &str) -> String {
-        join_folder(self.level_of_caller(), file)
-    }
-
-    /// What the running script may name.
-    #[doc(hidden)]
-    pub fn reach_of_caller(&self) -> Reach {
-        let script = self.caller().map_or("", |caller| &caller.script.path);
-        reach_of(self.level_of_caller(), script)
-    }
 }
 
 /// Refuses the file `candidate`, which is where a script's name leads from `folder` of the search path.

@@ -8,3 +8,5 @@ mod model_file;
 mod obj;
 mod stl;
 mod words;
+
+pub(crate) use model::find_model_parts;

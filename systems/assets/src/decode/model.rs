@@ -41,6 +41,16 @@ impl Asset for Model {
     }
 }
 
+/// Asks `assets` for every file that a model names, with as little decoding as its format allows.
+pub(crate) fn find_model_parts(assets: &Assets, path: &str) -> Result<(), Diagnostic> {
+    let (bytes, format) = assets.read_as(path, AssetKind::Model, &LoadOptions::default())?;
+    match format {
+        Format::Obj => assets.model(path).map(drop),
+        Format::Stl => Ok(()),
+        _ => gltf::find_parts(&ModelFile { assets, path, wants_materials: true }, &bytes),
+    }
+}
+
 /// Gives the whole model one material, which shows `image`.
 fn replace_materials(model: &mut Model, image: Arc<Image>) {
     model.materials = vec![Material { color: Vec4::ONE, color_texture: Some(Texture::default()), ..Material::matte() }];

@@ -1,7 +1,7 @@
 //! The [`Assets`] type, and the state that its clones share.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,9 +9,9 @@ use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use tickstone_data::Diagnostic;
+use tickstone_sim::Reach;
 
 use super::cache::{ActiveLoad, Cache, Erased};
-use super::confine::Confinement;
 use super::files::{Files, Folder, MemoryFiles};
 use super::job::Job;
 use super::options::LoadOptions;
@@ -52,6 +52,12 @@ pub(super) struct Shared {
     pub watcher: Mutex<Option<Watcher>>,
     downloads: Downloads,
     generation: AtomicU64,
+}
+
+/// What confined [`Assets`] may open, and what they have been asked for beyond that.
+pub(super) struct Confinement {
+    pub reach: Reach,
+    pub refused: Mutex<BTreeSet<String>>,
 }
 
 /// An [`Asset`](crate::Asset) type as a value, so that the code that loads assets is compiled once and not for each

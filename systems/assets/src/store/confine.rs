@@ -2,7 +2,6 @@
 //!
 //! No answer here depends on a cache, or on whether anything outside exists.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,19 +9,13 @@ use std::sync::Mutex;
 use tickstone_data::Diagnostic;
 use tickstone_sim::Reach;
 
-use super::assets::Assets;
+use super::assets::{Assets, Confinement};
 use super::read::matching_name;
 use crate::path;
 use crate::sync::lock;
 
 /// The longest path that is looked at. Linux opens none longer, and the cost of a search grows with its square.
 const MAX_PATH_BYTES: usize = 4096;
-
-/// What confined [`Assets`] may open, and what they have been asked for beyond that.
-pub(super) struct Confinement {
-    reach: Reach,
-    refused: Mutex<BTreeSet<String>>,
-}
 
 impl Assets {
     /// The same files, with a cache of their own, and with whatever is out of `reach` refused before it is touched.

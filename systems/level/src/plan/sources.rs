@@ -48,7 +48,7 @@ pub fn set_assembly_resolver(
     registry.service(sources);
 }
 
-/// Refuses the path of a level or an assembly that a script may not name. What that file names in turn is a level's
+/// Refuses the path of a level or an assembly that a script may not name. What a manifest names in turn is a level's
 /// doing, and so may lie anywhere.
 pub fn check_level_name(sim: &Sim, reach: &Reach, level: &str) -> Result<(), Diagnostic> {
     let sources = LevelSources::of(sim.registry());

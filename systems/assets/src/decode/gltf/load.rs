@@ -53,6 +53,20 @@ pub(in crate::decode) fn decode(file: &ModelFile, bytes: &[u8]) -> Result<Model,
     Ok(model)
 }
 
+/// Looks for the buffers and images that are files of their own, and decodes nothing.
+pub(in crate::decode) fn find_parts(file: &ModelFile, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let (root, _) = container::open(file, bytes)?;
+    let buffers = root.buffers.iter().map(|buffer| &buffer.uri);
+    let images = root.images.iter().map(|image| &image.uri);
+    for uri in buffers.chain(images).flatten() {
+        let is_embedded = uri.starts_with("data:") && uri.contains(',');
+        if !is_embedded {
+            file.assets.exists(&resolve_uri(file, uri)?);
+        }
+    }
+    Ok(())
+}
+
 fn sorted(names: &[String]) -> Vec<String> {
     let mut names = names.to_vec();
     names.sort();

@@ -19,4 +19,4 @@ mod specular;
 mod transform;
 mod uri;
 
-pub(super) use load::decode;
+pub(super) use load::{decode, find_parts};
