@@ -16,11 +16,18 @@ const ENTITY_BYTES: usize = 128;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Growth {
     bytes: u64,
+    /// Whether anything has been added since [`Sim::has_outgrown`] was last asked.
+    has_grown: bool,
     is_census_due: bool,
+    /// What this tick's last census found.
+    is_over_limit: bool,
 }
 
 impl Sim {
     pub(crate) fn note_growth(&self, bytes: u64) {
+        if bytes == 0 {
+            return;
+        }
         let before = self.growth.get();
         let total = before.bytes.saturating_add(bytes);
         // Nothing is remembered between ticks. Instead, half as much is enough in every second tick, a quarter in every
@@ -28,19 +35,30 @@ impl Sim {
         let first_threshold = CENSUS_INTERVAL >> self.time.tick.trailing_zeros().min(MAX_SHIFT);
         let is_due = (before.bytes < first_threshold && first_threshold <= total)
             || before.bytes / CENSUS_INTERVAL != total / CENSUS_INTERVAL;
-        self.growth.set(Growth { bytes: total, is_census_due: before.is_census_due || is_due });
+        self.growth.set(Growth {
+            bytes: total,
+            has_grown: true,
+            is_census_due: before.is_census_due || is_due,
+            ..before
+        });
     }
 
-    /// Whether scripts have added enough that the [`footprint`](Self::footprint) should be checked now.
+    /// Whether a script has added something since this was last asked, and the game is known to be over `limit` bytes.
+    /// `other_bytes` measures what this crate cannot see.
     #[doc(hidden)]
     #[inline]
-    pub fn take_census_due(&mut self) -> bool {
-        std::mem::take(&mut self.growth.get_mut().is_census_due)
+    pub fn has_outgrown(&mut self, limit: u64, other_bytes: fn(&Sim) -> u64) -> bool {
+        if !std::mem::take(&mut self.growth.get_mut().has_grown) {
+            return false;
+        }
+        if std::mem::take(&mut self.growth.get_mut().is_census_due) {
+            self.growth.get_mut().is_over_limit = self.footprint() + other_bytes(self) > limit;
+        }
+        self.growth.get_mut().is_over_limit
     }
 
     /// The nominal bytes of all names, rows and writable components. It visits every entity.
-    #[doc(hidden)]
-    pub fn footprint(&self) -> u64 {
+    fn footprint(&self) -> u64 {
         let mut bytes = 0;
         for identity in &mut self.world.query::<&Identity>() {
             bytes += (ENTITY_BYTES + identity.id().len() + identity.name().len()) as u64;

@@ -10,7 +10,7 @@ use crate::fault::{Fault, Outcome};
 use crate::handles::Game;
 use crate::state::Scripts;
 use crate::suggest::did_you_mean;
-use crate::value::{Text, Val};
+use crate::value::{Text, Val, ValueSize};
 
 /// The shared state, as a map.
 pub(super) fn shared(sim: &Sim) -> Val {
@@ -63,8 +63,7 @@ fn slot_name(slot: &str) -> Outcome<String> {
 fn bind_shared_state(api: &mut Api) {
     api.section("Shared state");
     let doc = "`game.score`, in any function: state that all scripts share, and that outlasts a level.";
-    api.indexer(doc, get_shared)
-        .set(|sim: &mut Sim, _: Game, name: Text, value: Val| sim.resource_mut::<Scripts>().set_shared(&name, value));
+    api.indexer(doc, get_shared).set(set_shared);
     api.method(
         "get(name, fallback)",
         "A value, or `fallback` if it is not set.",
@@ -78,6 +77,17 @@ fn bind_shared_state(api: &mut Api) {
     api.method("remove(name)", "Unsets it, and gives its value.", |sim: &mut Sim, _: Game, name: Text| {
         Rc::make_mut(&mut sim.resource_mut::<Scripts>().shared).remove(&name).unwrap_or_default()
     });
+}
+
+fn set_shared(sim: &mut Sim, _: Game, name: Text, value: Val) {
+    let entry_bytes = |value: &Val| {
+        let mut size = ValueSize::default();
+        size.add_entry(&name, value);
+        size.memory()
+    };
+    let before = sim.resource::<Scripts>().shared(&name).map_or(0, entry_bytes);
+    sim.charge_memory(entry_bytes(&value).saturating_sub(before) as usize);
+    sim.resource_mut::<Scripts>().set_shared(&name, value);
 }
 
 fn get_shared(sim: &mut Sim, _: Game, name: Text) -> Outcome<Val> {
