@@ -40,6 +40,7 @@ mod rollback;
 mod saves;
 mod scripts;
 mod support;
+mod sweep;
 mod terminal;
 mod tracing_spans;
 mod ui;

@@ -1,0 +1,42 @@
+//! No script hangs or aborts the game.
+//!
+//! The cases are generated from the registrations, so a new call, row, component or resource is swept without being
+//! named here. Each is tried with extreme values, once and in an endless loop, in both modes.
+//!
+//! By default the script limits, the values and the bounds are all scaled down, and only a sample of the loops is run.
+//! `TICKSTONE_FULL_SWEEP=1 cargo test --release --test it sweep::` runs all at full size, against 2 s and 512 MiB.
+
+mod calls;
+mod fields;
+mod runaways;
+mod runner;
+mod values;
+mod world;
+
+use runner::sweep;
+use world::World;
+
+#[test]
+fn rhais_standard_library_takes_any_arguments() {
+    sweep(World::Empty, calls::standard_library());
+}
+
+#[test]
+fn the_engines_pure_functions_take_any_arguments() {
+    sweep(World::Empty, calls::engine(false));
+}
+
+#[test]
+fn the_engines_calls_on_the_game_take_any_arguments() {
+    sweep(World::Furnished, calls::engine(true));
+}
+
+#[test]
+fn every_field_of_every_row_takes_any_value() {
+    sweep(World::Furnished, fields::rows());
+}
+
+#[test]
+fn every_field_of_every_component_and_resource_takes_any_value() {
+    sweep(World::Furnished, fields::components_and_resources());
+}

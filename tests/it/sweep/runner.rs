@@ -1,0 +1,211 @@
+//! Runs cases in both modes, and holds each to the bounds.
+
+use std::fmt::{self, Write as _};
+use std::io::Write as _;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use tickstone::script::Mode;
+use tickstone_sim::Output;
+
+use super::world::{Stage, World, is_full_size, scale};
+use crate::heap;
+
+/// How many cases share one script and one game.
+const BATCH: usize = 500;
+/// Unless at full size, a subject's first two cases are looped, and one in this many of the rest.
+const LOOP_SAMPLE: usize = 24;
+
+/// A function, row type, component or resource, and the ways to use it.
+pub struct Subject {
+    pub name: String,
+    pub cases: Vec<Case>,
+}
+
+/// Rhai statements. `body` may assign to `result`, and both may read `i`, the round of the loop.
+pub struct Case {
+    pub setup: String,
+    pub body: String,
+}
+
+impl Case {
+    fn once(&self) -> String {
+        format!("let i = 7; let result = (); {} {} print(to_debug(result));", self.setup, self.body)
+    }
+
+    /// A call that fails would end a plain loop, so that one is caught.
+    fn endless(&self, catches: bool) -> String {
+        let body = if catches { format!("try {{ {} }} catch {{}}", self.body) } else { self.body.clone() };
+        format!("let i = 0; let result = (); {} loop {{ i += 1; {body} }}", self.setup)
+    }
+}
+
+/// How a case ended.
+#[derive(Clone, Default, PartialEq)]
+struct Ending {
+    /// What it printed, and the messages of its errors.
+    said: Vec<String>,
+    has_failed: bool,
+    /// Whether it exceeded a limit. The modes may reach one at different points.
+    is_stopped: bool,
+    hash: u64,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.300} (hash {:016x})", self.said.join(" | "), self.hash)
+    }
+}
+
+/// Runs every case once, and then in a loop. It panics with a list of all that went wrong.
+pub fn sweep(world: World, subjects: Vec<Subject>) {
+    let mut runner = Runner { world, watchdog: start_watchdog(), failures: Vec::new() };
+    let singles: Vec<String> = subjects.iter().flat_map(|subject| &subject.cases).map(Case::once).collect();
+    let mut endings = runner.run_in_both_modes(&singles, false).into_iter();
+
+    let mut loops = Vec::new();
+    let mut always_refused = Vec::new();
+    let mut position = 0;
+    for subject in &subjects {
+        let mut has_worked = false;
+        for (index, case) in subject.cases.iter().enumerate() {
+            let ending = endings.next().unwrap();
+            has_worked |= !ending.has_failed;
+            position += 1;
+            if !ending.is_stopped && (is_full_size() || index < 2 || position % LOOP_SAMPLE == 0) {
+                loops.push(case.endless(ending.has_failed));
+            }
+        }
+        if !has_worked {
+            always_refused.push(subject.name.as_str());
+        }
+    }
+    runner.run_in_both_modes(&loops, true);
+
+    println!(
+        "{} subjects, {} cases, {} loops; always refused: {always_refused:?}",
+        subjects.len(),
+        singles.len(),
+        loops.len()
+    );
+    assert!(runner.failures.is_empty(), "{} failures:\n{}", runner.failures.len(), runner.failures.join("\n"));
+    // A sweep whose calls all stop at their first check would pass, and show nothing.
+    assert!(always_refused.len() * 4 < subjects.len(), "too few cases get past their checks");
+}
+
+struct Runner {
+    world: World,
+    watchdog: Sender<String>,
+    failures: Vec<String>,
+}
+
+impl Runner {
+    fn run_in_both_modes(&mut self, sources: &[String], is_endless: bool) -> Vec<Ending> {
+        let mut endings = Vec::new();
+        for batch in sources.chunks(BATCH) {
+            let fast = self.run_batch(Mode::Fast, batch);
+            let plain = self.run_batch(Mode::Plain, batch);
+            for ((source, fast), plain) in batch.iter().zip(&fast).zip(&plain) {
+                if fast != plain && !fast.is_stopped && !plain.is_stopped && !is_endless {
+                    self.failures.push(format!("the modes differ: {source}\n  fast: {fast}\n  plain: {plain}"));
+                }
+                if is_endless
+                    && !(fast.has_failed && plain.has_failed)
+                    && !source.contains(".exit(")
+                    && !source.contains(" exit(")
+                {
+                    self.failures.push(format!("it ended with no error: {source}"));
+                }
+            }
+            endings.extend(fast);
+        }
+        endings
+    }
+
+    fn run_batch(&mut self, mode: Mode, sources: &[String]) -> Vec<Ending> {
+        let mut script = String::new();
+        for (index, source) in sources.iter().enumerate() {
+            writeln!(script, "fn case{index}() {{ {source} }}").unwrap();
+        }
+
+        let mut stage = Stage::new(self.world, mode, &script);
+        let mut endings = Vec::new();
+        for (index, source) in sources.iter().enumerate() {
+            self.watchdog.send(format!("{mode:?}: {source}")).unwrap();
+            let result = catch_unwind(AssertUnwindSafe(|| run_case(&mut stage, &format!("case{index}"))));
+            let result = result.unwrap_or_else(|_| {
+                stage = Stage::new(self.world, mode, &script);
+                Err("it panicked".to_owned())
+            });
+            endings.push(result.unwrap_or_else(|problem| {
+                self.failures.push(format!("{problem}, in {mode:?} mode: {source}"));
+                Ending { has_failed: true, is_stopped: true, ..Ending::default() }
+            }));
+        }
+        endings
+    }
+}
+
+fn run_case(stage: &mut Stage, function: &str) -> Result<Ending, String> {
+    let output = call_within_bounds(stage, function, scale())?;
+    let mut ending = Ending { hash: stage.session.sim().hash(), ..Ending::default() };
+    for output in output {
+        match output {
+            Output::Print(line) => ending.said.push(line),
+            Output::Diagnostic(problem) if problem.is_error() => {
+                ending.has_failed = true;
+                ending.is_stopped |= problem.to_string().contains("is stopped");
+                ending.said.push(problem.message().to_owned());
+            }
+            _ => {}
+        }
+    }
+    Ok(ending)
+}
+
+/// Calls a function from the stage's start. It fails if that takes more than 2 s or 512 MiB, divided by `scale`.
+#[allow(clippy::disallowed_methods, reason = "time is what this measures")]
+pub fn call_within_bounds(stage: &mut Stage, function: &str, scale: u32) -> Result<Vec<Output>, String> {
+    /// How much slower a debug build is.
+    const SLOWDOWN: u32 = if cfg!(debug_assertions) { 40 } else { 1 };
+    // The constant terms are for what does not shrink with the budget, such as loading a level.
+    let most_time = (Duration::from_secs(2) / scale).max(Duration::from_millis(10)) * SLOWDOWN;
+    let most_bytes = ((512 << 20) / scale as isize).max(8 << 20);
+
+    // A busy machine can hold any one run up.
+    let mut least_time = Duration::MAX;
+    for _ in 0..3 {
+        stage.rewind();
+        let start = Instant::now();
+        let (output, bytes) = heap::peak_during(|| stage.call(function));
+        least_time = least_time.min(start.elapsed());
+        if bytes > most_bytes {
+            return Err(format!("it took {} MiB", bytes >> 20));
+        }
+        if least_time <= most_time {
+            return Ok(output);
+        }
+    }
+    Err(format!("it took {least_time:.2?}"))
+}
+
+/// Ends the process if no further case is sent for a long time, and says which one hangs.
+fn start_watchdog() -> Sender<String> {
+    let (sender, cases) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut running = String::new();
+        loop {
+            match cases.recv_timeout(Duration::from_secs(if is_full_size() { 600 } else { 60 })) {
+                Ok(case) => running = case,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    // Not `eprintln!`, whose text the test harness holds back.
+                    writeln!(std::io::stderr(), "this case hangs: {running}").unwrap();
+                    std::process::exit(1);
+                }
+            }
+        }
+    });
+    sender
+}
