@@ -33,6 +33,12 @@ impl<E: std::error::Error> From<E> for Error {
 
 impl From<Error> for Diagnostic {
     fn from(error: Error) -> Self {
-        Diagnostic::error(error.0)
+        // A driver's log has several lines, and each part of a diagnostic is shown on one.
+        let mut lines = error.0.trim().lines();
+        let mut diagnostic = Diagnostic::error(lines.next().unwrap_or_default());
+        for line in lines {
+            diagnostic = diagnostic.note(line);
+        }
+        diagnostic
     }
 }

@@ -167,7 +167,8 @@ impl Gpu {
     /// Warns if `result` is an error. `kind` and `name` say what failed, such as the pass "bloom".
     pub(crate) fn report_failure(&self, kind: &str, name: &str, result: Result) {
         if let Err(error) = result {
-            self.warn(Diagnostic::warning(format!("render {kind} \"{name}\" failed: {error}")));
+            let failure = Diagnostic::from(Error::new(format!("render {kind} \"{name}\" failed: {error}")));
+            self.warn(failure.with_severity(Severity::Warning));
         }
     }
 
