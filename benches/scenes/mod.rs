@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-pub const SCENES: [&str; 4] = ["pile", "agents", "digging", "arena"];
+pub const SCENES: [&str; 7] = ["pile", "agents", "digging", "arena", "shapes", "limits", "parade"];
 /// The golden hashes are those after this many ticks.
 pub const TICKS: u64 = 120;
 
@@ -20,7 +20,9 @@ pub fn golden_file() -> PathBuf {
 pub fn golden(scene: &str) -> String {
     let lines = std::fs::read_to_string(golden_file()).expect("the golden hashes are readable");
     for line in lines.lines() {
-        if let Some(hash) = line.strip_prefix(scene) {
+        if let Some((name, hash)) = line.split_once(' ')
+            && name == scene
+        {
             return hash.trim().to_owned();
         }
     }

@@ -3,6 +3,7 @@
 #[path = "../../benches/scenes/mod.rs"]
 mod scenes;
 
+use tickstone::level::Animator;
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
 
@@ -45,4 +46,51 @@ fn the_digging_has_its_golden_hash() {
 #[test]
 fn the_arena_has_its_golden_hash() {
     play_to_golden_hash("arena");
+}
+
+#[test]
+fn the_shapes_have_their_golden_hash() {
+    // All thirteen start in the air, three metres up or more, and the dome is half that high.
+    let session = play_to_golden_hash("shapes");
+    let sim = session.sim();
+    for id in ["hull-0", "hull-7", "compound-0", "compound-3", "parts"] {
+        let height = sim.world_position(sim.find(id).unwrap()).y;
+        assert!((-0.1..2.9).contains(&height), "{id} has not landed: it is at {height}");
+    }
+}
+
+#[test]
+fn the_limits_have_their_golden_hash() {
+    // A box to the right of its pivot swings clockwise, down to its lower limit, and one to the left up to its upper.
+    let session = play_to_golden_hash("limits");
+    let sim = session.sim();
+    for (id, limit) in [("hinge-0", -5.0), ("hinge-1", 48.0), ("hinge-2", -33.0), ("hinge-3", 71.0)] {
+        let rotation = sim.get::<Transform>(sim.find(id).unwrap()).unwrap().rotation;
+        let degrees = rotation.to_scaled_axis().z.to_degrees();
+        assert!((degrees - limit).abs() < 1.0, "{id} is at {degrees} degrees");
+    }
+}
+
+#[test]
+fn the_parade_has_its_golden_hash() {
+    let session = play_to_golden_hash("parade");
+    let sim = session.sim();
+    let position = |id| sim.world_position(sim.find(id).unwrap());
+    assert_eq!(sim.get::<Animator>(sim.find("guard").unwrap()).unwrap().state(), "Alarm");
+    assert!(position("hero").distance(vec3(3.0, 0.0, 0.0)) > 4.0);
+    assert!((position("offset") - position("hero")).distance(vec3(-5.0, 5.0, 6.0)) < 1e-3);
+}
+
+/// The whole of glibc's maths is in `libm.so`, so this also covers functions that no scene reaches.
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+fn the_program_does_not_link_the_platforms_maths() {
+    let mut readelf = std::process::Command::new("readelf");
+    let output = readelf.args(["--dynamic", env!("CARGO_BIN_EXE_tickstone")]).output().expect("binutils is installed");
+    let libraries = String::from_utf8_lossy(&output.stdout);
+    assert!(libraries.contains("[libc.so"), "{libraries}");
+    assert!(
+        !libraries.contains("[libm.so"),
+        "define the function in systems/sim/src/maths.rs; `nm --dynamic` on the program names it"
+    );
 }
