@@ -5,16 +5,23 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Attachments, Row, Sim};
+use tickstone_sim::{Attachments, Row, Sim, Work};
 
 use crate::rows::{SCRIPT_ROW, ScriptRows, find_script, queue_load};
 use crate::runtime::{LastAttached, Runtime};
 use crate::sources::SCRIPT_SUFFIX;
 use crate::state::{Job, Scripts};
 
+/// The number of instances beyond which a script cannot attach another.
+const MAX_INSTANCES: usize = 1 << 18;
+
+/// A row, a job and an instance.
+const ATTACHMENT_BYTES: usize = 768;
+
 /// Queues a script for `owner`: an entity, which gains a SCRIPT row, or with `None` the game, where it outlasts every
 /// level. `vars` is a map, or null. The script is looked for as if the current level named it.
 pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -> Result<(), Diagnostic> {
+    charge_attachment(sim, owner)?;
     let runtime = sim.service::<Runtime>();
     let has_vars = !vars.is_null();
     if !has_vars
@@ -56,6 +63,23 @@ pub fn attach(sim: &mut Sim, owner: Option<Entity>, script: &str, vars: Value) -
     }
 }
 
+/// Charges the script that asks, if one does, for the row and for loading the instance in the next tick.
+fn charge_attachment(sim: &Sim, owner: Option<Entity>) -> Result<(), Diagnostic> {
+    if !sim.is_metered() {
+        return Ok(());
+    }
+    let scripts = sim.resource::<Scripts>();
+    if scripts.count() + scripts.pipeline.queue.len() >= MAX_INSTANCES {
+        let error = Diagnostic::error(format!("{MAX_INSTANCES} scripts are attached already"));
+        return Err(error.help("look for a script that attaches itself"));
+    }
+    let rows = owner.and_then(|entity| sim.get::<Attachments>(entity)).map_or(0, |rows| rows.rows().len());
+    sim.charge(Work::Build, 1);
+    sim.charge(Work::Lookup, rows);
+    sim.charge_memory(ATTACHMENT_BYTES);
+    sim.check_budget()
+}
+
 /// The fast path for attaching the same script as last time. Returns whether it applied.
 fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) -> bool {
     if !sim.is_alive(entity) {
@@ -87,8 +111,16 @@ fn attach_again(runtime: &Runtime, sim: &mut Sim, entity: Entity, name: &str) ->
 pub fn detach(sim: &mut Sim, owner: Option<Entity>, script: &str) -> bool {
     let name = path::file_name(script).trim_end_matches(SCRIPT_SUFFIX);
     let scripts = sim.resource::<Scripts>();
+    let on_owner = scripts.indices_on(owner).count();
+    let queue = scripts.pipeline.queue.len();
+    sim.charge(Work::Lookup, on_owner);
 
     let Some(entity) = owner else {
+        // The queue is searched once for each instance that is tried.
+        sim.charge(Work::Scan, queue.saturating_mul(1 + on_owner));
+        if sim.is_over_budget() {
+            return false;
+        }
         let found = instance_ids(scripts, owner, name).find(|&id| !scripts.pipeline.is_unload_queued(id));
         let Some(id) = found else { return false };
         sim.resource_mut::<Scripts>().pipeline.push(Job::Unload(id));
@@ -101,7 +133,10 @@ pub fn detach(sim: &mut Sim, owner: Option<Entity>, script: &str) -> bool {
         let handle = Value::from(id);
         attachments.rows().iter().position(|row| &*row.kind == SCRIPT_ROW && row.handle == handle)
     });
-    let Some(index) = found else { return false };
+    let Some(index) = found else {
+        sim.charge(Work::Scan, queue);
+        return false;
+    };
     sim.detach(entity, index).is_ok()
 }
 

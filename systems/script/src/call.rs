@@ -3,17 +3,20 @@
 use std::rc::Rc;
 
 use hecs::Entity;
-use rhai::EvalAltResult;
+use rhai::{EvalAltResult, Position};
+use tickstone_data::Diagnostic;
 use tickstone_sim::{Sim, Span};
 
 use crate::fault::RhaiResult;
 use crate::interpreter::This;
+use crate::meter::{self, Exceeded};
 use crate::program::{Function, Program};
 use crate::runtime::Runtime;
 use crate::script::Script;
 use crate::settings::Mode;
 use crate::state::{ErrorSite, Instance, Scripts};
 use crate::value::Val;
+use crate::{stack, state_limit};
 
 /// For how many instances one mistake is reported.
 const MAX_REPEATS: usize = 3;
@@ -88,6 +91,29 @@ pub(crate) fn is_owner_alive(sim: &Sim, owner: Option<Entity>) -> bool {
     owner.is_none_or(|entity| sim.is_alive(entity))
 }
 
+/// A hook that exceeded a limit has failed for that reason, even if something swallowed the error or replaced it.
+#[inline]
+fn with_limit(result: RhaiResult<Val>, exceeded: Option<Exceeded>) -> RhaiResult<Val> {
+    let Some(limit) = exceeded else { return result };
+    match result {
+        Err(error) if error.unwrap_inner().is_system_exception() => Err(error),
+        Err(error) => Err(limit.at(error.position())),
+        Ok(_) => Err(limit.at(Position::NONE)),
+    }
+}
+
+/// Stops an instance whose hook comes when even the tick's reserve is spent. There may be very many, so this is cheap.
+#[cold]
+fn stop_unaffordable(sim: &mut Sim, index: usize) {
+    let scripts = sim.resource_mut::<Scripts>();
+    scripts.instances[index].is_stopped = true;
+    if !std::mem::replace(&mut scripts.usage.has_refused, true) {
+        let (message, help) = Exceeded::TickWork.describe();
+        let note = "each instance with a hook still to run in this tick is stopped until its script is reloaded";
+        sim.report_once(Diagnostic::error(message).note(note).help(help).context(format!("tick {}", sim.time.tick)));
+    }
+}
+
 impl Runtime {
     /// Calls the function `name` of the instance at `index`, if it has one for these arguments.
     pub fn call_named(&self, sim: &mut Sim, index: usize, name: &str, args: &[Val]) -> Val {
@@ -126,23 +152,43 @@ impl Runtime {
             return Val::Unit;
         }
         let entity = instance.entity;
+        let limits = &self.settings.limits;
+        let allowance = scripts.usage.allowance(limits, scripts.instances.len());
+        if allowance.tick_work == 0 {
+            stop_unaffordable(sim, index);
+            return Val::Unit;
+        }
         // They are already out if a native function has called a hook of the script that called it.
         let Some(mut fields) = scripts.storage_at(index).take() else { return Val::Unit };
         let outer_caller = scripts.running.replace(index);
 
         let mut this = This { fields: &mut fields, entity, input: &self.input };
-        let result = self.evaluate(sim, program, function, &mut this, args);
+        let outer_meter = sim.set_meter(Some(meter::spend_and_keep));
+        let evaluate = || stack::run(|| self.evaluate(sim, program, function, &mut this, args));
+        let (result, exceeded) = if outer_caller.is_some() {
+            (meter::nested(evaluate).unwrap_or(Ok(Val::Unit)), meter::exceeded())
+        } else {
+            let (result, spent) = meter::run(allowance, evaluate);
+            sim.resource_mut::<Scripts>().usage.add(spent, allowance);
+            (result, spent.exceeded)
+        };
+        sim.set_meter(outer_meter);
 
         let scripts = sim.resource_mut::<Scripts>();
         scripts.running = outer_caller;
         *scripts.storage_at(index) = Some(fields);
-        match result {
+        let must_check_state = outer_caller.is_none() && state_limit::is_due(scripts, limits);
+        let value = match with_limit(result, exceeded) {
             Ok(value) => value,
             Err(error) => {
                 self.report(sim, index, program, function, &error);
                 Val::Unit
             }
+        };
+        if must_check_state {
+            state_limit::check_during_tick(sim, limits);
         }
+        value
     }
 
     #[inline]
@@ -165,6 +211,7 @@ impl Runtime {
     #[cold]
     fn report(&self, sim: &mut Sim, index: usize, program: &Program, function: &Function, error: &EvalAltResult) {
         let scripts = sim.resource_mut::<Scripts>();
+        scripts.usage.work = scripts.usage.work.saturating_add(meter::FAILURE);
         let explanation =
             program.explain(&self.api, &function.name, function.position, error, scripts.fields_at(index));
         let mut diagnostic = explanation.diagnostic;

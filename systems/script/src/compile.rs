@@ -12,12 +12,14 @@ use tickstone_data::Diagnostic;
 use crate::api::Api;
 use crate::constants::copy_captured_variables;
 use crate::definitions::{Definitions, read_definitions};
+use crate::fault::Fault;
 use crate::hook_mistakes::hook_mistakes;
 use crate::interpreter::{FieldAccess, Interpreter};
 use crate::lower::lower;
 use crate::program::syntax::{Link, Node, walk};
-use crate::program::{EvalState, Function, Program, Schema, exports, interpreted_form};
+use crate::program::{EvalState, Function, NestedImports, Program, Schema, exports, interpreted_form};
 use crate::value::Text;
+use crate::{meter, stack};
 
 /// The longest script, in bytes. Rhai counts lines in 16 bits, so positions are only right well below this.
 const MAX_SOURCE_BYTES: usize = 2 << 20;
@@ -36,6 +38,15 @@ type Import<'a> = &'a mut dyn FnMut(&str) -> Result<Rc<Program>, Diagnostic>;
 
 /// Compiles a file, evaluates its constants and reads its `fields()`.
 pub(crate) fn compile(
+    api: &Api,
+    interpreter: &Interpreter,
+    file: SourceFile,
+    import: Import,
+) -> Result<Program, Diagnostic> {
+    stack::run(|| meter::isolated(&interpreter.limits, || compile_metered(api, interpreter, file, import)))
+}
+
+fn compile_metered(
     api: &Api,
     interpreter: &Interpreter,
     file: SourceFile,
@@ -64,7 +75,8 @@ pub(crate) fn compile(
     }
 
     let ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
-    let Definitions { top_level, mut functions, library } = read_definitions(&ast, &program.path, &program.source);
+    let Definitions { top_level, mut functions, library } =
+        read_definitions(&ast, &program.path, &program.source, interpreter.limits);
     for index in 0..functions.len() {
         functions[index].field_access = field_access_of(&functions, index);
     }
@@ -139,6 +151,7 @@ impl Program {
 
         // Every import is resolved now, so that a running script never reads a file.
         let mut resolver = StaticModuleResolver::new();
+        let nested = NestedImports::named_by(self);
         for (path, alias) in imports {
             let (name, position) = match &path {
                 Expr::StringConstant(name, position) if !alias.is_empty() => (name, *position),
@@ -150,7 +163,9 @@ impl Program {
             let module = import(name).map_err(|error| self.import_error(error, position))?;
             // A module's functions run on the engine of the file that calls them.
             uses_power |= module.uses_power;
-            resolver.insert(name.as_str(), exports(&module));
+            let exported =
+                exports(&module, &nested).map_err(|limit| self.locate(position, Fault::from(limit).into()))?;
+            resolver.insert(name.as_str(), exported);
             self.imports.push((alias, module));
         }
         self.uses_power = uses_power;
@@ -160,18 +175,23 @@ impl Program {
 
     /// Binds the top-level imports and evaluates the constants, in source order.
     fn evaluate_top_level(&mut self, api: &Api, interpreter: &Interpreter) -> Result<(), Diagnostic> {
-        let Expr::Stmt(statements) = interpreted_form(&self.top_level) else { unreachable!("it is a block") };
+        let Expr::Stmt(statements) = interpreted_form(&self.top_level, interpreter.limits) else {
+            unreachable!("it is a block")
+        };
         let engine = interpreter.engine(self.uses_power);
         let constants = Rc::new(RefCell::new(BTreeMap::new()));
         self.environment.constants = Some(constants.clone());
         let mut state = EvalState::new(self.environment.clone());
+        let nested = NestedImports::named_by(self);
         for statement in statements.iter() {
             match statement {
                 Stmt::Noop(_) => {}
-                Stmt::Import(parts, _) => {
+                Stmt::Import(parts, position) => {
                     let alias = &parts.1.name;
                     if let Some((_, module)) = self.imports.iter().find(|(name, _)| name == alias) {
-                        state.global.push_import(alias.clone(), exports(module));
+                        let exported = exports(module, &nested);
+                        let exported = exported.map_err(|limit| self.locate(*position, Fault::from(limit).into()))?;
+                        state.global.push_import(alias.clone(), exported);
                     }
                 }
                 Stmt::Var(parts, flags, position) if flags.contains(ASTFlags::CONSTANT) => {

@@ -8,7 +8,9 @@ use std::rc::Rc;
 use rhai::{AST, ASTNode, Dynamic, Expr, FnPtr, Module, Position, ScriptFuncDef, Stmt, StmtBlock};
 
 use crate::interpreter::{FieldAccess, with_body};
+use crate::limits::Limits;
 use crate::lower::Unsupported;
+use crate::probes::probed_function;
 use crate::program::rewrite::{Rewriter, Role, rewrite};
 use crate::program::{CLOSURE_PREFIX, Function, interpreted_form};
 use crate::value::Text;
@@ -24,7 +26,7 @@ pub(crate) struct Definitions {
 }
 
 /// `path` is the file's, from the game's root.
-pub(crate) fn read_definitions(ast: &AST, path: &str, source: &str) -> Definitions {
+pub(crate) fn read_definitions(ast: &AST, path: &str, source: &str, limits: Limits) -> Definitions {
     // Rhai lists them in hash order.
     let mut by_name: BTreeMap<&str, Vec<&Rc<ScriptFuncDef>>> = BTreeMap::new();
     for definition in ast.iter_fn_def() {
@@ -36,7 +38,7 @@ pub(crate) fn read_definitions(ast: &AST, path: &str, source: &str) -> Definitio
 
     let lines = source.lines().collect();
     let mut reader =
-        Reader { path, lines, by_name: &by_name, closures: 0, functions: Vec::new(), library: Module::new() };
+        Reader { path, limits, lines, by_name: &by_name, closures: 0, functions: Vec::new(), library: Module::new() };
     let mut top_level = block(ast.statements().to_vec(), Position::NONE);
     rewrite(&mut top_level, &mut reader);
     for definition in by_name.values().flatten() {
@@ -53,6 +55,7 @@ pub(crate) fn read_definitions(ast: &AST, path: &str, source: &str) -> Definitio
 
 struct Reader<'a> {
     path: &'a str,
+    limits: Limits,
     lines: Vec<&'a str>,
     /// The functions as Rhai parsed them, those with the fewest parameters first.
     by_name: &'a BTreeMap<&'a str, Vec<&'a Rc<ScriptFuncDef>>>,
@@ -68,7 +71,7 @@ impl Reader<'_> {
         let brace = parsed.body.start_position();
         let mut body = block(statements_of(parsed), brace);
         rewrite(&mut body, self);
-        let interpreted = Rc::new(interpreted_form(&body));
+        let interpreted = Rc::new(probed_function(interpreted_form(&body, self.limits), parsed.params.len()));
 
         let definition = Rc::new(ScriptFuncDef { name: name.clone(), ..with_body(parsed, interpreted.clone()) });
         self.library.set_script_fn(definition.clone());

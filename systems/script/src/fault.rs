@@ -5,6 +5,8 @@ use std::fmt;
 use rhai::{Dynamic, EvalAltResult, Position};
 use tickstone_data::{Diagnostic, ValueError};
 
+use crate::meter::{self, Exceeded};
+
 /// The result of a native function that can fail.
 #[doc(alias = "Result", alias = "ScriptResult")]
 pub type Outcome<T> = Result<T, Fault>;
@@ -99,6 +101,14 @@ impl From<String> for Fault {
     }
 }
 
+impl From<Exceeded> for Fault {
+    #[cold]
+    fn from(exceeded: Exceeded) -> Self {
+        let (message, help) = exceeded.describe();
+        Self::new(message).help(help)
+    }
+}
+
 impl From<ValueError> for Fault {
     fn from(error: ValueError) -> Self {
         // It is about a value of the game, so a script may catch all of it.
@@ -129,6 +139,10 @@ impl From<Fault> for Diagnostic {
 
 impl From<Fault> for Box<EvalAltResult> {
     fn from(fault: Fault) -> Self {
+        // Whatever a native says once its script has run out, the limit is what ends the call.
+        if let Some(limit) = meter::exceeded() {
+            return limit.into();
+        }
         let shown = fault.to_string();
         let thrown = match *fault.0 {
             Reason::Message { caught: Some(caught), .. } => Dynamic::from(ThrownFault { shown, caught }),

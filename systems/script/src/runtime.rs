@@ -14,6 +14,7 @@ use crate::compile::{SourceFile, compile};
 use crate::edits::Edits;
 use crate::handles::Input;
 use crate::interpreter::Interpreter;
+use crate::limits::MAX_IMPORT_DEPTH;
 use crate::lower::SlotStack;
 use crate::program::Program;
 use crate::script::Script;
@@ -22,9 +23,6 @@ use crate::sources::{SCRIPT_SUFFIX, check_candidate, file_of, reach_of, read_sou
 use crate::state::Scripts;
 use crate::suggest::did_you_mean;
 use crate::value::{IntoVal, Text, Val};
-
-/// The longest chain of imports.
-const MAX_IMPORT_DEPTH: usize = 32;
 
 /// What decides the code of a file: its imports depend on the level, and its text on the edits.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

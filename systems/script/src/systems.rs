@@ -3,10 +3,12 @@
 use tickstone_sim::{Message, Sim};
 
 use crate::call::{call_each, is_owner_alive};
+use crate::meter::TickUsage;
 use crate::pipeline::unload_now;
 use crate::program::{Function, Program};
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
+use crate::state_limit;
 use crate::value::{IntoVal, Val};
 
 /// Calls the timers that are due, then every `on_update`, in the order attached.
@@ -117,4 +119,9 @@ pub fn destroy_scripts(sim: &mut Sim) {
         }
     }
     sim.resource_mut::<Scripts>().sweep();
+
+    let limits = sim.service::<Runtime>().settings.limits;
+    state_limit::check_after_tick(sim, &limits);
+    // A save does not keep this, so no hook of the next tick may see it.
+    sim.resource_mut::<Scripts>().usage = TickUsage::default();
 }

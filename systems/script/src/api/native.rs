@@ -6,7 +6,8 @@ use std::rc::Rc;
 use tickstone_sim::Sim;
 
 use crate::fault::{Fault, Outcome};
-use crate::value::{Type, Val};
+use crate::meter;
+use crate::value::{Type, Val, ValueSize};
 
 /// The syntax by which a script uses a native function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +81,8 @@ pub(crate) struct Native {
     pub is_method: bool,
     /// Whether the first argument is an entity that must exist.
     pub needs_live_receiver: bool,
+    /// The work of a call, besides that of its arguments and its result.
+    pub cost: u32,
     /// Empty for what the reference leaves out.
     pub doc: &'static str,
     pub section: &'static str,
@@ -99,8 +102,37 @@ impl Native {
     }
 
     /// Calls it with arguments that it [accepts](Self::accepts). There is no `sim` while a script is compiled.
+    ///
+    /// Every call from either mode passes through here, and is charged.
     #[inline]
     pub fn call(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
+        if args.iter().any(Val::has_size) {
+            self.charge_arguments(args)?;
+        } else if self.cost > 0 {
+            meter::spend(self.cost.into())?;
+        }
+        match self.call_unmetered(sim, args) {
+            Ok(result) if result.has_size() => {
+                let size = ValueSize::of(&result);
+                size.charge_made(size.scan_work() + meter::bytes_work(size.data_bytes() as usize))?;
+                Ok(result)
+            }
+            // The native may have ignored a charge that failed.
+            Ok(result) => meter::exceeded().map_or(Ok(result), |limit| Err(limit.into())),
+            Err(fault) => Err(charge_failure(fault)),
+        }
+    }
+
+    fn charge_arguments(&self, args: &[Val]) -> Outcome<()> {
+        let mut size = ValueSize::default();
+        for arg in args {
+            size.add(arg);
+        }
+        Ok(meter::spend(u64::from(self.cost) + size.copy_work() + size.data_bytes())?)
+    }
+
+    #[inline]
+    fn call_unmetered(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
         let result = match (&self.body, sim) {
             (NativeBody::Pure(body), _) => body.invoke(args),
             (NativeBody::Sim(body), Some(sim)) => {
@@ -180,6 +212,15 @@ impl Native {
 
     pub fn is_operator(&self) -> bool {
         self.form == CallForm::Call && !self.name.starts_with(char::is_alphabetic)
+    }
+}
+
+/// A script can catch a fault and try again, so making one has its price.
+#[cold]
+fn charge_failure(fault: Fault) -> Fault {
+    match meter::spend(meter::FAILURE + 4 * fault.to_string().len() as u64) {
+        Ok(()) => fault,
+        Err(limit) => limit.into(),
     }
 }
 

@@ -12,6 +12,9 @@ use crate::value::{Type, Val};
 /// The section that holds the built-in properties of `Vec3`.
 pub(crate) const VEC3_SECTION: &str = "3D vectors";
 
+/// The work of a call that takes the `Sim`, unless it is registered with another.
+const SIM_CALL_COST: u32 = 40;
+
 /// The functions, properties and hooks that scripts can use. The interpreter, the checker and the reference
 /// all read this one table.
 ///
@@ -174,6 +177,7 @@ impl Api {
             needs_live_receiver: is_method && types[0] == Type::Entity,
             params: names.into_iter().zip(types).collect(),
             returns,
+            cost: if matches!(body, NativeBody::Sim(_)) { SIM_CALL_COST } else { 0 },
             body,
             doc,
             section: self.section,
@@ -221,6 +225,14 @@ impl Registered<'_> {
     /// Lets it be used on a destroyed entity, which is otherwise an error.
     pub fn allow_dead(self) -> Self {
         self.api.natives[self.index].needs_live_receiver = false;
+        self
+    }
+
+    /// Says that a call takes about so many nanoseconds in a release build, so that a script which calls it without end
+    /// is stopped in time. The sizes of its arguments and result are charged besides. For a cost that varies, see
+    /// [`charge`](crate::charge). A setter that is added after this costs the same.
+    pub fn cost(self, work: u32) -> Self {
+        self.api.natives[self.index].cost = work;
         self
     }
 

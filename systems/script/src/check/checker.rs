@@ -15,6 +15,7 @@ use crate::runtime::Runtime;
 use crate::script::Script;
 use crate::settings::Sharing;
 use crate::sources::{missing_file, reach_of};
+use crate::stack;
 use crate::state::{FieldStorage, Scripts};
 use crate::suggest::did_you_mean;
 use crate::value::{NameKind, Text};
@@ -131,7 +132,8 @@ impl Checker {
                 Ok(program) => {
                     for file in program.with_imports() {
                         if self.checked.insert(file.path.clone()) {
-                            problems.extend(self.check_program(sim, &runtime, &script, file, &mut pending));
+                            problems
+                                .extend(stack::run(|| self.check_program(sim, &runtime, &script, file, &mut pending)));
                         }
                     }
                 }

@@ -11,7 +11,9 @@ use rhai::{Dynamic, EvalAltResult, FnPtr, FuncRegistration, Module, NativeCallCo
 use super::scoped_sim;
 use crate::api::{Api, CallForm, Native, NativeBody};
 use crate::fault::{Fault, RhaiResult};
-use crate::value::{Color, Handle, NameKind, Text, Type, Val, to_dynamic, to_storable};
+use crate::limits::Limits;
+use crate::meter;
+use crate::value::{Color, Handle, NameKind, Text, Type, Val, ValueSize, to_dynamic, to_storable};
 
 const MAX_ARGUMENTS: usize = 8;
 
@@ -32,7 +34,7 @@ struct Entry {
     overloads: Vec<Rc<Native>>,
 }
 
-pub(super) fn module(api: &Api) -> Module {
+pub(super) fn module(api: &Api, limits: Limits) -> Module {
     let mut entries = BTreeMap::new();
     for native in &api.natives {
         let native = Rc::new(native.clone());
@@ -46,16 +48,20 @@ pub(super) fn module(api: &Api) -> Module {
 
     let mut module = Module::new();
     for ((name, types), entry) in entries {
-        FuncRegistration::new(name).in_global_namespace().set_into_module_raw(&mut module, types, entry.into_rhai());
+        FuncRegistration::new(name).in_global_namespace().set_into_module_raw(
+            &mut module,
+            types,
+            entry.into_rhai(limits),
+        );
     }
     module
 }
 
 impl Entry {
-    fn into_rhai(self) -> RhaiFunc {
+    fn into_rhai(self, limits: Limits) -> RhaiFunc {
         let is_getter = matches!(self.overloads[0].form, CallForm::Get | CallForm::Index);
         let changes_receiver = self.effect == Effect::Replace;
-        let func = Rc::new(move |_: Option<NativeCallContext>, args: &mut [&mut Dynamic]| self.call(args));
+        let func = Rc::new(move |_: Option<NativeCallContext>, args: &mut [&mut Dynamic]| self.call(args, &limits));
         // After a `Method` other than a getter, Rhai writes its receiver back through the property it came from.
         // So whatever leaves its receiver alone is registered as `Pure`.
         if is_getter || changes_receiver {
@@ -65,8 +71,13 @@ impl Entry {
         }
     }
 
-    fn call(&self, args: &mut [&mut Dynamic]) -> RhaiResult {
+    fn call(&self, args: &mut [&mut Dynamic], limits: &Limits) -> RhaiResult {
         let result = dispatch(&self.overloads, args)?;
+        if result.has_size() {
+            let size = ValueSize::of(&result);
+            meter::spend(size.copy_work())?;
+            size.check(limits, Position::NONE)?;
+        }
         if self.effect == Effect::Return {
             return Ok(to_dynamic(&result));
         }
@@ -83,6 +94,10 @@ fn dispatch(overloads: &[Rc<Native>], args: &[&mut Dynamic]) -> RhaiResult<Val> 
     let mut values = [const { Val::Unit }; MAX_ARGUMENTS];
     for (value, arg) in values.iter_mut().zip(args) {
         *value = to_storable(arg).map_err(Fault::from)?;
+        if value.has_size() {
+            // This pays for the conversion. The native is charged for what it gets.
+            meter::spend(ValueSize::of(value).copy_work())?;
+        }
     }
     let values = &values[..args.len()];
     let Some(native) = overloads.iter().find(|native| native.accepts(values)) else {

@@ -1,19 +1,21 @@
 //! Builds and holds Rhai's engines.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Dynamic, Engine, EvalAltResult, Expr, GlobalRuntimeState, Module, OptimizationLevel, Position, Stmt};
+use rhai::{Dynamic, Engine, Expr, GlobalRuntimeState, Module, OptimizationLevel, Stmt};
 use tickstone_sim::Sim;
 
-use super::{StandardLibrary, Usage, bridge, extension, nesting, overrides, scoped_sim};
+use super::usage::{Usage, audit_if_due, count_operation};
+use super::{StandardLibrary, bridge, extension, metered_library, overrides, scoped_sim};
 use crate::api::Api;
 use crate::fault::RhaiResult;
 use crate::handles::{GAME, Game};
-use crate::limits::{Limits, NESTING_LIMIT_NAME};
+use crate::limits::Limits;
+use crate::meter::{self, INTERPRETED_OPERATION};
 use crate::value::{Color, Handle, IntoVal, to_dynamic};
 
 /// How deeply expressions, blocks and `else if`s may nest in the source.
@@ -25,8 +27,6 @@ pub(crate) struct Interpreter {
     fast_engine: Engine,
     /// The engine without fast operators, for scripts that use `**`.
     power_engine: Engine,
-    /// What the running call has used. Rhai's own count starts again inside every `map` and `filter`.
-    usage: Rc<Cell<Usage>>,
     standard_module: Rc<Module>,
     standard_library: OnceCell<StandardLibrary>,
     /// The standard module as an import, which is the only way to get at its iterators.
@@ -42,17 +42,18 @@ pub(crate) struct WriteBackProbe {
 
 impl Interpreter {
     pub fn new(api: &Api, limits: Limits) -> Self {
-        let usage = Rc::default();
         let standard_module = StandardPackage::new().as_shared_module();
         // A later module hides the functions of an earlier one.
-        let modules = [standard_module.clone(), overrides::module().into(), bridge::module(api).into()];
-        let fast_engine = new_engine(&modules, limits, &usage);
-        let mut power_engine = new_engine(&modules, limits, &usage);
+        let mut modules = vec![standard_module.clone(), overrides::module().into()];
+        modules.push(metered_library::module(&modules, limits).into());
+        modules.push(bridge::module(api, limits).into());
+        let fast_engine = new_engine(&modules, limits);
+        let mut power_engine = new_engine(&modules, limits);
         power_engine.set_fast_operators(false);
 
         let mut iterators = fast_engine.new_global_runtime_state();
         iterators.push_import("standard", standard_module.clone());
-        Self { limits, fast_engine, power_engine, usage, standard_module, standard_library: OnceCell::new(), iterators }
+        Self { limits, fast_engine, power_engine, standard_module, standard_library: OnceCell::new(), iterators }
     }
 
     pub fn engine(&self, uses_power: bool) -> &Engine {
@@ -61,15 +62,12 @@ impl Interpreter {
 
     /// Runs `evaluate` with a full budget, and with `sim` available to the natives that it calls.
     pub fn enter<R>(&self, sim: Option<&mut Sim>, evaluate: impl FnOnce() -> R) -> R {
-        self.resume(sim, &mut Usage::start(), evaluate)
+        self.resume(sim, &mut Usage::start(&self.limits, INTERPRETED_OPERATION), evaluate)
     }
 
     /// Like [`enter`](Self::enter), as part of a call that has already used `usage`.
     pub fn resume<R>(&self, sim: Option<&mut Sim>, usage: &mut Usage, evaluate: impl FnOnce() -> R) -> R {
-        let outer = self.usage.replace(*usage);
-        let result = scoped_sim::lend(sim, evaluate);
-        *usage = self.usage.replace(outer);
-        result
+        usage.count(|| scoped_sim::lend(sim, evaluate))
     }
 
     /// What `for` runs over in `value`, if it can.
@@ -91,7 +89,7 @@ impl Interpreter {
     }
 }
 
-fn new_engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -> Engine {
+fn new_engine(modules: &[Rc<Module>], limits: Limits) -> Engine {
     // A raw engine has no module resolver, so `import` reaches only what the compiler linked.
     let mut engine = Engine::new_raw();
     for module in modules {
@@ -109,10 +107,9 @@ fn new_engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -
         .set_fail_on_invalid_map_property(true)
         .disable_symbol("eval")
         .set_max_expr_depths(MAX_SYNTAX_DEPTH, MAX_SYNTAX_DEPTH)
-        .set_max_call_levels(limits.call_depth)
-        .set_max_string_size(limits.string_bytes)
-        .set_max_array_size(limits.items)
-        .set_max_map_size(limits.items);
+        // Its limits on size stay off. It would measure a whole array for each `push` or `len`, and count that as one
+        // operation. The probes and the metered library enforce them.
+        .set_max_call_levels(limits.call_depth);
 
     engine.register_get_set(
         "probed",
@@ -121,12 +118,17 @@ fn new_engine(modules: &[Rc<Module>], limits: Limits, usage: &Rc<Cell<Usage>>) -
     );
     extension::enable(&mut engine);
     engine.on_print(print).on_debug(|text, _, _| print(text));
-    count_operations(&mut engine, limits, usage.clone());
-    intercept_variables(&mut engine, usage.clone());
+    engine.on_progress(|_| count_operation().map(Dynamic::from));
+    intercept_variables(&mut engine);
     engine
 }
 
 fn print(text: &str) {
+    // A line is copied several times on its way out, and a terminal is slow. The next operation ends a refused call.
+    let bytes = 8 * (text.len() as u64 + 64);
+    if !meter::spend_and_keep(2 * bytes, bytes) {
+        return;
+    }
     scoped_sim::borrow(|sim| {
         if let Some(sim) = sim {
             sim.print(text);
@@ -134,37 +136,12 @@ fn print(text: &str) {
     });
 }
 
-/// Ends a call that uses too many operations or too much stack.
-fn count_operations(engine: &mut Engine, limits: Limits, usage: Rc<Cell<Usage>>) {
-    engine.on_progress(move |_| {
-        let mut used = usage.get();
-        used.operations += 1;
-        usage.set(used);
-        // Any value ends the call. Which one tells the error message what went wrong.
-        if used.is_stack_too_deep() {
-            Some(Dynamic::TRUE)
-        } else if used.operations > limits.operations {
-            Some(Dynamic::FALSE)
-        } else {
-            None
-        }
-    });
-}
-
-/// Supplies the variable `game`. This is also the only callback that sees the scope, so it checks the nesting too.
-fn intercept_variables(engine: &mut Engine, usage: Rc<Cell<Usage>>) {
+/// Supplies the variable `game`. This callback sees the scope, so it also serves to measure the variables.
+fn intercept_variables(engine: &mut Engine) {
     let game = to_dynamic(&Game.into_val());
     #[allow(deprecated, reason = "Rhai marks its unstable interfaces so, and its version is pinned")]
     engine.on_var(move |name, index, context| {
-        let mut used = usage.get();
-        if used.operations >= used.last_nesting_check + nesting::CHECK_INTERVAL {
-            used.last_nesting_check = used.operations;
-            usage.set(used);
-            let variables = context.scope().iter_raw().map(|(.., value)| value);
-            if nesting::any_too_deep(variables.chain(context.this_ptr())) {
-                return Err(EvalAltResult::ErrorDataTooLarge(NESTING_LIMIT_NAME.into(), Position::NONE).into());
-            }
-        }
+        audit_if_due(&context)?;
         // The index is 0 for a name that is not a local variable, so a script's own `game` hides ours.
         if index == 0 && name == GAME { Ok(Some(game.clone())) } else { Ok(None) }
     });

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rhai::{CustomExpr, Dynamic, Engine, EvalContext, Expr, OptimizationLevel, Position, ScriptFuncDef, Token};
 
+use super::usage::refund_operations;
 use crate::fault::RhaiResult;
 
 /// To Rhai, an extension is custom syntax that starts with this word. No script can spell it.
@@ -28,7 +29,11 @@ pub(crate) fn extension(position: Position, evaluate: impl Fn(&mut EvalContext) 
 pub(crate) fn with_body(definition: &ScriptFuncDef, body: Rc<Expr>) -> ScriptFuncDef {
     // Rhai does not export the type of a body, so only its parser can make one. It parses a function that is nothing
     // but an extension, and that evaluates `body`.
-    let extension = Extension(Rc::new(move |context| context.eval_expression_tree(&(&*body).into())));
+    let extension = Extension(Rc::new(move |context| {
+        // Rhai has counted the stub's statement and its expression.
+        refund_operations(2);
+        context.eval_expression_tree(&(&*body).into())
+    }));
     let mut parser = Engine::new_raw();
     parser.set_optimization_level(OptimizationLevel::None);
     register(&mut parser, Dynamic::from(extension));

@@ -4,7 +4,8 @@ mod bridge;
 mod engine;
 mod extension;
 mod float_bytes;
-mod nesting;
+mod library_costs;
+mod metered_library;
 mod overrides;
 mod scoped_sim;
 mod sorting;
@@ -14,6 +15,7 @@ mod usage;
 
 pub(crate) use engine::{Interpreter, WriteBackProbe};
 pub(crate) use extension::{extension, with_body};
+pub(crate) use library_costs::is_small;
 pub(crate) use standard_library::StandardLibrary;
 pub(crate) use this::{FieldAccess, This, hook_result};
-pub(crate) use usage::{Usage, stack_too_deep};
+pub(crate) use usage::{Usage, audit_if_due, in_function, refund_operations, size_of_variables};

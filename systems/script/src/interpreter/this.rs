@@ -7,7 +7,11 @@ use rhai::{Dynamic, EvalAltResult, Map, Position};
 
 use crate::fault::{Fault, Outcome, RhaiResult};
 use crate::limits::Limits;
+use crate::meter;
 use crate::value::{Fields, Text, Val, ValueSize, from_dynamic, to_dynamic};
+
+/// A hook's result that is larger is dropped. Lists that share their items can be far larger than the memory.
+const MAX_RESULT_BYTES: u64 = 64 << 20;
 
 /// The fields of `this` that a function, and the helpers that it calls on `this`, can read or write.
 #[derive(PartialEq)]
@@ -54,8 +58,10 @@ impl This<'_> {
     /// the hooks that use it.
     pub fn to_object(&self, access: &FieldAccess) -> Dynamic {
         let mut object = Map::new();
+        let mut size = ValueSize::default();
         for (name, value) in self.fields.iter() {
             if access.includes(name) {
+                size.add_entry(name, value);
                 object.insert(name.as_str().into(), to_dynamic(value));
             }
         }
@@ -64,6 +70,8 @@ impl This<'_> {
                 object.insert(name.into(), to_dynamic(&self.supplied(index)));
             }
         }
+        // The fields are copied here, and back again afterwards. If that is too much, the first operation fails.
+        let _ = size.charge_made(2 * size.copy_work());
         Dynamic::from_map(object)
     }
 
@@ -74,13 +82,21 @@ impl This<'_> {
         };
         // The loop goes on after an error, so that the other fields keep what the hook wrote.
         let mut result = Ok(());
+        let mut new_fields = Vec::new();
         for (name, value) in object.iter() {
             let value = from_dynamic(value);
             match Self::SUPPLIED.iter().position(|supplied| supplied == name) {
-                None => self.fields.set(name, value),
+                None => match self.fields.slot(name) {
+                    Some(slot) => self.fields.set_at(slot, value),
+                    None => new_fields.push((Text::from(name), value)),
+                },
                 Some(index) if value != self.supplied(index) => result = Err(Self::not_assignable(name)),
                 Some(_) => {}
             }
+        }
+        // Adding a field rebuilds them all, so that is done once.
+        if !new_fields.is_empty() {
+            *self.fields = self.fields.to_entries().into_iter().chain(new_fields).collect();
         }
         // Only a function that had all the fields can have removed one.
         if *access == FieldAccess::Everything {
@@ -92,8 +108,21 @@ impl This<'_> {
     /// Makes the fields fit to save once a hook is over, and checks their total size.
     /// Whatever cannot be saved becomes `()`, and the error names the first such part.
     pub fn validate(&mut self, access: &FieldAccess, limits: &Limits) -> RhaiResult<()> {
-        let mut result = Ok(());
         let mut size = ValueSize::default();
+        for (name, value) in self.fields.iter() {
+            if access.includes(name) {
+                size.add_entry(name, value);
+            }
+        }
+        meter::add_work(2 * size.scan_work());
+        meter::store(size.memory());
+        let within_limits = size.check(limits, Position::NONE);
+        // What a stopped hook wrote stays, unless it is so large that no hash or save of the game would finish.
+        if within_limits.is_err() && size.memory() > limits.state_bytes / 8 {
+            self.fields.drop_large_values();
+        }
+
+        let mut result = Ok(());
         let shape = self.fields.shape().clone();
         for (slot, name) in shape.iter().enumerate() {
             if !access.includes(name) {
@@ -108,9 +137,8 @@ impl This<'_> {
                     Fault::new(format!("`this.{name}{}` holds {}, which cannot be saved", part.path, part.what));
                 result = Err(fault.help("keep plain data in `this`; `Fn(\"name\")` is plain data too"));
             }
-            size.add_entry(&self.fields.values()[slot]);
         }
-        size.check(limits, Position::NONE)?;
+        within_limits?;
         Ok(result?)
     }
 }
@@ -127,6 +155,9 @@ pub(crate) fn hook_result(returned: RhaiResult<Val>, validated: RhaiResult<()>) 
         },
     };
     validated?;
+    if value.has_size() && ValueSize::of(&value).memory() > MAX_RESULT_BYTES {
+        return Ok(Val::Unit);
+    }
     // Most hooks end on a statement whose value nobody wants, so one that cannot be kept is no error.
     if !value.is_storable() {
         let _ = value.make_storable();

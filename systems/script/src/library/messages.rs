@@ -1,18 +1,27 @@
 //! Script functions for messages and timers.
 
 use hecs::Entity;
-use tickstone_sim::{Message, Sim};
+use tickstone_sim::{Message, Sim, Work};
 
 use crate::api::Api;
 use crate::call::is_owner_alive;
 use crate::fault::{Fault, Outcome};
+use crate::meter::{self, charge, charge_memory};
 use crate::names::FunctionName;
 use crate::state::{Scripts, Timer};
+use crate::state_limit::timer_bytes;
 use crate::suggest::did_you_mean;
-use crate::value::{Text, Val};
+use crate::value::{Text, Val, ValueSize};
 
 /// The most messages that scripts may send in a tick. Replies that multiply would otherwise fill the memory.
 const MAX_MESSAGES: usize = 1 << 18;
+
+/// What a message costs besides its payload.
+const MESSAGE_WORK: u64 = 400;
+const MESSAGE_BYTES: u64 = 192;
+
+/// The work of starting a timer, and of calling it when it is due.
+const TIMER_WORK: u64 = 400;
 
 pub(super) fn bind(api: &mut Api) {
     bind_messages(api);
@@ -70,6 +79,10 @@ fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outc
         let fault = Fault::new(format!("scripts have sent more than {MAX_MESSAGES} messages in this tick"));
         return Err(fault.help("look for replies that cause more replies"));
     }
+    let size = ValueSize::of(&payload);
+    // The payload is converted here, and back again when it is delivered.
+    charge(MESSAGE_WORK + 4 * size.copy_work())?;
+    charge_memory(MESSAGE_BYTES + name.len() as u64 + 2 * size.memory())?;
     let source = scripts.caller().and_then(|caller| caller.entity);
     let message = match target {
         Some(target) => Message::new(target, name),
@@ -100,6 +113,11 @@ fn start_timer(sim: &mut Sim, seconds: f32, function: Text, argument: Option<Val
         return Err(fault.help(help.unwrap_or_default()));
     }
 
+    let bytes = timer_bytes(argument.as_ref());
+    charge(TIMER_WORK)?;
+    charge_memory(bytes)?;
+    meter::store(bytes);
+
     let period = if repeats { Some(delay_ticks) } else { None };
     let timer = Timer { owner: caller.id, function, argument, period };
     scripts.timers.start(tick, delay_ticks, timer)
@@ -108,10 +126,17 @@ fn start_timer(sim: &mut Sim, seconds: f32, function: Text, argument: Option<Val
 /// The id may be `()`, so that a field which has never held a timer needs no test.
 fn cancel_timer(sim: &mut Sim, id: Option<i64>) -> bool {
     let Some(id) = id else { return false };
+    charge_timer_search(sim);
     sim.resource_mut::<Scripts>().timers.cancel(id.cast_unsigned())
 }
 
 fn time_left(sim: &mut Sim, id: Option<i64>) -> Option<f32> {
+    charge_timer_search(sim);
     let ticks = sim.resource::<Scripts>().timers.remaining(sim.time.tick, id?.cast_unsigned())?;
     Some(ticks as f32 / sim.time.rate() as f32)
+}
+
+/// Timers are kept in the order in which they are due, so finding one by its id passes the others.
+fn charge_timer_search(sim: &Sim) {
+    sim.charge(Work::Scan, sim.resource::<Scripts>().timers.waiting.len() / 2);
 }

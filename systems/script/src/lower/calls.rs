@@ -5,11 +5,12 @@ use rhai::{EvalAltResult, Expr, FnCallExpr, Position};
 use super::builder::{Builder, LowerResult, unsupported};
 use super::builtins::Builtin;
 use super::fallback::InterpreterFallback;
-use super::frame::{Code, EvalResult, Frame, Lowered, clear};
+use super::frame::{Code, EvalResult, Frame, Lowered, at, clear};
 use super::loops::Iterable;
 use crate::api::CallForm;
-use crate::interpreter::stack_too_deep;
+use crate::meter::{self, Exceeded};
 use crate::program::{Function, error_in_call, is_read_only};
+use crate::stack;
 use crate::value::Val;
 
 /// Functions that are part of Rhai's syntax, and that nothing can replace.
@@ -51,8 +52,8 @@ impl Frame<'_, '_> {
         with_this: bool,
         position: Position,
     ) -> EvalResult {
-        if self.run.usage.is_stack_too_deep() {
-            return Err(stack_too_deep(position).into());
+        if stack::is_full() {
+            return Err(meter::trip(Exceeded::Stack).at(position).into());
         }
         let this = if with_this { self.this.as_mut() } else { None };
         self.run.depth += 1;
@@ -152,7 +153,7 @@ impl<'a> Builder<'a> {
             } else if let Some(builtin) = builtin
                 && let Some(value) = builtin.read(&args[0], &args[1..])
             {
-                Ok(value)
+                at(value, site.position)
             } else {
                 return site.fall_back(frame);
             };
@@ -240,13 +241,11 @@ impl CallSite {
                 return self.fall_back(frame);
             }
 
-            // To Rhai an exported function is a native: it skips the test of the call depth, and measures the result.
+            // To Rhai an exported function is a native, and so skips the test of the call depth.
             frame.run.program = module;
             let result = frame.enter(function, lowered, self.first_slot, false, self.position);
             frame.run.program = caller;
-            let value = result?;
-            frame.run.check_size(&value, self.position)?;
-            Ok(value)
+            result
         })
     }
 }

@@ -4,18 +4,20 @@
 //! changed something. So `e.position.x = 1` gets the position, changes its `x`, and sets the position.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use rhai::{Dynamic, Position};
 
 use super::builtins::Builtin;
+use super::copies::Copies;
 use super::fallback::InterpreterFallback;
-use super::frame::{EvalResult, HookRun};
+use super::frame::{self, EvalResult, HookRun, charge_text};
 use super::natives::Overloads;
 use super::operators::Assignment;
 use crate::api::Native;
 use crate::interpreter::WriteBackProbe;
-use crate::value::{Fields, Text, Val, from_dynamic, to_dynamic};
+use crate::meter::{self, Exceeded, Metered};
+use crate::probes::charge_copy;
+use crate::value::{Fields, Text, Val, ValueSize, from_dynamic, to_dynamic};
 
 /// The links of a chain after its root.
 pub(super) struct Chain {
@@ -200,6 +202,7 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
                 None => self.follow_property_without_getter(property, target, at),
             },
             (LinkKind::Index(slot, _), Val::List(_) | Val::Map(_)) => {
+                charge_text(&self.slots[*slot])?;
                 self.follow_item(target, &self.slots[*slot].clone_fast(), at)
             }
             // Rhai itself indexes bits, characters and bytes.
@@ -243,7 +246,7 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
 
         let Some(builtin) = method.builtin else { return self.fall_back(target, at) };
         let result = if let Some(result) = builtin.read(target, &args[1..]) {
-            result
+            frame::at(result, method.position)?
         } else {
             self.may_have_grown |= builtin == Builtin::Push;
             let Some(result) = builtin.change(self.run, target, &mut args[1..], method.position) else {
@@ -270,14 +273,15 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
         }
         if self.changes_in_place(found) {
             self.may_have_changed = true;
-            return self.follow(item_mut(container, key), at + 1);
+            let found = item_mut(&mut self.run.copies, container, key)?;
+            return self.follow(found, at + 1);
         }
 
         // Work on a copy, so that a mere read does not separate the container from the snapshots that share it.
         let mut copy = found.clone_fast();
         let result = self.follow(&mut copy, at + 1);
         if self.may_have_changed {
-            item_mut(container, key).assign(copy);
+            item_mut(&mut self.run.copies, container, key)?.assign(copy);
         }
         result
     }
@@ -287,10 +291,10 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
         let is_new = item(container, key).is_none();
         if is_new {
             let (Val::Map(map), Val::Text(key)) = (&mut *container, key) else { return self.fall_back(container, at) };
-            Rc::make_mut(map).insert(key.clone(), Val::Unit);
+            self.run.copies.map(map)?.insert(key.clone(), Val::Unit);
         }
 
-        let item = item_mut(container, key);
+        let item = item_mut(&mut self.run.copies, container, key)?;
         let result = assignment.apply(self.run, item, std::mem::take(&mut self.value));
         // An assignment that failed may still have changed the container.
         self.calls_setters = true;
@@ -298,13 +302,16 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
         self.may_have_grown |= is_new || item.needs_validation();
         result?;
 
-        // Rhai measures the map after `map.name = ..`, but only the item after `map[name] = ..`.
-        match &self.chain.links[at].kind {
-            LinkKind::Property(property) if self.may_have_grown => {
-                self.run.check_size(container, property.accessor.position)?;
+        // Lists share their items, so this is where one could come to hold far more than was ever paid for.
+        if !assignment.has_operator() && matches!(item, Val::List(_) | Val::Map(_) | Val::Foreign(_)) {
+            let size = ValueSize::of(item);
+            if size.is_too_deep() {
+                return Err(meter::trip(Exceeded::Nesting).into());
             }
-            LinkKind::Index(_, indexer) => self.run.check_size(item, indexer.position)?,
-            _ => {}
+            if size.memory() > self.run.limits().memory_bytes {
+                return Err(meter::trip(Exceeded::Memory).into());
+            }
+            meter::spend(size.scan_work())?;
         }
         Ok(Val::Unit)
     }
@@ -316,7 +323,7 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
             && let Some(builtin) = property.builtin
             && let Some(value) = builtin.read(target, &[])
         {
-            return Ok(value);
+            return frame::at(value, property.accessor.position);
         }
         match &property.indexer {
             Some(indexer) => self.follow_indexer(indexer, target, &property.name, at),
@@ -425,9 +432,11 @@ impl<'a, 'run> ChainWalker<'a, 'run> {
             TargetKind::Constant => link.fallback.eval_on_constant(self.run, target, &operands),
             TargetKind::GetterResult => {
                 // Whether the setters are called is Rhai's decision. The probe is a getter that records it.
+                link.probed_fallback.charge_operands(Some(target), &operands)?;
                 let probe = Dynamic::from(WriteBackProbe { value: to_dynamic(target), is_set: false });
                 let (result, probe) = link.probed_fallback.eval_dynamic(self.run, probe, &operands);
                 if let Some(WriteBackProbe { value, is_set: true }) = probe.try_cast() {
+                    charge_copy(&value)?;
                     *target = from_dynamic(&value);
                     self.calls_setters = true;
                 }
@@ -454,13 +463,14 @@ fn item<'a>(container: &'a Val, key: &Val) -> Option<&'a Val> {
 
 /// The same item as [`item`], which must exist. The container is copied first if it is shared.
 #[inline]
-fn item_mut<'a>(container: &'a mut Val, key: &Val) -> &'a mut Val {
+fn item_mut<'a>(copies: &mut Copies, container: &'a mut Val, key: &Val) -> Metered<&'a mut Val> {
     let found = match (container, key) {
         (Val::List(items), Val::Int(index)) => {
-            list_index(items.len(), *index).and_then(|at| Rc::make_mut(items).get_mut(at))
+            let items = copies.list(items)?;
+            list_index(items.len(), *index).and_then(|at| items.get_mut(at))
         }
-        (Val::Map(map), Val::Text(key)) => Rc::make_mut(map).get_mut(key),
+        (Val::Map(map), Val::Text(key)) => copies.map(map)?.get_mut(key),
         _ => None,
     };
-    found.expect("`item` has just found it")
+    Ok(found.expect("`item` has just found it"))
 }

@@ -379,8 +379,8 @@ fn slots_of(link: &SyntaxLink) -> usize {
 
 fn chain_fallback(chain: Expr, assignment: Option<&OpAssignment>) -> InterpreterFallback {
     match assignment {
-        Some(assignment) => InterpreterFallback(assignment_statement(assignment, chain)),
-        None => InterpreterFallback(chain),
+        Some(assignment) => InterpreterFallback::new(assignment_statement(assignment, chain)),
+        None => InterpreterFallback::new(chain),
     }
 }
 

@@ -9,7 +9,8 @@ use rhai::{Expr, Ident, Position};
 use super::builder::{Builder, LowerResult, unsupported};
 use super::fallback::{InterpreterFallback, operand};
 use super::frame::{Code, EvalResult, Frame};
-use crate::value::{Text, Val, ValueSize, from_dynamic};
+use crate::probes::charge_copy;
+use crate::value::{Text, Val, ValueSize, from_dynamic, text_too_long};
 
 /// An expression that must give `true` or `false`.
 pub(super) struct Condition {
@@ -64,7 +65,7 @@ impl<'a> Builder<'a> {
     pub fn condition(&mut self, expr: &'a Expr) -> LowerResult<Condition> {
         // An `&&` with one operand does nothing but insist on a `bool`.
         let operands = vec![operand(0, expr.position())].into_iter().collect();
-        let type_error = InterpreterFallback(Expr::And(Box::new(operands), Position::NONE));
+        let type_error = InterpreterFallback::new(Expr::And(Box::new(operands), Position::NONE));
         Ok(Condition { code: self.expression(expr)?, type_error })
     }
 
@@ -75,11 +76,13 @@ impl<'a> Builder<'a> {
         // What is not local never changes: it is a constant, `game` or a function's name. So it is evaluated now.
         let engine = self.interpreter.engine(false);
         let (result, _) = self.program.evaluate_expression(engine, expr, &mut std::iter::empty(), 0);
-        if let Ok(value) = result {
+        if let Ok(value) = result
+            && charge_copy(&value).is_ok()
+        {
             return Code::Constant(from_dynamic(&value));
         }
         // An unknown name is an error only if this code runs.
-        let fallback = InterpreterFallback(expr.clone());
+        let fallback = InterpreterFallback::new(expr.clone());
         Code::new(move |frame| fallback.eval(frame.run, &[]))
     }
 
@@ -135,7 +138,7 @@ impl<'a> Builder<'a> {
                 values.push(item.eval(frame)?);
             }
             let list = Val::List(Rc::new(values));
-            frame.run.check_size(&list, position)?;
+            frame.run.check_new(&list, position)?;
             Ok(list)
         }))
     }
@@ -151,7 +154,7 @@ impl<'a> Builder<'a> {
                 map.insert(key.clone(), value.eval(frame)?);
             }
             let map = Val::Map(Rc::new(map));
-            frame.run.check_size(&map, position)?;
+            frame.run.check_new(&map, position)?;
             Ok(map)
         }))
     }
@@ -161,7 +164,7 @@ impl<'a> Builder<'a> {
         let mut parts = Vec::new();
         for part in source_parts {
             let operands = vec![operand(0, part.position())].into_iter().collect();
-            let to_text = InterpreterFallback(Expr::InterpolatedString(operands, position));
+            let to_text = InterpreterFallback::new(Expr::InterpolatedString(operands, position));
             parts.push((self.expression(part)?, to_text));
         }
         Ok(Code::new(move |frame| {
@@ -175,9 +178,12 @@ impl<'a> Builder<'a> {
                         text.push_str(&formatted.to::<Text>().unwrap_or_default());
                     }
                 }
+                if text.len() > frame.run.limits().string_bytes {
+                    return Err(text_too_long(position).into());
+                }
             }
             let text = Val::Text(text.into());
-            frame.run.check_size(&text, position)?;
+            frame.run.check_new(&text, position)?;
             Ok(text)
         }))
     }

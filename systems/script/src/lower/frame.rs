@@ -1,13 +1,15 @@
 //! Lowered code, and the state that it runs on.
 
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use rhai::{EvalAltResult, Position};
 use tickstone_sim::Sim;
 
+use super::copies::Copies;
 use crate::fault::RhaiResult;
 use crate::interpreter::{Interpreter, This, Usage};
 use crate::limits::Limits;
+use crate::meter::{self, Exceeded, LOWERED_OPERATION, Metered};
 use crate::program::Program;
 use crate::value::{Val, ValueSize};
 
@@ -84,6 +86,19 @@ impl From<EvalAltResult> for Interrupt {
     }
 }
 
+impl From<Exceeded> for Interrupt {
+    #[cold]
+    fn from(limit: Exceeded) -> Self {
+        Self::Error(limit.into())
+    }
+}
+
+/// Gives a failed charge the position in the source that it was for.
+#[inline]
+pub(super) fn at<T>(charged: Metered<T>, position: Position) -> EvalResult<T> {
+    charged.map_err(|limit| limit.at(position).into())
+}
+
 pub(super) type EvalResult<T = Val> = Result<T, Interrupt>;
 
 /// Stands in for `dyn Fn`, whose vtable also holds `call_once`, and so a second copy of every closure's code.
@@ -153,9 +168,7 @@ pub(super) struct HookRun<'a> {
     pub jump_value: Val,
     /// Whether a field may have gained something too large, or something that cannot be saved.
     pub must_validate: bool,
-    /// The list last pushed to, and its size. `Rc::make_mut` moves a list that has a weak pointer, so after any other
-    /// change the pointers differ and the size is not used.
-    last_pushed: Option<(Weak<Vec<Val>>, ValueSize)>,
+    pub copies: Copies,
 }
 
 impl<'a> HookRun<'a> {
@@ -166,11 +179,11 @@ impl<'a> HookRun<'a> {
             interpreter,
             program,
             uses_power: program.uses_power,
-            usage: Usage::start(),
+            usage: Usage::start(&interpreter.limits, LOWERED_OPERATION),
             depth: 0,
             jump_value: Val::Unit,
             must_validate: false,
-            last_pushed: None,
+            copies: Copies::default(),
         }
     }
 
@@ -188,29 +201,57 @@ impl<'a> HookRun<'a> {
     #[inline]
     pub fn charge(&mut self, operations: u64, position: Position) -> EvalResult<()> {
         self.usage.operations += operations;
-        if self.usage.operations > self.limits().operations {
-            return Err(EvalAltResult::ErrorTooManyOperations(position).into());
+        if self.usage.operations > self.usage.max_operations {
+            return Err(meter::trip(self.usage.limit).at(position).into());
         }
         Ok(())
     }
 
+    /// Checks a value that has been changed or passed on.
     #[inline]
     pub fn check_size(&self, value: &Val, position: Position) -> EvalResult<()> {
         if value.has_size() {
-            ValueSize::of(value).check(self.limits(), position)?;
+            let size = ValueSize::of(value);
+            size.check(self.limits(), position)?;
+            at(meter::spend(size.scan_work()), position)?;
         }
         Ok(())
     }
 
-    /// Adds to a list, and checks its size without measuring it again for every item.
+    /// Checks a list, a map or a string that has just been made, and charges for it.
+    #[inline]
+    pub fn check_new(&self, value: &Val, position: Position) -> EvalResult<()> {
+        let size = ValueSize::of(value);
+        size.check(self.limits(), position)?;
+        at(size.charge_made(size.scan_work() + meter::bytes_work(size.data_bytes() as usize)), position)
+    }
+
     pub fn push(&mut self, list: &mut Rc<Vec<Val>>, item: Val, position: Position) -> EvalResult<()> {
-        let mut size = match self.last_pushed.take() {
-            Some((last, size)) if last.as_ptr() == Rc::as_ptr(list) => size,
-            _ => ValueSize::of_list(list),
-        };
-        size.add_item(&item);
-        Rc::make_mut(list).push(item);
-        self.last_pushed = Some((Rc::downgrade(list), size));
-        Ok(size.check(self.limits(), position)?)
+        let limits = self.limits();
+        let size = ValueSize::of(&item);
+        let items = at(self.copies.list(list), position)?;
+        items.push(item);
+        Ok(size.check_push(items.len(), || ValueSize::of_list(items), limits, position)?)
+    }
+}
+
+impl Frame<'_, '_> {
+    /// The size of all that the function can reach.
+    #[cold]
+    pub fn size_of_variables(&self) -> ValueSize {
+        let mut size = self.this.as_ref().map_or_else(ValueSize::default, |this| this.fields.size());
+        for value in self.slots.iter() {
+            size.add(value);
+        }
+        size
+    }
+}
+
+/// Charges for comparing or hashing `value`, if it is a long string.
+#[inline]
+pub(super) fn charge_text(value: &Val) -> Metered {
+    match value {
+        Val::Text(text) if text.len() > 256 => meter::spend(meter::bytes_work(text.len())),
+        _ => Ok(()),
     }
 }

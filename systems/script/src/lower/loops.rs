@@ -4,10 +4,11 @@ use rhai::{Dynamic, EvalAltResult, Expr, FlowControl, Ident, Position};
 
 use super::builder::{Builder, LowerResult};
 use super::fallback::InterpreterFallback;
-use super::frame::{Code, EvalResult, Frame, Interrupt};
+use super::frame::{Code, EvalResult, Frame, Interrupt, at};
 use super::operators::Operands;
 use crate::fault::RhaiResult;
-use crate::value::{Val, from_dynamic, to_dynamic};
+use crate::meter::Reclaimer;
+use crate::value::{Val, ValueSize, from_dynamic, to_dynamic};
 
 /// `a..b` or `a..=b` in a place where it need not become a value.
 pub(super) struct RangeExpr {
@@ -74,7 +75,10 @@ enum IterationEnd {
 
 impl LoopBody {
     #[inline(always)]
-    fn run_once(&self, frame: &mut Frame) -> EvalResult<IterationEnd> {
+    fn run_once(&self, frame: &mut Frame, reclaimer: &mut Reclaimer) -> EvalResult<IterationEnd> {
+        if reclaimer.is_due() {
+            at(reclaimer.reclaim(&frame.size_of_variables()), self.position)?;
+        }
         frame.run.charge(self.operations, self.position)?;
         match self.code.eval(frame) {
             Ok(value) => {
@@ -90,12 +94,13 @@ impl LoopBody {
     /// Runs once for each item, and returns the value of the loop.
     #[inline(always)]
     fn run_over(&self, frame: &mut Frame, slots: ForSlots, items: impl Iterator<Item = EvalResult>) -> EvalResult {
+        let mut reclaimer = Reclaimer::start();
         for (index, item) in (0..).zip(items) {
             if let Some(counter) = slots.counter {
                 frame.slots[counter].assign(Val::Int(index));
             }
             frame.slots[slots.item].assign(item?);
-            if self.run_once(frame)? == IterationEnd::Break {
+            if self.run_once(frame, &mut reclaimer)? == IterationEnd::Break {
                 return Ok(frame.run.take_jump_value());
             }
         }
@@ -135,13 +140,14 @@ impl<'a> Builder<'a> {
         let condition = if is_endless { None } else { Some(self.condition(&flow.expr)?) };
         let body = self.loop_body(flow, self.operations - operations_before, position)?;
         Ok(Code::new(move |frame| {
+            let mut reclaimer = Reclaimer::start();
             loop {
                 if let Some(condition) = &condition
                     && !condition.test(frame)?
                 {
                     return Ok(Val::Unit);
                 }
-                if body.run_once(frame)? == IterationEnd::Break {
+                if body.run_once(frame, &mut reclaimer)? == IterationEnd::Break {
                     return Ok(frame.run.take_jump_value());
                 }
             }
@@ -154,8 +160,9 @@ impl<'a> Builder<'a> {
         let condition = self.condition(&flow.expr)?;
         let body = self.loop_body(flow, self.operations - operations_before, position)?;
         Ok(Code::new(move |frame| {
+            let mut reclaimer = Reclaimer::start();
             loop {
-                match body.run_once(frame)? {
+                match body.run_once(frame, &mut reclaimer)? {
                     IterationEnd::Break => return Ok(frame.run.take_jump_value()),
                     // In Rhai, `continue` skips the condition.
                     IterationEnd::Continue => {}
@@ -201,6 +208,8 @@ impl<'a> Builder<'a> {
                 }
                 // Strings, stepped ranges and the rest use Rhai's own iterators.
                 Iterable::Value(other) => {
+                    let size = ValueSize::of(&other);
+                    at(size.charge_made(size.copy_work() + 4 * size.data_bytes()), subject_start)?;
                     let Some(items) = frame.run.interpreter.iterate(to_dynamic(&other)) else {
                         return Err(EvalAltResult::ErrorFor(subject_start).into());
                     };

@@ -13,6 +13,7 @@ mod builtins;
 mod calls;
 mod chain_walker;
 mod chains;
+mod copies;
 mod expressions;
 mod fallback;
 mod frame;

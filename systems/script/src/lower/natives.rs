@@ -3,10 +3,10 @@
 use rhai::{EvalAltResult, Position};
 
 use super::builder::Builder;
-use super::frame::{EvalResult, HookRun, Interrupt};
+use super::frame::{EvalResult, HookRun, Interrupt, at};
 use crate::api::{CallForm, Native};
 use crate::fault::Fault;
-use crate::value::{NameKind, Type, Val};
+use crate::value::{NameKind, Type, Val, ValueSize};
 
 /// A set of the kinds of value that Rhai tells apart, with one bit for each.
 ///
@@ -176,6 +176,7 @@ impl HookRun<'_> {
     fn call_with_storable_copies(&mut self, native: &Native, args: &[Val], position: Position) -> EvalResult {
         let mut args = args.to_vec();
         for arg in &mut args {
+            at(ValueSize::of(arg).charge_copy(), position)?;
             arg.make_storable().map_err(|part| fault_at(part.into(), position))?;
         }
         self.call_native(native, &args, position)

@@ -4,7 +4,7 @@ use rhai::{BinaryExpr, Expr, FnCallExpr, OpAssignment, Position, Stmt, StmtBlock
 
 use super::builder::{Builder, LowerResult};
 use super::fallback::{InterpreterFallback, operand};
-use super::frame::{Code, EvalResult, Frame, HookRun};
+use super::frame::{Code, EvalResult, Frame, HookRun, at, charge_text};
 use super::natives::Overloads;
 use crate::api::CallForm;
 use crate::value::Val;
@@ -127,14 +127,19 @@ impl Operator {
         }
         let equality = |is_equal: bool| Ok(Val::Bool(is_equal == (self.op == Op::Equal)));
         match (self.op, &operands) {
-            (Op::Equal | Op::NotEqual, [Val::Text(a), Val::Text(b)]) => equality(a == b),
+            (Op::Equal | Op::NotEqual, [Val::Text(a), Val::Text(b)]) => {
+                at(charge_text(&operands[0]), self.position)?;
+                equality(a == b)
+            }
             (Op::Equal | Op::NotEqual, [Val::Bool(a), Val::Bool(b)]) => equality(a == b),
             // `x == ()` has the obvious answer, unless the game has an overload that Rhai might pick.
             (Op::Equal | Op::NotEqual, [Val::Unit, other] | [other, Val::Unit]) if !self.natives.is_partial => {
                 equality(matches!(other, Val::Unit))
             }
             (Op::Add, [Val::Text(a), Val::Text(b)]) if a.len() + b.len() <= run.limits().string_bytes => {
-                Ok(Val::Text(a + b))
+                let sum = Val::Text(a + b);
+                run.check_new(&sum, self.position)?;
+                Ok(sum)
             }
             _ => self.fallback.eval(run, &operands),
         }
@@ -210,7 +215,9 @@ impl Assignment {
             (Op::Add, Val::List(list), item) if !matches!(item, Val::List(_) | Val::Foreign(_)) => {
                 return run.push(list, item, *position);
             }
-            (Op::Add, Val::Text(a), Val::Text(b)) if a.len() + b.len() <= run.limits().string_bytes => *a += b,
+            (Op::Add, Val::Text(a), Val::Text(b)) if a.len() + b.len() <= run.limits().string_bytes => {
+                at(run.copies.append(a, &b), *position)?;
+            }
             (_, _, value) => {
                 let operands = [target.clone(), value];
                 match natives.find(&operands) {
@@ -276,7 +283,7 @@ impl<'a> Builder<'a> {
         Assignment(Some(Operator {
             op: Op::named(symbol),
             natives: self.overloads(CallForm::Call, symbol, 2),
-            fallback: InterpreterFallback(assignment_statement(assignment, operand(0, target.start_position()))),
+            fallback: InterpreterFallback::new(assignment_statement(assignment, operand(0, target.start_position()))),
             position: assignment.position(),
         }))
     }

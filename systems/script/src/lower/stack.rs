@@ -7,6 +7,7 @@ use tickstone_sim::Sim;
 use super::frame::HookRun;
 use crate::fault::RhaiResult;
 use crate::interpreter::{Interpreter, This, hook_result};
+use crate::meter::{self, LOWERED_OPERATION};
 use crate::program::{Function, Program};
 use crate::value::Val;
 
@@ -40,6 +41,7 @@ impl SlotStack {
         let mut run = HookRun::new(sim, interpreter, program);
         let result = lowered.run(&mut run, &mut slots, Some(this));
         self.0.set(slots);
+        meter::add_work(run.usage.operations * LOWERED_OPERATION);
 
         let validated = if run.must_validate { this.validate(&function.field_access, run.limits()) } else { Ok(()) };
         hook_result(result, validated)

@@ -3,8 +3,8 @@
 use rhai::{ASTFlags, BinaryExpr, EvalAltResult, Expr, FlowControl, OpAssignment, Position, Stmt, StmtBlock};
 
 use super::builder::{Builder, LowerResult, unsupported};
-use super::frame::{Code, Interrupt};
-use crate::value::{Val, to_dynamic};
+use super::frame::{Code, Interrupt, at};
+use crate::value::{Val, ValueSize, to_dynamic};
 
 impl<'a> Builder<'a> {
     /// A block counts the operations of all its statements at once, on entry. The blocks inside it count their own.
@@ -93,7 +93,9 @@ impl<'a> Builder<'a> {
     fn throw(&mut self, value: Option<&'a Expr>, position: Position) -> LowerResult {
         let value = self.expression_or_unit(value)?;
         Ok(Code::new(move |frame| {
-            let thrown = to_dynamic(&value.eval(frame)?);
+            let value = value.eval(frame)?;
+            at(ValueSize::of(&value).charge_copy(), position)?;
+            let thrown = to_dynamic(&value);
             Err(EvalAltResult::ErrorRuntime(thrown, position).into())
         }))
     }

@@ -10,6 +10,8 @@ use super::builder::{Builder, LowerResult};
 use super::expressions::Condition;
 use super::fallback::{InterpreterFallback, operand};
 use super::frame::{Code, EvalResult, HookRun};
+use crate::interpreter::Usage;
+use crate::meter::{self, LOWERED_OPERATION};
 use crate::value::Val;
 
 /// For how many values one `switch` caches its arms.
@@ -55,7 +57,7 @@ impl LiteralCases {
             });
         }
         Self {
-            finder: InterpreterFallback(Expr::Stmt(StmtBlock::new([finder], none, none).into())),
+            finder: InterpreterFallback::new(Expr::Stmt(StmtBlock::new([finder], none, none).into())),
             arm_count,
             has_only_ranges: distinct_ranges.len() == switch.cases.len(),
             cache: RefCell::default(),
@@ -79,9 +81,27 @@ impl LiteralCases {
 
     #[cold]
     fn ask_rhai(&self, run: &mut HookRun, value: &Val) -> EvalResult<Rc<[usize]>> {
-        // The cache is not game state, so a miss must not show in the count of operations.
-        let operations = std::mem::take(&mut run.usage.operations);
+        if value.needs_validation() {
+            return self.find_arms(run, value);
+        }
+        // The cache is not game state, so a miss must not show in what the hook has used.
+        let usage = run.usage;
+        let limits = run.limits();
+        let arms = meter::isolated(limits, || {
+            run.usage = Usage::start(limits, LOWERED_OPERATION);
+            self.find_arms(run, value)
+        });
+        run.usage = usage;
 
+        let arms = arms?;
+        let mut cache = self.cache.borrow_mut();
+        if cache.len() < MAX_CACHED_VALUES {
+            cache.push((value.clone(), arms.clone()));
+        }
+        Ok(arms)
+    }
+
+    fn find_arms(&self, run: &mut HookRun, value: &Val) -> EvalResult<Rc<[usize]>> {
         // Rhai takes the first arm whose guard holds. Turning that guard off reveals the next one.
         let mut operands = vec![Val::Bool(true); 1 + self.arm_count];
         operands[0] = value.clone();
@@ -90,15 +110,7 @@ impl LiteralCases {
             arms.push(arm as usize);
             operands[arm as usize + 1] = Val::Bool(false);
         }
-        run.usage.operations = operations;
-
-        let arms = Rc::<[usize]>::from(arms);
-        let mut cache = self.cache.borrow_mut();
-        let is_small = !value.needs_validation();
-        if cache.len() < MAX_CACHED_VALUES && is_small {
-            cache.push((value.clone(), arms.clone()));
-        }
-        Ok(arms)
+        Ok(arms.into())
     }
 }
 

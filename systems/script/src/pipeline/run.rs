@@ -5,6 +5,7 @@ use tickstone_sim::Sim;
 
 use super::steps::{run_to_end, step};
 use crate::call::is_owner_alive;
+use crate::meter::TickUsage;
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
 
@@ -36,6 +37,7 @@ fn run_pass(sim: &mut Sim) {
         return;
     }
     scripts.messages_sent = 0;
+    scripts.usage = TickUsage::default();
 
     // A batch is all that was queued when the previous one had finished. Its scripts start together, so each
     // `on_start` finds the others loaded, however many ticks the budget spreads the work over.

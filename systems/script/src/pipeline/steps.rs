@@ -11,6 +11,7 @@ use crate::reload::apply_edit;
 use crate::runtime::Runtime;
 use crate::settings::Sharing;
 use crate::state::{ContextKey, FieldStorage, Instance, Job, Lifecycle, PendingInstance, RunningJob, Scripts};
+use crate::state_limit::{self, INSTANCE_BYTES};
 use crate::value::{Fields, Val};
 use crate::vars::convert_vars;
 
@@ -181,6 +182,9 @@ fn create_instance(runtime: &Runtime, sim: &mut Sim, pending: &PendingInstance) 
     for (name, value) in pending.overrides.iter().chain(&late_overrides) {
         fields.set(name, value.clone());
     }
+    let bytes = INSTANCE_BYTES + fields.size().memory();
+    scripts.usage.stored += bytes;
+    state_limit::check_during_tick(sim, &runtime.settings.limits);
     call_optional_hook(runtime, sim, index, "on_loaded", &[]);
     Phase::ContextAssigned
 }

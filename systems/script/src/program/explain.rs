@@ -7,6 +7,7 @@ use super::{CLOSURE_PREFIX, Program};
 use crate::api::{Api, CallForm};
 use crate::fault::{HELP_SEPARATOR, shown_text};
 use crate::interpreter::This;
+use crate::meter::Exceeded;
 use crate::suggest::did_you_mean;
 use crate::value::Fields;
 
@@ -174,17 +175,10 @@ impl Program {
             EvalAltResult::ErrorMismatchDataType(expected, found, _) => {
                 (format!("expected {}, but found {}", type_name(expected), type_name(found)), None)
             }
-            EvalAltResult::ErrorStackOverflow(_) => {
-                with_help("too many nested calls", "look for a recursion that never ends")
+            EvalAltResult::ErrorStackOverflow(_) | EvalAltResult::ErrorTerminated(..) => {
+                let (message, help) = Exceeded::of_error(error).unwrap_or(Exceeded::Operations).describe();
+                with_help(message, help)
             }
-            // Our progress callback ends a call with `true` for a deep stack, and `false` for too many operations.
-            EvalAltResult::ErrorTerminated(too_deep, _) if too_deep.as_bool() == Ok(true) => {
-                with_help("too many nested calls and expressions", "look for a recursion that never ends")
-            }
-            EvalAltResult::ErrorTerminated(..) | EvalAltResult::ErrorTooManyOperations(_) => with_help(
-                "too many operations in one call",
-                "look for a loop that never ends, or spread the work over several ticks",
-            ),
             EvalAltResult::ErrorDataTooLarge(what, _) => (
                 format!("{} exceeds the limit", what.to_lowercase()),
                 Some("look for something that only grows".into()),

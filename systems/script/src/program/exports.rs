@@ -6,23 +6,64 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rhai::{
-    Dynamic, EvalAltResult, FuncRegistration, GlobalRuntimeState, Module, NativeCallContext, Position, RhaiFunc,
+    Dynamic, EvalAltResult, Expr, FuncRegistration, GlobalRuntimeState, Module, NativeCallContext, Position, RhaiFunc,
 };
 
+use super::syntax::{Node, walk};
 use super::{EvalState, Function, Program};
 use crate::fault::RhaiResult;
+use crate::limits::MAX_IMPORT_DEPTH;
+use crate::meter::{self, Metered};
+use crate::probes::charge_copy;
+use crate::value::Text;
 
-/// What an importer sees of `program`: its constants, its own imports, and its public functions.
+/// The work of exporting one function.
+const FUNCTION_WORK: u64 = 2_000;
+
+/// The imports of imports that a file names, as `inner` in `module::inner::function()`.
+///
+/// Rhai indexes a module under every path that leads to it, and where modules share imports, the paths double with
+/// each level. So a module is given only the imports that its importer asks for.
+#[derive(Default)]
+pub(crate) struct NestedImports(BTreeMap<Text, NestedImports>);
+
+impl NestedImports {
+    pub fn named_by(program: &Program) -> Self {
+        let mut all = Self::default();
+        for body in program.bodies() {
+            walk(body, &mut |node| {
+                let namespace = match node {
+                    Node::Call(call, _) => &call.namespace,
+                    Node::Chain { root: Expr::Variable(variable, ..), .. } => &variable.2,
+                    _ => return,
+                };
+                let mut level = &mut all;
+                for part in namespace.path.iter().skip(1).take(MAX_IMPORT_DEPTH + 1) {
+                    level = level.0.entry(part.name.clone()).or_default();
+                }
+            });
+        }
+        all
+    }
+}
+
+/// What an importer sees of `program`: its constants, its public functions, and those of its imports in `nested`.
 ///
 /// Each function runs in its own file's environment. In a module that Rhai built, it would share the importer's
 /// cache of resolved names, and so could call the importer's helper in place of its own of the same name.
-pub(crate) fn exports(program: &Rc<Program>) -> Module {
+pub(crate) fn exports(program: &Rc<Program>, nested: &NestedImports) -> Metered<Module> {
+    meter::spend(FUNCTION_WORK * (1 + program.functions.len() as u64))?;
     let mut module = Module::new();
     for (name, value) in &program.constants {
+        // The module and its index have a copy each.
+        charge_copy(value)?;
+        charge_copy(value)?;
         module.set_var(name.as_str(), value.clone());
     }
-    for (alias, import) in program.environment.scan_imports_raw() {
-        module.set_sub_module(alias.as_str(), import.clone());
+    for (alias, inner) in &nested.0 {
+        if let Some(import) = program.top_level_import(alias) {
+            module.set_sub_module(alias.as_str(), exports(&program.imports[import].1, inner)?);
+        }
     }
     for (index, function) in program.functions.iter().enumerate() {
         if function.is_private || function.is_closure() {
@@ -37,7 +78,7 @@ pub(crate) fn exports(program: &Rc<Program>) -> Module {
         FuncRegistration::new(function.name.as_str()).set_into_module_raw(&mut module, types, native);
     }
     module.build_index();
-    module
+    Ok(module)
 }
 
 fn call_export(
@@ -72,6 +113,10 @@ fn environment_with_caller(program: &Program, caller: &NativeCallContext) -> Glo
     }
     if let Some(own_constants) = &own.constants {
         constants.extend(own_constants.borrow().clone());
+    }
+    for value in constants.values() {
+        // If this is too much, the function's first operation fails.
+        let _ = charge_copy(value);
     }
     global.constants = Some(Rc::new(RefCell::new(constants)));
     global

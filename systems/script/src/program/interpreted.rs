@@ -5,12 +5,15 @@ use rhai::{Dynamic, Expr, FlowControl, Stmt};
 use super::rewrite::{Rewriter, Role, rewrite};
 use crate::fault::ThrownFault;
 use crate::handles::GAME;
-use crate::interpreter::extension;
+use crate::interpreter::{extension, refund_operations};
+use crate::limits::Limits;
+use crate::probes::{add_probes, charge_copy};
 
 /// `body` as the interpreter is to run it.
-pub(crate) fn interpreted_form(body: &Expr) -> Expr {
+pub(crate) fn interpreted_form(body: &Expr, limits: Limits) -> Expr {
     let mut body = body.clone();
     rewrite(&mut body, &mut HideInternals);
+    add_probes(&mut body, limits);
     body
 }
 
@@ -24,7 +27,12 @@ impl Rewriter for HideInternals {
         if role == Role::Value && is_read_only(expr) {
             let constant = expr.clone();
             *expr = extension(constant.start_position(), move |context| {
-                Ok(context.eval_expression_tree(&(&constant).into())?.flatten_clone())
+                refund_operations(1);
+                let value = context.eval_expression_tree(&(&constant).into())?;
+                // Rhai has made one copy, and this makes another.
+                charge_copy(&value)?;
+                charge_copy(&value)?;
+                Ok(value.flatten_clone())
             });
         }
     }
@@ -48,6 +56,7 @@ fn reduce_caught_faults(flow: &mut FlowControl) {
     let Expr::Variable(variable, _, position) = &flow.expr else { return };
     let name = variable.1.clone();
     let reduce = extension(*position, move |context| {
+        refund_operations(2);
         if let Some(caught) = context.scope_mut().get_mut(&name)
             && let Some(text) = caught.read_lock::<ThrownFault>().map(|fault| fault.caught.clone())
         {

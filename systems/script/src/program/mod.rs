@@ -14,7 +14,7 @@ mod var_conversion;
 
 pub(crate) use compiled::{CLOSURE_PREFIX, Function, Program};
 pub(crate) use eval_state::EvalState;
-pub(crate) use exports::{error_in_call, exports};
+pub(crate) use exports::{NestedImports, error_in_call, exports};
 pub use field::{Field, FieldKind};
 pub(crate) use interpreted::{interpreted_form, is_read_only};
 pub(crate) use schema::Schema;

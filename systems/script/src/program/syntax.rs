@@ -11,7 +11,7 @@ pub(crate) enum Link<'a> {
 }
 
 /// Splits an expression into what it starts with and the links that follow, left to right.
-fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
+pub(crate) fn chain(expr: &Expr) -> (&Expr, Vec<Link<'_>>) {
     let (root, links) = chain_with_operators(expr);
     (root, links.into_iter().map(|(link, _)| link).collect())
 }

@@ -12,6 +12,7 @@ use super::instance::{ContextKey, FieldStorage, Instance, Lifecycle, SharedConte
 use super::queue::{Job, Pipeline};
 use super::timers::Timers;
 use crate::edits::Edits;
+use crate::meter::TickUsage;
 use crate::progress::Progress;
 use crate::value::{Fields, Text, Val};
 
@@ -45,6 +46,8 @@ pub struct Scripts {
     pub(crate) is_from_save: bool,
     /// How many messages scripts have sent in this tick.
     pub(crate) messages_sent: usize,
+    /// The work and memory that they have used in it.
+    pub(crate) usage: TickUsage,
     /// Snapshots share this, so that an error is not reported again after a rollback.
     pub(crate) reported: Option<Rc<RefCell<ReportedErrors>>>,
 }

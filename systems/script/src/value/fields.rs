@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tickstone_sim::StateHasher;
 
-use super::{Text, Val, hash_entries};
+use super::{Text, Val, ValueSize, hash_entries};
 
 /// The fields of a script's `this`, in name order.
 ///
@@ -74,6 +74,23 @@ impl Fields {
         let mut entries = self.to_entries();
         entries.retain(|name, _| keep(name));
         *self = Self::from_entries(entries);
+    }
+
+    /// Sets every array, map, blob and long string to `()`.
+    pub(crate) fn drop_large_values(&mut self) {
+        for slot in 0..self.values.len() {
+            if self.values[slot].needs_validation() {
+                self.values_mut()[slot] = Val::Unit;
+            }
+        }
+    }
+
+    pub(crate) fn size(&self) -> ValueSize {
+        let mut size = ValueSize::default();
+        for (name, value) in self.iter() {
+            size.add_entry(name, value);
+        }
+        size
     }
 
     /// The field names, in order. Equal shapes are the same allocation.

@@ -16,7 +16,7 @@ pub(crate) use color::color_from_hex;
 pub use convert::{FromVal, HandleType, IntoVal};
 pub(crate) use dynamic::{from_dynamic, to_dynamic};
 pub use fields::Fields;
-pub(crate) use size::ValueSize;
+pub(crate) use size::{Captures, ValueSize, text_too_long, too_many_items};
 pub(crate) use storable::to_storable;
 pub use types::{NameKind, Type};
 pub use val::{Handle, Text, Val};

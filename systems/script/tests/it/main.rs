@@ -6,6 +6,7 @@ mod errors;
 mod generator;
 mod hidden_state;
 mod library;
+mod limits;
 mod lowering;
 mod pipeline;
 mod reload;
