@@ -1,4 +1,5 @@
 //! The scenes of `benches/scenes` end with their golden hashes, and really do the work that they are meant to cover.
+//! No result depends on the platform's maths.
 
 #[path = "../../benches/scenes/mod.rs"]
 mod scenes;
@@ -6,6 +7,8 @@ mod scenes;
 use tickstone::level::Animator;
 use tickstone::prelude::*;
 use tickstone::script::Scripts;
+
+use crate::support::Project;
 
 fn play_to_golden_hash(scene: &str) -> Session {
     let mut session = Session::start(&Game::new(), &Launch::level(scenes::level(scene))).unwrap();
@@ -79,6 +82,22 @@ fn the_parade_has_its_golden_hash() {
     assert_eq!(sim.get::<Animator>(sim.find("guard").unwrap()).unwrap().state(), "Alarm");
     assert!(position("hero").distance(vec3(3.0, 0.0, 0.0)) > 4.0);
     assert!((position("offset") - position("hero")).distance(vec3(-5.0, 5.0, 6.0)) < 1e-3);
+}
+
+/// `f32::max` would give -0 in a debug build, and 0 in a release build.
+#[test]
+fn a_negative_zero_that_is_raised_to_zero_loses_its_sign() {
+    let level = r#"{"version": 5, "glb": "slab.gltf", "entities": [
+        {"id": "slab", "name": "Slab", "components": [{"type": "SCRIPT", "script": "slab"}]}]}"#;
+    let script = r#"
+        fn on_start() {
+            this.entity.play_animation();
+            this.entity.animation_time = -0.0;
+            let zeros = [this.entity.animation_time, vec3(1, 0, 0).clamp_length(-0.0).x];
+            print(`signs: ${zeros.map(|zero| sign(atan2(zero, -1)))}`);
+        }"#;
+    let project = Project::new().with_slab().with("main.scene.json", level).with("slab.rhai", script);
+    project.run("run main.scene.json --headless --ticks 1").succeeds().says(&["signs: [1, 1]"]);
 }
 
 /// The whole of glibc's maths is in `libm.so`, so this also covers functions that no scene reaches.
