@@ -107,7 +107,7 @@ fn rewrite_block(block: &mut StmtBlock, rewriter: &mut dyn Rewriter) {
             Stmt::FnCall(call, _) => rewrite_all(&mut call.args, rewriter),
             Stmt::Block(block) => rewrite_block(block, rewriter),
             Stmt::Expr(expr) | Stmt::BreakLoop(Some(expr), ..) | Stmt::Return(Some(expr), ..) => {
-                rewrite(expr, rewriter)
+                rewrite(expr, rewriter);
             }
             _ => {}
         }
