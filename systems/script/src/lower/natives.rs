@@ -133,6 +133,7 @@ impl Builder<'_> {
             Type::Vec2 | Type::Vec3 | Type::Quat | Type::Color | Type::Entity | Type::Handle(_)
         );
         let has_no_rival = has_engine_receiver
+            || (native.form == CallForm::Set && native.name != "tag")
             || (native.form == CallForm::Call && !self.is_standard(native.name, native.params.len()));
         // Rhai ranks the rest by where each `any` stands, which agrees with our order only if that is the same in all.
         has_no_rival && overloads.iter().all(|other| wildcards_of(other) == wildcards)
