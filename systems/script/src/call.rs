@@ -164,7 +164,11 @@ impl Runtime {
 
         let mut this = This { fields: &mut fields, entity, input: &self.input };
         let outer_meter = sim.set_meter(Some(meter::spend_and_keep));
-        let evaluate = || stack::run(|| self.evaluate(sim, program, function, &mut this, args));
+        let evaluate = || {
+            let result = stack::run(|| self.evaluate(sim, program, function, &mut this, args));
+            crate::game_size::check(sim, limits);
+            result
+        };
         let (result, exceeded) = if outer_caller.is_some() {
             (meter::nested(evaluate).unwrap_or(Ok(Val::Unit)), meter::exceeded())
         } else {

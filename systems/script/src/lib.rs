@@ -14,6 +14,7 @@ mod constants;
 mod definitions;
 mod edits;
 mod fault;
+mod game_size;
 mod handles;
 mod hook_mistakes;
 mod interpreter;

@@ -10,6 +10,8 @@ pub(crate) enum Exceeded {
     Work,
     TickWork,
     Memory,
+    /// What scripts have added to the game over many ticks.
+    GameSize,
     CallDepth,
     /// The native stack. Only a game that has raised `Limits::call_depth` gets here before that limit.
     Stack,
@@ -52,6 +54,10 @@ impl Exceeded {
             Self::Memory => (
                 "too much memory in one tick",
                 "look for a loop that keeps adding data, entities, messages or printed text",
+            ),
+            Self::GameSize => (
+                "too much memory in the game's entities and shared state",
+                "look for entities, rows, controls or `game` values that are added in every tick and never removed",
             ),
             Self::CallDepth => ("too many nested calls", endless_recursion),
             Self::Stack => ("too many nested calls and expressions", endless_recursion),
