@@ -216,13 +216,15 @@ fn assert_played_through(mut session: Session) {
 /// The ticks before the load, and then the rest.
 fn assert_replays(recording: &Recording) {
     assert_eq!(recording.ticks(), LAST_TICK);
-    assert_replayed(recording.replay_unchecked(&game()).unwrap());
-    assert_replayed(recording.replay(&game()).unwrap());
+    // Only a checked replay loads the level. The other starts from the first keyframe.
+    let lines = ["the scene starts at 0", "loaded 0.5", "the scene starts at 3"];
+    assert_replayed(recording.replay(&game()).unwrap(), &lines);
+    assert_replayed(recording.replay_unchecked(&game()).unwrap(), &lines[1..]);
 }
 
-fn assert_replayed(mut session: Session) {
+fn assert_replayed(mut session: Session, lines: &[&str]) {
     let printed = session.take_output().into_iter().filter(|output| matches!(output, Output::Print(_)));
-    assert_eq!(printed.collect::<Vec<_>>(), ["loaded 0.5", "the scene starts at 3"].map(|it| Output::Print(it.into())));
+    assert_eq!(printed.collect::<Vec<_>>(), lines.iter().map(|&it| Output::Print(it.into())).collect::<Vec<_>>());
     assert_played_through(session);
 }
 

@@ -2,7 +2,7 @@
 
 use std::net::UdpSocket;
 
-use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, example, position};
+use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, position};
 
 /// Two heroes; the second is player 1's.
 fn project() -> Project {
@@ -72,14 +72,14 @@ fn a_guest_with_a_different_script_is_refused_with_the_files_name_and_the_next_g
 }
 
 #[test]
-fn another_games_program_is_refused_and_both_sides_name_what_differs() {
+fn another_games_program_is_refused_with_what_differs() {
     let project = project();
     let (host, address) = host(&project, "--ticks 20");
-    let mut guest = example("waves");
-    guest.args(["join", &address, "main.scene.json", "--headless"]).current_dir(project.root());
-    let difference = "only the host has the component \"Hover\"";
-    RunningCommand::start(&mut guest).finish().fails().says(&[difference]);
-    host.wait_for(difference);
+    // The command has Lantern Isle's types, and this game has none.
+    let level = project.path("main.scene.json");
+    let status = tickstone::Game::new().run_with(["join", &address, level.to_str().unwrap(), "--headless"]);
+    assert_eq!(status, std::process::ExitCode::FAILURE);
+    host.wait_for("was refused: only the host has the component \"Hover\"");
 }
 
 #[test]

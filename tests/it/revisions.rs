@@ -52,24 +52,32 @@ fn record(project: &Project, game: &Game, ticks: u64) -> Recording {
     Recording::open(project.path("game.replay")).unwrap()
 }
 
-fn release_1_copy(game: &str) -> Project {
+/// A project with a copy of one folder of the fixtures, at the path by which its recording knows it.
+fn release_1_copy(folder: &str) -> Project {
     let project = Project::new();
-    for file in std::fs::read_dir(format!("{RELEASE_1}/{game}")).unwrap() {
+    for file in std::fs::read_dir(format!("{RELEASE_1}/{folder}")).unwrap() {
         let file = file.unwrap();
-        project.write(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+        project.write(&format!("{folder}/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
     }
     project
 }
 
 #[test]
 fn release_1s_marbles_pass_with_one_warning_and_then_update() {
-    let project = release_1_copy("marbles");
-    let replay = project.run("replay win.replay --headless --dump end.json").succeeds().says(&["tick 1650"]);
+    let project = release_1_copy("examples/marbles");
+    let replay =
+        project.run("replay examples/marbles/win.replay --headless --dump end.json").succeeds().says(&["tick 1650"]);
     assert_eq!(replay.stderr.matches("warning").count(), 1, "{}", replay.stderr);
     assert_eq!(entity(&project.json("end.json"), "maze")["scripts"]["maze"]["won"], true);
 
-    project.run("replay win.replay --update").succeeds().says(&["updated win.replay"]);
-    let replay = project.run("replay win.replay --headless").succeeds().says(&["tick 1650; every hash matches"]);
+    project
+        .run("replay examples/marbles/win.replay --update")
+        .succeeds()
+        .says(&["updated examples/marbles/win.replay"]);
+    let replay = project
+        .run("replay examples/marbles/win.replay --headless")
+        .succeeds()
+        .says(&["tick 1650; every hash matches"]);
     assert!(!replay.stderr.contains("warning"), "{}", replay.stderr);
 }
 
@@ -80,23 +88,24 @@ fn release_1s_marbles_fail_with_a_changed_script() {
         ("maze.rhai", "* -40", "* -41", ["by tick 1650", "entity \"Marble\""]),
         ("gem.rhai", "2 * dt", "3 * dt", ["diverged at tick", "gem.rhai has changed"]),
     ] {
-        let project = release_1_copy("marbles");
+        let project = release_1_copy("examples/marbles");
+        let file = &format!("examples/marbles/{file}");
         project.write(file, project.read_text(file).replace(old, new));
-        project.run("replay win.replay --headless").fails().says(&words);
+        project.run("replay examples/marbles/win.replay --headless").fails().says(&words);
     }
 }
 
 #[test]
 fn release_1s_waves_pass() {
-    let project = release_1_copy("waves");
-    let arguments = ["replay", "win.replay", "--headless", "--dump", "end.json"];
+    let project = release_1_copy("examples/waves");
+    let arguments = ["replay", "examples/waves/win.replay", "--headless", "--dump", "end.json"];
     run_command(example("waves").args(arguments).current_dir(project.root())).succeeds().says(&["tick 1600"]);
     assert_eq!(entity(&project.json("end.json"), "ship")["components"]["Battle"]["won"], true);
 }
 
 #[test]
 fn release_1s_lantern_isle_passes() {
-    let dump = release_1_copy("lantern-isle").dump("replay win.replay");
+    let dump = release_1_copy("lantern-isle").dump("replay lantern-isle/win.replay");
     assert_eq!(entity(&dump, "quest")["scripts"]["quest"]["won"], true);
 }
 

@@ -51,7 +51,7 @@ pub(super) fn differences(recorded: &Sim, now: &Sim) -> Vec<String> {
     let mut comparison = Comparison::default();
 
     for (name, (entity, parts)) in &left.entities {
-        comparison.subject = format!("entity {}, ", recorded.label(*entity));
+        comparison.subject = subject(recorded, *entity, name);
         match right.entities.get(name) {
             Some((_, other_parts)) => comparison.compare_maps(&ValuePath::default(), parts, other_parts),
             None => comparison.add(&"exists".into(), Some(&true.into()), Some(&false.into())),
@@ -59,7 +59,7 @@ pub(super) fn differences(recorded: &Sim, now: &Sim) -> Vec<String> {
     }
     for (name, (entity, _)) in &right.entities {
         if !left.entities.contains_key(name) {
-            comparison.subject = format!("entity {}, ", now.label(*entity));
+            comparison.subject = subject(now, *entity, name);
             comparison.add(&"exists".into(), Some(&false.into()), Some(&true.into()));
         }
     }
@@ -68,6 +68,14 @@ pub(super) fn differences(recorded: &Sim, now: &Sim) -> Vec<String> {
     comparison.compare_maps(&ValuePath::default(), &left.resources, &right.resources);
     comparison.lines.extend(block_differences(recorded, now));
     comparison.lines
+}
+
+fn subject(sim: &Sim, entity: Entity, (name, older): &EntityName) -> String {
+    // An entity with no name is labelled by its handle, which needs no number.
+    if *older == 0 || name.is_empty() {
+        return format!("entity {}, ", sim.label(entity));
+    }
+    format!("entity {} number {}, ", sim.label(entity), older + 1)
 }
 
 /// A world describes itself by its size alone, so its blocks are compared in two games that hold nothing else.
