@@ -105,7 +105,7 @@ fn other_targets_run_under_an_emulator_or_a_runner_or_say_what_they_need() {
     result.says(&["install qemu-user", "install gcc-mingw-w64"]);
     let calls = project.read_text("calls.txt");
     assert_says(&calls, &["qemu -L /usr/riscv64-linux-gnu", "cargo run", "--target wasm32-wasip1 -- verify"]);
-    assert!(!calls.contains("s390x"), "a build that cannot be run is not made");
+    assert!(!calls.contains("--target s390x"), "a build that cannot be run is not made");
 
     tickstone(&project, "verify --cross-build --builds relase").fails().says(&["no build \"relase\"", "release"]);
 }

@@ -178,9 +178,8 @@ fn a_game_that_panics_only_when_resumed_is_caught() {
 #[cfg(unix)]
 fn the_working_folder_is_caught_but_files_in_it_may_be_read() {
     fn measure_folder(sim: &mut Sim) {
-        at_tick_12(sim, |purse| {
-            purse.coins = std::env::current_dir().unwrap().ends_with("another working folder").into()
-        });
+        let folder = std::env::current_dir().unwrap();
+        at_tick_12(sim, |purse| purse.coins = folder.to_str().unwrap().bytes().map(u64::from).sum());
     }
     assert_caught(game().system(measure_folder), &["tick 12 in a fresh process", "Purse.coins", "working folder"]);
 

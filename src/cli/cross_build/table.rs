@@ -81,10 +81,12 @@ impl Table {
         }
 
         let width = lines.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
-        console.print(format!("| {:width$} | Hash after {} ticks |", "Build and run", self.ticks));
-        console.print(format!("|-{:-<width$}-|------------------|", ""));
+        let heading = format!("Hash after {} ticks", self.ticks);
+        let cell_width = heading.len();
+        console.print(format!("| {:width$} | {heading} |", "Build and run"));
+        console.print(format!("|-{:-<width$}-|-{:-<cell_width$}-|", "", ""));
         for (name, cell) in lines {
-            console.print(format!("| {name:width$} | {cell} |"));
+            console.print(format!("| {name:width$} | {cell:cell_width$} |"));
         }
     }
 

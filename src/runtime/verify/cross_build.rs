@@ -66,24 +66,24 @@ impl CrossBuild<'_> {
             });
         }
 
-        let mut reference = ReferenceRun::start(self.game, self.launch, 1)?;
+        // The workers stay one tick behind, so that they and the reference run side by side.
+        let mut reference = ReferenceRun::start(self.game, self.launch, 2)?;
         for ticks_done in 0..=self.ticks {
             if ticks_done > 0 {
                 reference.step(self.input)?;
                 for state in &mut states {
+                    check(state, &mut reference);
                     if let RunState::Playing(run) = state {
                         run.step(&reference)?;
                     }
                 }
             }
             reference.show_output(on_output);
-            for state in &mut states {
-                check(state, &mut reference);
-            }
-            if ticks_done == 0 || ticks_done == self.ticks / 2 {
-                self.start_runs(&mut states, &mut reference, ticks_done)?;
-            }
+            self.start_runs(&mut states, &reference, ticks_done)?;
             on_progress(ticks_done, self.ticks);
+        }
+        for state in &mut states {
+            check(state, &mut reference);
         }
 
         let results = states.into_iter().map(|state| match state {
@@ -94,14 +94,8 @@ impl CrossBuild<'_> {
         Ok((reference.sim().hash(), results.collect()))
     }
 
-    /// Starts the runs whose turn it is, all at once, and then waits for them.
-    fn start_runs(
-        &self,
-        states: &mut [RunState],
-        reference: &mut ReferenceRun,
-        ticks_done: u64,
-    ) -> Result<(), Diagnostic> {
-        let mut started = Vec::new();
+    /// Starts the runs whose turn it is.
+    fn start_runs(&self, states: &mut [RunState], reference: &ReferenceRun, ticks_done: u64) -> Result<(), Diagnostic> {
         for (state, &(_, mode)) in states.iter_mut().zip(self.runs) {
             let turn = if let RunMode::Resumed = mode { self.ticks / 2 } else { 0 };
             if turn != ticks_done {
@@ -109,15 +103,10 @@ impl CrossBuild<'_> {
             }
             *state = match std::mem::replace(state, RunState::Ended(RunResult::Same)) {
                 RunState::Waiting(process) => {
-                    let tick = reference.sim().time.tick;
-                    RunState::Playing(RemoteRun::start(process, self.start_of(mode, reference)?, tick, reference)?)
+                    RunState::Playing(RemoteRun::start(process, self.start_of(mode, reference)?, reference)?)
                 }
                 ended => ended,
             };
-            started.push(state);
-        }
-        for state in started {
-            check(state, reference);
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl<'a> FreshRuns<'a> {
         let saved = if ticks_done > 0 || reference.is_resumed { Some(save_state(reference.sim())?) } else { None };
         let resumed_at = saved.is_some().then_some(tick);
         let start = Start { setup: reference.absolute_setup(self.game), saved, rollback: 0 };
-        match RemoteRun::start(process, start, tick, reference) {
+        match RemoteRun::start(process, start, reference) {
             Ok(run) => self.playing.push((run, resumed_at)),
             Err(reason) => self.give_up(reason),
         }

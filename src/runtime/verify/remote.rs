@@ -41,15 +41,10 @@ pub(super) struct RemoteRun {
 }
 
 impl RemoteRun {
-    /// Starts the game as the reference was when `tick` was the next to run.
-    pub(super) fn start(
-        process: Process,
-        start: Start,
-        tick: u64,
-        reference: &ReferenceRun,
-    ) -> Result<Self, Diagnostic> {
+    /// Starts the game as the reference is now.
+    pub(super) fn start(process: Process, start: Start, reference: &ReferenceRun) -> Result<Self, Diagnostic> {
         let registry = reference.sim().registry().clone();
-        let mut run = Self { process, registry, next_tick: tick, has_stepped: false };
+        let mut run = Self { process, registry, next_tick: reference.sim().time.tick, has_stepped: false };
         run.send(&Request::Start(start))?;
         Ok(run)
     }
