@@ -26,6 +26,7 @@ impl Sandbox {
         let outside_level = level("CANARY-TEXT", json!([]));
         let project = Project::new()
             .with("game/part.scene.json", level("p", json!([])))
+            .with("game/inner.scene.json", level("inner", json!([])))
             .with("game/menu.gui.json", r#"{"controls": [{"type": "button", "name": "Play"}]}"#)
             .with("out/canary.scene.json", &outside_level)
             .with("out/canary.png", "an image")

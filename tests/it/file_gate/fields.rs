@@ -3,15 +3,20 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
+use tickstone::Row;
 use tickstone::prelude::*;
 use tickstone_data::json_schema;
-use tickstone_sim::Row;
+
 
 use super::{REFUSAL, Sandbox};
 
-/// The fields that take any text, and are never opened. A field that names a file does not belong here: mark it with
-/// `tickstone_data::file_path`.
-const TEXT_FIELDS: &[&str] = &[];
+/// The ends of the names of the fields that take any text, and are never opened. A field that names a file does
+/// not belong here: mark it with `tickstone_data::file_path`.
+const TEXT_FIELDS: &str = "
+    action blockId blockName clip defaultState filterTag from group id layer message name param renderExcludes
+    renderList sunLightId tag target text to tooltip vars ASSEMBLY.overrides SCRIPT.path conditions.boolValue
+    conditions.intValue conditions.value inputs.type inputs.value keys.down keys.left keys.right keys.up
+    parameters.default";
 
 /// A value with the canary in one field.
 struct Case {
@@ -156,15 +161,14 @@ fn refused_fields(route: &Route, sandbox: &Sandbox, canary: &str) -> BTreeSet<St
     let mut unknown = Vec::new();
     for batch in all_cases(route, canary).chunks(100) {
         let bare: Vec<_> = batch.iter().map(|(name, case)| (route.call)(name, &case.bare)).collect();
-        for ((name, case), mut outcome) in batch.iter().zip(sandbox.attempt(&bare)) {
-            if outcome.contains("missing field") {
-                outcome = sandbox.attempt(&[(route.call)(name, &case.filled)]).remove(0);
-            }
-            let is_malformed = outcome.contains("caught ") || outcome.contains("error: ");
-            if outcome.contains(REFUSAL) {
+        let filled: Vec<_> = batch.iter().map(|(name, case)| (route.call)(name, &case.filled)).collect();
+        let outcomes = sandbox.attempt(&bare).into_iter().zip(sandbox.attempt(&filled));
+        for ((_, case), (bare, filled)) in batch.iter().zip(outcomes) {
+            let is_malformed = |outcome: &str| outcome.contains("caught ") || outcome.contains("error: ");
+            if bare.contains(REFUSAL) || filled.contains(REFUSAL) {
                 refused.insert(case.field.clone());
-            } else if outcome.contains("missing field") || !(is_malformed || holds_text(&case.field)) {
-                unknown.push(format!("{}: {outcome}", case.field));
+            } else if !(holds_text(&case.field) || (is_malformed(&bare) && is_malformed(&filled))) {
+                unknown.push(case.field.clone());
             }
         }
     }
@@ -173,7 +177,8 @@ fn refused_fields(route: &Route, sandbox: &Sandbox, canary: &str) -> BTreeSet<St
 }
 
 fn holds_text(field: &str) -> bool {
-    TEXT_FIELDS.contains(&field.rsplit('.').next().unwrap().trim_end_matches("[]"))
+    let field = format!(".{}", field.replace("[]", ""));
+    TEXT_FIELDS.split_whitespace().any(|known| field.ends_with(&format!(".{known}")))
 }
 
 fn assert_refuses_at_least(route: &Route, expected: &[&str]) {

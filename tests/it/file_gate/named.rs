@@ -59,13 +59,13 @@ fn rust_may_write_any_path_and_a_script_may_keep_it() {
     let sandbox = Sandbox::new();
     sandbox.project.write("out/tile.obj", TRIANGLE);
     let calls = [
-        r#"find("Statue")["MeshRef"].mesh = 0; print("kept")"#.to_owned(),
+        r#"let statue = find("Statue"); statue["MeshRef"].mesh = 0; print("kept")"#.to_owned(),
         model_call("../out/tile.obj"),
         model_call("../out/canary.obj"),
     ];
     sandbox.write_script(&calls);
     let mut session = sandbox.start(&Game::new());
-    let before = session.sim().snapshot();
+    let before = session.sim().snapshot().unwrap();
     session.sim_mut().spawn("Statue", (Transform::IDENTITY, MeshRef::file("../out/tile.obj", 0)));
     assert_eq!(said_in(&mut session, 4), "kept\nadded\n");
     assert_says(said_in(&mut session, 2), &[REFUSAL]);

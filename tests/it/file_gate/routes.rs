@@ -17,7 +17,7 @@ const CALLS: &[&str] = &[
     "play_sound(PATH)",
     "play_music(PATH)",
     "load_world(PATH)",
-    r#"control("Play").image = PATH"#,
+    r#"let play = control("Play"); play.image = PATH"#,
     r#"control("Play").set("Image", PATH)"#,
     r#"control("Play").set(#{ FONT: PATH })"#,
     r#"control("Play").set("Children", [#{ type: "image", image: PATH }])"#,
@@ -34,7 +34,7 @@ const CALLS: &[&str] = &[
     r#"e.set_text("hello"); e["Labels"][0].font = PATH"#,
     r#"create("part.scene.json", vec3(0, 0, 0), #{ overrides: #{ p: #{ components: [#{ type: "MODEL", file: PATH }] } } })"#,
     r#"let inner = #{ p: #{ components: [#{ type: "MSDF_TEXT", fontJson: PATH }] } };
-       let row = #{ type: "ASSEMBLY", file: "part.scene.json", overrides: inner };
+       let row = #{ type: "ASSEMBLY", file: "inner.scene.json", overrides: inner };
        create_later("part.scene.json", vec3(0, 0, 0), #{ overrides: #{ p: #{ components: [row] } } })"#,
 ];
 
@@ -162,12 +162,17 @@ fn write_files_that_name(sandbox: &Sandbox, canary: &str) -> Vec<String> {
     let project = &sandbox.project;
     project.write("game/bad.obj", format!("mtllib bad.mtl\nusemtl a\n{TRIANGLE}"));
     project.write("game/bad.mtl", format!("newmtl a\nmap_Kd {canary}\n"));
+    let gltf = json!({"asset": {"version": "2.0"}, "buffers": [{"uri": canary, "byteLength": 1}]});
+    project.write("game/bad.gltf", gltf.to_string());
     project.write("game/bad.gui.json", json!({"controls": [{"type": "image", "image": canary}]}).to_string());
     project.write("game/bad.particles.json", json!({"texture": canary}).to_string());
     project.write("game/bad.glsl", format!("texture grain = \"{canary}\";\n"));
     let calls = [
         r#"e.add_attachment("MODEL", #{ file: "bad.obj" })"#,
         r#"e["MeshRef"] = #{ source: #{ file: "bad.obj" } }"#,
+        r#"create("bad.gltf", vec3(0, 0, 0))"#,
+        r#"create_later("bad.gltf", vec3(0, 0, 0))"#,
+        r#"change_scene("bad.gltf")"#,
         r#"e.add_attachment("GUI", #{ file: "bad.gui.json" })"#,
         r#"e.add_attachment("PARTICLE", #{ file: "bad.particles.json" })"#,
         r#"set_resource("SceneSettings", #{ materials: [#{ name: "a", file: "bad.glsl" }] })"#,
@@ -244,4 +249,16 @@ fn text_that_looks_like_a_path_stays_text() {
     // It has not become a name that may be repeated.
     let launder = r#"e.set_text(PATH); e["Labels"][0].font = PATH"#;
     sandbox.assert_refused(&with_path(&[launder], "../out/canary.png"));
+}
+
+#[test]
+fn a_local_script_passes_the_same_gate() {
+    let sandbox = Sandbox::new();
+    let rows = json!([
+        {"type": "SCRIPT", "script": "hud", "local": true},
+        {"type": "GUI", "file": "menu.gui.json", "local": true},
+    ]);
+    sandbox.project.write("game/main.scene.json", level("a", rows));
+    sandbox.project.write("game/hud.rhai", r#"fn on_frame(dt) { control("Play").set("Image", "../out/canary.png"); }"#);
+    sandbox.project.run("run game --headless --ticks 3").fails().says(&["hud.rhai:1:", REFUSAL]);
 }
