@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use tickstone_data::{Diagnostic, Document, Reader, Severity, Step, Value, ValueError, ValuePath};
 
 use crate::reach::Reach;
-use crate::{Attachment, Sim};
+use crate::{Attachment, Sim, Work};
 
 /// One component of a manifest, on its way to a [`Handler`](crate::Handler). It knows where it was written.
 #[derive(Clone, Debug)]
@@ -242,6 +242,8 @@ impl Row {
     /// Reports `diagnostic` at `field`, if the row is new.
     pub fn report(&self, sim: &Sim, field: impl Into<ValuePath>, diagnostic: Diagnostic) {
         if self.is_new {
+            sim.charge(Work::Build, 2);
+            sim.charge_memory(1024 + diagnostic.message().len());
             sim.report(self.locate(sim, field, diagnostic));
         }
     }

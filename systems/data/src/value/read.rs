@@ -14,6 +14,9 @@ use super::schema_query::{self, Expected};
 use super::{MapIter, Step, Value, ValueError, embed, file_path};
 use crate::suggest::{same_name, suggestion};
 
+/// How many unknown fields of one value get a suggestion, which takes far longer than reading the field.
+const MAX_SUGGESTIONS: usize = 10;
+
 type Read<T> = Result<T, ValueError>;
 type FindEntity<'a> = &'a dyn Fn(&str) -> Read<Entity>;
 type Names = &'static [&'static str];
@@ -435,8 +438,13 @@ impl<'r> Entries<'r> {
                     if let Some(declared) = canonical(written, fields) {
                         return Some((Key::Name { declared, written }, value));
                     }
-                    let unknown = ValueError::unknown_field(written, fields).inside(&**written);
-                    self.reader.warnings.borrow_mut().push(unknown);
+                    let mut warnings = self.reader.warnings.borrow_mut();
+                    let unknown = if warnings.len() < MAX_SUGGESTIONS {
+                        ValueError::unknown_field(written, fields)
+                    } else {
+                        ValueError::new(format!("unknown field \"{written}\"")).help("remove it, or check its spelling")
+                    };
+                    warnings.push(unknown.inside(&**written));
                 }
                 None
             }
