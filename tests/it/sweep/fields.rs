@@ -5,7 +5,7 @@ use tickstone_data::Value;
 
 use super::runner::{Case, Subject};
 use super::values::{ANYTHING, FLOATS, INTEGERS, TEXTS, VECTORS};
-use super::world::{Stage, World};
+use super::world::{Stage, World, is_full_size};
 
 /// What a row needs in order to be accepted, where its defaults are not enough.
 const REQUIRED_FIELDS: [(&str, &str); 9] = [
@@ -33,8 +33,10 @@ pub fn rows() -> Vec<Subject> {
         let required = REQUIRED_FIELDS.iter().find(|(known, _)| *known == kind).map_or("", |(_, fields)| fields);
         let setup = format!("let fields = #{{ {required} }};");
 
-        // The first two are always looped: many entities in one place, and many rows on one entity.
-        let on_new_entity = format!("new_box().add_attachment({kind:?}, fields);");
+        // The first two are always looped: many entities, and many rows on one entity. The limit on shapes in one
+        // place does not shrink with the others, so only a full sweep puts the entities there.
+        let index = if is_full_size() { "0" } else { "i" };
+        let on_new_entity = format!("new_box({index}).add_attachment({kind:?}, fields);");
         let mut cases = vec![
             Case { setup: setup.clone(), body: on_new_entity.clone() },
             Case { setup: setup.clone(), body: format!("game.thing.add_attachment({kind:?}, fields);") },

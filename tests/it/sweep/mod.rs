@@ -3,8 +3,10 @@
 //! The cases are generated from the registrations, so a new call, row, component or resource is swept without being
 //! named here. Each is tried with extreme values, once and in an endless loop, in both modes.
 //!
-//! By default the script limits, the values and the bounds are all scaled down, and only a sample of the loops is run.
-//! `TICKSTONE_FULL_SWEEP=1 cargo test --release --test it sweep::` runs all at full size, against 2 s and 512 MiB.
+//! By default the script limits, the values and the bounds are all scaled down, and each subject gets its ordinary cases
+//! and a sample of the rest. `TICKSTONE_SWEEP=wide` runs every case. `TICKSTONE_SWEEP=full` also loops every case, at full
+//! size against 2 s and 512 MiB, which takes hours in a release build: `TICKSTONE_SWEEP_ONLY=ray` keeps the subjects
+//! whose names contain that.
 
 mod calls;
 mod fields;

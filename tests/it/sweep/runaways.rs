@@ -37,7 +37,7 @@ fn bodies_named(stage: &Stage, tag: &str) -> usize {
 
 #[test]
 fn thousands_of_bodies_in_one_place_lose_their_bodies_and_the_others_keep_theirs() {
-    let (stage, errors) = run(r#"for i in 0..2000 { new_box().tag = "heap"; }"#);
+    let (stage, errors) = run(r#"for i in 0..2000 { let b = new_box(); b.tag = "heap"; }"#);
     assert_says(errors, &["too many shapes overlap", "2000 of the entities"]);
     assert_eq!(bodies_named(&stage, "heap"), 0);
     assert_eq!(bodies_named(&stage, "thing"), 1);
@@ -67,7 +67,7 @@ fn a_pool_of_static_shapes_may_wait_in_one_place() {
 fn one_call_that_would_take_minutes_is_cut_short() {
     for body in [
         r#"game.thing.add_attachment("VOXELS", #{ landscape: #{ size: [4096, 256, 4096] } });"#,
-        "fill_blocks(-300, -300, -300, 300, 300, 300, 1); cast_sphere(vec3(0, 0, 0), 256, vec3(1, 0, 0), 65000);",
+        "fill_blocks(-320, 704, -320, 319, 1311, 319, 1); cast_sphere(vec3(0, 1000, 0), 256, vec3(1, 0, 0), 65000);",
     ] {
         assert_says(run(body).1, &["too much", "is stopped"]);
     }
@@ -96,7 +96,7 @@ fn destroying_many_siblings_keeps_the_rest_in_order() {
 fn growth_over_many_ticks_is_stopped_too() {
     for growth in [
         "create_entity(long_text(), vec3(0, 0, 0));",
-        "create_entity(\"sign\", vec3(0, 0, 0)).text = long_text();",
+        "create_entity(\"sign\", vec3(0, 0, 0)).set_text(long_text());",
         "game[`key ${tick()} ${i}`] = long_text();",
     ] {
         // Each tick adds less than 8 MiB, which is well within its own budget.

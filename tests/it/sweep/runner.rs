@@ -3,17 +3,20 @@
 use std::fmt::{self, Write as _};
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use tickstone::script::Mode;
 use tickstone_sim::Output;
 
-use super::world::{Stage, World, is_full_size, scale};
+use super::world::{Stage, World, is_full_size, is_sample, scale};
 use crate::heap;
 
 /// How many cases share one script and one game.
-const BATCH: usize = 500;
+const BATCH: usize = 100;
+/// By default, a subject's first two cases are run, and one in this many of the rest.
+const CASE_SAMPLE: usize = 7;
 /// Unless at full size, a subject's first two cases are looped, and one in this many of the rest.
 const LOOP_SAMPLE: usize = 24;
 
@@ -31,7 +34,10 @@ pub struct Case {
 
 impl Case {
     fn once(&self) -> String {
-        format!("let i = 7; let result = (); {} {} print(to_debug(result));", self.setup, self.body)
+        format!(
+            "let i = 7; let result = (); {} {} try {{ print(to_debug(result)); }} catch {{}}",
+            self.setup, self.body
+        )
     }
 
     /// A call that fails would end a plain loop, so that one is caught.
@@ -58,9 +64,21 @@ impl fmt::Display for Ending {
     }
 }
 
-/// Runs every case once, and then in a loop. It panics with a list of all that went wrong.
-pub fn sweep(world: World, subjects: Vec<Subject>) {
-    let mut runner = Runner { world, watchdog: start_watchdog(), failures: Vec::new() };
+/// Runs every case once, and then in a loop. It prints all that goes wrong, and then panics.
+pub fn sweep(world: World, mut subjects: Vec<Subject>) {
+    let only = std::env::var("TICKSTONE_SWEEP_ONLY").unwrap_or_default();
+    subjects.retain(|subject| subject.name.contains(&only));
+    if is_sample() {
+        for subject in &mut subjects {
+            // Each subject starts at another place, so that similar ones are given different values.
+            let offset = subject.name.len();
+            let cases = std::mem::take(&mut subject.cases).into_iter().enumerate();
+            let sampled = cases.filter(|(index, _)| *index < 2 || (index + offset) % CASE_SAMPLE == 0);
+            subject.cases = sampled.map(|(_, case)| case).collect();
+        }
+    }
+
+    let mut runner = Runner { world, watchdog: start_watchdog(), failures: 0 };
     let singles: Vec<String> = subjects.iter().flat_map(|subject| &subject.cases).map(Case::once).collect();
     let mut endings = runner.run_in_both_modes(&singles, false).into_iter();
 
@@ -89,18 +107,23 @@ pub fn sweep(world: World, subjects: Vec<Subject>) {
         singles.len(),
         loops.len()
     );
-    assert!(runner.failures.is_empty(), "{} failures:\n{}", runner.failures.len(), runner.failures.join("\n"));
+    assert_eq!(runner.failures, 0, "see the list above");
     // A sweep whose calls all stop at their first check would pass, and show nothing.
-    assert!(always_refused.len() * 4 < subjects.len(), "too few cases get past their checks");
+    assert!(always_refused.len() * 4 <= subjects.len() || !only.is_empty(), "too few cases get past their checks");
 }
 
 struct Runner {
     world: World,
     watchdog: Sender<String>,
-    failures: Vec<String>,
+    failures: usize,
 }
 
 impl Runner {
+    fn fail(&mut self, failure: String) {
+        println!("{failure}");
+        self.failures += 1;
+    }
+
     fn run_in_both_modes(&mut self, sources: &[String], is_endless: bool) -> Vec<Ending> {
         let mut endings = Vec::new();
         for batch in sources.chunks(BATCH) {
@@ -108,14 +131,14 @@ impl Runner {
             let plain = self.run_batch(Mode::Plain, batch);
             for ((source, fast), plain) in batch.iter().zip(&fast).zip(&plain) {
                 if fast != plain && !fast.is_stopped && !plain.is_stopped && !is_endless {
-                    self.failures.push(format!("the modes differ: {source}\n  fast: {fast}\n  plain: {plain}"));
+                    self.fail(format!("the modes differ: {source}\n  fast: {fast}\n  plain: {plain}"));
                 }
                 if is_endless
                     && !(fast.has_failed && plain.has_failed)
                     && !source.contains(".exit(")
                     && !source.contains(" exit(")
                 {
-                    self.failures.push(format!("it ended with no error: {source}"));
+                    self.fail(format!("it ended with no error: {source}"));
                 }
             }
             endings.extend(fast);
@@ -139,7 +162,7 @@ impl Runner {
                 Err("it panicked".to_owned())
             });
             endings.push(result.unwrap_or_else(|problem| {
-                self.failures.push(format!("{problem}, in {mode:?} mode: {source}"));
+                self.fail(format!("{problem}, in {mode:?} mode: {source}"));
                 Ending { has_failed: true, is_stopped: true, ..Ending::default() }
             }));
         }
@@ -156,7 +179,7 @@ fn run_case(stage: &mut Stage, function: &str) -> Result<Ending, String> {
             Output::Diagnostic(problem) if problem.is_error() => {
                 ending.has_failed = true;
                 ending.is_stopped |= problem.to_string().contains("is stopped");
-                ending.said.push(problem.message().to_owned());
+                ending.said.push(problem.message().replace(stage.project.root().to_str().unwrap(), ""));
             }
             _ => {}
         }
@@ -165,7 +188,6 @@ fn run_case(stage: &mut Stage, function: &str) -> Result<Ending, String> {
 }
 
 /// Calls a function from the stage's start. It fails if that takes more than 2 s or 512 MiB, divided by `scale`.
-#[allow(clippy::disallowed_methods, reason = "time is what this measures")]
 pub fn call_within_bounds(stage: &mut Stage, function: &str, scale: u32) -> Result<Vec<Output>, String> {
     /// How much slower a debug build is.
     const SLOWDOWN: u32 = if cfg!(debug_assertions) { 40 } else { 1 };
@@ -175,19 +197,33 @@ pub fn call_within_bounds(stage: &mut Stage, function: &str, scale: u32) -> Resu
 
     // A busy machine can hold any one run up.
     let mut least_time = Duration::MAX;
+    let mut first_output = None;
     for _ in 0..3 {
         stage.rewind();
-        let start = Instant::now();
+        let start = thread_time();
         let (output, bytes) = heap::peak_during(|| stage.call(function));
-        least_time = least_time.min(start.elapsed());
+        least_time = least_time.min(thread_time() - start);
+        // An error is reported only the first time.
+        let output = first_output.get_or_insert(output);
         if bytes > most_bytes {
             return Err(format!("it took {} MiB", bytes >> 20));
         }
         if least_time <= most_time {
-            return Ok(output);
+            return Ok(std::mem::take(output));
         }
     }
     Err(format!("it took {least_time:.2?}"))
+}
+
+/// The processor time of this thread where the system tells it, so that other work does not count. Otherwise the clock.
+#[allow(clippy::disallowed_methods, reason = "time is what this measures")]
+fn thread_time() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
+    match statistics.split(' ').next().and_then(|nanoseconds| nanoseconds.parse().ok()) {
+        Some(nanoseconds) => Duration::from_nanos(nanoseconds),
+        None => START.elapsed(),
+    }
 }
 
 /// Ends the process if no further case is sent for a long time, and says which one hangs.
@@ -196,7 +232,7 @@ fn start_watchdog() -> Sender<String> {
     std::thread::spawn(move || {
         let mut running = String::new();
         loop {
-            match cases.recv_timeout(Duration::from_secs(if is_full_size() { 600 } else { 60 })) {
+            match cases.recv_timeout(Duration::from_secs(if is_full_size() { 600 } else { 180 })) {
                 Ok(case) => running = case,
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {

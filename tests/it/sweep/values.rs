@@ -107,10 +107,11 @@ pub fn of_rust_type(id: TypeId) -> Option<Values> {
     table.into_iter().find(|(known, _)| *known == id).map(|(_, values)| values.to_vec())
 }
 
-/// Rhai has arithmetic for every width of number, but nothing gives a script any but `i64` and `f32`.
+/// Rhai has arithmetic for every width of number, but nothing gives a script any but `i64` and `f32`, or a
+/// range of any but `i64`.
 pub fn is_out_of_reach(id: TypeId) -> bool {
     macro_rules! any_of {
-        ($($number:ty),*) => { [$(TypeId::of::<$number>()),*].contains(&id) };
+        ($($number:ty),*) => { [$(TypeId::of::<$number>(), TypeId::of::<Range<$number>>()),*].contains(&id) };
     }
-    any_of!(i8, u8, i16, u16, i32, u32, u64, i128, u128, f64)
+    any_of!(i8, u8, i16, u16, i32, u32, u64, i128, u128, f64) || id == TypeId::of::<Range<f32>>()
 }

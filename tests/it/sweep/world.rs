@@ -41,12 +41,17 @@ fn idle() {}
 fn idle(argument) {}
 fn destroyed_entity() { let entity = create_entity("gone", vec3(0, 0, 0)); entity.destroy(); entity }
 fn removed_control() { let removed = control("thing"); removed.remove(); removed }
-fn new_box() { create("box.scene.json", vec3(0, 9, 0)) }
+fn new_box() { new_box(0) }
+fn new_box(index) { create("box.scene.json", vec3(3 * index, 9, 0)) }
 fn repeated(item) { let items = []; items.pad(item_count() / 64, item); items }
 "#;
 
 pub fn is_full_size() -> bool {
-    std::env::var_os("TICKSTONE_FULL_SWEEP").is_some()
+    std::env::var("TICKSTONE_SWEEP").is_ok_and(|size| size == "full")
+}
+
+pub fn is_sample() -> bool {
+    std::env::var_os("TICKSTONE_SWEEP").is_none()
 }
 
 /// How many times smaller than the real ones the budgets, and so the bounds, are.
@@ -79,7 +84,7 @@ pub struct Stage {
     pub session: Session,
     start: Snapshot,
     next_call: Rc<RefCell<Option<String>>>,
-    _project: Project,
+    pub project: Project,
 }
 
 impl Stage {
@@ -119,7 +124,7 @@ impl Stage {
         }
 
         let start = session.sim().snapshot().unwrap();
-        Self { session, start, next_call, _project: project }
+        Self { session, start, next_call, project }
     }
 
     pub fn rewind(&mut self) {
