@@ -7,6 +7,8 @@
 //! |---|---|
 //! | Put a line on the screen, change a control, or start particles | [`SimUi`] |
 //! | Build a menu in code | [`Gui`] and [`Control`] |
+//! | Fill a long list, scroll to a row, or tween a control | [`ControlId`]; [`Overflow`], [`Easing`] |
+//! | Keep a health bar over an entity | [`Control::follow`] |
 //! | Learn of a click, or make one in a test | [`ControlUsed`]; [`Activation`] |
 //! | Put text or a button in the world | [`Label`]; [`Button3d`] |
 //! | Draw a loading screen | [`LoadingScreen`] and [`Canvas`] |
@@ -14,6 +16,6 @@
 pub use tickstone_appearance::Color;
 pub use tickstone_ui::{
     Activation, Align, Anchor, Attached, Button3d, ButtonKind, Canvas, ClickMessage, Control, ControlId, ControlKind,
-    ControlUsed, Direction, Edges, Gui, GuiMode, Guis, Justify, Label, Labels, Length, LoadView, LoadingScreen,
-    ProgressScreen, Rect, SimUi, TextAlign,
+    ControlUsed, Direction, Easing, Edges, Follow, Gui, GuiMode, Guis, Justify, Label, Labels, Length, LoadView,
+    LoadingScreen, Overflow, ProgressScreen, Rect, SimUi, TextAlign,
 };

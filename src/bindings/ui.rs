@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val};
 use tickstone_sim::{Sim, Work};
-use tickstone_ui::{Button3d, Control, ControlId, Labels, SimUi};
+use tickstone_ui::{Button3d, Control, ControlId, Easing, Labels, SimUi};
 
 type Fields = BTreeMap<Text, Val>;
 
@@ -33,6 +33,7 @@ pub(super) fn bind(api: &mut Api) {
     bind_text(api);
     bind_lookup(api);
     bind_controls(api);
+    bind_motion(api);
 }
 
 fn bind_text(api: &mut Api) {
@@ -83,7 +84,7 @@ fn bind_lookup(api: &mut Api) {
         ControlId::find(sim, Some(entity), &name).map(ControlHandle)
     });
     api.function("has_control(name)", "Whether any GUI has such a control.", |sim: &mut Sim, name: Text| {
-        ControlId::find(sim, None, &name).is_ok()
+        ControlId::try_find(sim, None, &name).is_some()
     });
     let doc = "The panel that holds a whole GUI, by its name or file stem, or a part of either.";
     api.function("gui(name)", doc, |sim: &mut Sim, name: Text| {
@@ -105,27 +106,66 @@ fn bind_controls(api: &mut Api) {
     api.method("set(fields)", "Assigns several at once.", set_fields);
     for (signature, doc, visible) in [("show()", "Makes it visible.", true), ("hide()", "Hides it.", false)] {
         api.method(signature, doc, move |sim: &mut Sim, control: ControlHandle| {
-            control.0.edit(sim, |control| control.visible = visible)
+            set_field(sim, control, "visible".into(), Val::Bool(visible))
         });
     }
     api.property("on", "Whether a toggle is switched on.", |sim: &mut Sim, control: ControlHandle| {
-        read_control(sim, &control).map(|control| control.is_on())
+        read_control(sim, &control, false).map(|control| control.is_on())
     })
     .set(|sim: &mut Sim, control: ControlHandle, on: bool| {
-        control.0.edit(sim, |control| control.value = f32::from(on))
+        set_field(sim, control, "value".into(), Val::Float(f32::from(on)))
+    });
+    let doc = "The option that a drop-down list stands at, or `()` if its `value` is the index of none.";
+    api.property("chosen", doc, |sim: &mut Sim, control: ControlHandle| {
+        read_control(sim, &control, false).map(|control| control.chosen().map(Text::from))
     });
     api.property("exists", "Whether it is still there.", |sim: &mut Sim, control: ControlHandle| {
-        control.0.get(sim).is_some()
+        control.0.fields(sim).is_ok()
     });
     let doc = "Adds a child, written as in a GUI file: `add(#{ type: \"button\", name: \"Go\", text: \"Go\" })`.";
     api.method("add(fields)", doc, add_child);
     api.method("remove()", "Takes it out of its GUI.", |sim: &mut Sim, control: ControlHandle| control.0.remove(sim));
 }
 
-/// A copy of the control as it is now.
-fn read_control(sim: &Sim, handle: &ControlHandle) -> Outcome<Control> {
+fn bind_motion(api: &mut Api) {
+    let doc = "Scrolls the panels that it lies in just far enough to show it.";
+    api.method("scroll_into_view()", doc, |sim: &mut Sim, control: ControlHandle| control.0.scroll_into_view(sim));
+    let doc = "Gives it the keyboard and the gamepad, as soon as it can be used.";
+    api.method("focus()", doc, |sim: &mut Sim, control: ControlHandle| control.0.focus(sim));
+
+    let doc =
+        "Moves fields to new values, while the game is paused too: `tween(#{ opacity: 0, visible: false }, 0.3)`.";
+    api.method("tween(fields, seconds)", doc, |sim: &mut Sim, control: ControlHandle, fields: Fields, seconds: f32| {
+        tween(sim, &control, fields, seconds, Easing::default())
+    });
+    api.method(
+        "tween(fields, seconds, easing)",
+        "The same, along `\"linear\"`, `\"in\"`, `\"out\"`, `\"inOut\"` (the default) or `\"back\"`.",
+        |sim: &mut Sim, control: ControlHandle, fields: Fields, seconds: f32, easing: Text| {
+            let easing = Val::Text(easing).to_value().to()?;
+            tween(sim, &control, fields, seconds, easing)
+        },
+    );
+    api.property("tweening", "Whether a tween is still moving it.", |sim: &mut Sim, control: ControlHandle| {
+        control.0.is_tweening(sim)
+    });
+    api.method("stop_tweens()", "Leaves its fields where they are now.", |sim: &mut Sim, control: ControlHandle| {
+        control.0.stop_tweens(sim);
+    });
+}
+
+fn tween(sim: &mut Sim, handle: &ControlHandle, fields: Fields, seconds: f32, easing: Easing) -> Outcome<()> {
+    let mut target = handle.0.after_tweens(sim)?;
+    for (name, value) in fields {
+        assign(sim, &mut target, &name, value)?;
+    }
+    Ok(handle.0.tween_to(sim, seconds, easing, &target)?)
+}
+
+/// A copy of the control as it is now. Its children may be thousands, so they come only if they are asked for.
+fn read_control(sim: &Sim, handle: &ControlHandle, with_children: bool) -> Outcome<Control> {
     let ControlHandle(id) = handle;
-    match id.get(sim) {
+    match if with_children { id.get(sim) } else { id.fields(sim).ok() } {
         Some(control) => Ok(control),
         None => Err(Fault::new(format!("the control \"{}\" no longer exists", id.name)).help("test `exists` first")),
     }
@@ -133,7 +173,7 @@ fn read_control(sim: &Sim, handle: &ControlHandle) -> Outcome<Control> {
 
 fn get_field(sim: &mut Sim, handle: ControlHandle, name: Text) -> Outcome<Val> {
     charge_field(sim, &name);
-    let value = read_control(sim, &handle)?.field(&name)?;
+    let value = read_control(sim, &handle, Control::is_children_field(&name))?.field(&name)?;
     sim.charge_copy(&value);
 
     // A colour is stored as four numbers, so only the field's name says that a script should get a `Color`.
@@ -145,22 +185,26 @@ fn get_field(sim: &mut Sim, handle: ControlHandle, name: Text) -> Outcome<Val> {
 }
 
 fn set_field(sim: &mut Sim, handle: ControlHandle, name: Text, value: Val) -> Outcome<()> {
-    let mut control = read_control(sim, &handle)?;
+    let with_children = Control::is_children_field(&name);
+    let mut control = read_control(sim, &handle, with_children)?;
     assign(sim, &mut control, &name, value)?;
-    write_control(sim, &handle, control)
+    write_control(sim, &handle, control, with_children)
 }
 
 /// Works on a copy, so that one bad field leaves all the others unchanged.
 fn set_fields(sim: &mut Sim, handle: ControlHandle, fields: Fields) -> Outcome<()> {
-    let mut control = read_control(sim, &handle)?;
+    let with_children = fields.keys().any(|name| Control::is_children_field(name));
+    let mut control = read_control(sim, &handle, with_children)?;
     for (name, value) in fields {
         assign(sim, &mut control, &name, value)?;
     }
-    write_control(sim, &handle, control)
+    write_control(sim, &handle, control, with_children)
 }
 
-fn write_control(sim: &mut Sim, handle: &ControlHandle, control: Control) -> Outcome<()> {
-    Ok(handle.0.edit(sim, |old| *old = control)?)
+fn write_control(sim: &mut Sim, handle: &ControlHandle, control: Control, with_children: bool) -> Outcome<()> {
+    let ControlHandle(id) = handle;
+    let written = if with_children { id.edit(sim, |old| *old = control) } else { id.set_fields(sim, control) };
+    Ok(written?)
 }
 
 fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<()> {
@@ -204,7 +248,7 @@ fn add_child(sim: &mut Sim, parent: ControlHandle, fields: Fields) -> Outcome<()
     resolve_paths(sim, &mut child)?;
     sim.charge_kept(&fields);
     sim.charge_memory(CONTROL_BYTES);
-    Ok(parent.0.edit(sim, |parent| parent.children.push(child.into()))?)
+    Ok(parent.0.add(sim, child)?)
 }
 
 fn resolve_paths(sim: &Sim, control: &mut Control) -> Outcome<()> {

@@ -56,6 +56,8 @@ pub struct Frame<'a> {
     pub(crate) pixel_share: f32,
     /// The layer mask of the first view on the screen.
     pub(crate) layer_mask: Option<u32>,
+    /// The pixels that [`camera`](Self::camera) fills, counted from the bottom left.
+    pub(crate) camera_area: glium::Rect,
     pub(crate) poses: &'a PoseHistory,
     pub(crate) items: Vec<Item>,
     /// The feature that is submitting now.

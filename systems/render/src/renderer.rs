@@ -232,6 +232,7 @@ impl Renderer {
             still,
             pixel_share,
             layer_mask: None,
+            camera_area: crate::gpu::full_rect(size),
             lights: Lights::default(),
             poses: &self.poses,
             items: Vec::new(),
@@ -247,6 +248,7 @@ impl Renderer {
         let views = self.views.jobs(&mut frame);
         if let Some(first) = views.iter().find(|view| view.is_on_screen()) {
             frame.camera = first.eyes[0].viewpoint;
+            frame.camera_area = first.eyes[0].area;
         }
         frame.lights = gather_lights(&frame);
 

@@ -16,7 +16,7 @@ pub(crate) const COMMAND: &str = "ui";
 /// The key presses that take a slider with no `step` from end to end.
 const NUDGES_END_TO_END: f32 = 20.0;
 
-/// A click on a control, or a move of a slider.
+/// A click on a control, a move of a slider, a choice from a list, or a drop.
 ///
 /// It names the control and not a place, so it replays at any window size, and with no window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,12 +31,18 @@ pub enum Activation {
     Nudge(ControlId, i32),
     /// Presses an entity's [`Button3d`].
     Click3d(Entity),
+    /// Picks the option with this index from a drop-down list.
+    Choose(ControlId, u32),
+    /// Drops the first control on the second.
+    Drop(ControlId, ControlId),
 }
 
 impl Activation {
     pub(crate) fn entity(&self) -> Entity {
         match self {
-            Self::Click(id) | Self::Slide(id, _) | Self::Nudge(id, _) => id.entity,
+            Self::Click(id) | Self::Slide(id, _) | Self::Nudge(id, _) | Self::Choose(id, _) | Self::Drop(_, id) => {
+                id.entity
+            }
             Self::Click3d(entity) => *entity,
         }
     }
@@ -57,8 +63,11 @@ pub struct ControlUsed {
     pub entity: Entity,
     /// The name of the control or the 3D button.
     pub name: Arc<str>,
-    /// A toggle's or slider's new value.
+    /// The new value of a toggle, a slider or a drop-down list.
     pub value: f32,
+    /// What was dropped on it, if that is what happened. The engine moves neither control.
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    pub dropped: Option<ControlId>,
 }
 
 /// Whether the controls of an entity respond at all.
@@ -72,9 +81,10 @@ pub(crate) fn can_be_used(sim: &Sim, entity: Entity) -> bool {
 pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
     let activation: Activation = data.to().map_err(|error| error.to_diagnostic())?;
     match &activation {
-        Activation::Click(id) | Activation::Slide(id, _) | Activation::Nudge(id, _) => {
+        Activation::Click(id) | Activation::Slide(id, _) | Activation::Nudge(id, _) | Activation::Choose(id, _) => {
             activate_control(sim, id, &activation)
         }
+        Activation::Drop(dragged, onto) => drop_control(sim, dragged, onto),
         Activation::Click3d(entity) => {
             click_button_3d(sim, *entity);
             Ok(())
@@ -82,21 +92,41 @@ pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnosti
     }
 }
 
+/// The control's fields, unless it or anything around it has gone, or is hidden or disabled.
+fn usable_control(sim: &Sim, id: &ControlId) -> Option<Control> {
+    let is_usable = id.inspect(sim, |lineage| lineage.iter().all(|control| control.visible && control.enabled))?;
+    if is_usable && can_be_used(sim, id.entity) { id.fields(sim).ok() } else { None }
+}
+
 fn activate_control(sim: &mut Sim, id: &ControlId, activation: &Activation) -> Result<(), Diagnostic> {
-    let Some(root) = id.root(sim) else { return Ok(()) };
-    if !can_be_used(sim, id.entity) {
-        return Ok(());
-    }
-    let Some(control) = root.find_usable(&id.name) else { return Ok(()) };
-    let Some(value) = value_after(control, activation) else { return Ok(()) };
+    let Some(control) = usable_control(sim, id) else { return Ok(()) };
+    let Some(value) = value_after(&control, activation) else { return Ok(()) };
 
     // A drag sends a command for each move of the pointer, and most leave a stepped slider where it was.
-    if control.kind == ControlKind::Slider && value == control.value {
+    if matches!(control.kind, ControlKind::Slider | ControlKind::Dropdown) && value == control.value {
         return Ok(());
     }
-    id.edit(sim, |control| control.value = value)?;
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value });
-    send_message(sim, id, control, value)
+    id.set_fields(sim, Control { value, ..control.clone() })?;
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value, dropped: None });
+    let payload = match control.kind {
+        ControlKind::Toggle => Value::Bool(value != 0.0),
+        ControlKind::Slider => value.into(),
+        ControlKind::Dropdown => Value::Int(value as i64),
+        _ => Value::Null,
+    };
+    send_message(sim, id, &control, payload)
+}
+
+fn drop_control(sim: &mut Sim, dragged_id: &ControlId, id: &ControlId) -> Result<(), Diagnostic> {
+    let (Some(dragged), Some(control)) = (usable_control(sim, dragged_id), usable_control(sim, id)) else {
+        return Ok(());
+    };
+    if dragged_id == id || !dragged.is_draggable() || !control.accepts.contains(&dragged.drag) {
+        return Ok(());
+    }
+    let dropped = Some(dragged_id.clone());
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: control.value, dropped });
+    send_message(sim, id, &control, dragged_id.name.clone().into())
 }
 
 /// The control's new value, or `None` if it does not respond to this kind of activation.
@@ -109,22 +139,20 @@ fn value_after(control: &Control, activation: &Activation) -> Option<f32> {
             let step = if control.step > 0.0 { control.step } else { (control.max - control.min) / NUDGES_END_TO_END };
             Some(control.snapped(control.value + step * steps as f32))
         }
+        (ControlKind::Dropdown, &Activation::Choose(_, index)) if (index as usize) < control.options.len() => {
+            Some(index as f32)
+        }
         _ => None,
     }
 }
 
-/// Tells the scripts of the control's target, with its new `value`.
-fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, value: f32) -> Result<(), Diagnostic> {
+/// Tells the scripts of the control's target, with this `payload`.
+fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, payload: Value) -> Result<(), Diagnostic> {
     let target = match &control.target {
         Some(target) => sim.resolve(id.entity, target).map_err(|error| {
             error.to_diagnostic().with_severity(Severity::Warning).note(format!("the target of \"{}\"", id.name))
         })?,
         None => id.entity,
-    };
-    let payload = match control.kind {
-        ControlKind::Toggle => Value::Bool(value != 0.0),
-        ControlKind::Slider => value.into(),
-        _ => Value::Null,
     };
     let name = control.message.as_ref().unwrap_or(&control.name);
     sim.emit(Message::new(target, name).with_source(sim.game_entity(id.entity)).with_payload(payload));
@@ -136,7 +164,7 @@ fn click_button_3d(sim: &mut Sim, entity: Entity) {
     if !button.enabled || !can_be_used(sim, entity) {
         return;
     }
-    sim.emit(ControlUsed { entity, name: button.name, value: 0.0 });
+    sim.emit(ControlUsed { entity, name: button.name, value: 0.0, dropped: None });
     for event in button.events {
         sim.emit(Message::new(event.target, &event.message).with_source(entity));
     }

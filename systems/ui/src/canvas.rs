@@ -18,6 +18,8 @@ pub struct Canvas {
     size: Vec2,
     quads: Vec<Quad>,
     batches: Vec<Batch>,
+    /// What is drawn from now on is cut off at this.
+    clip: Rect,
 }
 
 /// One rectangle of a [`Canvas`].
@@ -33,6 +35,8 @@ pub struct Quad {
     pub edge: Color,
     /// How its outline is found.
     pub shape: QuadShape,
+    /// It is cut off at this, with a hard edge.
+    pub clip: Rect,
 }
 
 /// The outline of a [`Quad`].
@@ -125,7 +129,7 @@ impl fmt::Debug for Canvas {
 impl Canvas {
     /// An empty canvas of this size.
     pub(crate) fn new(size: Vec2) -> Self {
-        Self { size, quads: Vec::new(), batches: Vec::new() }
+        Self { size, quads: Vec::new(), batches: Vec::new(), clip: Rect::EVERYWHERE }
     }
 
     /// The area that is shown.
@@ -148,7 +152,7 @@ impl Canvas {
     /// The rectangle around everything drawn so far, which may reach beyond the [`bounds`](Self::bounds).
     #[doc(hidden)]
     pub fn inked(&self) -> Option<Rect> {
-        self.quads.iter().map(|quad| quad.rect).reduce(|a, b| Rect { min: a.min.min(b.min), max: a.max.max(b.max) })
+        self.quads.iter().map(|quad| quad.rect).reduce(Rect::union)
     }
 
     /// Whether one plain box hides everything behind the canvas.
@@ -160,7 +164,8 @@ impl Canvas {
                 continue;
             }
             for quad in &self.quads[batch.quads.clone()] {
-                let covers_canvas = quad.rect.min.cmple(Vec2::ZERO).all() && quad.rect.max.cmpge(self.size).all();
+                let shown = quad.rect.intersection(quad.clip);
+                let covers_canvas = shown.min.cmple(Vec2::ZERO).all() && shown.max.cmpge(self.size).all();
                 let has_square_corners = matches!(quad.shape, QuadShape::Box { radius: 0.0, .. });
                 if covers_canvas && has_square_corners && quad.fill.alpha() >= 1.0 {
                     return true;
@@ -180,14 +185,27 @@ impl Canvas {
         let shows = fill.alpha() > 0.0 || edge.alpha() * border > 0.0;
         if shows && rect.size().min_element() > 0.0 {
             let shape = QuadShape::Box { radius, border };
-            self.push(Texture::None, Quad { rect, uv: Rect::UNIT, fill, edge, shape });
+            self.push(Texture::None, Quad { rect, uv: Rect::UNIT, fill, edge, shape, clip: self.clip });
         }
     }
 
     /// Stretches the image at `path`, from the game's root, over a box. One that does not load warns once.
     pub fn image(&mut self, rect: Rect, radius: f32, path: impl Into<Arc<str>>, tint: Color) {
+        self.image_part(rect, radius, path.into(), Rect::UNIT, tint);
+    }
+
+    /// As [`image`](Self::image), for the part of it between these texture coordinates.
+    pub(crate) fn image_part(&mut self, rect: Rect, radius: f32, path: Arc<str>, uv: Rect, tint: Color) {
         let shape = QuadShape::Box { radius, border: 0.0 };
-        self.push(Texture::Image(path.into()), Quad { rect, uv: Rect::UNIT, fill: tint, edge: Color::CLEAR, shape });
+        self.push(Texture::Image(path), Quad { rect, uv, fill: tint, edge: Color::CLEAR, shape, clip: self.clip });
+    }
+
+    /// Cuts off whatever `draw` draws outside `clip`.
+    pub(crate) fn clipped(&mut self, clip: Rect, draw: impl FnOnce(&mut Self)) {
+        let outer = self.clip;
+        self.clip = outer.intersection(clip);
+        draw(self);
+        self.clip = outer;
     }
 
     /// Writes in the built-in font, centred on `center` and wrapped to the canvas. `size` is the height of an em.
@@ -236,7 +254,8 @@ impl Canvas {
                 Glyph::Missing => self.push_missing_glyph(pen, size, pass),
                 Glyph::Field { page, bounds, uv } => {
                     let rect = Rect { min: pen + bounds.min * size, max: pen + bounds.max * size };
-                    self.push(Texture::Glyphs(page), Quad { rect, uv, fill: pass.fill, edge: pass.edge, shape });
+                    let quad = Quad { rect, uv, fill: pass.fill, edge: pass.edge, shape, clip: self.clip };
+                    self.push(Texture::Glyphs(page), quad);
                 }
             }
         }
@@ -253,6 +272,9 @@ impl Canvas {
     }
 
     fn push(&mut self, texture: Texture, quad: Quad) {
+        if quad.clip != Rect::EVERYWHERE && !quad.rect.overlaps(quad.clip) {
+            return;
+        }
         let index = self.quads.len();
         self.quads.push(quad);
 

@@ -27,7 +27,8 @@ use tickstone_sim::{Registry, Sim};
 pub use activation::{Activation, ControlUsed};
 pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
 pub use gui::{
-    Align, Anchor, Control, ControlId, ControlKind, Direction, Edges, Gui, GuiMode, GuiRows, Guis, Justify, Length,
+    Align, Anchor, Control, ControlId, ControlKind, Direction, Easing, Edges, Follow, Gui, GuiMode, GuiRows, Guis,
+    Justify, Length, Overflow,
 };
 pub use gui3d::{Button3d, ButtonKind, ClickMessage, GUI3D_PREFIX};
 pub use label::{Label, LabelRows, Labels};
@@ -39,6 +40,7 @@ pub use tickstone_assets::file_rows::Attached;
 pub use view::{Facing, MeshScreen, Response, Sheet, Solid, Ui, UiEvent, UiKey, View, WorldUi};
 
 use caption::Caption;
+use gui::Tweens;
 use gui3d::{Arranged, Panel3d};
 
 /// Registers this crate's components, handlers and command, the [`Ui`] service, and all of `tickstone-particles`.
@@ -48,11 +50,12 @@ pub fn register(registry: &mut Registry) {
     registry.component::<Button3d>("Button3d");
     tickstone_particles::register(registry);
     registry
-        .component::<Guis>("Guis")
+        .component_hashed_by::<Guis>("Guis", gui::hash_guis)
         .component::<Labels>("Labels")
         .component::<Panel3d>("Panel3d")
         .internal_component::<Arranged>("Arranged")
         .resource::<Caption>("Caption")
+        .internal_resource::<Tweens>("Tweens")
         .event::<ControlUsed>("ControlUsed")
         .handler(GuiRows)
         .handler(LabelRows)
@@ -70,4 +73,5 @@ pub fn update(sim: &mut Sim) {
     gui3d::arrange_panels(sim);
     tickstone_particles::advance_clock(sim);
     Caption::expire(sim);
+    Tweens::advance(sim);
 }

@@ -15,6 +15,9 @@ impl Rect {
     /// The whole of a texture.
     pub(crate) const UNIT: Self = Self { min: Vec2::ZERO, max: Vec2::ONE };
 
+    /// Larger than any picture.
+    pub(crate) const EVERYWHERE: Self = Self { min: Vec2::splat(-1e30), max: Vec2::splat(1e30) };
+
     /// A rectangle from its top left corner.
     pub fn new(min: Vec2, size: Vec2) -> Self {
         Self { min, max: min + size }
@@ -54,5 +57,28 @@ impl Rect {
     pub fn fitting(self, size: Vec2) -> Self {
         let scale = (self.size() / size).min_element();
         Self::around(self.center(), size * scale)
+    }
+
+    pub(crate) fn moved(self, by: Vec2) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    pub(crate) fn scaled(self, factors: Vec2) -> Self {
+        Self { min: self.min * factors, max: self.max * factors }
+    }
+
+    /// The part that is in both. If there is none, it contains no point.
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// The smallest rectangle around both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Whether the two have any area in common.
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.intersection(other).size().min_element() > 0.0
     }
 }

@@ -7,7 +7,7 @@ use tickstone_data::Diagnostic;
 use tickstone_sim::{Sealed, Sim};
 
 use crate::caption::Caption;
-use crate::gui::{Control, ControlId};
+use crate::gui::{Control, ControlId, Easing};
 use crate::label::{Label, Labels};
 
 /// What systems do with text, controls and particles.
@@ -23,6 +23,27 @@ pub trait SimUi: Sealed {
 
     /// Changes the first control of this name, in any GUI. If a value is out of range, nothing changes.
     fn edit_control(&mut self, name: &str, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic>;
+
+    /// Gives the first control named `parent` a last child, at a cost that does not grow with the others.
+    fn add_control(&mut self, parent: &str, child: Control) -> Result<(), Diagnostic>;
+
+    /// Takes the first control of this name out of its GUI.
+    fn remove_control(&mut self, name: &str) -> Result<(), Diagnostic>;
+
+    /// [`ControlId::tween`], for the first control of this name.
+    fn tween_control(
+        &mut self,
+        name: &str,
+        seconds: f32,
+        easing: Easing,
+        change: impl FnOnce(&mut Control),
+    ) -> Result<(), Diagnostic>;
+
+    /// [`ControlId::scroll_into_view`], for the first control of this name.
+    fn scroll_into_view(&mut self, name: &str) -> Result<(), Diagnostic>;
+
+    /// [`ControlId::focus`], for the first control of this name.
+    fn focus_control(&mut self, name: &str) -> Result<(), Diagnostic>;
 
     /// Changes what the entity's first label says. An entity with none gets one.
     fn set_label(&mut self, entity: Entity, text: &str);
@@ -55,6 +76,32 @@ impl SimUi for Sim {
 
     fn edit_control(&mut self, name: &str, change: impl FnOnce(&mut Control)) -> Result<(), Diagnostic> {
         ControlId::find(self, None, name)?.edit(self, change)
+    }
+
+    fn add_control(&mut self, parent: &str, child: Control) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, parent)?.add(self, child)
+    }
+
+    fn remove_control(&mut self, name: &str) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, name)?.remove(self)
+    }
+
+    fn tween_control(
+        &mut self,
+        name: &str,
+        seconds: f32,
+        easing: Easing,
+        change: impl FnOnce(&mut Control),
+    ) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, name)?.tween(self, seconds, easing, change)
+    }
+
+    fn scroll_into_view(&mut self, name: &str) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, name)?.scroll_into_view(self)
+    }
+
+    fn focus_control(&mut self, name: &str) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, name)?.focus(self)
     }
 
     fn set_label(&mut self, entity: Entity, text: &str) {

@@ -6,6 +6,7 @@ in vec4 i_uv;
 in vec4 i_fill;
 in vec4 i_edge;
 in vec3 i_shape;  // a box's radius, its border and 0; or a glyph's two levels and 1
+in vec4 i_clip;
 
 uniform mat4 u_to_clip;
 uniform mat4 u_to_world;
@@ -40,7 +41,11 @@ void main() {
     vec2 pixel = 1.0 / max(vec2(pixels_along(u_to_clip[0], clip), pixels_along(u_to_clip[1], clip)), 1e-9);
     v_point = side * (v_half_size + min(pixel, 2.0 * v_half_size) * (1.0 - i_shape.z));
 
-    vec4 point = vec4(middle + v_point, 0.0, 1.0);
+    // Clipping moves the corners in. All else follows from them, so what is left of the quad looks as it did.
+    vec2 corner = middle + v_point;
+    vec4 point = vec4(clamp(corner, i_clip.xy, i_clip.zw), 0.0, 1.0);
+    v_point += point.xy - corner;
+
     gl_Position = u_to_clip * point;
     v_position = (u_to_world * point).xyz;
     v_uv = mix(i_uv.xy, i_uv.zw, 0.5 + 0.5 * v_point / max(v_half_size, 1e-9));

@@ -1,6 +1,5 @@
 //! A GUI as the simulation holds it.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
@@ -8,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use tickstone_assets::file_rows::Attached;
 
 use super::control::Control;
-use super::tree::make_names_unique;
+use super::index::IndexCache;
+use super::names::Namer;
+use super::requests::Requests;
 
 /// The screen that a GUI is designed for, unless it says otherwise.
 pub(crate) const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
@@ -54,6 +55,11 @@ pub struct Gui {
     pub root: Arc<Control>,
     /// The id that tells it from its entity's other GUIs. Give each its own if you put several in one [`Guis`].
     pub row: u32,
+    /// Where the game last asked for the focus and the scrolling panels to go.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub(crate) requests: Arc<Requests>,
+    #[serde(skip)]
+    pub(crate) index: IndexCache,
 }
 
 impl Default for Gui {
@@ -66,7 +72,7 @@ impl Gui {
     /// A full-screen GUI, for a game that builds one in code and spawns it in [`Guis`].
     pub fn new(name: &str, controls: impl IntoIterator<Item = Control>) -> Self {
         let mut root = Control::default().with_children(controls);
-        make_names_unique(&mut root, &mut BTreeSet::new());
+        Namer::default().name_children(&mut root);
         Self {
             name: name.into(),
             file: Arc::default(),
@@ -76,7 +82,25 @@ impl Gui {
             design_size: None,
             root: Arc::new(root),
             row: 0,
+            requests: Arc::default(),
+            index: IndexCache::default(),
         }
+    }
+
+    /// As [`Control::path_to`] from the root, in a time that hardly depends on the number of controls.
+    pub(crate) fn path_to(&self, name: &str) -> Option<Vec<usize>> {
+        self.index.of(&self.root).path_to(&self.root, name)
+    }
+
+    /// About the number of names that [`path_to`](Self::path_to) compares. It depends only on the tree.
+    pub(super) fn search_cost(&self) -> usize {
+        let index = self.index.of(&self.root);
+        if index.is_well_named { 1 } else { index.controls }
+    }
+
+    /// The root, and each control on the way from it to the one of this name, which comes last.
+    pub(crate) fn lineage(&self, name: &str) -> Option<Vec<&Control>> {
+        Some(self.root.along(&self.path_to(name)?))
     }
 
     /// Its size in its own units, in a picture of this many pixels.

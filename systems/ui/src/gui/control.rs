@@ -2,17 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use tickstone_appearance::Color;
-use tickstone_data::ValueError;
-use tickstone_data::range::{MAX_LENGTH, all_within, field_error, within};
 
-use super::style::{Align, Anchor, Direction, Edges, Justify, Length, number_or_bool};
+use super::follow::Follow;
+use super::style::{Align, Anchor, Direction, Edges, Justify, Length, Overflow, number_or_bool};
 use crate::text::TextAlign;
-
-/// The greatest size of a slider's or progress bar's numbers. It leaves room to subtract them without overflow.
-const MAX_VALUE: f32 = 1e30;
 
 /// What a [`Control`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +30,9 @@ pub enum ControlKind {
     Slider,
     /// Shows where `value` lies between `min` and `max`.
     Progress,
+    /// Shows the one of its `options` that `value` counts to, and opens a list of them all.
+    #[doc(alias("select", "combo box"))]
+    Dropdown,
 }
 
 /// One element of a GUI, with all that is inside it. Lengths are in the GUI's design units.
@@ -58,7 +57,7 @@ pub struct Control {
     /// The path of its picture, from the game's root.
     #[serde(deserialize_with = "tickstone_data::file_path")]
     pub image: Option<Arc<str>>,
-    /// Where a slider or progress bar stands; for a toggle, 0 or 1.
+    /// Where a slider or progress bar stands; for a toggle, 0 or 1; for a drop-down list, an index into `options`.
     #[serde(deserialize_with = "number_or_bool")]
     pub value: f32,
     /// The value at the left end.
@@ -73,11 +72,29 @@ pub struct Control {
     pub target: Option<String>,
     /// While visible it is the only part of any GUI that responds, and it takes the arrow keys.
     pub modal: bool,
+    /// What a drop-down list offers.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub options: Arc<[String]>,
+    /// Shown when the pointer or the focus rests on it.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub tooltip: String,
+    /// Any word for the kind of thing that it is, which lets the player drag it to a control that `accepts` that kind.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub drag: String,
+    /// The kinds of `drag` that can be dropped on it.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub accepts: Vec<String>,
 
     /// Pins it to a place in its parent, outside the flow of its siblings.
     pub anchor: Option<Anchor>,
     /// Moves it after layout, to the right and down.
     pub offset: Vec2,
+    /// Puts the place on it that `anchor` names, or else the middle of its bottom edge, where an entity is drawn.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub follow: Option<Follow>,
+    /// From the followed entity to the point that is followed, in metres along the world's axes.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub follow_offset: Option<Vec3>,
     /// Its outer width.
     pub width: Length,
     /// Its outer height.
@@ -98,6 +115,13 @@ pub struct Control {
     pub align: Align,
     /// Where children lie along `direction`.
     pub justify: Justify,
+    /// Unless it is 0, children fill a grid of this many equal columns, whatever `direction` and `wrap` say.
+    #[serde(serialize_with = "tickstone_data::added")]
+    #[doc(alias = "grid")]
+    pub columns: u32,
+    /// What becomes of children that do not fit.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub overflow: Overflow,
 
     /// The colour of text and knobs, or an image's tint.
     pub color: Option<Color>,
@@ -113,6 +137,13 @@ pub struct Control {
     pub border_color: Option<Color>,
     /// The radius of its corners.
     pub radius: Option<f32>,
+    /// The pixels along each edge of `image` that keep their size while the rest stretches.
+    #[serde(serialize_with = "tickstone_data::added")]
+    #[doc(alias("nine-patch", "nine-slice"))]
+    pub slice: Option<Edges>,
+    /// The design units that each of those pixels covers, if not 1.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub slice_scale: Option<f32>,
     /// Fades it and its children.
     pub opacity: f32,
     /// The path of a TTF, OTF or BMFont JSON file.
@@ -143,8 +174,14 @@ impl Default for Control {
             message: None,
             target: None,
             modal: false,
+            options: Arc::default(),
+            tooltip: String::new(),
+            drag: String::new(),
+            accepts: Vec::new(),
             anchor: None,
             offset: Vec2::ZERO,
+            follow: None,
+            follow_offset: None,
             width: Length::Auto,
             height: Length::Auto,
             grow: 0.0,
@@ -155,6 +192,8 @@ impl Default for Control {
             gap: 0.0,
             align: Align::default(),
             justify: Justify::default(),
+            columns: 0,
+            overflow: Overflow::default(),
             color: None,
             accent: None,
             outline: None,
@@ -162,6 +201,8 @@ impl Default for Control {
             border: 0.0,
             border_color: None,
             radius: None,
+            slice: None,
+            slice_scale: None,
             opacity: 1.0,
             font: None,
             font_size: None,
@@ -197,6 +238,21 @@ impl Control {
         Self { width, height, ..self }
     }
 
+    /// Sets [`options`](Self::options).
+    pub fn with_options(self, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { options: options.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets [`overflow`](Self::overflow).
+    pub fn with_overflow(self, overflow: Overflow) -> Self {
+        Self { overflow, ..self }
+    }
+
+    /// Sets [`follow`](Self::follow) and [`follow_offset`](Self::follow_offset).
+    pub fn with_follow(self, follow: impl Into<Follow>, offset: Vec3) -> Self {
+        Self { follow: Some(follow.into()), follow_offset: Some(offset), ..self }
+    }
+
     /// Sets [`children`](Self::children).
     pub fn with_children(self, children: impl IntoIterator<Item = Self>) -> Self {
         Self { children: children.into_iter().map(Arc::new).collect(), ..self }
@@ -207,9 +263,54 @@ impl Control {
         self.value != 0.0
     }
 
+    /// The option that a drop-down list stands at, unless `value` is the index of none.
+    pub fn chosen(&self) -> Option<&str> {
+        if self.value < 0.0 {
+            return None;
+        }
+        self.options.get(self.value as usize).map(String::as_str)
+    }
+
     /// Whether the player can use a control of this kind.
     pub(crate) fn is_interactive(&self) -> bool {
-        matches!(self.kind, ControlKind::Button | ControlKind::Toggle | ControlKind::Slider)
+        matches!(self.kind, ControlKind::Button | ControlKind::Toggle | ControlKind::Slider | ControlKind::Dropdown)
+    }
+
+    pub(crate) fn scrolls(&self) -> bool {
+        self.overflow == Overflow::Scroll
+    }
+
+    pub(crate) fn is_draggable(&self) -> bool {
+        !self.drag.is_empty()
+    }
+
+    /// Whether it takes the pointer's presses.
+    pub(crate) fn responds(&self) -> bool {
+        self.is_interactive() || self.scrolls() || self.is_draggable()
+    }
+
+    /// Recordings, the focus and scroll positions know a control only by its name.
+    pub(crate) fn needs_name(&self) -> bool {
+        self.responds() || !self.accepts.is_empty()
+    }
+
+    /// A copy that leaves its children out, and so costs the same however many it has.
+    pub(crate) fn without_children(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            text: self.text.clone(),
+            image: self.image.clone(),
+            message: self.message.clone(),
+            target: self.target.clone(),
+            options: self.options.clone(),
+            tooltip: self.tooltip.clone(),
+            drag: self.drag.clone(),
+            accepts: self.accepts.clone(),
+            follow: self.follow.clone(),
+            font: self.font.clone(),
+            children: Vec::new(),
+            ..*self
+        }
     }
 
     /// How far `value` is from `min` to `max`, from 0 to 1.
@@ -239,23 +340,35 @@ impl Control {
         Arc::make_mut(child).find_mut(name)
     }
 
+    /// The index among its siblings of each control on the way to the first of this name.
+    pub(crate) fn path_to(&self, name: &str) -> Option<Vec<usize>> {
+        if self.name == name {
+            return Some(Vec::new());
+        }
+        for (index, child) in self.children.iter().enumerate() {
+            if let Some(mut path) = child.path_to(name) {
+                path.insert(0, index);
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// This control, and each one along a path that starts at it.
+    pub(crate) fn along(&self, path: &[usize]) -> Vec<&Self> {
+        let mut controls = vec![self];
+        for (depth, &index) in path.iter().enumerate() {
+            controls.push(&controls[depth].children[index]);
+        }
+        controls
+    }
+
     /// Calls `visit` on this control, and then on all inside it.
     pub(crate) fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         visit(self);
         for child in &self.children {
             child.walk(visit);
         }
-    }
-
-    /// The control of this name, if it is interactive and neither it nor anything around it is hidden or disabled.
-    pub(crate) fn find_usable(&self, name: &str) -> Option<&Self> {
-        if !self.visible || !self.enabled {
-            return None;
-        }
-        if self.name == name {
-            return if self.is_interactive() { Some(self) } else { None };
-        }
-        self.children.iter().find_map(|child| child.find_usable(name))
     }
 
     /// The nearest value that a slider can take.
@@ -266,49 +379,5 @@ impl Control {
         }
         // Unlike `clamp`, this turns NaN into `min`, and cannot panic.
         value.max(self.min).min(self.max)
-    }
-
-    /// Checks this control's own numbers.
-    pub(crate) fn check(&self) -> Result<(), ValueError> {
-        within("value", self.value, -MAX_VALUE..=MAX_VALUE)?;
-        within("min", self.min, -MAX_VALUE..=MAX_VALUE)?;
-        within("max", self.max, -MAX_VALUE..=MAX_VALUE)?;
-        if self.max < self.min {
-            return Err(field_error("max", &format!("is {}, which is below \"min\", {}", self.max, self.min)));
-        }
-
-        all_within("margin", &self.margin.0, -MAX_LENGTH..=MAX_LENGTH)?;
-        all_within("offset", &self.offset.to_array(), -MAX_LENGTH..=MAX_LENGTH)?;
-        within("step", self.step, 0.0..=MAX_LENGTH)?;
-        within("width", self.width.number(), 0.0..=MAX_LENGTH)?;
-        within("height", self.height.number(), 0.0..=MAX_LENGTH)?;
-        within("grow", self.grow, 0.0..=MAX_LENGTH)?;
-        within("gap", self.gap, 0.0..=MAX_LENGTH)?;
-        within("border", self.border, 0.0..=MAX_LENGTH)?;
-        if let Some(radius) = self.radius {
-            within("radius", radius, 0.0..=MAX_LENGTH)?;
-        }
-        if let Some(padding) = self.padding {
-            all_within("padding", &padding.0, 0.0..=MAX_LENGTH)?;
-        }
-
-        let colors = [
-            ("color", self.color),
-            ("accent", self.accent),
-            ("outline", self.outline),
-            ("background", self.background),
-            ("borderColor", self.border_color),
-        ];
-        for (field, color) in colors {
-            if let Some(color) = color {
-                color.check(field)?;
-            }
-        }
-
-        within("opacity", self.opacity, 0.0..=1.0)?;
-        if let Some(font_size) = self.font_size {
-            within("fontSize", font_size, 1.0..=MAX_LENGTH)?;
-        }
-        Ok(())
     }
 }

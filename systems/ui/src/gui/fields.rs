@@ -26,7 +26,7 @@ impl Control {
             "text" => Ok(self.text.as_str().into()),
             "value" => Ok(self.value.into()),
             "visible" => Ok(self.visible.into()),
-            "children" => Value::of_every_field(&self.children),
+            _ if Self::is_children_field(name) => Value::of_every_field(&self.children),
             _ => {
                 let fields = self.to_value_without_children()?;
                 fields.get(name).cloned().ok_or_else(|| unknown_field(name, &fields))
@@ -45,6 +45,12 @@ impl Control {
             (_, value) => self.set_any_field(name, value)?,
         }
         Ok(())
+    }
+
+    /// Whether this is a name for `children`, the one field whose cost grows with what is inside the control.
+    #[doc(hidden)]
+    pub fn is_children_field(name: &str) -> bool {
+        name.chars().filter(|&letter| letter != '_').flat_map(char::to_lowercase).eq("children".chars())
     }
 
     /// Calls `change` on the path of each image and font: its own, and those of all inside it.
@@ -81,7 +87,7 @@ impl Control {
     }
 
     fn to_value_without_children(&self) -> Result<Value, ValueError> {
-        Value::of_every_field(&Self { children: Vec::new(), ..self.clone() })
+        Value::of_every_field(&self.without_children())
     }
 }
 

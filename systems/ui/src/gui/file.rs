@@ -1,6 +1,5 @@
 //! Reads GUI files.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -11,8 +10,9 @@ use tickstone_assets::json_file::{self, FileChecker, Parsed};
 use tickstone_data::range::{MAX_LENGTH, all_within};
 use tickstone_data::{Diagnostic, ValueError, ValuePath};
 
+use super::check::check_tree;
 use super::control::Control;
-use super::tree::{check_tree, make_name_unique};
+use super::names::Namer;
 use crate::text::FontSource;
 
 /// Top-level keys that only a Babylon.js GUI file has.
@@ -58,32 +58,27 @@ impl GuiFile {
         check_tree(&self.root(), "controls")?;
 
         self.font = resolve_font(checker, &"font".into(), self.font.as_deref());
-        resolve_controls(&mut self.controls, &"controls".into(), checker, &mut BTreeSet::new());
+        resolve_controls(&mut self.controls, &"controls".into(), checker, &mut Namer::default());
         Ok(())
     }
 }
 
 /// Makes paths relative to the game's root and names unique, in the list at `field` and all inside it.
-fn resolve_controls(
-    controls: &mut [Arc<Control>],
-    field: &ValuePath,
-    checker: &mut FileChecker,
-    taken_names: &mut BTreeSet<String>,
-) {
+fn resolve_controls(controls: &mut [Arc<Control>], field: &ValuePath, checker: &mut FileChecker, namer: &mut Namer) {
     for (index, control) in controls.iter_mut().enumerate() {
         let control = Arc::make_mut(control);
         let field = field.then(index);
         control.image = checker.resolve_image(&field.then("image"), control.image.as_deref());
         control.font = resolve_font(checker, &field.then("font"), control.font.as_deref());
 
-        if taken_names.contains(&control.name) {
+        if namer.is_taken(&control.name) {
             let warning = Diagnostic::warning(format!("two controls are named \"{}\"", control.name))
                 .help("give each its own name, and set \"message\" if they should send the same one");
             checker.warn(&field.then("name"), warning);
         }
-        make_name_unique(control, taken_names);
+        namer.name(control);
 
-        resolve_controls(&mut control.children, &field.then("children"), checker, taken_names);
+        resolve_controls(&mut control.children, &field.then("children"), checker, namer);
     }
 }
 

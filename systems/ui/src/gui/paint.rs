@@ -4,23 +4,22 @@ use glam::{Vec2, vec2};
 use tickstone_appearance::Color;
 
 use super::control::ControlKind;
-use super::placed::{PlacedControl, SWITCH_WIDTH};
+use super::dropdown::paint_arrow;
+use super::nine_patch::paint_nine_patch;
+use super::placed::{ARROW_ROOM, PlacedControl, SWITCH_WIDTH};
+use super::style::Overflow;
 use crate::canvas::{Canvas, TextStyle};
 use crate::rect::Rect;
-use crate::theme::{DISABLED_OPACITY, InteractionState};
+use crate::theme::{DISABLED_OPACITY, FOCUS_RING_MARGIN, InteractionState, TRACK_COLOR};
 
-const BUTTON_COLOR: Color = Color::rgb(0.035, 0.045, 0.075);
-/// The colour of the unfilled part of a slider, a progress bar or a toggle.
-const TRACK_COLOR: Color = Color([0.08, 0.09, 0.12, 0.9]);
-// In design units.
-const FOCUS_RING_MARGIN: f32 = 4.0;
+/// In design units.
 const FOCUS_RING_WIDTH: f32 = 2.0;
 
 /// Paints one control, without its children.
 pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
     let PlacedControl { control, style, .. } = placed;
     let first_quad = canvas.quads().len();
-    let radius = corner_radius(placed);
+    let radius = control.radius_or_default(style.font_size);
 
     let border_color = control.border_color.unwrap_or(style.color);
     canvas.bordered(placed.rect, radius, background_color(placed, state), control.border, border_color);
@@ -32,37 +31,35 @@ pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: 
             let filled = placed.content.left_part(control.fraction());
             canvas.fill(filled, radius - control.border, style.accent);
         }
+        ControlKind::Dropdown => paint_arrow(canvas, placed),
         ControlKind::Panel | ControlKind::Text | ControlKind::Image | ControlKind::Button => {}
     }
-    paint_text(canvas, placed);
-
-    if state.focused {
-        let ring = placed.rect.grown(FOCUS_RING_MARGIN);
-        canvas.bordered(ring, radius + FOCUS_RING_MARGIN, Color::CLEAR, FOCUS_RING_WIDTH, style.accent);
-    }
+    canvas.clipped(text_clip(placed), |canvas| paint_text(canvas, placed));
+    paint_ring(canvas, placed, radius, state);
 
     let opacity = if style.enabled { style.opacity } else { style.opacity * DISABLED_OPACITY };
     canvas.fade_from(first_quad, opacity);
 }
 
-fn corner_radius(placed: &PlacedControl) -> f32 {
-    let em = placed.style.font_size;
-    let default = match placed.control.kind {
-        ControlKind::Button | ControlKind::Toggle | ControlKind::Slider | ControlKind::Progress => 0.3 * em,
-        ControlKind::Panel | ControlKind::Text | ControlKind::Image => 0.0,
+/// A ring shows what has the focus, and more faintly what a dragged thing could be dropped on.
+fn paint_ring(canvas: &mut Canvas, placed: &PlacedControl, radius: f32, state: InteractionState) {
+    let opacity = if state.focused || state.awaits_drop && state.hovered {
+        1.0
+    } else if state.awaits_drop {
+        0.3
+    } else {
+        return;
     };
-    placed.control.radius.unwrap_or(default)
+    let ring = placed.rect.grown(FOCUS_RING_MARGIN);
+    let color = placed.style.accent.faded(opacity);
+    canvas.bordered(ring, radius + FOCUS_RING_MARGIN, Color::CLEAR, FOCUS_RING_WIDTH, color);
 }
 
 fn background_color(placed: &PlacedControl, state: InteractionState) -> Color {
-    let control = &placed.control;
-    match control.kind {
-        ControlKind::Button => {
-            let default = if control.image.is_some() { Color::CLEAR } else { BUTTON_COLOR };
-            state.highlight(control.background.unwrap_or(default), placed.style.accent)
-        }
-        ControlKind::Progress => control.background.unwrap_or(TRACK_COLOR),
-        _ => control.background.unwrap_or(Color::CLEAR),
+    let background = placed.control.background_or_default();
+    match placed.control.kind {
+        ControlKind::Button | ControlKind::Dropdown => state.highlight(background, placed.style.accent),
+        _ => background,
     }
 }
 
@@ -72,12 +69,18 @@ fn paint_image(canvas: &mut Canvas, placed: &PlacedControl, radius: f32, state: 
     let Some(path) = &control.image else { return };
     let Some(image_size) = placed.image_size else { return };
 
-    if control.kind == ControlKind::Image {
-        let tint = control.color.unwrap_or(Color::WHITE);
-        canvas.image(placed.content.fitting(image_size), radius, path.clone(), tint);
+    let (rect, tint) = if control.kind == ControlKind::Image {
+        let rect = if control.slice.is_some() { placed.content } else { placed.content.fitting(image_size) };
+        (rect, control.color.unwrap_or(Color::WHITE))
+    } else if control.is_interactive() {
+        (placed.rect.grown(-control.border), state.highlight(Color::WHITE, placed.style.accent))
     } else {
-        let tint = state.highlight(Color::WHITE, placed.style.accent);
-        canvas.image(placed.rect.grown(-control.border), radius, path.clone(), tint);
+        (placed.rect.grown(-control.border), Color::WHITE)
+    };
+    if control.slice.is_some() {
+        paint_nine_patch(canvas, control, image_size, rect, radius, tint);
+    } else {
+        canvas.image(rect, radius, path.clone(), tint);
     }
 }
 
@@ -107,6 +110,18 @@ fn paint_slider(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionS
 
     let knob = Rect::around(vec2(filled.max.x, travel.center().y), Vec2::splat(travel.size().y));
     canvas.fill(knob, em, state.highlight(style.color, style.accent));
+}
+
+/// What its own text is cut off at.
+fn text_clip(placed: &PlacedControl) -> Rect {
+    if placed.control.kind == ControlKind::Dropdown {
+        let arrow_start = placed.content.max.x - ARROW_ROOM * placed.style.font_size;
+        Rect { min: placed.rect.min, max: vec2(arrow_start + 1.0, placed.rect.max.y) }
+    } else if placed.control.overflow == Overflow::Visible {
+        Rect::EVERYWHERE
+    } else {
+        placed.rect.grown(-placed.control.border)
+    }
 }
 
 /// Text is centred vertically, and placed horizontally by its alignment.

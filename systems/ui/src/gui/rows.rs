@@ -12,6 +12,7 @@ use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use super::component::{DEFAULT_TEXTURE_SIDE, Gui, GuiMode, MAX_TEXTURE_SIDE};
 use super::file::GuiFile;
+use super::follow::Follow;
 use crate::meshes::owned_meshes;
 
 /// The handler of `GUI` rows.
@@ -76,6 +77,12 @@ fn build_gui(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Option<Gu
         if let Some(target) = &control.target {
             row.reference(sim, "file", target);
         }
+        // A followed entity is the game's, which the player's own `Sim` cannot look up.
+        if let Some(Follow::Named(name)) = &control.follow
+            && !sim.registry().is_local()
+        {
+            row.reference(sim, "file", name);
+        }
     });
 
     Some(Gui {
@@ -87,6 +94,7 @@ fn build_gui(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Option<Gu
         design_size: file.contents.design_size,
         root,
         row: handle,
+        ..Gui::default()
     })
 }
 

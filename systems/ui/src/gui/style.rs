@@ -1,5 +1,6 @@
 //! The small types in which a control's layout is written.
 
+use glam::{Vec2, vec2};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tickstone_data::Value;
@@ -30,6 +31,23 @@ pub enum Anchor {
     BottomRight,
     /// All of it.
     Fill,
+}
+
+impl Anchor {
+    /// The place as fractions of a rectangle's size, from its top left corner.
+    pub(super) fn fractions(self) -> Vec2 {
+        match self {
+            Self::TopLeft => vec2(0.0, 0.0),
+            Self::Top => vec2(0.5, 0.0),
+            Self::TopRight => vec2(1.0, 0.0),
+            Self::Left => vec2(0.0, 0.5),
+            Self::Center | Self::Fill => vec2(0.5, 0.5),
+            Self::Right => vec2(1.0, 0.5),
+            Self::BottomLeft => vec2(0.0, 1.0),
+            Self::Bottom => vec2(0.5, 1.0),
+            Self::BottomRight => vec2(1.0, 1.0),
+        }
+    }
 }
 
 /// The way a panel's children follow each other.
@@ -74,6 +92,31 @@ pub enum Justify {
     End,
     /// Spread from end to end.
     SpaceBetween,
+}
+
+impl Justify {
+    /// The share of the spare room that goes before the first child.
+    pub(super) fn fraction(self) -> f32 {
+        match self {
+            Self::Start | Self::SpaceBetween => 0.0,
+            Self::Center => 0.5,
+            Self::End => 1.0,
+        }
+    }
+}
+
+/// What becomes of children that do not fit in their parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Overflow {
+    /// They reach out of it.
+    #[default]
+    Visible,
+    /// They are cut off at its border.
+    Clip,
+    /// They are cut off, and the player can scroll to them. Only those near the view are laid out.
+    Scroll,
 }
 
 /// A width or height. Files write `120`, `"50%"` or `"auto"`.

@@ -1,8 +1,16 @@
 //! The crate as a game uses it: rows in, events through the journal, pictures out.
 
+mod drag;
+mod dropdown;
+mod editing;
 mod files;
+mod following;
 mod gui;
+mod looks;
 mod particles;
+mod scrolling;
+mod sides;
+mod tweens;
 mod world;
 
 use std::rc::Rc;
@@ -10,10 +18,10 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3};
 use hecs::Entity;
 use tickstone_assets::Assets;
-use tickstone_data::Document;
+use tickstone_data::{Document, Value};
 use tickstone_sim::{Command, Message, Registry, Row, Sim, Stage, Transform};
 
-use crate::{Ui, UiEvent, UiKey};
+use crate::{Quad, Rect, Ui, UiEvent, UiKey};
 
 struct Game {
     sim: Sim,
@@ -23,7 +31,24 @@ struct Game {
 
 impl Game {
     fn new(files: &[(&str, &[u8])]) -> Self {
-        let mut registry = Registry::new();
+        Self::with_registry(Registry::new(), files)
+    }
+
+    /// A game whose entity "Hud" has a GUI of these controls, in a picture with a pixel for each design unit.
+    fn with_controls(controls: &str) -> Self {
+        Self::showing(Registry::new(), controls)
+    }
+
+    fn showing(registry: Registry, controls: &str) -> Self {
+        let file = format!(r#"{{"fontSize": 20, "controls": [{controls}]}}"#);
+        let mut game = Self::with_registry(registry, &[("hud.json", file.as_bytes()), ("frame.png", &png(30, 20))]);
+        let local = game.sim.registry().is_local();
+        game.add("Hud", Vec3::ZERO, &format!(r#"{{"type": "GUI", "file": "hud.json", "local": {local}}}"#));
+        game.assert_no_diagnostics();
+        game
+    }
+
+    fn with_registry(mut registry: Registry, files: &[(&str, &[u8])]) -> Self {
         tickstone_assets::register(&mut registry);
         tickstone_appearance::register(&mut registry);
         tickstone_voxel::register(&mut registry);
@@ -68,6 +93,41 @@ impl Game {
         self.play(keys.iter().copied().map(UiEvent::Key))
     }
 
+    /// Runs ticks in which the player does nothing, and draws a frame after each.
+    fn wait(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            self.play([]);
+            self.draw();
+        }
+    }
+
+    /// Everything that is drawn over the scene, back to front.
+    fn draw(&self) -> Vec<Quad> {
+        self.ui.world(&self.sim);
+        self.ui.foreground(&self.sim).iter().flat_map(|canvas| canvas.quads().to_vec()).collect()
+    }
+
+    fn locate(&self, name: &str) -> Option<Rect> {
+        self.ui.locate(&self.sim, name)
+    }
+
+    /// The pixels of a control that must be in view.
+    #[track_caller]
+    fn rect(&self, name: &str) -> Rect {
+        self.locate(name).unwrap_or_else(|| panic!("\"{name}\" is not in view"))
+    }
+
+    fn consumes(&self, event: UiEvent) -> bool {
+        self.ui.handle(&self.sim, event).consumed
+    }
+
+    /// The payload of the last tick's only message.
+    #[track_caller]
+    fn payload(&self) -> Value {
+        let [message] = &self.sim.events::<Message>()[..] else { panic!("there is not exactly one message") };
+        message.payload.clone()
+    }
+
     fn diagnostics(&self) -> Vec<String> {
         self.sim.take_diagnostics().iter().map(ToString::to_string).collect()
     }
@@ -80,6 +140,15 @@ impl Game {
 
 fn click_events(pixel: Vec2) -> [UiEvent; 3] {
     [UiEvent::PointerMoved(pixel), UiEvent::PointerDown, UiEvent::PointerUp]
+}
+
+fn drag_events(from: Vec2, to: Vec2) -> [UiEvent; 4] {
+    [UiEvent::PointerMoved(from), UiEvent::PointerDown, UiEvent::PointerMoved(to), UiEvent::PointerUp]
+}
+
+#[track_caller]
+fn assert_near(actual: f32, expected: f32) {
+    assert!((actual - expected).abs() < 0.02, "{actual} is not {expected}");
 }
 
 /// The bytes of a blank PNG file.

@@ -12,7 +12,7 @@ use crate::{UiEvent, UiKey, View};
 fn game(files: &[(&str, &[u8])]) -> Game {
     let mut game = Game::new(files);
     let view_projection = Mat4::from_scale(vec3(0.2, 0.2, -0.1));
-    game.ui.set_view(View { size: Vec2::splat(1000.0), view_projection, layer_mask: u32::MAX });
+    game.ui.set_view(View { size: Vec2::splat(1000.0), view_projection, ..View::default() });
     game.sim.spawn("Door", ());
     game
 }

@@ -21,7 +21,7 @@ pub enum UiEvent {
     Key(UiKey),
     /// A gamepad's button went down. It has this index in the W3C standard layout.
     PadButton(u8),
-    /// A gamepad's axis has a new value. 0 and 1 are the left stick, with down positive.
+    /// A gamepad's axis has a new value. 0 and 1 are the left stick and 2 and 3 the right, with down positive.
     PadAxis(u8, f32),
 }
 
@@ -45,6 +45,16 @@ pub enum UiKey {
     Activate,
     /// Gives the keys back to the game.
     Cancel,
+    /// Scrolls back by one view.
+    PageUp,
+    /// Scrolls on by one view.
+    PageDown,
+    /// Scrolls to the start.
+    Home,
+    /// Scrolls to the end.
+    End,
+    /// Picks the focused control up, even if it could be clicked. For one that cannot be dragged, it is `Activate`.
+    Grab,
 }
 
 impl UiKey {
@@ -57,7 +67,12 @@ impl UiKey {
             "arrowright" => Self::Right,
             "tab" if shift => Self::Previous,
             "tab" => Self::Next,
+            "enter" | "space" | " " if shift => Self::Grab,
             "enter" | "space" | " " => Self::Activate,
+            "pageup" => Self::PageUp,
+            "pagedown" => Self::PageDown,
+            "home" => Self::Home,
+            "end" => Self::End,
             "escape" => Self::Cancel,
             _ => return None,
         })
@@ -68,10 +83,24 @@ impl UiKey {
         Some(match index {
             0 => Self::Activate,
             1 => Self::Cancel,
+            2 => Self::Grab,
+            4 => Self::PageUp,
+            5 => Self::PageDown,
             12 => Self::Up,
             13 => Self::Down,
             14 => Self::Left,
             15 => Self::Right,
+            _ => return None,
+        })
+    }
+
+    /// The way that an arrow points, with Y growing downwards.
+    pub(super) fn direction(self) -> Option<Vec2> {
+        Some(match self {
+            Self::Up => Vec2::NEG_Y,
+            Self::Down => Vec2::Y,
+            Self::Left => Vec2::NEG_X,
+            Self::Right => Vec2::X,
             _ => return None,
         })
     }

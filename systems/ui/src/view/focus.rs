@@ -1,74 +1,167 @@
 //! Which control the keyboard and the gamepad act on.
 
-use glam::{Vec2, Vec3, vec2};
+use glam::Vec2;
 use hecs::Entity;
 use tickstone_sim::Sim;
 
 use super::event::UiKey;
-use super::gui_layout::GuiLayout;
+use super::navigation::next_focus;
 use super::presenter::Presenter;
-use super::target::{ControlKey, Target};
+use super::target::{ControlKey, Slot, Target};
+use crate::gui::Control;
 use crate::rect::Rect;
-
-/// How many times more a sideways gap counts than distance ahead, when an arrow key chooses a control.
-const SIDEWAYS_PENALTY: f32 = 4.0;
 
 impl Presenter {
     /// Drops the focus from a control that has gone, and gives it to the first control of a menu that has just opened.
     pub(super) fn update_focus(&mut self, sim: &Sim) {
         if let Some(target) = &self.focused
-            && !self.is_usable(sim, target)
+            && !self.can_keep_focus(sim, target)
         {
             self.focused = None;
         }
+        if self.open_dropdown().is_some() {
+            return;
+        }
 
-        let first = self.find_first_menu_control();
-        if first != self.first_menu_control {
-            if self.focused.is_none() {
-                self.focused = first.clone().map(Target::Control);
+        // A panel that scrolls counts as a control here, so that scrolling it does not look like another menu.
+        let first = self.open_menu().and_then(|layout| {
+            let (index, _) = self.layouts[layout].reachable_controls().find(|(_, placed)| placed.is_usable())?;
+            Some(Slot { layout, index })
+        });
+        let first_key = first.map(|slot| self.key_at(slot));
+        if first_key != self.first_menu_control {
+            self.first_menu_control = first_key;
+            if self.focused.is_none()
+                && let Some(Slot { layout, .. }) = first
+            {
+                let stop = self.stops_in(layout).find(|&slot| self[slot].is_in_view());
+                self.focused = stop.map(|slot| Target::Control(self.key_at(slot)));
             }
-            self.first_menu_control = first;
+        }
+    }
+
+    /// Gives a control the focus, and scrolls to it.
+    pub(super) fn focus_control(&mut self, sim: &Sim, key: ControlKey) {
+        self.scroll_into_view(sim, &key);
+        self.focused = Some(Target::Control(key));
+    }
+
+    /// Scrolls back to the focused control, if the wheel or a bar has taken it out of view.
+    pub(super) fn bring_focus_back(&mut self, sim: &Sim) {
+        if let Some(Target::Control(key)) = self.focused.clone()
+            && self.focused_slot().is_none_or(|slot| !self[slot].is_in_view())
+        {
+            self.scroll_into_view(sim, &key);
         }
     }
 
     pub(super) fn move_focus(&mut self, sim: &Sim, key: UiKey) {
-        let stops = self.tab_stops(sim);
+        self.bring_focus_back(sim);
+        if let Some(direction) = key.direction()
+            && self.move_within_panels(sim, direction)
+        {
+            return;
+        }
+
+        let stops = self.tab_stops(sim, key);
         let rects: Vec<Rect> = stops.iter().map(|&(_, rect)| rect).collect();
         let current = stops.iter().position(|(target, _)| Some(target) == self.focused.as_ref());
-        self.focused = next_focus(&rects, current, key).map(|index| stops[index].0.clone());
+        match next_focus(&rects, current, key).map(|index| stops[index].0.clone()) {
+            Some(Target::Control(key)) => self.focus_control(sim, key),
+            other => self.focused = other,
+        }
     }
 
-    fn is_usable(&self, sim: &Sim, target: &Target) -> bool {
+    /// The controls of a GUI that the focus can stop at, in the order of the file. While something is carried, those
+    /// are the places that it can go.
+    pub(super) fn stops_in(&self, layout: usize) -> impl Iterator<Item = Slot> {
+        let gui = &self.layouts[layout];
+        gui.reachable_controls()
+            .filter(move |&(index, placed)| {
+                if self.carried.is_some() {
+                    return self.can_drop_on(gui, placed);
+                }
+                // A panel is a stop only if nothing in it is, since the focus scrolls it wherever that goes.
+                let has_stops = || gui.placed()[index + 1..placed.subtree_end].iter().any(|inner| inner.is_usable());
+                placed.control.is_interactive()
+                    || placed.control.is_draggable()
+                    || placed.scroll.overflows() && !has_stops()
+            })
+            .map(move |(index, _)| Slot { layout, index })
+    }
+
+    /// The pixels that the part of a control which is in view covers.
+    ///
+    /// Only the order matters, so a GUI on a mesh counts as a small upright picture around its entity.
+    pub(super) fn pixels_of(&self, sim: &Sim, slot: Slot) -> Option<Rect> {
+        let layout = &self.layouts[slot.layout];
+        let area = if layout.is_fullscreen() {
+            Rect::new(Vec2::ZERO, self.view.size)
+        } else {
+            self.pixels_around(sim, layout.source.owner?)?
+        };
+        Some(layout.to_pixels(self[slot].shown_rect(), area.size()).moved(area.min))
+    }
+
+    fn can_keep_focus(&self, sim: &Sim, target: &Target) -> bool {
         match target {
-            Target::Control(id) => self.find_usable(id).is_some(),
+            Target::Control(key) => self.is_reachable(key, Control::needs_name),
             Target::Button3d(entity) => self.usable_buttons(sim).iter().any(|(usable, _)| usable == entity),
         }
     }
 
-    fn find_first_menu_control(&self) -> Option<ControlKey> {
-        let layout = &self.layouts[self.open_menu()?];
-        let first = layout.usable_controls().next()?;
-        Some(layout.id_of(first))
+    /// Whether the player can get at a control, if need be by scrolling, and it `is_wanted`.
+    pub(super) fn is_reachable(&self, key: &ControlKey, is_wanted: fn(&Control) -> bool) -> bool {
+        if let Some(slot) = self.slot_of(key) {
+            return is_wanted(&self[slot].control);
+        }
+        // It may be a row that is too far from the view to be laid out.
+        let Some(layout) = self.layouts.iter().find(|layout| layout.has(key)) else { return false };
+        let Some((root, path)) = layout.path_to(&key.id.name) else { return false };
+        let lineage = root.along(&path);
+        let is_reachable_panel =
+            |control: &&Control| control.scrolls() && self.slot_of(&layout.key(&control.name)).is_some();
+        lineage.iter().all(|control| control.visible && control.enabled)
+            && lineage.last().is_some_and(|control| is_wanted(control))
+            && lineage.iter().any(is_reachable_panel)
     }
 
-    /// Everything that can have the focus, in the order of the Tab key, with its place in the picture.
-    fn tab_stops(&self, sim: &Sim) -> Vec<(Target, Rect)> {
-        let mut stops = Vec::new();
-        for layout in &self.layouts {
-            if layout.is_fullscreen() {
-                add_tab_stops(&mut stops, layout, Rect::new(Vec2::ZERO, self.view.size));
+    /// Everything that `key` may take the focus to, in the order of the Tab key, with its place in the picture.
+    fn tab_stops(&self, sim: &Sim, key: UiKey) -> Vec<(Target, Rect)> {
+        let focused = self.focused_slot();
+        // The outermost panel that scrolls the focused control.
+        let panel = focused.and_then(|slot| {
+            let index = self.layouts[slot.layout].panels_around(slot.index).last()?;
+            Some(Slot { index, ..slot })
+        });
+        let is_candidate = |slot: Slot| {
+            let panel = panel.filter(|panel| {
+                panel.layout == slot.layout && (panel.index..self[*panel].subtree_end).contains(&slot.index)
+            });
+            match (panel, key.direction()) {
+                // Tab goes on to the rows that are out of view.
+                (Some(_), None) => true,
+                // An arrow has been through this panel already. To wrap round would land in the middle of its list.
+                (Some(panel), Some(direction)) if self[panel].scroll.has_more_towards(-direction) => false,
+                _ => self[slot].is_in_view(),
             }
+        };
+
+        let mut slots = Vec::new();
+        for layout in 0..self.layouts.len() {
+            slots.extend(self.stops_in(layout).filter(|&slot| is_candidate(slot)));
         }
-        for layout in &self.layouts {
-            // Only the order matters, so a GUI on a mesh counts as a small upright picture around its entity.
-            if !layout.is_fullscreen()
-                && let Some(area) = layout.owner.and_then(|owner| self.pixels_around(sim, owner))
-            {
-                add_tab_stops(&mut stops, layout, area);
+        slots.extend(focused.filter(|focused| !slots.contains(focused)));
+        slots.sort_by_key(|slot| (!self.layouts[slot.layout].is_fullscreen(), slot.layout, slot.index));
+
+        let mut stops = Vec::new();
+        for slot in slots {
+            if let Some(rect) = self.pixels_of(sim, slot) {
+                stops.push((Target::Control(self.key_at(slot)), rect));
             }
         }
         for (entity, _) in self.usable_buttons(sim) {
-            if let Some(area) = self.pixels_around(sim, entity) {
+            if let Some(area) = self.pixels_around(sim, entity).filter(|_| self.carried.is_none()) {
                 stops.push((Target::Button3d(entity), area));
             }
         }
@@ -77,100 +170,7 @@ impl Presenter {
 
     /// A few pixels around an entity, if it is in the picture.
     fn pixels_around(&self, sim: &Sim, entity: Entity) -> Option<Rect> {
-        let clip = self.view.view_projection * sim.world_position(entity).extend(1.0);
-        let normalized = clip.truncate() / clip.w;
-        let is_in_picture = clip.w > 0.0 && normalized.abs().cmple(Vec3::ONE).all();
-        if !is_in_picture {
-            return None;
-        }
-        let pixel = (normalized.truncate() * vec2(0.5, -0.5) + 0.5) * self.view.size;
-        Some(Rect::around(pixel, Vec2::splat(8.0)))
-    }
-}
-
-/// Adds the controls of a GUI that covers `area` of the picture.
-fn add_tab_stops(stops: &mut Vec<(Target, Rect)>, layout: &GuiLayout, area: Rect) {
-    for placed in layout.usable_controls() {
-        let rect = layout.to_pixels(placed.rect, area.size());
-        stops.push((Target::Control(layout.id_of(placed)), Rect::new(area.min + rect.min, rect.size())));
-    }
-}
-
-/// The index of the rectangle that a key leads to. Past the last in any direction comes the first.
-fn next_focus(rects: &[Rect], current: Option<usize>, key: UiKey) -> Option<usize> {
-    let last = rects.len().checked_sub(1)?;
-    let Some(current) = current else {
-        let enters_backwards = matches!(key, UiKey::Previous | UiKey::Up);
-        return Some(if enters_backwards { last } else { 0 });
-    };
-    Some(match key {
-        UiKey::Up => neighbour(rects, current, Vec2::NEG_Y),
-        UiKey::Down => neighbour(rects, current, Vec2::Y),
-        UiKey::Left => neighbour(rects, current, Vec2::NEG_X),
-        UiKey::Right => neighbour(rects, current, Vec2::X),
-        UiKey::Previous => (current + last) % rects.len(),
-        UiKey::Next | UiKey::Activate | UiKey::Cancel => (current + 1) % rects.len(),
-    })
-}
-
-/// The nearest rectangle in `direction`; or else the farthest the other way; or else `current` itself.
-fn neighbour(rects: &[Rect], current: usize, direction: Vec2) -> usize {
-    let from = rects[current];
-    let mut ahead = Vec::new();
-    let mut behind = Vec::new();
-    for (index, rect) in rects.iter().enumerate() {
-        // A control whose middle is level with the current one lies beside it, and this key does not lead there.
-        let distance = (rect.center() - from.center()).dot(direction);
-        let half_length = rect.size().max(from.size()).dot(direction.abs()) / 2.0;
-
-        // Controls that overlap sideways are in line with each other, and are preferred to nearer ones that are not.
-        let gaps = (rect.min - from.max).max(from.min - rect.max);
-        let sideways_gap = gaps.dot(direction.perp().abs()).max(0.0);
-        let cost = distance + SIDEWAYS_PENALTY * sideways_gap;
-
-        if distance.abs() > half_length {
-            let side = if distance > 0.0 { &mut ahead } else { &mut behind };
-            side.push((index, cost));
-        }
-    }
-
-    // Distances behind are negative, so there the least cost is the farthest: the focus wraps round.
-    let candidates = if ahead.is_empty() { behind } else { ahead };
-    let cheapest = candidates.iter().min_by(|a, b| a.1.total_cmp(&b.1));
-    cheapest.map_or(current, |&(index, _)| index)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn arrows_follow_the_picture_and_tab_follows_the_file() {
-        // 0 1
-        // 2 3
-        // -4-
-        let cell = |x, y, width| Rect::new(vec2(x, y), vec2(width, 8.0));
-        let rects = [
-            cell(0.0, 0.0, 8.0),
-            cell(10.0, 0.0, 8.0),
-            cell(0.0, 10.0, 8.0),
-            cell(10.0, 10.0, 8.0),
-            cell(0.0, 20.0, 18.0),
-        ];
-        let moves = [
-            (0, UiKey::Down, 2),
-            (0, UiKey::Right, 1),
-            (3, UiKey::Left, 2),
-            (3, UiKey::Down, 4),
-            (1, UiKey::Up, 4),
-            (1, UiKey::Right, 0),
-            (4, UiKey::Right, 4),
-            (4, UiKey::Next, 0),
-            (0, UiKey::Previous, 4),
-        ];
-        for (from, key, to) in moves {
-            assert_eq!(next_focus(&rects, Some(from), key), Some(to), "{key:?} from {from}");
-        }
-        assert_eq!(next_focus(&[], None, UiKey::Next), None);
+        let point = self.view.project(sim.world_position(entity)).filter(|&point| self.view.area.contains(point))?;
+        Some(Rect::around(point * self.view.size, Vec2::splat(8.0)))
     }
 }

@@ -1,19 +1,29 @@
 //! The presentation side: what is where on the screen, and what the player is pointing at.
 
+mod drag;
 mod drawables;
+mod dropdown;
 mod event;
 mod focus;
+mod following;
+mod gesture;
 mod gui_layout;
 mod input;
+mod keys;
 mod loading;
 mod media;
+mod navigation;
 mod paint;
+mod paint_world;
 mod pick;
+mod pointer;
 mod presenter;
 mod ray;
+mod scrolling;
 mod service;
 mod side;
 mod target;
+mod tooltip;
 mod viewport;
 
 pub use drawables::{Facing, MeshScreen, Sheet, Solid, WorldUi};

@@ -1,157 +1,110 @@
-//! Paints GUIs, labels and 3D buttons for the renderer. A GUI or label that has not changed keeps its canvas.
+//! Paints GUIs for the renderer. One that has not changed keeps its canvas.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use glam::{Mat4, Vec3, vec3};
-use hecs::Entity;
-use tickstone_appearance::{Color, is_visible};
-use tickstone_assets::Shape;
 use tickstone_sim::Sim;
 
-use super::drawables::{Facing, MeshScreen, Sheet, Solid, WorldUi};
-use super::gui_layout::{GuiLayer, GuiLayout, PaintedGui};
-use super::presenter::{PaintedLabel, Presenter};
-use super::target::Target;
+use super::gesture::Gesture;
+use super::gui_layout::{GuiLayer, GuiLayout, Highlights};
+use super::presenter::Presenter;
+use super::target::{ControlKey, Target};
 use crate::canvas::Canvas;
-use crate::gui::{Media, paint_control};
-use crate::gui3d::{BUTTON_SIZE, Button3d, ButtonKind, FACE_UNITS};
-use crate::label::{Label, Labels};
-use crate::meshes::owned_meshes;
-use crate::theme::InteractionState;
-
-/// The metres between a 3D button's box and its face. Without them, the two would z-fight.
-const FACE_LIFT: f32 = 0.004;
-/// Scales a 3D button while it is pressed.
-const PRESSED_SCALE: Vec3 = Vec3::new(0.95, 0.95, 0.4);
+use crate::gui::{ScrollBar, paint_control};
+use crate::theme::{DISABLED_OPACITY, InteractionState};
 
 impl Presenter {
     /// Back to front.
     pub(super) fn paint_fullscreen_guis(&self, layer: GuiLayer) -> Vec<Rc<Canvas>> {
-        self.layouts.iter().filter(|layout| layout.layer() == layer).map(|layout| self.paint_gui(layout)).collect()
+        let layouts: Vec<_> = self.layouts.iter().filter(|layout| layout.layer() == layer).collect();
+        // A game may give each of hundreds of entities a GUI that follows it. Those change on every frame anyway, so
+        // they share a canvas, and with it a draw call.
+        let follows = |layout: &GuiLayout| !layout.arrangement.followers.is_empty();
+        let mut canvases = Vec::new();
+        for run in layouts.chunk_by(|a, b| follows(a) && follows(b) && a.size == b.size) {
+            if let [layout] = run {
+                canvases.push(self.paint_gui(layout));
+                continue;
+            }
+            let mut canvas = Canvas::new(run[0].size);
+            for layout in run {
+                self.paint_controls(&mut canvas, layout, 0..layout.arrangement.options_start);
+            }
+            canvases.push(Rc::new(canvas));
+        }
+        canvases
     }
 
-    pub(super) fn paint_world(&mut self, sim: &Sim) -> WorldUi {
-        let mut world = WorldUi::default();
-        self.paint_labels(sim, &mut world);
-
-        for (entity, button) in &mut sim.world.query::<(Entity, &Button3d)>() {
-            if is_visible(&sim.world, entity) {
-                self.paint_button(sim, entity, button, &mut world);
-            }
-        }
-
-        for layout in &self.layouts {
-            if layout.layer() == GuiLayer::World
-                && let Some(owner) = layout.owner
-            {
-                let entities = owned_meshes(sim, owner).iter().map(|&(holder, _)| holder).collect();
-                let canvas = self.paint_gui(layout);
-                world.screens.push(MeshScreen { entities, canvas, texels: layout.gui.texture_size() });
-            }
-        }
-        world
-    }
-
-    fn paint_gui(&self, layout: &GuiLayout) -> Rc<Canvas> {
-        if let Some(painted) = &*layout.painted.borrow()
-            && painted.hovered == self.hovered
-            && painted.pressed == self.pressed
-            && painted.focused == self.focused
+    /// What floats over every GUI, back to front: the options of a drop-down list, a dragged control and a tooltip.
+    pub(super) fn paint_floating(&mut self, sim: &Sim) -> Vec<Rc<Canvas>> {
+        let mut canvases = Vec::new();
+        if let Some(index) = self.open_dropdown()
+            && let layout = &self.layouts[index]
+            && layout.is_fullscreen()
         {
-            return painted.canvas.clone();
+            let mut canvas = Canvas::new(layout.size);
+            self.paint_controls(&mut canvas, layout, layout.arrangement.options_start..layout.placed().len());
+            canvases.push(canvas);
         }
+        canvases.extend(self.paint_carried(sim));
+        canvases.extend(self.paint_tooltip(sim));
+        canvases.into_iter().map(Rc::new).collect()
+    }
 
-        let mut canvas = Canvas::new(layout.size);
-        for placed in &layout.placed {
-            let state = if placed.control.is_interactive() {
-                self.interaction_state(&Target::Control(layout.id_of(placed)))
-            } else {
-                InteractionState::default()
-            };
-            paint_control(&mut canvas, placed, state);
-        }
-
-        let canvas = Rc::new(canvas);
-        *layout.painted.borrow_mut() = Some(PaintedGui {
-            canvas: canvas.clone(),
+    pub(super) fn paint_gui(&self, layout: &GuiLayout) -> Rc<Canvas> {
+        let highlights = Highlights {
             hovered: self.hovered.clone(),
             pressed: self.pressed.clone(),
             focused: self.focused.clone(),
-        });
+            carried: self.carried.as_ref().map(|carried| carried.key.clone()),
+            scrolled: self.gesture.as_ref().and_then(Gesture::panel).cloned(),
+        };
+        if let Some((painted_with, canvas)) = &*layout.painted.borrow()
+            && *painted_with == highlights
+        {
+            return canvas.clone();
+        }
+
+        // On the screen, open options float over the other GUIs too.
+        let end = if layout.is_fullscreen() { layout.arrangement.options_start } else { layout.placed().len() };
+        let mut canvas = Canvas::new(layout.size);
+        self.paint_controls(&mut canvas, layout, 0..end);
+
+        let canvas = Rc::new(canvas);
+        *layout.painted.borrow_mut() = Some((highlights, canvas.clone()));
         canvas
     }
 
-    fn paint_labels(&mut self, sim: &Sim, world: &mut WorldUi) {
-        // Whatever is still in here at the end belongs to a label that has gone, and is dropped.
-        let mut last_frame = std::mem::take(&mut self.labels);
-        for (entity, labels) in &mut sim.world.query::<(Entity, &Labels)>() {
-            if !is_visible(&sim.world, entity) {
-                continue;
+    /// Paints the siblings that start in this range of the placed controls, with their descendants.
+    fn paint_controls(&self, canvas: &mut Canvas, layout: &GuiLayout, range: Range<usize>) {
+        let mut index = range.start;
+        while index < range.end {
+            let placed = &layout.placed()[index];
+            let is_this = |key: Option<&ControlKey>| {
+                key.is_some_and(|key| {
+                    placed.control.needs_name() && layout.has(key) && *key.id.name == placed.control.name
+                })
+            };
+            let is_target = |target: &Option<Target>| is_this(target.as_ref().and_then(Target::as_control));
+            let state = InteractionState {
+                hovered: is_target(&self.hovered),
+                pressed: is_target(&self.pressed),
+                focused: is_target(&self.focused),
+                awaits_drop: layout.reachable.contains(&index) && self.can_drop_on(layout, placed),
+            };
+
+            let first_quad = canvas.quads().len();
+            canvas.clipped(placed.clip, |canvas| {
+                paint_control(canvas, placed, state);
+                self.paint_controls(canvas, layout, index + 1..placed.subtree_end);
+                for bar in ScrollBar::all_of(placed) {
+                    bar.paint(canvas, placed, is_this(self.gesture.as_ref().and_then(Gesture::panel)));
+                }
+            });
+            if is_this(self.carried.as_ref().map(|carried| &carried.key)) {
+                canvas.fade_from(first_quad, DISABLED_OPACITY);
             }
-            for (index, label) in labels.0.iter().enumerate() {
-                let painted = match last_frame.remove(&(entity, index)) {
-                    Some(painted) if painted.label == *label => painted,
-                    _ => self.paint_label(sim, label),
-                };
-                world.sheets.push(Sheet {
-                    entity,
-                    canvas: painted.canvas.clone(),
-                    local: canvas_to_entity(&painted.canvas, label.size, 0.0),
-                    facing: facing(label),
-                    ignore_depth: label.ignore_depth,
-                });
-                self.labels.insert((entity, index), painted);
-            }
+            index = placed.subtree_end;
         }
     }
-
-    fn paint_label(&mut self, sim: &Sim, label: &Label) -> PaintedLabel {
-        let font = self.media.for_game(sim).font_with_texture(label.font.as_deref(), label.font_texture.as_deref());
-        PaintedLabel { label: label.clone(), canvas: Rc::new(label.paint(&font)), _font: font }
-    }
-
-    fn paint_button(&mut self, sim: &Sim, entity: Entity, button: &Button3d, world: &mut WorldUi) {
-        let state = self.interaction_state(&Target::Button3d(entity));
-        let color = button.body_color(state);
-        if button.kind == ButtonKind::Mesh {
-            highlight_meshes(sim, entity, color, world);
-            return;
-        }
-
-        let size = if state.pressed { BUTTON_SIZE * PRESSED_SCALE } else { BUTTON_SIZE };
-        if color.alpha() > 0.0 {
-            let mesh = Shape::Box.model().meshes[0].clone();
-            world.solids.push(Solid { entity, mesh, local: Mat4::from_scale(size), color });
-        }
-
-        let image_size = button.image.as_deref().and_then(|image| self.media.for_game(sim).image_size(image));
-        let canvas = Rc::new(button.paint_face(state, image_size));
-        let local = canvas_to_entity(&canvas, size.x / FACE_UNITS, size.z / 2.0 + FACE_LIFT);
-        world.sheets.push(Sheet { entity, canvas, local, facing: Facing::Entity, ignore_depth: false });
-    }
-}
-
-/// Draws a mesh button's meshes a second time, in `color`.
-fn highlight_meshes(sim: &Sim, entity: Entity, color: Color, world: &mut WorldUi) {
-    for (holder, mesh) in owned_meshes(sim, entity) {
-        if color.alpha() > 0.0 && is_visible(&sim.world, holder) {
-            world.solids.push(Solid { entity: holder, mesh, local: Mat4::IDENTITY, color });
-        }
-    }
-}
-
-fn facing(label: &Label) -> Facing {
-    if label.billboard_screen_projected {
-        Facing::Screen
-    } else if label.billboard {
-        Facing::Camera
-    } else {
-        Facing::Entity
-    }
-}
-
-/// Stands a canvas upright, with its middle on the Z axis at `z`. A canvas's Y grows downwards, so it is flipped.
-fn canvas_to_entity(canvas: &Canvas, metres_per_unit: f32, z: f32) -> Mat4 {
-    Mat4::from_scale(vec3(metres_per_unit, -metres_per_unit, 1.0))
-        * Mat4::from_translation((-canvas.bounds().center()).extend(z))
 }

@@ -7,30 +7,61 @@ use tickstone_assets::{Assets, Bounds, MeshRef};
 use tickstone_sim::{Identity, Sim};
 use tickstone_voxel::Voxels;
 
-use super::gui_layout::{GuiLayer, GuiLayout};
+use super::gui_layout::{GuiLayer, GuiLayout, Hit};
 use super::presenter::Presenter;
 use super::ray::{MeshHit, Ray};
-use super::target::Target;
+use super::target::{Slot, Target};
+use crate::gui::PlacedControl;
 use crate::gui3d::{BUTTON_SIZE, Button3d, ButtonKind};
 use crate::meshes::owned_meshes;
 
 /// A surface this many metres in front of a control does not hide it: it is the panel that the control is set into.
 const OCCLUSION_TOLERANCE: f32 = 0.01;
 
+/// The frontmost thing under the pointer that is either looked for or in the way.
+enum Picked {
+    Wanted(Slot),
+    Button3d(Entity),
+    Other,
+}
+
 /// A 3D button, or a control on a mesh, that the pointer's ray hits.
 struct WorldHit {
     distance: f32,
     entity: Entity,
-    target: Target,
+    picked: Picked,
 }
+
+type Filter<'a> = &'a dyn Fn(&PlacedControl) -> bool;
 
 impl Presenter {
     /// The frontmost thing under the pointer that responds.
     pub(super) fn pick(&self, sim: &Sim) -> Option<Target> {
-        let pointer = self.pointer?;
-        self.pick_fullscreen(pointer, GuiLayer::Foreground)
-            .or_else(|| self.pick_in_world(sim, pointer))
-            .or_else(|| self.pick_fullscreen(pointer, GuiLayer::Background))
+        match self.pick_any(sim, &PlacedControl::is_usable)? {
+            Picked::Wanted(slot) => Some(Target::Control(self.key_at(slot))),
+            Picked::Button3d(entity) => Some(Target::Button3d(entity)),
+            Picked::Other => None,
+        }
+    }
+
+    /// The frontmost control under the pointer that `is_wanted`, unless one that is not inside it is in the way.
+    pub(super) fn pick_control(&self, sim: &Sim, is_wanted: Filter) -> Option<Slot> {
+        match self.pick_any(sim, is_wanted)? {
+            Picked::Wanted(slot) => Some(slot),
+            Picked::Button3d(_) | Picked::Other => None,
+        }
+    }
+
+    /// Whether a click now would be one on the interface, and not on the scene.
+    pub(super) fn is_pointer_over_control(&self, sim: &Sim) -> bool {
+        let Some(pointer) = self.pointer else { return false };
+        if self.is_in_menu() || self.pressed.is_some() || self.gesture.is_some() || self.pick(sim).is_some() {
+            return true;
+        }
+        self.layouts.iter().filter(|layout| layout.layer() == GuiLayer::Foreground).any(|layout| {
+            let point = pointer / self.view.size * layout.size;
+            layout.placed().iter().any(|placed| placed.shown_rect().contains(point) && layout.hides_the_scene(placed))
+        })
     }
 
     /// The pointer's place in a GUI's own units.
@@ -39,14 +70,14 @@ impl Presenter {
         if layout.is_fullscreen() {
             return Some(pointer / self.view.size * layout.size);
         }
-        let hit = self.hit_owned_meshes(sim, layout.owner?, Ray::through_pixel(&self.view, pointer))?;
+        let hit = self.hit_owned_meshes(sim, layout.source.owner?, Ray::through_pixel(&self.view, pointer))?;
         Some(hit.uv * layout.size)
     }
 
     /// The 3D buttons that respond, oldest first.
     pub(super) fn usable_buttons(&self, sim: &Sim) -> Vec<(Entity, ButtonKind)> {
         let mut buttons = Vec::new();
-        if self.open_menu().is_some() {
+        if self.is_in_menu() {
             return buttons;
         }
         for (entity, button) in &mut sim.world.query::<(Entity, &Button3d)>() {
@@ -58,32 +89,48 @@ impl Presenter {
         buttons
     }
 
-    fn pick_fullscreen(&self, pointer: Vec2, layer: GuiLayer) -> Option<Target> {
-        for layout in self.layouts.iter().rev() {
+    fn pick_any(&self, sim: &Sim, is_wanted: Filter) -> Option<Picked> {
+        let pointer = self.pointer?;
+        self.pick_fullscreen(pointer, GuiLayer::Foreground, is_wanted)
+            .or_else(|| self.pick_in_world(sim, pointer, is_wanted))
+            .or_else(|| self.pick_fullscreen(pointer, GuiLayer::Background, is_wanted))
+    }
+
+    /// `point` is in the GUI's own units.
+    fn pick_in_gui(&self, layout: usize, point: Vec2, is_wanted: Filter) -> Option<Picked> {
+        match self.layouts[layout].hit(point, is_wanted) {
+            Hit::Wanted(index) => Some(Picked::Wanted(Slot { layout, index })),
+            Hit::Other => Some(Picked::Other),
+            Hit::Nothing => None,
+        }
+    }
+
+    fn pick_fullscreen(&self, pointer: Vec2, layer: GuiLayer, is_wanted: Filter) -> Option<Picked> {
+        for (index, layout) in self.layouts.iter().enumerate().rev() {
             if layout.layer() == layer
-                && let Some(target) = layout.target_at(pointer / self.view.size * layout.size)
+                && let Some(picked) = self.pick_in_gui(index, pointer / self.view.size * layout.size, is_wanted)
             {
-                return Some(target);
+                return Some(picked);
             }
         }
         None
     }
 
-    fn pick_in_world(&self, sim: &Sim, pointer: Vec2) -> Option<Target> {
+    fn pick_in_world(&self, sim: &Sim, pointer: Vec2, is_wanted: Filter) -> Option<Picked> {
         let ray = Ray::through_pixel(&self.view, pointer);
         let mut hits = Vec::new();
         for (entity, kind) in self.usable_buttons(sim) {
             if let Some(distance) = self.hit_button(sim, entity, kind, ray) {
-                hits.push(WorldHit { distance, entity, target: Target::Button3d(entity) });
+                hits.push(WorldHit { distance, entity, picked: Picked::Button3d(entity) });
             }
         }
-        for layout in &self.layouts {
+        for (index, layout) in self.layouts.iter().enumerate() {
             if layout.layer() == GuiLayer::World
-                && let Some(entity) = layout.owner
+                && let Some(entity) = layout.source.owner
                 && let Some(hit) = self.hit_owned_meshes(sim, entity, ray)
-                && let Some(target) = layout.target_at(hit.uv * layout.size)
+                && let Some(picked) = self.pick_in_gui(index, hit.uv * layout.size, is_wanted)
             {
-                hits.push(WorldHit { distance: hit.distance, entity, target });
+                hits.push(WorldHit { distance: hit.distance, entity, picked });
             }
         }
 
@@ -92,7 +139,7 @@ impl Presenter {
         if self.is_occluded(sim, ray, nearest.distance - OCCLUSION_TOLERANCE, nearest.entity) {
             return None;
         }
-        Some(nearest.target)
+        Some(nearest.picked)
     }
 
     /// The distance to a 3D button.

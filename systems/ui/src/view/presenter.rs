@@ -1,45 +1,57 @@
-//! The state behind the [`Ui`](crate::Ui) service: the layouts, and what the player is pointing at.
+//! The state behind the [`Ui`](crate::Ui) service: the layouts, and what the player is doing with them.
 //!
-//! The files `pick`, `focus`, `input` and `paint` add methods to it.
+//! Most files of this folder add methods to it, each for one job.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Index;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use glam::Vec2;
 use hecs::Entity;
 use tickstone_sim::Sim;
 
+use super::following::{DrawnPositions, Locator};
+use super::gesture::{Attention, Carried, Gesture};
 use super::gui_layout::GuiLayout;
 use super::media::MediaCache;
-use super::side::{GuiSource, LocalUi};
-use super::target::{ControlKey, Target};
+use super::side::{LocalUi, seconds_of};
+use super::target::{ControlKey, Slot, Target};
 use super::viewport::View;
 use crate::canvas::Canvas;
-use crate::gui::{PlacedControl, lay_out};
+use crate::gui::PlacedControl;
 use crate::label::Label;
 use crate::text::Font;
-use crate::theme::InteractionState;
+
+/// After a longer gap between frames, whatever is held goes on as if only this many seconds had passed.
+const MAX_FRAME_SECONDS: f64 = 0.1;
 
 #[derive(Default)]
 pub(super) struct Presenter {
     pub view: View,
+    pub drawn: DrawnPositions,
     pub media: MediaCache,
     pub local: LocalUi,
     /// Every visible GUI: those on meshes, and then the full-screen ones from back to front.
     pub layouts: Vec<GuiLayout>,
     /// By entity, and index among its labels.
     pub labels: BTreeMap<(Entity, usize), PaintedLabel>,
+    /// By the player's own ticks, or else the game's. So it also runs with no window.
+    pub seconds: f64,
+
     /// In pixels. It is `None` while the pointer is outside the window.
     pub pointer: Option<Vec2>,
     pub hovered: Option<Target>,
     pub pressed: Option<Target>,
+    pub gesture: Option<Gesture>,
+    pub carried: Option<Carried>,
+    pub attention: Attention,
+
     pub focused: Option<Target>,
     /// The first control of the open menu. When it changes, another menu has opened.
     pub first_menu_control: Option<ControlKey>,
     /// For each axis of the left stick, the side that it is held to: -1, 0 or 1.
     pub stick_sides: [f32; 2],
+    pub right_stick: Vec2,
 }
 
 /// A label as it was when last painted, and that picture.
@@ -50,77 +62,104 @@ pub(super) struct PaintedLabel {
     pub _font: Rc<Font>,
 }
 
+impl Index<Slot> for Presenter {
+    type Output = PlacedControl;
+
+    fn index(&self, slot: Slot) -> &PlacedControl {
+        &self.layouts[slot.layout].placed()[slot.index]
+    }
+}
+
 impl Presenter {
-    /// Lays out the GUIs that are new or have changed, and drops those that have gone.
-    pub fn refresh_layouts(&mut self, sim: &Sim) {
-        let mut old_layouts = std::mem::take(&mut self.layouts);
-        let files_changed = self.media.refresh(&sim.service());
-        if files_changed {
-            old_layouts.clear();
-            self.labels.clear();
-        }
+    /// Catches up with the game and the clock.
+    pub fn refresh(&mut self, sim: &Sim) {
+        self.refresh_layouts(sim);
+        self.update_focus(sim);
+        self.fulfil_requests(sim);
+        self.let_go_if_gone();
 
-        for GuiSource { side, entity, owner, gui } in self.local.with_shared_guis(sim) {
-            // Every edit of a control makes a new root, so the same pointer means the same controls.
-            let size = gui.size(self.view.size);
-            let unchanged = old_layouts.iter().position(|old| {
-                old.side == side && old.entity == entity && Arc::ptr_eq(&old.gui.root, &gui.root) && old.size == size
-            });
-            let (placed, painted) = match unchanged {
-                Some(index) => {
-                    let old = old_layouts.swap_remove(index);
-                    (old.placed, old.painted)
-                }
-                None => (lay_out(&gui.root, size, &mut self.media.for_game(sim)), RefCell::default()),
-            };
-            self.layouts.push(GuiLayout {
-                side,
-                entity,
-                owner,
-                gui,
-                size,
-                reachable: 0..placed.len(),
-                placed,
-                painted,
-            });
+        let now = self.local.seconds.unwrap_or_else(|| seconds_of(sim));
+        let elapsed = (now - std::mem::replace(&mut self.seconds, now)).min(MAX_FRAME_SECONDS) as f32;
+        if elapsed > 0.0 {
+            self.scroll_with_stick(sim, elapsed);
+            self.scroll_while_carrying(sim, elapsed);
         }
+    }
 
+    /// Arranges the GUIs that are marked as stale. Every [`Slot`] of those is void afterwards.
+    pub fn arrange(&mut self, sim: &Sim) {
+        let locator = Locator { game: sim, view: &self.view, drawn: &self.drawn };
+        for layout in &mut self.layouts {
+            if layout.is_stale {
+                layout.arrange(&mut self.media.for_game(sim), locator);
+            }
+        }
         self.confine_to_modal_panels();
+        if self.confine_to_open_dropdown() {
+            self.arrange(sim);
+        }
     }
 
     /// The index in `layouts` of the open menu: the frontmost full-screen GUI that shows a modal panel.
     pub fn open_menu(&self) -> Option<usize> {
-        self.layouts.iter().rposition(|layout| layout.is_fullscreen() && layout.modal_panel().is_some())
+        self.layouts.iter().rposition(|layout| layout.is_fullscreen() && layout.modal_panel.is_some())
     }
 
-    /// The control and its GUI, if it is in a place where it responds.
-    pub fn find_usable(&self, key: &ControlKey) -> Option<(&GuiLayout, &PlacedControl)> {
-        let ControlKey { side, id } = key;
-        let layout = self
-            .layouts
-            .iter()
-            .find(|layout| (layout.side, layout.entity, layout.gui.row) == (*side, id.entity, id.gui))?;
-        let placed = layout.usable_controls().find(|placed| placed.control.name == *id.name)?;
-        Some((layout, placed))
+    /// Whether a menu or a drop-down list is open, and so takes the keys and the clicks.
+    pub fn is_in_menu(&self) -> bool {
+        self.open_menu().is_some() || self.open_dropdown().is_some()
     }
 
-    pub fn interaction_state(&self, target: &Target) -> InteractionState {
-        InteractionState {
-            hovered: self.hovered.as_ref() == Some(target),
-            pressed: self.pressed.as_ref() == Some(target),
-            focused: self.focused.as_ref() == Some(target),
+    /// Where a control is, if it is laid out, is enabled, and no modal panel shuts it out.
+    pub fn slot_of(&self, key: &ControlKey) -> Option<Slot> {
+        for (layout, gui) in self.layouts.iter().enumerate().filter(|(_, gui)| gui.has(key)) {
+            if let Some((index, _)) = gui.reachable_controls().find(|(_, placed)| placed.control.name == *key.id.name) {
+                return Some(Slot { layout, index });
+            }
         }
+        None
+    }
+
+    pub fn key_at(&self, slot: Slot) -> ControlKey {
+        self.layouts[slot.layout].key(&self[slot].control.name)
+    }
+
+    pub fn focused_slot(&self) -> Option<Slot> {
+        self.slot_of(self.focused.as_ref()?.as_control()?)
+    }
+
+    /// Takes in the GUIs that are new or have changed, and drops those that have gone.
+    fn refresh_layouts(&mut self, sim: &Sim) {
+        if self.media.refresh(&sim.service()) {
+            self.labels.clear();
+            for layout in &mut self.layouts {
+                layout.arrangement.forget_layouts();
+                layout.is_stale = true;
+            }
+        }
+
+        // Both lists are in the same order, so the search for a GUI mostly ends at the first that is left.
+        let mut old_layouts = VecDeque::from(std::mem::take(&mut self.layouts));
+        let locator = Locator { game: sim, view: &self.view, drawn: &self.drawn };
+        for source in self.local.with_shared_guis(sim) {
+            let old = old_layouts.iter().position(|old| old.source.is_same_gui(&source));
+            let old = old.and_then(|index| old_layouts.remove(index));
+            let mut layout = old.unwrap_or_else(|| GuiLayout::new(source.clone()));
+            layout.update(source, locator);
+            self.layouts.push(layout);
+        }
+        self.arrange(sim);
     }
 
     /// A modal panel on a mesh confines only its own GUI; one on the screen shuts out all others too.
     fn confine_to_modal_panels(&mut self) {
         let menu = self.open_menu();
         for (index, layout) in self.layouts.iter_mut().enumerate() {
-            if menu.is_some_and(|menu| menu != index) {
-                layout.reachable = 0..0;
-            } else if let Some(modal) = layout.modal_panel() {
-                layout.reachable = modal..layout.placed[modal].subtree_end;
-            }
+            layout.reachable = match layout.modal_panel {
+                _ if menu.is_some_and(|menu| menu != index) => 0..0,
+                Some(modal) => modal..layout.placed()[modal].subtree_end,
+                None => 0..layout.arrangement.options_start,
+            };
         }
     }
 }

@@ -34,7 +34,7 @@ impl Ray {
     pub fn through_pixel(view: &View, pixel: Vec2) -> Self {
         // Inverting a projection loses precision, so it is done in `f64`.
         let clip_to_world = view.view_projection.as_dmat4().inverse();
-        let clip = (pixel / view.size - 0.5) * vec2(2.0, -2.0);
+        let clip = (pixel / view.size - view.area.center()) / view.area.size() * vec2(2.0, -2.0);
 
         // The second point stops short of the far plane, which may be at infinity.
         let near = clip_to_world.project_point3(clip.extend(-1.0).as_dvec3());

@@ -1,12 +1,16 @@
 //! The service through which the window and the renderer use the UI.
 
 use std::cell::{RefCell, RefMut};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use glam::Vec3;
+use hecs::Entity;
 use tickstone_sim::Sim;
 
 use super::drawables::WorldUi;
 use super::event::{Response, UiEvent};
+use super::following::DrawnPositions;
 use super::gui_layout::GuiLayer;
 use super::loading::LoadingScreens;
 use super::presenter::Presenter;
@@ -14,7 +18,7 @@ use super::side::LocalUi;
 use super::viewport::View;
 use crate::canvas::Canvas;
 use crate::caption::Caption;
-use crate::gui::{DESIGN_SIZE, size_in_design_units};
+use crate::gui::{DESIGN_SIZE, PlacedControl, size_in_design_units};
 use crate::loading_screen::{LoadView, LoadingScreen};
 use crate::rect::Rect;
 
@@ -45,18 +49,47 @@ impl Ui {
         self.synced(sim).handle(sim, event)
     }
 
+    /// Says where entities are drawn in this frame, for the controls that follow them. The renderer calls this.
+    pub fn set_drawn_positions(&self, sim: &Sim, position_of: &dyn Fn(Entity) -> Vec3) {
+        let mut presenter = self.synced(sim);
+        let mut positions = BTreeMap::new();
+        for layout in &presenter.layouts {
+            for follow in layout.arrangement.followers.iter().filter_map(|(control, _)| control.follow.as_ref()) {
+                if let Some(entity) = follow.resolve(sim, layout.source.owner) {
+                    positions.insert(entity, position_of(entity));
+                }
+            }
+        }
+        presenter.drawn = DrawnPositions { tick: sim.time.tick, positions };
+    }
+
     /// Whether there is something on the screen to point at, so that a captured cursor should be released.
     pub fn wants_pointer(&self, sim: &Sim) -> bool {
         let presenter = self.synced(sim);
-        presenter.layouts.iter().any(|layout| layout.is_fullscreen() && layout.usable_controls().next().is_some())
+        // A log that scrolls in a corner of the HUD is no reason to stop aiming.
+        let is_in_menu = presenter.is_in_menu();
+        let is_for_pointer = |placed: &PlacedControl| {
+            placed.control.is_interactive() || placed.control.is_draggable() || is_in_menu && placed.scroll.overflows()
+        };
+        let mut fullscreen = presenter.layouts.iter().filter(|layout| layout.is_fullscreen());
+        fullscreen.any(|layout| layout.reachable_controls().any(|(_, placed)| is_for_pointer(placed)))
     }
 
-    /// The pixels that a visible control of a full-screen GUI covers.
+    /// Whether a click now would be one on the interface, and not on the scene.
+    ///
+    /// That is so in an open menu, during a drag, and over any control that responds or has a background or an image.
+    /// Plain controls that follow an entity, or that cover the whole picture, do not count.
+    pub fn is_pointer_over_control(&self, sim: &Sim) -> bool {
+        self.synced(sim).is_pointer_over_control(sim)
+    }
+
+    /// The pixels that a visible control of a full-screen GUI covers, unless it is scrolled out of view.
     pub fn locate(&self, sim: &Sim, name: &str) -> Option<Rect> {
         let presenter = self.synced(sim);
         for layout in &presenter.layouts {
             if layout.is_fullscreen()
-                && let Some(placed) = layout.find(name)
+                && let Some(placed) = layout.find(name).map(|index| &layout.placed()[index])
+                && placed.is_in_view()
             {
                 return Some(layout.to_pixels(placed.rect, presenter.view.size));
             }
@@ -69,19 +102,20 @@ impl Ui {
         self.synced(sim).paint_fullscreen_guis(GuiLayer::Background)
     }
 
-    /// What lies over the scene, back to front: the loading screen, full-screen GUIs and the caption.
+    /// What lies over the scene, back to front: the loading screen, full-screen GUIs, the caption and tooltips.
     pub fn foreground(&self, sim: &Sim) -> Vec<Rc<Canvas>> {
-        let guis = self.synced(sim).paint_fullscreen_guis(GuiLayer::Foreground);
-        let size = size_in_design_units(self.presenter.borrow().view.size, DESIGN_SIZE);
+        let mut presenter = self.synced(sim);
+        let size = size_in_design_units(presenter.view.size, DESIGN_SIZE);
 
         let mut loading_screen = Canvas::new(size);
         self.loading.borrow_mut().draw(&mut loading_screen);
         let mut caption = Canvas::new(size);
-        sim.resource::<Caption>().above(&self.presenter.borrow().local.caption).paint(&mut caption);
+        sim.resource::<Caption>().above(&presenter.local.caption).paint(&mut caption);
 
         let mut canvases = vec![Rc::new(loading_screen)];
-        canvases.extend(guis);
+        canvases.extend(presenter.paint_fullscreen_guis(GuiLayer::Foreground));
         canvases.push(Rc::new(caption));
+        canvases.extend(presenter.paint_floating(sim));
         canvases.retain(|canvas| !canvas.quads().is_empty());
         canvases
     }
@@ -89,8 +123,7 @@ impl Ui {
     /// The labels, 3D buttons and GUIs on meshes.
     pub fn world(&self, sim: &Sim) -> WorldUi {
         let mut presenter = self.synced(sim);
-        // Things can move under a pointer that is still, so the hover is found again on each frame.
-        presenter.hovered = presenter.pick(sim);
+        presenter.update_hover(sim);
         presenter.paint_world(sim)
     }
 
@@ -109,11 +142,16 @@ impl Ui {
         self.loading.borrow_mut().by_scene.insert(scene.into(), Box::new(screen));
     }
 
+    /// The number of controls that the GUIs which are now visible have laid out so far.
+    #[cfg(test)]
+    pub(crate) fn controls_laid_out(&self) -> usize {
+        self.presenter.borrow().layouts.iter().map(|layout| layout.arrangement.controls_laid_out()).sum()
+    }
+
     /// The presenter, brought up to date with the simulation.
     fn synced(&self, sim: &Sim) -> RefMut<'_, Presenter> {
         let mut presenter = self.presenter.borrow_mut();
-        presenter.refresh_layouts(sim);
-        presenter.update_focus(sim);
+        presenter.refresh(sim);
         presenter
     }
 }

@@ -25,11 +25,22 @@ pub(super) struct GuiSource {
     pub gui: Gui,
 }
 
+impl GuiSource {
+    /// Whether the two are one GUI, at different times.
+    pub fn is_same_gui(&self, other: &Self) -> bool {
+        // A row's number is used again once it has been removed.
+        (self.side, self.entity, self.gui.row) == (other.side, other.entity, other.gui.row)
+            && self.gui.name == other.gui.name
+    }
+}
+
 /// What the player's own `Sim` last had to show.
 #[derive(Default)]
 pub(super) struct LocalUi {
     guis: Vec<GuiSource>,
     pub caption: Caption,
+    /// Its clock, which goes on while the game waits or is rewound.
+    pub seconds: Option<f64>,
 }
 
 impl LocalUi {
@@ -41,7 +52,7 @@ impl LocalUi {
                 guis.push(GuiSource { side: Side::Local, entity, owner, gui });
             }
         }
-        Self { guis, caption: own.resource::<Caption>().clone() }
+        Self { guis, caption: own.resource::<Caption>().clone(), seconds: Some(seconds_of(own)) }
     }
 
     /// The visible GUIs of both sides: those on meshes, and then the full-screen ones from back to front.
@@ -58,4 +69,8 @@ impl LocalUi {
         sources.sort_by_key(|source| (source.gui.mode == GuiMode::Fullscreen, source.gui.foreground));
         sources
     }
+}
+
+pub(super) fn seconds_of(sim: &Sim) -> f64 {
+    sim.time.tick as f64 * f64::from(sim.time.dt)
 }

@@ -20,8 +20,9 @@ struct Instance {
     i_edge: [f32; 4],
     /// A box's radius, its border and 0; or a glyph's two levels and 1.
     i_shape: [f32; 3],
+    i_clip: [f32; 4],
 }
-implement_vertex!(Instance, i_rect, i_uv, i_fill, i_edge, i_shape);
+implement_vertex!(Instance, i_rect, i_uv, i_fill, i_edge, i_shape, i_clip);
 
 impl From<&Quad> for Instance {
     fn from(quad: &Quad) -> Self {
@@ -30,7 +31,14 @@ impl From<&Quad> for Instance {
             QuadShape::Box { radius, border } => [radius, border, 0.0],
             QuadShape::Glyph { fill_level, stroke_level } => [fill_level, stroke_level, 1.0],
         };
-        Self { i_rect: corners(quad.rect), i_uv: corners(quad.uv), i_fill: quad.fill.0, i_edge: quad.edge.0, i_shape }
+        Self {
+            i_rect: corners(quad.rect),
+            i_uv: corners(quad.uv),
+            i_fill: quad.fill.0,
+            i_edge: quad.edge.0,
+            i_shape,
+            i_clip: corners(quad.clip),
+        }
     }
 }
 

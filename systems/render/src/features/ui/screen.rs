@@ -30,6 +30,7 @@ impl Feature for ScreenUi {
 
     fn update(&mut self, frame: &mut Frame) -> Result {
         if let Some(ui) = ui_for(frame) {
+            ui.set_drawn_positions(frame.sim, &|entity| frame.pose(entity).w_axis.truncate());
             self.background = ui.background(frame.sim);
             self.foreground = ui.foreground(frame.sim);
         } else {
