@@ -87,7 +87,8 @@ fn a_refusal_is_an_error_with_the_line_the_path_and_the_remedy() {
     result.says(&["s.rhai:2:", "\"../out/canary.scene.json\"", REFUSAL, "move the file into the game"]);
 
     let url = format!("{}/canary.png?from-script", sandbox.server.url);
-    let options = format!(r#"#{{ overrides: #{{ p: #{{ components: [#{{ type: "GUI3D_BUTTON", image: "{url}" }}] }} }} }}"#);
+    let options =
+        format!(r#"#{{ overrides: #{{ p: #{{ components: [#{{ type: "GUI3D_BUTTON", image: "{url}" }}] }} }} }}"#);
     let fetch = format!(r#"create_later("part.scene.json", vec3(0, 0, 0), {options});"#);
     sandbox.project.write("game/s.rhai", format!("fn on_start() {{\n\n{fetch}\n}}"));
     let result = sandbox.project.run("run game --headless --ticks 20").fails();
@@ -259,6 +260,6 @@ fn a_local_script_passes_the_same_gate() {
         {"type": "GUI", "file": "menu.gui.json", "local": true},
     ]);
     sandbox.project.write("game/main.scene.json", level("a", rows));
-    sandbox.project.write("game/hud.rhai", r#"fn on_frame(dt) { control("Play").set("Image", "../out/canary.png"); }"#);
+    sandbox.project.write("game/hud.rhai", r#"fn on_start() { control("Play").set("Image", "../out/canary.png"); }"#);
     sandbox.project.run("run game --headless --ticks 3").fails().says(&["hud.rhai:1:", REFUSAL]);
 }
