@@ -1,5 +1,6 @@
 //! A drop-down list: its size and arrow, and the controls that show its options while it is open.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use glam::{Vec2, vec2};
@@ -15,7 +16,7 @@ use crate::theme::{FOCUS_RING_MARGIN, POPUP_BORDER_COLOR, POPUP_COLOR};
 
 /// The name of the panel of options, and the start of theirs. No game gives a control such a name.
 pub(super) const OPTIONS_PANEL: &str = "\0option";
-/// The width of a list is that of the widest of this many options.
+/// The width of a list is that of the widest among this many of its longest options.
 const MEASURED_OPTIONS: usize = 64;
 /// More options than this scroll.
 const SHOWN_OPTIONS: usize = 8;
@@ -103,7 +104,9 @@ fn option_button(list: &PlacedControl, index: usize) -> Control {
 /// The size of the widest text that a closed list may show, so that choosing does not change its width.
 pub(super) fn widest_option(list: &Control, style: &InheritedStyle) -> Vec2 {
     let mut size = style.font.layout(&list.text, &TextOptions::default()).size();
-    for option in list.options.iter().take(MEASURED_OPTIONS) {
+    let mut options: Vec<_> = list.options.iter().collect();
+    options.sort_by_key(|option| Reverse(option.len()));
+    for option in options.into_iter().take(MEASURED_OPTIONS) {
         size = size.max(style.font.layout(option, &TextOptions::default()).size());
     }
     size * style.font_size

@@ -44,7 +44,7 @@ pub(crate) use hash::hash_guis;
 pub(crate) use layout::Media;
 pub use lookup::ControlId;
 pub(crate) use lookup::living_guis;
-pub(crate) use paint::paint_control;
+pub(crate) use paint::{paint_control, paint_ring};
 pub(crate) use placed::PlacedControl;
 pub(crate) use requests::Requests;
 pub use rows::GuiRows;

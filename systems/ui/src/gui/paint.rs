@@ -35,14 +35,13 @@ pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: 
         ControlKind::Panel | ControlKind::Text | ControlKind::Image | ControlKind::Button => {}
     }
     canvas.clipped(text_clip(placed), |canvas| paint_text(canvas, placed));
-    paint_ring(canvas, placed, radius, state);
 
     let opacity = if style.enabled { style.opacity } else { style.opacity * DISABLED_OPACITY };
     canvas.fade_from(first_quad, opacity);
 }
 
 /// A ring shows what has the focus, and more faintly what a dragged thing could be dropped on.
-fn paint_ring(canvas: &mut Canvas, placed: &PlacedControl, radius: f32, state: InteractionState) {
+pub(crate) fn paint_ring(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
     let opacity = if state.focused || state.awaits_drop && state.hovered {
         1.0
     } else if state.awaits_drop {
@@ -51,8 +50,9 @@ fn paint_ring(canvas: &mut Canvas, placed: &PlacedControl, radius: f32, state: I
         return;
     };
     let ring = placed.rect.grown(FOCUS_RING_MARGIN);
-    let color = placed.style.accent.faded(opacity);
-    canvas.bordered(ring, radius + FOCUS_RING_MARGIN, Color::CLEAR, FOCUS_RING_WIDTH, color);
+    let radius = placed.control.radius_or_default(placed.style.font_size) + FOCUS_RING_MARGIN;
+    let color = placed.style.accent.faded(opacity * placed.style.opacity);
+    canvas.clipped(placed.clip, |canvas| canvas.bordered(ring, radius, Color::CLEAR, FOCUS_RING_WIDTH, color));
 }
 
 fn background_color(placed: &PlacedControl, state: InteractionState) -> Color {

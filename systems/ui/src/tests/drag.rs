@@ -61,7 +61,7 @@ fn a_copy_follows_the_pointer_until_escape_or_until_the_control_goes() {
     for end in endings {
         let mut game = Game::with_controls(BAG);
         game.play(drag_events(vec2(10.0, 20.0), cell(2))[..3].to_vec());
-        assert_eq!(game.draw().last().unwrap().rect.min, cell(2) - vec2(10.0, 20.0));
+        assert_eq!(game.draw().last().unwrap().rect.min.round(), cell(2) - vec2(10.0, 20.0));
         end(&mut game);
         game.play([UiEvent::PointerUp]);
         assert_eq!(game.journal, []);

@@ -11,7 +11,7 @@ use crate::{Anchor, Control, ControlKind, Follow, Gui, Guis, Length, Rect, SimUi
 
 /// From the origin along -Z. At a distance of 10, a metre is 64 pixels across and 36 up.
 pub(super) fn view() -> View {
-    let view_projection = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::NEG_W * 0.2);
+    let view_projection = Mat4::from_cols(Vec4::X, Vec4::Y, Vec4::new(0.0, 0.0, -1.0, -1.0), Vec4::NEG_Z * 0.2);
     View { view_projection, ..View::default() }
 }
 

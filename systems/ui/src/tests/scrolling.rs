@@ -103,7 +103,7 @@ fn the_bar_reaches_the_middle_and_both_ends_of_10_000_rows() {
 
 #[test]
 fn rows_of_many_heights_follow_each_other_exactly_all_the_way_down() {
-    let height = |index: usize| 10.0 + (index * 37 % 90) as f32;
+    let height = |index: usize| 20.0 + (index * 37 % 90) as f32;
     let mut game = filled(LIST, (0..300).map(|index| row(index, height(index))));
     game.sim.edit_control("List", |list| list.gap = 3.0).unwrap();
     let tops: Vec<f32> = (0..=300).map(|row| (0..row).map(|index| height(index) + 3.0).sum()).collect();

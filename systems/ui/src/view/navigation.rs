@@ -29,6 +29,8 @@ pub(super) fn nearest_ahead(rects: &[Rect], from: Rect, direction: Vec2) -> Opti
 
 /// The rectangle that costs least to reach, among those ahead if `side` is 1, or behind if it is -1.
 fn cheapest(rects: &[Rect], from: Rect, direction: Vec2, side: f32) -> Option<usize> {
+    // In a grid with no gaps, a cell that only touches the current row is not in line with it.
+    let core = Rect::around(from.center(), from.size() * 0.99);
     let mut candidates = Vec::new();
     for (index, rect) in rects.iter().enumerate() {
         // A control whose middle is level with the current one lies beside it, and this key does not lead there.
@@ -36,7 +38,7 @@ fn cheapest(rects: &[Rect], from: Rect, direction: Vec2, side: f32) -> Option<us
         let half_length = rect.size().max(from.size()).dot(direction.abs()) / 2.0;
 
         // Controls that overlap sideways are in line with each other, and are preferred to nearer ones that are not.
-        let gaps = (rect.min - from.max).max(from.min - rect.max);
+        let gaps = (rect.min - core.max).max(core.min - rect.max);
         let sideways_gap = gaps.dot(direction.perp().abs()).max(0.0);
 
         if distance * side > half_length {

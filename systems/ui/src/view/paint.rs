@@ -10,7 +10,7 @@ use super::gui_layout::{GuiLayer, GuiLayout, Highlights};
 use super::presenter::Presenter;
 use super::target::{ControlKey, Target};
 use crate::canvas::Canvas;
-use crate::gui::{ScrollBar, paint_control};
+use crate::gui::{ScrollBar, paint_control, paint_ring};
 use crate::theme::{DISABLED_OPACITY, InteractionState};
 
 impl Presenter {
@@ -77,6 +77,8 @@ impl Presenter {
 
     /// Paints the siblings that start in this range of the placed controls, with their descendants.
     fn paint_controls(&self, canvas: &mut Canvas, layout: &GuiLayout, range: Range<usize>) {
+        // A ring reaches out of its control, where the next sibling would cover it, so rings come last.
+        let mut ringed = Vec::new();
         let mut index = range.start;
         while index < range.end {
             let placed = &layout.placed()[index];
@@ -104,7 +106,13 @@ impl Presenter {
             if is_this(self.carried.as_ref().map(|carried| &carried.key)) {
                 canvas.fade_from(first_quad, DISABLED_OPACITY);
             }
+            if state.focused || state.awaits_drop {
+                ringed.push((placed, state));
+            }
             index = placed.subtree_end;
+        }
+        for (placed, state) in ringed {
+            paint_ring(canvas, placed, state);
         }
     }
 }

@@ -25,7 +25,7 @@ impl Presenter {
     /// Returns whether the pointer is over something that scrolls.
     pub(super) fn turn_wheel(&mut self, sim: &Sim, notches: Vec2) -> bool {
         let Some(under_pointer) = self.pick_panel(sim).filter(|_| notches.is_finite()) else { return false };
-        let notches = -notches.clamp_length_max(MAX_NOTCHES);
+        let notches = -notches.clamp(Vec2::splat(-MAX_NOTCHES), Vec2::splat(MAX_NOTCHES));
         // A list that has reached its end passes the wheel on to the one around it.
         for panel in self.panels_around(under_pointer) {
             // Most wheels turn only one way, which must serve for a row too.
