@@ -94,6 +94,8 @@ mod manual {
     mod levels {}
     #[doc = include_str!("../docs/ui.md")]
     mod ui {}
+    #[doc = include_str!("../docs/gui.md")]
+    mod gui {}
     #[doc = include_str!("../docs/voxels.md")]
     mod voxels {}
 }

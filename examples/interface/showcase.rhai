@@ -27,5 +27,6 @@ fn burst(source) {
     find("Fire").burst_particles("fire", to_int(control("Amount").value));
     find("Sign").set_text(`The last burst came from ${source.name}`);
     this.clicks += 1;
+    control("Fuel").tween(#{ value: 10 - this.clicks % 10 }, 0.5, "out");
     control("Clicks").set(#{ value: this.clicks, text: `${this.clicks} of 10` });
 }

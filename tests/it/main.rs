@@ -18,6 +18,7 @@ mod display;
 mod example_games;
 mod file_gate;
 mod fresh_processes;
+mod gui;
 mod heap;
 mod hidden_state;
 mod inspect;

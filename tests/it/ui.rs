@@ -159,10 +159,11 @@ fn show_text_draws_until_it_expires_and_neither_drawing_nor_a_particle_file_chan
 #[test]
 fn the_manuals_files_and_script_work_together() {
     let manual = include_str!("../../docs/ui.md");
-    let files = code_blocks(manual, "json");
+    let menu = code_blocks(include_str!("../../docs/gui.md"), "json")[0];
+    let sparks = code_blocks(manual, "json")[0];
     let script = code_blocks(manual, "rhai").concat();
     let sends = r#"fn on_update(dt) { for name in ["Play", "Volume", "Cheer"] { this.entity.send(name, 0.5); } }"#;
-    let project = project(&(script + sends)).with("menu.json", files[0]).with("sparks.json", files[1]);
+    let project = project(&(script + sends)).with("menu.json", menu).with("sparks.json", sparks);
     let result = project.run("run main.scene.json --headless --ticks 3").succeeds();
     assert!(!result.stderr.contains("warning"), "{}", result.stderr);
 }
