@@ -39,6 +39,12 @@ pub trait SimUi: Sealed {
         change: impl FnOnce(&mut Control),
     ) -> Result<(), Diagnostic>;
 
+    /// Whether the first control of this name, if there is one, has a field on its way.
+    fn is_control_tweening(&self, name: &str) -> bool;
+
+    /// [`ControlId::stop_tweens`], for the first control of this name.
+    fn stop_control_tweens(&mut self, name: &str) -> Result<(), Diagnostic>;
+
     /// [`ControlId::scroll_into_view`], for the first control of this name.
     fn scroll_into_view(&mut self, name: &str) -> Result<(), Diagnostic>;
 
@@ -94,6 +100,15 @@ impl SimUi for Sim {
         change: impl FnOnce(&mut Control),
     ) -> Result<(), Diagnostic> {
         ControlId::find(self, None, name)?.tween(self, seconds, easing, change)
+    }
+
+    fn is_control_tweening(&self, name: &str) -> bool {
+        ControlId::try_find(self, None, name).is_some_and(|id| id.is_tweening(self))
+    }
+
+    fn stop_control_tweens(&mut self, name: &str) -> Result<(), Diagnostic> {
+        ControlId::find(self, None, name)?.stop_tweens(self);
+        Ok(())
     }
 
     fn scroll_into_view(&mut self, name: &str) -> Result<(), Diagnostic> {

@@ -247,6 +247,9 @@ impl ScrollList {
             self.into_line -= pitch;
             self.line += 1;
         }
+        if self.line == self.line_count() {
+            self.into_line = 0.0;
+        }
     }
 
     /// The line after the last that starts within `reach` of the view's start, and where that one would start.

@@ -7,6 +7,7 @@ mod files;
 mod following;
 mod gui;
 mod looks;
+mod monkey;
 mod particles;
 mod scrolling;
 mod sides;

@@ -74,6 +74,11 @@ fn asking_again_for_the_same_end_goes_on_and_another_end_turns_round() {
     game.sim.tween_control("Box", 1.0, Easing::Linear, |control| control.offset.x = 0.0).unwrap();
     game.wait(30);
     assert_near(the_box(&game).offset.x, 25.0);
+
+    assert!(game.sim.is_control_tweening("Box"));
+    game.sim.stop_control_tweens("Box").unwrap();
+    game.wait(5);
+    assert_near(the_box(&game).offset.x, 25.0);
 }
 
 #[test]
