@@ -15,6 +15,9 @@ use crate::state::{Job, Scripts};
 /// The number of instances beyond which a script cannot attach another.
 const MAX_INSTANCES: usize = 1 << 18;
 
+/// The same for the rows of one entity, each of which makes adding the next slower.
+const MAX_ROWS: usize = 1 << 10;
+
 /// A row, a job and an instance.
 const ATTACHMENT_BYTES: usize = 768;
 
@@ -74,6 +77,10 @@ fn charge_attachment(sim: &Sim, owner: Option<Entity>) -> Result<(), Diagnostic>
         return Err(error.help("look for a script that attaches itself"));
     }
     let rows = owner.and_then(|entity| sim.get::<Attachments>(entity)).map_or(0, |rows| rows.rows().len());
+    if rows >= MAX_ROWS {
+        let error = Diagnostic::error(format!("this entity has {MAX_ROWS} scripts and components already"));
+        return Err(error.help("look for a loop that attaches without end"));
+    }
     sim.charge(Work::Build, 1);
     sim.charge(Work::Lookup, rows);
     sim.charge_memory(ATTACHMENT_BYTES);

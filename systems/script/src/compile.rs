@@ -16,13 +16,18 @@ use crate::fault::Fault;
 use crate::hook_mistakes::hook_mistakes;
 use crate::interpreter::{FieldAccess, Interpreter};
 use crate::lower::lower;
+use crate::meter::{self, Metered};
 use crate::program::syntax::{Link, Node, walk};
 use crate::program::{EvalState, Function, NestedImports, Program, Schema, exports, interpreted_form};
+use crate::stack;
 use crate::value::Text;
-use crate::{meter, stack};
 
 /// The longest script, in bytes. Rhai counts lines in 16 bits, so positions are only right well below this.
 const MAX_SOURCE_BYTES: usize = 2 << 20;
+
+/// The work of passing one function in the searches for a call, and of visiting one node of a function.
+const SEARCH_STEP: u64 = 8;
+const NODE_WORK: u64 = 60;
 
 /// A script file to compile.
 pub(crate) struct SourceFile {
@@ -77,8 +82,9 @@ fn compile_metered(
     let ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
     let Definitions { top_level, mut functions, library } =
         read_definitions(&ast, &program.path, &program.source, interpreter.limits);
-    for index in 0..functions.len() {
-        functions[index].field_access = field_access_of(&functions, index);
+    if read_field_access(&mut functions).is_err() {
+        let error = program.error_at(Position::NONE, "this script has too many functions and calls to compile");
+        return Err(error.help("split it into modules"));
     }
     program.environment.source = Some(program.path.clone());
     program.environment.lib.push(library.into());
@@ -97,20 +103,40 @@ fn compile_metered(
     })
 }
 
+/// Also charges for the rest of the compiler and the checker, which search the functions once for each call.
+fn read_field_access(functions: &mut [Function]) -> Metered {
+    let mut calls = functions.len();
+    for function in functions.iter() {
+        walk(&function.body, &mut |node| match node {
+            Node::Call(call, _) if call.op_token.is_none() => calls += 1,
+            Node::Chain { links, .. } => calls += links.iter().filter(|link| matches!(link, Link::Method(..))).count(),
+            _ => {}
+        });
+    }
+    meter::spend(SEARCH_STEP * calls as u64 * functions.len() as u64)?;
+    for index in 0..functions.len() {
+        functions[index].field_access = field_access_of(functions, index)?;
+    }
+    Ok(())
+}
+
 /// Which fields `functions[start]` can touch, itself or through the helpers that it calls on `this`.
-fn field_access_of(functions: &[Function], start: usize) -> FieldAccess {
+fn field_access_of(functions: &[Function], start: usize) -> Metered<FieldAccess> {
     let mut fields = BTreeSet::new();
     let mut uses_whole_this = false;
     let mut seen = BTreeSet::from([start]);
     let mut pending = vec![start];
     while let Some(index) = pending.pop() {
+        let mut work = 0;
         walk(&functions[index].body, &mut |node| {
+            work += NODE_WORK;
             let Node::Chain { root: Expr::ThisPtr(_), links, .. } = node else { return };
             match links.first() {
                 Some(Link::Property(name, _)) => {
                     fields.insert(Text::from(*name));
                 }
                 Some(Link::Method(call, _)) => {
+                    work += functions.len() as u64;
                     let mut is_helper = false;
                     for (helper, function) in functions.iter().enumerate() {
                         if function.is(&call.name, call.args.len()) {
@@ -126,8 +152,9 @@ fn field_access_of(functions: &[Function], start: usize) -> FieldAccess {
                 Some(Link::Index(_)) | None => uses_whole_this = true,
             }
         });
+        meter::spend(work)?;
     }
-    if uses_whole_this { FieldAccess::Everything } else { FieldAccess::Only(fields) }
+    Ok(if uses_whole_this { FieldAccess::Everything } else { FieldAccess::Only(fields) })
 }
 
 /// Whether it is `**=`.

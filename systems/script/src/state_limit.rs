@@ -18,9 +18,10 @@ use crate::value::{Fields, Text, Val, ValueSize};
 /// Ticks between two regular measurements.
 const INTERVAL: u64 = 32;
 
-/// The bytes of an instance or a timer, besides its values.
+/// The bytes of an instance, a timer or a message, besides its values.
 pub(crate) const INSTANCE_BYTES: u64 = 256;
 const TIMER_BYTES: u64 = 96;
+const MESSAGE_BYTES: u64 = 192;
 
 /// Whether so much has been stored that the measurement cannot wait for the end of the tick.
 #[inline]
@@ -104,6 +105,20 @@ fn measure(scripts: &Scripts) -> BTreeMap<Text, u64> {
 
 pub(crate) fn timer_bytes(argument: Option<&Val>) -> u64 {
     TIMER_BYTES + argument.map_or(0, |argument| ValueSize::of(argument).memory())
+}
+
+/// The bytes of the messages that wait for their target to start. They count as made in each tick until they arrive.
+pub(crate) fn held_message_bytes(scripts: &Scripts) -> u64 {
+    let mut bytes = 0;
+    for message in &scripts.held_messages {
+        bytes += message_bytes(&message.name, &ValueSize::of(&Val::from_value(&message.payload)));
+    }
+    bytes
+}
+
+/// The payload is kept twice while it is delivered.
+pub(crate) fn message_bytes(name: &str, payload: &ValueSize) -> u64 {
+    MESSAGE_BYTES + name.len() as u64 + 2 * payload.memory()
 }
 
 fn stop(scripts: &mut Scripts, path: &Text) {

@@ -4,6 +4,7 @@ use std::any::TypeId;
 
 use rhai::{Array, Blob, Dynamic, FnPtr, Map, Position};
 
+use super::usage;
 use crate::fault::{Fault, RhaiResult};
 use crate::limits::Limits;
 use crate::meter::{self, bytes_work};
@@ -11,6 +12,9 @@ use crate::value::{Captures, Text, ValueSize, text_too_long, too_many_items};
 
 /// The work of any call, besides the operation that Rhai counts for it.
 const CALL: u64 = 60;
+
+/// The work of comparing two items, besides the operation. Rhai looks `==` up anew for each pair.
+const COMPARISON: u64 = 80;
 
 /// The work of decoding, converting or formatting one byte of text.
 const TEXT_BYTE: u64 = 12;
@@ -27,6 +31,8 @@ pub(super) enum Cost {
     Scan(u64),
     /// It compares each item with a copy of its second argument.
     Search,
+    /// It compares items in pairs.
+    Compare,
     Sort,
     /// It moves the rest of the array for each item that it takes out.
     Sift,
@@ -63,7 +69,9 @@ impl Cost {
             _ if is_blob && (name.starts_with("parse_") || name.starts_with("write_")) => Self::Constant,
             "drain" | "retain" if is_array && has_callback => Self::Sift,
             "shift" | "remove" | "chop" | "reverse" | "extract" if is_array || is_blob => Self::Move,
-            "contains" | "index_of" if is_array => Self::Search,
+            "contains" | "index_of" if is_array && !is(1, TypeId::of::<FnPtr>()) => Self::Search,
+            "==" | "!=" => Self::Compare,
+            "dedup" if !has_callback => Self::Compare,
             _ if name.starts_with("sort") || name.starts_with("order") => Self::Sort,
             "to_string" | "to_debug" | "to_json" | "print" | "debug" if !is_text => Self::Format,
             "to_string" | "print" => Self::Move,
@@ -97,7 +105,12 @@ impl Call<'_> {
         if !args.is_empty() {
             self.charge_before(args)?;
         }
+        let operations_before = usage::operations();
         let result = function(args)?;
+        if matches!(self.cost, Cost::Search | Cost::Compare) {
+            // Each comparison is one operation. They are charged afterwards, as there may be far fewer than items.
+            meter::spend(usage::operations().saturating_sub(operations_before) * COMPARISON)?;
+        }
 
         if let Some(item) = pushed {
             item.check_push(length(args[0]), || ValueSize::of_dynamic(args[0]), self.limits, Position::NONE)?;
@@ -107,7 +120,9 @@ impl Call<'_> {
         if !is_small(&result) {
             let size = ValueSize::of_dynamic(&result);
             let formatted = if self.cost == Cost::Format { size.data_bytes() * TEXT_BYTE } else { 0 };
-            size.charge_made(size.copy_work() + formatted)?;
+            // A new result, such as that of `keys` or `split`, costs an allocation for each string in it.
+            let allocated = if matches!(self.cost, Cost::Constant | Cost::Move) { 0 } else { size.memory() / 2 };
+            size.charge_made(size.copy_work() + formatted + allocated)?;
             size.check(self.limits, Position::NONE)?;
         }
         Ok(result)
@@ -124,6 +139,7 @@ impl Call<'_> {
             Cost::Move if first.is_array() => meter::spend(count / 2)?,
             Cost::Move => meter::spend(bytes_work(length(first)))?,
             Cost::Scan(per_byte) => _ = scan(first, per_byte)?,
+            Cost::Compare => _ = scan(first, 0)?,
             Cost::Search => {
                 scan(first, 0)?;
                 meter::spend(count * ValueSize::of_dynamic(args[1]).copy_work())?;

@@ -58,9 +58,12 @@ impl Usage {
 /// Counts one operation of the interpreter, and returns the limit that ends the call, if any.
 #[inline]
 pub(super) fn count_operation() -> Option<Exceeded> {
-    let mut usage = USAGE.get();
-    usage.operations += 1;
-    USAGE.set(usage);
+    let usage = USAGE.with(|cell| {
+        let mut usage = cell.get();
+        usage.operations += 1;
+        cell.set(usage);
+        usage
+    });
     if usage.operations > usage.max_operations {
         Some(meter::trip(usage.limit))
     } else if stack::is_full() {
@@ -70,12 +73,19 @@ pub(super) fn count_operation() -> Option<Exceeded> {
     }
 }
 
+/// How many operations the interpreter has counted for the running call.
+pub(super) fn operations() -> u64 {
+    USAGE.get().operations
+}
+
 /// Takes back what the interpreter counted for nodes of ours, which are no part of the script.
 #[inline]
 pub(crate) fn refund_operations(count: u64) {
-    let mut usage = USAGE.get();
-    usage.operations = usage.operations.saturating_sub(count);
-    USAGE.set(usage);
+    USAGE.with(|cell| {
+        let mut usage = cell.get();
+        usage.operations = usage.operations.saturating_sub(count);
+        cell.set(usage);
+    });
 }
 
 /// Runs `body`, which has a scope of its own, and so cannot see its callers' variables.

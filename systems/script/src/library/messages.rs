@@ -9,7 +9,7 @@ use crate::fault::{Fault, Outcome};
 use crate::meter::{self, charge, charge_memory};
 use crate::names::FunctionName;
 use crate::state::{Scripts, Timer};
-use crate::state_limit::timer_bytes;
+use crate::state_limit::{message_bytes, timer_bytes};
 use crate::suggest::did_you_mean;
 use crate::value::{Text, Val, ValueSize};
 
@@ -18,7 +18,6 @@ const MAX_MESSAGES: usize = 1 << 18;
 
 /// What a message costs besides its payload.
 const MESSAGE_WORK: u64 = 400;
-const MESSAGE_BYTES: u64 = 192;
 
 /// The work of starting a timer, and of calling it when it is due.
 const TIMER_WORK: u64 = 400;
@@ -82,7 +81,7 @@ fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outc
     let size = ValueSize::of(&payload);
     // The payload is converted here, and back again when it is delivered.
     charge(MESSAGE_WORK + 4 * size.copy_work())?;
-    charge_memory(MESSAGE_BYTES + name.len() as u64 + 2 * size.memory())?;
+    charge_memory(message_bytes(name, &size))?;
     let source = scripts.caller().and_then(|caller| caller.entity);
     let message = match target {
         Some(target) => Message::new(target, name),

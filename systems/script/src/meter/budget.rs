@@ -1,7 +1,7 @@
 //! How the hooks of one tick share its budget.
 
 use super::account::{Allowance, Spent, run};
-use super::prices::INTERPRETED_OPERATION;
+use super::prices::{FAILURE, INTERPRETED_OPERATION};
 use crate::limits::Limits;
 
 /// The work of calling a hook that does nothing.
@@ -35,7 +35,8 @@ impl TickUsage {
 
         let mut tick_work = budget.saturating_sub(self.work);
         if tick_work < reserve {
-            let share = (reserve / instances.max(1) as u64).max(SMALLEST_SHARE);
+            // Each may also have to be reported.
+            let share = (reserve / instances.max(1) as u64).saturating_sub(HOOK + FAILURE).max(SMALLEST_SHARE);
             let reserve_left = budget.saturating_add(reserve).saturating_sub(self.work);
             tick_work = tick_work.max(share.min(reserve_left));
         }

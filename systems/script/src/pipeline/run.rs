@@ -8,6 +8,7 @@ use crate::call::is_owner_alive;
 use crate::meter::TickUsage;
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
+use crate::state_limit::held_message_bytes;
 
 /// Works through what was queued before this call, in order and within the budget, then calls `on_start` on what has
 /// been loaded. What those hooks queue waits for the next call, unless a level has just started.
@@ -37,7 +38,7 @@ fn run_pass(sim: &mut Sim) {
         return;
     }
     scripts.messages_sent = 0;
-    scripts.usage = TickUsage::default();
+    scripts.usage = TickUsage { kept: held_message_bytes(scripts), ..TickUsage::default() };
 
     // A batch is all that was queued when the previous one had finished. Its scripts start together, so each
     // `on_start` finds the others loaded, however many ticks the budget spreads the work over.

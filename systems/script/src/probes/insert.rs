@@ -127,7 +127,7 @@ impl Inserter {
         let Expr::FnCall(call, position) = expr else { return };
         let position = *position;
         let is_operator = call.op_token.is_some();
-        if is_operator && call.name == "-" && call.args.len() == 2 {
+        if is_operator && call.name == "-" && call.args.len() == 2 && !is_number(&call.args[0]) {
             self.subtrahend(&mut call.args[1]);
         }
         if (is_operator && !takes_large_operands(call)) || is_closure(call) {
@@ -259,17 +259,25 @@ fn is_literal_container(expr: &Expr) -> bool {
     matches!(expr, Expr::Array(..) | Expr::Map(..)) && expr.get_literal_value(None).is_some()
 }
 
+/// Whether it can only give a number, or one of the engine's vectors.
 fn is_number(expr: &Expr) -> bool {
-    matches!(expr, Expr::IntegerConstant(..) | Expr::FloatConstant(..))
+    match expr {
+        Expr::FnCall(call, _) => matches!(call.name.as_str(), "*" | "/" | "%" | "**" | "<<" | ">>"),
+        other => matches!(other, Expr::IntegerConstant(..) | Expr::FloatConstant(..)),
+    }
 }
 
 fn is_range(expr: &Expr) -> bool {
     matches!(expr, Expr::FnCall(call, _) if call.name == ".." || call.name == "..=")
 }
 
-/// Any other operator fails on an array, a map or a string, or is a native that the meter sees.
+/// Whether Rhai can apply it to a large operand by itself. Otherwise it fails, or calls a native that the meter sees.
 fn takes_large_operands(operator: &FnCallExpr) -> bool {
-    operator.args.len() == 2 && matches!(operator.name.as_str(), "+" | "==" | "!=" | "<" | "<=" | ">" | ">=")
+    match (operator.name.as_str(), operator.args.as_slice()) {
+        ("+", [left, right]) => !is_number(left) && !is_number(right),
+        ("==" | "!=" | "<" | "<=" | ">" | ">=", [_, _]) => true,
+        _ => false,
+    }
 }
 
 /// Whether it is the `curry` with which Rhai gives a closure its captured variables. Those are shared, not copied.

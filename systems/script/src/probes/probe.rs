@@ -15,6 +15,9 @@ pub(super) const SHORT_TEXT_BYTES: usize = 256;
 /// The work of taking a string apart into characters and putting it together again, for each byte.
 const REBUILD_BYTE: u64 = 4;
 
+/// The work of calling a function, besides the operations that Rhai counts for it.
+const FUNCTION_CALL: u64 = 100;
+
 /// What is known about the value that passes through a probe.
 pub(super) enum Probe {
     /// It was made elsewhere, and paid for there.
@@ -163,6 +166,7 @@ fn text_index_work(bytes: u64, index: &Dynamic, is_assigned: bool) -> u64 {
     match index.as_int() {
         Ok(index) if !is_assigned && index >= 0 => index.unsigned_abs().min(bytes) / 4,
         Ok(index) if !is_assigned => index.unsigned_abs().min(bytes),
+        _ if is_assigned => 3 * REBUILD_BYTE * bytes,
         _ => REBUILD_BYTE * bytes,
     }
 }
@@ -178,6 +182,7 @@ pub(crate) fn probed_function(body: Expr, parameters: usize) -> Expr {
     extension(body.position(), move |context| {
         refund_operations(1);
         let result = in_function(|| {
+            meter::spend(FUNCTION_CALL)?;
             // The iterator starts at the newest variable.
             for (.., argument) in context.scope().iter_raw().take(parameters) {
                 if !argument.is_shared() {

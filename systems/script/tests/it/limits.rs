@@ -50,7 +50,7 @@ fn a_single_call_or_a_short_loop_cannot_hang_or_fill_the_memory() {
         (r#"let s = ""; s.pad(100000, "x"); loop { print(s); }"#, "too much memory"),
         (r#"let r = []; r.pad(10000, 0); loop { this.entity.send("a", r); }"#, "too much"),
         (r#"let r = []; r.pad(10000, 0); loop { after(9, "later", r); }"#, "too much"),
-        (r#"loop { this.entity.attach("b"); }"#, "too much"),
+        (r#"loop { this.entity.attach("b"); }"#, "1024 scripts and components already"),
         ("try {} catch {} this.a = 1; loop { this.a = [this.a]; }", "nesting exceeds"),
         ("let f; let g = || f; f = g; #{ f: g }.to_json();", "nesting exceeds"),
     ] {
@@ -136,7 +136,10 @@ fn work_on_a_large_value_is_charged_by_its_size() {
         );
         for mode in MODES {
             let error = first_error(game_with_low_limits(mode, &[("a", &source)])).to_string();
-            assert!(error.contains("too much") && error.contains(STOPPED), "{work} in {mode:?} gave\n{error}");
+            // The interpreter counts an operation for each item that it compares.
+            let compares = ["list == list;", "list.contains(2);", "list.index_of(2);"].contains(&work);
+            let limit = if compares && mode == Mode::Plain { "too many operations" } else { "too much" };
+            assert!(error.contains(limit) && error.contains(STOPPED), "{work} in {mode:?} gave\n{error}");
         }
     }
 }
@@ -205,6 +208,21 @@ fn long_loops_over_the_largest_values_are_within_the_limits() {
         game.add("a", &["a"]);
         assert_eq!(game.run(1).printed(), [format!("{} b {}", 65536_u64 * 65537 / 2, 10000 * 10001 / 2)]);
     }
+}
+
+#[test]
+fn ten_thousand_entities_can_attach_a_script_and_send_a_message_in_one_tick() {
+    let scripts = [
+        ("a", r#"fn on_start() { this.entity.attach("b", #{ n: 2 }); this.entity.send("add", [1, 2, 3]); }"#),
+        ("b", "fn fields() { #{ n: 0 } } fn on_message(message, source, list) { game.total += this.n + list[2]; }"),
+    ];
+    let mut game = Game::new(&scripts);
+    game.resource_mut::<script::Scripts>().set_shared("total", Val::Int(0));
+    for _ in 0..10_000 {
+        game.add("a", &["a"]);
+    }
+    assert_eq!(game.run(3).take_diagnostics(), []);
+    assert_eq!(game.resource::<script::Scripts>().shared("total"), Some(&Val::Int(50_000)));
 }
 
 #[test]
@@ -378,6 +396,27 @@ fn a_constant_cannot_hang_the_compiler() {
         let error = script::attach(&mut game, None, "a", tickstone_data::Value::Null).unwrap_err();
         assert_says(&error, &["too much", "a.rhai:1"]);
     }
+}
+
+#[test]
+fn a_file_whose_calls_would_take_too_long_to_resolve_is_refused() {
+    let mut source = String::new();
+    for index in 0..600 {
+        writeln!(source, "fn f{index}() {{ this.f{}(); }}", index + 1).unwrap();
+    }
+    let mut game = game_with_low_limits(Mode::Fast, &[("a", &source)]);
+    let error = script::attach(&mut game, None, "a", tickstone_data::Value::Null).unwrap_err();
+    assert_says(&error, &["too many functions and calls", "split it into modules"]);
+}
+
+#[test]
+fn messages_cannot_pile_up_for_an_entity_that_is_never_ready() {
+    let source =
+        r#"fn on_update(dt) { let r = []; r.pad(50000, 0); this.entity.attach("b"); this.entity.send("x", r); }"#;
+    let mut game = game_with_low_limits(Mode::Fast, &[("a", source), ("b", "")]);
+    game.add("a", &["a"]);
+    // Each message counts as 2.4 MB, and the limit is 32 MiB.
+    assert_says(&game.run(16).only_problem(), &["too much memory", STOPPED]);
 }
 
 #[test]
