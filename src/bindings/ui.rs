@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val};
 use tickstone_sim::{Sim, Work};
-use tickstone_ui::{Button3d, Control, ControlId, Easing, Labels, SimUi};
+use tickstone_ui::{Button3d, Control, ControlId, ControlKind, Easing, Labels, SimUi};
 
 type Fields = BTreeMap<Text, Val>;
 
@@ -208,7 +208,7 @@ fn write_control(sim: &mut Sim, handle: &ControlHandle, control: Control, with_c
 }
 
 fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<()> {
-    if name == "text" {
+    if name == "text" || name == "value" && control.kind == ControlKind::TextField {
         return Ok(control.set_field(name, display_text(&value).into())?);
     }
     let value = value.to_value();
@@ -221,6 +221,11 @@ fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<(
     charge_field(sim, name);
     sim.charge_kept(&value);
     control.set_field(name, value)?;
+    if name.replace('_', "").eq_ignore_ascii_case("fallbackFonts") {
+        for path in &mut control.fallback_fonts {
+            resolve_path(sim, path)?;
+        }
+    }
     for (path, old) in [(&mut control.image, image), (&mut control.font, font)] {
         match path {
             Some(written) => resolve_path(sim, written)?,

@@ -1,5 +1,6 @@
 //! The command by which a click on a control enters the simulation.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use hecs::Entity;
@@ -16,7 +17,7 @@ pub(crate) const COMMAND: &str = "ui";
 /// The key presses that take a slider with no `step` from end to end.
 const NUDGES_END_TO_END: f32 = 20.0;
 
-/// A click on a control, a move of a slider, a choice from a list, or a drop.
+/// A click on a control, a move of a slider, a choice from a list, a drop, or an edit of a text field.
 ///
 /// It names the control and not a place, so it replays at any window size, and with no window.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +36,10 @@ pub enum Activation {
     Choose(ControlId, u32),
     /// Drops the first control on the second.
     Drop(ControlId, ControlId),
+    /// Replaces these characters of a text field's text, counted from 0. `0..u32::MAX` is all of it.
+    Edit(ControlId, Range<u32>, String),
+    /// Presses Enter in a text field.
+    Submit(ControlId),
 }
 
 impl Activation {
@@ -43,6 +48,7 @@ impl Activation {
             Self::Click(id) | Self::Slide(id, _) | Self::Nudge(id, _) | Self::Choose(id, _) | Self::Drop(_, id) => {
                 id.entity
             }
+            Self::Edit(id, ..) | Self::Submit(id) => id.entity,
             Self::Click3d(entity) => *entity,
         }
     }
@@ -68,6 +74,9 @@ pub struct ControlUsed {
     /// What was dropped on it, if that is what happened. The engine moves neither control.
     #[serde(default, serialize_with = "tickstone_data::added")]
     pub dropped: Option<ControlId>,
+    /// The text of a text field in which Enter was pressed.
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    pub text: Option<Arc<str>>,
 }
 
 /// Whether the controls of an entity respond at all.
@@ -85,6 +94,8 @@ pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnosti
             activate_control(sim, id, &activation)
         }
         Activation::Drop(dragged, onto) => drop_control(sim, dragged, onto),
+        Activation::Edit(id, characters, typed) => edit_field(sim, id, characters, typed),
+        Activation::Submit(id) => submit_field(sim, id),
         Activation::Click3d(entity) => {
             click_button_3d(sim, *entity);
             Ok(())
@@ -107,7 +118,7 @@ fn activate_control(sim: &mut Sim, id: &ControlId, activation: &Activation) -> R
         return Ok(());
     }
     id.set_fields(sim, Control { value, ..control.clone() })?;
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value, dropped: None });
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value, dropped: None, text: None });
     let payload = match control.kind {
         ControlKind::Toggle => Value::Bool(value != 0.0),
         ControlKind::Slider => value.into(),
@@ -125,8 +136,21 @@ fn drop_control(sim: &mut Sim, dragged_id: &ControlId, id: &ControlId) -> Result
         return Ok(());
     }
     let dropped = Some(dragged_id.clone());
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: control.value, dropped });
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: control.value, dropped, text: None });
     send_message(sim, id, &control, dragged_id.name.clone().into())
+}
+
+fn edit_field(sim: &mut Sim, id: &ControlId, characters: &Range<u32>, typed: &str) -> Result<(), Diagnostic> {
+    id.count_edit(sim);
+    let Some(field) = usable_control(sim, id).filter(Control::is_text_field) else { return Ok(()) };
+    id.set_fields(sim, Control { text: field.spliced_text(characters, typed), ..field })
+}
+
+fn submit_field(sim: &mut Sim, id: &ControlId) -> Result<(), Diagnostic> {
+    let Some(field) = usable_control(sim, id).filter(Control::is_text_field) else { return Ok(()) };
+    let text = Some(field.text.as_str().into());
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: 0.0, dropped: None, text });
+    send_message(sim, id, &field, field.text.as_str().into())
 }
 
 /// The control's new value, or `None` if it does not respond to this kind of activation.
@@ -164,7 +188,7 @@ fn click_button_3d(sim: &mut Sim, entity: Entity) {
     if !button.enabled || !can_be_used(sim, entity) {
         return;
     }
-    sim.emit(ControlUsed { entity, name: button.name, value: 0.0, dropped: None });
+    sim.emit(ControlUsed { entity, name: button.name, value: 0.0, dropped: None, text: None });
     for event in button.events {
         sim.emit(Message::new(event.target, &event.message).with_source(entity));
     }

@@ -103,21 +103,34 @@ impl TextStyle {
         Self { stroke: outline, stroke_outset: TEXT_OUTLINE_OUTSET, ..Self::plain(color) }
     }
 
+    fn has_stroke(&self) -> bool {
+        self.stroke.alpha() > 0.0 && self.stroke_inset + self.stroke_outset > 0.0
+    }
+
     /// The value of the distance field at `outwards` beyond the letters' edge.
-    fn field_level(&self, font: &Font, outwards: f32) -> f32 {
+    fn field_level(&self, outwards: f32) -> f32 {
         // A level nearer to 0 or 1 than this would reach the edge of the glyph's quad, and show it.
-        (0.5 - (font.weight() + self.thickness + outwards) / 2.0).clamp(0.06, 0.94)
+        (0.5 - (self.thickness + outwards) / 2.0).clamp(0.06, 0.94)
+    }
+
+    /// The fill, the edge and the shape of a glyph's quad in one pass.
+    fn for_pass(&self, pass: GlyphPass) -> (Color, Color, QuadShape) {
+        let fill_level = self.field_level(if self.has_stroke() { -self.stroke_inset } else { 0.0 });
+        match pass {
+            GlyphPass::Strokes => {
+                let stroke_level = self.field_level(self.stroke_outset);
+                (Color::CLEAR, self.stroke, QuadShape::Glyph { fill_level, stroke_level })
+            }
+            GlyphPass::Fills => (self.color, Color::CLEAR, QuadShape::Glyph { fill_level, stroke_level: fill_level }),
+        }
     }
 }
 
-/// What every glyph gets in one pass over a text.
-struct GlyphPass {
-    fill: Color,
-    edge: Color,
-    fill_level: f32,
-    stroke_level: f32,
-    /// The text's [`TextStyle::stroke_outset`], for the box of a missing glyph.
-    stroke_outset: f32,
+/// What one pass over a text draws.
+#[derive(Clone, Copy)]
+enum GlyphPass {
+    Strokes,
+    Fills,
 }
 
 impl fmt::Debug for Canvas {
@@ -222,19 +235,11 @@ impl Canvas {
 
     /// Writes text that `font` has laid out, with its top left corner at `corner`. `size` is the height of an em.
     pub(crate) fn text_block(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, style: TextStyle) {
-        let stroke_outset = style.stroke_outset;
-        let has_stroke = style.stroke.alpha() > 0.0 && style.stroke_inset + stroke_outset > 0.0;
-        let fill_level = style.field_level(font, if has_stroke { -style.stroke_inset } else { 0.0 });
-
         // All strokes go first, so that none covers the letter before it.
-        if has_stroke {
-            let stroke_level = style.field_level(font, stroke_outset);
-            let strokes = GlyphPass { fill: Color::CLEAR, edge: style.stroke, fill_level, stroke_level, stroke_outset };
-            self.push_glyphs(corner, size, font, block, &strokes);
+        if style.has_stroke() {
+            self.push_glyphs(corner, size, font, block, style, GlyphPass::Strokes);
         }
-        let fills =
-            GlyphPass { fill: style.color, edge: Color::CLEAR, fill_level, stroke_level: fill_level, stroke_outset };
-        self.push_glyphs(corner, size, font, block, &fills);
+        self.push_glyphs(corner, size, font, block, style, GlyphPass::Fills);
     }
 
     /// Multiplies the opacity of every quad from index `first` on.
@@ -245,30 +250,41 @@ impl Canvas {
         }
     }
 
-    fn push_glyphs(&mut self, corner: Vec2, size: f32, font: &Font, block: &TextBlock, pass: &GlyphPass) {
-        let shape = QuadShape::Glyph { fill_level: pass.fill_level, stroke_level: pass.stroke_level };
+    fn push_glyphs(
+        &mut self,
+        corner: Vec2,
+        size: f32,
+        font: &Font,
+        block: &TextBlock,
+        style: TextStyle,
+        pass: GlyphPass,
+    ) {
         for placed in block.glyphs() {
+            let typeface = font.typeface(placed.typeface);
+            let color = placed.style.color.unwrap_or(style.color);
+            let thickness = style.thickness + typeface.weight(placed.style.is_bold);
+            let (fill, edge, shape) = TextStyle { color, thickness, ..style }.for_pass(pass);
+
             let pen = corner + placed.pen * size;
-            match font.glyph(placed.character) {
+            match typeface.glyph(placed.id) {
                 Glyph::Blank => {}
-                Glyph::Missing => self.push_missing_glyph(pen, size, pass),
+                Glyph::Missing => self.push_missing_glyph(pen, size, fill, edge, style.stroke_outset),
                 Glyph::Field { page, bounds, uv } => {
                     let rect = Rect { min: pen + bounds.min * size, max: pen + bounds.max * size };
-                    let quad = Quad { rect, uv, fill: pass.fill, edge: pass.edge, shape, clip: self.clip };
-                    self.push(Texture::Glyphs(page), quad);
+                    self.push(Texture::Glyphs(page), Quad { rect, uv, fill, edge, shape, clip: self.clip });
                 }
             }
         }
     }
 
     /// Draws a hollow box, about the size of a capital letter.
-    fn push_missing_glyph(&mut self, pen: Vec2, size: f32, pass: &GlyphPass) {
+    fn push_missing_glyph(&mut self, pen: Vec2, size: f32, fill: Color, edge: Color, stroke_outset: f32) {
         let rect = Rect::new(pen + vec2(0.07, -0.7) * size, vec2(0.46, 0.7) * size);
         let line_width = 0.06 * size;
         // An outset of 1 is an eighth of an em, as it is for the glyphs of an outline font.
-        let stroke = pass.stroke_outset.min(1.0) * size / 8.0;
-        self.bordered(rect.grown(stroke), stroke, Color::CLEAR, line_width + 2.0 * stroke, pass.edge);
-        self.bordered(rect, 0.0, Color::CLEAR, line_width, pass.fill);
+        let stroke = stroke_outset.min(1.0) * size / 8.0;
+        self.bordered(rect.grown(stroke), stroke, Color::CLEAR, line_width + 2.0 * stroke, edge);
+        self.bordered(rect, 0.0, Color::CLEAR, line_width, fill);
     }
 
     fn push(&mut self, texture: Texture, quad: Quad) {

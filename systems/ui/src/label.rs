@@ -7,12 +7,13 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_appearance::Color;
 use tickstone_assets::file_rows::{self, Attached};
-use tickstone_data::ValueError;
 use tickstone_data::range::{MAX_LENGTH, within};
+use tickstone_data::{Severity, Value, ValueError, ValuePath};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use crate::canvas::{Canvas, TextStyle};
-use crate::text::{Font, FontSource, TextAlign, TextOptions};
+use crate::text::{Font, FontFiles, FontSource, Span, TextAlign, TextOptions};
+use crate::text::{check_fallback_fonts, check_spans, font_paths};
 
 /// The component that holds an entity's MSDF_TEXT rows.
 pub type Labels = Attached<Label>;
@@ -25,6 +26,9 @@ pub type Labels = Attached<Label>;
 pub struct Label {
     /// What it says.
     pub text: Arc<str>,
+    /// Pieces in other colours or in bold, which come after `text`.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub spans: Vec<Span>,
     /// The metres in an em, before the entity's scale.
     pub size: f32,
     /// The path of a TTF, OTF or BMFont JSON file. Without one, the built-in font.
@@ -33,6 +37,9 @@ pub struct Label {
     /// The path of a BMFont's texture, if not the one that its JSON names.
     #[serde(deserialize_with = "tickstone_data::file_path")]
     pub font_texture: Option<Arc<str>>,
+    /// The paths of fonts to try, in this order, for letters that `font` lacks.
+    #[serde(deserialize_with = "font_paths", serialize_with = "tickstone_data::added")]
+    pub fallback_fonts: Vec<Arc<str>>,
     /// The colour of the letters.
     pub color: Color,
     /// From -0.5, thinnest, to 0.5.
@@ -65,9 +72,11 @@ impl Default for Label {
     fn default() -> Self {
         Self {
             text: Arc::default(),
+            spans: Vec::new(),
             size: 1.0,
             font: None,
             font_texture: None,
+            fallback_fonts: Vec::new(),
             color: Color::WHITE,
             thickness: 0.0,
             billboard: false,
@@ -101,6 +110,19 @@ impl Label {
         Self { color, ..self }
     }
 
+    /// Sets [`spans`](Self::spans).
+    pub fn with_spans(self, spans: impl IntoIterator<Item = Span>) -> Self {
+        Self { spans: spans.into_iter().collect(), ..self }
+    }
+
+    pub(crate) fn font_files(&self) -> FontFiles {
+        FontFiles {
+            path: self.font.clone(),
+            texture: self.font_texture.clone(),
+            fallbacks: self.fallback_fonts.clone(),
+        }
+    }
+
     /// The text on a canvas just large enough for it, whose unit is the em.
     pub(crate) fn paint(&self, font: &Font) -> Canvas {
         let units_per_em = font.units_per_em();
@@ -118,7 +140,7 @@ impl Label {
             stroke_outset: self.stroke_outset,
         };
 
-        let block = font.layout(&self.text, &options);
+        let block = font.layout_spans(&self.text, &self.spans, &options);
         let mut canvas = Canvas::new(block.size());
         canvas.text_block(Vec2::ZERO, 1.0, font, &block, style);
         canvas
@@ -126,6 +148,8 @@ impl Label {
 
     fn check(&self) -> Result<(), ValueError> {
         within("size", self.size, 1e-4..=MAX_LENGTH)?;
+        check_spans(&self.spans)?;
+        check_fallback_fonts(&self.fallback_fonts)?;
         self.color.check("color")?;
         self.stroke_color.check("strokeColor")?;
         within("thickness", self.thickness, -MAX_LENGTH..=MAX_LENGTH)?;
@@ -154,7 +178,11 @@ impl Handler for LabelRows {
     }
 
     fn files(&self, row: &Row) -> Vec<String> {
-        file_rows::named_files(row, &["font", "fontJson", "fontTexture"])
+        let mut files = file_rows::named_files(row, &["font", "fontJson", "fontTexture"]);
+        if let Some(fallbacks) = row.data().get("fallbackFonts").and_then(Value::as_list) {
+            files.extend(fallbacks.iter().filter_map(Value::as_str).filter(|file| !file.is_empty()).map(String::from));
+        }
+        files
     }
 }
 
@@ -174,6 +202,18 @@ fn build_label(sim: &Sim, _entity: Entity, row: &mut Row, handle: u32) -> Option
         let field = if row.data().get("font").is_some() { "font" } else { "fontJson" };
         file_rows::report_warning(sim, row, field, problem);
         return None;
+    }
+
+    // Text can do without a fallback, so one that does not load only warns.
+    for (index, written) in std::mem::take(&mut label.fallback_fonts).iter().enumerate() {
+        let Some(path) = file_rows::resolve_path(row, Some(written)) else { continue };
+        match FontSource::load(&sim.service(), &path, None) {
+            Ok(_) => label.fallback_fonts.push(path),
+            Err(problem) => {
+                let field = ValuePath::from("fallbackFonts").then(index);
+                row.report(sim, field, problem.with_severity(Severity::Warning));
+            }
+        }
     }
     Some(label)
 }

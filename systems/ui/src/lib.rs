@@ -7,6 +7,7 @@
 mod activation;
 mod canvas;
 mod caption;
+mod field;
 mod gui;
 mod gui3d;
 mod label;
@@ -26,6 +27,7 @@ use tickstone_sim::{Registry, Sim};
 
 pub use activation::{Activation, ControlUsed};
 pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
+pub use field::{Clipboard, Modifiers};
 pub use gui::{
     Align, Anchor, Control, ControlId, ControlKind, Direction, Easing, Edges, Follow, Gui, GuiMode, GuiRows, Guis,
     Justify, Length, Overflow,
@@ -35,9 +37,9 @@ pub use label::{Label, LabelRows, Labels};
 pub use loading_screen::{LoadView, LoadingScreen, ProgressScreen};
 pub use rect::Rect;
 pub use sim_ui::SimUi;
-pub use text::{AtlasPage, TextAlign};
+pub use text::{AtlasPage, Span, TextAlign};
 pub use tickstone_assets::file_rows::Attached;
-pub use view::{Facing, MeshScreen, Response, Sheet, Solid, Ui, UiEvent, UiKey, View, WorldUi};
+pub use view::{Facing, MeshScreen, Response, Sheet, Solid, TextEvent, Ui, UiEvent, UiKey, View, WorldUi};
 
 use caption::Caption;
 use gui::Tweens;

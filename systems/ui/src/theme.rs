@@ -8,6 +8,8 @@ pub(crate) const ACCENT: Color = Color::rgb(1.0, 0.45, 0.08);
 pub(crate) const BUTTON_COLOR: Color = Color::rgb(0.035, 0.045, 0.075);
 /// The colour of the unfilled part of a slider, a progress bar or a toggle.
 pub(crate) const TRACK_COLOR: Color = Color([0.08, 0.09, 0.12, 0.9]);
+/// The default colour behind a text field.
+pub(crate) const FIELD_COLOR: Color = Color::rgb(0.01, 0.013, 0.022);
 /// The colours of what floats over a GUI: a tooltip, or the options of a drop-down list.
 pub(crate) const POPUP_COLOR: Color = Color::rgb(0.018, 0.023, 0.04);
 pub(crate) const POPUP_BORDER_COLOR: Color = Color([1.0, 1.0, 1.0, 0.25]);

@@ -16,6 +16,7 @@ use super::placed::{InheritedStyle, PlacedControl, ScrollExtent};
 use super::scroll::{SLACK, ScrollList};
 use super::style::{Anchor, Overflow};
 use crate::rect::Rect;
+use crate::text::Font;
 use crate::theme::FOCUS_RING_MARGIN;
 
 /// What a GUI is arranged in. Everything is in its own units.
@@ -63,7 +64,7 @@ impl Arrangement {
         self.placed.clear();
         self.followers.clear();
         if gui.root.visible {
-            let style = InheritedStyle::with_font(around.media.font(None));
+            let style = InheritedStyle::with_font(Font::built_in());
             self.add_root(&gui.root, &style, around);
         }
         self.options_start = self.placed.len();

@@ -4,6 +4,7 @@ use tickstone_data::ValueError;
 use tickstone_data::range::{MAX_LENGTH, all_within, field_error, within};
 
 use super::control::{Control, ControlKind};
+use crate::text::{check_fallback_fonts, check_spans};
 
 /// The most controls in one GUI.
 const MAX_CONTROLS: usize = 100_000;
@@ -88,6 +89,9 @@ impl Control {
         if let Some(font_size) = self.font_size {
             within("fontSize", font_size, 1.0..=MAX_LENGTH)?;
         }
+        check_fallback_fonts(&self.fallback_fonts)?;
+        check_spans(&self.spans)?;
+        self.check_text_field()?;
         self.check_extras()
     }
 
@@ -115,6 +119,10 @@ impl Control {
         }
         if !self.options.is_empty() && self.kind != ControlKind::Dropdown {
             return Err(field_error("options", "is only for a drop-down list").help("set \"type\" to \"dropdown\""));
+        }
+        if !self.spans.is_empty() && matches!(self.kind, ControlKind::Dropdown | ControlKind::TextField) {
+            let error = field_error("spans", "is not for a text field or a drop-down list");
+            return Err(error.help("give it a plain \"text\""));
         }
         if self.scrolls() && self.kind != ControlKind::Panel {
             let error = field_error("overflow", "can be \"scroll\" only for a panel");

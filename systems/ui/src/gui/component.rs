@@ -58,6 +58,9 @@ pub struct Gui {
     /// Where the game last asked for the focus and the scrolling panels to go.
     #[serde(serialize_with = "tickstone_data::added")]
     pub(crate) requests: Arc<Requests>,
+    /// How many edits of its text fields have arrived. By it the typist's machine knows when the game has caught up.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub(crate) edits: u64,
     #[serde(skip)]
     pub(crate) index: IndexCache,
 }
@@ -83,6 +86,7 @@ impl Gui {
             root: Arc::new(root),
             row: 0,
             requests: Arc::default(),
+            edits: 0,
             index: IndexCache::default(),
         }
     }

@@ -8,7 +8,7 @@ use tickstone_appearance::Color;
 
 use super::follow::Follow;
 use super::style::{Align, Anchor, Direction, Edges, Justify, Length, Overflow, number_or_bool};
-use crate::text::TextAlign;
+use crate::text::{Span, TextAlign, font_paths};
 
 /// What a [`Control`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,11 +33,15 @@ pub enum ControlKind {
     /// Shows the one of its `options` that `value` counts to, and opens a list of them all.
     #[doc(alias("select", "combo box"))]
     Dropdown,
+    /// Lets the player edit `text`, on one line, and sends it on Enter.
+    #[serde(rename = "textField")]
+    #[doc(alias("input", "text box", "line edit"))]
+    TextField,
 }
 
 /// One element of a GUI, with all that is inside it. Lengths are in the GUI's design units.
 ///
-/// `color`, `accent`, `outline`, `font` and `font_size` are inherited where they are `None`.
+/// `color`, `accent`, `outline`, `font`, `fallback_fonts` and `font_size` are inherited where they are unset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -54,6 +58,18 @@ pub struct Control {
     pub enabled: bool,
     /// The words on it.
     pub text: String,
+    /// Pieces in other colours or in bold, which come after `text`.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub spans: Vec<Span>,
+    /// What a text field shows, faintly, while it is empty.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub placeholder: String,
+    /// The most characters that the player can put in a text field, if not 1,024.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub max_length: Option<u32>,
+    /// Whether a text field shows dots, and keeps its text from the clipboard.
+    #[serde(serialize_with = "tickstone_data::added")]
+    pub password: bool,
     /// The path of its picture, from the game's root.
     #[serde(deserialize_with = "tickstone_data::file_path")]
     pub image: Option<Arc<str>>,
@@ -149,6 +165,9 @@ pub struct Control {
     /// The path of a TTF, OTF or BMFont JSON file.
     #[serde(deserialize_with = "tickstone_data::file_path")]
     pub font: Option<Arc<str>>,
+    /// The paths of fonts to try, in this order, for letters that `font` lacks.
+    #[serde(deserialize_with = "font_paths", serialize_with = "tickstone_data::added")]
+    pub fallback_fonts: Vec<Arc<str>>,
     /// The height of an em.
     pub font_size: Option<f32>,
     /// Where its text lies.
@@ -166,6 +185,10 @@ impl Default for Control {
             visible: true,
             enabled: true,
             text: String::new(),
+            spans: Vec::new(),
+            placeholder: String::new(),
+            max_length: None,
+            password: false,
             image: None,
             value: 0.0,
             min: 0.0,
@@ -205,6 +228,7 @@ impl Default for Control {
             slice_scale: None,
             opacity: 1.0,
             font: None,
+            fallback_fonts: Vec::new(),
             font_size: None,
             text_align: None,
             children: Vec::new(),
@@ -221,6 +245,16 @@ impl Control {
     /// Sets [`text`](Self::text).
     pub fn with_text(self, text: impl Into<String>) -> Self {
         Self { text: text.into(), ..self }
+    }
+
+    /// Sets [`spans`](Self::spans).
+    pub fn with_spans(self, spans: impl IntoIterator<Item = Span>) -> Self {
+        Self { spans: spans.into_iter().collect(), ..self }
+    }
+
+    /// Sets [`placeholder`](Self::placeholder).
+    pub fn with_placeholder(self, placeholder: impl Into<String>) -> Self {
+        Self { placeholder: placeholder.into(), ..self }
     }
 
     /// Sets [`value`](Self::value).
@@ -273,7 +307,12 @@ impl Control {
 
     /// Whether the player can use a control of this kind.
     pub(crate) fn is_interactive(&self) -> bool {
-        matches!(self.kind, ControlKind::Button | ControlKind::Toggle | ControlKind::Slider | ControlKind::Dropdown)
+        use ControlKind::{Button, Dropdown, Slider, TextField, Toggle};
+        matches!(self.kind, Button | Toggle | Slider | Dropdown | TextField)
+    }
+
+    pub(crate) fn has_text(&self) -> bool {
+        !self.text.is_empty() || !self.spans.is_empty()
     }
 
     pub(crate) fn scrolls(&self) -> bool {
@@ -299,6 +338,8 @@ impl Control {
         Self {
             name: self.name.clone(),
             text: self.text.clone(),
+            spans: self.spans.clone(),
+            placeholder: self.placeholder.clone(),
             image: self.image.clone(),
             message: self.message.clone(),
             target: self.target.clone(),
@@ -308,6 +349,7 @@ impl Control {
             accepts: self.accepts.clone(),
             follow: self.follow.clone(),
             font: self.font.clone(),
+            fallback_fonts: self.fallback_fonts.clone(),
             children: Vec::new(),
             ..*self
         }

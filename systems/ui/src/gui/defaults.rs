@@ -4,14 +4,14 @@ use tickstone_appearance::Color;
 
 use super::control::{Control, ControlKind};
 use super::style::Edges;
-use crate::theme::{BUTTON_COLOR, TRACK_COLOR};
+use crate::theme::{BUTTON_COLOR, FIELD_COLOR, TRACK_COLOR};
 
 impl Control {
     /// `em` is its font size.
     pub(super) fn padding_or_default(&self, em: f32) -> Edges {
         self.padding.unwrap_or(match self.kind {
-            ControlKind::Button if !self.text.is_empty() => Edges([0.4 * em, em, 0.4 * em, em]),
-            ControlKind::Dropdown => Edges([0.4 * em, 0.6 * em, 0.4 * em, 0.6 * em]),
+            ControlKind::Button if self.has_text() => Edges([0.4 * em, em, 0.4 * em, em]),
+            ControlKind::Dropdown | ControlKind::TextField => Edges([0.4 * em, 0.6 * em, 0.4 * em, 0.6 * em]),
             _ => Edges::default(),
         })
     }
@@ -26,6 +26,7 @@ impl Control {
     pub(super) fn background_or_default(&self) -> Color {
         self.background.unwrap_or(match self.kind {
             ControlKind::Button | ControlKind::Dropdown if self.image.is_none() => BUTTON_COLOR,
+            ControlKind::TextField if self.image.is_none() => FIELD_COLOR,
             ControlKind::Progress => TRACK_COLOR,
             _ => Color::CLEAR,
         })

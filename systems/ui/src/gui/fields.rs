@@ -24,6 +24,7 @@ impl Control {
         match name {
             // Scripts read these three on every tick, so they skip the conversion of the whole control.
             "text" => Ok(self.text.as_str().into()),
+            "value" if self.is_text_field() => self.field("text"),
             "value" => Ok(self.value.into()),
             "visible" => Ok(self.visible.into()),
             _ if Self::is_children_field(name) => Value::of_every_field(&self.children),
@@ -40,6 +41,7 @@ impl Control {
         match (name, value) {
             // Scripts set these three on every tick, so they skip the conversion of the whole control.
             ("text", Value::Text(text)) => self.text = (*text).into(),
+            ("value", value) if self.is_text_field() => self.set_field("text", value)?,
             ("value", Value::Float(number)) => self.value = number as f32,
             ("visible", Value::Bool(visible)) => self.visible = visible,
             (_, value) => self.set_any_field(name, value)?,
@@ -59,7 +61,7 @@ impl Control {
         if let Some(image) = &mut self.image {
             change(image)?;
         }
-        if let Some(font) = &mut self.font {
+        for font in self.font.iter_mut().chain(&mut self.fallback_fonts) {
             change(font)?;
         }
         for child in &mut self.children {

@@ -23,6 +23,8 @@ const BABYLON_KEYS: &[&str] = &["root", "className"];
 pub(crate) struct GuiFile {
     pub design_size: Option<Vec2>,
     font: Option<Arc<str>>,
+    #[serde(default)]
+    fallback_fonts: Vec<Arc<str>>,
     font_size: Option<f32>,
     color: Option<Color>,
     accent: Option<Color>,
@@ -41,6 +43,7 @@ impl GuiFile {
     pub fn root(&self) -> Control {
         Control {
             font: self.font.clone(),
+            fallback_fonts: self.fallback_fonts.clone(),
             font_size: self.font_size,
             color: self.color,
             accent: self.accent,
@@ -58,6 +61,7 @@ impl GuiFile {
         check_tree(&self.root(), "controls")?;
 
         self.font = resolve_font(checker, &"font".into(), self.font.as_deref());
+        self.fallback_fonts = resolve_fonts(checker, &"fallbackFonts".into(), &self.fallback_fonts);
         resolve_controls(&mut self.controls, &"controls".into(), checker, &mut Namer::default());
         Ok(())
     }
@@ -70,6 +74,7 @@ fn resolve_controls(controls: &mut [Arc<Control>], field: &ValuePath, checker: &
         let field = field.then(index);
         control.image = checker.resolve_image(&field.then("image"), control.image.as_deref());
         control.font = resolve_font(checker, &field.then("font"), control.font.as_deref());
+        control.fallback_fonts = resolve_fonts(checker, &field.then("fallbackFonts"), &control.fallback_fonts);
 
         if namer.is_taken(&control.name) {
             let warning = Diagnostic::warning(format!("two controls are named \"{}\"", control.name))
@@ -80,6 +85,15 @@ fn resolve_controls(controls: &mut [Arc<Control>], field: &ValuePath, checker: &
 
         resolve_controls(&mut control.children, &field.then("children"), checker, namer);
     }
+}
+
+/// Leaves out those that do not load.
+fn resolve_fonts(checker: &mut FileChecker, field: &ValuePath, references: &[Arc<str>]) -> Vec<Arc<str>> {
+    let mut paths = Vec::new();
+    for (index, reference) in references.iter().enumerate() {
+        paths.extend(resolve_font(checker, &field.then(index), Some(reference)));
+    }
+    paths
 }
 
 fn resolve_font(checker: &mut FileChecker, field: &ValuePath, reference: Option<&str>) -> Option<Arc<str>> {

@@ -16,7 +16,7 @@ use super::flexbox::{Flow, anchor_style, control_style};
 use super::placed::{InheritedStyle, PlacedControl};
 use super::style::{Anchor, Length};
 use crate::rect::Rect;
-use crate::text::Font;
+use crate::text::{Font, FontFiles};
 
 /// A scrolling panel that is given no size takes it from this many of its first children.
 const SAMPLED_CHILDREN: usize = 16;
@@ -25,8 +25,8 @@ const NATURAL_SCROLL_LENGTH: f32 = 12.0;
 
 /// What layout needs to know of files.
 pub(crate) trait Media {
-    /// The font at `path`, or else the built-in one.
-    fn font(&mut self, path: Option<&str>) -> Rc<Font>;
+    /// A font of those of the files that load.
+    fn font(&mut self, files: &FontFiles) -> Rc<Font>;
 
     /// The image's size in pixels, if it loads.
     fn image_size(&mut self, path: &str) -> Option<Vec2>;
@@ -210,10 +210,15 @@ impl LayoutBuilder<'_> {
     }
 
     fn inherit(&mut self, control: &Control, parent: &InheritedStyle) -> InheritedStyle {
-        let font = match &control.font {
-            Some(path) => self.media.font(Some(path)),
-            None => parent.font.clone(),
-        };
+        let mut font = parent.font.clone();
+        if control.font.is_some() || !control.fallback_fonts.is_empty() {
+            let mut files = font.files.clone();
+            files.path = control.font.clone().or(files.path);
+            if !control.fallback_fonts.is_empty() {
+                files.fallbacks.clone_from(&control.fallback_fonts);
+            }
+            font = self.media.font(&files);
+        }
         InheritedStyle {
             font,
             font_size: control.font_size.unwrap_or(parent.font_size),

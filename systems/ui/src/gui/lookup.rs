@@ -148,6 +148,13 @@ impl ControlId {
         Some(read(&gui.lineage(&self.name)?))
     }
 
+    /// Counts an edit of a text field as arrived, whether or not it can be applied.
+    pub(crate) fn count_edit(&self, sim: &mut Sim) {
+        if let Some(gui) = self.gui_mut(sim) {
+            gui.edits = gui.edits.wrapping_add(1);
+        }
+    }
+
     pub(super) fn gone_error(&self) -> Diagnostic {
         Diagnostic::error(format!("the control \"{}\" no longer exists", self.name))
     }

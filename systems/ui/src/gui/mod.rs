@@ -29,6 +29,7 @@ mod rows;
 mod scroll;
 mod scroll_bar;
 mod style;
+mod text_field;
 mod tween;
 mod tween_field;
 
@@ -51,4 +52,5 @@ pub use rows::GuiRows;
 pub(crate) use scroll::ScrollList;
 pub(crate) use scroll_bar::ScrollBar;
 pub use style::{Align, Anchor, Direction, Edges, Justify, Length, Overflow};
+pub(crate) use text_field::paint_edited_field;
 pub(crate) use tween::Tweens;

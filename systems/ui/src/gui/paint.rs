@@ -8,6 +8,7 @@ use super::dropdown::paint_arrow;
 use super::nine_patch::paint_nine_patch;
 use super::placed::{ARROW_ROOM, PlacedControl, SWITCH_WIDTH};
 use super::style::Overflow;
+use super::text_field::paint_resting_field;
 use crate::canvas::{Canvas, TextStyle};
 use crate::rect::Rect;
 use crate::theme::{DISABLED_OPACITY, FOCUS_RING_MARGIN, InteractionState, TRACK_COLOR};
@@ -15,7 +16,7 @@ use crate::theme::{DISABLED_OPACITY, FOCUS_RING_MARGIN, InteractionState, TRACK_
 /// In design units.
 const FOCUS_RING_WIDTH: f32 = 2.0;
 
-/// Paints one control, without its children.
+/// Paints one control, without its children. The text of a field that has the focus is left out too.
 pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: InteractionState) {
     let PlacedControl { control, style, .. } = placed;
     let first_quad = canvas.quads().len();
@@ -32,9 +33,13 @@ pub(crate) fn paint_control(canvas: &mut Canvas, placed: &PlacedControl, state: 
             canvas.fill(filled, radius - control.border, style.accent);
         }
         ControlKind::Dropdown => paint_arrow(canvas, placed),
-        ControlKind::Panel | ControlKind::Text | ControlKind::Image | ControlKind::Button => {}
+        ControlKind::Panel | ControlKind::Text | ControlKind::Image | ControlKind::Button | ControlKind::TextField => {}
     }
-    canvas.clipped(text_clip(placed), |canvas| paint_text(canvas, placed));
+    if !control.is_text_field() {
+        canvas.clipped(text_clip(placed), |canvas| paint_text(canvas, placed));
+    } else if !state.focused {
+        paint_resting_field(canvas, placed);
+    }
 
     let opacity = if style.enabled { style.opacity } else { style.opacity * DISABLED_OPACITY };
     canvas.fade_from(first_quad, opacity);

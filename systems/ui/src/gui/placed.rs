@@ -18,6 +18,8 @@ pub(super) const SWITCH_WIDTH: f32 = 1.8;
 const TOGGLE_TEXT_INDENT: f32 = SWITCH_WIDTH + 0.5;
 /// The ems after a drop-down list's text in which its arrow lies.
 pub(super) const ARROW_ROOM: f32 = 1.2;
+/// The ems that a text field has room for, if its width is left to it.
+const FIELD_WIDTH: f32 = 12.0;
 
 /// A visible control in its place. A GUI's layout is a list of these, each before its descendants.
 #[derive(Clone)]
@@ -152,7 +154,9 @@ impl PlacedControl {
 
     pub fn text_align(&self) -> TextAlign {
         let default = match self.control.kind {
-            ControlKind::Text | ControlKind::Toggle | ControlKind::Dropdown => TextAlign::Left,
+            ControlKind::Text => TextAlign::start_of(&self.control.text, &self.control.spans),
+            ControlKind::TextField => self.field_align(),
+            ControlKind::Toggle | ControlKind::Dropdown => TextAlign::Left,
             _ => TextAlign::Center,
         };
         self.control.text_align.unwrap_or(default)
@@ -166,6 +170,9 @@ impl PlacedControl {
 
     /// Lays its text out for content of this width, or with no wrapping.
     pub(super) fn lay_out_text(&self, width: Option<f32>) -> TextBlock {
+        if self.control.is_text_field() {
+            return self.lay_out_field();
+        }
         if self.control.kind == ControlKind::Dropdown {
             let shown = self.control.chosen().unwrap_or(&self.control.text);
             return self.style.font.layout(shown, &TextOptions::default());
@@ -175,13 +182,13 @@ impl PlacedControl {
             align: self.text_align(),
             ..TextOptions::default()
         };
-        self.style.font.layout(&self.control.text, &options)
+        self.style.font.layout_spans(&self.control.text, &self.control.spans, &options)
     }
 
     /// The size of its content, given the sides that are already decided.
     pub(super) fn measure(&self, known: Size<Option<f32>>, available: Size<AvailableSpace>) -> Vec2 {
         let em = self.style.font_size;
-        let has_text = !self.control.text.is_empty();
+        let has_text = self.control.has_text();
         match (self.control.kind, self.image_size) {
             _ if self.control.scrolls() => {
                 // It can do with any room, so it never keeps its parent from shrinking.
@@ -193,6 +200,11 @@ impl PlacedControl {
                 vec2(side(self.natural_size.x, available.width), side(self.natural_size.y, available.height))
             }
             (ControlKind::Dropdown, _) => self.natural_size + Vec2::X * ARROW_ROOM * em,
+            (ControlKind::TextField, _) => {
+                // Its text scrolls, so it can do with less room.
+                let width = if available.width == AvailableSpace::MinContent { 1.0 } else { FIELD_WIDTH };
+                vec2(width, self.style.font.line_height()) * em
+            }
             (ControlKind::Slider, _) => vec2(10.0, 1.2) * em,
             (ControlKind::Progress, _) if has_text => vec2(10.0, 1.3) * em,
             (ControlKind::Progress, _) => vec2(10.0, 0.6) * em,
@@ -207,7 +219,7 @@ impl PlacedControl {
         let width = match available_width {
             AvailableSpace::Definite(width) => Some(width),
             AvailableSpace::MinContent => {
-                let widest_word = self.style.font.widest_word(&self.control.text);
+                let widest_word = self.style.font.widest_word(&self.control.text, &self.control.spans);
                 Some(widest_word * em + self.text_indent())
             }
             AvailableSpace::MaxContent => None,

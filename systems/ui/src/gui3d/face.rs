@@ -70,7 +70,7 @@ impl Button3d {
 fn write_to_fit(canvas: &mut Canvas, area: Rect, font_size: f32, text: &str) {
     let font = Font::built_in();
     // A word that is too long is shrunk, not broken.
-    let max_width = (area.size().x / font_size).max(font.widest_word(text));
+    let max_width = (area.size().x / font_size).max(font.widest_word(text, &[]));
     let options = TextOptions { max_width: Some(max_width), align: TextAlign::Center, ..TextOptions::default() };
     let block = font.layout(text, &options);
 

@@ -5,7 +5,7 @@ use tickstone_particles::Particles;
 use tickstone_sim::Rng;
 
 use super::{Game, png};
-use crate::text::{FontSource, TextOptions};
+use crate::text::{Font, FontFiles, FontSource, TextOptions};
 use crate::{Rect, UiKey};
 
 const BMFONT: &str = r#"{"info": {"size": 20}, "common": {"lineHeight": 25, "base": 18}, "pages": ["page.png"],
@@ -75,7 +75,8 @@ fn a_bmfont_places_glyphs_by_its_own_numbers() {
 #[test]
 fn a_font_file_replaces_the_built_in_one() {
     let game = Game::new(&[("mono.ttf", epaint_default_fonts::HACK_REGULAR)]);
-    let font = FontSource::load(&game.sim.service(), "mono.ttf", None).unwrap().to_font();
+    let typeface = FontSource::load(&game.sim.service(), "mono.ttf", None).unwrap().to_typeface();
+    let font = Font::new(FontFiles::default(), vec![typeface.into()]);
     let width = |text| font.layout(text, &TextOptions::default()).size().x;
     assert_eq!(width("ii"), width("WW"));
 }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{uvec2, vec2};
+use glam::{Vec2, uvec2, vec2};
 use serde::Deserialize;
 use tickstone_assets::json_file::read_document;
 use tickstone_assets::{Assets, Image, Pixels, path};
 use tickstone_data::range::{MAX_LENGTH, field_error, within};
 use tickstone_data::{Diagnostic, ValueError};
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
-use super::glyph::{AtlasPage, Glyph};
+use super::glyph::{AtlasPage, Glyph, ShapedGlyph};
+use super::runs::{Run, is_invisible};
 use crate::rect::Rect;
 
 const MAX_MEBIBYTES: usize = 16;
@@ -167,18 +170,52 @@ impl BitmapFont {
         pages
     }
 
-    pub fn advance(&self, character: char) -> Option<f32> {
-        let found = self.characters.get(&character.into())?;
-        Some(found.xadvance / self.size)
+    /// The ems that its distance field covers beyond an outline.
+    pub fn reach(&self) -> f32 {
+        self.field.distance_range / 2.0 / self.size
     }
 
-    pub fn kerning(&self, left: char, right: char) -> f32 {
-        self.kerning.get(&(left.into(), right.into())).copied().unwrap_or(0.0)
+    pub fn has(&self, character: char) -> bool {
+        self.characters.contains_key(&character.into())
+    }
+
+    /// A BMFont has one glyph for each character, and no rules but kerning. A glyph's id is its character's code.
+    pub(super) fn shape(&self, paragraph: &str, run: &Run) -> Vec<ShapedGlyph> {
+        let mut graphemes: Vec<_> = paragraph[run.text.clone()].grapheme_indices(true).collect();
+        if run.level.is_rtl() {
+            graphemes.reverse();
+        }
+
+        let mut glyphs: Vec<ShapedGlyph> = Vec::new();
+        for (start, grapheme) in graphemes {
+            let byte = run.text.start + start;
+            // Such fonts mostly hold accents only as whole letters.
+            for character in grapheme.nfc().filter(|&character| !is_invisible(character)) {
+                let character = if run.level.is_rtl() { mirrored(character) } else { character };
+                let code = u32::from(if character.is_whitespace() && !self.has(character) { ' ' } else { character });
+                let Some(found) = self.characters.get(&code) else {
+                    glyphs.push(ShapedGlyph::missing(byte));
+                    continue;
+                };
+                if let Some(left) = glyphs.last_mut()
+                    && let Some(kerning) = left.id.and_then(|left| self.kerning.get(&(left, code)))
+                {
+                    left.advance += kerning;
+                }
+                glyphs.push(ShapedGlyph {
+                    id: Some(code),
+                    byte,
+                    advance: found.xadvance / self.size,
+                    offset: Vec2::ZERO,
+                });
+            }
+        }
+        glyphs
     }
 
     /// `pages` must be what [`pages`](Self::pages) returned.
-    pub fn glyph(&self, character: char, pages: &[Rc<AtlasPage>]) -> Glyph {
-        let Some(found) = self.characters.get(&character.into()) else { return Glyph::Missing };
+    pub fn glyph(&self, id: u32, pages: &[Rc<AtlasPage>]) -> Glyph {
+        let Some(found) = self.characters.get(&id) else { return Glyph::Missing };
         if found.width == 0 || found.height == 0 {
             return Glyph::Blank;
         }
@@ -240,6 +277,18 @@ impl Character {
         }
         Ok(())
     }
+}
+
+/// A bracket opens the other way in right-to-left text.
+fn mirrored(character: char) -> char {
+    for (left, right) in [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>'), ('«', '»')] {
+        if character == left {
+            return right;
+        } else if character == right {
+            return left;
+        }
+    }
+    character
 }
 
 fn check_offset(field: &str, texels: f32) -> Result<(), ValueError> {

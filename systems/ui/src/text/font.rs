@@ -1,139 +1,111 @@
-//! A font of either kind, and the files that it is made from.
+//! A typeface with its fallbacks, and the texts that it has lately shaped.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tickstone_assets::{Assets, path};
-use tickstone_data::Diagnostic;
+use serde::{Deserialize, Deserializer};
+use tickstone_data::ValueError;
+use tickstone_data::range::field_error;
 
-use super::bitmap::BitmapFont;
-use super::glyph::{AtlasPage, Glyph};
-use super::outline::OutlineFont;
+use super::shape::{Paragraph, shape_text};
+use super::typeface::Typeface;
 
-/// The ems that the box of a missing glyph takes.
-const MISSING_ADVANCE: f32 = 0.6;
-/// Manifests measure text in a BMFont's pixels. An outline font counts as one of the usual size.
-const OUTLINE_UNITS_PER_EM: f32 = 42.0;
+pub(crate) const MAX_FALLBACK_FONTS: usize = 16;
+/// When the texts that were shaped lately have this many bytes, the ones before them are forgotten.
+const CACHED_BYTES: usize = 32 << 10;
 
-/// A typeface, whose glyphs are distance fields and so are sharp at any size.
+/// The files that a [`Font`] is made of. The default is the built-in font.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct FontFiles {
+    pub path: Option<Arc<str>>,
+    /// Replaces the first page that a BMFont names.
+    pub texture: Option<Arc<str>>,
+    pub fallbacks: Vec<Arc<str>>,
+}
+
+/// Typefaces in order of preference. Each letter comes from the first that has it.
 pub(crate) struct Font {
-    kind: FontKind,
-    weight: f32,
+    pub files: FontFiles,
+    /// Never empty: the built-in one is the last resort.
+    typefaces: Vec<Rc<Typeface>>,
+    cache: RefCell<ShapeCache>,
 }
 
-enum FontKind {
-    Outline(Box<OutlineFont>),
-    Bitmap(Arc<BitmapFont>, Vec<Rc<AtlasPage>>),
-}
-
-/// A font's files, decoded and checked. Loading a level goes no further than this, so a headless game makes no glyphs.
-pub(crate) enum FontSource {
-    Outline(Arc<tickstone_assets::Font>),
-    Bitmap(Arc<BitmapFont>),
-}
-
-impl FontSource {
-    /// `texture` replaces the first page that a BMFont names.
-    pub fn load(assets: &Assets, path: &str, texture: Option<&str>) -> Result<Self, Diagnostic> {
-        if path::extension(path) == "json" {
-            BitmapFont::load(assets, path, texture).map(Self::Bitmap)
-        } else {
-            assets.font(path).map(Self::Outline)
-        }
-    }
-
-    /// Whether both are the same cache entry, so that the file was not reloaded between them.
-    pub fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Outline(a), Self::Outline(b)) => Arc::ptr_eq(a, b),
-            (Self::Bitmap(a), Self::Bitmap(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        }
-    }
-
-    pub fn to_font(&self) -> Font {
-        let kind = match self {
-            Self::Outline(file) => FontKind::outline(file.bytes()),
-            Self::Bitmap(font) => FontKind::Bitmap(font.clone(), font.pages()),
-        };
-        Font { kind, weight: 0.0 }
-    }
-}
-
-impl FontKind {
-    /// `bytes` must be known to parse.
-    fn outline(bytes: &[u8]) -> Self {
-        let font = OutlineFont::new(bytes.into()).expect("the font parsed when it was loaded");
-        Self::Outline(Box::new(font))
-    }
+/// Flexbox asks for the size of one text at several widths, and shaping is the same for all of them.
+#[derive(Default)]
+struct ShapeCache {
+    recent: BTreeMap<Box<str>, Rc<[Paragraph]>>,
+    recent_bytes: usize,
+    older: BTreeMap<Box<str>, Rc<[Paragraph]>>,
 }
 
 impl Font {
-    /// Ubuntu Light, drawn a little bolder so that it reads over a scene. It has Latin, Greek and Cyrillic.
+    pub fn new(files: FontFiles, mut typefaces: Vec<Rc<Typeface>>) -> Self {
+        let built_in = Typeface::built_in();
+        if !typefaces.iter().any(|typeface| Rc::ptr_eq(typeface, &built_in)) {
+            typefaces.push(built_in);
+        }
+        Self { files, typefaces, cache: RefCell::default() }
+    }
+
+    /// [`Typeface::built_in`] alone.
     pub fn built_in() -> Rc<Self> {
         thread_local! {
-            static FONT: Rc<Font> = Rc::new(Font {
-                kind: FontKind::outline(epaint_default_fonts::UBUNTU_LIGHT),
-                weight: 0.08,
-            });
+            static FONT: Rc<Font> = Rc::new(Font::new(FontFiles::default(), Vec::new()));
         }
         FONT.with(Rc::clone)
     }
 
-    /// The ems from one baseline to the next.
-    pub fn line_height(&self) -> f32 {
-        match &self.kind {
-            FontKind::Outline(font) => font.line_height,
-            FontKind::Bitmap(font, _) => font.line_height,
-        }
+    pub fn typeface(&self, index: usize) -> &Typeface {
+        &self.typefaces[index]
     }
 
-    /// The ems from the top of a line to its baseline.
-    pub fn ascent(&self) -> f32 {
-        match &self.kind {
-            FontKind::Outline(font) => font.ascent,
-            FontKind::Bitmap(font, _) => font.ascent,
-        }
+    /// The ems from one baseline to the next, where no fallback is needed.
+    pub fn line_height(&self) -> f32 {
+        self.typefaces[0].line_height()
     }
 
     /// How many of a manifest's font units make an em.
     pub fn units_per_em(&self) -> f32 {
-        match &self.kind {
-            FontKind::Outline(_) => OUTLINE_UNITS_PER_EM,
-            FontKind::Bitmap(font, _) => font.size,
-        }
+        self.typefaces[0].units_per_em()
     }
 
-    /// Added to the thickness of all text in this font.
-    pub fn weight(&self) -> f32 {
-        self.weight
+    pub(super) fn typefaces(&self) -> &[Rc<Typeface>] {
+        &self.typefaces
     }
 
-    /// The ems by which a character moves the pen.
-    pub fn advance(&self, character: char) -> f32 {
-        let advance = match &self.kind {
-            FontKind::Outline(font) => font.advance(character),
-            FontKind::Bitmap(font, _) => font.advance(character),
-        };
-        match advance {
-            Some(advance) => advance,
-            None if character.is_whitespace() => MISSING_ADVANCE / 2.0,
-            None => MISSING_ADVANCE,
+    pub(super) fn shaped(&self, text: &str) -> Rc<[Paragraph]> {
+        let cache = &mut *self.cache.borrow_mut();
+        if let Some(paragraphs) = cache.recent.get(text) {
+            return paragraphs.clone();
         }
+        let paragraphs = cache.older.remove(text).unwrap_or_else(|| shape_text(&self.typefaces, text).into());
+        if cache.recent_bytes > CACHED_BYTES {
+            cache.older = std::mem::take(&mut cache.recent);
+            cache.recent_bytes = 0;
+        }
+        cache.recent_bytes += text.len();
+        cache.recent.insert(text.into(), paragraphs.clone());
+        paragraphs
     }
+}
 
-    /// The ems added between two characters.
-    pub fn kerning(&self, left: char, right: char) -> f32 {
-        match &self.kind {
-            FontKind::Outline(font) => font.kerning(left, right),
-            FontKind::Bitmap(font, _) => font.kerning(left, right),
-        }
-    }
+/// Reads a list of fonts, and marks each item as the path of a file.
+pub(crate) fn font_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Arc<str>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent)]
+    struct FontPath(#[serde(deserialize_with = "tickstone_data::file_path")] Arc<str>);
 
-    pub fn glyph(&self, character: char) -> Glyph {
-        match &self.kind {
-            FontKind::Outline(font) => font.glyph(character),
-            FontKind::Bitmap(font, pages) => font.glyph(character, pages),
-        }
+    let paths = Vec::<FontPath>::deserialize(deserializer)?;
+    Ok(paths.into_iter().map(|FontPath(path)| path).collect())
+}
+
+pub(crate) fn check_fallback_fonts(paths: &[Arc<str>]) -> Result<(), ValueError> {
+    if paths.len() > MAX_FALLBACK_FONTS {
+        let problem = format!("has {} fonts, and may have {MAX_FALLBACK_FONTS}", paths.len());
+        return Err(field_error("fallbackFonts", &problem).help("choose fonts that each cover several scripts"));
     }
+    Ok(())
 }

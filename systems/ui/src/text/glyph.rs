@@ -3,11 +3,33 @@
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 
 use crate::rect::Rect;
 
-/// What a font draws for one character.
+/// The ems that the box of a missing glyph takes.
+const MISSING_ADVANCE: f32 = 0.6;
+
+/// One of the glyphs that a typeface chose for some text. Lengths are in ems.
+#[derive(Clone, Copy)]
+pub(super) struct ShapedGlyph {
+    /// Its number in the typeface, unless that lacks the character.
+    pub id: Option<u32>,
+    /// The byte of the paragraph at which its cluster starts.
+    pub byte: usize,
+    /// How far it moves the pen to the right.
+    pub advance: f32,
+    /// From the pen to where it is drawn.
+    pub offset: Vec2,
+}
+
+impl ShapedGlyph {
+    pub fn missing(byte: usize) -> Self {
+        Self { id: None, byte, advance: MISSING_ADVANCE, offset: Vec2::ZERO }
+    }
+}
+
+/// What a typeface draws for one glyph.
 #[derive(Clone)]
 pub(crate) enum Glyph {
     /// Nothing, as for a space.

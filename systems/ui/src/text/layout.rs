@@ -1,15 +1,15 @@
-//! Turns a string into positioned glyphs. Lengths are in ems.
+//! Turns a string into positioned glyphs.
+
+use std::ops::Range;
 
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
+use unicode_bidi::{BidiInfo, Direction};
 
 use super::font::Font;
-
-/// Characters beyond this many in one text are not shown.
-const MAX_TEXT_LENGTH: usize = 16_384;
-/// Lets text fit a width that was measured from it and has since been scaled to pixels and back.
-const WRAP_SLACK: f32 = 0.01;
+use super::shape::{Paragraph, shown_part};
+use super::span::{Span, SpanStyle, SpanStyles, join_spans};
+use super::wrap::Ruler;
 
 /// Where a line shorter than the longest lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,18 @@ pub enum TextAlign {
 }
 
 impl TextAlign {
+    /// The edge from which a text is read, as its first letter decides.
+    pub(crate) fn start_of(text: &str, spans: &[Span]) -> Self {
+        for piece in std::iter::once(text).chain(spans.iter().map(|span| span.text.as_str())) {
+            match unicode_bidi::get_base_direction_full(shown_part(piece)) {
+                Direction::Ltr => return Self::Left,
+                Direction::Rtl => return Self::Right,
+                Direction::Mixed => {}
+            }
+        }
+        Self::Left
+    }
+
     /// The share of the spare width that goes before a line.
     pub(crate) fn fraction(self) -> f32 {
         match self {
@@ -45,7 +57,7 @@ pub(crate) struct TextOptions {
     pub align: TextAlign,
     /// Multiplies the font's distance between lines.
     pub line_height: f32,
-    /// Ems added between characters.
+    /// Ems added between letters, except in scripts that join them up.
     pub letter_spacing: f32,
 }
 
@@ -55,24 +67,29 @@ impl Default for TextOptions {
     }
 }
 
-/// A character and its place.
+/// A glyph and its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PlacedGlyph {
-    /// The character, with any accents composed into it.
-    pub character: char,
+    /// An index among the font's typefaces.
+    pub typeface: usize,
+    /// Its number in that typeface, unless no typeface has the character.
+    pub id: Option<u32>,
     /// The start of its baseline, in ems from the block's top left corner.
     pub pen: Vec2,
+    pub style: SpanStyle,
+    /// The byte of the text at which its cluster starts.
+    pub byte: usize,
 }
 
 /// Text that has been laid out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct TextBlock {
     glyphs: Vec<PlacedGlyph>,
-    size: Vec2,
+    pub(super) size: Vec2,
 }
 
 impl TextBlock {
-    /// The visible characters, in reading order.
+    /// Line by line, from left to right.
     pub fn glyphs(&self) -> &[PlacedGlyph] {
         &self.glyphs
     }
@@ -81,216 +98,96 @@ impl TextBlock {
     pub fn size(&self) -> Vec2 {
         self.size
     }
+
+    /// Adds a line whose baseline starts at `pen`. `on_cluster` is told the index and the left edge of each cluster.
+    pub(super) fn add_line(
+        &mut self,
+        paragraph: &Paragraph,
+        ruler: &Ruler,
+        line: Range<usize>,
+        mut pen: Vec2,
+        on_cluster: &mut dyn FnMut(usize, f32),
+    ) {
+        let levels: Vec<_> = paragraph.clusters[line.clone()].iter().map(|cluster| cluster.level).collect();
+        for index in BidiInfo::reorder_visual(&levels) {
+            let index = line.start + index;
+            on_cluster(index, pen.x);
+            if !ruler.shows(index, &line) {
+                continue;
+            }
+            let cluster = &paragraph.clusters[index];
+            let byte = paragraph.start + cluster.text.start;
+            let style = ruler.styles.at(byte);
+
+            let mut glyph_pen = pen + Vec2::X * ruler.bold_margin(cluster);
+            for glyph in &paragraph.glyphs[cluster.glyphs.clone()] {
+                let pen = glyph_pen + glyph.offset;
+                self.glyphs.push(PlacedGlyph { typeface: cluster.typeface, id: glyph.id, pen, style, byte });
+                glyph_pen.x += glyph.advance;
+            }
+            pen.x += ruler.width(cluster) + ruler.gap_after(cluster);
+        }
+    }
 }
 
 impl Font {
-    /// Lays text out from left to right, with kerning. Lines wrap at spaces and after hyphens, and within a word only
-    /// when it is longer than a line.
+    /// Shapes text, breaks it into lines as UAX #14 allows, and orders each line as UAX #9 says.
     pub fn layout(&self, text: &str, options: &TextOptions) -> TextBlock {
-        let characters = printable(text);
-        let lines = self.wrap(&characters, options);
+        self.layout_spans(text, &[], options)
+    }
 
-        let mut block_width: f32 = 0.0;
-        for line in &lines {
-            block_width = block_width.max(self.line_width(line, options.letter_spacing));
-        }
-        let line_distance = self.line_height() * options.line_height;
+    /// As [`layout`](Self::layout), for a text that these spans follow.
+    pub fn layout_spans(&self, text: &str, spans: &[Span], options: &TextOptions) -> TextBlock {
+        let (text, styles) = join_spans(text, spans);
+        let paragraphs = self.shaped(shown_part(&text));
 
-        let mut glyphs = Vec::with_capacity(characters.len());
-        for (row, line) in lines.iter().enumerate() {
-            let indent = (block_width - self.line_width(line, options.letter_spacing)) * options.align.fraction();
-            let baseline = self.ascent() + row as f32 * line_distance;
-            let mut pen = Pen::new(self, options.letter_spacing);
-            for &character in *line {
-                let start = pen.write(character);
-                if !character.is_whitespace() {
-                    glyphs.push(PlacedGlyph { character, pen: vec2(indent + start, baseline) });
-                }
+        // Every line is measured before any is placed, since the longest decides where the others lie.
+        let mut block = TextBlock::default();
+        let mut lines = Vec::new();
+        for paragraph in paragraphs.iter() {
+            let ruler = ruler_for(paragraph, &styles, options.letter_spacing);
+            for line in ruler.wrap(options.max_width) {
+                let width = ruler.line_width(line.clone());
+                block.size.x = block.size.x.max(width);
+                lines.push((paragraph, line, width));
             }
         }
 
-        // Even an empty text has one line.
-        let height = self.line_height() + (lines.len() - 1) as f32 * line_distance;
-        TextBlock { glyphs, size: vec2(block_width, height) }
+        let mut top = 0.0;
+        for (paragraph, line, width) in lines {
+            let (ascent, height) = self.ascent_and_height(paragraph, line.clone());
+            let pen = vec2((block.size.x - width) * options.align.fraction(), top + ascent);
+            let ruler = ruler_for(paragraph, &styles, options.letter_spacing);
+            block.add_line(paragraph, &ruler, line, pen, &mut |_, _| {});
+            block.size.y = top + height;
+            top += height * options.line_height;
+        }
+        block
     }
 
-    /// The narrowest that the text can be without a word being broken.
-    pub fn widest_word(&self, text: &str) -> f32 {
+    /// The narrowest that a text and its spans can be without a word being broken.
+    pub fn widest_word(&self, text: &str, spans: &[Span]) -> f32 {
+        let (text, styles) = join_spans(text, spans);
         let mut widest: f32 = 0.0;
-        for word in printable(text).split(|&character| matches!(character, ' ' | '\n')) {
-            widest = widest.max(self.line_width(word, 0.0));
+        for paragraph in self.shaped(shown_part(&text)).iter() {
+            widest = widest.max(ruler_for(paragraph, &styles, 0.0).widest_word());
         }
         widest
     }
 
-    /// Splits text into lines, without the spaces that end them.
-    fn wrap<'a>(&self, characters: &'a [char], options: &TextOptions) -> Vec<&'a [char]> {
-        let mut lines = Vec::new();
-        for paragraph in characters.split(|&character| character == '\n') {
-            let mut rest = paragraph;
-            loop {
-                let (mut line, after) = rest.split_at(self.next_line_length(rest, options));
-                while let [before @ .., ' '] = line {
-                    line = before;
-                }
-                lines.push(line);
-
-                rest = after;
-                if rest.is_empty() {
-                    break;
-                }
-            }
+    /// A line has room for the first typeface, and for each fallback that is used in it.
+    fn ascent_and_height(&self, paragraph: &Paragraph, line: Range<usize>) -> (f32, f32) {
+        let mut ascent = self.typeface(0).ascent();
+        let mut descent = self.line_height() - ascent;
+        for cluster in paragraph.clusters[line].iter().filter(|cluster| cluster.typeface != 0) {
+            let typeface = self.typeface(cluster.typeface);
+            ascent = ascent.max(typeface.ascent());
+            descent = descent.max(typeface.line_height() - typeface.ascent());
         }
-        lines
-    }
-
-    /// How many characters go on the next line, counting the spaces that end it. At least one, if there are any.
-    fn next_line_length(&self, text: &[char], options: &TextOptions) -> usize {
-        let Some(max_width) = options.max_width else { return text.len() };
-        let mut pen = Pen::new(self, options.letter_spacing);
-        let mut last_break = None;
-        for (index, &character) in text.iter().enumerate() {
-            pen.write(character);
-            // The first character always stays, or wrapping would never end. Spaces may hang over the edge.
-            if index == 0 || character == ' ' {
-                continue;
-            }
-            if matches!(text[index - 1], ' ' | '-') {
-                last_break = Some(index);
-            }
-            if pen.end > max_width + WRAP_SLACK {
-                return last_break.unwrap_or(index);
-            }
-        }
-        text.len()
-    }
-
-    fn line_width(&self, line: &[char], letter_spacing: f32) -> f32 {
-        let mut pen = Pen::new(self, letter_spacing);
-        for &character in line {
-            pen.write(character);
-        }
-        pen.end
+        (ascent, ascent + descent)
     }
 }
 
-/// Moves along one line, a character at a time.
-struct Pen<'a> {
-    font: &'a Font,
-    letter_spacing: f32,
-    previous: Option<char>,
-    /// Where the previous character ends.
-    end: f32,
-}
-
-impl<'a> Pen<'a> {
-    fn new(font: &'a Font, letter_spacing: f32) -> Self {
-        Self { font, letter_spacing, previous: None, end: 0.0 }
-    }
-
-    /// Moves past `character`, and returns where it starts.
-    fn write(&mut self, character: char) -> f32 {
-        let start = match self.previous {
-            Some(previous) => self.end + self.letter_spacing + self.font.kerning(previous, character),
-            None => 0.0,
-        };
-        self.previous = Some(character);
-        self.end = start + self.font.advance(character);
-        start
-    }
-}
-
-/// Composes accents, which fonts mostly hold only as whole letters, and drops what has no shape.
-fn printable(text: &str) -> Vec<char> {
-    let mut characters = Vec::new();
-    for character in text.nfc().take(MAX_TEXT_LENGTH) {
-        match character {
-            '\n' => characters.push('\n'),
-            '\t' => characters.extend([' '; 4]),
-            // The soft hyphen, zero-width spaces and joiners, direction marks, variation selectors and the BOM.
-            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' => {}
-            _ if character.is_control() => {}
-            _ => characters.push(character),
-        }
-    }
-    characters
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::text::Glyph;
-
-    // From the font's own tables, as fontTools reads them: thousandths of an em.
-    const A: f32 = 0.641;
-    const V: f32 = 0.624;
-    const KERNING_A_V: f32 = -0.050;
-
-    fn lay_out(text: &str, options: TextOptions) -> TextBlock {
-        Font::built_in().layout(text, &options)
-    }
-
-    fn lines(text: &str, max_width: f32) -> Vec<String> {
-        let block = lay_out(text, TextOptions { max_width: Some(max_width), ..TextOptions::default() });
-        let mut lines = Vec::new();
-        for line in block.glyphs.chunk_by(|a, b| a.pen.y == b.pen.y) {
-            lines.push(line.iter().map(|glyph| glyph.character).collect());
-        }
-        lines
-    }
-
-    #[test]
-    fn a_pair_is_kerned_as_the_font_says() {
-        let block = lay_out("AV", TextOptions::default());
-        assert!((block.glyphs[1].pen.x - (A + KERNING_A_V)).abs() < 1e-6);
-        assert!((block.size.x - (A + KERNING_A_V + V)).abs() < 1e-6);
-    }
-
-    #[test]
-    fn a_combining_accent_joins_its_letter() {
-        assert_eq!(lay_out("e\u{301}и\u{306}", TextOptions::default()), lay_out("éй", TextOptions::default()));
-    }
-
-    #[test]
-    fn the_built_in_font_has_accents_greek_and_cyrillic() {
-        for character in "ñΩж".chars() {
-            assert!(matches!(Font::built_in().glyph(character), Glyph::Field { .. }), "{character}");
-        }
-    }
-
-    #[test]
-    fn lines_wrap_between_words_and_within_only_an_overlong_one() {
-        assert_eq!(lines("HH HH HH", 3.1), ["HHHH", "HH"]);
-        assert_eq!(lines("HH-HHH", 2.5), ["HH-", "HHH"]);
-        assert_eq!(lines("HHHHH", 1.5), ["HH", "HH", "H"]);
-        assert_eq!(lines("HH", 0.0), ["H", "H"]);
-        assert_eq!(lines("H\r\nH", 9.0), ["H", "H"]);
-    }
-
-    #[test]
-    fn a_short_line_is_aligned_within_the_longest() {
-        let cases = [(TextAlign::Left, 0.0), (TextAlign::Center, (A - V) / 2.0), (TextAlign::Right, A - V)];
-        for (align, expected) in cases {
-            let block = lay_out("A\nV ", TextOptions { align, ..TextOptions::default() });
-            assert!((block.glyphs[1].pen.x - expected).abs() < 1e-6, "{align:?}");
-        }
-    }
-
-    #[test]
-    fn a_field_is_inside_on_a_stem_and_outside_in_a_counter() {
-        let Glyph::Field { page, uv, .. } = Font::built_in().glyph('H') else { panic!("H has an outline") };
-        // The distance is the median of the three colour channels.
-        let value = |x: f32, y: f32| {
-            let texel = ((uv.min + uv.size() * vec2(x, y)) * page.size().as_vec2()).as_uvec2();
-            let start = (texel.y * page.size().x + texel.x) as usize * 4;
-            let mut channels = page.texels()[start..start + 3].to_vec();
-            channels.sort_unstable();
-            channels[1]
-        };
-
-        // A line across the upper half of an H crosses its two stems.
-        let row: Vec<bool> = (0..100).map(|x| value(x as f32 / 100.0, 0.3) > 127).collect();
-        let runs: Vec<bool> = row.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
-        assert_eq!(runs, [false, true, false, true, false]);
-    }
+pub(super) fn ruler_for<'a>(paragraph: &'a Paragraph, styles: &'a SpanStyles, letter_spacing: f32) -> Ruler<'a> {
+    Ruler { clusters: &paragraph.clusters, start: paragraph.start, styles, letter_spacing }
 }

@@ -1,166 +1,112 @@
-//! TrueType and OpenType fonts. A glyph's metrics and distance field are worked out when they are first needed.
+//! TrueType and OpenType fonts, shaped by HarfBuzz's rules. A glyph's distance field is made when it is first drawn.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
-use ttf_parser::opentype_layout::Lookup;
-use ttf_parser::{Face, GlyphId, Tag};
+use glam::vec2;
+use rustybuzz::{Direction, Face, Feature, ShapePlan, UnicodeBuffer};
+use ttf_parser::{FaceParsingError, GlyphId, Tag};
+use unicode_script::Script;
 
-use super::glyph::Glyph;
+use super::glyph::{Glyph, ShapedGlyph};
 use super::glyph_atlas::GlyphAtlas;
+use super::runs::Run;
+
+/// The features that only decorate Latin, Greek and Cyrillic. They would spoil letter spacing, and a colour for each letter.
+const OPTIONAL_LIGATURES: [&[u8; 4]; 3] = [b"liga", b"clig", b"calt"];
+
+self_cell::self_cell! {
+    /// A font's bytes, with the tables that borrow from them.
+    struct ParsedFile {
+        owner: Box<[u8]>,
+        #[covariant]
+        dependent: Face,
+    }
+}
 
 /// Lengths are in ems.
 pub(super) struct OutlineFont {
-    bytes: Arc<[u8]>,
+    file: ParsedFile,
     pub ascent: f32,
     pub line_height: f32,
-    /// The indices of the lookups in the GPOS table that do kerning.
-    kerning_lookups: Vec<u16>,
-    advances: RefCell<BTreeMap<char, Option<f32>>>,
-    kerning: RefCell<BTreeMap<(char, char), f32>>,
-    glyphs: RefCell<BTreeMap<char, Glyph>>,
+    /// By script, and by whether it runs from right to left. Making one takes longer than shaping a sentence.
+    plans: RefCell<BTreeMap<(Tag, bool), ShapePlan>>,
+    glyphs: RefCell<BTreeMap<u32, Glyph>>,
     atlas: RefCell<GlyphAtlas>,
 }
 
 impl OutlineFont {
-    pub fn new(bytes: Arc<[u8]>) -> Result<Self, ttf_parser::FaceParsingError> {
-        let face = Face::parse(&bytes, 0)?;
-        let units_per_em = f32::from(face.units_per_em());
+    pub fn new(bytes: Box<[u8]>) -> Result<Self, FaceParsingError> {
+        let file = ParsedFile::try_new(bytes, |bytes| ttf_parser::Face::parse(bytes, 0).map(Face::from_face))?;
+        let face = file.borrow_dependent();
+        let units_per_em = face.units_per_em() as f32;
         let ascender = f32::from(face.ascender()) / units_per_em;
         let descender = f32::from(face.descender()) / units_per_em;
         let line_gap = f32::from(face.line_gap()) / units_per_em;
 
         Ok(Self {
+            file,
             // Half of the gap between lines goes above each line, as in CSS.
             ascent: ascender + line_gap / 2.0,
             line_height: (ascender - descender + line_gap).max(0.5),
-            kerning_lookups: kerning_lookups(&face),
-            advances: RefCell::default(),
-            kerning: RefCell::default(),
+            plans: RefCell::default(),
             glyphs: RefCell::default(),
             atlas: RefCell::default(),
-            bytes,
         })
     }
 
-    /// How far a character moves the pen, if the font has it.
-    pub fn advance(&self, character: char) -> Option<f32> {
-        *self.advances.borrow_mut().entry(character).or_insert_with(|| self.read_advance(character))
+    /// Glyph 0 is the font's own mark for a missing character. It may be invisible, so it does not count.
+    pub fn has(&self, character: char) -> bool {
+        self.file.borrow_dependent().glyph_index(character).is_some_and(|id| id.0 != 0)
     }
 
-    /// What is added to the advance between two characters.
-    pub fn kerning(&self, left: char, right: char) -> f32 {
-        *self.kerning.borrow_mut().entry((left, right)).or_insert_with(|| self.read_kerning(left, right))
-    }
+    pub fn shape(&self, paragraph: &str, run: &Run) -> Vec<ShapedGlyph> {
+        let face = self.file.borrow_dependent();
+        let tag = Tag::from_bytes_lossy(run.script.short_name().as_bytes());
+        let script = rustybuzz::Script::from_iso15924_tag(tag).unwrap_or(rustybuzz::script::UNKNOWN);
+        let direction = if run.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
 
-    pub fn glyph(&self, character: char) -> Glyph {
-        self.glyphs.borrow_mut().entry(character).or_insert_with(|| self.generate_glyph(character)).clone()
-    }
+        let mut buffer = UnicodeBuffer::new();
+        buffer.set_script(script);
+        buffer.set_direction(direction);
+        buffer.push_str(&paragraph[run.text.clone()]);
+        // An Arabic letter takes its form from its neighbours, even those in another typeface.
+        buffer.set_pre_context(&paragraph[..run.text.start]);
+        buffer.set_post_context(&paragraph[run.text.end..]);
 
-    /// Parsing only finds the tables, so it is cheap enough to do again for each thing that is not yet cached.
-    fn face(&self) -> Face<'_> {
-        Face::parse(&self.bytes, 0).expect("these bytes parsed in `new`")
-    }
+        let mut plans = self.plans.borrow_mut();
+        let plan = plans
+            .entry((tag, run.level.is_rtl()))
+            .or_insert_with(|| ShapePlan::new(face, direction, Some(script), None, &features_for(run.script)));
+        let shaped = rustybuzz::shape_with_plan(face, plan, buffer);
 
-    fn read_advance(&self, character: char) -> Option<f32> {
-        let face = self.face();
-        let units = face.glyph_hor_advance(glyph_id(&face, character)?)?;
-        Some(f32::from(units) / f32::from(face.units_per_em()))
-    }
-
-    fn read_kerning(&self, left: char, right: char) -> f32 {
-        let face = self.face();
-        let Some(left) = glyph_id(&face, left) else { return 0.0 };
-        let Some(right) = glyph_id(&face, right) else { return 0.0 };
-
-        // Older fonts keep their kerning in a `kern` table, and newer ones in GPOS.
-        let units = if self.kerning_lookups.is_empty() {
-            kern_table_kerning(&face, left, right)
-        } else {
-            gpos_kerning(&face, &self.kerning_lookups, left, right)
-        };
-        units / f32::from(face.units_per_em())
-    }
-
-    fn generate_glyph(&self, character: char) -> Glyph {
-        let face = self.face();
-        match glyph_id(&face, character) {
-            Some(id) => self.atlas.borrow_mut().add(&face, id),
-            None => Glyph::Missing,
+        let units_per_em = face.units_per_em() as f32;
+        let mut glyphs = Vec::with_capacity(shaped.len());
+        for (info, position) in shaped.glyph_infos().iter().zip(shaped.glyph_positions()) {
+            let byte = run.text.start + info.cluster as usize;
+            glyphs.push(match info.glyph_id {
+                0 => ShapedGlyph::missing(byte),
+                id => ShapedGlyph {
+                    id: Some(id),
+                    byte,
+                    advance: position.x_advance as f32 / units_per_em,
+                    // A font's Y grows upwards.
+                    offset: vec2(position.x_offset as f32, -(position.y_offset as f32)) / units_per_em,
+                },
+            });
         }
+        glyphs
+    }
+
+    pub fn glyph(&self, id: u32) -> Glyph {
+        let generate = || self.atlas.borrow_mut().add(self.file.borrow_dependent(), GlyphId(id as u16));
+        self.glyphs.borrow_mut().entry(id).or_insert_with(generate).clone()
     }
 }
 
-/// Glyph 0 is the font's own mark for a missing character. It may be invisible, so it does not count.
-fn glyph_id(face: &Face, character: char) -> Option<GlyphId> {
-    face.glyph_index(character).filter(|id| id.0 != 0)
-}
-
-fn kerning_lookups(face: &Face) -> Vec<u16> {
-    let Some(gpos) = face.tables().gpos else { return Vec::new() };
-    let mut indices = Vec::new();
-    for feature in gpos.features {
-        if feature.tag == Tag::from_bytes(b"kern") {
-            indices.extend(feature.lookup_indices);
-        }
+fn features_for(script: Script) -> Vec<Feature> {
+    if !matches!(script, Script::Latin | Script::Greek | Script::Cyrillic) {
+        return Vec::new();
     }
-    // Each script and language has a `kern` feature of its own, and they share lookups.
-    indices.sort_unstable();
-    indices.dedup();
-    indices
-}
-
-/// In font units.
-fn kern_table_kerning(face: &Face, left: GlyphId, right: GlyphId) -> f32 {
-    let Some(kern) = face.tables().kern else { return 0.0 };
-    for subtable in kern.subtables {
-        if subtable.horizontal
-            && !subtable.variable
-            && let Some(units) = subtable.glyphs_kerning(left, right)
-        {
-            return f32::from(units);
-        }
-    }
-    0.0
-}
-
-/// In font units. The adjustments of all lookups add up.
-fn gpos_kerning(face: &Face, lookup_indices: &[u16], left: GlyphId, right: GlyphId) -> f32 {
-    let Some(gpos) = face.tables().gpos else { return 0.0 };
-    let mut units = 0.0;
-    for &index in lookup_indices {
-        if let Some(lookup) = gpos.lookups.get(index) {
-            units += lookup_kerning(lookup, left, right);
-        }
-    }
-    units
-}
-
-/// In font units. Within a lookup, the first subtable that knows the pair decides.
-fn lookup_kerning(lookup: Lookup, left: GlyphId, right: GlyphId) -> f32 {
-    for subtable in lookup.subtables.into_iter::<PositioningSubtable>() {
-        if let PositioningSubtable::Pair(pairs) = subtable
-            && let Some(units) = pair_kerning(pairs, left, right)
-        {
-            return f32::from(units);
-        }
-    }
-    0.0
-}
-
-fn pair_kerning(pairs: PairAdjustment, left: GlyphId, right: GlyphId) -> Option<i16> {
-    let (left_adjustment, _) = match pairs {
-        // A list of single pairs.
-        PairAdjustment::Format1 { coverage, sets } => sets.get(coverage.get(left)?)?.get(right)?,
-        // A table of classes of glyphs.
-        PairAdjustment::Format2 { coverage, classes, matrix } => {
-            if !coverage.contains(left) {
-                return None;
-            }
-            matrix.get((classes.0.get(left), classes.1.get(right)))?
-        }
-    };
-    Some(left_adjustment.x_advance)
+    OPTIONAL_LIGATURES.iter().map(|name| Feature::new(Tag::from_bytes(name), 0, ..)).collect()
 }

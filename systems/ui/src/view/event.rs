@@ -1,5 +1,7 @@
 //! The player's input as the UI takes it, and the UI's answer.
 
+use std::ops::Range;
+
 use glam::Vec2;
 use tickstone_sim::Command;
 
@@ -23,6 +25,30 @@ pub enum UiEvent {
     PadButton(u8),
     /// A gamepad's axis has a new value. 0 and 1 are the left stick and 2 and 3 the right, with down positive.
     PadAxis(u8, f32),
+}
+
+/// Something that the player did with the keyboard, as far as a text field cares.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TextEvent<'a> {
+    /// A key went down. It types nothing itself.
+    Key {
+        /// The browser's name for it, in lower case. For a letter, the one that is printed on it.
+        name: &'a str,
+        /// Whether it was down already.
+        is_repeat: bool,
+    },
+    /// A key typed this.
+    Typed(&'a str),
+    /// An input method is putting text together. It has finished or given up when that is empty.
+    Composing {
+        /// What it has so far.
+        text: &'a str,
+        /// The bytes of that which it is working on. The caret is at their end.
+        selection: Range<usize>,
+    },
+    /// An input method has finished this text.
+    Committed(&'a str),
 }
 
 /// What a key or a gamepad's button means to a menu.
@@ -106,7 +132,7 @@ impl UiKey {
     }
 }
 
-/// The result of handling a [`UiEvent`].
+/// The result of handling a [`UiEvent`] or a [`TextEvent`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 #[non_exhaustive]

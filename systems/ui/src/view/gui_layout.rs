@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use super::edited_field::FieldLook;
 use super::following::Locator;
 use super::side::{GuiSource, Side};
 use super::target::{ControlKey, Target};
@@ -49,6 +50,8 @@ pub(super) struct Highlights {
     pub focused: Option<Target>,
     pub carried: Option<ControlKey>,
     pub scrolled: Option<ControlKey>,
+    /// Set if one of its own text fields is being edited.
+    pub edited: Option<FieldLook>,
 }
 
 /// What a point of a GUI lies on.

@@ -28,6 +28,18 @@ impl Reaction {
     pub fn activate(side: Side, activation: Activation) -> Self {
         Self { consumed: true, activation: Some((side, activation)) }
     }
+
+    pub fn into_response(self, sim: &Sim) -> Response {
+        let mut response = Response { consumed: self.consumed, ..Response::default() };
+        match self.activation {
+            Some((Side::Shared, activation)) if can_be_used(sim, activation.entity()) => {
+                response.command = Some(activation.into());
+            }
+            Some((Side::Local, activation)) => response.local_command = Some(activation.into()),
+            _ => {}
+        }
+        response
+    }
 }
 
 impl Presenter {
@@ -47,15 +59,7 @@ impl Presenter {
             UiEvent::PadAxis(axis, value) => self.move_pad_axis(sim, axis, value),
         };
 
-        let mut response = Response { consumed: reaction.consumed, ..Response::default() };
-        match reaction.activation {
-            Some((Side::Shared, activation)) if can_be_used(sim, activation.entity()) => {
-                response.command = Some(activation.into());
-            }
-            Some((Side::Local, activation)) => response.local_command = Some(activation.into()),
-            _ => {}
-        }
-        response
+        reaction.into_response(sim)
     }
 
     /// What a click on something does, whether the pointer or a key made it.

@@ -95,7 +95,10 @@ impl Presenter {
             self.pick_up(slot, rect.min + rect.size() * 0.3);
             return Reaction::CONSUMED;
         }
-        self.click(sim, target)
+        match &self.edited {
+            Some(field) => Reaction::activate(field.key.side, Activation::Submit(field.key.id.clone())),
+            None => self.click(sim, target),
+        }
     }
 
     fn can_grab(&self) -> bool {

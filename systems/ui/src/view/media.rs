@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{Vec2, uvec2};
 use tickstone_assets::Assets;
@@ -9,20 +10,21 @@ use tickstone_data::Severity;
 use tickstone_sim::Sim;
 
 use crate::gui::Media;
-use crate::text::{Font, FontSource};
+use crate::text::{Font, FontFiles, FontSource, MAX_FALLBACK_FONTS, Typeface};
 
 /// A script can name a file at any time, so one that fails to load warns here, once. It is cached as `None`.
 #[derive(Default)]
 pub(super) struct MediaCache {
     assets_generation: u64,
     /// By path and texture.
-    fonts: BTreeMap<(String, Option<String>), Option<LoadedFont>>,
+    typefaces: BTreeMap<(Arc<str>, Option<Arc<str>>), Option<LoadedTypeface>>,
+    fonts: BTreeMap<FontFiles, Rc<Font>>,
     image_sizes: BTreeMap<String, Option<Vec2>>,
 }
 
-struct LoadedFont {
+struct LoadedTypeface {
     source: FontSource,
-    font: Rc<Font>,
+    typeface: Rc<Typeface>,
 }
 
 /// The cache, with the game whose files it reads.
@@ -44,10 +46,11 @@ impl MediaCache {
         }
         self.assets_generation = generation;
 
-        // A font's glyphs are slow to make, so one that is in use is kept unless its own file changed.
-        self.fonts.retain(|(path, texture), loaded| {
+        self.fonts.clear();
+        // A typeface's glyphs are slow to make, so one that is in use is kept unless its own file changed.
+        self.typefaces.retain(|(path, texture), loaded| {
             let Some(loaded) = loaded else { return false };
-            let is_in_use = Rc::strong_count(&loaded.font) > 1;
+            let is_in_use = Rc::strong_count(&loaded.typeface) > 1;
             is_in_use && FontSource::load(assets, path, texture.as_deref()).is_ok_and(|now| now.is_same(&loaded.source))
         });
         self.image_sizes.clear();
@@ -56,20 +59,27 @@ impl MediaCache {
 }
 
 impl GameMedia<'_> {
-    /// The font at `path`, or the built-in one if there is no path or the font does not load.
-    pub fn font_with_texture(&mut self, path: Option<&str>, texture: Option<&str>) -> Rc<Font> {
-        let Some(path) = path else { return Font::built_in() };
-        let key = (path.to_owned(), texture.map(str::to_owned));
-        match self.cache.fonts.entry(key).or_insert_with(|| load_font(self.sim, path, texture)) {
-            Some(loaded) => loaded.font.clone(),
-            None => Font::built_in(),
-        }
+    fn typeface(&mut self, path: &Arc<str>, texture: Option<&Arc<str>>) -> Option<Rc<Typeface>> {
+        let entry = self.cache.typefaces.entry((path.clone(), texture.cloned()));
+        let loaded = entry.or_insert_with(|| load_typeface(self.sim, path, texture.map(|texture| &**texture)));
+        Some(loaded.as_ref()?.typeface.clone())
     }
 }
 
 impl Media for GameMedia<'_> {
-    fn font(&mut self, path: Option<&str>) -> Rc<Font> {
-        self.font_with_texture(path, None)
+    fn font(&mut self, files: &FontFiles) -> Rc<Font> {
+        if let Some(font) = self.cache.fonts.get(files) {
+            return font.clone();
+        }
+        let first = files.path.as_ref().and_then(|path| self.typeface(path, files.texture.as_ref()));
+        let mut typefaces = vec![first.unwrap_or_else(Typeface::built_in)];
+        // Nothing has checked the list of a label that a script has written.
+        for path in files.fallbacks.iter().take(MAX_FALLBACK_FONTS) {
+            typefaces.extend(self.typeface(path, None));
+        }
+        let font = Rc::new(Font::new(files.clone(), typefaces));
+        self.cache.fonts.insert(files.clone(), font.clone());
+        font
     }
 
     fn image_size(&mut self, path: &str) -> Option<Vec2> {
@@ -77,9 +87,9 @@ impl Media for GameMedia<'_> {
     }
 }
 
-fn load_font(sim: &Sim, path: &str, texture: Option<&str>) -> Option<LoadedFont> {
+fn load_typeface(sim: &Sim, path: &str, texture: Option<&str>) -> Option<LoadedTypeface> {
     match FontSource::load(&sim.service(), path, texture) {
-        Ok(source) => Some(LoadedFont { font: Rc::new(source.to_font()), source }),
+        Ok(source) => Some(LoadedTypeface { typeface: Rc::new(source.to_typeface()), source }),
         Err(problem) => {
             sim.report_once(problem.with_severity(Severity::Warning));
             None

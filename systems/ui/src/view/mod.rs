@@ -3,6 +3,7 @@
 mod drag;
 mod drawables;
 mod dropdown;
+mod edited_field;
 mod event;
 mod focus;
 mod following;
@@ -24,9 +25,10 @@ mod service;
 mod side;
 mod target;
 mod tooltip;
+mod typing;
 mod viewport;
 
 pub use drawables::{Facing, MeshScreen, Sheet, Solid, WorldUi};
-pub use event::{Response, UiEvent, UiKey};
+pub use event::{Response, TextEvent, UiEvent, UiKey};
 pub use service::Ui;
 pub use viewport::View;

@@ -10,7 +10,7 @@ use super::gui_layout::{GuiLayer, GuiLayout, Highlights};
 use super::presenter::Presenter;
 use super::target::{ControlKey, Target};
 use crate::canvas::Canvas;
-use crate::gui::{ScrollBar, paint_control, paint_ring};
+use crate::gui::{ScrollBar, paint_control, paint_edited_field, paint_ring};
 use crate::theme::{DISABLED_OPACITY, InteractionState};
 
 impl Presenter {
@@ -58,6 +58,7 @@ impl Presenter {
             focused: self.focused.clone(),
             carried: self.carried.as_ref().map(|carried| carried.key.clone()),
             scrolled: self.gesture.as_ref().and_then(Gesture::panel).cloned(),
+            edited: self.edited.as_ref().filter(|field| layout.has(&field.key)).map(|field| field.look(self.seconds)),
         };
         if let Some((painted_with, canvas)) = &*layout.painted.borrow()
             && *painted_with == highlights
@@ -98,6 +99,10 @@ impl Presenter {
             let first_quad = canvas.quads().len();
             canvas.clipped(placed.clip, |canvas| {
                 paint_control(canvas, placed, state);
+                if let Some(field) = self.edited.as_ref().filter(|_| state.focused) {
+                    let shows_caret = field.look(self.seconds).shows_caret;
+                    paint_edited_field(canvas, placed, &field.editor, field.offset, shows_caret);
+                }
                 self.paint_controls(canvas, layout, index + 1..placed.subtree_end);
                 for bar in ScrollBar::all_of(placed) {
                     bar.paint(canvas, placed, is_this(self.gesture.as_ref().and_then(Gesture::panel)));

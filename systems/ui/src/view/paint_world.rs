@@ -72,7 +72,7 @@ impl Presenter {
     }
 
     fn paint_label(&mut self, sim: &Sim, label: &Label) -> PaintedLabel {
-        let font = self.media.for_game(sim).font_with_texture(label.font.as_deref(), label.font_texture.as_deref());
+        let font = self.media.for_game(sim).font(&label.font_files());
         PaintedLabel { label: label.clone(), canvas: Rc::new(label.paint(&font)), _font: font }
     }
 

@@ -23,6 +23,7 @@ impl Presenter {
         }
         self.decide_gesture(sim, place);
         self.scroll_with_gesture(sim);
+        self.drag_selection(sim);
         let consumed = self.is_in_menu() || self.pressed.is_some() || self.gesture.is_some();
         Reaction { consumed, activation: self.drag_slider(sim) }
     }
@@ -33,6 +34,9 @@ impl Presenter {
         self.gesture = None;
         self.turn_attention(false);
         self.pressed = self.pick(sim);
+        if self.press_field(sim) {
+            return Reaction::CONSUMED;
+        }
 
         match self.pressed.clone() {
             Some(Target::Button3d(entity)) if is_touch_button(sim, entity) => self.click(sim, Target::Button3d(entity)),

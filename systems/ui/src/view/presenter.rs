@@ -10,6 +10,7 @@ use glam::Vec2;
 use hecs::Entity;
 use tickstone_sim::Sim;
 
+use super::edited_field::EditedField;
 use super::following::{DrawnPositions, Locator};
 use super::gesture::{Attention, Carried, Gesture};
 use super::gui_layout::GuiLayout;
@@ -18,6 +19,7 @@ use super::side::{LocalUi, seconds_of};
 use super::target::{ControlKey, Slot, Target};
 use super::viewport::View;
 use crate::canvas::Canvas;
+use crate::field::{Clipboard, Modifiers};
 use crate::gui::PlacedControl;
 use crate::label::Label;
 use crate::text::Font;
@@ -52,6 +54,11 @@ pub(super) struct Presenter {
     /// For each axis of the left stick, the side that it is held to: -1, 0 or 1.
     pub stick_sides: [f32; 2],
     pub right_stick: Vec2,
+
+    /// Set while a text field has the focus.
+    pub edited: Option<EditedField>,
+    pub modifiers: Modifiers,
+    pub clipboard: Box<dyn Clipboard>,
 }
 
 /// A label as it was when last painted, and that picture.
@@ -84,6 +91,7 @@ impl Presenter {
             self.scroll_with_stick(sim, elapsed);
             self.scroll_while_carrying(sim, elapsed);
         }
+        self.update_edited_field();
     }
 
     /// Arranges the GUIs that are marked as stale. Every [`Slot`] of those is void afterwards.

@@ -9,7 +9,7 @@ use hecs::Entity;
 use tickstone_sim::Sim;
 
 use super::drawables::WorldUi;
-use super::event::{Response, UiEvent};
+use super::event::{Response, TextEvent, UiEvent};
 use super::following::DrawnPositions;
 use super::gui_layout::GuiLayer;
 use super::loading::LoadingScreens;
@@ -18,6 +18,7 @@ use super::side::LocalUi;
 use super::viewport::View;
 use crate::canvas::Canvas;
 use crate::caption::Caption;
+use crate::field::{Clipboard, Modifiers};
 use crate::gui::{DESIGN_SIZE, PlacedControl, size_in_design_units};
 use crate::loading_screen::{LoadView, LoadingScreen};
 use crate::rect::Rect;
@@ -47,6 +48,26 @@ impl Ui {
     /// Takes one of the player's events.
     pub fn handle(&self, sim: &Sim, event: UiEvent) -> Response {
         self.synced(sim).handle(sim, event)
+    }
+
+    /// Offers an event to the text field that has the focus. With no such field, nothing is consumed.
+    pub fn handle_text(&self, sim: &Sim, event: TextEvent) -> Response {
+        self.synced(sim).handle_text(sim, event).into_response(sim)
+    }
+
+    /// Says which modifier keys are held, for the keys and the clicks that follow.
+    pub fn set_modifiers(&self, modifiers: Modifiers) {
+        self.presenter.borrow_mut().modifiers = modifiers;
+    }
+
+    /// Replaces the clipboard, which at first is only in this service's memory.
+    pub fn set_clipboard(&self, clipboard: Box<dyn Clipboard>) {
+        self.presenter.borrow_mut().clipboard = clipboard;
+    }
+
+    /// The pixels of the caret, while a text field other than a password has the focus: where an input method belongs.
+    pub fn caret(&self, sim: &Sim) -> Option<Rect> {
+        self.synced(sim).caret_pixels(sim)
     }
 
     /// Says where entities are drawn in this frame, for the controls that follow them. The renderer calls this.
