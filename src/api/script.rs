@@ -8,4 +8,5 @@ pub use tickstone_script::{
     ActionName, Api, Color, ComponentName, EntityName, Fault, Fields, FilePath, FromVal, FunctionName, Handle,
     HandleType, InputMapName, IntoVal, LayerName, Limits, Mode, NameKind, NativeFn, Operation, Outcome, Phase,
     Progress, Registered, Returns, ScriptName, Scripts, Settings, Sharing, SimScript, Text, Transition, Type, Val,
+    charge, charge_memory,
 };
