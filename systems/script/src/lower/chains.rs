@@ -16,7 +16,8 @@ use super::natives::{Overloads, fault_at};
 use super::operators::{Assignment, assignment_statement};
 use crate::api::CallForm;
 use crate::interpreter::{FieldAccess, This};
-use crate::program::syntax::{self, Link as SyntaxLink};
+use crate::program::Function;
+use crate::program::syntax::{self, Link as SyntaxLink, Node};
 use crate::value::{Fields, Text, Val};
 
 /// A link as it is written, with its `Expr::Dot` or `Expr::Index`.
@@ -205,6 +206,12 @@ impl<'a> Builder<'a> {
             if is_mutating && root.is_read_only() {
                 return unsupported("changes part of a constant", start.position());
             }
+            // Rhai lets a method add a key to a map in a local constant, and that key is then not read-only.
+            if builder.local(start).is_some_and(|local| local.is_constant)
+                && source_links.iter().any(|(link, _)| builder.may_assign_to_receiver(link))
+            {
+                return unsupported("calls a method that may change a local constant", start.position());
+            }
             let chain = Chain { links, slots, assignment, is_mutating };
             Ok(Code::new(move |frame| {
                 // The order is Rhai's: the right-hand side, then the indices and arguments, then the root.
@@ -213,6 +220,24 @@ impl<'a> Builder<'a> {
                 root.walk(frame, &chain, first_slot, value)
             }))
         })
+    }
+
+    /// Whether `link` may run a function of the script that assigns to a part of its `this`.
+    fn may_assign_to_receiver(&self, link: &SyntaxLink) -> bool {
+        let SyntaxLink::Method(call, _) = link else { return false };
+        let count = call.args.len();
+        if let Some(index) = self.own_function(&call.name, count) {
+            return may_assign_to_this(&self.program.functions[index]);
+        }
+        if !self.overloads(CallForm::Call, &call.name, count + 1).is_empty() {
+            return false;
+        }
+        // Any other unknown name is `call`, or a function that a map holds.
+        if !self.is_standard(&call.name, count + 1) {
+            return true;
+        }
+        // Rhai's library gives each item to a callback as its `this`.
+        count > 0 && self.program.functions.iter().any(|function| function.is_closure() && may_assign_to_this(function))
     }
 
     fn root_at_expression(&mut self, start: &'a Expr) -> LowerResult<Root> {
@@ -352,6 +377,17 @@ impl<'a> Builder<'a> {
         let (setter, count) = if form == CallForm::Get { (CallForm::Set, 1) } else { (CallForm::SetIndex, 2) };
         Accessor { get: self.overloads(form, name, count), set: self.overloads(setter, name, count + 1), position }
     }
+}
+
+/// Whether `function` assigns to a part of `this`, or calls a method that might.
+fn may_assign_to_this(function: &Function) -> bool {
+    let mut may_assign = false;
+    syntax::walk(&function.body, &mut |node| {
+        if let Node::Chain { root: Expr::ThisPtr(_), links: links @ [_, ..], assignment } = node {
+            may_assign |= assignment.is_some() || links.iter().any(|link| matches!(link, SyntaxLink::Method(..)));
+        }
+    });
+    may_assign
 }
 
 /// The operations that Rhai counts for following `links`.

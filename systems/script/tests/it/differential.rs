@@ -21,25 +21,52 @@ pub fn run_tick(game: &mut Game) -> Tick {
     Tick { output: game.take_output(), hash: game.hash() }
 }
 
-/// Runs a few ticks of `source` on an entity with a child, and says whether its `on_update` was lowered.
+/// A game in each mode. Setting Rhai up takes as long as running a program, so they serve for several.
+struct Games {
+    plain: Game,
+    fast: Game,
+}
+
+impl Games {
+    /// A game keeps all that it has compiled, so it is replaced after this many programs.
+    const MAX_PROGRAMS: u64 = 50;
+
+    fn new() -> Self {
+        let [plain, fast] = [Mode::Plain, Mode::Fast].map(|mode| Game::in_mode(mode, &[("tools", MODULE)]));
+        Self { plain, fast }
+    }
+}
+
+/// Runs a few ticks of the script `name` on an entity with a child, and says whether its `on_update` was lowered.
 /// It gives nothing if the script does not compile.
-fn trace(mode: Mode, source: &str) -> Option<(Vec<Tick>, bool)> {
-    let mut game = Game::in_mode(mode, &[("a", source), ("tools", MODULE)]);
+fn trace(game: &mut Game, name: &str, source: &str) -> Option<(Vec<Tick>, bool)> {
+    let empty = game.snapshot().unwrap();
+    game.write(name, source);
     let other = game.add("other", &[]);
     let a = game.add("a", &[]);
-    script::attach(&mut game, Some(a), "a", Value::Null).ok()?;
+    if script::attach(game, Some(a), name, Value::Null).is_err() {
+        game.restore(&empty);
+        return None;
+    }
     game.set_parent(other, Some(a)).unwrap();
     let mut snapshots = Vec::new();
     let mut ticks = Vec::new();
     for _ in 0..4 {
         snapshots.push(game.snapshot().unwrap());
-        ticks.push(run_tick(&mut game));
+        ticks.push(run_tick(game));
     }
 
     game.restore(&snapshots[2]);
     assert_eq!(game.hash(), ticks[1].hash, "a change has reached what a snapshot shares");
     assert_eq!(game.run(1).hash(), ticks[2].hash, "something was kept outside the snapshot");
-    Some((ticks, not_lowered(&game).iter().all(|function| function.function != "on_update")))
+    let file = format!("{name}.rhai:");
+    let is_lowered = !not_lowered(game)
+        .iter()
+        .any(|function| function.function == "on_update" && function.to_string().starts_with(&file));
+
+    game.take_output();
+    game.restore(&empty);
+    Some((ticks, is_lowered))
 }
 
 /// What became of the programs.
@@ -54,12 +81,12 @@ struct Counts {
 }
 
 /// Panics if the modes differ.
-fn compare(source: &str, counts: &mut Counts) {
-    let Some((plain, _)) = trace(Mode::Plain, source) else {
+fn compare(games: &mut Games, name: &str, source: &str, counts: &mut Counts) {
+    let Some((plain, _)) = trace(&mut games.plain, name, source) else {
         counts.not_compiled += 1;
         return;
     };
-    let (fast, is_lowered) = trace(Mode::Fast, source).expect("it compiled in the other mode");
+    let (fast, is_lowered) = trace(&mut games.fast, name, source).expect("it compiled in the other mode");
     let mut errors = Vec::new();
     for output in plain.iter().chain(&fast).flat_map(|tick| &tick.output) {
         if let Output::Diagnostic(error) = output {
@@ -96,15 +123,21 @@ fn generated_programs_give_the_same_state_prints_and_errors_in_both_modes() {
     let began = Instant::now();
     let mut counts = Counts::default();
     let mut failed = Vec::new();
+    let mut games = Games::new();
     for seed in first..end {
         if began.elapsed() > time {
             break;
         }
         counts.programs += 1;
         let source = program(Rng::new(seed));
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(&source, &mut counts))).is_err() {
+        let run = || compare(&mut games, &format!("seed{seed}"), &source, &mut counts);
+        let has_failed = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err();
+        if has_failed {
             println!("FAILED seed {seed}:\n{source}\n");
             failed.push(seed);
+        }
+        if has_failed || counts.programs % Games::MAX_PROGRAMS == 0 {
+            games = Games::new();
         }
     }
     println!("{} failed of the seeds {first}..{}: {counts:?}", failed.len(), first + counts.programs);

@@ -84,6 +84,19 @@ fn a_constant_itself_cannot_be_changed() {
 }
 
 #[test]
+fn both_modes_let_a_method_add_a_key_to_a_local_constant_as_rhai_does() {
+    for (body, expected) in [
+        ("const K = #{}; K.mark(); K.mark(); K.n", "1"),
+        ("const K = [#{}]; K[0].call(Fn(`mark`)); K[0].n", "0"),
+        ("const K = #{ run: Fn(`mark`) }; K.run(); K.n", "1"),
+        ("const K = [#{}]; K.map(|| this.n = 5); K[0].n", "5"),
+    ] {
+        let source = format!("fn mark() {{ this.n = this.len(); }} fn on_start() {{ print({{ {body} }}); }}");
+        assert_eq!(printed(&source, 1), [expected], "{body}");
+    }
+}
+
+#[test]
 fn a_closure_is_named_by_its_file_and_a_count() {
     let source = "import \"tools\" as tools;
         const FIRST = || 1;

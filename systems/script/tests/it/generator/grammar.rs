@@ -44,6 +44,7 @@ pub const PRELUDE: &str = "
     fn grow(x) { this.push(x); this.len() }
     fn first() { this[0] }
     fn hurt(by) { this.n -= by; this.n }
+    fn mark() { this.marked = this.len(); this.marked }
     fn double() { this += this; }
     fn itself() { this }";
 
@@ -51,7 +52,7 @@ pub const PRELUDE: &str = "
 pub const LOCALS: &str = "
     let i = 2; let f = 0.75; let b = true; let v = vec3(1, 0, 2); let s = `a`; let l = [1, 2, 3]; let m = this.m;
     let e = find(`other`); let c = 'a'; let y = blob(5, 2); let g = [l, [7, 8]]; let r = 0..2; let q = 1..=2;
-    let p = |x| x + 1; let o = Fn(`sum`); const K = 3; const KL = [2, 9];
+    let p = |x| x + 1; let o = Fn(`sum`); const K = 3; const KL = [2, 9]; const KM = m;
 ";
 
 #[rustfmt::skip]
@@ -64,7 +65,7 @@ pub const EXPRESSIONS: Table = &[
         "{ #; $I }", "(find(`nobody`)?.name ?? $I)", "$L.map(|x| x + 1)[0]", "this.items().len()", "this.items()[$I % 2]",
         "(for k in $L { if k > $I { break k; } } ?? 0)", "global::TABLE[$I % 3]",
         "count()", "(() ?? global::COUNT)", "$G[$I % 2][0]", "$P.call($I)", "$O.call($I, $I)", "tools::apply($P, $I)",
-        "attempt($P, $?)", "tally($L)", "$L.total()", "@L.grow($I)", "$L.first()", "@M.hurt($I)", "$I.itself()",
+        "attempt($P, $?)", "tally($L)", "$L.total()", "@L.grow($I)", "$L.first()", "@M.hurt($I)", "$M.mark()", "$I.itself()",
         "$L.reduce($O, 0)", "$Y[$I % 4]", "#{ n: $I, get: |x| x + this.n }.get($I)", "$M.get(`n`)", "$C.to_int()",
     ]),
     ('F', &[
@@ -116,7 +117,7 @@ pub const LITERALS: Table = &[
     ('P', &["(|x| x * 2)", "(|x| x > 1)", "(|x| global::COUNT)", "Fn(`twice`)", "twice", "sum", "Fn(`abs`)", "global::PLUS_COUNT",
         "global::STEPS[0]", "global::STEPS[1].p"]),
     ('O', &["(|a, b| a - b)", "(|a, b| random_int(-1, 1))", "sum", "Fn(`max`)"]),
-    ('M', &["#{ n: 1, v: vec3(0, 1, 0), list: [1, 2] }", "global::STATS"]),
+    ('M', &["#{ n: 1, v: vec3(0, 1, 0), list: [1, 2] }", "global::STATS", "KM"]),
     ('E', &["this.entity"]),
     ('?', &["()"]),
 ];
@@ -162,7 +163,6 @@ pub const COMPOUND: &[&str] = &[
     "{ let n = 0; do { n += 1; #; } until n == 2; }", "switch $S { \"a\" => { #; } \"n\" if $B => { #; } }",
     "if $B && $B && $B { return $I; }", "{ let f = $F; #; }",
 ];
-
 
 /// Statements that keep a function from being lowered. What it calls, and what calls it, may still be.
 #[rustfmt::skip]
