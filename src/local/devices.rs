@@ -1,10 +1,11 @@
-//! Where each event of the keyboard, pointer and pads goes: to a rebinding, a menu, or the input actions.
+//! Where each event of the keyboard, pointer and pads goes: to a rebinding, a text field, a menu, or the input actions.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use glam::Vec2;
 use tickstone_sim::{ActionSample, Command, Control, Input, InputMapper, Sim};
-use tickstone_ui::{Ui, UiEvent, UiKey};
+use tickstone_ui::{Modifiers, Response, TextEvent, Ui, UiEvent, UiKey};
 
 use super::frame::Frame;
 
@@ -23,6 +24,10 @@ pub(crate) enum DeviceEvent {
     KeyRepeat(String),
     /// Characters were typed.
     Text(String),
+    /// An input method's unfinished text, and the bytes of it that are selected.
+    Composing(String, Range<usize>),
+    /// An input method has finished this text.
+    Committed(String),
     /// The window has lost the focus, so every control counts as released.
     FocusLost,
 }
@@ -75,7 +80,7 @@ pub(super) struct Devices {
     free_pointer: Option<Vec2>,
     /// The mouse buttons that are down, as bits. Moving a free pointer counts only while it drags.
     buttons_down: u8,
-    is_shift_down: bool,
+    modifiers: Modifiers,
 }
 
 impl Devices {
@@ -91,7 +96,7 @@ impl Devices {
             is_captured: false,
             free_pointer: None,
             buttons_down: 0,
-            is_shift_down: false,
+            modifiers: Modifiers::default(),
         }
     }
 
@@ -122,14 +127,27 @@ impl Devices {
                     self.set(input, &control, value);
                 }
             }
-            DeviceEvent::KeyRepeat(name) => _ = self.offer_key_to_menus(game, &name),
-            DeviceEvent::Text(text) => self.frame.text.borrow_mut().push_str(&text),
+            DeviceEvent::KeyRepeat(name) => {
+                if !self.offer_to_field(game, TextEvent::Key { name: &name, is_repeat: true }) {
+                    self.offer_key_to_menus(game, &name);
+                }
+            }
+            DeviceEvent::Text(text) => {
+                if !self.offer_to_field(game, TextEvent::Typed(&text)) {
+                    self.frame.text.borrow_mut().push_str(&text);
+                }
+            }
+            DeviceEvent::Composing(text, selection) => {
+                self.offer_to_field(game, TextEvent::Composing { text: &text, selection });
+            }
+            DeviceEvent::Committed(text) => _ = self.offer_to_field(game, TextEvent::Committed(&text)),
             DeviceEvent::FocusLost => {
                 for mapper in self.mappers() {
                     mapper.release_all();
                 }
                 self.is_rewinding = false;
-                self.is_shift_down = false;
+                self.modifiers = Modifiers::default();
+                game.service::<Ui>().set_modifiers(self.modifiers);
                 self.buttons_down = 0;
             }
         }
@@ -153,16 +171,23 @@ impl Devices {
         self.offer_to_menus(game, event);
     }
 
-    /// Offers a change to each of these in turn, and says whether one took it: a rebinding, the rewind key, the menus.
+    /// Offers a change to each of these in turn, and says whether one took it: a rebinding, a text field, the rewind
+    /// key, the menus.
     ///
     /// Menus never take a release, so that a drag which ends over one does not stick.
     fn is_taken(&mut self, game: &Sim, input: &Input, control: &Control, value: f32) -> bool {
         let is_down = value > 0.5;
-        if matches!(control, Control::Key(name) if name == "shift") {
-            self.is_shift_down = is_down;
+        if let Control::Key(name) = control {
+            self.note_modifier(game, name, is_down);
         }
         if is_down && let Some(command) = game.input.answer_rebinding(control) {
             self.frame.sent.borrow_mut().push(command);
+            return true;
+        }
+        if is_down
+            && let Control::Key(name) = control
+            && self.offer_to_field(game, TextEvent::Key { name, is_repeat: false })
+        {
             return true;
         }
         if self.rewind_key.as_ref() == Some(control) && !is_bound(input, control) {
@@ -182,6 +207,17 @@ impl Devices {
         }
     }
 
+    fn note_modifier(&mut self, game: &Sim, key: &str, is_down: bool) {
+        match key {
+            "shift" => self.modifiers.shift = is_down,
+            "control" => self.modifiers.control = is_down,
+            "alt" => self.modifiers.alt = is_down,
+            "meta" | "super" => self.modifiers.meta = is_down,
+            _ => return,
+        }
+        game.service::<Ui>().set_modifiers(self.modifiers);
+    }
+
     fn set(&mut self, input: &Input, control: &Control, value: f32) {
         if let Control::MouseButton(index @ 0..8) = *control {
             self.buttons_down &= !(1 << index);
@@ -197,7 +233,7 @@ impl Devices {
     }
 
     fn offer_key_to_menus(&mut self, game: &Sim, name: &str) -> bool {
-        match UiKey::from_key_name(name, self.is_shift_down) {
+        match UiKey::from_key_name(name, self.modifiers.shift) {
             Some(key) => self.offer_to_menus(game, UiEvent::Key(key)),
             None => false,
         }
@@ -205,7 +241,15 @@ impl Devices {
 
     /// Says whether a menu took the event.
     fn offer_to_menus(&mut self, game: &Sim, event: UiEvent) -> bool {
-        let response = game.service::<Ui>().handle(game, event);
+        self.pass_on(game.service::<Ui>().handle(game, event))
+    }
+
+    /// Says whether a text field has the focus, and took the event.
+    fn offer_to_field(&mut self, game: &Sim, event: TextEvent) -> bool {
+        self.pass_on(game.service::<Ui>().handle_text(game, event))
+    }
+
+    fn pass_on(&mut self, response: Response) -> bool {
         self.frame.sent.borrow_mut().extend(response.command);
         self.own_commands.extend(response.local_command);
         response.consumed

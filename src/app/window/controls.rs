@@ -2,7 +2,7 @@
 
 use glam::{Vec2, vec2};
 use tickstone_sim::Control;
-use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event::{Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
 use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
@@ -31,6 +31,12 @@ pub(super) fn translate(event: &WindowEvent, size: Vec2) -> Vec<DeviceEvent> {
             MouseScrollDelta::LineDelta(x, y) => vec2(-x, y),
             MouseScrollDelta::PixelDelta(pixels) => vec2(-pixels.x as f32, pixels.y as f32) / PIXELS_PER_NOTCH,
         }),
+        WindowEvent::Ime(Ime::Preedit(text, selection)) => {
+            let (start, end) = selection.unwrap_or((text.len(), text.len()));
+            DeviceEvent::Composing(text.clone(), start..end)
+        }
+        WindowEvent::Ime(Ime::Disabled) => DeviceEvent::Composing(String::new(), 0..0),
+        WindowEvent::Ime(Ime::Commit(text)) => DeviceEvent::Committed(text.clone()),
         WindowEvent::Focused(false) => DeviceEvent::FocusLost,
         _ => return Vec::new(),
     };

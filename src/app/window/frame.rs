@@ -17,6 +17,7 @@ use super::controls;
 use super::gamepad::Gamepads;
 use super::pacing::{LONGEST_FRAME, Pacing};
 use super::reload;
+use super::typing::{InputMethod, SystemClipboard};
 use crate::app::console::Console;
 use crate::app::inspector::Inspector;
 use crate::app::options::PictureOptions;
@@ -38,6 +39,7 @@ pub(super) struct Graphics {
     renderer: Renderer,
     inspector: Inspector,
     pub(super) surface: Surface,
+    input_method: InputMethod,
 }
 
 impl Graphics {
@@ -49,7 +51,7 @@ impl Graphics {
         let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
         let inspector = Inspector::new(event_loop, &surface);
         let renderer = make_renderer(game, &surface.display, options, preset)?;
-        Ok(Self { renderer, inspector, surface })
+        Ok(Self { renderer, inspector, surface, input_method: InputMethod::default() })
     }
 
     /// In pixels.
@@ -86,6 +88,7 @@ impl<'a> FrameLoop<'a> {
     ) -> Self {
         let session = driver.session();
         session.side.set_rewind_key(game.rewind_key.as_deref());
+        session.sim().service::<Ui>().set_clipboard(Box::new(SystemClipboard::default()));
         let wants_history = game.rewind_key.is_some() || Inspector::IS_AVAILABLE;
         if wants_history
             && session.lock_reason.is_none()
@@ -281,7 +284,7 @@ impl<'a> FrameLoop<'a> {
     }
 
     pub(super) fn draw(&mut self, graphics: &mut Graphics) -> Result<(), Diagnostic> {
-        let Graphics { renderer, inspector, surface } = graphics;
+        let Graphics { renderer, inspector, surface, input_method } = graphics;
         renderer.views.local_player = self.driver.player().into();
         inspector.update(surface, self.driver, renderer, self.console);
 
@@ -289,6 +292,7 @@ impl<'a> FrameLoop<'a> {
         let sim = session.sim();
         let ui = sim.service::<Ui>();
         ui.show_load(load_view(session), self.started.elapsed().as_secs_f64());
+        input_method.follow(&surface.window, ui.caret(sim));
 
         let game_wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !inspector.is_open();
         let is_captured = game_wants_cursor && surface.window.has_focus();

@@ -7,6 +7,7 @@ mod frame;
 mod gamepad;
 mod pacing;
 mod reload;
+mod typing;
 
 use std::time::Instant;
 
