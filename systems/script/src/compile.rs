@@ -13,7 +13,7 @@ use crate::api::Api;
 use crate::constants::copy_captured_variables;
 use crate::definitions::{Definitions, read_definitions};
 use crate::fault::Fault;
-use crate::hook_mistakes::hook_mistakes;
+use crate::hook_mistakes::{hook_mistakes, names_used};
 use crate::interpreter::{FieldAccess, Interpreter};
 use crate::lower::lower;
 use crate::meter::{self, Metered};
@@ -69,6 +69,8 @@ fn compile_metered(
         imports: Vec::new(),
         schema: Schema::default(),
         hook_mistakes: Vec::new(),
+        names_used: BTreeSet::new(),
+        added_hooks: Vec::new(),
         uses_power: false,
         update: None,
         environment: engine.new_global_runtime_state(),
@@ -91,8 +93,10 @@ fn compile_metered(
     program.top_level = top_level;
     program.functions = functions;
     program.update = program.functions.iter().position(|function| function.is("on_update", 1));
+    program.names_used = names_used(&program);
     program.hook_mistakes = hook_mistakes(api, &program);
     program.link(import)?;
+    program.added_hooks = program.find_added_hooks(api);
 
     // There is no `Sim` here, so constants and `fields()` are the same in every game and can be cached.
     interpreter.enter(None, || {

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use rhai::{Expr, FnCallExpr};
 use tickstone_data::{Diagnostic, list_names};
 
-use crate::api::Api;
+use crate::api::{Api, HookSpec};
 use crate::program::syntax::{Link, Node, string_literal, walk};
 use crate::program::{Function, Program};
+use crate::value::Text;
 
 pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
-    let used = names_used(program);
     let mut mistakes = Vec::new();
     for function in &program.functions {
-        if function.is_hook(api) || used.contains(function.name.as_str()) {
+        if function.is_hook(api) || program.names_used.contains(&function.name) {
             continue;
         }
         if let Some(mistake) = wrong_parameters(api, program, function) {
@@ -25,8 +25,23 @@ pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
     mistakes
 }
 
+/// A module's functions are called from other files, and one of them may well be called `start` or `update`.
+fn is_in_behaviour(api: &Api, program: &Program, function: &Function) -> bool {
+    program.has_hooks(api) || function.uses_this()
+}
+
+/// The hooks that `function` may be a mistake for. One that was no mistake at release 1 must not become one.
+fn possible_hooks<'a>(
+    api: &'a Api,
+    program: &Program,
+    function: &Function,
+) -> impl Iterator<Item = &'a HookSpec> + use<'a> {
+    let was_mistake = function.name.starts_with("on_") && is_in_behaviour(api, program, function);
+    api.hooks.iter().filter(move |hook| was_mistake || !hook.is_added)
+}
+
 fn wrong_parameters(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
-    let hooks = api.hooks.iter().filter(|hook| function.name == hook.name);
+    let hooks = possible_hooks(api, program, function).filter(|hook| function.name == hook.name);
     let signatures: Vec<String> = hooks.map(|hook| format!("\"{}({})\"", hook.name, hook.params.join(", "))).collect();
     if signatures.is_empty() {
         return None;
@@ -37,10 +52,9 @@ fn wrong_parameters(api: &Api, program: &Program, function: &Function) -> Option
 
 fn misspelling(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
     let name = function.name.as_str();
-    let mut hooks: Vec<&str> = api.hooks.iter().map(|hook| hook.name).collect();
+    let mut hooks: Vec<&str> = possible_hooks(api, program, function).map(|hook| hook.name).collect();
     hooks.dedup();
-    // A module's functions are called from other files, and one of them may well be called `start` or `update`.
-    let is_behaviour = program.has_hooks(api) || function.uses_this();
+    let is_behaviour = is_in_behaviour(api, program, function);
 
     let help = if let Some(hook) = intended_hook(function, &hooks, is_behaviour) {
         format!("did you mean \"{hook}\"?")
@@ -77,7 +91,7 @@ fn letters_of(name: &str) -> String {
 }
 
 /// Every name that is called, pointed to, or given to a call as a string, as a timer's function is.
-fn names_used(program: &Program) -> BTreeSet<&str> {
+pub(crate) fn names_used(program: &Program) -> BTreeSet<Text> {
     let mut names = BTreeSet::new();
     for body in program.bodies() {
         walk(body, &mut |node| match node {
@@ -96,7 +110,7 @@ fn names_used(program: &Program) -> BTreeSet<&str> {
             Node::Import { .. } | Node::Let(_) => {}
         });
     }
-    names
+    names.into_iter().map(Text::from).collect()
 }
 
 fn add_names_in_call<'a>(names: &mut BTreeSet<&'a str>, call: &'a FnCallExpr) {

@@ -2,8 +2,8 @@
 //! snapshotted, hashed, saved and rolled back with the rest of the game.
 //!
 //! [`Api`] is the table of what scripts can call. [`register`] adds it and the SCRIPT handler to a game, whose schedule
-//! then runs [`run_pipeline`] at the start of a tick, [`update`] with the game's rules, [`update_paused`] and
-//! [`deliver_messages`] after physics, and [`destroy_scripts`] last.
+//! then runs [`run_pipeline`] and [`deliver_commands`] at the start of a tick, [`update`] with the game's rules,
+//! [`update_paused`] and [`deliver_messages`] after physics, and [`destroy_scripts`] last.
 
 mod api;
 mod attach;
@@ -11,6 +11,7 @@ mod call;
 mod check;
 mod compile;
 mod constants;
+mod data_files;
 mod definitions;
 mod edits;
 mod fault;
@@ -25,6 +26,7 @@ mod meter;
 mod names;
 mod not_lowered;
 mod pipeline;
+mod players;
 mod probes;
 mod program;
 mod progress;
@@ -49,12 +51,14 @@ pub use api::{Api, Listing, NativeFn, Registered, Returns};
 pub use attach::{attach, detach};
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile};
+pub use data_files::read_val;
 pub use fault::{Fault, Outcome};
 pub use limits::Limits;
 pub use meter::{charge, charge_memory};
 pub use names::{ActionName, ComponentName, EntityName, FilePath, FunctionName, InputMapName, LayerName, ScriptName};
 pub use not_lowered::{NotLowered, not_lowered};
 pub use pipeline::{run_opening_pass, run_pipeline};
+pub use players::deliver_commands;
 pub use program::{Field, FieldKind};
 pub use progress::{Operation, Phase, Progress, Transition};
 pub use reload::{await_source, edit_field_command, prepare_replay, reload_command, source_command, take_missed};

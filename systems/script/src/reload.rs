@@ -9,6 +9,7 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Registry, Sim};
 
+use crate::data_files::{self, READ_DATA, is_data_file};
 use crate::edits::{Edits, SourceFiles};
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -121,6 +122,9 @@ fn try_reload(runtime: &Runtime, sim: &Sim, paths: &[&str]) -> Result<Option<Com
     let mut files = Vec::new();
     for &path in paths {
         let text = read_source(&assets, path)?;
+        if is_data_file(path) {
+            data_files::check_edit(&assets, path, &text).map_err(|error| error.note("the old data is still in use"))?;
+        }
         // A queued edit will replace the text in force, so even a return to that text is a change.
         let is_queued =
             scripts.pipeline.queue.iter().any(|job| matches!(job, Job::Edit(files) if includes(files, path)));
@@ -207,12 +211,16 @@ fn edits_with(runtime: &Runtime, sim: &Sim, files: &SourceFiles) -> Rc<Edits> {
     edits
 }
 
-/// Whether `script` is one of `files`, or imports one.
+/// Whether `script` is one of `files`, imports one, or may read one as data.
 fn uses_any(runtime: &Runtime, sim: &Sim, script: &Script, files: &SourceFiles) -> bool {
     if includes(files, &script.path) {
         return true;
     }
     let Ok(program) = runtime.program_of(sim, script) else { return false };
+    // Which files an instance has read is not state, so every reader of data is reloaded.
+    if files.iter().any(|(path, _)| is_data_file(path)) && program.uses_name(READ_DATA) {
+        return true;
+    }
     program.with_imports().iter().any(|file| includes(files, &file.path))
 }
 

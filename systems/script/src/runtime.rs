@@ -11,6 +11,7 @@ use tickstone_sim::{Reach, Sim};
 
 use crate::api::Api;
 use crate::compile::{SourceFile, compile};
+use crate::data_files::DataCache;
 use crate::edits::Edits;
 use crate::handles::Input;
 use crate::interpreter::Interpreter;
@@ -60,6 +61,7 @@ pub(crate) struct Runtime {
     interpreter: OnceCell<Interpreter>,
     /// Each file as it was first read. Later changes come only as [`Edits`].
     pub originals: RefCell<BTreeMap<String, Arc<str>>>,
+    pub data: DataCache,
     /// Files that have changed on disk, but did not compile.
     pub failed_reloads: RefCell<BTreeSet<String>>,
     /// Where scripts that could not be found were looked for.
@@ -71,7 +73,8 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
-    pub fn new(api: Api, settings: Settings) -> Self {
+    pub fn new(mut api: Api, settings: Settings) -> Self {
+        api.drop_shadowed_natives();
         Self {
             api,
             settings,
@@ -80,6 +83,7 @@ impl Runtime {
             last_attached: RefCell::default(),
             interpreter: OnceCell::new(),
             originals: RefCell::default(),
+            data: DataCache::default(),
             failed_reloads: RefCell::default(),
             missed_paths: RefCell::default(),
             located: RefCell::default(),

@@ -1,11 +1,15 @@
 //! The script methods of [`Sim`].
 
+use std::rc::Rc;
+
 use hecs::Entity;
+use serde::de::DeserializeOwned;
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, Sealed, Sim};
 
 use crate::attach::{attach, detach};
 use crate::call::{call_owner_hook, caller};
+use crate::data_files;
 use crate::reload::{await_source, source_command};
 use crate::state::Scripts;
 use crate::value::{Fields, Val};
@@ -37,6 +41,10 @@ pub trait SimScript: Sealed {
 
     /// The command that gives the script at `path` this text: a promised one, or new code for its instances.
     fn script_source_command(&self, path: &str, text: &str) -> Command;
+
+    /// The JSON file at `path`, from the game's root, as a `T`, which may be a [`Value`]. It is parsed once, so call this
+    /// wherever the data is needed: after a live reload, or a rewind past one, it gives the text of that tick.
+    fn read_data<T: DeserializeOwned + 'static>(&self, path: &str) -> Result<Rc<T>, Diagnostic>;
 }
 
 impl SimScript for Sim {
@@ -70,5 +78,9 @@ impl SimScript for Sim {
 
     fn script_source_command(&self, path: &str, text: &str) -> Command {
         source_command(self, path, text)
+    }
+
+    fn read_data<T: DeserializeOwned + 'static>(&self, path: &str) -> Result<Rc<T>, Diagnostic> {
+        data_files::read_typed(self, path)
     }
 }

@@ -97,14 +97,16 @@ pub fn deliver_messages(sim: &mut Sim) {
             sim.resource_mut::<Scripts>().held_messages.push(message);
             continue;
         }
-        let args = [message.name.into_val(), message.source.into_val(), Val::from_value(&message.payload)];
+        let payload = Val::from_value(&message.payload);
+        let args = [message.name.into_val(), message.source.into_val(), payload, message.player.into_val()];
         call_each(sim, message.target, &message_hook, &args);
     }
 }
 
-/// `on_message` with or without its `payload` parameter.
+/// `on_message` with or without its `payload` and `player` parameters.
 fn message_hook(program: &Program) -> Option<&Function> {
-    program.function("on_message", 3).or_else(|| program.function("on_message", 2))
+    let released = program.function("on_message", 3).or_else(|| program.function("on_message", 2));
+    released.or_else(|| program.added_hook("on_message", 4))
 }
 
 /// Unloads the scripts of every destroyed entity, while it is still in the world: `on_unloaded`, then `on_destroy`.

@@ -25,6 +25,7 @@ impl Registry {
             .order_handler::<TagRows>();
         crate::input::register(&mut registry);
         crate::local_rows::register(&mut registry);
+        crate::player_command::register(&mut registry);
         crate::reflect::register_edits(&mut registry);
         registry
     }

@@ -27,6 +27,7 @@ mod message;
 mod output;
 mod parallel;
 mod player;
+mod player_command;
 mod random;
 mod reach;
 mod reflect;
@@ -57,14 +58,15 @@ pub use hasher::StateHasher;
 pub use hierarchy::{Children, Parent};
 pub use identity::Identity;
 pub use input::{
-    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionSample, AxisHalf, Binding, Composite, Control,
-    ControlType, Device, Input, InputChange, InputMapper, MAX_PLAYERS, PlayerInput,
+    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionSample, ActionValue, AxisHalf, Binding, Composite,
+    Control, ControlType, Device, Input, InputChange, InputMapper, MAX_ACTION_VALUE, MAX_PLAYERS, PlayerInput,
 };
 pub use local_rows::{HasLocalRows, Twin};
 pub use message::Message;
 pub use output::Output;
 pub use parallel::ParallelQuery;
 pub use player::Player;
+pub use player_command::{CommandQuota, PlayerCommand};
 pub use random::Rng;
 pub use reach::Reach;
 pub use registry::Registry;

@@ -19,6 +19,9 @@ pub struct Message {
     pub name: Arc<str>,
     /// Any data that goes with it.
     pub payload: Value,
+    /// Who clicked, if it comes from a control. In any other message it is 0, unless its sender sets it.
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    pub player: u8,
 }
 
 impl Message {
@@ -29,12 +32,17 @@ impl Message {
 
     /// The same, for the scripts that are attached to the game.
     pub fn to_game(name: &str) -> Self {
-        Self { target: None, source: None, name: name.into(), payload: Value::Null }
+        Self { target: None, source: None, name: name.into(), payload: Value::Null, player: 0 }
     }
 
     /// Says who it is from or about.
     pub fn with_source(self, source: impl Into<Option<Entity>>) -> Self {
         Self { source: source.into(), ..self }
+    }
+
+    /// Says which player caused it.
+    pub fn with_player(self, player: u8) -> Self {
+        Self { player, ..self }
     }
 
     /// Gives it data.

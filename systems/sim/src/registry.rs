@@ -12,6 +12,7 @@ use tickstone_data::{Diagnostic, Value};
 use crate::column::{Column, ColumnOf};
 use crate::event_queue::{EventQueue, QueueFns};
 use crate::handler::{ComponentRows, HandlerEntry, HandlerTable};
+use crate::player_command::CommandType;
 use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
 use crate::{Handler, Row, SceneStatus, Sim, State, StateHasher};
@@ -27,6 +28,7 @@ pub struct Registry {
     pub(crate) handlers: HandlerTable,
     pub(crate) systems: Vec<System>,
     pub(crate) commands: BTreeMap<String, Box<CommandFn>>,
+    pub(crate) command_types: Vec<CommandType>,
     pub(crate) services: BTreeMap<TypeId, Rc<dyn Any>>,
     pub(crate) restore_hooks: Vec<fn(&mut Sim)>,
     pub(crate) scene_status: fn(&Sim) -> SceneStatus,
@@ -57,6 +59,7 @@ impl Registry {
             handlers: HandlerTable::default(),
             systems: Vec::new(),
             commands: BTreeMap::new(),
+            command_types: Vec::new(),
             services: BTreeMap::new(),
             restore_hooks: Vec::new(),
             scene_status: |_| SceneStatus::default(),

@@ -13,7 +13,7 @@ use crate::identity::NameIndex;
 use crate::output::Outbox;
 use crate::resources::unregistered;
 use crate::work::Meter;
-use crate::{Input, Probe, Registry, Resources, Rng, SceneStatus, StateHasher, Time};
+use crate::{CommandQuota, Input, MAX_PLAYERS, Probe, Registry, Resources, Rng, SceneStatus, StateHasher, Time};
 
 /// The whole game at one tick.
 #[doc(alias = "simulation", alias = "world", alias = "game state")]
@@ -37,6 +37,8 @@ pub struct Sim {
     pub(crate) probe: Option<Box<dyn Probe>>,
     pub(crate) meter: Option<Meter>,
     pub(crate) growth: Cell<Growth>,
+    /// By player, for this tick.
+    pub(crate) command_quotas: [CommandQuota; MAX_PLAYERS as usize],
     pub(crate) names: RefCell<NameIndex>,
     /// Kept so that hashing a tick allocates nothing.
     pub(crate) hasher: RefCell<StateHasher>,
@@ -66,6 +68,7 @@ impl Sim {
             probe: None,
             meter: None,
             growth: Cell::default(),
+            command_quotas: Default::default(),
             names: RefCell::default(),
             hasher: RefCell::default(),
             archetype_makers: Vec::new(),

@@ -13,6 +13,7 @@ impl Sim {
         let _tick = tracing::info_span!("tick", tick = self.time.tick).entered();
         self.input.begin_tick();
         self.growth.take();
+        self.command_quotas = Default::default();
         self.span(Span::Commands, |sim| {
             for command in commands {
                 sim.apply_command(command);

@@ -14,6 +14,8 @@ use crate::gui3d::Button3d;
 
 /// The command's name in the journal.
 pub(crate) const COMMAND: &str = "ui";
+/// The same for any player but 0, whose number comes before the activation.
+pub(crate) const COMMAND_WITH_PLAYER: &str = "ui of player";
 /// The key presses that take a slider with no `step` from end to end.
 const NUDGES_END_TO_END: f32 = 20.0;
 
@@ -43,6 +45,14 @@ pub enum Activation {
 }
 
 impl Activation {
+    /// The command by which `player` does this. `Command::from` gives player 0's.
+    pub fn by_player(self, player: u8) -> Command {
+        if player == 0 {
+            return self.into();
+        }
+        Command::custom(COMMAND_WITH_PLAYER, Value::of(&(player, self)).expect("derived serialisation does not fail"))
+    }
+
     pub(crate) fn entity(&self) -> Entity {
         match self {
             Self::Click(id) | Self::Slide(id, _) | Self::Nudge(id, _) | Self::Choose(id, _) | Self::Drop(_, id) => {
@@ -74,6 +84,9 @@ pub struct ControlUsed {
     /// What was dropped on it, if that is what happened. The engine moves neither control.
     #[serde(default, serialize_with = "tickstone_data::added")]
     pub dropped: Option<ControlId>,
+    /// Who did it.
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    pub player: u8,
     /// The text of a text field in which Enter was pressed.
     #[serde(default, serialize_with = "tickstone_data::added")]
     pub text: Option<Arc<str>>,
@@ -84,20 +97,28 @@ pub(crate) fn can_be_used(sim: &Sim, entity: Entity) -> bool {
     sim.is_alive(entity) && is_visible(&sim.world, entity) && !sim.scene_status().is_loading
 }
 
+pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
+    apply(sim, 0, data.to()?)
+}
+
+pub(crate) fn apply_command_with_player(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
+    let (player, activation) = data.to()?;
+    apply(sim, player, activation)
+}
+
 /// Applies a journalled [`Activation`].
 ///
 /// A control may have gone since the frame in which it was clicked. That is no error: the click is dropped.
-pub(crate) fn apply_command(sim: &mut Sim, data: &Value) -> Result<(), Diagnostic> {
-    let activation: Activation = data.to().map_err(|error| error.to_diagnostic())?;
+fn apply(sim: &mut Sim, player: u8, activation: Activation) -> Result<(), Diagnostic> {
     match &activation {
         Activation::Click(id) | Activation::Slide(id, _) | Activation::Nudge(id, _) | Activation::Choose(id, _) => {
-            activate_control(sim, id, &activation)
+            activate_control(sim, player, id, &activation)
         }
-        Activation::Drop(dragged, onto) => drop_control(sim, dragged, onto),
+        Activation::Drop(dragged, onto) => drop_control(sim, player, dragged, onto),
         Activation::Edit(id, characters, typed) => edit_field(sim, id, characters, typed),
-        Activation::Submit(id) => submit_field(sim, id),
+        Activation::Submit(id) => submit_field(sim, player, id),
         Activation::Click3d(entity) => {
-            click_button_3d(sim, *entity);
+            click_button_3d(sim, player, *entity);
             Ok(())
         }
     }
@@ -109,7 +130,7 @@ fn usable_control(sim: &Sim, id: &ControlId) -> Option<Control> {
     if is_usable && can_be_used(sim, id.entity) { id.fields(sim).ok() } else { None }
 }
 
-fn activate_control(sim: &mut Sim, id: &ControlId, activation: &Activation) -> Result<(), Diagnostic> {
+fn activate_control(sim: &mut Sim, player: u8, id: &ControlId, activation: &Activation) -> Result<(), Diagnostic> {
     let Some(control) = usable_control(sim, id) else { return Ok(()) };
     let Some(value) = value_after(&control, activation) else { return Ok(()) };
 
@@ -118,17 +139,17 @@ fn activate_control(sim: &mut Sim, id: &ControlId, activation: &Activation) -> R
         return Ok(());
     }
     id.set_fields(sim, Control { value, ..control.clone() })?;
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value, dropped: None, text: None });
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value, dropped: None, text: None, player });
     let payload = match control.kind {
         ControlKind::Toggle => Value::Bool(value != 0.0),
         ControlKind::Slider => value.into(),
         ControlKind::Dropdown => Value::Int(value as i64),
         _ => Value::Null,
     };
-    send_message(sim, id, &control, payload)
+    send_message(sim, player, id, &control, payload)
 }
 
-fn drop_control(sim: &mut Sim, dragged_id: &ControlId, id: &ControlId) -> Result<(), Diagnostic> {
+fn drop_control(sim: &mut Sim, player: u8, dragged_id: &ControlId, id: &ControlId) -> Result<(), Diagnostic> {
     let (Some(dragged), Some(control)) = (usable_control(sim, dragged_id), usable_control(sim, id)) else {
         return Ok(());
     };
@@ -136,8 +157,15 @@ fn drop_control(sim: &mut Sim, dragged_id: &ControlId, id: &ControlId) -> Result
         return Ok(());
     }
     let dropped = Some(dragged_id.clone());
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: control.value, dropped, text: None });
-    send_message(sim, id, &control, dragged_id.name.clone().into())
+    sim.emit(ControlUsed {
+        entity: id.entity,
+        name: id.name.clone(),
+        value: control.value,
+        dropped,
+        text: None,
+        player,
+    });
+    send_message(sim, player, id, &control, dragged_id.name.clone().into())
 }
 
 fn edit_field(sim: &mut Sim, id: &ControlId, characters: &Range<u32>, typed: &str) -> Result<(), Diagnostic> {
@@ -146,11 +174,11 @@ fn edit_field(sim: &mut Sim, id: &ControlId, characters: &Range<u32>, typed: &st
     id.set_fields(sim, Control { text: field.spliced_text(characters, typed), ..field })
 }
 
-fn submit_field(sim: &mut Sim, id: &ControlId) -> Result<(), Diagnostic> {
+fn submit_field(sim: &mut Sim, player: u8, id: &ControlId) -> Result<(), Diagnostic> {
     let Some(field) = usable_control(sim, id).filter(Control::is_text_field) else { return Ok(()) };
     let text = Some(field.text.as_str().into());
-    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: 0.0, dropped: None, text });
-    send_message(sim, id, &field, field.text.as_str().into())
+    sim.emit(ControlUsed { entity: id.entity, name: id.name.clone(), value: 0.0, dropped: None, text, player });
+    send_message(sim, player, id, &field, field.text.as_str().into())
 }
 
 /// The control's new value, or `None` if it does not respond to this kind of activation.
@@ -171,7 +199,13 @@ fn value_after(control: &Control, activation: &Activation) -> Option<f32> {
 }
 
 /// Tells the scripts of the control's target, with this `payload`.
-fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, payload: Value) -> Result<(), Diagnostic> {
+fn send_message(
+    sim: &mut Sim,
+    player: u8,
+    id: &ControlId,
+    control: &Control,
+    payload: Value,
+) -> Result<(), Diagnostic> {
     let target = match &control.target {
         Some(target) => sim.resolve(id.entity, target).map_err(|error| {
             error.to_diagnostic().with_severity(Severity::Warning).note(format!("the target of \"{}\"", id.name))
@@ -179,17 +213,19 @@ fn send_message(sim: &mut Sim, id: &ControlId, control: &Control, payload: Value
         None => id.entity,
     };
     let name = control.message.as_ref().unwrap_or(&control.name);
-    sim.emit(Message::new(target, name).with_source(sim.game_entity(id.entity)).with_payload(payload));
+    sim.emit(
+        Message::new(target, name).with_source(sim.game_entity(id.entity)).with_payload(payload).with_player(player),
+    );
     Ok(())
 }
 
-fn click_button_3d(sim: &mut Sim, entity: Entity) {
+fn click_button_3d(sim: &mut Sim, player: u8, entity: Entity) {
     let Some(button) = sim.get::<Button3d>(entity) else { return };
     if !button.enabled || !can_be_used(sim, entity) {
         return;
     }
-    sim.emit(ControlUsed { entity, name: button.name, value: 0.0, dropped: None, text: None });
+    sim.emit(ControlUsed { entity, name: button.name, value: 0.0, dropped: None, text: None, player });
     for event in button.events {
-        sim.emit(Message::new(event.target, &event.message).with_source(entity));
+        sim.emit(Message::new(event.target, &event.message).with_source(entity).with_player(player));
     }
 }

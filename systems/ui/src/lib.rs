@@ -64,6 +64,7 @@ pub fn register(registry: &mut Registry) {
         .handler(ButtonRows)
         .handler(PanelRows)
         .command(activation::COMMAND, activation::apply_command)
+        .command(activation::COMMAND_WITH_PLAYER, activation::apply_command_with_player)
         .service(Ui::default());
     gate::add_format(registry, |assets, file| drop(gui::GuiFile::parse(assets, file)));
     gate::add_format(registry, |assets, file| drop(text::FontSource::load(assets, file, None)));

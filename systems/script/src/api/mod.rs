@@ -9,5 +9,5 @@ mod table;
 pub use closures::{NativeFn, Returns};
 pub use listing::Listing;
 pub(crate) use native::{CallForm, Native, NativeBody};
-pub(crate) use table::VEC3_SECTION;
 pub use table::{Api, Registered};
+pub(crate) use table::{HookSpec, VEC3_SECTION};

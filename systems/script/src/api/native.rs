@@ -86,6 +86,8 @@ pub(crate) struct Native {
     /// Empty for what the reference leaves out.
     pub doc: &'static str,
     pub section: &'static str,
+    /// See [`Registered::added`](super::Registered::added).
+    pub is_added: bool,
 }
 
 impl Native {

@@ -57,6 +57,8 @@ pub(crate) struct HookSpec {
     pub name: &'static str,
     pub params: Vec<&'static str>,
     pub doc: &'static str,
+    /// See [`Api::added_hook`].
+    pub is_added: bool,
 }
 
 impl Api {
@@ -105,7 +107,27 @@ impl Api {
     pub fn hook(&mut self, signature: &'static str, doc: &'static str) {
         let (name, params) = parse_signature(signature);
         self.hooks.retain(|hook| (hook.name, hook.params.len()) != (name, params.len()));
-        self.hooks.push(HookSpec { name, params, doc });
+        self.hooks.push(HookSpec { name, params, doc, is_added: false });
+    }
+
+    /// Like [`hook`](Self::hook), for one of the engine's that is newer than release 1. A game that declares the same
+    /// hook keeps it, and so does a script that calls a function of its own by that name.
+    #[doc(hidden)]
+    pub fn added_hook(&mut self, signature: &'static str, doc: &'static str) {
+        self.hook(signature, doc);
+        self.hooks.last_mut().expect("it has just been pushed").is_added = true;
+    }
+
+    /// Whether the engine has this [added hook](Self::added_hook), and the game has not taken it for its own.
+    pub(crate) fn has_added_hook(&self, name: &str, parameters: usize) -> bool {
+        self.hooks.iter().any(|hook| hook.is_added && hook.name == name && hook.params.len() == parameters)
+    }
+
+    /// Removes each [added](Registered::added) native whose name and number of parameters the game has used.
+    pub(crate) fn drop_shadowed_natives(&mut self) {
+        let spelling = |native: &Native| (native.form, native.name, native.params.len(), native.is_method);
+        let taken: Vec<_> = self.natives.iter().filter(|native| !native.is_added).map(spelling).collect();
+        self.natives.retain(|native| !native.is_added || !taken.contains(&spelling(native)));
     }
 
     /// The natives of one name and form, in the order in which a call tries them.
@@ -181,6 +203,7 @@ impl Api {
             body,
             doc,
             section: self.section,
+            is_added: false,
         });
         Registered { api: self, index }
     }
@@ -225,6 +248,14 @@ impl Registered<'_> {
     /// Lets it be used on a destroyed entity, which is otherwise an error.
     pub fn allow_dead(self) -> Self {
         self.api.natives[self.index].needs_live_receiver = false;
+        self
+    }
+
+    /// Marks one of the engine's as newer than release 1, so that it gives way to a game's function of the same name,
+    /// whatever types that takes. Mark all of its overloads.
+    #[doc(hidden)]
+    pub fn added(self) -> Self {
+        self.api.natives[self.index].is_added = true;
         self
     }
 

@@ -6,6 +6,7 @@ use glam::Vec3;
 use tickstone_sim::{Output, Sim, Work};
 
 use crate::api::Api;
+use crate::data_files::read_for_script;
 use crate::fault::{Fault, Outcome};
 use crate::handles::Game;
 use crate::state::Scripts;
@@ -21,6 +22,12 @@ pub(super) fn bind(api: &mut Api) {
     bind_shared_state(api);
     bind_time(api);
     bind_random(api);
+
+    api.section("Data and checks");
+    let doc = "A JSON file of the game, as maps and arrays. It is parsed once, and reloads when it is saved.";
+    api.function("read_data(path)", doc, read_for_script).added();
+    api.function("assert(condition, message)", "An error with this message, unless the condition holds.", assert)
+        .added();
 
     api.section("Saving and quitting");
     api.function(
@@ -42,6 +49,10 @@ pub(super) fn bind(api: &mut Api) {
         },
     );
     api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit));
+}
+
+fn assert(condition: bool, message: Text) -> Outcome<()> {
+    if condition { Ok(()) } else { Err(format!("assertion failed: {message}").into()) }
 }
 
 /// Charges for the save or load that follows the tick. One or two of even the largest game are within the budget.

@@ -35,6 +35,8 @@ pub(super) fn bind(api: &mut Api) {
     let doc = "The player who controls it: that of the nearest `Player` component at or above it, or 0.";
     api.property("player", doc, |sim: &mut Sim, entity: Entity| sim.player_of(entity)).set(set_player);
     api.function("player_count()", "How many are playing.", |sim: &mut Sim| sim.input.players);
+    api.function("players()", "The numbers of those who are present, lowest first.", |sim: &mut Sim| sim.players())
+        .added();
     api.function(
         "enable_input_map(name, on)",
         "Switches a map on or off.",

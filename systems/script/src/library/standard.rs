@@ -31,6 +31,12 @@ const HOOKS: [(&str, &str); 15] = [
     ("on_destroy()", "Its entity is destroyed, or it is detached. Nothing is called after this."),
 ];
 
+const ADDED_HOOKS: [(&str, &str); 3] = [
+    ("on_message(message, source, payload, player)", "The same, with the player who clicked; 0 if nobody did."),
+    ("on_command(name, payload, player)", "A player's command arrives, before `on_update`, and also in a pause."),
+    ("on_player_joined(player)", "Once for each player, after `on_start`. Not if the script calls this itself."),
+];
+
 impl Api {
     /// The standard library: maths, entities, components, input, messages and timers.
     pub fn new() -> Self {
@@ -51,6 +57,9 @@ impl Default for Api {
 fn bind(api: &mut Api) {
     for (signature, doc) in HOOKS {
         api.hook(signature, doc);
+    }
+    for (signature, doc) in ADDED_HOOKS {
+        api.added_hook(signature, doc);
     }
     declarations::bind(api);
     entities::bind(api);

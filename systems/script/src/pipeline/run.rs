@@ -6,6 +6,7 @@ use tickstone_sim::Sim;
 use super::steps::{run_to_end, step};
 use crate::call::is_owner_alive;
 use crate::meter::TickUsage;
+use crate::players::introduce_players;
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
 use crate::state_limit::held_message_bytes;
@@ -78,7 +79,7 @@ fn run_batch(runtime: &Runtime, sim: &mut Sim) -> bool {
 
 fn start_instances(runtime: &Runtime, sim: &mut Sim) {
     let unstarted = std::mem::take(&mut sim.resource_mut::<Scripts>().pipeline.unstarted);
-    for id in unstarted {
+    for &id in &unstarted {
         // It may have been detached in the same batch, or destroyed by an earlier `on_start`.
         let scripts = sim.resource::<Scripts>();
         let Some(index) = scripts.index_of(id) else { continue };
@@ -88,6 +89,7 @@ fn start_instances(runtime: &Runtime, sim: &mut Sim) {
             runtime.call_named(sim, index, "on_start", &[]);
         }
     }
+    introduce_players(runtime, sim, &unstarted);
 }
 
 fn add_fields_declared_since_the_save(runtime: &Runtime, sim: &mut Sim) {

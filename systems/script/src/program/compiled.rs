@@ -1,7 +1,7 @@
 //! [`Program`] and [`Function`]: a script file after it has been parsed, linked and lowered.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -36,6 +36,10 @@ pub(crate) struct Program {
     pub schema: Schema,
     /// Functions that look like hooks, but that the engine will never call.
     pub hook_mistakes: Vec<Diagnostic>,
+    /// The functions that it calls or points to, among other names.
+    pub names_used: BTreeSet<Text>,
+    /// The indices in `functions` of the [added hooks](Api::added_hook) that the engine is to call.
+    pub added_hooks: Vec<usize>,
     /// Whether it, or anything that it imports, uses `**`.
     pub uses_power: bool,
     /// The index of `on_update(dt)` in `functions`.
@@ -105,9 +109,31 @@ impl Program {
         self.functions.iter().find(|function| function.is(name, arguments))
     }
 
-    /// Whether it is a behaviour, rather than a module.
+    /// Like [`function`](Self::function), for an [added hook](Api::added_hook).
+    pub fn added_hook(&self, name: &str, arguments: usize) -> Option<&Function> {
+        self.added_hooks.iter().map(|&index| &self.functions[index]).find(|function| function.is(name, arguments))
+    }
+
+    /// A function that the script calls itself may be older than the hook of that name, and so is left alone.
+    pub fn find_added_hooks(&self, api: &Api) -> Vec<usize> {
+        let mut indices = Vec::new();
+        for (index, function) in self.functions.iter().enumerate() {
+            if api.has_added_hook(&function.name, function.params.len()) && !self.uses_name(&function.name) {
+                indices.push(index);
+            }
+        }
+        indices
+    }
+
+    /// Whether it, or anything that it imports, calls or points to a function of this name.
+    pub fn uses_name(&self, name: &str) -> bool {
+        self.with_imports().iter().any(|file| file.names_used.contains(name))
+    }
+
+    /// Whether it is a behaviour, rather than a module. An added hook does not tell: a module may have had its name.
     pub fn has_hooks(&self, api: &Api) -> bool {
-        self.functions.iter().any(|function| function.is_hook(api))
+        let is_added = |function: &Function| api.has_added_hook(&function.name, function.params.len());
+        self.functions.iter().any(|function| function.is_hook(api) && !is_added(function))
     }
 
     /// The name by which levels refer to it.

@@ -55,6 +55,27 @@ impl Val {
 
     /// Converts any [`Value`]. Floats are rounded to `f32`, and an integer above `i64::MAX` wraps.
     pub fn from_value(value: &Value) -> Self {
+        Self::decode(value, true)
+    }
+
+    /// Like [`from_value`](Self::from_value), for what a player sent. A function or a handle stays a map: a forged
+    /// `#{ len: Fn("win") }` would make `payload.len()` call whatever the sender likes.
+    pub(crate) fn from_untrusted(value: &Value) -> Self {
+        Self::decode(value, false)
+    }
+
+    /// Whether it is or holds a function or a handle, which means nothing to the other half of a game.
+    #[doc(hidden)]
+    pub fn has_references(&self) -> bool {
+        match self {
+            Self::Function(_) | Self::Handle(_) | Self::Foreign(_) => true,
+            Self::List(items) => items.iter().any(Self::has_references),
+            Self::Map(map) => map.values().any(Self::has_references),
+            _ => false,
+        }
+    }
+
+    fn decode(value: &Value, is_trusted: bool) -> Self {
         match value {
             Value::Null => Self::Unit,
             Value::Bool(b) => Self::Bool(*b),
@@ -67,27 +88,31 @@ impl Val {
             Value::Vec3(v) => Self::Vec3(*v),
             Value::Quat(q) => Self::Quat(*q),
             Value::Entity(entity) => Self::Entity(*entity),
-            Value::List(items) => Self::list(items.iter().map(Self::from_value)),
-            Value::Map(map) => Self::from_tagged(map).unwrap_or_else(|| Self::from_entries(map)),
+            Value::List(items) => Self::list(items.iter().map(|item| Self::decode(item, is_trusted))),
+            Value::Map(map) => {
+                Self::from_tagged(map, is_trusted).unwrap_or_else(|| Self::from_entries(map, is_trusted))
+            }
         }
     }
 
-    fn from_entries(map: &Map) -> Self {
-        Self::map(map.iter().map(|(key, value)| (&**key, Self::from_value(value))))
+    fn from_entries(map: &Map, is_trusted: bool) -> Self {
+        Self::map(map.iter().map(|(key, value)| (&**key, Self::decode(value, is_trusted))))
     }
 
     /// The value that `map` stands for, if it is a well-formed tagged value.
-    fn from_tagged(map: &Map) -> Option<Self> {
+    fn from_tagged(map: &Map, is_trusted: bool) -> Option<Self> {
         if map.len() != 1 {
             return None;
         }
         let (key, value) = map.iter().next()?;
         let tag = key.strip_prefix(TAG_PREFIX)?;
         match (tag, value.as_list()) {
-            ("map", _) => Some(Self::from_entries(value.as_map()?)),
+            ("map", _) => Some(Self::from_entries(value.as_map()?, is_trusted)),
             ("char", _) => Some(Self::Char(value.as_str()?.chars().next()?)),
-            ("fn", _) => Some(Self::Function(value.as_str()?.into())),
-            ("handle", Some([kind, data])) => Some(Self::Handle(Handle::new(kind.as_str()?, Self::from_value(data)))),
+            ("fn", _) if is_trusted => Some(Self::Function(value.as_str()?.into())),
+            ("handle", Some([kind, data])) if is_trusted => {
+                Some(Self::Handle(Handle::new(kind.as_str()?, Self::from_value(data))))
+            }
             ("color", Some([r, g, b, a])) => {
                 let rgba = Vec4::new(r.as_f64()? as f32, g.as_f64()? as f32, b.as_f64()? as f32, a.as_f64()? as f32);
                 Some(Self::Color(Color(rgba)))

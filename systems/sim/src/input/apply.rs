@@ -1,7 +1,10 @@
 //! Applying a journalled change to an action.
 
+use glam::Vec2;
+use tickstone_data::Diagnostic;
+
 use super::state::ActionState;
-use super::{ActionEvent, ActionKind, ActionPhase, InputChange, MAX_PLAYERS};
+use super::{ActionEvent, ActionKind, ActionPhase, InputChange, MAX_ACTION_VALUE, MAX_PLAYERS};
 use crate::Sim;
 
 impl Sim {
@@ -19,6 +22,8 @@ impl Sim {
         if value == before.value || !self.input.is_map_enabled(&map.name) {
             return;
         }
+
+        self.warn_if_network_clamps(&action.name, value);
 
         let pressed = action.is_pressed_at(value);
         let started = pressed && !before.pressed;
@@ -54,6 +59,17 @@ impl Sim {
         }
         if has_edges && canceled {
             self.emit(ActionEvent { phase: ActionPhase::Canceled, ..event });
+        }
+    }
+
+    /// A game on one machine keeps such a value, but warns too, so that it holds no surprise for network play.
+    #[doc(hidden)]
+    pub fn warn_if_network_clamps(&self, action: &str, value: Vec2) {
+        if value.abs().max_element() > MAX_ACTION_VALUE {
+            let problem =
+                format!("the action \"{action}\" has a value beyond ±{MAX_ACTION_VALUE}, which network play clamps");
+            let help = "scale it down, or send it in a player command, which keeps exact values";
+            self.report_once(Diagnostic::warning(problem).help(help));
         }
     }
 

@@ -8,6 +8,31 @@ use serde::{Deserialize, Serialize};
 /// Players are numbered from 0 up to, but not including, this.
 pub const MAX_PLAYERS: u8 = 8;
 
+/// The largest value of an action, in either direction, that network play carries.
+pub const MAX_ACTION_VALUE: f32 = 128.0;
+
+/// What an action can be set to: a `bool`, an `f32` or a `Vec2`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ActionValue(pub Vec2);
+
+impl From<bool> for ActionValue {
+    fn from(is_pressed: bool) -> Self {
+        f32::from(is_pressed).into()
+    }
+}
+
+impl From<f32> for ActionValue {
+    fn from(amount: f32) -> Self {
+        Self(Vec2::new(amount, 0.0))
+    }
+}
+
+impl From<Vec2> for ActionValue {
+    fn from(stick: Vec2) -> Self {
+        Self(stick)
+    }
+}
+
 /// A new value for one player's action, which holds until the next change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InputChange {

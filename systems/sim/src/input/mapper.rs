@@ -96,6 +96,8 @@ pub struct InputMapper {
     wheel: f32,
     /// Presses not yet handed out, by map and action. A tick takes one of each.
     presses: BTreeMap<(Arc<str>, Arc<str>), u32>,
+    /// What local code has set, by map and action.
+    driven: BTreeMap<(Arc<str>, Arc<str>), Vec2>,
 }
 
 const DEAD_ZONE: f32 = 0.15;
@@ -107,6 +109,20 @@ impl InputMapper {
     pub fn set(&mut self, input: &Input, control: Control, value: f32) {
         let before = self.pressed_actions(input);
         self.controls.insert(control, value);
+        self.count_presses(input, &before);
+    }
+
+    /// Holds an action at `value`, as if by one more binding. Says whether there is such an action.
+    pub fn drive(&mut self, input: &Input, action: &str, value: Vec2) -> bool {
+        let Some((_, map, action)) = input.find(None, action) else { return false };
+        let before = self.pressed_actions(input);
+        self.driven.insert((map.name.clone(), action.name.clone()), value);
+        self.count_presses(input, &before);
+        true
+    }
+
+    /// `before` says which actions were pressed before a change.
+    fn count_presses(&mut self, input: &Input, before: &[bool]) {
         let after = self.pressed_actions(input);
         for (index, (map, action)) in input.actions().enumerate() {
             if after[index] && !before[index] {
@@ -129,9 +145,9 @@ impl InputMapper {
         self.wheel += notches;
     }
 
-    /// Lets go of everything, as when the window loses the focus.
+    /// Lets go of every control, as when the window loses the focus. What is [driven](Self::drive) stays.
     pub fn release_all(&mut self) {
-        *self = Self::default();
+        *self = Self { driven: std::mem::take(&mut self.driven), ..Self::default() };
     }
 
     /// The actions for the next tick, in the order of [`Input::actions`], for [`Input::commands_for`].
@@ -151,10 +167,10 @@ impl InputMapper {
     }
 
     fn read_action(&self, input: &Input, map: &ActionMap, action: &Action) -> Vec2 {
-        let mut largest = Vec2::ZERO;
         if !input.is_map_enabled(&map.name) {
-            return largest;
+            return Vec2::ZERO;
         }
+        let mut largest = self.driven.get(&(map.name.clone(), action.name.clone())).copied().unwrap_or_default();
         for binding in &action.bindings {
             let value = match action.control_type {
                 Some(ControlType::Button) => Vec2::X * self.read(binding).length(),

@@ -10,7 +10,7 @@ mod state;
 mod tests;
 mod validate;
 
-pub use event::{ActionEvent, ActionPhase, InputChange, MAX_PLAYERS};
+pub use event::{ActionEvent, ActionPhase, ActionValue, InputChange, MAX_ACTION_VALUE, MAX_PLAYERS};
 pub use mapper::{ActionSample, Control, InputMapper};
 pub use maps::{Action, ActionKind, ActionMap, AxisHalf, Binding, Composite, ControlType, Device};
 pub(crate) use rebind::register;
