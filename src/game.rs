@@ -116,6 +116,29 @@ impl Game {
         })
     }
 
+    /// Makes `T` a command that a player sends with [`Local::send`], and that systems get from [`Sim::commands`].
+    /// Scripts and input lists know it by `name`. One that does not fit `T` is dropped with a warning.
+    ///
+    /// ```
+    /// # use tickstone::prelude::*;
+    /// #[derive(Clone, Serialize, Deserialize)]
+    /// struct Order { to: Vec3 }
+    ///
+    /// let mut session = Game::new().player_command::<Order>("Order").start()?;
+    /// session.send(0, Order { to: Vec3::X })?;
+    /// session.step()?;
+    /// assert_eq!(session.sim().commands::<Order>()[0].1.to, Vec3::X);
+    /// # Ok::<(), Diagnostic>(())
+    /// ```
+    #[doc(alias("rpc", "order"))]
+    pub fn player_command<T: State>(mut self, name: &'static str) -> Self {
+        let register = move |registry: &mut Registry| {
+            registry.player_command::<T>(name);
+        };
+        self.local_registrations.push(Rc::new(register));
+        self.register(register)
+    }
+
     /// Brings older saves and recordings up to date with a change to the game's own types.
     ///
     /// A file counts the migrations that there were when it was written, and gets those after them. So add each new one

@@ -104,6 +104,7 @@ pub(crate) fn order_tick(registry: &mut Registry, add_game: impl FnOnce(&mut Reg
     registry
         .system(Stage::Start, "start scene", tickstone_level::start_scene)
         .system(Stage::Start, "script pipeline", tickstone_script::run_pipeline)
+        .added_system(Stage::Start, "player commands", tickstone_script::deliver_commands)
         .system(Stage::Update, "scripts", tickstone_script::update)
         .system(Stage::Update, "explorers", crate::gameplay::explore)
         .system(Stage::Update, "patrols", tickstone_voxel::patrol)

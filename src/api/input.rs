@@ -3,6 +3,6 @@
 //! A system reads [`Input`], which is `sim.input`. [`Game::input_map`](crate::Game::input_map) adds an [`ActionMap`].
 
 pub use tickstone_sim::{
-    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, AxisHalf, Binding, Composite, ControlType, Device, Input,
-    InputChange, MAX_PLAYERS, PlayerInput,
+    Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionValue, AxisHalf, Binding, Composite, ControlType,
+    Device, Input, InputChange, MAX_PLAYERS, PlayerInput,
 };

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::{Output, Sim};
+use tickstone_sim::{Command, Output, Sim};
 
 use super::arguments::StartFlags;
 use crate::app::console::Console;
@@ -59,7 +59,8 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     let Arguments { level, ticks, rollback, json, start } = arguments;
     let (launch, input) = start.read(level, console)?;
     let mut session = Session::start(game, &launch)?;
-    let measurements = measure(session.sim_mut(), &input, ticks, rollback, console)?;
+    session.lock_reason = Some("while the game is measured");
+    let measurements = measure(&mut session, &input, ticks, rollback)?;
     let not_lowered = tickstone_script::not_lowered(session.sim());
 
     if json {
@@ -84,58 +85,65 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
 }
 
 /// Runs the same ticks three times, so that neither the profiler nor the snapshots slow the plain run.
+/// Only the first time has a player's side; the others get what that sent from the journal.
 fn measure(
-    sim: &mut Sim,
+    session: &mut Session,
     input: &InputList,
     ticks: u32,
     rollback_ticks: u32,
-    console: &mut Console,
 ) -> Result<Measurements, Diagnostic> {
-    let first_state = sim.snapshot()?;
+    let first_state = session.sim().snapshot()?;
     let progress = Progress::new("measuring", 3);
 
-    let profile = sim.probed(Profile::default(), |sim| run_ticks(sim, input, ticks));
-    console.report_all(sim.take_diagnostics());
+    let mut journal = Vec::new();
+    session.profile = Some(Profile::default());
+    for _ in 0..ticks {
+        journal.push(session.step_for_journal(input)?);
+    }
+    let profile = session.profile.take().unwrap_or_default();
     progress.set(1);
 
+    let sim = session.sim_mut();
     sim.restore(&first_state);
     let start = Instant::now();
-    run_ticks(sim, input, ticks);
+    run_ticks(sim, &journal);
     let tick = start.elapsed() / ticks;
     let hash = sim.hash();
     let entities = sim.world.len();
     progress.set(2);
 
+    // The last stretch is filled up with ticks that have no input.
+    journal.resize(journal.len().next_multiple_of(rollback_ticks as usize), Vec::new());
     sim.restore(&first_state);
-    let times = Times { tick, ..measure_rollback(sim, input, ticks, rollback_ticks)? };
+    let times = Times { tick, ..measure_rollback(sim, &journal, rollback_ticks)? };
 
     // The later runs only repeat the output of the first.
     sim.take_output();
     Ok(Measurements { ticks, rollback_ticks, entities, hash, times, profile })
 }
 
-fn run_ticks(sim: &mut Sim, input: &InputList, ticks: u32) {
-    for _ in 0..ticks {
-        sim.step(&input.commands(sim));
+fn run_ticks(sim: &mut Sim, journal: &[Vec<Command>]) {
+    for commands in journal {
+        sim.step(commands);
     }
 }
 
 /// Plays the game in stretches of `length` ticks. Each is run, undone, and run again as a network game would.
-fn measure_rollback(sim: &mut Sim, input: &InputList, ticks: u32, length: u32) -> Result<Times, Diagnostic> {
-    let stretches = ticks.div_ceil(length);
+fn measure_rollback(sim: &mut Sim, journal: &[Vec<Command>], length: u32) -> Result<Times, Diagnostic> {
+    let stretches = journal.len() as u32 / length;
     let mut times = Times::default();
     let mut stretch_start = sim.snapshot()?;
     let mut latest = sim.snapshot()?;
 
-    for _ in 0..stretches {
+    for stretch in journal.chunks(length as usize) {
         sim.snapshot_into(&mut stretch_start)?;
-        run_ticks(sim, input, length);
+        run_ticks(sim, stretch);
 
         let rollback_start = Instant::now();
         sim.restore(&stretch_start);
         times.restore += rollback_start.elapsed() / stretches;
-        for _ in 0..length {
-            run_ticks(sim, input, 1);
+        for commands in stretch {
+            sim.step(commands);
 
             let start = Instant::now();
             sim.snapshot_into(&mut latest)?;

@@ -153,6 +153,12 @@ impl Devices {
         }
     }
 
+    /// Holds an action at `value`, and says whether there is such an action.
+    pub(super) fn drive(&mut self, input: &Input, action: &str, value: Vec2) -> bool {
+        self.are_in_use = true;
+        self.mappers().into_iter().all(|mapper| mapper.drive(input, action, value))
+    }
+
     pub(super) fn capture_pointer(&mut self, game: &Sim, capture: bool) {
         let was_captured = std::mem::replace(&mut self.is_captured, capture);
         if capture || was_captured {

@@ -5,6 +5,8 @@ use std::cell::{Cell, RefCell};
 use glam::Vec2;
 use tickstone_sim::{Command, TickEvents};
 
+use super::commands::Outgoing;
+
 /// The size of the picture until a window or `--size` says otherwise.
 const DEFAULT_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 
@@ -43,6 +45,7 @@ pub(super) struct Frame {
     pub(super) own_events: RefCell<Vec<TickEvents>>,
     /// On their way to the game's journal.
     pub(super) sent: RefCell<Vec<Command>>,
+    pub(super) outgoing: Outgoing,
 }
 
 impl Default for Frame {
@@ -56,6 +59,7 @@ impl Default for Frame {
             game_events: RefCell::default(),
             own_events: RefCell::default(),
             sent: RefCell::default(),
+            outgoing: Outgoing::default(),
         }
     }
 }

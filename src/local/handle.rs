@@ -126,6 +126,7 @@ impl Local<'_> {
         }
         for event in &mut used {
             event.entity = self.own.game_entity(event.entity);
+            event.player = self.player();
         }
         used
     }

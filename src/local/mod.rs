@@ -3,6 +3,7 @@
 //! Its GUIs, scripts, sounds and markers live in a second, private `Sim`, called `own` throughout, so the code that
 //! serves the game serves them too. Nothing here can borrow the game mutably. All that goes back is commands.
 
+mod commands;
 mod devices;
 mod frame;
 mod handle;
@@ -11,6 +12,7 @@ mod twins;
 
 use tickstone_sim::{Registry, Twin};
 
+pub(crate) use commands::COMMAND_BYTES_PER_TICK;
 pub(crate) use devices::{DeviceEvent, is_idle};
 pub(crate) use frame::FrameTime;
 pub use handle::Local;

@@ -138,6 +138,7 @@ impl PlayerSide {
 
     /// The commands for the game's journal.
     pub(crate) fn take_sent(&mut self) -> Vec<Command> {
+        self.frame.outgoing.renew_quota();
         self.frame.sent.take()
     }
 
@@ -153,6 +154,7 @@ impl PlayerSide {
 
     /// Keeps the events of a tick that can no longer be rolled back, for the next frame.
     pub(crate) fn receive(&mut self, events: TickEvents) {
+        self.frame.outgoing.shrink_backlog();
         let mut waiting = self.frame.game_events.borrow_mut();
         if !events.is_empty() && waiting.len() < MAX_WAITING_TICKS {
             waiting.push(events);
@@ -183,7 +185,18 @@ impl PlayerSide {
             self.run_systems(game);
             game.service::<Ui>().show_local(&self.own);
         }
+        self.drive_actions(game);
         self.frame.end();
+    }
+
+    /// Gives the devices what local code has done with `set_action`.
+    fn drive_actions(&mut self, game: &Sim) {
+        for (action, value) in self.frame.outgoing.driven.take() {
+            self.follow_input_maps(game);
+            if !self.devices.drive(&self.own.input, &action, value) {
+                self.own.report_once(self.own.input.unknown_action(&action));
+            }
+        }
     }
 
     /// Local code has the game's actions, with bindings that may be the player's own.

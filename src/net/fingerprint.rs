@@ -40,7 +40,11 @@ type Shape = Vec<(String, String)>;
 impl Fingerprint {
     pub(super) fn of(registry: &Registry) -> Self {
         let mut types = BTreeMap::new();
-        for (noun, shapes) in [("component", registry.component_shapes()), ("resource", registry.resource_shapes())] {
+        for (noun, shapes) in [
+            ("component", registry.component_shapes()),
+            ("resource", registry.resource_shapes()),
+            ("command", registry.command_shapes()),
+        ] {
             for (key, schema) in shapes {
                 let mut shape = Shape::new();
                 add_fields(&schema, "", &mut shape);
@@ -197,6 +201,10 @@ mod tests {
         assert_eq!(
             difference(Game::new().event::<Hearts>("Hit"), Game::new().event::<Shielded>("Hit")),
             "the resource \"Hit events\" differs: only the guest has the field `shield`"
+        );
+        assert_eq!(
+            difference(Game::new().player_command::<Hearts>("Heal"), Game::new().player_command::<Shielded>("Heal")),
+            "the command \"Heal\" differs: only the guest has the field `shield`"
         );
     }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 use tickstone_data::Diagnostic;
 use tickstone_sim::{Output, Sim, Snapshot, StateHasher};
 
+use super::command_stream::StreamReader;
 use super::input_frame::InputFrame;
 use crate::runtime::session::{Session, TickEffects};
 
@@ -14,6 +15,8 @@ pub(super) struct HistoryEntry {
     pub(super) hash: u64,
     /// Each player's input for that tick.
     inputs: Vec<InputFrame>,
+    /// How far each player's stream of commands had been read.
+    streams: Vec<StreamReader>,
     /// What the tick printed, emitted and asked for, which waits until it is confirmed.
     pub(super) effects: TickEffects,
 }
@@ -31,8 +34,14 @@ pub(super) struct SnapshotHistory {
 impl SnapshotHistory {
     pub(super) fn new(sim: &Sim) -> Result<Self, Diagnostic> {
         let inputs = vec![InputFrame::default(); sim.input.players.into()];
-        let first =
-            HistoryEntry { snapshot: sim.snapshot()?, hash: sim.hash(), inputs, effects: TickEffects::default() };
+        let streams = vec![StreamReader::default(); inputs.len()];
+        let first = HistoryEntry {
+            snapshot: sim.snapshot()?,
+            hash: sim.hash(),
+            inputs,
+            streams,
+            effects: TickEffects::default(),
+        };
         Ok(Self { entries: VecDeque::from([first]), spare_snapshots: Vec::new(), reported: BTreeSet::new() })
     }
 
@@ -44,13 +53,20 @@ impl SnapshotHistory {
 
     /// Each player's input for the latest tick.
     pub(super) fn last_inputs(&self) -> &[InputFrame] {
-        &self.entries.back().expect("the present is always kept").inputs
+        &self.present().inputs
+    }
+
+    fn present(&self) -> &HistoryEntry {
+        self.entries.back().expect("the present is always kept")
     }
 
     /// Runs one tick with each player's input, and keeps the state after it.
     pub(super) fn step(&mut self, session: &mut Session, inputs: Vec<InputFrame>) -> Result<(), Diagnostic> {
+        let mut streams = self.present().streams.clone();
         for (player, (input, previous)) in inputs.iter().zip(self.last_inputs()).enumerate() {
-            for command in input.commands(previous, player as u8, &session.sim().input) {
+            let mut commands = input.commands(previous, player as u8, &session.sim().input);
+            commands.extend(streams[player].read(&input.chunk, player as u8, session.sim()));
+            for command in commands {
                 session.queue(command);
             }
         }
@@ -67,7 +83,7 @@ impl SnapshotHistory {
         let sim = session.sim();
         let snapshot = self.take_snapshot(sim)?;
         let hash = hash.unwrap_or_else(|| sim.hash());
-        self.entries.push_back(HistoryEntry { snapshot, hash, inputs, effects });
+        self.entries.push_back(HistoryEntry { snapshot, hash, inputs, streams, effects });
         Ok(())
     }
 

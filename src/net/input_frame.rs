@@ -5,30 +5,26 @@ use std::collections::VecDeque;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
-use tickstone_sim::{ActionSample, Command, Input, Sim};
-use tickstone_ui::Activation;
+use tickstone_sim::{ActionSample, Command, Input, MAX_ACTION_VALUE, Sim};
 
+use super::command_stream::{Chunk, StreamWriter};
 use crate::runtime::input_list::InputList;
 
 pub(super) const MAX_ACTIONS: usize = 32;
 /// A value travels in steps of 1/256, up to 128 either way, which leaves room for a fast mouse.
-const STEPS_PER_UNIT: f32 = 256.0;
+const STEPS_PER_UNIT: f32 = 32768.0 / MAX_ACTION_VALUE;
 
-/// An [`Activation`] in postcard's form, padded with zeros. It is nested because serde stops at arrays of 32.
-type MenuClick = [[u8; 32]; 3];
-
-/// Presses and clicks are running counts. ggrs predicts by repeating the last frame, and so predicts no new ones.
+/// Presses are running counts. ggrs predicts by repeating the last frame, and so predicts no new ones.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct InputFrame {
     /// In the order of [`Input::actions`].
     values: [[i16; 2]; MAX_ACTIONS],
     presses: [u8; MAX_ACTIONS],
-    clicks: u8,
-    last_click: MenuClick,
+    pub(super) chunk: Chunk,
 }
 
 impl InputFrame {
-    /// The commands that take `player` from the `previous` frame to this one.
+    /// The commands that take the actions of `player` from the `previous` frame to this one.
     pub(super) fn commands(&self, previous: &Self, player: u8, input: &Input) -> Vec<Command> {
         let samples: [_; MAX_ACTIONS] = std::array::from_fn(|index| {
             let [x, y] = self.values[index];
@@ -37,14 +33,7 @@ impl InputFrame {
                 pressed_anew: self.presses[index] != previous.presses[index],
             }
         });
-        let mut commands = input.commands_for(player, &samples);
-
-        if self.clicks != previous.clicks
-            && let Ok(activation) = postcard::from_bytes::<Activation>(self.last_click.as_flattened())
-        {
-            commands.push(activation.into());
-        }
-        commands
+        input.commands_for(player, &samples)
     }
 
     /// The same frame with every control released. The counts stay, since a change in them is a press.
@@ -53,7 +42,7 @@ impl InputFrame {
     }
 }
 
-/// Gathers what the local player does. A frame holds one press of each action and one click, so the rest wait.
+/// Gathers what the local player does. A frame holds one press of each action and one chunk, so the rest wait.
 #[derive(Default)]
 pub(super) struct InputSampler {
     player: u8,
@@ -63,12 +52,15 @@ pub(super) struct InputSampler {
     frame_tick: Option<u64>,
     values: [Vec2; MAX_ACTIONS],
     waiting_presses: [u32; MAX_ACTIONS],
-    waiting_clicks: VecDeque<MenuClick>,
+    stream: StreamWriter,
+    /// The frame that takes effect in `frame_tick`, and then the newer ones that the input delay still holds back.
+    delayed: VecDeque<InputFrame>,
 }
 
 impl InputSampler {
-    pub(super) fn new(player: u8, list: InputList) -> Self {
-        Self { player, list, ..Self::default() }
+    pub(super) fn new(player: u8, list: InputList, input_delay: u8) -> Self {
+        let delayed = vec![InputFrame::default(); usize::from(input_delay) + 1].into();
+        Self { player, list, delayed, ..Self::default() }
     }
 
     pub(super) fn list(&self) -> &InputList {
@@ -102,17 +94,9 @@ impl InputSampler {
         }
     }
 
-    /// Queues a menu click. No other command can be sent to the peers.
-    pub(super) fn add_menu_click(&mut self, command: &Command) -> Result<(), Diagnostic> {
-        let Some(activation) = as_activation(command) else {
-            return Err(Diagnostic::warning("the game cannot be edited during network play"));
-        };
-        let mut click = MenuClick::default();
-        if postcard::to_slice(&activation, click.as_flattened_mut()).is_err() {
-            return Err(Diagnostic::warning("the control's name is too long to send").help("keep names under 64 bytes"));
-        }
-        self.waiting_clicks.push_back(click);
-        Ok(())
+    /// Queues a player's command or a click for the peers.
+    pub(super) fn send(&mut self, command: &Command) -> Result<(), Diagnostic> {
+        self.stream.push(command)
     }
 
     /// The frame for `tick`. ggrs asks again while it waits for a peer, and gets the same frame.
@@ -120,12 +104,24 @@ impl InputSampler {
         if self.frame_tick != Some(tick) {
             self.frame_tick = Some(tick);
             self.read_list(tick, sim);
-            self.advance_frame();
+            self.advance_frame(sim);
+            self.delayed.pop_front();
+            self.delayed.push_back(self.frame);
         }
         self.frame
     }
 
-    fn advance_frame(&mut self) {
+    /// The frame that takes effect in `tick`, for a game that goes on without ggrs. No frame is skipped at the change.
+    pub(super) fn delayed_frame_for(&mut self, tick: u64, sim: &Sim) -> InputFrame {
+        self.frame_for(tick, sim);
+        self.delayed[0]
+    }
+
+    fn advance_frame(&mut self, sim: &Sim) {
+        for ((_, action), &value) in sim.input.actions().zip(&self.values) {
+            sim.warn_if_network_clamps(&action.name, value);
+        }
+
         let frame = &mut self.frame;
         for index in 0..MAX_ACTIONS {
             let steps = (self.values[index] * STEPS_PER_UNIT).round();
@@ -136,16 +132,6 @@ impl InputSampler {
                 frame.presses[index] = frame.presses[index].wrapping_add(1);
             }
         }
-        if let Some(click) = self.waiting_clicks.pop_front() {
-            frame.clicks = frame.clicks.wrapping_add(1);
-            frame.last_click = click;
-        }
+        self.stream.fill(&mut frame.chunk);
     }
-}
-
-fn as_activation(command: &Command) -> Option<Activation> {
-    let Command::Custom { data, .. } = command else { return None };
-    let activation: Activation = data.to().ok()?;
-    // Another kind of command may have data of the same shape.
-    if Command::from(activation.clone()) == *command { Some(activation) } else { None }
 }

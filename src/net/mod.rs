@@ -3,6 +3,7 @@
 //! Guests talk only to the host, which passes their packets on, so only the host's address has to be reachable.
 #![allow(clippy::disallowed_methods, reason = "the clock only decides when a silent peer times out")]
 
+mod command_stream;
 mod desync;
 mod driver;
 mod files;

@@ -13,8 +13,8 @@ use super::peer::PeerId;
 use super::program::Program;
 
 /// The last byte is the protocol's version.
-pub(super) const MAGIC: [u8; 8] = *b"TICKNET1";
-/// The most that ggrs sends, 129 ticks of four players, is an eighth of this.
+pub(super) const MAGIC: [u8; 8] = *b"TICKNET2";
+/// The most that ggrs sends, 129 ticks of four players, is a fifth of this.
 const MAX_UNPACKED_INPUT_BYTES: u64 = 1 << 20;
 /// Fits the smallest datagram that IPv6 carries whole.
 const PAGE_BYTES: usize = 1000;
@@ -54,7 +54,7 @@ pub(super) enum Packet {
         message: Message,
     },
     /// Asks for the bytes of the host's [`Build`] from this offset on, and is answered with `Build`. A guest asks only
-    /// a host of its own simulation revision, so revision 1, which lacks these two, still learns why it is refused.
+    /// a host of its own simulation revision.
     DescribeBuild {
         from: u32,
     },

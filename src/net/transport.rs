@@ -6,8 +6,8 @@ use super::packet::{MAGIC, Packet};
 
 /// In every version, a packet of another version is answered with one's own magic and this.
 const MISMATCH: &[u8] = b"MISMATCH";
-/// The rest of a longer datagram is lost, so that its checksum fails.
-const MAX_DATAGRAM_BYTES: usize = 16 << 10;
+/// All that UDP carries. A spectator that has fallen behind is sent every player's commands since then in one packet.
+const MAX_DATAGRAM_BYTES: usize = 64 << 10;
 /// Keeps a flood from holding up a frame. The rest waits for the next call.
 const MAX_DATAGRAMS_PER_CALL: usize = 1024;
 

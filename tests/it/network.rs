@@ -30,7 +30,7 @@ fn join(project: &Project, address: &str, flags: &str) -> RunningCommand {
 /// Sends packets of many lengths that start like ours and go on as nonsense.
 fn send_junk(socket: &UdpSocket, address: &str) {
     for size in 0..40 {
-        let mut packet = b"TICKNET1".to_vec();
+        let mut packet = b"TICKNET2".to_vec();
         packet.extend(vec![0xff; size * size]);
         // A full buffer may refuse some of them, which does not matter.
         let _ = socket.send_to(&packet, address);
@@ -126,12 +126,12 @@ fn peers_with_different_versions_of_the_protocol_tell_each_other() {
     let mut buffer = [0; 64];
 
     let (_host, address) = host(&project, "");
-    newer.send_to(b"TICKNET2 and whatever it says", address).unwrap();
+    newer.send_to(b"TICKNET3 and whatever it says", address).unwrap();
     let length = newer.recv(&mut buffer).unwrap();
-    assert_eq!(&buffer[..length], b"TICKNET1MISMATCH");
+    assert_eq!(&buffer[..length], b"TICKNET2MISMATCH");
 
     let guest = join(&project, &newer.local_addr().unwrap().to_string(), "");
     let (_, guest_address) = newer.recv_from(&mut buffer).unwrap();
-    newer.send_to(b"TICKNET2MISMATCH", guest_address).unwrap();
+    newer.send_to(b"TICKNET3MISMATCH", guest_address).unwrap();
     guest.finish().fails().says(&["another version of the network protocol", "help:"]);
 }

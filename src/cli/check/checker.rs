@@ -145,9 +145,26 @@ impl ProjectChecker {
             let is_found = match function.as_str() {
                 "create" | "create_later" => self.try_creating_anywhere(preferred_level, &name),
                 "change_scene" => self.levels.iter().any(|level| level.has_scene(&name)),
+                "read_data" if missing.is_none() => {
+                    self.check_data_file(&name);
+                    true
+                }
                 _ => false,
             };
             if !is_found && let Some(problem) = missing {
+                self.problems.push(problem);
+            }
+        }
+    }
+
+    /// Reads the data file that a script's `name` means in each level.
+    fn check_data_file(&mut self, name: &str) {
+        for level in &self.levels {
+            let file = path::join(&level.path, name);
+            if level.sim.service::<Assets>().exists(&file)
+                && let Err(problem) = tickstone_script::read_val(&level.sim, &file)
+                && !self.problems.contains(&problem)
+            {
                 self.problems.push(problem);
             }
         }

@@ -136,7 +136,7 @@ impl NetDriver {
         }
 
         let mut inputs: Vec<_> = self.history.last_inputs().iter().map(|input| input.released()).collect();
-        inputs[usize::from(self.link.own_id())] = self.sampler.frame_for(tick, self.session.sim());
+        inputs[usize::from(self.link.own_id())] = self.sampler.delayed_frame_for(tick, self.session.sim());
         self.history.step(&mut self.session, inputs)?;
         self.confirm(tick + 1);
         self.history.forget_before(tick + 1);

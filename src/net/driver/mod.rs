@@ -88,7 +88,7 @@ impl NetDriver {
         Ok(Self {
             history: SnapshotHistory::new(sim)?,
             detector: DesyncDetector::new(&link.peers(players)),
-            sampler: InputSampler::new(link.own_id(), std::mem::take(&mut settings.input)),
+            sampler: InputSampler::new(link.own_id(), std::mem::take(&mut settings.input), settings.input_delay),
             session,
             settings,
             state: ConnectionState::Connected,
@@ -134,7 +134,9 @@ impl NetDriver {
     fn gather_input(&mut self, devices: Option<&[ActionSample]>) {
         let tick = self.ticks_done();
         let is_new_tick = self.last_turn.replace(tick) != Some(tick);
+        let mut commands = Vec::new();
         if is_new_tick {
+            commands = self.sampler.list().commands_of(self.link.own_id(), tick);
             self.session.play_list(self.sampler.list(), devices.is_some());
         }
         if is_new_tick || devices.is_some() {
@@ -142,9 +144,10 @@ impl NetDriver {
             self.sampler.read_devices(&actions);
         }
 
-        for command in self.session.side.take_sent() {
+        commands.extend(self.session.side.take_sent());
+        for command in commands {
             if !self.is_spectating()
-                && let Err(refusal) = self.sampler.add_menu_click(&command)
+                && let Err(refusal) = self.sampler.send(&command)
             {
                 self.session.sim().report_once(refusal);
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use serde::Deserialize;
 use tickstone_data::{Diagnostic, Value, suggestion};
-use tickstone_sim::{Binding, Control, InputChange, MAX_PLAYERS};
+use tickstone_sim::{Binding, Control, InputChange, MAX_PLAYERS, PlayerCommand};
 
 use crate::local::DeviceEvent;
 
@@ -24,6 +24,8 @@ pub(super) struct Entry {
 pub(super) enum ListedInput {
     /// Goes straight to the journal.
     Action(InputChange),
+    /// Goes straight to the journal too.
+    Command(PlayerCommand),
     /// Goes to the player's side, and from there to GUIs and actions.
     Device(DeviceEvent),
 }
@@ -33,6 +35,7 @@ pub(super) enum ListedInput {
 pub(super) struct Written {
     tick: u64,
     pub(super) action: Option<Arc<str>>,
+    command: Option<Arc<str>>,
     pointer: Option<Vec2>,
     key: Option<String>,
     text: Option<String>,
@@ -46,25 +49,32 @@ pub(super) type Mistake = (&'static str, Diagnostic);
 
 impl Written {
     pub(super) fn into_entry(self) -> Result<Entry, Mistake> {
-        let Self { tick, action, pointer, key, text, value, player } = self;
+        let Self { tick, action, command, pointer, key, text, value, player } = self;
         if let Some(player @ MAX_PLAYERS..) = player {
             let problem = Diagnostic::error(format!("there is no player {player}"));
             return Err(("player", problem.help(format!("players are numbered from 0 to {}", MAX_PLAYERS - 1))));
         }
-        if (pointer.is_some() || text.is_some()) && key.is_none() && action.is_none() && !value.is_null() {
+        let takes_value = key.is_some() || action.is_some() || command.is_some();
+        if (pointer.is_some() || text.is_some()) && !takes_value && !value.is_null() {
             let problem = Diagnostic::error("a pointer or a text has no value");
             return Err(("value", problem.help("a click is an entry of its own, with \"key\": \"mouse left\"")));
         }
 
-        let what = match (action, pointer, key, text) {
-            (Some(action), None, None, None) => {
+        let what = match (action, command, pointer, key, text) {
+            (Some(action), None, None, None, None) => {
                 ListedInput::Action(InputChange { player: player.unwrap_or(0), action, value: read_value(&value)? })
             }
-            (None, Some(place), None, None) => ListedInput::Device(pointer_event(place)?),
-            (None, None, Some(key), None) => ListedInput::Device(key_event(&key, read_value(&value)?)?),
-            (None, None, None, Some(text)) => ListedInput::Device(DeviceEvent::Text(text)),
+            (None, Some(name), None, None, None) => {
+                let command = PlayerCommand { player: player.unwrap_or(0), name, payload: value };
+                command.measure().map_err(|problem| ("command", problem))?;
+                ListedInput::Command(command)
+            }
+            (None, None, Some(place), None, None) => ListedInput::Device(pointer_event(place)?),
+            (None, None, None, Some(key), None) => ListedInput::Device(key_event(&key, read_value(&value)?)?),
+            (None, None, None, None, Some(text)) => ListedInput::Device(DeviceEvent::Text(text)),
             _ => {
-                let problem = Diagnostic::error("an entry needs exactly one of `action`, `pointer`, `key` and `text`");
+                let problem =
+                    Diagnostic::error("an entry needs exactly one of `action`, `command`, `pointer`, `key` and `text`");
                 return Err((
                     "",
                     problem.help("write an entry for each; those of one tick happen in the order written"),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use tickstone_data::{Diagnostic, Document, ValuePath};
-use tickstone_sim::{Command, InputChange, Sim};
+use tickstone_sim::{Command, InputChange, PlayerCommand, Sim};
 
 use super::read_file::{read_file, too_large};
 use crate::local::DeviceEvent;
@@ -21,7 +21,8 @@ const MAX_BYTES: u64 = 16 << 20;
 ///
 /// ```json
 /// [{"tick": 0, "action": "Move", "value": [0, 1]}, {"tick": 30, "action": "Jump", "value": 1, "player": 0},
-///  {"tick": 40, "pointer": [0.5, 0.5]}, {"tick": 41, "key": "mouse left", "value": 1}, {"tick": 50, "text": "Åsa"}]
+///  {"tick": 40, "pointer": [0.5, 0.5]}, {"tick": 41, "key": "mouse left", "value": 1}, {"tick": 50, "text": "Åsa"},
+///  {"tick": 60, "command": "order", "value": {"to": [1, 0, 2]}, "player": 1}]
 /// ```
 #[derive(Clone, Debug, Default)]
 #[doc(alias("scripted input", "input sequence"))]
@@ -93,10 +94,12 @@ impl InputList {
     pub fn commands(&self, sim: &Sim) -> Vec<Command> {
         let mut commands = Vec::new();
         for entry in self.entries_at(sim.time.tick) {
-            if let ListedInput::Action(change) = &entry.what
-                && self.check_action(&change.action, sim)
-            {
-                commands.push(Command::Input(change.clone()));
+            match &entry.what {
+                ListedInput::Action(change) if self.check_action(&change.action, sim) => {
+                    commands.push(Command::Input(change.clone()));
+                }
+                ListedInput::Command(command) => commands.push(command.clone().into()),
+                _ => {}
             }
         }
         commands
@@ -128,6 +131,17 @@ impl InputList {
             ListedInput::Action(change) => Some(change),
             _ => None,
         })
+    }
+
+    /// The commands that one player sends for `tick`.
+    pub(crate) fn commands_of(&self, player: u8, tick: u64) -> Vec<Command> {
+        let mut commands = Vec::new();
+        for what in self.input_of(player, tick) {
+            if let ListedInput::Command(command) = what {
+                commands.push(PlayerCommand { player, ..command.clone() }.into());
+            }
+        }
+        commands
     }
 
     /// What one player does with their devices before `tick`.

@@ -99,6 +99,7 @@ impl Session {
     /// It fails only if the recording cannot be written. A script's errors are [output](Self::take_output).
     /// Unlike [`run`](Self::run), it runs no frame of the player's side.
     pub fn step(&mut self) -> Result<(), Diagnostic> {
+        self.queued.extend(self.side.take_sent());
         let (effects, _) = self.step_unconfirmed()?;
         self.confirm(effects);
         Ok(())

@@ -1,16 +1,28 @@
 //! Running the player's side between the ticks of a session.
 
 use tickstone_data::Diagnostic;
-use tickstone_sim::{ActionSample, Command};
+use tickstone_sim::{ActionSample, Command, State};
 
 use super::Session;
 use crate::local::{DeviceEvent, FrameTime, Local};
 use crate::runtime::input_list::InputList;
+use crate::runtime::journal::RecordedTick;
 
 impl Session {
     /// The player's side, as a local system is given it.
     pub fn local(&mut self) -> Local<'_> {
         self.side.local()
+    }
+
+    /// Queues a [player's command](crate::Game::player_command) for the next tick, as if `player` had sent it.
+    ///
+    /// # Panics
+    /// If `T` was never registered as one.
+    #[track_caller]
+    pub fn send<T: State>(&mut self, player: u8, command: T) -> Result<(), Diagnostic> {
+        let name = self.sim.registry().command_name::<T>();
+        self.queued.push(Command::player_command(player, name, command.save()?));
+        Ok(())
     }
 
     /// Takes one event of the player's devices.
@@ -97,5 +109,13 @@ impl Session {
     pub(crate) fn take_input(&mut self, list: &InputList) -> Vec<Command> {
         self.queue_input(list, None);
         std::mem::take(&mut self.queued)
+    }
+
+    /// Runs a frame and a tick, and returns the tick's commands, with which other runs can do without a player's side.
+    /// As in a replay, the tick's requests to save, load or quit are dropped.
+    pub(crate) fn step_for_journal(&mut self, list: &InputList) -> Result<Vec<Command>, Diagnostic> {
+        let tick = RecordedTick { commands: self.take_input(list), hash: 0 };
+        self.run_recorded_tick(&tick)?;
+        Ok(tick.commands)
     }
 }

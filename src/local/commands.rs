@@ -1,0 +1,131 @@
+//! How local code reaches the game: by player commands, and by driving actions.
+
+use std::cell::{Cell, RefCell};
+use std::panic::Location;
+
+use glam::Vec2;
+use tickstone_data::{Diagnostic, Value};
+use tickstone_script::Val;
+use tickstone_sim::{ActionValue, CommandQuota, PlayerCommand, Sim, State};
+
+use super::handle::Local;
+
+/// The bytes of one player's commands that network play carries in a tick. One machine keeps to that average too, so
+/// that a game which works alone also works together.
+pub(crate) const COMMAND_BYTES_PER_TICK: usize = 192;
+
+/// How far ahead of that average a player may get.
+const MAX_BACKLOG_BYTES: usize = CommandQuota::MAX_BYTES;
+
+/// What local code has used of its limits, and the actions that it has set.
+#[derive(Default)]
+pub(super) struct Outgoing {
+    /// For the commands that wait for the next tick.
+    quota: Cell<CommandQuota>,
+    /// The bytes that a network would still have to carry.
+    backlog: Cell<usize>,
+    /// The changes that the devices have not taken yet, oldest first.
+    pub(super) driven: RefCell<Vec<(String, Vec2)>>,
+}
+
+impl Outgoing {
+    /// Call it when the commands that were waiting have been taken.
+    pub(super) fn renew_quota(&self) {
+        self.quota.take();
+    }
+
+    /// Call it once for each tick of the game.
+    pub(super) fn shrink_backlog(&self) {
+        self.backlog.update(|bytes| bytes.saturating_sub(COMMAND_BYTES_PER_TICK));
+    }
+
+    fn spend(&self, bytes: usize) -> Result<(), Diagnostic> {
+        let mut quota = self.quota.get();
+        quota.spend(bytes)?;
+        let backlog = self.backlog.get() + bytes;
+        if backlog > MAX_BACKLOG_BYTES {
+            let problem = format!("a player may send {COMMAND_BYTES_PER_TICK} bytes of commands a tick on average");
+            return Err(Diagnostic::error(problem).help("send one when something changes, and steer with `set_action`"));
+        }
+        self.quota.set(quota);
+        self.backlog.set(backlog);
+        Ok(())
+    }
+}
+
+impl Local<'_> {
+    /// Sends a command to the game, whose systems get it from [`Sim::commands`] in the next tick.
+    ///
+    /// One that passes a limit of size or rate is not sent, and is reported as an error at the caller's line.
+    ///
+    /// # Panics
+    /// If `T` was not registered with [`Game::player_command`](crate::Game::player_command).
+    #[track_caller]
+    pub fn send<T: State>(&mut self, command: T) {
+        let result = self.try_send(command);
+        self.report_at_caller(result);
+    }
+
+    /// Like [`send`](Self::send), but returns the error.
+    #[track_caller]
+    pub fn try_send<T: State>(&mut self, command: T) -> Result<(), Diagnostic> {
+        let registry = self.own.registry().clone();
+        self.send_value(registry.command_name::<T>(), command.save()?)
+    }
+
+    /// Like [`send`](Self::send), for a command with no Rust type, which scripts get in `on_command`.
+    #[track_caller]
+    pub fn send_command(&mut self, name: &str, payload: impl Into<Value>) {
+        let result = self.send_value(name, payload.into());
+        self.report_at_caller(result);
+    }
+
+    /// Holds one of this player's actions at a `bool`, an `f32` or a `Vec2`, until it is set again.
+    ///
+    /// It counts as one more binding, so the largest value wins, and 0 gives the action back to the devices.
+    #[track_caller]
+    #[doc(alias("bot", "aim"))]
+    pub fn set_action(&mut self, action: &str, value: impl Into<ActionValue>) {
+        let result = self.try_set_action(action, value.into().0);
+        self.report_at_caller(result);
+    }
+
+    pub(crate) fn try_set_action(&mut self, action: &str, value: Vec2) -> Result<(), Diagnostic> {
+        if !value.is_finite() {
+            let problem = Diagnostic::error(format!("the action \"{action}\" cannot be set to NaN or infinity"));
+            return Err(problem.help("look for a division by zero, or the direction of a zero vector"));
+        }
+        self.frame.outgoing.driven.borrow_mut().push((action.to_owned(), value));
+        Ok(())
+    }
+
+    /// A script's `send_command`. If the command has a type in `game`, a payload that does not fit is refused here.
+    pub(crate) fn send_script_command(&mut self, game: &Sim, name: &str, payload: &Val) -> Result<(), Diagnostic> {
+        if payload.has_references() {
+            let problem = Diagnostic::error(format!("the command \"{name}\" holds a function or a handle"));
+            return Err(problem.help("send plain data, such as a name; entities are fine"));
+        }
+        let mut value = payload.to_exact_value();
+        if game.fit_command(name, &value).is_err() {
+            // Rust has no such types as a script's colour, and reads one as its four numbers.
+            value = payload.to_value();
+            game.fit_command(name, &value)?;
+        }
+        self.send_value(name, value)
+    }
+
+    fn send_value(&mut self, name: &str, payload: Value) -> Result<(), Diagnostic> {
+        let command = PlayerCommand { player: self.player(), name: name.into(), payload };
+        self.frame.outgoing.spend(command.measure()?)?;
+        self.frame.sent.borrow_mut().push(command.into());
+        Ok(())
+    }
+
+    #[track_caller]
+    fn report_at_caller(&self, result: Result<(), Diagnostic>) {
+        if let Err(problem) = result {
+            let caller = Location::caller();
+            self.own.report_once(problem.in_file(caller.file()).at(caller.line() as usize, caller.column() as usize));
+        }
+    }
+}
