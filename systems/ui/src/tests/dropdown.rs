@@ -62,7 +62,8 @@ fn many_options_scroll_and_open_upwards_at_the_bottom_of_the_screen() {
     game.sim.edit_control("Year", |list| list.options = (0..1000).map(|year| year.to_string()).collect()).unwrap();
     game.play([UiEvent::PadButton(13), UiEvent::PadButton(0)]);
     assert!(option(&game, 500).unwrap().y < game.rect("Year").min.y);
-    assert_eq!((0..1000).filter(|&index| option(&game, index).is_some()).count(), 9, "eight, and the edge of one");
+    // Eight that end at the chosen one, and an edge of the next either way, in the room for the focus ring.
+    assert!((0..1000).filter(|&index| option(&game, index).is_some()).eq(492..=501));
     game.keys(&[End, Activate]);
     assert_eq!(game.payload(), Value::Int(999));
 }
