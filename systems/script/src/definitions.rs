@@ -107,6 +107,12 @@ impl Reader<'_> {
 
 impl Rewriter for Reader<'_> {
     fn expression(&mut self, expr: &mut Expr, role: Role) {
+        // Some of Rhai's errors point at `module::NAME`, and some at its `NAME`. What replaces it has only one position.
+        let start = expr.start_position();
+        if let Expr::Variable(_, _, position) = expr {
+            *position = start;
+        }
+
         let pointer = match &*expr {
             Expr::DynamicConstant(value, _) => self.renamed_closure(value),
             Expr::Variable(variable, ..) if role != Role::Assigned => match &**variable {

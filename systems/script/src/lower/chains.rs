@@ -428,7 +428,9 @@ fn rebuild_chain(root: Expr, links: &[SourceLink], offset: usize) -> Expr {
     let first_operand = FIRST_SLOT_OPERAND + offset;
     let step = match link {
         SyntaxLink::Index(index) => operand(first_operand, index.start_position()),
-        SyntaxLink::Method(call, position) => Expr::MethodCall(with_operands(call, first_operand + 1), *position),
+        SyntaxLink::Method(call, position) => {
+            Expr::MethodCall(with_operands(call, first_operand + 1, Expr::position), *position)
+        }
         // A property's node holds hashes that only the parser can compute, so the original is copied.
         SyntaxLink::Property(..) => match &parts.rhs {
             Expr::Dot(next, ..) | Expr::Index(next, ..) => next.lhs.clone(),

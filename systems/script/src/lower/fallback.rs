@@ -28,10 +28,12 @@ pub(super) fn operand(index: usize, position: Position) -> Expr {
 }
 
 /// `call` with operands for its arguments, numbered from `first`.
-pub(super) fn with_operands(call: &FnCallExpr, first: usize) -> Box<FnCallExpr> {
+///
+/// `position_of` is where Rhai shows an error about an argument: at its start in a function, but not in a method.
+pub(super) fn with_operands(call: &FnCallExpr, first: usize, position_of: fn(&Expr) -> Position) -> Box<FnCallExpr> {
     let mut call = Box::new(call.clone());
     for (index, arg) in call.args.iter_mut().enumerate() {
-        *arg = operand(first + index, arg.start_position());
+        *arg = operand(first + index, position_of(arg));
     }
     call
 }
@@ -42,7 +44,7 @@ impl InterpreterFallback {
     }
 
     pub fn of_call(call: &FnCallExpr, position: Position) -> Self {
-        Self::new(Expr::FnCall(with_operands(call, 0), position))
+        Self::new(Expr::FnCall(with_operands(call, 0, Expr::start_position), position))
     }
 
     #[cold]

@@ -111,8 +111,8 @@ impl Inserter {
     }
 
     /// The same for an argument. Rhai takes a literal there whole, as one operation.
-    fn argument(&self, expr: &mut Expr) {
-        let position = expr.start_position();
+    /// `position` is where it shows an error about the argument.
+    fn argument(&self, expr: &mut Expr, position: Position) {
         if is_literal_container(expr)
             && let Some(value) = expr.get_literal_value(None)
         {
@@ -136,7 +136,8 @@ impl Inserter {
 
         let place = call.args.first().and_then(|first| Place::of(first, &[]));
         for argument in call.args.iter_mut().skip(usize::from(place.is_some())) {
-            self.argument(argument);
+            let position = argument.start_position();
+            self.argument(argument, position);
         }
         // These are part of Rhai's syntax, and take even their first argument by value.
         let is_always_copied = is_operator || matches!(call.name.as_str(), "call" | "curry" | "Fn" | "is_def_var");
@@ -182,7 +183,8 @@ impl Inserter {
                 self.index(link, into, role == Role::Assigned, is_single_link);
             } else if let Expr::MethodCall(call, _) = link {
                 for argument in &mut call.args {
-                    self.argument(argument);
+                    let position = argument.position();
+                    self.argument(argument, position);
                 }
             }
         }

@@ -74,6 +74,9 @@ fn both_modes_agree_on_the_corner_cases_of_rhai() {
         "throw #{ code: 1 };",
         "while find(`b`) ?? vec3(0, 0, 0) {}",
         "let x = 1; x.tag = 5;",
+        "let s = `a`; s.call(s.len());",
+        "let s = `a`; s.call([s][0]);",
+        "let m = #{ a: 1 }; m.call(m.a);",
     ] {
         output_of(body);
     }

@@ -88,8 +88,15 @@ impl Generator {
     }
 
     fn expression(&mut self, kind: char, depth: u32) -> String {
-        // In brackets, the parser lets a value of the wrong type through.
         if self.rng.chance(self.wrong_type_chance) {
+            // The parser lets a value of the wrong type through only if it is not a literal.
+            if self.rng.chance(0.5) {
+                return self
+                    .rng
+                    .pick(&["global::COUNT", "tools::NAME", "m.v", "g[0]", "s", "s.len()"])
+                    .unwrap()
+                    .to_string();
+            }
             return format!("[{}][0]", self.expression('?', depth));
         }
         if depth == 0 && kind == '?' {
