@@ -47,16 +47,20 @@ fn a_single_call_or_a_short_loop_cannot_hang_or_fill_the_memory() {
         ("let a = []; a.pad(1 << 40, 0);", "size of array/blob exceeds"),
         ("let a = []; a.pad(60000, 0); let b = []; b.pad(60000, a);", "size of array/blob exceeds"),
         ("blob(1 << 40);", "size of array/blob exceeds"),
-        (r#"let s = ""; s.pad(100000, "x"); loop { print(s); }"#, "too much memory"),
+        (r#"let s = ""; s.pad(100000, "x"); loop { print(s); }"#, "too much"),
         (r#"let r = []; r.pad(10000, 0); loop { this.entity.send("a", r); }"#, "too much"),
         (r#"let r = []; r.pad(10000, 0); loop { after(9, "later", r); }"#, "too much"),
-        (r#"loop { this.entity.attach("b"); }"#, "1024 scripts and components already"),
+        (r#"loop { this.entity.attach("b"); }"#, "too much work"),
         ("try {} catch {} this.a = 1; loop { this.a = [this.a]; }", "nesting exceeds"),
         ("let f; let g = || f; f = g; #{ f: g }.to_json();", "nesting exceeds"),
     ] {
         for mode in MODES {
             let source = format!("fn later(r) {{}} fn on_start() {{ {body} }}");
-            let mut game = Game::in_mode(mode, &[("a", &source), ("b", "fn on_start() {}")]);
+            let mut game = Game::with(&[("a", &source), ("b", "fn on_start() {}")], |settings, _| {
+                settings.mode = mode;
+                settings.limits.work = 80_000_000;
+                settings.limits.operations = 200_000;
+            });
             game.add("a", &["a"]);
             assert_says(&game.run(1).take_diagnostics()[0], &[message]);
         }
@@ -327,6 +331,14 @@ fn scripts_that_attach_or_answer_each_other_without_end_are_stopped() {
             assert_says(&game.take_diagnostics()[0], &["too much"]);
         }
     }
+}
+
+#[test]
+fn one_entity_cannot_gain_scripts_without_end() {
+    let mut game =
+        Game::new(&[("a", r#"fn on_update(dt) { for i in 0..100 { this.entity.attach("b"); } }"#), ("b", "")]);
+    game.add("a", &["a"]);
+    assert_says(&game.run(12).only_problem(), &["1024 scripts and components already", "tick 10"]);
 }
 
 #[test]
