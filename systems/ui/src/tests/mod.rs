@@ -10,8 +10,11 @@ mod looks;
 mod monkey;
 mod particles;
 mod scrolling;
+mod shaping;
 mod sides;
+mod text;
 mod tweens;
+mod typing;
 mod world;
 
 use std::rc::Rc;
