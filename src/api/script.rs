@@ -5,8 +5,10 @@
 //! [`Game::script_settings`](crate::Game::script_settings) sets their [`Limits`] and other [`Settings`].
 
 pub use tickstone_script::{
-    ActionName, Api, Color, ComponentName, EntityName, Fault, Fields, FilePath, FromVal, FunctionName, Handle,
-    HandleType, InputMapName, IntoVal, LayerName, Limits, Mode, NameKind, NativeFn, Operation, Outcome, Phase,
+    ActionName, Api, Color, ComponentName, EntityName, ErasedFn, Fault, Fields, FilePath, FromVal, FunctionName,
+    Handle, HandleType, InputMapName, IntoVal, LayerName, Limits, Mode, NameKind, NativeFn, Operation, Outcome, Phase,
     Progress, Registered, Returns, ScriptName, Scripts, Settings, Sharing, SimScript, Text, Transition, Type, Val,
     charge, charge_memory,
 };
+
+pub use crate::local::LocalFn;

@@ -6,6 +6,7 @@ mod audio;
 mod cameras;
 mod level;
 mod loading;
+mod local;
 mod particles;
 pub(crate) mod physics;
 mod rebinding;
@@ -29,4 +30,5 @@ pub(crate) fn bind(api: &mut Api) {
     ui::bind(api);
     particles::bind(api);
     voxel::bind(api);
+    local::bind(api);
 }

@@ -7,6 +7,7 @@ mod commands;
 mod devices;
 mod frame;
 mod handle;
+mod natives;
 mod side;
 mod twins;
 
@@ -16,6 +17,7 @@ pub(crate) use commands::COMMAND_BYTES_PER_TICK;
 pub(crate) use devices::{DeviceEvent, is_idle};
 pub(crate) use frame::FrameTime;
 pub use handle::Local;
+pub use natives::LocalFn;
 pub(crate) use side::{LocalSystem, PlayerSide};
 
 /// Adds what only the player's own `Sim` has.

@@ -47,7 +47,7 @@ mod vars;
 
 use tickstone_sim::Registry;
 
-pub use api::{Api, Listing, NativeFn, Registered, Returns};
+pub use api::{Api, ErasedFn, Listing, NativeFn, Registered, Returns, Side, lend_game};
 pub use attach::{attach, detach};
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile};
@@ -73,7 +73,8 @@ pub use vars::declared_fields;
 
 /// Adds scripting to a game: its state, the SCRIPT handler and the reload commands, but no systems.
 /// Scripts are read through the [`Assets`](tickstone_assets::Assets) service.
-pub fn register(registry: &mut Registry, api: Api, settings: Settings) {
+pub fn register(registry: &mut Registry, mut api: Api, settings: Settings) {
+    api.restrict_to(if registry.is_local() { Side::Player } else { Side::Game });
     registry
         .internal_resource::<Scripts>("Scripts")
         .handler(ScriptRows::default())

@@ -35,7 +35,7 @@ pub struct Sim {
     pub(crate) outbox: RefCell<Outbox>,
     pub(crate) debug_lines: RefCell<DebugLines>,
     pub(crate) probe: Option<Box<dyn Probe>>,
-    pub(crate) meter: Option<Meter>,
+    pub(crate) meter: Cell<Option<Meter>>,
     pub(crate) growth: Cell<Growth>,
     /// By player, for this tick.
     pub(crate) command_quotas: [CommandQuota; MAX_PLAYERS as usize],
@@ -66,7 +66,7 @@ impl Sim {
             outbox: RefCell::default(),
             debug_lines: RefCell::default(),
             probe: None,
-            meter: None,
+            meter: Cell::default(),
             growth: Cell::default(),
             command_quotas: Default::default(),
             names: RefCell::default(),

@@ -36,21 +36,37 @@ impl Sim {
     #[doc(hidden)]
     #[inline]
     pub fn set_meter(&mut self, meter: Option<Meter>) -> Option<Meter> {
-        std::mem::replace(&mut self.meter, meter)
+        self.meter.replace(meter)
+    }
+
+    /// The meter that has the charges now.
+    #[doc(hidden)]
+    pub fn meter(&self) -> Option<Meter> {
+        self.meter.get()
+    }
+
+    /// Sends the charges of `read` to the `meter` of the player's side. The game's own accounts stay as they were.
+    #[doc(hidden)]
+    pub fn read_metered<R>(&self, meter: Option<Meter>, read: impl FnOnce() -> R) -> R {
+        let (outer, growth) = (self.meter.replace(meter), self.growth.get());
+        let result = read();
+        self.meter.set(outer);
+        self.growth.set(growth);
+        result
     }
 
     /// Whether anything is being charged, for a caller that has to count before it can charge.
     #[doc(hidden)]
     #[inline]
     pub fn is_metered(&self) -> bool {
-        self.meter.is_some()
+        self.meter.get().is_some()
     }
 
     /// Charges for `count` steps. A script that cannot afford them is stopped when its present call returns.
     #[doc(hidden)]
     #[inline]
     pub fn charge(&self, work: Work, count: usize) {
-        if let Some(meter) = self.meter {
+        if let Some(meter) = self.meter.get() {
             meter((work as u64).saturating_mul(count as u64), 0);
         }
     }
@@ -59,7 +75,7 @@ impl Sim {
     #[doc(hidden)]
     #[inline]
     pub fn charge_memory(&self, bytes: usize) {
-        if let Some(meter) = self.meter {
+        if let Some(meter) = self.meter.get() {
             meter(0, bytes as u64);
             self.note_growth(bytes as u64);
         }
@@ -102,7 +118,7 @@ impl Sim {
     #[doc(hidden)]
     #[inline]
     pub fn is_over_budget(&self) -> bool {
-        self.meter.is_some_and(|meter| !meter(0, 0))
+        self.meter.get().is_some_and(|meter| !meter(0, 0))
     }
 }
 

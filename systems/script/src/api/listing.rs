@@ -1,6 +1,6 @@
 //! The registrations as plain data, for tests that are generated from them.
 
-use super::{Api, CallForm, NativeBody};
+use super::{Api, CallForm, NativeBody, Side};
 use crate::value::Type;
 
 /// One registered function, operator, property or indexer.
@@ -14,6 +14,8 @@ pub struct Listing {
     pub params: Vec<Type>,
     /// Whether it takes the `Sim`.
     pub uses_game: bool,
+    /// The side that has it, unless both do.
+    pub only_side: Option<Side>,
 }
 
 impl Api {
@@ -30,7 +32,8 @@ impl Api {
                 CallForm::SetIndex => "index$set$".to_owned(),
             };
             let params = native.params.iter().map(|&(_, ty)| ty).collect();
-            listings.push(Listing { name, params, uses_game: !matches!(native.body, NativeBody::Pure(_)) });
+            let uses_game = !matches!(native.body, NativeBody::Pure(_));
+            listings.push(Listing { name, params, uses_game, only_side: native.bodies.only_side() });
         }
         listings
     }

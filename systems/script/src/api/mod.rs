@@ -1,13 +1,18 @@
 //! The native functions that scripts can call: their table, and how Rust closures get into it.
 
 mod closures;
+mod lent_game;
 mod listing;
 mod native;
 mod reference;
+mod sides;
 mod table;
 
-pub use closures::{NativeFn, Returns};
+pub use closures::{ErasedFn, NativeFn, Returns};
+pub use lent_game::lend_game;
+pub(crate) use lent_game::with_game;
 pub use listing::Listing;
 pub(crate) use native::{CallForm, Native, NativeBody};
+pub use sides::Side;
 pub use table::{Api, Registered};
 pub(crate) use table::{HookSpec, VEC3_SECTION};

@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use tickstone_sim::Sim;
 
+use super::lent_game::with_game;
+use super::sides::Bodies;
 use crate::fault::{Fault, Outcome};
 use crate::meter;
 use crate::value::{Type, Val, ValueSize};
@@ -24,7 +26,7 @@ pub(crate) enum CallForm {
     SetIndex,
 }
 
-// These two traits stand in for `dyn Fn`. Its vtable also holds `call_once`, which would make the compiler emit a
+// These traits stand in for `dyn Fn`. Its vtable also holds `call_once`, which would make the compiler emit a
 // second copy of each of several hundred native functions.
 
 /// A native function that depends on its arguments alone.
@@ -38,7 +40,29 @@ impl<F: Fn(&[Val]) -> Outcome<Val>> PureFn for F {
     }
 }
 
-/// A native function that uses the simulation.
+/// A native function that reads the simulation.
+pub(crate) trait ReadFn {
+    fn invoke(&self, sim: &Sim, args: &[Val]) -> Outcome<Val>;
+}
+
+impl<F: Fn(&Sim, &[Val]) -> Outcome<Val>> ReadFn for F {
+    fn invoke(&self, sim: &Sim, args: &[Val]) -> Outcome<Val> {
+        self(sim, args)
+    }
+}
+
+/// A native function that reads the game, and changes the player's own simulation.
+pub(crate) trait PlayerFn {
+    fn invoke(&self, game: &Sim, own: &mut Sim, args: &[Val]) -> Outcome<Val>;
+}
+
+impl<F: Fn(&Sim, &mut Sim, &[Val]) -> Outcome<Val>> PlayerFn for F {
+    fn invoke(&self, game: &Sim, own: &mut Sim, args: &[Val]) -> Outcome<Val> {
+        self(game, own, args)
+    }
+}
+
+/// A native function that changes the simulation in which its script runs.
 pub(crate) trait SimFn {
     fn invoke(&self, sim: &mut Sim, args: &[Val]) -> Outcome<Val>;
 }
@@ -54,6 +78,7 @@ impl<F: Fn(&mut Sim, &[Val]) -> Outcome<Val>> SimFn for F {
 pub(crate) enum NativeBody {
     /// It needs no running game, so constants and `fields()` may use it.
     Pure(Rc<dyn PureFn>),
+    Read(Rc<dyn ReadFn>),
     Sim(Rc<dyn SimFn>),
 }
 
@@ -62,8 +87,9 @@ impl NativeBody {
     pub(super) fn call(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
         match (self, sim) {
             (Self::Pure(body), _) => body.invoke(args),
+            (Self::Read(body), Some(sim)) => body.invoke(sim, args),
             (Self::Sim(body), Some(sim)) => body.invoke(sim, args),
-            (Self::Sim(_), None) => Err(Fault::needs_running_game("this")),
+            (_, None) => Err(Fault::needs_running_game("this")),
         }
     }
 }
@@ -76,7 +102,9 @@ pub(crate) struct Native {
     /// Names and types, the receiver first.
     pub params: Vec<(&'static str, Type)>,
     pub returns: Type,
+    /// What a call runs: the one of `bodies` for this table's side, or a refusal.
     pub body: NativeBody,
+    pub bodies: Bodies,
     /// Whether the first parameter is shown as a receiver.
     pub is_method: bool,
     /// Whether the first argument is an entity that must exist.
@@ -101,6 +129,13 @@ impl Native {
     #[inline]
     pub fn is_setter(&self) -> bool {
         matches!(self.form, CallForm::Set | CallForm::SetIndex)
+    }
+
+    /// Whether it assigns to the property or indexer that `getter` reads.
+    pub fn is_setter_of(&self, getter: &Native) -> bool {
+        matches!((self.form, getter.form), (CallForm::Set, CallForm::Get) | (CallForm::SetIndex, CallForm::Index))
+            && self.name == getter.name
+            && self.receiver_type() == getter.receiver_type()
     }
 
     /// Calls it with arguments that it [accepts](Self::accepts). There is no `sim` while a script is compiled.
@@ -137,11 +172,15 @@ impl Native {
     fn call_unmetered(&self, sim: Option<&mut Sim>, args: &[Val]) -> Outcome<Val> {
         let result = match (&self.body, sim) {
             (NativeBody::Pure(body), _) => body.invoke(args),
+            (NativeBody::Read(body), Some(sim)) => {
+                self.check_arguments(sim, args)?;
+                body.invoke(sim, args)
+            }
             (NativeBody::Sim(body), Some(sim)) => {
                 self.check_arguments(sim, args)?;
                 body.invoke(sim, args)
             }
-            (NativeBody::Sim(_), None) => Err(Fault::needs_running_game(self.name)),
+            (_, None) => Err(Fault::needs_running_game(self.name)),
         };
         result.map_err(|fault| match fault.bad_argument() {
             Some(index) => self.bad_argument(index, &args[index]),
@@ -154,7 +193,7 @@ impl Native {
     fn check_arguments(&self, sim: &Sim, args: &[Val]) -> Outcome<()> {
         if self.needs_live_receiver
             && let Some(Val::Entity(entity)) = args.first()
-            && !sim.world.contains(*entity)
+            && !with_game(sim, |game| game.world.contains(*entity))
         {
             return Err(self.dead_receiver());
         }

@@ -6,6 +6,7 @@ use tickstone_sim::Sim;
 
 use super::closures::{ErasedFn, NativeFn};
 use super::native::{CallForm, Native, NativeBody};
+use super::sides::{Bodies, Side};
 use crate::fault::{Fault, Outcome};
 use crate::value::{Type, Val};
 
@@ -18,8 +19,9 @@ const SIM_CALL_COST: u32 = 40;
 /// The functions, properties and hooks that scripts can use. The interpreter, the checker and the reference
 /// all read this one table.
 ///
-/// A native function is a closure with typed parameters, the first of which may be `&mut Sim`. Integers are
-/// accepted for floats. A closure that takes the `Sim` never sees a receiver that has left the world, nor NaN or
+/// A native function is a closure with typed parameters, the first of which may be `&Sim`, to read the game, or
+/// `&mut Sim`, to change it, which local scripts may not. Integers are accepted for floats.
+/// A closure that takes the `Sim` never sees a receiver that has left the world, nor NaN or
 /// infinity outside a [`Val`]: the script gets an error instead. Return an [`Outcome`] to refuse a call for reasons of
 /// your own.
 ///
@@ -48,6 +50,8 @@ const SIM_CALL_COST: u32 = 40;
 pub struct Api {
     pub(crate) natives: Vec<Native>,
     pub(crate) hooks: Vec<HookSpec>,
+    /// The side whose scripts use this table.
+    pub(crate) side: Side,
     section: &'static str,
 }
 
@@ -64,7 +68,7 @@ pub(crate) struct HookSpec {
 impl Api {
     /// A table with nothing in it. [`Api::new`] adds the standard library.
     pub(crate) fn empty() -> Self {
-        Self { natives: Vec::new(), hooks: Vec::new(), section: "" }
+        Self { natives: Vec::new(), hooks: Vec::new(), side: Side::Game, section: "" }
     }
 
     /// Sets the heading under which the reference lists what is registered next.
@@ -123,9 +127,21 @@ impl Api {
         self.hooks.iter().any(|hook| hook.is_added && hook.name == name && hook.params.len() == parameters)
     }
 
+    /// Marks what `bind` registers as [added](Registered::added), but for what no released game can have had: members
+    /// of handles, and further overloads of the engine's own names.
+    #[doc(hidden)]
+    pub fn adding(&mut self, bind: impl FnOnce(&mut Self)) {
+        let count = self.natives.len();
+        bind(self);
+        let (old, new) = self.natives.split_at_mut(count);
+        for native in new {
+            let is_member = native.is_method && matches!(native.receiver_type(), Type::Handle(_));
+            native.is_added = !is_member && !old.iter().any(|old| !old.is_added && spelling(old) == spelling(native));
+        }
+    }
+
     /// Removes each [added](Registered::added) native whose name and number of parameters the game has used.
     pub(crate) fn drop_shadowed_natives(&mut self) {
-        let spelling = |native: &Native| (native.form, native.name, native.params.len(), native.is_method);
         let taken: Vec<_> = self.natives.iter().filter(|native| !native.is_added).map(spelling).collect();
         self.natives.retain(|native| !native.is_added || !taken.contains(&spelling(native)));
     }
@@ -189,7 +205,8 @@ impl Api {
     #[track_caller]
     fn add(&mut self, signature: Signature, doc: &'static str, f: ErasedFn) -> Registered<'_> {
         let Signature { name, form, is_method, params: names } = signature;
-        let ErasedFn { params: types, returns, body } = f;
+        let ErasedFn { params: types, returns, bodies } = f;
+        let body = bodies.first().clone();
         assert_eq!(names.len(), types.len(), "the signature of `{name}` must name each of its closure's parameters");
 
         let index = self.insert(Native {
@@ -199,8 +216,9 @@ impl Api {
             needs_live_receiver: is_method && types[0] == Type::Entity,
             params: names.into_iter().zip(types).collect(),
             returns,
-            cost: if matches!(body, NativeBody::Sim(_)) { SIM_CALL_COST } else { 0 },
+            cost: if matches!(body, NativeBody::Pure(_)) { 0 } else { SIM_CALL_COST },
             body,
+            bodies,
             doc,
             section: self.section,
             is_added: false,
@@ -225,6 +243,10 @@ struct Signature {
     form: CallForm,
     is_method: bool,
     params: Vec<&'static str>,
+}
+
+fn spelling(native: &Native) -> (CallForm, &'static str, usize, bool) {
+    (native.form, native.name, native.params.len(), native.is_method)
 }
 
 fn replaces(new: &Native, old: &Native) -> bool {
@@ -259,6 +281,42 @@ impl Registered<'_> {
         self
     }
 
+    /// Lets local scripts use it too, and gives it the player's own `Sim` when they do. For a property, call it last.
+    ///
+    /// # Panics
+    /// If it takes an entity, which would be the game's.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn either_side(self) -> Self {
+        let getter = self.api.natives[self.index].clone();
+        assert!(getter.params.iter().all(|(_, ty)| *ty != Type::Entity), "`{}` takes the game's entity", getter.name);
+        for (index, native) in self.api.natives.iter_mut().enumerate() {
+            if index == self.index || native.is_setter_of(&getter) {
+                native.bodies.player = native.bodies.game.clone();
+            }
+        }
+        self
+    }
+
+    /// Says what it does in a local script. For a property, call it before [`set`](Self::set).
+    ///
+    /// # Panics
+    /// If the closure has other parameters, or changes the game.
+    #[track_caller]
+    pub fn in_local_scripts<M>(self, f: impl NativeFn<M>) -> Self {
+        self.set_player_body(f.erase())
+    }
+
+    #[track_caller]
+    #[inline(never)]
+    fn set_player_body(self, f: ErasedFn) -> Self {
+        let native = &mut self.api.natives[self.index];
+        let fits = native.params.iter().map(|(_, ty)| ty).eq(&f.params) && f.bodies.player.is_some();
+        assert!(fits, "in local scripts `{}` must take the same parameters, and not `&mut Sim`", native.name);
+        native.bodies.player = f.bodies.player;
+        if matches!(native.form, CallForm::Get | CallForm::Index) { self.read_only() } else { self }
+    }
+
     /// Says that a call takes about so many nanoseconds in a release build, so that a script which calls it without end
     /// is stopped in time. The sizes of its arguments and result are charged besides. For a cost that varies, see
     /// [`charge`](crate::charge). A setter that is added after this costs the same.
@@ -280,36 +338,40 @@ impl Registered<'_> {
     #[track_caller]
     #[inline(never)]
     fn set_erased(self, setter: ErasedFn) -> Self {
-        let ErasedFn { params, mut body, .. } = setter;
+        let ErasedFn { params, mut bodies, .. } = setter;
         let getter = &self.api.natives[self.index];
         assert_eq!(params.len(), getter.params.len() + 1, "the setter of `{}` needs one more parameter", getter.name);
 
         // Numeric setters are the hot ones, and never need the extra test.
         let value_type = params[params.len() - 1];
         let is_numeric = matches!(value_type, Type::Float | Type::Vec2 | Type::Vec3 | Type::Quat);
-        if matches!(body, NativeBody::Sim(_)) && !is_numeric {
-            body = ignore_write_backs(getter.body.clone(), body);
+        for (get, set) in [(&getter.bodies.game, &mut bodies.game), (&getter.bodies.player, &mut bodies.player)] {
+            if let (Some(get), Some(set @ NativeBody::Sim(_))) = (get, set)
+                && !is_numeric
+            {
+                *set = ignore_write_backs(get.clone(), set.clone());
+            }
         }
         let doc = getter.doc;
-        self.add_setter(value_type, doc, body)
+        self.add_setter(value_type, doc, bodies)
     }
 
     /// Adds a setter that refuses any change. With no setter, Rhai would silently ignore `e.children[0] = x`.
     fn read_only(self) -> Self {
         let getter = &self.api.natives[self.index];
         let name = getter.name;
-        let get = getter.body.clone();
-        let body = match get {
+        let refusal = |get: NativeBody| match get {
             NativeBody::Pure(_) => NativeBody::Pure(Rc::new(move |args: &[Val]| refuse_change(name, &get, None, args))),
-            NativeBody::Sim(_) => {
+            NativeBody::Read(_) | NativeBody::Sim(_) => {
                 NativeBody::Sim(Rc::new(move |sim: &mut Sim, args: &[Val]| refuse_change(name, &get, Some(sim), args)))
             }
         };
-        self.add_setter(Type::Any, "", body)
+        let Bodies { game, player } = getter.bodies.clone();
+        self.add_setter(Type::Any, "", Bodies { game: game.map(refusal), player: player.map(refusal) })
     }
 
-    fn add_setter(self, value: Type, doc: &'static str, body: NativeBody) -> Self {
-        let mut setter = Native { body, doc, ..self.api.natives[self.index].clone() };
+    fn add_setter(self, value: Type, doc: &'static str, bodies: Bodies) -> Self {
+        let mut setter = Native { body: bodies.first().clone(), bodies, doc, ..self.api.natives[self.index].clone() };
         setter.form = if setter.form == CallForm::Index { CallForm::SetIndex } else { CallForm::Set };
         setter.params.push(("value", value));
         self.api.insert(setter);
@@ -341,7 +403,7 @@ fn refuse_change(name: &str, get: &NativeBody, sim: Option<&mut Sim>, args: &[Va
 }
 
 /// Whether a setter's last argument is what the getter returns for the other arguments.
-fn is_unchanged(get: &NativeBody, sim: Option<&mut Sim>, args: &[Val]) -> bool {
+pub(super) fn is_unchanged(get: &NativeBody, sim: Option<&mut Sim>, args: &[Val]) -> bool {
     let Some((value, getter_args)) = args.split_last() else { return false };
     get.call(sim, getter_args).is_ok_and(|current| current == *value)
 }

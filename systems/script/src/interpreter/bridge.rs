@@ -105,7 +105,7 @@ fn dispatch(overloads: &[Rc<Native>], args: &[&mut Dynamic]) -> RhaiResult<Val> 
     };
     let result = match native.body {
         NativeBody::Pure(_) => native.call(None, values),
-        NativeBody::Sim(_) => scoped_sim::borrow(|sim| native.call(sim, values)),
+        NativeBody::Read(_) | NativeBody::Sim(_) => scoped_sim::borrow(|sim| native.call(sim, values)),
     };
     Ok(result?)
 }

@@ -1,0 +1,99 @@
+//! Which natives the game's scripts have, and which local scripts have. Each side runs its own copy of the table, in
+//! which the other side's natives only refuse.
+
+use std::rc::Rc;
+
+use tickstone_sim::Sim;
+
+use super::native::{CallForm, Native, NativeBody};
+use super::table::{Api, is_unchanged};
+use crate::fault::Fault;
+use crate::value::Val;
+
+/// One of the two halves of a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Side {
+    /// The shared simulation.
+    Game,
+    /// One player's machine.
+    Player,
+}
+
+impl Side {
+    /// The side whose scripts run in `sim`.
+    pub fn of(sim: &Sim) -> Self {
+        if sim.registry().is_local() { Self::Player } else { Self::Game }
+    }
+}
+
+/// The code of a native on each side that has it.
+#[derive(Clone)]
+pub(crate) struct Bodies {
+    pub game: Option<NativeBody>,
+    /// It is called with the player's own `Sim`.
+    pub player: Option<NativeBody>,
+}
+
+impl Bodies {
+    pub fn on(&self, side: Side) -> Option<&NativeBody> {
+        match side {
+            Side::Game => self.game.as_ref(),
+            Side::Player => self.player.as_ref(),
+        }
+    }
+
+    /// The game's, or else the player's.
+    pub fn first(&self) -> &NativeBody {
+        self.game.as_ref().or(self.player.as_ref()).expect("every native has a side")
+    }
+
+    /// The one side that has it, unless both do.
+    pub fn only_side(&self) -> Option<Side> {
+        match (&self.game, &self.player) {
+            (Some(_), Some(_)) => None,
+            (Some(_), None) => Some(Side::Game),
+            (None, _) => Some(Side::Player),
+        }
+    }
+}
+
+impl Api {
+    /// Makes this the table of one side.
+    pub(crate) fn restrict_to(&mut self, side: Side) {
+        self.side = side;
+        for index in 0..self.natives.len() {
+            let native = &self.natives[index];
+            let body = native.bodies.on(side).cloned().unwrap_or_else(|| self.refusal(native));
+            self.natives[index].body = body;
+        }
+    }
+
+    /// What stands in for a native of the other side.
+    fn refusal(&self, native: &Native) -> NativeBody {
+        let fault = wrong_side(native, self.side);
+        // Rhai writes each link of a chain back, even to call `len` on it, so an unchanged value is let through.
+        let getter = self.natives.iter().find(|getter| native.is_setter_of(getter));
+        let get = getter.and_then(|getter| getter.bodies.on(self.side)).cloned();
+        NativeBody::Sim(Rc::new(move |sim: &mut Sim, args: &[Val]| match &get {
+            Some(get) if is_unchanged(get, Some(sim), args) => Ok(Val::Unit),
+            _ => Err(fault.clone()),
+        }))
+    }
+}
+
+/// The error of a script on `side` that uses a native of the other.
+pub(crate) fn wrong_side(native: &Native, side: Side) -> Fault {
+    let name = native.name;
+    if side == Side::Game {
+        let problem = format!("`{name}` belongs to the player's side, so a script of the game cannot use it");
+        return Fault::new(problem)
+            .help("use it in a script whose row has \"local\": true, and tell the game with `send_command`");
+    }
+    let problem = match native.form {
+        CallForm::Call | CallForm::Get | CallForm::Index => format!("a local script cannot use `{name}`"),
+        CallForm::Set => format!("a local script cannot assign to `{name}`"),
+        CallForm::SetIndex => format!("a local script cannot assign to a part of `{}`", native.receiver_type()),
+    };
+    Fault::new(format!("{problem}: it changes the game, which the player's side only reads"))
+        .help("ask with `send_command(name, payload)`, and make the change in a game script's `on_command`")
+}
