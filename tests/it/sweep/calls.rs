@@ -12,6 +12,21 @@ use super::runner::{Case, Subject};
 use super::values::{self, Values};
 use super::world::is_full_size;
 
+/// Arguments for calls that refuse the ordinary values of their types, so that a loop of each gets past its checks.
+const ACCEPTED_ARGUMENTS: [(&str, &[&str]); 11] = [
+    ("add_attachment", &["game.hero", "\"TAG\""]),
+    ("control_camera", &["game.hero", "true"]),
+    ("create", &["\"slab.gltf\"", "vec3(0, 0, 0)", "#{ parent: game.deep }"]),
+    ("create_later", &["\"slab.gltf\"", "vec3(0, 0, 0)", "#{ parent: game.wide }"]),
+    ("jump", &["game.hero", "1.0"]),
+    ("play_animation", &["game.thing", "\"Slide\""]),
+    ("rebind", &["\"Jump\"", "\"j\""]),
+    ("rebind_next", &["\"Move\"", "\"up\""]),
+    ("set", &["control(\"thing\")", "\"fontSize\"", "(10 + i % 2)"]),
+    ("set$camera_target", &["game.hero", "game.deep"]),
+    ("walk", &["game.hero", "vec3(1, 0, 0)"]),
+];
+
 /// The engine's functions that take the `Sim`, or those that do not.
 pub fn engine(uses_game: bool) -> Vec<Subject> {
     let listings = Rc::new(RefCell::new(Vec::new()));
@@ -24,6 +39,13 @@ pub fn engine(uses_game: bool) -> Vec<Subject> {
         for &ty in &listing.params {
             let values = values::of_type(ty);
             params.push(values.unwrap_or_else(|| panic!("add {ty:?}, for `{}`, to sweep/values.rs", listing.name)));
+        }
+        for (name, arguments) in ACCEPTED_ARGUMENTS {
+            if name == listing.name && arguments.len() == params.len() {
+                for (values, argument) in params.iter_mut().zip(arguments) {
+                    values.insert(0, argument);
+                }
+            }
         }
         subjects.push(subject(&listing.name, &params));
     }

@@ -36,7 +36,9 @@ pub fn rows() -> Vec<Subject> {
         // The first two are always looped: many entities, and many rows on one entity. The limit on shapes in one
         // place does not shrink with the others, so only a full sweep puts the entities there.
         let index = if is_full_size() { "0" } else { "i" };
-        let on_new_entity = format!("new_box({index}).add_attachment({kind:?}, fields);");
+        let on_new_entity = format!(
+            "let entity = new_box({index}); entity.remove_attachment({kind:?}); entity.add_attachment({kind:?}, fields);"
+        );
         let mut cases = vec![
             Case { setup: setup.clone(), body: on_new_entity.clone() },
             Case { setup: setup.clone(), body: format!("game.thing.add_attachment({kind:?}, fields);") },
