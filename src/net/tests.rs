@@ -1,5 +1,7 @@
 //! Whole games over a made-up network, on which a frame takes 1/60 s.
 
+mod player_side;
+
 use std::cell::{Cell, RefCell};
 use std::net::SocketAddr;
 use std::path::Path;

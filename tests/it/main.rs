@@ -3,6 +3,7 @@
 //! A test that reads the folder in `TICKSTONE_TEST_DATA` is ignored and has `test_data` in its name, so
 //! `cargo test -- --ignored --skip test_data` runs all the other ignored tests.
 
+mod added_names;
 mod animation;
 mod bad_input;
 mod bench_targets;
@@ -11,6 +12,7 @@ mod command_line;
 mod compatibility;
 #[cfg(unix)]
 mod cross_build;
+mod data_files;
 mod determinism;
 mod diagnosis;
 #[cfg(feature = "window")]
@@ -30,6 +32,7 @@ mod levels;
 mod loading;
 mod network;
 mod physics;
+mod player_commands;
 mod player_side;
 mod projects;
 mod recordings;
