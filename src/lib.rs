@@ -96,6 +96,8 @@ mod manual {
     mod ui {}
     #[doc = include_str!("../docs/gui.md")]
     mod gui {}
+    #[doc = include_str!("../docs/text.md")]
+    mod text {}
     #[doc = include_str!("../docs/voxels.md")]
     mod voxels {}
 }

@@ -221,7 +221,7 @@ fn assign(sim: &Sim, control: &mut Control, name: &str, value: Val) -> Outcome<(
     charge_field(sim, name);
     sim.charge_kept(&value);
     control.set_field(name, value)?;
-    if name.replace('_', "").eq_ignore_ascii_case("fallbackFonts") {
+    if name.replace('_', "").to_lowercase() == "fallbackfonts" {
         for path in &mut control.fallback_fonts {
             resolve_path(sim, path)?;
         }

@@ -24,8 +24,19 @@ impl Display {
 
     /// Runs a space-separated command, such as `xdotool key space`, on this display.
     pub fn tool(&self, line: &str) -> CommandResult {
+        run_command(&mut self.command(line))
+    }
+
+    /// As [`tool`](Self::tool), for one that goes on running until it is dropped.
+    pub fn start_tool(&self, line: &str) -> RunningCommand {
+        RunningCommand::start(&mut self.command(line))
+    }
+
+    fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
-        run_command(Command::new(words.next().unwrap()).args(words).env("DISPLAY", &self.name))
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).env("DISPLAY", &self.name);
+        command
     }
 
     /// Starts `tickstone`, and returns it with its window's id once that window has the keyboard focus.

@@ -46,6 +46,7 @@ mod scripts;
 mod support;
 mod sweep;
 mod terminal;
+mod text;
 mod tracing_spans;
 mod ui;
 mod voxels;

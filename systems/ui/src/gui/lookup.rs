@@ -131,7 +131,9 @@ impl ControlId {
     #[doc(hidden)]
     pub fn fields(&self, sim: &Sim) -> Result<Control, Diagnostic> {
         let fields = self.inspect(sim, |lineage| lineage.last().map(|control| control.without_children()));
-        fields.flatten().ok_or_else(|| self.gone_error())
+        let fields = fields.flatten().ok_or_else(|| self.gone_error())?;
+        sim.charge(Work::Test, fields.spans.len());
+        Ok(fields)
     }
 
     /// Gives the control every field of `fields` but `children`.
