@@ -88,7 +88,7 @@ fn connect_level_loader(registry: &mut Registry) {
 pub(crate) fn order_local_tick(registry: &mut Registry) {
     registry
         .system(Stage::Start, "script pipeline", tickstone_script::run_pipeline)
-        .system(Stage::Update, "scripts", tickstone_script::update)
+        .system(Stage::Update, "timers", tickstone_script::update_timers)
         .system(Stage::Update, "animation", tickstone_animation::animate)
         .system(Stage::Late, "messages", tickstone_script::deliver_messages)
         .system(Stage::Late, "interface", tickstone_ui::update)

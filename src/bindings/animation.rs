@@ -15,24 +15,24 @@ pub(super) fn bind(api: &mut Api) {
     api.method("stop_animation()", "Stops, and keeps the pose.", |sim: &mut Sim, entity: Entity| {
         sim.stop_animation(entity);
     });
-    api.property("animations", "The names of its clips.", |sim: &mut Sim, entity: Entity| {
+    api.property("animations", "The names of its clips.", |sim: &Sim, entity: Entity| {
         Val::list(sim.animation_clips(entity).iter().map(|name| Text::from(&**name)))
     });
     let doc = "The name of the clip that it started last, or `()`.";
-    api.property("animation", doc, |sim: &mut Sim, entity: Entity| animation_of(sim, entity)?.clip().map(Text::from));
+    api.property("animation", doc, |sim: &Sim, entity: Entity| animation_of(sim, entity)?.clip().map(Text::from));
     let doc = "Whether that clip has yet to reach its end.";
-    api.property("animation_playing", doc, |sim: &mut Sim, entity: Entity| {
+    api.property("animation_playing", doc, |sim: &Sim, entity: Entity| {
         animation_of(sim, entity).is_some_and(|animation| animation.is_playing())
     });
-    api.property("animation_duration", "That clip's length in seconds.", |sim: &mut Sim, entity: Entity| {
+    api.property("animation_duration", "That clip's length in seconds.", |sim: &Sim, entity: Entity| {
         animation_of(sim, entity).map_or(0.0, |animation| animation.duration())
     });
-    api.property("animation_time", "Seconds into that clip.", |sim: &mut Sim, entity: Entity| {
+    api.property("animation_time", "Seconds into that clip.", |sim: &Sim, entity: Entity| {
         animation_of(sim, entity).map_or(0.0, |animation| animation.time())
     })
     .set(|sim: &mut Sim, entity: Entity, seconds: f32| sim.edit_animation(entity, |animation| animation.seek(seconds)));
     let doc = "Multiplies the rate of its clips: 0 holds the pose, and below 0 plays backwards.";
-    api.property("animation_speed", doc, |sim: &mut Sim, entity: Entity| {
+    api.property("animation_speed", doc, |sim: &Sim, entity: Entity| {
         animation_of(sim, entity).map_or(1.0, |animation| animation.speed)
     })
     .set(|sim: &mut Sim, entity: Entity, speed: f32| sim.edit_animation(entity, |animation| animation.speed = speed));
@@ -57,8 +57,8 @@ fn bind_starting(api: &mut Api) {
 }
 
 fn bind_animator(api: &mut Api) {
-    api.property("animator_state", "The state that its ANIMATOR is in.", |sim: &mut Sim, entity: Entity| {
-        animator_mut(sim, entity).map(|animator| Text::from(animator.state()))
+    api.property("animator_state", "The state that its ANIMATOR is in.", |sim: &Sim, entity: Entity| {
+        animator_of(sim, entity).map(|animator| Text::from(animator.state()))
     });
     let doc = "Sets a parameter of its ANIMATOR to a number, or a flag or a trigger to `true` or `false`.";
     api.method("set_animator(parameter, value)", doc, set_parameter);
@@ -93,11 +93,14 @@ fn animation_of(sim: &Sim, entity: Entity) -> Option<Ref<'_, Animation>> {
     sim.world.get::<&Animation>(entity).ok()
 }
 
+fn animator_of(sim: &Sim, entity: Entity) -> Outcome<Ref<'_, Animator>> {
+    sim.world.get::<&Animator>(entity).map_err(|_| {
+        Fault::new(format!("entity {} has no animator", sim.label(entity))).help("give it an ANIMATOR component")
+    })
+}
+
 fn animator_mut(sim: &mut Sim, entity: Entity) -> Outcome<&mut Animator> {
-    if !sim.world.satisfies::<&Animator>(entity) {
-        let problem = Fault::new(format!("entity {} has no animator", sim.label(entity)));
-        return Err(problem.help("give it an ANIMATOR component"));
-    }
+    animator_of(sim, entity)?;
     Ok(sim.world.query_one_mut::<&mut Animator>(entity).expect("it was just seen"))
 }
 

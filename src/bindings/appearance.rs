@@ -14,31 +14,29 @@ pub(super) fn bind(api: &mut Api) {
     api.property("visible", doc, is_visible).set(set_visible);
 
     let doc = "The base colour that replaces its meshes' own, or `()` for none.";
-    api.property("color", doc, |sim: &mut Sim, entity: Entity| surface_of(sim, entity).color.map(Color)).set(set_color);
+    api.property("color", doc, |sim: &Sim, entity: Entity| surface_of(sim, entity).color.map(Color)).set(set_color);
     let doc = "The light that its meshes give off, or `()` for their own.";
-    api.property("emissive", doc, |sim: &mut Sim, entity: Entity| surface_of(sim, entity).emissive.map(opaque))
+    api.property("emissive", doc, |sim: &Sim, entity: Entity| surface_of(sim, entity).emissive.map(opaque))
         .set(set_emissive);
 
     let doc = "The colour of the light at or under it.";
-    api.property("light_color", doc, |sim: &mut Sim, entity: Entity| {
+    api.property("light_color", doc, |sim: &Sim, entity: Entity| {
         light_of(sim, entity).map(|light| opaque(light.color))
     })
     .set(set_light_color);
     let doc = "Its light's watts, or a sun's strength.";
-    api.property("light_energy", doc, |sim: &mut Sim, entity: Entity| light_of(sim, entity).map(|light| light.energy))
+    api.property("light_energy", doc, |sim: &Sim, entity: Entity| light_of(sim, entity).map(|light| light.energy))
         .set(set_light_energy);
     let doc = "The metres that its light reaches; 0 follows the energy.";
-    api.property("light_range", doc, |sim: &mut Sim, entity: Entity| light_of(sim, entity).map(|light| light.range))
+    api.property("light_range", doc, |sim: &Sim, entity: Entity| light_of(sim, entity).map(|light| light.range))
         .set(set_light_range);
     let doc = "Switches its light, and leaves it visible.";
-    api.property("light_enabled", doc, |sim: &mut Sim, entity: Entity| {
-        light_of(sim, entity).map(|light| light.enabled)
-    })
-    .set(set_light_enabled);
+    api.property("light_enabled", doc, |sim: &Sim, entity: Entity| light_of(sim, entity).map(|light| light.enabled))
+        .set(set_light_enabled);
 }
 
 /// Only the entity's own flag counts here, and not those of its ancestors.
-fn is_visible(sim: &mut Sim, entity: Entity) -> bool {
+fn is_visible(sim: &Sim, entity: Entity) -> bool {
     !sim.world.satisfies::<&Hidden>(entity)
 }
 

@@ -33,7 +33,7 @@ fn bind_assemblies(api: &mut Api) {
         |sim: &mut Sim, file: FilePath, at: Vec3, options: Val| create(sim, &file, at, &options, instantiate_later),
     );
     let doc = "Whether it is a root from `create_later` that is still empty.";
-    api.property("awaited", doc, |sim: &mut Sim, root: Entity| sim.is_awaited(root));
+    api.property("awaited", doc, |sim: &Sim, root: Entity| sim.is_awaited(root));
 }
 
 type Instantiate = fn(&mut Sim, &Assembly) -> Result<Entity, Diagnostic>;
@@ -124,23 +124,23 @@ fn bind_scenes(api: &mut Api) {
         let Scene { name, args, .. } = sim.resource::<Scene>().clone();
         level::change_scene(sim, &name, args)
     });
-    api.function("scene_name()", "The name of the scene, or its path from the game's folder.", |sim: &mut Sim| {
+    api.function("scene_name()", "The name of the scene, or its path from the game's folder.", |sim: &Sim| {
         sim.resource::<Scene>().name.clone()
     });
-    api.function("scene_args()", "What `change_scene` was given for this scene.", |sim: &mut Sim| {
+    api.function("scene_args()", "What `change_scene` was given for this scene.", |sim: &Sim| {
         Val::from_value(&sim.resource::<Scene>().args)
     });
-    api.function("is_loading()", "Whether the old scene has gone and the new one has not started.", |sim: &mut Sim| {
+    api.function("is_loading()", "Whether the old scene has gone and the new one has not started.", |sim: &Sim| {
         sim.resource::<Scene>().is_loading()
     });
-    api.function("load_progress()", "How much of the latest load is done, from 0 to 1.", |sim: &mut Sim| {
+    api.function("load_progress()", "How much of the latest load is done, from 0 to 1.", |sim: &Sim| {
         sim.resource::<Scene>().progress
     });
-    api.function("load_errors()", "What failed in the latest load, as a list of strings.", |sim: &mut Sim| {
+    api.function("load_errors()", "What failed in the latest load, as a list of strings.", |sim: &Sim| {
         sim.resource::<Scene>().errors.clone()
     });
     let doc = "Whether it, and all under it, stays when the scene changes.";
-    api.property("persistent", doc, |sim: &mut Sim, entity: Entity| sim.world.satisfies::<&Persistent>(entity))
+    api.property("persistent", doc, |sim: &Sim, entity: Entity| sim.world.satisfies::<&Persistent>(entity))
         .set(set_persistent);
 }
 

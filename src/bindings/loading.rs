@@ -13,18 +13,20 @@ const MAX_WAITING: usize = 16_384;
 pub(super) fn bind(api: &mut Api) {
     api.section("Loading");
     let doc = "Gets a model, image, sound or font ready in the background, so that its first use does not wait.";
-    api.function("preload(path)", doc, preload);
+    api.function("preload(path)", doc, |sim: &mut Sim, file: FilePath| preload(sim, sim, &file))
+        .in_local_scripts(|game: &Sim, own: &mut Sim, file: FilePath| preload(game, own, &file));
 }
 
-fn preload(sim: &mut Sim, file: FilePath) -> Outcome<()> {
+/// `sim` is where the script runs. Only the game has a loader that a window runs.
+fn preload(game: &Sim, sim: &Sim, file: &FilePath) -> Outcome<()> {
     let scripts = sim.resource::<Scripts>();
-    let file = scripts.unchecked_path(&file);
+    let file = scripts.unchecked_path(file);
     let mut reach = scripts.reach_of_caller();
     gate::check_path(sim, &reach, &file)?;
 
     sim.charge(Work::Build, 4);
     sim.charge_memory(1024 + 4 * file.len());
-    let loader = sim.background_loader();
+    let loader = game.background_loader();
     if loader.task_count() >= MAX_WAITING {
         return Ok(());
     }

@@ -133,10 +133,10 @@ fn body_method_at_point(
 fn bind_bodies(api: &mut Api) {
     api.section("Bodies");
     let doc = "In metres a second. It can be set on a dynamic body or a character.";
-    api.property("velocity", doc, |sim: &mut Sim, entity: Entity| sim.velocity(entity))
+    api.property("velocity", doc, |sim: &Sim, entity: Entity| sim.velocity(entity))
         .set(body_method(BodyAction::SetVelocity));
     let doc = "In radians a second, about the world's axes.";
-    api.property("angular_velocity", doc, |sim: &mut Sim, entity: Entity| sim.angular_velocity(entity))
+    api.property("angular_velocity", doc, |sim: &Sim, entity: Entity| sim.angular_velocity(entity))
         .set(body_method(BodyAction::SetAngularVelocity));
     api.method(
         "apply_force(force)",
@@ -162,11 +162,11 @@ fn bind_bodies(api: &mut Api) {
     let doc = "Twists at once, in newton metre seconds.";
     api.method("apply_angular_impulse(impulse)", doc, body_method(BodyAction::AngularImpulse));
     let doc = "Whether its dynamic body has come to rest.";
-    api.property("asleep", doc, |sim: &mut Sim, entity: Entity| sim.is_asleep(entity));
+    api.property("asleep", doc, |sim: &Sim, entity: Entity| sim.is_asleep(entity));
     let doc = "Wakes its dynamic body.";
     api.method("wake()", doc, |sim: &mut Sim, entity: Entity| act(sim, entity, BodyAction::Wake));
     let doc = "Whether the two touch, or a trigger of either holds the other.";
-    api.method("touches(other)", doc, |sim: &mut Sim, entity: Entity, other: Entity| {
+    api.method("touches(other)", doc, |sim: &Sim, entity: Entity, other: Entity| {
         sim.overlaps(entity, other) || sim.contact(entity, other).is_some()
     });
     let doc = "Moves its own colliders to a collision layer.";
@@ -176,7 +176,7 @@ fn bind_bodies(api: &mut Api) {
         layer.apply_owned_colliders = true;
         sim.set_collision_layer(entity, layer)
     });
-    api.function("gravity()", "In metres a second squared.", |sim: &mut Sim| sim.gravity());
+    api.function("gravity()", "In metres a second squared.", |sim: &Sim| sim.gravity());
     let doc = "Changes gravity until the next level starts.";
     api.function("set_gravity(gravity)", doc, |sim: &mut Sim, gravity: Vec3| sim.set_gravity(gravity));
 }
@@ -188,10 +188,8 @@ fn bind_characters(api: &mut Api) {
     api.method("jump(speed)", doc, |sim: &mut Sim, entity: Entity, speed: f32| {
         act(sim, entity, BodyAction::Jump(speed))
     });
-    api.property("grounded", "Whether it stands on something.", |sim: &mut Sim, entity: Entity| {
-        sim.is_grounded(entity)
-    });
-    api.property("ground", "What it stands on.", |sim: &mut Sim, entity: Entity| sim.ground(entity));
+    api.property("grounded", "Whether it stands on something.", |sim: &Sim, entity: Entity| sim.is_grounded(entity));
+    api.property("ground", "What it stands on.", |sim: &Sim, entity: Entity| sim.ground(entity));
 }
 
 fn bind_queries(api: &mut Api) {
@@ -200,7 +198,7 @@ fn bind_queries(api: &mut Api) {
 
     let doc = "The first shape or block on a ray: its `entity`, `point`, `normal` and `distance`, or `()`. \
                Triggers, and shapes that the ray starts inside, do not count.";
-    api.function("raycast(origin, direction, max)", doc, |sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32| {
+    api.function("raycast(origin, direction, max)", doc, |sim: &Sim, origin: Vec3, direction: Vec3, max: f32| {
         raycast(sim, origin, direction, max, Filter::new())
     });
     api.function("raycast(origin, direction, max, filter)", FILTERED, raycast);
@@ -208,7 +206,7 @@ fn bind_queries(api: &mut Api) {
     api.function(
         "cast_sphere(origin, radius, direction, max)",
         "Like `raycast`, for a moving ball.",
-        |sim: &mut Sim, origin: Vec3, radius: f32, direction: Vec3, max: f32| {
+        |sim: &Sim, origin: Vec3, radius: f32, direction: Vec3, max: f32| {
             cast_sphere(sim, origin, radius, direction, max, Filter::new())
         },
     );
@@ -216,50 +214,43 @@ fn bind_queries(api: &mut Api) {
     api.function(
         "cast_box(origin, size, direction, max)",
         "Like `raycast`, for a moving box that lies along the world's axes.",
-        |sim: &mut Sim, origin: Vec3, size: Vec3, direction: Vec3, max: f32| {
+        |sim: &Sim, origin: Vec3, size: Vec3, direction: Vec3, max: f32| {
             cast_box(sim, origin, size, direction, max, Filter::new())
         },
     );
     api.function("cast_box(origin, size, direction, max, filter)", FILTERED, cast_box);
 
     let doc = "The entities that have a solid shape or a block in a ball.";
-    api.function("overlap_sphere(center, radius)", doc, |sim: &mut Sim, center: Vec3, radius: f32| {
+    api.function("overlap_sphere(center, radius)", doc, |sim: &Sim, center: Vec3, radius: f32| {
         overlap_sphere(sim, center, radius, Filter::new())
     });
     api.function("overlap_sphere(center, radius, filter)", FILTERED, overlap_sphere);
     let doc = "Like `overlap_sphere`, for a box that lies along the world's axes.";
-    api.function("overlap_box(center, size)", doc, |sim: &mut Sim, center: Vec3, size: Vec3| {
+    api.function("overlap_box(center, size)", doc, |sim: &Sim, center: Vec3, size: Vec3| {
         overlap_box(sim, center, size, Filter::new())
     });
     api.function("overlap_box(center, size, filter)", FILTERED, overlap_box);
 }
 
-fn raycast(sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
+fn raycast(sim: &Sim, origin: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
     run_query(sim, &filter, |query| query.raycast(origin, direction, max).map(describe_hit))
 }
 
-fn cast_sphere(
-    sim: &mut Sim,
-    from: Vec3,
-    radius: f32,
-    direction: Vec3,
-    max: f32,
-    filter: Filter,
-) -> Outcome<Option<Val>> {
+fn cast_sphere(sim: &Sim, from: Vec3, radius: f32, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
     run_query(sim, &filter, |query| query.cast(Volume::Sphere(radius), from, direction, max).map(describe_hit))
 }
 
-fn cast_box(sim: &mut Sim, from: Vec3, size: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
+fn cast_box(sim: &Sim, from: Vec3, size: Vec3, direction: Vec3, max: f32, filter: Filter) -> Outcome<Option<Val>> {
     run_query(sim, &filter, |query| {
         query.cast(Volume::Box(size, Quat::IDENTITY), from, direction, max).map(describe_hit)
     })
 }
 
-fn overlap_sphere(sim: &mut Sim, center: Vec3, radius: f32, filter: Filter) -> Outcome<Vec<Entity>> {
+fn overlap_sphere(sim: &Sim, center: Vec3, radius: f32, filter: Filter) -> Outcome<Vec<Entity>> {
     run_query(sim, &filter, |query| query.overlapping(Volume::Sphere(radius), center))
 }
 
-fn overlap_box(sim: &mut Sim, center: Vec3, size: Vec3, filter: Filter) -> Outcome<Vec<Entity>> {
+fn overlap_box(sim: &Sim, center: Vec3, size: Vec3, filter: Filter) -> Outcome<Vec<Entity>> {
     run_query(sim, &filter, |query| query.overlapping(Volume::Box(size, Quat::IDENTITY), center))
 }
 

@@ -14,21 +14,23 @@ macro_rules! shape {
         $api.function(signature, $doc, |sim: &mut Sim, $first: Vec3, $second: $type| {
             sim.charge(Work::Lookup, $lines);
             $draw(sim.pen(YELLOW), $first, $second);
-        });
+        })
+        .either_side();
 
         let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color)");
         let doc = "The same, in a colour.";
         $api.function(signature, doc, |sim: &mut Sim, $first: Vec3, $second: $type, color: Color| {
             sim.charge(Work::Lookup, $lines);
             $draw(sim.pen(color.0.truncate()), $first, $second);
-        });
+        })
+        .either_side();
 
         let signature = concat!($name, "(", stringify!($first), ", ", stringify!($second), ", color, seconds)");
         let lasting = |sim: &mut Sim, $first: Vec3, $second: $type, color: Color, seconds: f32| {
             sim.charge(Work::Lookup, $lines);
             $draw(sim.pen(color.0.truncate()).lasting(seconds), $first, $second);
         };
-        $api.function(signature, "The same, staying for a while.", lasting);
+        $api.function(signature, "The same, staying for a while.", lasting).either_side();
     };
 }
 

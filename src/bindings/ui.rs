@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val};
+use tickstone_data::Diagnostic;
+use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome, Text, Val, with_game};
 use tickstone_sim::{Sim, Work};
 use tickstone_ui::{Button3d, Control, ControlId, ControlKind, Easing, Labels, SimUi};
 
@@ -14,18 +15,48 @@ type Fields = BTreeMap<Text, Val>;
 const CONTROL_BYTES: usize = 512;
 
 /// A control, as scripts hold it.
-struct ControlHandle(ControlId);
+struct ControlHandle {
+    id: ControlId,
+    /// Whether its GUI is the player's own, so that the entity in `id` is too.
+    is_local: bool,
+}
+
+/// Marks a local control in a handle's number of its GUI. A further field would change the handles that saves hold.
+const LOCAL_BIT: u32 = 1 << 31;
 
 impl HandleType for ControlHandle {
     const NAME: &'static str = "Control";
     type Data = (Entity, u32, Text);
 
     fn pack(self) -> Self::Data {
-        (self.0.entity, self.0.gui, (*self.0.name).into())
+        let ControlId { entity, gui, name } = self.id;
+        (entity, if self.is_local { gui | LOCAL_BIT } else { gui }, (*name).into())
     }
 
     fn unpack((entity, gui, name): Self::Data) -> Self {
-        Self(ControlId { entity, gui, name: name.as_str().into() })
+        let id = ControlId { entity, gui: gui & !LOCAL_BIT, name: name.as_str().into() };
+        Self { id, is_local: gui & LOCAL_BIT != 0 }
+    }
+}
+
+impl ControlHandle {
+    fn new(holder: &Sim, id: ControlId) -> Self {
+        Self { id, is_local: holder.registry().is_local() }
+    }
+
+    /// Runs `read` with the `Sim` that holds the control, for a script that runs in `sim`.
+    fn read<R>(&self, sim: &Sim, read: impl FnOnce(&Sim) -> R) -> R {
+        if self.is_local { read(sim) } else { with_game(sim, read) }
+    }
+
+    /// Its id, if a script that runs in `sim` may change it.
+    fn to_change(&self, sim: &Sim) -> Outcome<&ControlId> {
+        if self.is_local != sim.registry().is_local() {
+            let problem =
+                format!("a local script cannot change the control \"{}\": all players share it", self.id.name);
+            return Err(Fault::new(problem).help("give its GUI's row \"local\": true, or ask with `send_command`"));
+        }
+        Ok(&self.id)
     }
 }
 
@@ -39,8 +70,9 @@ pub(super) fn bind(api: &mut Api) {
 fn bind_text(api: &mut Api) {
     api.section("Text");
     let doc = "Puts a line on the screen until the next one, or the next scene. `\"\"` clears it.";
-    api.function("show_text(text)", doc, |sim: &mut Sim, text: Val| sim.show_text(&display_text(&text), None));
-    api.function("show_text(text, seconds)", "The same, for a while.", show_text_for);
+    api.function("show_text(text)", doc, |sim: &mut Sim, text: Val| sim.show_text(&display_text(&text), None))
+        .either_side();
+    api.function("show_text(text, seconds)", "The same, for a while.", show_text_for).either_side();
     let doc = "What its 3D button or first MSDF_TEXT says. Assigning gives a label to an entity with neither.";
     api.property("text", doc, text_of).set(set_text);
     api.method("set_text(text)", "Assigns `text`, as in `find(\"Sign\").set_text(\"Shut\")`.", set_text);
@@ -54,7 +86,7 @@ fn show_text_for(sim: &mut Sim, text: Val, seconds: f32) -> Result<(), String> {
     Ok(())
 }
 
-fn text_of(sim: &mut Sim, entity: Entity) -> Arc<str> {
+fn text_of(sim: &Sim, entity: Entity) -> Arc<str> {
     if let Ok(button) = sim.world.get::<&Button3d>(entity) {
         return button.text.clone();
     }
@@ -77,67 +109,114 @@ fn set_text(sim: &mut Sim, entity: Entity, text: Val) {
 
 fn bind_lookup(api: &mut Api) {
     api.section("GUI");
-    api.function("control(name)", "The control of this name, in any GUI.", |sim: &mut Sim, name: Text| {
-        ControlId::find(sim, None, &name).map(ControlHandle)
-    });
-    api.method("control(name)", "The same, in its own GUIs.", |sim: &mut Sim, entity: Entity, name: Text| {
-        ControlId::find(sim, Some(entity), &name).map(ControlHandle)
-    });
-    api.function("has_control(name)", "Whether any GUI has such a control.", |sim: &mut Sim, name: Text| {
+    let doc = "The control of this name, in any GUI. A local script looks in the local ones first.";
+    bind_finder(api, "control(name)", doc, ControlId::find);
+    api.function("has_control(name)", "Whether any GUI has such a control.", |sim: &Sim, name: Text| {
         ControlId::try_find(sim, None, &name).is_some()
+    })
+    .in_local_scripts(|game: &Sim, own: &mut Sim, name: Text| {
+        ControlId::try_find(own, None, &name).is_some() || ControlId::try_find(game, None, &name).is_some()
     });
     let doc = "The panel that holds a whole GUI, by its name or file stem, or a part of either.";
-    api.function("gui(name)", doc, |sim: &mut Sim, name: Text| {
-        ControlId::find_root(sim, None, &name).map(ControlHandle)
-    });
-    api.method("gui(name)", "The same, among its own GUIs.", |sim: &mut Sim, entity: Entity, name: Text| {
-        ControlId::find_root(sim, Some(entity), &name).map(ControlHandle)
+    bind_finder(api, "gui(name)", doc, ControlId::find_root);
+}
+
+type Finder = fn(&Sim, Option<Entity>, &str) -> Result<ControlId, Diagnostic>;
+
+/// Adds a function that searches all GUIs, and a method that searches an entity's.
+fn bind_finder(api: &mut Api, signature: &'static str, doc: &'static str, find: Finder) {
+    api.function(signature, doc, move |sim: &Sim, name: Text| {
+        find(sim, None, &name).map(|id| ControlHandle::new(sim, id))
+    })
+    .in_local_scripts(move |game: &Sim, own: &mut Sim, name: Text| find_for_player(game, own, None, &name, find));
+    api.method(signature, "The same, in its own GUIs.", move |sim: &Sim, entity: Entity, name: Text| {
+        find(sim, Some(entity), &name).map(|id| ControlHandle::new(sim, id))
+    })
+    .in_local_scripts(move |game: &Sim, own: &mut Sim, entity: Entity, name: Text| {
+        find_for_player(game, own, Some(entity), &name, find)
     });
 }
 
+/// Searches the local GUIs, and then the shared ones. If both fail, the local names are the likelier to be meant.
+fn find_for_player(
+    game: &Sim,
+    own: &Sim,
+    entity: Option<Entity>,
+    name: &str,
+    find: Finder,
+) -> Result<ControlHandle, Diagnostic> {
+    let shared = || find(game, entity, name).map(|id| ControlHandle::new(game, id));
+    let twin = entity.and_then(|entity| own.twin_of(entity));
+    if entity.is_some() && twin.is_none() {
+        return shared();
+    }
+    match find(own, twin, name) {
+        Ok(id) => Ok(ControlHandle::new(own, id)),
+        Err(missing) => shared().or(Err(missing)),
+    }
+}
+
 fn bind_controls(api: &mut Api) {
-    api.indexer("Any field of the GUI file: `bar.value`, `title.font_size = 40`.", get_field).set(set_field);
-    api.method("set(field, value)", "Assigns a field, as in `control(\"Score\").set(\"text\", 10)`.", set_field);
+    api.indexer("Any field of the GUI file: `bar.value`, `title.font_size = 40`.", get_field)
+        .set(set_field)
+        .either_side();
+    api.method("set(field, value)", "Assigns a field, as in `control(\"Score\").set(\"text\", 10)`.", set_field)
+        .either_side();
     for (signature, field) in [("set_text(text)", "text"), ("set_value(value)", "value")] {
         api.method(signature, "Assigns that field.", move |sim: &mut Sim, control: ControlHandle, value: Val| {
             set_field(sim, control, field.into(), value)
-        });
+        })
+        .either_side();
     }
-    api.method("set(fields)", "Assigns several at once.", set_fields);
+    api.method("set(fields)", "Assigns several at once.", set_fields).either_side();
     for (signature, doc, visible) in [("show()", "Makes it visible.", true), ("hide()", "Hides it.", false)] {
         api.method(signature, doc, move |sim: &mut Sim, control: ControlHandle| {
             set_field(sim, control, "visible".into(), Val::Bool(visible))
-        });
+        })
+        .either_side();
     }
     api.property("on", "Whether a toggle is switched on.", |sim: &mut Sim, control: ControlHandle| {
         read_control(sim, &control, false).map(|control| control.is_on())
     })
     .set(|sim: &mut Sim, control: ControlHandle, on: bool| {
         set_field(sim, control, "value".into(), Val::Float(f32::from(on)))
-    });
+    })
+    .either_side();
     let doc = "The option that a drop-down list stands at, or `()` if its `value` is the index of none.";
     api.property("chosen", doc, |sim: &mut Sim, control: ControlHandle| {
         read_control(sim, &control, false).map(|control| control.chosen().map(Text::from))
-    });
+    })
+    .either_side();
     api.property("exists", "Whether it is still there.", |sim: &mut Sim, control: ControlHandle| {
-        control.0.fields(sim).is_ok()
-    });
+        control.read(sim, |holder| control.id.fields(holder).is_ok())
+    })
+    .either_side();
     let doc = "Adds a child, written as in a GUI file: `add(#{ type: \"button\", name: \"Go\", text: \"Go\" })`.";
-    api.method("add(fields)", doc, add_child);
-    api.method("remove()", "Takes it out of its GUI.", |sim: &mut Sim, control: ControlHandle| control.0.remove(sim));
+    api.method("add(fields)", doc, add_child).either_side();
+    api.method("remove()", "Takes it out of its GUI.", |sim: &mut Sim, control: ControlHandle| -> Outcome<()> {
+        Ok(control.to_change(sim)?.remove(sim)?)
+    })
+    .either_side();
 }
 
 fn bind_motion(api: &mut Api) {
     let doc = "Scrolls the panels that it lies in just far enough to show it.";
-    api.method("scroll_into_view()", doc, |sim: &mut Sim, control: ControlHandle| control.0.scroll_into_view(sim));
+    api.method("scroll_into_view()", doc, |sim: &mut Sim, control: ControlHandle| -> Outcome<()> {
+        Ok(control.to_change(sim)?.scroll_into_view(sim)?)
+    })
+    .either_side();
     let doc = "Gives it the keyboard and the gamepad, as soon as it can be used.";
-    api.method("focus()", doc, |sim: &mut Sim, control: ControlHandle| control.0.focus(sim));
+    api.method("focus()", doc, |sim: &mut Sim, control: ControlHandle| -> Outcome<()> {
+        Ok(control.to_change(sim)?.focus(sim)?)
+    })
+    .either_side();
 
     let doc =
         "Moves fields to new values, while the game is paused too: `tween(#{ opacity: 0, visible: false }, 0.3)`.";
     api.method("tween(fields, seconds)", doc, |sim: &mut Sim, control: ControlHandle, fields: Fields, seconds: f32| {
         tween(sim, &control, fields, seconds, Easing::default())
-    });
+    })
+    .either_side();
     api.method(
         "tween(fields, seconds, easing)",
         "The same, along `\"linear\"`, `\"in\"`, `\"out\"`, `\"inOut\"` (the default) or `\"back\"`.",
@@ -145,39 +224,46 @@ fn bind_motion(api: &mut Api) {
             let easing = Val::Text(easing).to_value().to()?;
             tween(sim, &control, fields, seconds, easing)
         },
-    );
+    )
+    .either_side();
     api.property("tweening", "Whether a tween is still moving it.", |sim: &mut Sim, control: ControlHandle| {
-        control.0.is_tweening(sim)
-    });
+        control.read(sim, |holder| control.id.is_tweening(holder))
+    })
+    .either_side();
     api.method("stop_tweens()", "Leaves its fields where they are now.", |sim: &mut Sim, control: ControlHandle| {
-        control.0.stop_tweens(sim);
-    });
+        control.to_change(sim).map(|id| id.stop_tweens(sim))
+    })
+    .either_side();
 }
 
 fn tween(sim: &mut Sim, handle: &ControlHandle, fields: Fields, seconds: f32, easing: Easing) -> Outcome<()> {
-    let mut target = handle.0.after_tweens(sim)?;
+    let mut target = handle.to_change(sim)?.after_tweens(sim)?;
     for (name, value) in fields {
         assign(sim, &mut target, &name, value)?;
     }
-    Ok(handle.0.tween_to(sim, seconds, easing, &target)?)
+    Ok(handle.to_change(sim)?.tween_to(sim, seconds, easing, &target)?)
 }
 
 /// A copy of the control as it is now. Its children may be thousands, so they come only if they are asked for.
 fn read_control(sim: &Sim, handle: &ControlHandle, with_children: bool) -> Outcome<Control> {
-    let ControlHandle(id) = handle;
-    match if with_children { id.get(sim) } else { id.fields(sim).ok() } {
+    let id = &handle.id;
+    match handle.read(sim, |holder| if with_children { id.get(holder) } else { id.fields(holder).ok() }) {
         Some(control) => Ok(control),
         None => Err(Fault::new(format!("the control \"{}\" no longer exists", id.name)).help("test `exists` first")),
     }
 }
 
 fn get_field(sim: &mut Sim, handle: ControlHandle, name: Text) -> Outcome<Val> {
-    charge_field(sim, &name);
-    let value = read_control(sim, &handle, Control::is_children_field(&name))?.field(&name)?;
+    read_field(sim, &handle, &name)
+}
+
+fn read_field(sim: &Sim, handle: &ControlHandle, name: &str) -> Outcome<Val> {
+    charge_field(sim, name);
+    let value = read_control(sim, handle, Control::is_children_field(name))?.field(name)?;
     sim.charge_copy(&value);
 
     // A colour is stored as four numbers, so only the field's name says that a script should get a `Color`.
-    let is_color = matches!(&*name, "color" | "accent" | "outline" | "background" | "border_color" | "borderColor");
+    let is_color = matches!(name, "color" | "accent" | "outline" | "background" | "border_color" | "borderColor");
     if is_color && let Ok(channels) = value.to::<[f32; 4]>() {
         return Ok(Val::Color(Color(channels.into())));
     }
@@ -185,6 +271,10 @@ fn get_field(sim: &mut Sim, handle: ControlHandle, name: Text) -> Outcome<Val> {
 }
 
 fn set_field(sim: &mut Sim, handle: ControlHandle, name: Text, value: Val) -> Outcome<()> {
+    // Rhai writes a field back even to call `len` on it.
+    if handle.to_change(sim).is_err() && read_field(sim, &handle, &name).is_ok_and(|current| current == value) {
+        return Ok(());
+    }
     let with_children = Control::is_children_field(&name);
     let mut control = read_control(sim, &handle, with_children)?;
     assign(sim, &mut control, &name, value)?;
@@ -202,7 +292,7 @@ fn set_fields(sim: &mut Sim, handle: ControlHandle, fields: Fields) -> Outcome<(
 }
 
 fn write_control(sim: &mut Sim, handle: &ControlHandle, control: Control, with_children: bool) -> Outcome<()> {
-    let ControlHandle(id) = handle;
+    let id = handle.to_change(sim)?;
     let written = if with_children { id.edit(sim, |old| *old = control) } else { id.set_fields(sim, control) };
     Ok(written?)
 }
@@ -253,7 +343,7 @@ fn add_child(sim: &mut Sim, parent: ControlHandle, fields: Fields) -> Outcome<()
     resolve_paths(sim, &mut child)?;
     sim.charge_kept(&fields);
     sim.charge_memory(CONTROL_BYTES);
-    Ok(parent.0.add(sim, child)?)
+    Ok(parent.to_change(sim)?.add(sim, child)?)
 }
 
 fn resolve_paths(sim: &Sim, control: &mut Control) -> Outcome<()> {

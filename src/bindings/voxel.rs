@@ -15,10 +15,10 @@ pub(super) fn bind(api: &mut Api) {
 
 fn bind_cells(api: &mut Api) {
     let doc = "The type of the block in a cell; 0 is air.";
-    api.function("block_at(x, y, z)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord| {
+    api.function("block_at(x, y, z)", doc, |sim: &Sim, x: Coord, y: Coord, z: Coord| {
         block_at(sim, cell(x, y, z)).kind()
     });
-    api.function("block_at(point)", doc, |sim: &mut Sim, point: Vec3| block_at(sim, cell_at(point)).kind());
+    api.function("block_at(point)", doc, |sim: &Sim, point: Vec3| block_at(sim, cell_at(point)).kind());
 
     let doc = "Puts a block in a cell, by its type's number or name; 0 digs.";
     api.function("set_block(x, y, z, type)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord, kind: Val| {
@@ -29,7 +29,7 @@ fn bind_cells(api: &mut Api) {
     });
 
     let doc = "The number from 0 to 15 that a block holds for the game's own use.";
-    api.function("block_state(x, y, z)", doc, |sim: &mut Sim, x: Coord, y: Coord, z: Coord| {
+    api.function("block_state(x, y, z)", doc, |sim: &Sim, x: Coord, y: Coord, z: Coord| {
         block_at(sim, cell(x, y, z)).state()
     });
     let doc = "Sets that number. Air has none.";
@@ -60,14 +60,14 @@ fn bind_world(api: &mut Api) {
     api.function(
         "raycast_blocks(origin, direction, max)",
         doc,
-        |sim: &mut Sim, origin: Vec3, direction: Vec3, max: f32| {
+        |sim: &Sim, origin: Vec3, direction: Vec3, max: f32| {
             raycast_blocks(sim, origin, direction, max).map(describe_hit)
         },
     );
-    api.function("block_type(name)", "The number of a named block type.", |sim: &mut Sim, name: Text| {
+    api.function("block_type(name)", "The number of a named block type.", |sim: &Sim, name: Text| {
         block_of(sim, &Val::Text(name)).map(Block::kind)
     });
-    api.function("spawn_point()", "Where the world's file starts the player, or `()`.", |sim: &mut Sim| {
+    api.function("spawn_point()", "Where the world's file starts the player, or `()`.", |sim: &Sim| {
         sim.resource::<Voxels>().info.spawn().map(|cell| cell.as_vec3())
     });
     let doc = "Replaces the world by a file, a stem or a number, and keeps the other fields of its VOXELS row.";

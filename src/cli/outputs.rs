@@ -10,7 +10,7 @@ use super::arguments::PictureFlags;
 use crate::app::console::Console;
 use crate::app::{Screen, headless, screenshot};
 use crate::game::Game;
-use crate::runtime::dump::dump;
+use crate::runtime::dump::{dump, dump_local};
 use crate::runtime::play::TickDriver;
 use crate::runtime::session::Session;
 
@@ -92,6 +92,7 @@ impl OutputFlags {
 
         if let Some(path) = &self.dump {
             let mut fields = dump(session.sim());
+            fields.insert("local".into(), dump_local(session.sim(), session.side.own()));
             if let Some(statistics) = render_statistics {
                 fields.insert("render".into(), statistics);
             }

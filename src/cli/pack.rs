@@ -52,6 +52,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     let root: PathBuf = Path::new(".").join(root).components().collect();
 
     let mut session = Session::start(game, &launch)?;
+    session.load_local_rows();
     console.drain(&mut session);
     if console.has_errors() {
         return Err(Diagnostic::error("the game has errors, so it was not packed").help("fix the errors above"));

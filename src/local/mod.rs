@@ -8,6 +8,7 @@ mod devices;
 mod frame;
 mod handle;
 mod natives;
+mod scripts;
 mod side;
 mod twins;
 

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use glam::Vec2;
 use hecs::Entity;
+use tickstone_script::lend_game;
 use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, Input, InputChange, Message, Output, Registry};
-use tickstone_sim::{Sim, TickEvents};
+use tickstone_sim::{Probe, Sim, Span, TickEvents};
 use tickstone_ui::{Ui, View};
 
 use super::devices::{DeviceEvent, Devices};
@@ -34,6 +35,8 @@ pub(crate) struct PlayerSide {
     followed_input: Input,
     /// What an input list did to this player's actions since the last frame.
     listed_changes: Vec<Command>,
+    /// Whether a file has changed since the last tick of `own`, so that a row which failed may work after the next.
+    has_changed_file: bool,
 }
 
 impl PlayerSide {
@@ -50,6 +53,7 @@ impl PlayerSide {
             twins: Twins::default(),
             followed_input: Input::default(),
             listed_changes: Vec::new(),
+            has_changed_file: false,
         }
     }
 
@@ -161,10 +165,41 @@ impl PlayerSide {
         }
     }
 
+    /// Applies every player's local rows and runs no hook, so that their mistakes are reported and their files read.
+    pub(crate) fn load_all_rows(&mut self, game: &Sim) {
+        lend_game(game, || self.twins.follow(game, &mut self.own, &|_| true));
+    }
+
+    /// Adds a command to the next tick of the player's own `Sim`. No journal sees it.
+    pub(crate) fn queue_own(&mut self, command: Command) {
+        self.devices.own_commands.push(command);
+    }
+
+    /// Reloads the local scripts that use a file which has changed on disk, and tries again the rows that had failed.
+    pub(crate) fn reload_scripts(&mut self, path: &str) {
+        match tickstone_script::reload_command(&self.own, path) {
+            Ok(Some(command)) => self.queue_own(command),
+            Ok(None) => {}
+            Err(problem) => return self.own.report(problem),
+        }
+        tickstone_script::take_missed(&self.own, path);
+        self.has_changed_file = true;
+    }
+
+    /// Lets `probe` watch local systems and hooks, and returns the one that did.
+    pub(crate) fn replace_probe(&mut self, probe: Option<Box<dyn Probe>>) -> Option<Box<dyn Probe>> {
+        self.own.replace_probe(probe)
+    }
+
     /// Runs one frame.
     pub(crate) fn run_frame(&mut self, game: &Sim, time: FrameTime) {
+        lend_game(game, || self.run_frame_with_lent_game(game, time));
+    }
+
+    fn run_frame_with_lent_game(&mut self, game: &Sim, time: FrameTime) {
         self.frame.time.set(time);
-        self.twins.follow(game, &mut self.own, self.frame.player.get());
+        let player = self.frame.player.get();
+        self.twins.follow(game, &mut self.own, &|owner| player == Some(owner));
 
         // Most games of release 1 have nothing here, and should pay nothing.
         if self.own.world.is_empty() && self.systems.is_empty() {
@@ -182,6 +217,7 @@ impl PlayerSide {
             }
             // After the ticks, each of which would clear "just pressed".
             self.read_actions();
+            self.own.span(Span::System("on_frame"), |own| tickstone_script::update_frame(own, time.dt));
             self.run_systems(game);
             game.service::<Ui>().show_local(&self.own);
         }
@@ -211,7 +247,7 @@ impl PlayerSide {
     fn forward_messages(&mut self) {
         for tick in self.frame.game_events.borrow().iter() {
             for message in tick.of::<Message>() {
-                if let Some(twin) = message.target.and_then(|target: Entity| self.twins.twin_of(target)) {
+                if let Some(twin) = message.target.and_then(|target: Entity| self.own.twin_of(target)) {
                     let mut forwarded = message.clone();
                     forwarded.target = Some(twin);
                     self.own.emit(forwarded);
@@ -223,6 +259,9 @@ impl PlayerSide {
     fn run_own_tick(&mut self) {
         let commands = std::mem::take(&mut self.devices.own_commands);
         self.own.step(&commands);
+        if std::mem::take(&mut self.has_changed_file) {
+            self.twins.forget_rejected_rows(&self.own);
+        }
         self.frame.own_events.borrow_mut().push(self.own.tick_events());
     }
 
@@ -237,10 +276,9 @@ impl PlayerSide {
     }
 
     fn run_systems(&mut self, game: &Sim) {
-        let mut local = Local::new(&mut self.own);
         for system in &self.systems {
             let _span = tracing::info_span!("local system", name = system.name).entered();
-            (system.run)(game, &mut local);
+            self.own.span(Span::System(system.name), |own| (system.run)(game, &mut Local::new(own)));
         }
     }
 }

@@ -21,23 +21,20 @@ struct Entry {
 }
 
 impl Twins {
-    pub(super) fn twin_of(&self, entity: Entity) -> Option<Entity> {
-        self.0.get(&entity).map(|entry| entry.twin)
-    }
-
-    /// Makes, changes and destroys twins until they match the game. `player` is `None` for a spectator.
-    pub(super) fn follow(&mut self, game: &Sim, own: &mut Sim, player: Option<u8>) {
+    /// Makes, changes and destroys twins until they match the game. `is_here` says whose rows this machine has.
+    pub(super) fn follow(&mut self, game: &Sim, own: &mut Sim, is_here: &dyn Fn(u8) -> bool) {
         self.0.retain(|&entity, entry| {
-            let is_kept = is_wanted(game, entity, player) && is_same(game, entity, entry.identity.as_ref());
+            let is_kept = is_wanted(game, entity, is_here) && is_same(game, entity, entry.identity.as_ref());
             if !is_kept {
                 own.destroy(entry.twin);
+                own.set_twin_of(entity, None);
             }
             is_kept
         });
 
         let mut new_rows = Vec::new();
         for (entity, _, rows) in &mut game.world.query::<(Entity, &HasLocalRows, &Attachments)>() {
-            if !is_wanted(game, entity, player) {
+            if !is_wanted(game, entity, is_here) {
                 continue;
             }
             let entry = self.0.entry(entity).or_insert_with(|| Entry::spawn(game, own, entity));
@@ -56,7 +53,19 @@ impl Twins {
         // In the order of the level, as the game applies its own rows, and together, so that they can name each other.
         if !new_rows.is_empty() {
             new_rows.sort_by_key(|(serial, ..)| *serial);
+            tickstone_script::follow_level(own, game);
             own.apply_rows(new_rows.into_iter().map(|(_, twin, rows)| (twin, rows)));
+        }
+    }
+
+    /// Makes the next [`follow`](Self::follow) try again the rows that were rejected, as for a missing or broken file.
+    pub(super) fn forget_rejected_rows(&mut self, own: &Sim) {
+        for entry in self.0.values_mut() {
+            let live = own.attachments(entry.twin);
+            if live.rows().len() < entry.applied.len() {
+                entry.applied.retain(|applied| live.rows().iter().any(|row| is_made_from(row, applied)));
+                entry.seen = Attachments::default();
+            }
         }
     }
 }
@@ -64,6 +73,7 @@ impl Twins {
 impl Entry {
     fn spawn(game: &Sim, own: &mut Sim, entity: Entity) -> Self {
         let twin = own.world.spawn((Twin { of: entity }, game.world_transform(entity)));
+        own.set_twin_of(entity, Some(twin));
         let identity = game.get::<Identity>(entity);
         if let Some(identity) = &identity {
             own.identify(twin, identity.id(), identity.name(), identity.group());
@@ -85,8 +95,7 @@ impl Entry {
         self.seen = rows.clone();
 
         for old in gone {
-            let is_old = |row: &Attachment| row.kind == old.kind && row.data == old.data && row.folder == old.folder;
-            if let Some(index) = own.attachments(self.twin).rows().iter().rposition(is_old)
+            if let Some(index) = own.attachments(self.twin).rows().iter().rposition(|row| is_made_from(row, &old))
                 && let Err(problem) = own.detach(self.twin, index)
             {
                 own.report(problem);
@@ -96,14 +105,19 @@ impl Entry {
     }
 }
 
+/// Whether a twin's `row` stands for this one of the game. Their handles differ.
+fn is_made_from(row: &Attachment, original: &Attachment) -> bool {
+    row.kind == original.kind && row.data == original.data && row.folder == original.folder
+}
+
 /// Under a `Player`, local rows exist only on that player's machine.
-fn is_wanted(game: &Sim, entity: Entity, player: Option<u8>) -> bool {
+fn is_wanted(game: &Sim, entity: Entity, is_here: &dyn Fn(u8) -> bool) -> bool {
     if !game.is_alive(entity) || !game.world.satisfies::<&HasLocalRows>(entity) {
         return false;
     }
     let mut lineage = std::iter::once(entity).chain(game.ancestors(entity));
     match lineage.find_map(|owner| game.get::<Player>(owner)) {
-        Some(owner) => player == Some(owner.index),
+        Some(owner) => is_here(owner.index),
         None => true,
     }
 }

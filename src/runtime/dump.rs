@@ -25,6 +25,22 @@ pub(crate) fn dump(sim: &Sim) -> Map {
     dump
 }
 
+/// The fields of the local scripts in `own`, by the ids of their entities in `game`.
+pub(crate) fn dump_local(game: &Sim, own: &Sim) -> Value {
+    let mut entities = Map::default();
+    for twin in oldest_first(own) {
+        let scripts = own.resource::<Scripts>();
+        if let Some(identity) = own.get::<Identity>(twin)
+            && !identity.id().is_empty()
+            && own.is_alive(twin)
+            && scripts.attached(Some(twin)).next().is_some()
+        {
+            entities.insert(identity.id().clone(), with_ids(game, scripts.describe(Some(twin))));
+        }
+    }
+    entities.into()
+}
+
 /// Every entity, in order of creation. Those with no [`Identity`] have no serial number, and come last.
 pub(crate) fn oldest_first(sim: &Sim) -> Vec<Entity> {
     let mut numbered = Vec::new();

@@ -92,9 +92,9 @@ impl TickDriver for ReplayDriver<'_> {
 
     fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
         if devices.is_none() {
-            self.session.run_frame(FrameTime::one_tick(self.session.sim().time.dt));
+            self.session.run_replayed_frame(FrameTime::one_tick(self.session.sim().time.dt));
         }
-        // The journal already has what the player's side sent at the time.
+        // The journal already has what the player's devices sent at the time.
         self.session.side.take_sent();
 
         if self.replay.advance(&mut self.session)? { Ok(TickStatus::Ran) } else { Ok(TickStatus::Finished) }

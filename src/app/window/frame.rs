@@ -207,11 +207,17 @@ impl<'a> FrameLoop<'a> {
         }
 
         // After the ticks, so that a local camera follows the game as it is about to be drawn.
+        let is_replaying = self.is_replaying();
         let session = self.driver.session();
         let elapsed = now - last_frame;
         let own_ticks = self.own_pacing.ticks_due(elapsed, session.sim().time.dt, 1.0);
         let blend = if graphics.inspector.is_paused() { 1.0 } else { self.pacing.blend() };
-        session.run_frame(FrameTime { dt: elapsed.as_secs_f32().min(LONGEST_FRAME), own_ticks, blend });
+        let time = FrameTime { dt: elapsed.as_secs_f32().min(LONGEST_FRAME), own_ticks, blend };
+        if is_replaying {
+            session.run_replayed_frame(time);
+        } else {
+            session.run_frame(time);
+        }
 
         self.console.drain(session);
         Ok(true)
@@ -224,13 +230,19 @@ impl<'a> FrameLoop<'a> {
 
     /// Runs the loaders, and queues the reloads of files that have changed.
     fn queue_outside_changes(&mut self) {
-        if !self.driver.takes_commands() {
+        let takes_commands = self.driver.takes_commands();
+        let session = self.driver.session();
+        let changed = session.sim().service::<tickstone_assets::Assets>().changed_files();
+        // The player's side is in no journal, so it reloads in network play and in a replay too.
+        for path in &changed {
+            session.side.reload_scripts(path);
+        }
+        if !takes_commands {
             return;
         }
 
-        let session = self.driver.session();
         self.scenes.run_frame(session.sim());
-        for command in reload::take_changes(session.sim()) {
+        for command in reload::take_changes(session.sim(), &changed) {
             session.queue(command);
         }
     }

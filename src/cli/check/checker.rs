@@ -7,11 +7,12 @@ use tickstone_assets::{Assets, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_level::{self as level, ASSEMBLY, Assembly};
 use tickstone_physics::SimPhysics;
-use tickstone_script::{Checker, NamedFile};
+use tickstone_script::{Checker, NamedFile, Side, lend_game};
 use tickstone_sim::{Attachments, Sim};
 
 use super::project::Project;
 use crate::game::Game;
+use crate::local::PlayerSide;
 
 /// Returns the problems in a project's levels, and then those in its scripts.
 pub(super) fn check_project(project: &Project, game: &Game) -> Vec<Diagnostic> {
@@ -22,10 +23,12 @@ pub(super) fn check_project(project: &Project, game: &Game) -> Vec<Diagnostic> {
         sim
     };
 
+    let side_of = |sim: &Sim| game.build_player_side(sim, game.script_settings.mode, 0);
+
     // If only scripts were named, the levels nearby are loaded to check them against, but are not checked themselves.
     let checks_levels = !project.levels.is_empty();
     let paths = if checks_levels { project.levels.clone() } else { project.levels_nearby() };
-    let levels: Vec<_> = paths.into_iter().map(|path| LoadedLevel::load(empty_sim(), path)).collect();
+    let levels: Vec<_> = paths.into_iter().map(|path| LoadedLevel::load(empty_sim(), path, side_of)).collect();
 
     let mut checker = ProjectChecker::new(levels);
     if checks_levels {
@@ -40,8 +43,14 @@ pub(super) fn check_project(project: &Project, game: &Game) -> Vec<Diagnostic> {
     }
 
     let sim = empty_sim();
+    let side = side_of(&sim);
     for script in &project.scripts {
-        checker.problems.extend(checker.scripts.check_file(&sim, script));
+        checker.scripts.learn_file(&sim, script);
+    }
+    for script in &project.scripts {
+        let is_local = checker.scripts.side_of(&sim, script) == Some(Side::Player);
+        let home = if is_local { side.own() } else { &sim };
+        checker.problems.extend(lend_game(&sim, || checker.scripts.check_file(home, script)));
         checker.check_named_files(0);
     }
 
@@ -60,12 +69,14 @@ pub(super) fn check_project(project: &Project, game: &Game) -> Vec<Diagnostic> {
 struct LoadedLevel {
     path: String,
     sim: Sim,
+    /// It has the local rows of every player.
+    side: PlayerSide,
     problems: Vec<Diagnostic>,
     has_loaded: bool,
 }
 
 impl LoadedLevel {
-    fn load(mut sim: Sim, path: String) -> Self {
+    fn load(mut sim: Sim, path: String, side_of: impl Fn(&Sim) -> PlayerSide) -> Self {
         let mut problems = Vec::new();
         let has_loaded = match level::load_level(&mut sim, &path) {
             Ok(_) => {
@@ -80,7 +91,10 @@ impl LoadedLevel {
                 false
             }
         };
-        Self { path, sim, problems, has_loaded }
+        let mut side = side_of(&sim);
+        side.load_all_rows(&sim);
+        problems.extend(side.own().take_diagnostics());
+        Self { path, sim, side, problems, has_loaded }
     }
 
     /// The manifest that `name` leads to from `folder`, if there is one. Its `.scene.json` may be left out.
@@ -117,6 +131,7 @@ impl ProjectChecker {
                 let mut layer_names: Vec<&str> = layers.layers.iter().map(String::as_str).collect();
                 layer_names.push("Default");
                 scripts.learn(&level.sim, layer_names);
+                scripts.learn_scripts(level.side.own());
             }
         }
         Self { levels, scripts, problems: Vec::new(), assemblies: BTreeSet::new() }
@@ -135,6 +150,7 @@ impl ProjectChecker {
             }
         }
         self.problems.extend(self.scripts.check_attached(&level.sim));
+        self.problems.extend(lend_game(&level.sim, || self.scripts.check_attached(level.side.own())));
         self.check_named_files(index);
     }
 
@@ -205,6 +221,8 @@ impl ProjectChecker {
             self.problems.push(problem);
         }
         self.problems.extend(level.sim.take_diagnostics());
+        level.side.load_all_rows(&level.sim);
+        self.problems.extend(level.side.own().take_diagnostics());
         self.check_level(index);
         true
     }

@@ -57,6 +57,8 @@ pub struct Session {
     pub(crate) lock_reason: Option<&'static str>,
     /// While there is one, it times every tick.
     pub(crate) profile: Option<Profile>,
+    /// The same, for every frame of the player's side.
+    pub(crate) local_profile: Option<Profile>,
 }
 
 /// What a tick has for the world outside the game. It waits until the tick can no longer be rolled back.

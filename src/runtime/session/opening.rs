@@ -68,6 +68,7 @@ impl Session {
             wants_to_quit: false,
             lock_reason: None,
             profile: None,
+            local_profile: None,
         })
     }
 

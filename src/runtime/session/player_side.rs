@@ -1,7 +1,9 @@
 //! Running the player's side between the ticks of a session.
 
-use tickstone_data::Diagnostic;
-use tickstone_sim::{ActionSample, Command, State};
+use std::any::Any;
+
+use tickstone_data::{Diagnostic, Severity};
+use tickstone_sim::{ActionSample, Command, Output, State};
 
 use super::Session;
 use crate::local::{DeviceEvent, FrameTime, Local};
@@ -44,10 +46,40 @@ impl Session {
         if self.pending_start.is_some() {
             return;
         }
-        self.side.run_frame(&self.sim, time);
+        self.run_side(time);
         for output in self.side.take_output() {
             self.handle_output(output);
         }
+    }
+
+    /// Like [`run_frame`](Self::run_frame), while a recording plays. The journal has all that the player's side did to
+    /// the game, so its requests are dropped, and a mistake in it does not fail the replay.
+    pub(crate) fn run_replayed_frame(&mut self, time: FrameTime) {
+        self.run_side(time);
+        self.side.take_sent();
+        for output in self.side.take_output() {
+            match output {
+                Output::Diagnostic(problem) if problem.is_error() => {
+                    self.output.push(Output::Diagnostic(problem.with_severity(Severity::Warning)));
+                }
+                Output::Print(_) | Output::Log(_) | Output::Diagnostic(_) => self.output.push(output),
+                _ => {}
+            }
+        }
+    }
+
+    fn run_side(&mut self, time: FrameTime) {
+        let Some(profile) = self.local_profile.take() else { return self.side.run_frame(&self.sim, time) };
+        self.side.replace_probe(Some(Box::new(profile)));
+        self.side.run_frame(&self.sim, time);
+        let probe = self.side.replace_probe(None).and_then(|probe| (probe as Box<dyn Any>).downcast().ok());
+        self.local_profile = probe.map(|profile| *profile);
+    }
+
+    /// Reads the files of every player's local rows, and reports what is wrong with them.
+    pub(crate) fn load_local_rows(&mut self) {
+        self.side.load_all_rows(&self.sim);
+        self.output.extend(self.side.take_output());
     }
 
     /// Gives the player's side what `list` has for the next tick.

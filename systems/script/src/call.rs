@@ -7,6 +7,7 @@ use rhai::{EvalAltResult, Position};
 use tickstone_data::Diagnostic;
 use tickstone_sim::{Sim, Span};
 
+use crate::api::{Side, with_game};
 use crate::fault::RhaiResult;
 use crate::interpreter::This;
 use crate::meter::{self, Exceeded};
@@ -110,7 +111,8 @@ fn stop_unaffordable(sim: &mut Sim, index: usize) {
     if !std::mem::replace(&mut scripts.usage.has_refused, true) {
         let (message, help) = Exceeded::TickWork.describe();
         let note = "each instance with a hook still to run in this tick is stopped until its script is reloaded";
-        sim.report_once(Diagnostic::error(message).note(note).help(help).context(format!("tick {}", sim.time.tick)));
+        let tick = with_game(sim, |game| game.time.tick);
+        sim.report_once(Diagnostic::error(message).note(note).help(help).context(format!("tick {tick}")));
     }
 }
 
@@ -162,6 +164,8 @@ impl Runtime {
         let Some(mut fields) = scripts.storage_at(index).take() else { return Val::Unit };
         let outer_caller = scripts.running.replace(index);
 
+        // A local script is about the game's entity, although it lives on that one's twin.
+        let entity = if self.api.side == Side::Player { entity.map(|twin| sim.game_entity(twin)) } else { entity };
         let mut this = This { fields: &mut fields, entity, input: &self.input };
         let outer_meter = sim.set_meter(Some(meter::spend_and_keep));
         let evaluate = || {
@@ -247,7 +251,9 @@ impl Runtime {
             Some(entity) => format!("entity {}", sim.label(entity)),
             None => "the game".to_owned(),
         };
-        let context = format!("{owner}, script \"{}\", {}, tick {}", program.stem(), function.name, sim.time.tick);
+        let kind = if self.api.side == Side::Player { "local script" } else { "script" };
+        let tick = with_game(sim, |game| game.time.tick);
+        let context = format!("{owner}, {kind} \"{}\", {}, tick {tick}", program.stem(), function.name);
         sim.report(diagnostic.context(context));
     }
 }

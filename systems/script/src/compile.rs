@@ -9,7 +9,7 @@ use rhai::module_resolvers::StaticModuleResolver;
 use rhai::{ASTFlags, Expr, OpAssignment, Position, Stmt};
 use tickstone_data::Diagnostic;
 
-use crate::api::Api;
+use crate::api::{Api, Side};
 use crate::constants::copy_captured_variables;
 use crate::definitions::{Definitions, read_definitions};
 use crate::fault::Fault;
@@ -92,7 +92,8 @@ fn compile_metered(
     program.environment.lib.push(library.into());
     program.top_level = top_level;
     program.functions = functions;
-    program.update = program.functions.iter().position(|function| function.is("on_update", 1));
+    let update = if api.side == Side::Game { "on_update" } else { "on_frame" };
+    program.update = program.functions.iter().position(|function| function.is(update, 1));
     program.names_used = names_used(&program);
     program.hook_mistakes = hook_mistakes(api, &program);
     program.link(import)?;
@@ -176,7 +177,7 @@ impl Program {
                 Node::Import { path, alias } => imports.push((path.clone(), Text::from(alias))),
                 Node::Call(call, _) => uses_power |= call.name == "**",
                 Node::Chain { assignment, .. } => uses_power |= assignment.is_some_and(is_power_assignment),
-                Node::Let(_) => {}
+                Node::Let(..) => {}
             });
         }
 

@@ -113,7 +113,7 @@ fn changes_parameter(function: &Function, name: &str) -> bool {
     let mut is_changed = false;
     let mut is_hidden = false;
     walk(&function.body, &mut |node| match node {
-        Node::Let(declared) => is_hidden |= declared == name,
+        Node::Let(declared, _) => is_hidden |= declared == name,
         Node::Chain { root: Expr::Variable(variable, ..), links, assignment } if variable.1 == name => {
             let calls_changing_method = links
                 .iter()

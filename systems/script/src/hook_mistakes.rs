@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use rhai::{Expr, FnCallExpr};
-use tickstone_data::{Diagnostic, list_names};
+use tickstone_data::{Diagnostic, Severity, list_names};
 
-use crate::api::{Api, HookSpec};
+use crate::api::{Api, HookSpec, Side};
 use crate::program::syntax::{Link, Node, string_literal, walk};
 use crate::program::{Function, Program};
 use crate::value::Text;
@@ -13,7 +13,7 @@ use crate::value::Text;
 pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
     let mut mistakes = Vec::new();
     for function in &program.functions {
-        if function.is_hook(api) || program.names_used.contains(&function.name) {
+        if function.is_hook(api) || function.is_foreign_hook(api) || program.names_used.contains(&function.name) {
             continue;
         }
         if let Some(mistake) = wrong_parameters(api, program, function) {
@@ -23,6 +23,28 @@ pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
         }
     }
     mistakes
+}
+
+/// A warning for each hook of the other side in a script that is attached. One that it calls itself is just a function.
+pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for function in &program.functions {
+        if !function.is_foreign_hook(api) || program.uses_name(&function.name) {
+            continue;
+        }
+        let (kind, help) = match (api.side, function.name.as_str()) {
+            (Side::Game, _) => ("a script of the game", "give its row \"local\": true, or use `on_update(dt)`"),
+            (Side::Player, "on_update" | "on_paused_update") => {
+                ("a local script", "use `on_frame(dt)`, or take \"local\" out of its row")
+            }
+            (Side::Player, _) => {
+                ("a local script", "move it to a script of the game, whose messages reach local scripts too")
+            }
+        };
+        let message = format!("`{}` is never called in {kind}", function.name);
+        warnings.push(program.error_at(function.position, message).with_severity(Severity::Warning).help(help));
+    }
+    warnings
 }
 
 /// A module's functions are called from other files, and one of them may well be called `start` or `update`.
@@ -107,7 +129,7 @@ pub(crate) fn names_used(program: &Program) -> BTreeSet<Text> {
                     }
                 }
             }
-            Node::Import { .. } | Node::Let(_) => {}
+            Node::Import { .. } | Node::Let(..) => {}
         });
     }
     names.into_iter().map(Text::from).collect()

@@ -47,7 +47,7 @@ mod vars;
 
 use tickstone_sim::Registry;
 
-pub use api::{Api, ErasedFn, Listing, NativeFn, Registered, Returns, Side, lend_game};
+pub use api::{Api, ErasedFn, Listing, NativeFn, Registered, Returns, Side, lend_game, with_game};
 pub use attach::{attach, detach};
 pub use call::{any_has_hook, call_hook, call_last_hook, caller, has_hook};
 pub use check::{Checker, NamedFile};
@@ -67,7 +67,9 @@ pub use settings::{Mode, Settings, Sharing};
 pub use sim_script::SimScript;
 pub use sources::{SCRIPT_EXTENSION, is_script_error};
 pub use state::Scripts;
-pub use systems::{deliver_messages, destroy_scripts, update, update_paused};
+pub use systems::{
+    deliver_messages, destroy_scripts, follow_level, update, update_frame, update_paused, update_timers,
+};
 pub use value::{Color, Fields, FromVal, Handle, HandleType, IntoVal, NameKind, Text, Type, Val};
 pub use vars::declared_fields;
 

@@ -10,6 +10,7 @@ use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Severity, Value, ValuePath};
 use tickstone_sim::{Attachment, Handler, Reach, Row, Sim};
 
+use crate::hook_mistakes::foreign_hooks;
 use crate::pipeline::unload_now;
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -121,6 +122,9 @@ impl ScriptRows {
         if is_first_use {
             for mistake in &program.hook_mistakes {
                 sim.report_once(mistake.clone().with_severity(Severity::Warning));
+            }
+            for warning in foreign_hooks(&runtime.api, program) {
+                sim.report_once(warning);
             }
         }
 

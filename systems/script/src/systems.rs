@@ -15,8 +15,28 @@ use crate::value::{IntoVal, Val};
 pub fn update(sim: &mut Sim) {
     let runtime = sim.service::<Runtime>();
     fire_timers(&runtime, sim);
+    call_updates(&runtime, sim, sim.time.dt);
+}
 
-    let dt = [Val::Float(sim.time.dt)];
+/// Calls the timers that are due: all that a tick of the player's side has of [`update`].
+pub fn update_timers(sim: &mut Sim) {
+    fire_timers(&sim.service::<Runtime>(), sim);
+}
+
+/// Calls every `on_frame` on the player's side, with a budget like that of a tick.
+pub fn update_frame(own: &mut Sim, dt: f32) {
+    let runtime = own.service::<Runtime>();
+    call_updates(&runtime, own, dt);
+    end_budget(&runtime, own);
+}
+
+/// Makes the paths of local scripts start where those of the game's scripts do.
+pub fn follow_level(own: &mut Sim, game: &Sim) {
+    own.resource_mut::<Scripts>().level.clone_from(&game.resource::<Scripts>().level);
+}
+
+fn call_updates(runtime: &Runtime, sim: &mut Sim, dt: f32) {
+    let dt = [Val::Float(dt)];
     // Each hook needs the whole `Sim`, so the instance is looked up again on every pass.
     for index in 0..sim.resource::<Scripts>().instances.len() {
         let Some(instance) = sim.resource::<Scripts>().instances.get(index) else { break };
@@ -121,9 +141,11 @@ pub fn destroy_scripts(sim: &mut Sim) {
         }
     }
     sim.resource_mut::<Scripts>().sweep();
+    end_budget(&sim.service::<Runtime>(), sim);
+}
 
-    let limits = sim.service::<Runtime>().settings.limits;
-    state_limit::check_after_tick(sim, &limits);
+fn end_budget(runtime: &Runtime, sim: &mut Sim) {
+    state_limit::check_after_tick(sim, &runtime.settings.limits);
     // A save does not keep this, so no hook of the next tick may see it.
     sim.resource_mut::<Scripts>().usage = TickUsage::default();
 }

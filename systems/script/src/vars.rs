@@ -4,6 +4,7 @@ use hecs::Entity;
 use tickstone_data::{Value, ValueError, suggestion};
 use tickstone_sim::Sim;
 
+use crate::api::with_game;
 use crate::program::{Field, Program, Resolver};
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -40,7 +41,8 @@ struct SimResolver<'a> {
 
 impl Resolver for SimResolver<'_> {
     fn entity(&self, id: &str) -> Result<Entity, ValueError> {
-        self.sim.resolve(self.entity.unwrap_or(Entity::DANGLING), id)
+        let from = self.entity.map_or(Entity::DANGLING, |entity| self.sim.game_entity(entity));
+        with_game(self.sim, |game| game.resolve(from, id))
     }
 
     fn file(&self, path: &str) -> Result<(), ValueError> {
@@ -51,11 +53,15 @@ impl Resolver for SimResolver<'_> {
     }
 
     fn input_map(&self, name: &str) -> Result<(), ValueError> {
-        let maps = self.sim.input.maps();
-        if name.is_empty() || maps.iter().any(|map| map.name.eq_ignore_ascii_case(name)) {
-            return Ok(());
-        }
-        let help = suggestion(name, "maps", maps.iter().map(|map| &map.name));
-        Err(ValueError::new(format!("unknown input map \"{name}\"")).help(help))
+        with_game(self.sim, |game| check_input_map(game, name))
     }
+}
+
+fn check_input_map(sim: &Sim, name: &str) -> Result<(), ValueError> {
+    let maps = sim.input.maps();
+    if name.is_empty() || maps.iter().any(|map| map.name.eq_ignore_ascii_case(name)) {
+        return Ok(());
+    }
+    let help = suggestion(name, "maps", maps.iter().map(|map| &map.name));
+    Err(ValueError::new(format!("unknown input map \"{name}\"")).help(help))
 }

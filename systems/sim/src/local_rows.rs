@@ -27,8 +27,13 @@ pub(crate) struct LocalRows;
 #[derive(Default)]
 struct WrittenRows(RefCell<BTreeMap<u64, Row>>);
 
+/// The twins, by the game's entities.
+#[derive(Default)]
+struct TwinIndex(RefCell<BTreeMap<Entity, Entity>>);
+
 pub(crate) fn register(registry: &mut Registry) {
     registry.internal_component::<HasLocalRows>("HasLocalRows").handler(LocalRows).service(WrittenRows::default());
+    registry.service(TwinIndex::default());
 }
 
 impl Handler for LocalRows {
@@ -71,6 +76,22 @@ impl Sim {
             return entity;
         }
         self.get::<Twin>(entity).map_or(entity, |twin| twin.of)
+    }
+
+    /// On the player's side: the entity that holds the live objects of a game entity's local rows.
+    #[doc(hidden)]
+    pub fn twin_of(&self, entity: Entity) -> Option<Entity> {
+        self.service::<TwinIndex>().0.borrow().get(&entity).copied()
+    }
+
+    /// Says what [`twin_of`](Self::twin_of) is to give.
+    #[doc(hidden)]
+    pub fn set_twin_of(&mut self, entity: Entity, twin: Option<Entity>) {
+        let index = self.service::<TwinIndex>();
+        match twin {
+            Some(twin) => index.0.borrow_mut().insert(entity, twin),
+            None => index.0.borrow_mut().remove(&entity),
+        };
     }
 
     /// The index of the handler that takes `row`, whose type belongs to the one at `by_type`.

@@ -114,6 +114,12 @@ impl Sim {
         *probe.downcast().expect("nested probes are removed in order")
     }
 
+    /// For work that cannot be put into one call of [`probed`](Self::probed). Returns the probe that was watching.
+    #[doc(hidden)]
+    pub fn replace_probe(&mut self, probe: Option<Box<dyn Probe>>) -> Option<Box<dyn Probe>> {
+        std::mem::replace(&mut self.probe, probe)
+    }
+
     #[inline]
     fn tell_probe(&mut self, tell: impl FnOnce(&mut dyn Probe, &Sim)) {
         // Taken out for the call, since it reads the `Sim` that holds it.

@@ -20,10 +20,13 @@ pub fn lend_game<R>(game: &Sim, scope: impl FnOnce() -> R) -> R {
 
 /// Runs `read` with the game that scripts in `sim` are about: `sim` itself, or on the player's side the lent one.
 #[inline]
-pub(crate) fn with_game<R>(sim: &Sim, read: impl FnOnce(&Sim) -> R) -> R {
+pub fn with_game<R>(sim: &Sim, read: impl FnOnce(&Sim) -> R) -> R {
     match GAME.get() {
-        // SAFETY: as in `with_lent_game`.
-        Some(game) if sim.registry().is_local() => read(unsafe { game.as_ref() }),
+        Some(game) if sim.registry().is_local() => {
+            // SAFETY: as in `with_lent_game`.
+            let game = unsafe { game.as_ref() };
+            game.read_metered(sim.meter(), || read(game))
+        }
         _ => read(sim),
     }
 }

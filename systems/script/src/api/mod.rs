@@ -9,10 +9,10 @@ mod sides;
 mod table;
 
 pub use closures::{ErasedFn, NativeFn, Returns};
-pub use lent_game::lend_game;
-pub(crate) use lent_game::with_game;
+pub use lent_game::{lend_game, with_game};
 pub use listing::Listing;
 pub(crate) use native::{CallForm, Native, NativeBody};
 pub use sides::Side;
+pub(crate) use sides::wrong_side;
 pub use table::{Api, Registered};
 pub(crate) use table::{HookSpec, VEC3_SECTION};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Api, CallForm, Native};
+use super::{Api, CallForm, Native, Side};
 use crate::handles::GAME;
 use crate::value::Type;
 
@@ -14,22 +14,28 @@ const INTRODUCTION: &str = "\
 Everything that the engine adds to [Rhai](https://rhai.rs/book/), whose strings, arrays and maps are all there too.
 [Scripting](scripting.md) is the guide. An integer is accepted wherever a `float` is, `T?` is a `T` or `()`, `[T]` is an
 array of `T`, and angles are in radians. Any method can be called as a function, and any function as a method of its first argument.
+
+The middle column says which scripts have it: those of the *game*, the *local* ones of [the player's side](player-side.md),
+or *both*. Where it says *local: read*, local scripts read the property, and only the game's assign to it.
 ";
 
 impl Api {
     /// The reference page, in Markdown.
     #[doc(hidden)]
     pub fn reference(&self) -> String {
-        let mut page = format!("{INTRODUCTION}\n## Hooks\n\n| A script defines | Called when |\n|---|---|\n");
+        let mut page =
+            format!("{INTRODUCTION}\n## Hooks\n\n| A script defines | Side | Called when |\n|---|---|---|\n");
         for hook in &self.hooks {
-            let _ = writeln!(page, "| `{}({})` | {} |", hook.name, hook.params.join(", "), hook.doc);
+            let side = side_name(hook.only_side);
+            let _ = writeln!(page, "| `{}({})` | {side} | {} |", hook.name, hook.params.join(", "), hook.doc);
         }
         for section in self.sections() {
-            let _ = write!(page, "\n## {section}\n\n| | |\n|---|---|\n");
+            let _ = write!(page, "\n## {section}\n\n| | | |\n|---|---|---|\n");
             for native in self.documented().filter(|native| native.section == section && !native.is_setter()) {
                 let is_read_only = matches!(native.form, CallForm::Get | CallForm::Index) && !self.is_writable(native);
                 let note = if is_read_only { " Read-only." } else { "" };
-                let _ = writeln!(page, "| `{native}` | {}{note} |", native.doc.replace('|', "\\|"));
+                let side = self.sides_of(native);
+                let _ = writeln!(page, "| `{native}` | {side} | {}{note} |", native.doc.replace('|', "\\|"));
             }
         }
         page
@@ -53,7 +59,12 @@ impl Api {
                 CallForm::Index => "fn index get".into(),
                 CallForm::SetIndex => "fn index set".into(),
             };
-            let _ = write!(file, "\n/// {doc}\n{head}({params}) -> {returns};\n");
+            let side = match native.bodies.only_side() {
+                Some(Side::Game) => " Not in local scripts.",
+                Some(Side::Player) => " Only in local scripts.",
+                None => "",
+            };
+            let _ = write!(file, "\n/// {doc}{side}\n{head}({params}) -> {returns};\n");
         }
         file
     }
@@ -72,10 +83,26 @@ impl Api {
         sections
     }
 
+    fn sides_of(&self, native: &Native) -> &'static str {
+        let setter = self.documented().find(|setter| setter.is_setter_of(native));
+        match (native.bodies.only_side(), setter.and_then(|setter| setter.bodies.only_side())) {
+            (None, Some(Side::Game)) => "local: read",
+            (only_side, _) => side_name(only_side),
+        }
+    }
+
     /// Every getter has a setter, but the one that only refuses changes has no documentation.
     fn is_writable(&self, getter: &Native) -> bool {
         self.documented()
             .any(|native| native.is_setter() && native.name == getter.name && native.params[0] == getter.params[0])
+    }
+}
+
+fn side_name(only_side: Option<Side>) -> &'static str {
+    match only_side {
+        Some(Side::Game) => "game",
+        Some(Side::Player) => "local",
+        None => "both",
     }
 }
 

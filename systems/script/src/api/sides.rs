@@ -8,7 +8,8 @@ use tickstone_sim::Sim;
 use super::native::{CallForm, Native, NativeBody};
 use super::table::{Api, is_unchanged};
 use crate::fault::Fault;
-use crate::value::Val;
+use crate::handles::Game;
+use crate::value::{HandleType, Type, Val};
 
 /// One of the two halves of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,6 +62,8 @@ impl Api {
     /// Makes this the table of one side.
     pub(crate) fn restrict_to(&mut self, side: Side) {
         self.side = side;
+        (self.hooks, self.foreign_hooks) =
+            std::mem::take(&mut self.hooks).into_iter().partition(|hook| hook.is_on(side));
         for index in 0..self.natives.len() {
             let native = &self.natives[index];
             let body = native.bodies.on(side).cloned().unwrap_or_else(|| self.refusal(native));
@@ -92,8 +95,19 @@ pub(crate) fn wrong_side(native: &Native, side: Side) -> Fault {
     let problem = match native.form {
         CallForm::Call | CallForm::Get | CallForm::Index => format!("a local script cannot use `{name}`"),
         CallForm::Set => format!("a local script cannot assign to `{name}`"),
-        CallForm::SetIndex => format!("a local script cannot assign to a part of `{}`", native.receiver_type()),
+        CallForm::SetIndex if native.receiver_type() == Type::Entity => {
+            "a local script cannot assign to an entity's components or scripts".to_owned()
+        }
+        CallForm::SetIndex => {
+            format!("a local script cannot assign to a part of `{}`", native.receiver_type().to_string().to_lowercase())
+        }
     };
-    Fault::new(format!("{problem}: it changes the game, which the player's side only reads"))
-        .help("ask with `send_command(name, payload)`, and make the change in a game script's `on_command`")
+    let help = match name {
+        "send" => "use `send_command(name, payload)` to tell the game, or `send_local` to tell local scripts",
+        _ if native.params.first().is_some_and(|(_, ty)| *ty == Type::Handle(Game::NAME)) => {
+            "ask the game with `send_command(name, payload)`, or share this machine's own state with `set_local_value`"
+        }
+        _ => "ask with `send_command(name, payload)`, and make the change in a game script's `on_command`",
+    };
+    Fault::new(format!("{problem}: it changes the game, which the player's side only reads")).help(help)
 }

@@ -50,6 +50,8 @@ const SIM_CALL_COST: u32 = 40;
 pub struct Api {
     pub(crate) natives: Vec<Native>,
     pub(crate) hooks: Vec<HookSpec>,
+    /// The hooks that only the other side has, once the table is one side's.
+    pub(crate) foreign_hooks: Vec<HookSpec>,
     /// The side whose scripts use this table.
     pub(crate) side: Side,
     section: &'static str,
@@ -63,12 +65,20 @@ pub(crate) struct HookSpec {
     pub doc: &'static str,
     /// See [`Api::added_hook`].
     pub is_added: bool,
+    /// The side that has it, unless both do.
+    pub only_side: Option<Side>,
+}
+
+impl HookSpec {
+    pub fn is_on(&self, side: Side) -> bool {
+        self.only_side.is_none_or(|only| only == side)
+    }
 }
 
 impl Api {
     /// A table with nothing in it. [`Api::new`] adds the standard library.
     pub(crate) fn empty() -> Self {
-        Self { natives: Vec::new(), hooks: Vec::new(), side: Side::Game, section: "" }
+        Self { natives: Vec::new(), hooks: Vec::new(), foreign_hooks: Vec::new(), side: Side::Game, section: "" }
     }
 
     /// Sets the heading under which the reference lists what is registered next.
@@ -109,9 +119,19 @@ impl Api {
 
     /// Declares a hook, for the checker and the reference. Call it with [`call_hook`](crate::SimScript::call_hook).
     pub fn hook(&mut self, signature: &'static str, doc: &'static str) {
+        self.hook_on(Side::Game, signature, doc);
+    }
+
+    /// Declares a hook of one side. It replaces the same hook, unless that is the other side's alone.
+    #[doc(hidden)]
+    pub fn hook_on(&mut self, side: Side, signature: &'static str, doc: &'static str) {
         let (name, params) = parse_signature(signature);
-        self.hooks.retain(|hook| (hook.name, hook.params.len()) != (name, params.len()));
-        self.hooks.push(HookSpec { name, params, doc, is_added: false });
+        let is_same = |hook: &HookSpec| hook.name == name && hook.params.len() == params.len() && hook.is_on(side);
+        let only_side = match self.hooks.iter().position(is_same) {
+            Some(index) => self.hooks.remove(index).only_side,
+            None => Some(side),
+        };
+        self.hooks.push(HookSpec { name, params, doc, is_added: false, only_side });
     }
 
     /// Like [`hook`](Self::hook), for one of the engine's that is newer than release 1. A game that declares the same

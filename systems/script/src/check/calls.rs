@@ -69,7 +69,7 @@ impl<'a> CallCheck<'a> {
                     receiver = if is_entity { Receiver::Entity } else { Receiver::Unknown };
                 }
             }
-            Node::Import { .. } | Node::Let(_) => {}
+            Node::Import { .. } | Node::Let(..) => {}
         }
     }
 
@@ -206,8 +206,10 @@ impl<'a> CallCheck<'a> {
 
     /// Whether a map may hold a function under this name, which `map.name()` would call.
     fn may_be_stored_in_map(&self, name: &str) -> bool {
-        !self.known_names().contains(&name)
-            && self.program.with_imports().iter().any(|file| may_assign_function(&file.source, name))
+        // A released script may keep a function under a name that the engine has gained since.
+        let mut natives = self.api.overloads(CallForm::Call, name).peekable();
+        let is_added = natives.peek().is_some() && natives.all(|native| native.is_added);
+        (is_added || !self.known_names().contains(&name)) && may_hold_function(self.program, name)
     }
 
     /// The natives called `name` that take `count` arguments.
@@ -329,6 +331,11 @@ fn name_kind(natives: &[&Native], index: usize) -> Option<NameKind> {
         }
     }
     agreed
+}
+
+/// Whether `program`, or anything that it imports, may put a function into a map under this name.
+pub(super) fn may_hold_function(program: &Program, name: &str) -> bool {
+    program.with_imports().iter().any(|file| may_assign_function(&file.source, name))
 }
 
 /// Whether `source` has `name: value` or `name = value`, with a value that could be a function.

@@ -10,6 +10,9 @@ use tickstone_sim::{Identity, Sim};
 
 use super::calls::{CallCheck, Mention};
 use super::fields::unknown_fields;
+use super::sides::wrong_side_uses;
+use crate::api::{Side, with_game};
+use crate::hook_mistakes::foreign_hooks;
 use crate::program::Program;
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -36,6 +39,12 @@ pub struct Checker {
     shared_context_scripts: BTreeSet<Text>,
     /// The files checked so far, so that none is reported twice.
     checked: BTreeSet<Text>,
+    /// The scripts that the levels attach, with the side on which they do.
+    attached: BTreeSet<(Text, Side)>,
+    /// The files that some script imports. Their functions may have the names of hooks for reasons of their own.
+    modules: BTreeSet<Text>,
+    /// The scripts that have been held to the rules of a side.
+    checked_sides: BTreeSet<(Text, Side)>,
     named_files: Vec<NamedFile>,
     /// Whether some level did not load, so that the lists of names may be incomplete.
     has_broken_level: bool,
@@ -68,6 +77,17 @@ impl Checker {
             self.entities.insert(identity.id().to_string());
             self.entities.insert(identity.name().to_string());
         }
+        self.learn_scripts(sim);
+    }
+
+    /// Learns only which scripts are attached or queued in `sim`, which may be the player's side of a level.
+    pub fn learn_scripts(&mut self, sim: &Sim) {
+        let scripts = sim.resource::<Scripts>();
+        for script in attached_scripts(scripts) {
+            if self.attached.insert((script.path.clone(), Side::of(sim))) {
+                self.learn_modules(sim, &script);
+            }
+        }
         for pending in scripts.pipeline.pending_instances() {
             if pending.sharing != Sharing::Instance {
                 self.shared_context_scripts.insert(pending.script.path.clone());
@@ -77,6 +97,17 @@ impl Checker {
             if matches!(instance.storage, FieldStorage::Shared(_)) {
                 self.shared_context_scripts.insert(instance.script.path.clone());
             }
+        }
+    }
+
+    /// Learns what the script at `path` imports.
+    pub fn learn_file(&mut self, sim: &Sim, path: &str) {
+        self.learn_modules(sim, &self.script_at(sim, path));
+    }
+
+    fn learn_modules(&mut self, sim: &Sim, script: &Script) {
+        if let Ok(program) = sim.service::<Runtime>().program_of(sim, script) {
+            self.modules.extend(program.with_imports().iter().skip(1).map(|module| module.path.clone()));
         }
     }
 
@@ -95,15 +126,37 @@ impl Checker {
 
     /// Checks the scripts that are attached or queued in `sim`, with all that they import and attach.
     pub fn check_attached(&mut self, sim: &Sim) -> Vec<Diagnostic> {
-        let scripts = sim.resource::<Scripts>();
-        let mut attached: Vec<_> = scripts.instances.iter().map(|instance| instance.script.clone()).collect();
-        attached.extend(scripts.pipeline.pending_instances().map(|pending| pending.script.clone()));
-        self.check(sim, attached)
+        self.learn_scripts(sim);
+        self.check(sim, attached_scripts(sim.resource()))
     }
 
-    /// Checks the script at `path`, from the game's root, with all that it imports and attaches.
+    /// The side of the script at `path`, if a level or its own hooks show it. `game` has nothing loaded.
+    pub fn side_of(&self, game: &Sim, path: &str) -> Option<Side> {
+        let script = self.script_at(game, path);
+        let runtime = game.service::<Runtime>();
+        self.known_side(&runtime, &script, runtime.program_of(game, &script).ok().map(|program| &**program))
+    }
+
+    fn known_side(&self, runtime: &Runtime, script: &Script, program: Option<&Program>) -> Option<Side> {
+        let mut sides = [runtime.api.side, Side::Game, Side::Player].into_iter();
+        if let Some(side) = sides.find(|&side| self.attached.contains(&(script.path.clone(), side))) {
+            return Some(side);
+        }
+        let program = program.filter(|_| !self.modules.contains(&script.path))?;
+        let hooks = runtime.api.hooks.iter().chain(&runtime.api.foreign_hooks);
+        let defined = hooks.filter(|hook| program.function(hook.name, hook.params.len()).is_some());
+        // With hooks of both sides, it is taken for the game's.
+        defined.filter(|hook| !program.uses_name(hook.name)).filter_map(|hook| hook.only_side).min()
+    }
+
+    /// Checks the script at `path`, from the game's root, with all that it imports and attaches. `sim` should be of the
+    /// script's [side](Self::side_of).
     pub fn check_file(&mut self, sim: &Sim, path: &str) -> Vec<Diagnostic> {
-        self.learn_input(sim);
+        with_game(sim, |game| self.learn_input(game));
+        self.check(sim, vec![self.script_at(sim, path)])
+    }
+
+    fn script_at(&self, sim: &Sim, path: &str) -> Rc<Script> {
         let path = Text::from(&*path::normalise(path));
         let runtime = sim.service::<Runtime>();
         let edits = &sim.resource::<Scripts>().edits;
@@ -114,7 +167,7 @@ impl Checker {
             versions.push(runtime.script(&path, level, edits));
         }
         let chosen = versions.iter().find(|script| runtime.program_of(sim, script).is_ok()).unwrap_or(&versions[0]);
-        self.check(sim, vec![chosen.clone()])
+        chosen.clone()
     }
 
     /// The paths met since the last call. Those that are missing are not among the problems that a check returns.
@@ -136,6 +189,7 @@ impl Checker {
                                 .extend(stack::run(|| self.check_program(sim, &runtime, &script, file, &mut pending)));
                         }
                     }
+                    problems.extend(stack::run(|| self.check_side(&runtime, &script, program)));
                 }
                 Err(error) => {
                     if self.checked.insert(script.path.clone()) {
@@ -144,6 +198,18 @@ impl Checker {
                 }
             }
         }
+        problems
+    }
+
+    /// Finds what `script` has of the other side, if it is known to run on this one.
+    fn check_side(&mut self, runtime: &Runtime, script: &Script, program: &Program) -> Vec<Diagnostic> {
+        let side = runtime.api.side;
+        let is_on_this_side = self.known_side(runtime, script, Some(program)) == Some(side);
+        if !is_on_this_side || !self.checked_sides.insert((script.path.clone(), side)) {
+            return Vec::new();
+        }
+        let mut problems = foreign_hooks(&runtime.api, program);
+        problems.extend(wrong_side_uses(&runtime.api, runtime.interpreter().standard_library(), program));
         problems
     }
 
@@ -172,6 +238,7 @@ impl Checker {
             let problem = match kind {
                 NameKind::Script => match self.find_script(sim, runtime, script, name) {
                     Ok(attached) => {
+                        self.attached.insert((attached.path.clone(), runtime.api.side));
                         pending.push(attached);
                         None
                     }
@@ -219,12 +286,13 @@ impl Checker {
 
     fn unknown_component(&self, sim: &Sim, runtime: &Runtime, user: &Script, name: &str) -> Option<Diagnostic> {
         // Reading a component fails only if its name is not registered, whatever the entity.
-        let is_registered = sim.component_value(Entity::DANGLING, name).is_ok();
+        let is_registered = with_game(sim, |game| game.component_value(Entity::DANGLING, name).is_ok());
         if is_registered || self.find_script(sim, runtime, user, name).is_ok() {
             return None;
         }
+        let registry = with_game(sim, |game| game.registry().clone());
         let mut known = runtime.api.entity_properties();
-        known.extend(sim.registry().component_names());
+        known.extend(registry.component_names());
         let help = did_you_mean(name, known)
             .unwrap_or_else(|| format!("a Rust game adds a component with `.component::<T>(\"{name}\")`"));
         Some(Diagnostic::error(format!("entities have no property, component or script \"{name}\"")).help(help))
@@ -273,6 +341,12 @@ impl Checker {
         let help = did_you_mean(name, self.entities.iter().map(String::as_str))?;
         Some(Diagnostic::error(format!("no entity has the id or name \"{name}\"")).help(help))
     }
+}
+
+fn attached_scripts(scripts: &Scripts) -> Vec<Rc<Script>> {
+    let mut attached: Vec<_> = scripts.instances.iter().map(|instance| instance.script.clone()).collect();
+    attached.extend(scripts.pipeline.pending_instances().map(|pending| pending.script.clone()));
+    attached
 }
 
 fn without_digits(name: &str) -> String {

@@ -3,5 +3,7 @@
 mod calls;
 mod checker;
 mod fields;
+mod inference;
+mod sides;
 
 pub use checker::{Checker, NamedFile};

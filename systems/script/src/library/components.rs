@@ -32,7 +32,7 @@ pub(super) fn bind(api: &mut Api) {
     api.method("remove(component)", doc, |sim: &mut Sim, entity: Entity, name: ComponentName| {
         sim.remove_component(entity, &name)
     });
-    api.function("resource(name)", "A copy of a registered resource.", |sim: &mut Sim, name: Text| {
+    api.function("resource(name)", "A copy of a registered resource.", |sim: &Sim, name: Text| {
         sim.resource_value(&name).map(|value| Val::from_value(&value))
     });
     api.function("set_resource(name, value)", "Replaces a registered resource.", set_resource);
@@ -40,13 +40,13 @@ pub(super) fn bind(api: &mut Api) {
     bind_rows(api);
 }
 
-fn set_resource(sim: &mut Sim, name: Text, value: Val) -> Outcome<()> {
+pub(super) fn set_resource(sim: &mut Sim, name: Text, value: Val) -> Outcome<()> {
     let value = to_finite_value(&name, &value)?;
     sim.check_resource_paths(&name, &value, &|| sim.resource::<Scripts>().reach_of_caller())?;
     Ok(sim.set_resource_value(&name, &value)?)
 }
 
-fn has(sim: &mut Sim, entity: Entity, name: ComponentName) -> bool {
+fn has(sim: &Sim, entity: Entity, name: ComponentName) -> bool {
     let scripts = sim.resource::<Scripts>();
     scripts.find(Some(entity), &name).is_some()
         || scripts.pipeline.is_pending(entity, &name)
@@ -54,7 +54,7 @@ fn has(sim: &mut Sim, entity: Entity, name: ComponentName) -> bool {
 }
 
 /// `entity[name]`. A component that the entity has comes before a script of the same name.
-fn get_by_name(sim: &mut Sim, entity: Entity, name: ComponentName) -> Outcome<Val> {
+fn get_by_name(sim: &Sim, entity: Entity, name: ComponentName) -> Outcome<Val> {
     let is_registered = match sim.component_value(entity, &name) {
         Ok(Some(value)) => return Ok(Val::from_value(&value)),
         Ok(None) => true,
@@ -160,18 +160,18 @@ fn bind_rows(api: &mut Api) {
     api.property(
         "attachments",
         "Its rows: each a map of its `type` and its fields as written.",
-        |sim: &mut Sim, entity: Entity| sim.attachments(entity).rows().iter().map(row_to_map).collect::<Vec<_>>(),
+        |sim: &Sim, entity: Entity| sim.attachments(entity).rows().iter().map(row_to_map).collect::<Vec<_>>(),
     );
-    api.method("attachments_of(kind)", "Its rows of one type.", |sim: &mut Sim, entity: Entity, kind: Text| {
+    api.method("attachments_of(kind)", "Its rows of one type.", |sim: &Sim, entity: Entity, kind: Text| {
         sim.attachments(entity).of_type(&kind).map(row_to_map).collect::<Vec<_>>()
     });
-    api.method("attachment(kind)", "Its first row of one type.", |sim: &mut Sim, entity: Entity, kind: Text| {
+    api.method("attachment(kind)", "Its first row of one type.", |sim: &Sim, entity: Entity, kind: Text| {
         sim.attachments(entity).of_type(&kind).next().map(row_to_map)
     });
     api.method(
         "has_attachment(kind)",
         "Whether it has a row of this type.",
-        |sim: &mut Sim, entity: Entity, kind: Text| sim.attachments(entity).of_type(&kind).next().is_some(),
+        |sim: &Sim, entity: Entity, kind: Text| sim.attachments(entity).of_type(&kind).next().is_some(),
     )
     .allow_dead();
     let doc =

@@ -16,34 +16,35 @@ const MAX_ENTITIES: u32 = 1 << 20;
 pub(super) fn bind(api: &mut Api) {
     api.section("Entities");
     let doc = "The living entity with this id or name. A script in an assembly finds its own first.";
-    api.function("find(id_or_name)", doc, |sim: &mut Sim, name: EntityName| {
+    api.function("find(id_or_name)", doc, |sim: &Sim, name: EntityName| {
         sim.find_near(caller(sim).unwrap_or(Entity::DANGLING), &name)
+    })
+    .in_local_scripts(|game: &Sim, own: &mut Sim, name: EntityName| {
+        game.find_near(caller(own).map_or(Entity::DANGLING, |twin| own.game_entity(twin)), &name)
     });
-    api.function("find_tagged(tag)", "The living entities with this tag, oldest first.", |sim: &mut Sim, tag: Text| {
+    api.function("find_tagged(tag)", "The living entities with this tag, oldest first.", |sim: &Sim, tag: Text| {
         sim.find_tagged(&tag)
     });
     api.function("create_entity(name, position)", "Makes an entity with nothing but a pose.", create_entity);
     api.function("==(a, b)", "Whether they are the same entity.", |a: Entity, b: Entity| a == b);
     api.function("!=(a, b)", "", |a: Entity, b: Entity| a != b);
-    api.property("id", "Its id in the level; empty once it is gone.", |sim: &mut Sim, entity: Entity| {
+    api.property("id", "Its id in the level; empty once it is gone.", |sim: &Sim, entity: Entity| {
         sim.get::<Identity>(entity).map(|identity| identity.id().clone()).unwrap_or_default()
     })
     .allow_dead();
-    api.property("name", "Its name; empty once it is gone.", |sim: &mut Sim, entity: Entity| {
+    api.property("name", "Its name; empty once it is gone.", |sim: &Sim, entity: Entity| {
         sim.get::<Identity>(entity).map(|identity| identity.name().clone()).unwrap_or_default()
     })
     .allow_dead();
-    api.property("tag", "Its tag, or \"Untagged\".", |sim: &mut Sim, entity: Entity| sim.tag(entity)).allow_dead().set(
+    api.property("tag", "Its tag, or \"Untagged\".", |sim: &Sim, entity: Entity| sim.tag(entity)).allow_dead().set(
         |sim: &mut Sim, entity: Entity, tag: Text| {
             if *sim.tag(entity) != *tag.as_str() {
                 sim.set_tag(entity, &tag);
             }
         },
     );
-    api.property("alive", "False from the moment it is destroyed.", |sim: &mut Sim, entity: Entity| {
-        sim.is_alive(entity)
-    })
-    .allow_dead();
+    api.property("alive", "False from the moment it is destroyed.", |sim: &Sim, entity: Entity| sim.is_alive(entity))
+        .allow_dead();
     // So that `target.alive` also covers an entity field that was never set.
     api.property("alive", "", |(): ()| false);
     api.method(

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Vec3;
 use tickstone_sim::{Output, Sim, Work};
 
-use crate::api::Api;
+use crate::api::{Api, with_game};
 use crate::data_files::read_for_script;
 use crate::fault::{Fault, Outcome};
 use crate::handles::Game;
@@ -25,7 +25,7 @@ pub(super) fn bind(api: &mut Api) {
 
     api.section("Data and checks");
     let doc = "A JSON file of the game, as maps and arrays. It is parsed once, and reloads when it is saved.";
-    api.function("read_data(path)", doc, read_for_script).added();
+    api.function("read_data(path)", doc, read_for_script).added().either_side();
     api.function("assert(condition, message)", "An error with this message, unless the condition holds.", assert)
         .added();
 
@@ -38,7 +38,8 @@ pub(super) fn bind(api: &mut Api) {
             sim.output(Output::Save(slot_name(&slot)?));
             Ok(())
         },
-    );
+    )
+    .either_side();
     api.function(
         "load_game(slot)",
         "Loads that save, once the tick is over.",
@@ -47,8 +48,10 @@ pub(super) fn bind(api: &mut Api) {
             sim.output(Output::Load(slot_name(&slot)?));
             Ok(())
         },
-    );
-    api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit));
+    )
+    .either_side();
+    api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit))
+        .either_side();
 }
 
 fn assert(condition: bool, message: Text) -> Outcome<()> {
@@ -57,7 +60,7 @@ fn assert(condition: bool, message: Text) -> Outcome<()> {
 
 /// Charges for the save or load that follows the tick. One or two of even the largest game are within the budget.
 fn charge_whole_game(sim: &Sim) -> Outcome<()> {
-    sim.charge(Work::Build, 2_000 + (sim.world.len() as usize).min(40_000));
+    sim.charge(Work::Build, 2_000 + (with_game(sim, |game| game.world.len()) as usize).min(40_000));
     Ok(sim.check_budget()?)
 }
 
@@ -78,11 +81,11 @@ fn bind_shared_state(api: &mut Api) {
     api.method(
         "get(name, fallback)",
         "A value, or `fallback` if it is not set.",
-        |sim: &mut Sim, _: Game, name: Text, fallback: Val| {
+        |sim: &Sim, _: Game, name: Text, fallback: Val| {
             sim.resource::<Scripts>().shared(&name).cloned().unwrap_or(fallback)
         },
     );
-    api.method("contains(name)", "Whether it is set: `\"score\" in game`.", |sim: &mut Sim, _: Game, name: Text| {
+    api.method("contains(name)", "Whether it is set: `\"score\" in game`.", |sim: &Sim, _: Game, name: Text| {
         sim.resource::<Scripts>().shared(&name).is_some()
     });
     api.method("remove(name)", "Unsets it, and gives its value.", |sim: &mut Sim, _: Game, name: Text| {
@@ -90,7 +93,7 @@ fn bind_shared_state(api: &mut Api) {
     });
 }
 
-fn set_shared(sim: &mut Sim, _: Game, name: Text, value: Val) {
+pub(super) fn set_shared(sim: &mut Sim, _: Game, name: Text, value: Val) {
     let entry_bytes = |value: &Val| {
         let mut size = ValueSize::default();
         size.add_entry(&name, value);
@@ -101,7 +104,7 @@ fn set_shared(sim: &mut Sim, _: Game, name: Text, value: Val) {
     sim.resource_mut::<Scripts>().set_shared(&name, value);
 }
 
-fn get_shared(sim: &mut Sim, _: Game, name: Text) -> Outcome<Val> {
+fn get_shared(sim: &Sim, _: Game, name: Text) -> Outcome<Val> {
     let shared = &sim.resource::<Scripts>().shared;
     if let Some(value) = shared.get(&name) {
         return Ok(value.clone());
@@ -114,13 +117,13 @@ fn get_shared(sim: &mut Sim, _: Game, name: Text) -> Outcome<Val> {
 
 fn bind_time(api: &mut Api) {
     api.section("Time");
-    api.function("tick()", "The number of this tick, from 0.", |sim: &mut Sim| sim.time.tick);
-    api.function("time()", "Seconds of game time since the first tick.", |sim: &mut Sim| sim.time.seconds());
-    api.function("paused()", "Whether the game is paused.", |sim: &mut Sim| sim.time.paused);
+    api.function("tick()", "The number of this tick, from 0.", |sim: &Sim| sim.time.tick);
+    api.function("time()", "Seconds of game time since the first tick.", |sim: &Sim| sim.time.seconds());
+    api.function("paused()", "Whether the game is paused.", |sim: &Sim| sim.time.paused);
     let doc =
         "From the next tick, stops or resumes updates, timers and physics. Messages, such as clicks, still arrive.";
     api.function("set_paused(on)", doc, |sim: &mut Sim, on: bool| sim.time.paused = on);
-    api.function("time_scale()", "Game seconds in a real second.", |sim: &mut Sim| sim.time.scale);
+    api.function("time_scale()", "Game seconds in a real second.", |sim: &Sim| sim.time.scale);
     let doc = "Runs more or fewer ticks a second; `dt` stays the same.";
     api.function("set_time_scale(scale)", doc, |sim: &mut Sim, scale: f32| -> Outcome<()> {
         if !(0.01..=100.0).contains(&scale) {
@@ -136,10 +139,12 @@ fn bind_random(api: &mut Api) {
     api.section("Chance");
     api.function("random()", "A number from 0 up to, but never, 1. It follows from the seed.", |sim: &mut Sim| {
         sim.rng.float()
-    });
+    })
+    .either_side();
     api.function("random(low, high)", "A float between two numbers.", |sim: &mut Sim, low: f32, high: f32| {
         sim.rng.range(low..high)
-    });
+    })
+    .either_side();
     api.function(
         "random_int(low, high)",
         "An integer from `low` to `high`, both included.",
@@ -150,17 +155,20 @@ fn bind_random(api: &mut Api) {
             let count = high.abs_diff(low).saturating_add(1);
             Ok(low.wrapping_add_unsigned(sim.rng.below(count)))
         },
-    );
+    )
+    .either_side();
     api.function(
         "random_item(items)",
         "One item of an array, or `()` if it is empty.",
         |sim: &mut Sim, items: Vec<Val>| sim.rng.pick(&items).cloned().unwrap_or_default(),
-    );
+    )
+    .either_side();
     api.function("random_direction()", "A vector of length 1.", |sim: &mut Sim| {
         // A uniform height and a uniform angle give a uniform point on the sphere.
         let y = sim.rng.range(-1.0..1.0);
         let angle = sim.rng.range(0.0..std::f32::consts::TAU);
         let radius = (1.0 - y * y).sqrt();
         Vec3::new(radius * libm::cosf(angle), y, radius * libm::sinf(angle))
-    });
+    })
+    .either_side();
 }

@@ -33,10 +33,9 @@ pub(super) fn bind(api: &mut Api) {
         |player: u8| for_player(Input::default(), player),
     );
     let doc = "The player who controls it: that of the nearest `Player` component at or above it, or 0.";
-    api.property("player", doc, |sim: &mut Sim, entity: Entity| sim.player_of(entity)).set(set_player);
-    api.function("player_count()", "How many are playing.", |sim: &mut Sim| sim.input.players);
-    api.function("players()", "The numbers of those who are present, lowest first.", |sim: &mut Sim| sim.players())
-        .added();
+    api.property("player", doc, |sim: &Sim, entity: Entity| sim.player_of(entity)).set(set_player);
+    api.function("player_count()", "How many are playing.", |sim: &Sim| sim.input.players);
+    api.function("players()", "The numbers of those who are present, lowest first.", |sim: &Sim| sim.players()).added();
     api.function(
         "enable_input_map(name, on)",
         "Switches a map on or off.",
@@ -45,10 +44,12 @@ pub(super) fn bind(api: &mut Api) {
             sim.charge(Work::Build, 2);
             sim.input.set_map_enabled(&name, on)
         },
-    );
+    )
+    .either_side();
     api.function("capture_cursor(on)", "Hides the pointer and keeps it in the window.", |sim: &mut Sim, on: bool| {
         sim.input.cursor_captured = on;
-    });
+    })
+    .either_side();
 }
 
 /// Adds a method of `Input` that reads one action.
@@ -58,8 +59,13 @@ fn bind_reader<T: IntoVal + 'static>(
     doc: &'static str,
     read: fn(&PlayerInput, &str) -> T,
 ) {
-    api.method(signature, doc, move |sim: &mut Sim, input: Input, action: ActionName| {
+    api.method(signature, doc, move |sim: &Sim, input: Input, action: ActionName| {
         read(&actions_of(sim, &input), &action)
+    })
+    .in_local_scripts(move |game: &Sim, own: &mut Sim, input: Input, action: ActionName| match input.player {
+        Some(_) => read(&actions_of(game, &input), &action),
+        // The player's own side has one player: the one at this machine.
+        None => read(&actions_of(own, &Input { player: Some(0), ..input }), &action),
     });
 }
 

@@ -53,22 +53,25 @@ fn bind_timers(api: &mut Api) {
     bind_timer(api, "after(seconds, function)", "after(seconds, function, argument)", doc, false);
     let doc = "The same, again and again.";
     bind_timer(api, "every(seconds, function)", "every(seconds, function, argument)", doc, true);
-    api.function("cancel_timer(id)", "Stops a timer, and says whether it was waiting.", cancel_timer);
-    api.function("time_left(id)", "The seconds until a timer is due, if it is waiting.", time_left);
+    api.function("cancel_timer(id)", "Stops a timer, and says whether it was waiting.", cancel_timer).either_side();
+    api.function("time_left(id)", "The seconds until a timer is due, if it is waiting.", time_left).either_side();
 }
 
 /// Adds a function that starts a timer, without and with an argument for the call.
 fn bind_timer(api: &mut Api, signature: &'static str, with_argument: &'static str, doc: &'static str, repeats: bool) {
     api.function(signature, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName| {
         start_timer(sim, seconds, function.0, None, repeats)
-    });
+    })
+    .either_side();
     let doc = "The same, calling `this.function(argument)`.";
     api.function(with_argument, doc, move |sim: &mut Sim, seconds: f32, function: FunctionName, argument: Val| {
         start_timer(sim, seconds, function.0, Some(argument), repeats)
-    });
+    })
+    .either_side();
 }
 
-fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outcome<()> {
+/// On the player's side, `target` is a twin.
+pub(super) fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outcome<()> {
     if !is_owner_alive(sim, target) {
         return Ok(());
     }
@@ -82,7 +85,7 @@ fn send(sim: &mut Sim, target: Option<Entity>, name: &str, payload: Val) -> Outc
     // The payload is converted here, and back again when it is delivered.
     charge(MESSAGE_WORK + 4 * size.copy_work())?;
     charge_memory(message_bytes(name, &size))?;
-    let source = scripts.caller().and_then(|caller| caller.entity);
+    let source = scripts.caller().and_then(|caller| caller.entity).map(|entity| sim.game_entity(entity));
     let message = match target {
         Some(target) => Message::new(target, name),
         None => Message::to_game(name),

@@ -6,6 +6,7 @@ mod declarations;
 mod entities;
 mod game;
 mod input;
+mod local;
 mod maths;
 mod messages;
 mod poses;

@@ -19,17 +19,18 @@ fn bind_pose(api: &mut Api) {
     api.property("position", "Relative to its parent.", |sim: &mut Sim, entity: Entity| {
         local_pose(sim, entity).position
     })
+    .in_local_scripts(|game: &Sim, entity: Entity| game.transform(entity).position)
     .set(set_position);
     api.property("rotation", "Relative to its parent.", |sim: &mut Sim, entity: Entity| {
         local_pose(sim, entity).rotation
     })
+    .in_local_scripts(|game: &Sim, entity: Entity| game.transform(entity).rotation)
     .set(set_rotation);
     api.property("scale", "Along its own axes.", |sim: &mut Sim, entity: Entity| local_pose(sim, entity).scale)
+        .in_local_scripts(|game: &Sim, entity: Entity| game.transform(entity).scale)
         .set(|sim: &mut Sim, entity: Entity, scale: Vec3| edit_pose(sim, entity, |pose| pose.scale = scale));
-    api.property("world_position", "Where it is in the world.", |sim: &mut Sim, entity: Entity| {
-        sim.world_position(entity)
-    })
-    .set(set_world_position);
+    api.property("world_position", "Where it is in the world.", |sim: &Sim, entity: Entity| sim.world_position(entity))
+        .set(set_world_position);
     api.property("world_rotation", "How it is turned in the world.", world_rotation).set(
         |sim: &mut Sim, entity: Entity, rotation: Quat| -> Outcome<()> {
             set_world_rotation(sim, entity, normalized(rotation)?);
@@ -41,7 +42,7 @@ fn bind_pose(api: &mut Api) {
         ("right", "Its +X, in the world.", Vec3::X),
         ("up", "Its +Y, in the world.", Vec3::Y),
     ] {
-        api.property(name, doc, move |sim: &mut Sim, entity: Entity| world_rotation(sim, entity) * axis);
+        api.property(name, doc, move |sim: &Sim, entity: Entity| world_rotation(sim, entity) * axis);
     }
     api.method(
         "look_at(point)",
@@ -63,9 +64,9 @@ fn bind_pose(api: &mut Api) {
     api.method(
         "to_world(point)",
         "Where a point of its own lies in the world.",
-        |sim: &mut Sim, entity: Entity, point: Vec3| sim.world_transform(entity).transform_point(point),
+        |sim: &Sim, entity: Entity, point: Vec3| sim.world_transform(entity).transform_point(point),
     );
-    api.method("to_local(point)", "The reverse of `to_world`.", |sim: &mut Sim, entity: Entity, point: Vec3| {
+    api.method("to_local(point)", "The reverse of `to_world`.", |sim: &Sim, entity: Entity, point: Vec3| {
         sim.world_transform(entity).localize(&Transform::at(point)).position
     });
 }
@@ -73,7 +74,7 @@ fn bind_pose(api: &mut Api) {
 fn bind_hierarchy(api: &mut Api) {
     api.section("Parents and children");
     let doc = "Its parent. Assigning one keeps the local pose, so the entity moves.";
-    api.property("parent", doc, |sim: &mut Sim, entity: Entity| sim.parent(entity)).set(Sim::set_parent);
+    api.property("parent", doc, |sim: &Sim, entity: Entity| sim.parent(entity)).set(Sim::set_parent);
     let doc = "Gives it a parent, or none, and keeps it where it is in the world.";
     api.method("reparent(parent)", doc, |sim: &mut Sim, entity: Entity, parent: Option<Entity>| -> Outcome<()> {
         let in_world = sim.world_transform(entity);
@@ -82,14 +83,14 @@ fn bind_hierarchy(api: &mut Api) {
         edit_pose(sim, entity, |pose| *pose = local);
         Ok(())
     });
-    api.property("children", "Its living children, in the order added.", |sim: &mut Sim, entity: Entity| {
+    api.property("children", "Its living children, in the order added.", |sim: &Sim, entity: Entity| {
         sim.children(entity).into_iter().filter(|&child| sim.is_alive(child)).collect::<Vec<_>>()
     });
     let doc = "The first living entity below it with this id or name.";
     api.method("find_child(id_or_name)", doc, find_child);
 }
 
-fn find_child(sim: &mut Sim, entity: Entity, name: Text) -> Option<Entity> {
+fn find_child(sim: &Sim, entity: Entity, name: Text) -> Option<Entity> {
     for descendant in sim.descendants(entity) {
         if sim.is_alive(descendant)
             && let Some(identity) = sim.get::<Identity>(descendant)
@@ -102,6 +103,8 @@ fn find_child(sim: &mut Sim, entity: Entity, name: Text) -> Option<Entity> {
 }
 
 /// Its pose relative to its parent. An entity without a `Transform` has the identity.
+///
+/// It takes `&mut` only because that spares the world an atomic count of borrows.
 #[inline]
 fn local_pose(sim: &mut Sim, entity: Entity) -> &Transform {
     sim.world.query_one_mut::<&Transform>(entity).unwrap_or(&Transform::IDENTITY)
@@ -147,7 +150,7 @@ fn set_world_position(sim: &mut Sim, entity: Entity, position: Vec3) {
     set_position(sim, entity, position);
 }
 
-fn world_rotation(sim: &mut Sim, entity: Entity) -> Quat {
+fn world_rotation(sim: &Sim, entity: Entity) -> Quat {
     sim.world_transform(entity).rotation
 }
 

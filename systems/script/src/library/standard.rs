@@ -2,8 +2,10 @@
 
 use tickstone_sim::Sim;
 
-use super::{colors, components, declarations, entities, game, input, maths, messages, poses, rotations, vectors};
-use crate::api::Api;
+use super::{
+    colors, components, declarations, entities, game, input, local, maths, messages, poses, rotations, vectors,
+};
+use crate::api::{Api, Side};
 use crate::handles::Game;
 use crate::value::{Color, IntoVal};
 
@@ -37,6 +39,10 @@ const ADDED_HOOKS: [(&str, &str); 3] = [
     ("on_player_joined(player)", "Once for each player, after `on_start`. Not if the script calls this itself."),
 ];
 
+/// Local scripts have these hooks too.
+const HOOKS_OF_BOTH_SIDES: [&str; 7] =
+    ["fields", "on_loaded", "on_start", "on_message", "on_unloaded", "on_reloaded", "on_destroy"];
+
 impl Api {
     /// The standard library: maths, entities, components, input, messages and timers.
     pub fn new() -> Self {
@@ -61,6 +67,14 @@ fn bind(api: &mut Api) {
     for (signature, doc) in ADDED_HOOKS {
         api.added_hook(signature, doc);
     }
+    for hook in &mut api.hooks {
+        if HOOKS_OF_BOTH_SIDES.contains(&hook.name) {
+            hook.only_side = None;
+        }
+    }
+    let doc = "A frame of `dt` real seconds passes, also while the game is paused.";
+    api.hook_on(Side::Player, "on_frame(dt)", doc);
+
     declarations::bind(api);
     entities::bind(api);
     poses::bind(api);
@@ -68,6 +82,7 @@ fn bind(api: &mut Api) {
     input::bind(api);
     messages::bind(api);
     game::bind(api);
+    api.adding(local::bind);
     maths::bind(api);
     vectors::bind(api);
     rotations::bind(api);
@@ -82,7 +97,7 @@ fn bind_text(api: &mut Api) {
         api.function(name, "", |value: glam::Vec3| value.into_val().to_string());
         api.function(name, "", |value: glam::Quat| value.into_val().to_string());
         api.function(name, "", |value: Color| value.into_val().to_string());
-        api.function(name, "", |sim: &mut Sim, _: Game| game::shared(sim).to_string());
-        api.function(name, "", |sim: &mut Sim, entity: hecs::Entity| format!("Entity({})", sim.label(entity)));
+        api.function(name, "", |sim: &Sim, _: Game| game::shared(sim).to_string());
+        api.function(name, "", |sim: &Sim, entity: hecs::Entity| format!("Entity({})", sim.label(entity)));
     }
 }

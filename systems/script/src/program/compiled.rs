@@ -42,7 +42,7 @@ pub(crate) struct Program {
     pub added_hooks: Vec<usize>,
     /// Whether it, or anything that it imports, uses `**`.
     pub uses_power: bool,
-    /// The index of `on_update(dt)` in `functions`.
+    /// The index in `functions` of `on_update(dt)`, or in a local script of `on_frame(dt)`.
     pub update: Option<usize>,
     /// Rhai's view of the file: its functions, imports and constants.
     pub environment: GlobalRuntimeState,
@@ -78,6 +78,11 @@ impl Function {
         api.hooks.iter().any(|hook| self.is(hook.name, hook.params.len()))
     }
 
+    /// Whether it is a hook on the other side, and none on this.
+    pub fn is_foreign_hook(&self, api: &Api) -> bool {
+        api.foreign_hooks.iter().any(|hook| self.is(hook.name, hook.params.len())) && !self.is_hook(api)
+    }
+
     /// Whether it, or a helper that it calls on `this`, touches a field.
     pub fn uses_this(&self) -> bool {
         !matches!(&self.field_access, FieldAccess::Only(fields) if fields.is_empty())
@@ -91,7 +96,7 @@ impl Function {
     pub fn variables(&self) -> Vec<&str> {
         let mut names: Vec<&str> = self.params.iter().map(Text::as_str).collect();
         walk(&self.body, &mut |node| {
-            if let Node::Let(name) = node {
+            if let Node::Let(name, _) = node {
                 names.push(name);
             }
         });

@@ -52,9 +52,17 @@ pub(crate) enum Node<'a, 'links> {
     /// A call in function style, or an operator.
     Call(&'a FnCallExpr, Position),
     /// The declaration of a variable or constant.
-    Let(&'a str),
+    Let(&'a str, Source<'a>),
     /// `import path as alias`.
     Import { path: &'a Expr, alias: &'a str },
+}
+
+/// Where a variable gets its first value.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Value(&'a Expr),
+    /// Each item of this, in a `for`.
+    ItemOf(&'a Expr),
 }
 
 /// Visits everything in `expr`, outer parts first.
@@ -115,7 +123,7 @@ fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
             Stmt::For(parts, _) => {
                 let (variable, _counter, flow) = &**parts;
                 walk(&flow.expr, visit);
-                visit(Node::Let(variable.as_str()));
+                visit(Node::Let(variable.as_str(), Source::ItemOf(&flow.expr)));
                 walk_block(flow.body.statements(), visit);
             }
             Stmt::Switch(parts, _) => {
@@ -134,7 +142,7 @@ fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
             Stmt::Var(parts, ..) => {
                 let (variable, value, _) = &**parts;
                 walk(value, visit);
-                visit(Node::Let(variable.as_str()));
+                visit(Node::Let(variable.as_str(), Source::Value(value)));
             }
             Stmt::FnCall(call, position) => walk_call(call, *position, visit),
             Stmt::Block(block) => walk_block(block.statements(), visit),
