@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use tickstone::prelude::*;
-use tickstone::ui::Activation;
+use tickstone::ui::{Activation, ControlId};
 
-use crate::support::{Project, assert_says};
+use crate::support::{Project, assert_says, code_blocks, position};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Order {
@@ -323,7 +323,7 @@ fn a_script_learns_who_clicked_and_the_released_forms_still_get_the_click() {
     {
         let script = format!("fn on_message({parameters}) {{ print({shown}); }}");
         let mut session = with_rules(Game::new(), &script).start().unwrap();
-        let click = Activation::Click(session.sim().control("Buy").unwrap());
+        let click = Activation::Click(ControlId::find(session.sim(), None, "Buy").unwrap());
         session.queue(click.clone().by_player(3));
         session.queue(click.into());
         session.run(1).unwrap();
@@ -362,4 +362,96 @@ fn run_verify_and_bench_end_in_one_state_given_a_list_with_a_click_a_key_and_a_c
     for command in ["verify", "bench"] {
         project.run(&format!("{command} . --ticks 10 --input input.json --json")).succeeds().says(&[&hash]);
     }
+}
+
+/// A project whose entity has `local` as a local script, and `rules` as one of the game's.
+fn two_sided(local: &str, rules: &str) -> Project {
+    let level = LEVEL.replace(
+        r#"{"type": "GUI", "file": "shop.gui.json"}"#,
+        r#"{"type": "SCRIPT", "script": "aim", "local": true}"#,
+    );
+    Project::new().with("main.scene.json", level).with("aim.rhai", local).with("rules.rhai", rules)
+}
+
+#[test]
+fn a_scripts_payload_keeps_its_values_and_types_also_in_a_replay_without_the_local_script() {
+    let values = r#"[1, 1.0, 0.1, -0.0, 1e-40, 9007199254740993, "Å\n", 'x', (), true, vec2(1, 2), vec3(0.1, 0, 1e30),
+        rgb(0.1, 0.2, 0.3), find("hero"), blob(2, 7), [[]], #{ "$char": "y" }, #{ a: #{ b: [vec3(1, 2, 3)] } }]"#;
+    let local =
+        format!(r#"fn on_start() {{ for value in {values} {{ send_command("item", value); }} send_command("end"); }}"#);
+    let rules = format!(
+        r#"fn fields() {{ #{{ count: 0 }} }}
+        fn on_command(name, payload, player) {{
+            if name == "end" {{ print(`${{this.count}} ${{type_of(payload)}} ${{player}}`); return; }}
+            let sent = {values}[this.count];
+            assert(type_of(payload) == type_of(sent) && to_debug([payload]) == to_debug([sent]), `${{payload}}`);
+            this.count += 1;
+        }}"#
+    );
+    for mode in ["fast", "plain"] {
+        let project = two_sided(&local, &rules);
+        let run = project.run(&format!("run . --headless --ticks 3 --scripts {mode} --record game.replay"));
+        assert_eq!(run.succeeds().stdout, "18 () 0\n");
+        assert_eq!(project.run("replay game.replay --headless").succeeds().stdout.matches("18 () 0").count(), 1);
+        std::fs::remove_file(project.path("aim.rhai")).unwrap();
+        project.run("replay game.replay --headless").succeeds().says(&["18 () 0"]);
+    }
+}
+
+#[test]
+fn a_script_sends_to_rust() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Paint {
+        who: Entity,
+        color: Vec4,
+        amount: f32,
+    }
+    let local = r#"fn on_start() { send_command("Paint", #{ who: this.entity, color: rgb(1, 0, 0), amount: 2 }); }"#;
+    let project = two_sided(local, "");
+    let game = Game::new().player_command::<Paint>("Paint");
+    let mut session = Session::start(&game, &Launch::level(project.root())).unwrap();
+    session.run(1).unwrap();
+    let expected = Paint { who: session.sim().find("hero").unwrap(), color: vec4(1.0, 0.0, 0.0, 1.0), amount: 2.0 };
+    assert_eq!(session.sim().commands::<Paint>(), [(0, expected)]);
+}
+
+#[test]
+fn what_a_script_may_not_send_is_an_error_at_its_line() {
+    for (statement, cause) in [
+        (r#"send_command("a", blob(9000))"#, "the limit is 8192"),
+        (r#"let deep = []; for i in 0..16 { deep = [deep]; } send_command("a", deep)"#, "more than 16 deep"),
+        (r#"loop { send_command("a"); }"#, "at most 256 commands"),
+        (r#"send_command("a", [Fn("on_start")])"#, "a function or a handle"),
+        (r#"send_command("Order", #{ too: vec3(0, 0, 0) })"#, "does not fit its type"),
+        (r#"set_action("Move", sqrt(-1.0))"#, "finite"),
+    ] {
+        let project = two_sided(&format!("fn on_start() {{\n{statement} }}"), "");
+        let mut session = Session::start(&ordering(), &Launch::level(project.root())).unwrap();
+        assert_says(session.run(1).unwrap_err(), &[cause, "aim.rhai:2:"]);
+    }
+}
+
+#[test]
+fn a_local_script_drives_actions_from_a_data_file_and_verify_and_bench_agree_with_run() {
+    let local = r#"fn on_frame(dt) {
+        if tick() == 1 { set_action("Move", vec2(0, read_data("bot.json").pace)); set_action("Jump", true); }
+        if tick() == 3 { set_action("Move", 1); send_command("done", random()); }
+    }"#;
+    let rules = r#"fn on_update(dt) { print(`${this.input.vector("Move")} ${this.input.just_pressed("Jump")}`); }
+        fn on_command(name, payload, player) { game.luck = payload; }"#;
+    let project = two_sided(local, rules).with("bot.json", r#"{"pace": 0.5}"#);
+    let run = project.run("run . --headless --ticks 4 --dump dump.json").succeeds();
+    assert_eq!(run.stdout, "vec2(0.0, 0.0) false\nvec2(0.0, 0.5) true\nvec2(0.0, 0.5) false\nvec2(1.0, 0.0) false\n");
+    let hash = project.json("dump.json")["hash"].as_str().unwrap().to_owned();
+    for command in ["verify", "bench"] {
+        project.run(&format!("{command} . --ticks 4 --json")).succeeds().says(&[&hash]);
+    }
+}
+
+#[test]
+fn the_manuals_scripts_move_the_hero() {
+    let scripts = code_blocks(include_str!("../../docs/player-commands.md"), "rhai");
+    let project = two_sided(scripts[0], scripts[1]).with("input.json", r#"[{"tick": 1, "key": "e", "value": 1}]"#);
+    project.run("check .").succeeds();
+    assert_eq!(position(&project.dump("run . --ticks 2 --input input.json"), "hero"), vec3(1.0, 0.0, 2.0));
 }

@@ -1,5 +1,6 @@
 //! What only local scripts can call, with a file for each topic.
 
+mod commands;
 mod frame;
 
 use tickstone_script::Api;
@@ -8,5 +9,6 @@ use tickstone_script::Api;
 pub(super) fn bind(api: &mut Api) {
     api.adding(|api| {
         frame::bind(api);
+        commands::bind(api);
     });
 }

@@ -1,7 +1,7 @@
 //! Both ways between the players' sides and the game, on a network that loses packets and so causes rollbacks.
 
 use tickstone_sim::Message;
-use tickstone_ui::{Activation, Control, ControlKind, ControlUsed, Gui, Guis, SimUi};
+use tickstone_ui::{Activation, Control, ControlId, ControlKind, ControlUsed, Gui, Guis};
 
 use super::*;
 use crate::{Local, Recording};
@@ -176,7 +176,7 @@ fn a_click_on_a_shared_gui_says_whose_it_was() {
     for (tick, player) in [(10, 2), (30, 0), (50, 1)] {
         network.play(&mut peers, |sim| sim.time.tick >= tick - 5);
         let session = &mut peers[player].session;
-        session.side.send(Activation::Click(session.sim().control("Buy").unwrap()).into());
+        session.side.send(Activation::Click(ControlId::find(session.sim(), None, "Buy").unwrap()).into());
     }
     play_to_the_end(&network, &mut peers);
     for peer in &mut peers {
