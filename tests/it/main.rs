@@ -21,6 +21,8 @@ mod example_games;
 mod file_gate;
 mod fresh_processes;
 mod gui;
+#[cfg(feature = "window")]
+mod gui_pictures;
 mod heap;
 mod hidden_state;
 mod inspect;
