@@ -84,6 +84,8 @@ mod manual {
     mod compatibility {}
     #[doc = include_str!("../docs/physics.md")]
     mod physics {}
+    #[doc = include_str!("../docs/player-commands.md")]
+    mod player_commands {}
     #[doc = include_str!("../docs/loading.md")]
     mod loading {}
     #[doc = include_str!("../docs/scripting.md")]

@@ -137,16 +137,11 @@ impl Session {
         self.queued.extend(self.side.take_sent());
     }
 
-    /// Like [`queue_input`](Self::queue_input) with no window, for a caller that runs the tick itself.
-    pub(crate) fn take_input(&mut self, list: &InputList) -> Vec<Command> {
-        self.queue_input(list, None);
-        std::mem::take(&mut self.queued)
-    }
-
     /// Runs a frame and a tick, and returns the tick's commands, with which other runs can do without a player's side.
     /// As in a replay, the tick's requests to save, load or quit are dropped.
     pub(crate) fn step_for_journal(&mut self, list: &InputList) -> Result<Vec<Command>, Diagnostic> {
-        let tick = RecordedTick { commands: self.take_input(list), hash: 0 };
+        self.queue_input(list, None);
+        let tick = RecordedTick { commands: std::mem::take(&mut self.queued), hash: 0 };
         self.run_recorded_tick(&tick)?;
         Ok(tick.commands)
     }

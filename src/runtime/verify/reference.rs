@@ -11,7 +11,6 @@ use super::recent_snapshots::RecentSnapshots;
 use crate::game::Game;
 use crate::runtime::content::Origin;
 use crate::runtime::input_list::InputList;
-use crate::runtime::journal::RecordedTick;
 use crate::runtime::launch::Launch;
 use crate::runtime::session::Session;
 use crate::runtime::setup::Setup;
@@ -75,10 +74,7 @@ impl ReferenceRun {
 
     /// Runs the next tick. Only this run has a player's side; the others get what that sent from the journal.
     pub(super) fn step(&mut self, input: &InputList) -> Result<(), Diagnostic> {
-        // As in a replay, the tick's requests to save, load or quit are dropped.
-        let tick = RecordedTick { commands: self.session.take_input(input), hash: 0 };
-        self.session.run_recorded_tick(&tick)?;
-        self.journal.push(tick.commands);
+        self.journal.push(self.session.step_for_journal(input)?);
         self.hashes.push(self.sim().hash());
         self.recent.push(self.session.sim())
     }
