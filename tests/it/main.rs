@@ -32,6 +32,7 @@ mod lantern_isle;
 mod levels;
 #[cfg(feature = "window")]
 mod loading;
+mod local_scripts;
 mod network;
 mod physics;
 mod player_commands;

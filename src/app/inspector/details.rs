@@ -14,7 +14,7 @@ const SHOWN_ELSEWHERE: [&str; 4] = ["Attachments", "Children", "Identity", "Pare
 
 pub(super) fn show_entity(ui: &mut Ui, sim: &Sim, entity: Entity, edits: &mut Edits) {
     ui.strong(sim.label(entity).replace('"', ""));
-    show_scripts(ui, sim, Some(entity), edits);
+    show_scripts(ui, sim, sim.resource(), Some(entity), edits);
 
     let mut components = sim.components_of(entity);
     components.retain(|(name, _)| !SHOWN_ELSEWHERE.contains(&&**name));
@@ -44,7 +44,7 @@ pub(super) fn show_entity(ui: &mut Ui, sim: &Sim, entity: Entity, edits: &mut Ed
 }
 
 pub(super) fn show_game(ui: &mut Ui, sim: &Sim, edits: &mut Edits) {
-    show_scripts(ui, sim, None, edits);
+    show_scripts(ui, sim, sim.resource(), None, edits);
     section(ui, "Resources", |ui| {
         for name in sim.registry().resource_names() {
             if let Ok(value) = sim.resource_value(name) {
@@ -61,9 +61,9 @@ pub(super) fn show_game(ui: &mut Ui, sim: &Sim, edits: &mut Edits) {
     });
 }
 
-fn show_scripts(ui: &mut Ui, sim: &Sim, owner: Option<Entity>, edits: &mut Edits) {
+pub(super) fn show_scripts(ui: &mut Ui, sim: &Sim, scripts: &Scripts, owner: Option<Entity>, edits: &mut Edits) {
     let mut seen = Vec::new();
-    for (script, fields) in sim.resource::<Scripts>().attached(owner) {
+    for (script, fields) in scripts.attached(owner) {
         // An edit names its script, and so reaches only the first instance. Later ones are shown read-only.
         let earlier = seen.iter().filter(|&&name| name == script).count();
         seen.push(script);
@@ -82,10 +82,10 @@ fn show_scripts(ui: &mut Ui, sim: &Sim, owner: Option<Entity>, edits: &mut Edits
     }
 }
 
-fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
     CollapsingHeader::new(egui::RichText::new(title).strong()).default_open(true).show_unindented(ui, contents);
 }
 
-fn show_read_only(ui: &mut Ui, sim: &Sim, name: &str, mut value: Value) {
+pub(super) fn show_read_only(ui: &mut Ui, sim: &Sim, name: &str, mut value: Value) {
     Editor::new(sim, false).show(ui, name, &mut value);
 }

@@ -65,16 +65,28 @@ impl Edits {
             return false;
         }
         for (target, value) in edits {
-            let command = match target {
-                EditTarget::Row(entity, index) => Command::edit_row(entity, index, value),
-                EditTarget::Component(entity, name) => Command::edit_component(entity, &name, value),
-                EditTarget::Resource(name) => Command::edit_resource(&name, value),
-                EditTarget::Field { owner, script, field } => {
-                    tickstone_script::edit_field_command(owner, &script, &field, &Val::from_value(&value))
-                }
-            };
-            session.queue(command);
+            session.queue(target.into_command(value));
         }
         true
+    }
+
+    /// Like [`send`](Self::send), for edits of the player's side.
+    pub fn send_local(&mut self, session: &mut Session) {
+        for (target, value) in self.waiting.drain(..) {
+            session.side.queue_own(target.into_command(value));
+        }
+    }
+}
+
+impl EditTarget {
+    fn into_command(self, value: Value) -> Command {
+        match self {
+            Self::Row(entity, index) => Command::edit_row(entity, index, value),
+            Self::Component(entity, name) => Command::edit_component(entity, &name, value),
+            Self::Resource(name) => Command::edit_resource(&name, value),
+            Self::Field { owner, script, field } => {
+                tickstone_script::edit_field_command(owner, &script, &field, &Val::from_value(&value))
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@
 mod details;
 mod drawing;
 mod edits;
+mod local;
 mod panels;
 mod problems;
 mod target;

@@ -7,13 +7,14 @@ use super::target::InspectorTarget;
 use super::timeline::Timeline;
 use super::timing::Timing;
 use super::tree::Tree;
-use super::{details, drawing, problems};
+use super::{details, drawing, local, problems};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
     #[default]
     Entities,
     Game,
+    Local,
     Time,
     Drawing,
     Problems,
@@ -25,6 +26,7 @@ pub(super) struct Panels {
     tab: Tab,
     tree: Tree,
     edits: Edits,
+    local_edits: Edits,
     timing: Timing,
 }
 
@@ -40,6 +42,8 @@ impl Panels {
         if self.tab == Tab::Entities {
             self.tree.mark_selected(context, target.session.sim());
         }
+
+        self.local_edits.send_local(target.session);
 
         // An edit takes effect in a tick, so a paused game runs one for it. That waits for the end of the drag or
         // the typing, and so does the rebuilding of a row.
@@ -62,6 +66,7 @@ impl Panels {
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.tab, Tab::Entities, "Entities");
             ui.selectable_value(&mut self.tab, Tab::Game, "Game");
+            ui.selectable_value(&mut self.tab, Tab::Local, "Local");
             ui.selectable_value(&mut self.tab, Tab::Time, "Time");
             ui.selectable_value(&mut self.tab, Tab::Drawing, "Drawing");
             let title = if problem_count == 0 {
@@ -92,6 +97,7 @@ impl Panels {
                 }
             },
             Tab::Game => details::show_game(ui, target.session.sim(), &mut self.edits),
+            Tab::Local => local::show(ui, target.session.sim(), target.session.side.own(), &mut self.local_edits),
             Tab::Time => self.timing.show(ui),
             Tab::Drawing => drawing::show(ui, target.renderer),
             Tab::Problems => problems::show(ui, target.problems),

@@ -11,7 +11,9 @@ use crate::prelude::*;
 
 const LEVEL: &str = r#"{"version": 5, "entities": [
   {"id": "cart", "name": "Cart", "components": [{"type": "Wheel", "spokes": 77}, {"type": "SCRIPT", "script": "roll"}]},
-  {"id": "lamp", "name": "Lamp", "parent": "cart", "components": [{"type": "TAG", "tag": "Glass"}]}]}"#;
+  {"id": "lamp", "name": "Lamp", "parent": "cart", "components": [{"type": "TAG", "tag": "Glass"}]},
+  {"id": "hud", "name": "Hud", "components": [{"type": "SCRIPT", "script": "zoom", "local": true}]}]}"#;
+const ZOOM: &str = "fn fields() { #{ zoom: 33 } }  fn on_frame(dt) {}";
 const ROLL: &str = "fn fields() { #{ pace: 55 } }  fn on_update(dt) { this.entity.position.x += this.pace * dt; }";
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,7 +34,8 @@ struct Harness {
 impl Harness {
     /// Paused, after 100 ticks.
     fn new() -> Self {
-        let files = [("a.scene.json", LEVEL.as_bytes()), ("roll.rhai", ROLL.as_bytes())];
+        let files =
+            [("a.scene.json", LEVEL.as_bytes()), ("roll.rhai", ROLL.as_bytes()), ("zoom.rhai", ZOOM.as_bytes())];
         let mut session = Game::new().component::<Wheel>("Wheel").embed(files).level("a.scene.json").start().unwrap();
         session.keep_history().unwrap();
         session.run(100).unwrap();
@@ -134,6 +137,22 @@ fn a_games_own_component_and_a_scripts_field_are_edited_through_the_journal() {
     assert_eq!((harness.spokes_and_pace(), harness.tick()), ((77, Some(55)), 40));
     while harness.session.redo().unwrap() {}
     assert_eq!(harness.session.sim().hash(), edited);
+}
+
+#[test]
+#[ignore = "needs OpenGL"]
+fn a_local_scripts_field_is_edited_outside_the_journal_even_in_network_play() {
+    let mut harness = Harness::new();
+    harness.session.lock_reason = Some("during network play");
+    harness.click("Local");
+    harness.click("Hud");
+    harness.retype("33", "5");
+    assert_eq!((harness.tick(), harness.session.has_queued()), (100, false));
+
+    harness.session.run(1).unwrap();
+    let hud = harness.session.sim().find("hud").unwrap();
+    let zoom = harness.session.local().script_fields(hud, "zoom").and_then(|fields| fields.get("zoom")?.to());
+    assert_eq!(zoom, Some(5_i64));
 }
 
 #[test]

@@ -24,6 +24,8 @@ pub(super) struct Timing {
     frames_per_second: f64,
     systems: Table,
     scripts: Table,
+    local_systems: Table,
+    local_scripts: Table,
     passes: Table,
 }
 
@@ -65,6 +67,12 @@ impl Timing {
             self.scripts = profile.hooks.into_iter().map(mean).collect();
             self.scripts.sort_by(|a, b| a.0.cmp(&b.0));
         }
+        if let Some(profile) = target.session.local_profile.take() {
+            let mean = |cost: Cost| (cost.name, milliseconds(cost.time) / frames);
+            self.local_systems = profile.systems.into_iter().map(mean).collect();
+            self.local_scripts = profile.hooks.into_iter().map(mean).collect();
+            self.local_scripts.sort_by(|a, b| a.0.cmp(&b.0));
+        }
         self.begin_period(target);
     }
 
@@ -74,18 +82,26 @@ impl Timing {
         self.pass_totals.clear();
         target.renderer.time_passes = true;
         target.session.profile = Some(Profile::default());
+        target.session.local_profile = Some(Profile::default());
     }
 
     fn stop(&mut self, target: &mut InspectorTarget) {
         self.began = None;
         target.renderer.time_passes = false;
         target.session.profile = None;
+        target.session.local_profile = None;
     }
 
     pub fn show(&self, ui: &mut Ui) {
         ui.label(format!("{:.0} frames a second, while measured", self.frames_per_second));
         show_table(ui, "Systems", "tick", &self.systems);
         show_table(ui, "Scripts", "tick", &self.scripts);
+        // Most games of release 1 have neither.
+        for (title, table) in [("Local systems", &self.local_systems), ("Local scripts", &self.local_scripts)] {
+            if !table.is_empty() {
+                show_table(ui, title, "frame", table);
+            }
+        }
         show_table(ui, "Render passes", "frame", &self.passes);
     }
 }

@@ -115,6 +115,12 @@ impl Scripts {
         self.shared.get(name)
     }
 
+    /// All of those, by name.
+    #[doc(hidden)]
+    pub fn shared_values(&self) -> impl Iterator<Item = (&str, &Val)> {
+        self.shared.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
     /// Sets what scripts read as `game.name`.
     pub fn set_shared(&mut self, name: &str, value: Val) {
         Rc::make_mut(&mut self.shared).insert(name.into(), value);
