@@ -1,5 +1,7 @@
 //! The container of saves and recordings: a magic number, a version, a checksum and compression.
 
+use std::sync::Arc;
+
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Diagnostic, Value};
@@ -48,6 +50,17 @@ impl Envelope {
         }
     }
 
+    /// The first entry of the map that was sealed, from only the first bytes of the file, and unchecked.
+    ///
+    /// It is `None` for another kind of file, and if the entry does not end within `start.len()` unpacked bytes.
+    pub fn peek(&self, start: &[u8]) -> Option<(Arc<str>, Value)> {
+        let packed = start.strip_prefix(&self.magic)?.get(16..)?;
+        let mut unpacked = Vec::new();
+        // The input may end anywhere, and what has come out until then is good.
+        let _ = unpack_start(packed, start.len(), &mut unpacked);
+        Value::first_entry(&unpacked)
+    }
+
     /// Unpacks what [`seal`](Self::seal) gave.
     pub fn open(&self, bytes: &[u8]) -> Result<Value, Diagnostic> {
         let noun = self.noun;
@@ -88,4 +101,37 @@ impl Envelope {
         let unpacked = lz4_flex::block::decompress(packed, size).map_err(|_| damaged())?;
         Value::from_bytes(&unpacked).map_err(|error| refuse(&error.to_string()))
     }
+}
+
+/// Unpacks an LZ4 block until `output` has `limit` bytes, or the input ends. `lz4_flex` unpacks only whole blocks.
+///
+/// A block is a series of a token with two lengths, bytes to copy, and the distance back to bytes to repeat.
+fn unpack_start(mut packed: &[u8], limit: usize, output: &mut Vec<u8>) -> Option<()> {
+    const MIN_REPEAT: usize = 4;
+    while output.len() < limit {
+        let token = *packed.split_off_first()?;
+        let copied = take_length(&mut packed, token >> 4)?.min(packed.len());
+        output.extend_from_slice(packed.split_off(..copied)?);
+
+        let distance = u16::from_le_bytes(packed.split_off(..2)?.try_into().ok()?);
+        let source = output.len().checked_sub(distance.into())?;
+        let repeated = MIN_REPEAT + take_length(&mut packed, token & 15)?;
+        // A byte at a time, because the source may overlap what is being written.
+        for index in source..source + repeated.min(limit) {
+            output.push(*output.get(index)?);
+        }
+    }
+    Some(())
+}
+
+/// A length of 15 in a token goes on in the bytes that follow, up to the first that is not 255.
+fn take_length(packed: &mut &[u8], in_token: u8) -> Option<usize> {
+    let mut length = usize::from(in_token);
+    let mut has_more = in_token == 15;
+    while has_more {
+        let byte = *packed.split_off_first()?;
+        length += usize::from(byte);
+        has_more = byte == 255;
+    }
+    Some(length)
 }

@@ -13,7 +13,7 @@ use crate::api::{Api, Side};
 use crate::constants::copy_captured_variables;
 use crate::definitions::{Definitions, read_definitions};
 use crate::fault::Fault;
-use crate::hook_mistakes::{hook_mistakes, names_used};
+use crate::hook_mistakes::{hook_mistakes, names_used, unversioned_migration};
 use crate::interpreter::{FieldAccess, Interpreter};
 use crate::lower::lower;
 use crate::meter::{self, Metered};
@@ -102,6 +102,7 @@ fn compile_metered(
     // There is no `Sim` here, so constants and `fields()` are the same in every game and can be cached.
     interpreter.enter(None, || {
         program.evaluate_top_level(api, interpreter)?;
+        program.hook_mistakes.extend(unversioned_migration(api, &program));
         program.schema = program.read_schema(api, interpreter)?;
         lower(&mut program, api, interpreter);
         Ok(program)

@@ -25,6 +25,16 @@ pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
     mistakes
 }
 
+/// An `on_migrate` with no version for a save to be older than. The constants must have been evaluated.
+pub(crate) fn unversioned_migration(api: &Api, program: &Program) -> Option<Diagnostic> {
+    let hook = program.added_hook("on_migrate", 2)?;
+    if program.save_version() > 0 || !is_in_behaviour(api, program, hook) {
+        return None;
+    }
+    let mistake = program.error_at(hook.position, "`on_migrate` is never called, as the script has no version above 0");
+    Some(mistake.help("write `const SAVE_VERSION = 1;` at the top, and raise it with each change to the fields"))
+}
+
 /// A warning for each hook of the other side in a script that is attached. One that it calls itself is just a function.
 pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();

@@ -23,6 +23,7 @@ mod library;
 mod limits;
 mod lower;
 mod meter;
+mod migrate;
 mod names;
 mod not_lowered;
 mod pipeline;

@@ -119,7 +119,8 @@ impl Runtime {
         match self.program_of(sim, &sim.resource::<Scripts>().instances[index].script) {
             Ok(program) => Some(program.clone()),
             Err(error) => {
-                sim.report_once(error.clone());
+                let note = "the save has this script; to rename or remove one, see docs/compatibility.md";
+                sim.report_once(error.clone().note(note));
                 None
             }
         }

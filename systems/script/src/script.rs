@@ -19,16 +19,36 @@ pub(crate) struct Script {
     pub edits: Rc<Edits>,
     /// Identifies the path, the level and the edits. It is part of the state's hash.
     pub digest: u64,
-    /// The fields that it declared when it was saved, if it was loaded from a save.
-    pub saved_fields: Option<Vec<String>>,
+    /// What it declared when it was saved, if it was loaded from a save.
+    pub saved: Option<SavedLayout>,
     /// Its code, which `Runtime::program_of` compiles on first use.
     pub program: OnceCell<Result<Rc<Program>, Diagnostic>>,
 }
 
+/// What a save keeps of a script's declarations, so that a later version can tell what has changed.
+#[derive(Clone)]
+pub(crate) struct SavedLayout {
+    /// The names in `fields()`.
+    pub fields: Vec<String>,
+    /// Its `SAVE_VERSION`.
+    pub version: i64,
+}
+
+impl SavedLayout {
+    pub fn of(program: &Program) -> Self {
+        let fields = program.schema.fields.iter().map(|(name, _)| name.to_string()).collect();
+        Self { fields, version: program.save_version() }
+    }
+
+    pub fn declares(&self, field: &str) -> bool {
+        self.fields.iter().any(|name| name == field)
+    }
+}
+
 impl Script {
-    pub fn new(path: Text, level: Text, edits: Rc<Edits>, saved_fields: Option<Vec<String>>) -> Self {
+    pub fn new(path: Text, level: Text, edits: Rc<Edits>, saved: Option<SavedLayout>) -> Self {
         let digest = StateHasher::digest(&(path.as_str(), level.as_str(), edits.digest()));
-        Self { path, level, edits, digest, saved_fields, program: OnceCell::new() }
+        Self { path, level, edits, digest, saved, program: OnceCell::new() }
     }
 
     /// The name by which levels refer to it.

@@ -22,6 +22,18 @@ pub enum Output {
     Load(String),
     /// Asks for the game to end.
     Quit,
+    /// Like [`Save`](Self::Save), with a line of text that a list of the slots shows.
+    SaveWithLabel {
+        /// The slot's name.
+        slot: String,
+        /// Any text of up to [`MAX_LABEL_BYTES`](Self::MAX_LABEL_BYTES).
+        label: String,
+    },
+}
+
+impl Output {
+    /// The longest label of a save.
+    pub const MAX_LABEL_BYTES: usize = 1024;
 }
 
 /// The output that has not been taken yet.

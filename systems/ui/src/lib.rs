@@ -29,8 +29,8 @@ pub use activation::{Activation, ControlUsed};
 pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
 pub use field::{Clipboard, Modifiers};
 pub use gui::{
-    Align, Anchor, Control, ControlId, ControlKind, Direction, Easing, Edges, Follow, Gui, GuiMode, GuiRows, Guis,
-    Justify, Length, Overflow,
+    Align, Anchor, Control, ControlId, ControlKind, Direction, Easing, Edges, Follow, Gui, GuiFiles, GuiMode, GuiRows,
+    Guis, Justify, Length, Overflow,
 };
 pub use gui3d::{Button3d, ButtonKind, ClickMessage, GUI3D_PREFIX};
 pub use label::{Label, LabelRows, Labels};

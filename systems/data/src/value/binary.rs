@@ -55,6 +55,13 @@ impl Value {
         }
     }
 
+    /// The first entry of a map, from the start of its bytes.
+    pub(crate) fn first_entry(start: &[u8]) -> Option<(Arc<str>, Self)> {
+        let mut decoder = Decoder { input: start.strip_prefix(&[MAP])?, memory: 0, keys: BTreeSet::new() };
+        take_count(&mut decoder.input)?;
+        Some((decoder.key()?, decoder.value(1)?))
+    }
+
     /// Why [`from_bytes`](Self::from_bytes) would refuse this value's bytes, if it would.
     pub(crate) fn check_storable(&self) -> Result<(), String> {
         match memory_of(self, 0) {

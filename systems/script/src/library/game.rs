@@ -40,6 +40,8 @@ pub(super) fn bind(api: &mut Api) {
         },
     )
     .either_side();
+    let doc = "The same, with a label that `save_slots` gives back.";
+    api.function("save_game(slot, label)", doc, save_with_label).added().either_side();
     api.function(
         "load_game(slot)",
         "Loads that save, once the tick is over.",
@@ -52,6 +54,15 @@ pub(super) fn bind(api: &mut Api) {
     .either_side();
     api.function("quit()", "Ends the game, once the tick is over.", |sim: &mut Sim| sim.output(Output::Quit))
         .either_side();
+}
+
+fn save_with_label(sim: &mut Sim, slot: Text, label: Text) -> Outcome<()> {
+    charge_whole_game(sim)?;
+    if label.len() > Output::MAX_LABEL_BYTES {
+        return Err(format!("a save's label may have {} bytes, not {}", Output::MAX_LABEL_BYTES, label.len()).into());
+    }
+    sim.output(Output::SaveWithLabel { slot: slot_name(&slot)?, label: label.to_string() });
+    Ok(())
 }
 
 fn assert(condition: bool, message: Text) -> Outcome<()> {

@@ -6,6 +6,7 @@ use tickstone_sim::Sim;
 use super::steps::{run_to_end, step};
 use crate::call::is_owner_alive;
 use crate::meter::TickUsage;
+use crate::migrate::migrate_loaded;
 use crate::players::introduce_players;
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
@@ -50,7 +51,7 @@ fn run_pass(sim: &mut Sim) {
 
     if scripts.is_from_save {
         scripts.is_from_save = false;
-        add_fields_declared_since_the_save(&runtime, sim);
+        migrate_loaded(&runtime, sim);
     }
     let is_batch_over = run_batch(&runtime, sim);
     if is_batch_over {
@@ -90,23 +91,6 @@ fn start_instances(runtime: &Runtime, sim: &mut Sim) {
         }
     }
     introduce_players(runtime, sim, &unstarted);
-}
-
-fn add_fields_declared_since_the_save(runtime: &Runtime, sim: &mut Sim) {
-    for index in 0..sim.resource::<Scripts>().instances.len() {
-        let Some(program) = runtime.program_at(sim, index) else { continue };
-        let scripts = sim.resource_mut::<Scripts>();
-        let script = scripts.instances[index].script.clone();
-        let Some(saved_fields) = &script.saved_fields else { continue };
-        let Some(fields) = scripts.storage_at(index) else { continue };
-        for (name, default) in program.schema.defaults.iter() {
-            // A field that was declared then and is missing now was removed by the script, and stays removed.
-            let is_new = !saved_fields.iter().any(|saved| saved == name.as_str());
-            if is_new && fields.get(name).is_none() {
-                fields.set(name, default.clone());
-            }
-        }
-    }
 }
 
 /// Unloads a destroyed entity's scripts at once, because it will not be there at the start of the next tick.

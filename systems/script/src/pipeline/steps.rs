@@ -6,6 +6,7 @@ use tickstone_data::Severity;
 use tickstone_sim::Sim;
 
 use crate::call::is_owner_alive;
+use crate::migrate::migrate_reloaded;
 use crate::progress::{Operation, Phase, Transition};
 use crate::reload::apply_edit;
 use crate::runtime::Runtime;
@@ -196,7 +197,8 @@ fn join_context(scripts: &mut Scripts, key: ContextKey) -> FieldStorage {
 
 fn replace_code(runtime: &Runtime, sim: &mut Sim, index: usize) -> Phase {
     let scripts = sim.resource::<Scripts>();
-    let old = &scripts.instances[index].script;
+    let old = scripts.instances[index].script.clone();
+    let old_fields = scripts.fields_at(index).cloned().unwrap_or_default();
     let script = runtime.script(&old.path, &old.level, &scripts.edits);
     if let Ok(program) = runtime.program_of(sim, &script).cloned() {
         let scripts = sim.resource_mut::<Scripts>();
@@ -204,6 +206,9 @@ fn replace_code(runtime: &Runtime, sim: &mut Sim, index: usize) -> Phase {
         let instance = &mut scripts.instances[index];
         instance.script = script;
         instance.is_stopped = false;
+        if let Ok(old_program) = runtime.program_of(sim, &old) {
+            migrate_reloaded(runtime, sim, index, [old_program, &program], &old_fields);
+        }
     }
     Phase::CodeReplaced
 }

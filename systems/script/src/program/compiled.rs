@@ -19,6 +19,9 @@ use crate::value::Text;
 /// Rhai compiles each closure to a function whose name starts with this.
 pub(crate) const CLOSURE_PREFIX: &str = "anon$";
 
+/// The constant that a script raises when its saved fields need `on_migrate`.
+const SAVE_VERSION: &str = "SAVE_VERSION";
+
 /// One script file, parsed and linked to what it imports.
 pub(crate) struct Program {
     /// Relative to the game's root.
@@ -139,6 +142,11 @@ impl Program {
     pub fn has_hooks(&self, api: &Api) -> bool {
         let is_added = |function: &Function| api.has_added_hook(&function.name, function.params.len());
         self.functions.iter().any(|function| function.is_hook(api) && !is_added(function))
+    }
+
+    /// Its `const SAVE_VERSION`, or 0 unless that is an integer.
+    pub fn save_version(&self) -> i64 {
+        self.constants.get(SAVE_VERSION).and_then(|version| version.as_int().ok()).unwrap_or(0)
     }
 
     /// The name by which levels refer to it.

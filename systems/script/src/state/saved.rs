@@ -15,7 +15,7 @@ use super::{
 };
 use crate::edits::{Edits, SourceFiles};
 use crate::progress::Phase;
-use crate::script::Script;
+use crate::script::{SavedLayout, Script};
 use crate::settings::Sharing;
 use crate::value::{Fields, Text, Val};
 
@@ -46,6 +46,9 @@ struct SavedScript {
     edits: usize,
     /// The names that `fields()` declared, so that a later version of the script can tell which fields are new.
     declared: Option<Vec<String>>,
+    /// Its `SAVE_VERSION`.
+    #[serde(default, serialize_with = "tickstone_data::added")]
+    version: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,11 +120,9 @@ impl ScriptTable {
             return index;
         }
         // Until the new fields have been added to the instances, the old list is the true one.
-        let declared = match script.compiled() {
-            Some(program) if !self.is_from_save => {
-                Some(program.schema.fields.iter().map(|(name, _)| name.to_string()).collect())
-            }
-            _ => script.saved_fields.clone(),
+        let layout = match script.compiled() {
+            Some(program) if !self.is_from_save => Some(SavedLayout::of(program)),
+            _ => script.saved.clone(),
         };
         let edits = self.index_of_edits(&script.edits);
         let index = self.scripts.len() as u64;
@@ -129,7 +130,8 @@ impl ScriptTable {
             path: script.path.to_string(),
             level: script.level.to_string(),
             edits,
-            declared,
+            version: layout.as_ref().map_or(0, |layout| layout.version),
+            declared: layout.map(|layout| layout.fields),
         });
         self.index_by_digest.insert(script.digest, index);
         index
@@ -195,6 +197,7 @@ impl SavedScripts {
         self.contexts.clear();
         for script in &mut self.scripts {
             script.declared = None;
+            script.version = 0;
         }
     }
 
@@ -204,7 +207,8 @@ impl SavedScripts {
         let mut scripts = Vec::new();
         for saved in self.scripts {
             let edits = edits.get(saved.edits).ok_or_else(|| dangling("a source"))?;
-            scripts.push(Rc::new(Script::new(saved.path.into(), saved.level.into(), edits.clone(), saved.declared)));
+            let layout = saved.declared.map(|fields| SavedLayout { fields, version: saved.version });
+            scripts.push(Rc::new(Script::new(saved.path.into(), saved.level.into(), edits.clone(), layout)));
         }
 
         let mut contexts = BTreeMap::new();

@@ -9,13 +9,7 @@ use crate::{Command, Registry};
 const COMMAND: &str = "rebind";
 
 pub(crate) fn register(registry: &mut Registry) {
-    registry.command(COMMAND, |sim, pressed| {
-        let Some(PendingRebind { action, part }) = sim.input.listening.take() else { return Ok(()) };
-        let Some(pressed) = pressed.to::<Option<Binding>>()? else { return Ok(()) };
-        let mut bindings = sim.input.bindings(&action)?.to_vec();
-        replace(&mut bindings, part.as_deref(), pressed);
-        sim.input.rebind(&action, bindings)
-    });
+    registry.command(COMMAND, |sim, pressed| sim.input.finish_rebinding(pressed));
 }
 
 /// Puts `pressed` in place of the first control for the same kind of device: keyboard and mouse, or gamepad.
@@ -96,5 +90,15 @@ impl Input {
             Control::PadAxis(_) => return None,
         };
         Some(Command::custom(COMMAND, Value::of(&binding).ok()?))
+    }
+
+    /// Carries out the command of [`answer_rebinding`](Self::answer_rebinding), whose data is `pressed`.
+    #[doc(hidden)]
+    pub fn finish_rebinding(&mut self, pressed: &Value) -> Result<(), Diagnostic> {
+        let Some(PendingRebind { action, part }) = self.listening.take() else { return Ok(()) };
+        let Some(pressed) = pressed.to::<Option<Binding>>()? else { return Ok(()) };
+        let mut bindings = self.bindings(&action)?.to_vec();
+        replace(&mut bindings, part.as_deref(), pressed);
+        self.rebind(&action, bindings)
     }
 }
