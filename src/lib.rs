@@ -90,6 +90,8 @@ mod manual {
     mod loading {}
     #[doc = include_str!("../docs/scripting.md")]
     mod scripting {}
+    #[doc = include_str!("../docs/player-side.md")]
+    mod player_side {}
     #[doc = include_str!("../docs/systems.md")]
     mod systems {}
     #[doc = include_str!("../docs/levels.md")]
