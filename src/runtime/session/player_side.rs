@@ -68,6 +68,15 @@ impl Session {
         }
     }
 
+    /// For tests that make any call from local code: runs a frame and no tick, drops what it sends, and returns its
+    /// requests without carrying them out.
+    #[doc(hidden)]
+    pub fn run_isolated_frame(&mut self) -> Vec<Output> {
+        self.run_side(FrameTime::one_tick(self.sim.time.dt));
+        self.side.take_sent();
+        self.side.take_output()
+    }
+
     fn run_side(&mut self, time: FrameTime) {
         let Some(profile) = self.local_profile.take() else { return self.side.run_frame(&self.sim, time) };
         self.side.replace_probe(Some(Box::new(profile)));

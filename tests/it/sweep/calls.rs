@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rhai::packages::{Package, StandardPackage};
 use rhai::{Engine, FuncInfo};
 use tickstone::Game;
+use tickstone_script::Listing;
 
 use super::runner::{Case, Subject};
 use super::values::{self, Values};
@@ -27,14 +28,14 @@ const ACCEPTED_ARGUMENTS: [(&str, &[&str]); 11] = [
     ("walk", &["game.hero", "vec3(1, 0, 0)"]),
 ];
 
-/// The engine's functions that take the `Sim`, or those that do not.
-pub fn engine(uses_game: bool) -> Vec<Subject> {
+/// The engine's functions that `is_wanted` chooses.
+pub fn engine(is_wanted: fn(&Listing) -> bool) -> Vec<Subject> {
     let listings = Rc::new(RefCell::new(Vec::new()));
     let slot = listings.clone();
     Game::new().script_api(move |api| *slot.borrow_mut() = api.listings()).start().unwrap();
 
     let mut subjects = Vec::new();
-    for listing in listings.take().into_iter().filter(|listing| listing.uses_game == uses_game) {
+    for listing in listings.take().into_iter().filter(is_wanted) {
         let mut params = Vec::new();
         for &ty in &listing.params {
             let values = values::of_type(ty);

@@ -16,6 +16,7 @@ mod values;
 mod world;
 
 use runner::sweep;
+use tickstone_script::Side;
 use world::World;
 
 #[test]
@@ -25,12 +26,17 @@ fn rhais_standard_library_takes_any_arguments() {
 
 #[test]
 fn the_engines_pure_functions_take_any_arguments() {
-    sweep(World::Empty, calls::engine(false));
+    sweep(World::Empty, calls::engine(|listing| !listing.uses_game));
 }
 
 #[test]
 fn the_engines_calls_on_the_game_take_any_arguments() {
-    sweep(World::Furnished, calls::engine(true));
+    sweep(World::Furnished, calls::engine(|listing| listing.uses_game && listing.only_side != Some(Side::Player)));
+}
+
+#[test]
+fn the_calls_of_local_scripts_take_any_arguments_and_leave_the_game_alone() {
+    sweep(World::Local, calls::engine(|listing| listing.uses_game && listing.only_side != Some(Side::Game)));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use glam::Vec3;
 use tickstone::script::{Api, IntoVal, Limits, Mode, SimScript, Text, Val};
-use tickstone::{Game, Launch, Session};
+use tickstone::{Game, Launch, Session, Value};
 use tickstone_sim::{Output, Sim, Snapshot, Transform};
 
 use crate::support::Project;
@@ -46,6 +46,16 @@ fn new_box(index) { create("box.scene.json", vec3(3 * index, 9, 0)) }
 fn repeated(item) { let items = []; items.pad(item_count() / 64, item); items }
 "#;
 
+/// The same for a local script, which cannot make or destroy entities. A timer calls the case as a hook.
+const LOCAL_PRELUDE: &str = r#"
+fn on_start() { let case = local_value("case", ()); if case != () { after(0, case); } }
+fn idle() {}
+fn idle(argument) {}
+fn create_entity(name, position) { find("twin") }
+fn destroyed_entity() { game.gone }
+fn removed_control() { let removed = control("thing"); removed.remove(); removed }
+"#;
+
 pub fn is_full_size() -> bool {
     std::env::var("TICKSTONE_SWEEP").is_ok_and(|size| size == "full")
 }
@@ -77,11 +87,14 @@ pub enum World {
     Empty,
     /// Something for every call to work on.
     Furnished,
+    /// The same, with the cases in a local script.
+    Local,
 }
 
 /// A game that can call one function of its script in a tick, and then go back to its start.
 pub struct Stage {
     pub session: Session,
+    world: World,
     start: Snapshot,
     next_call: Rc<RefCell<Option<String>>>,
     pub project: Project,
@@ -95,7 +108,8 @@ impl Stage {
     pub fn with_limits(world: World, mode: Mode, functions: &str, limits: Limits) -> Self {
         let project = Project::new()
             .with("main.scene.json", if world == World::Empty { EMPTY_LEVEL } else { FURNISHED_LEVEL })
-            .with("cases.rhai", format!("{PRELUDE}{functions}"))
+            .with("cases.rhai", format!("{PRELUDE}{}", if world == World::Local { "" } else { functions }))
+            .with("local_cases.rhai", format!("{LOCAL_PRELUDE}{functions}"))
             .with("thing.rhai", "fn on_message(message, source) {}")
             .with("box.scene.json", BOX)
             .with("thing.json", "{}")
@@ -115,7 +129,7 @@ impl Stage {
             });
         let mut session =
             Session::start(&game, &Launch::level(project.path("main.scene.json")).with_scripts(mode)).unwrap();
-        if world == World::Furnished {
+        if world != World::Empty {
             add_hierarchies(session.sim_mut());
         }
         session.run(2).unwrap();
@@ -124,22 +138,44 @@ impl Stage {
         }
 
         let start = session.sim().snapshot().unwrap();
-        Self { session, start, next_call, project }
+        Self { session, world, start, next_call, project }
     }
 
     pub fn rewind(&mut self) {
         self.session.sim_mut().restore(&self.start);
+        if self.world == World::Local {
+            // The game has lost its local rows, so this ends the last case's instance and GUI.
+            self.session.run_isolated_frame();
+        }
     }
 
     /// Runs a tick that calls `function`, and a further one for whatever that has set in motion.
     ///
     /// It steps the `Sim` itself, so that requests to save, load and quit are returned and not carried out.
     pub fn call(&mut self, function: &str) -> Vec<Output> {
+        if self.world == World::Local {
+            return self.call_locally(function);
+        }
         self.next_call.replace(Some(function.to_owned()));
         let sim = self.session.sim_mut();
         sim.step(&[]);
         sim.step(&[]);
         sim.take_output()
+    }
+
+    /// Starts a new instance of the local script, and runs the frames in which it calls `function`.
+    fn call_locally(&mut self, function: &str) -> Vec<Output> {
+        let sim = self.session.sim_mut();
+        let runner = sim.find("runner").unwrap();
+        for (kind, field, file) in [("SCRIPT", "script", "local_cases"), ("GUI", "file", "thing.gui.json")] {
+            sim.attach(runner, kind, Value::map([(field, file.into()), ("local", true.into())])).unwrap();
+        }
+        let before = sim.hash();
+
+        self.session.local().set_local_value("case", function.into_val());
+        let output = (0..3).flat_map(|_| self.session.run_isolated_frame()).collect();
+        assert_eq!(self.session.sim().hash(), before, "a local script has changed the game");
+        output
     }
 }
 
