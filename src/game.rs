@@ -281,7 +281,10 @@ impl Game {
 
     /// Adds a view of the game, such as half of a split screen or a map, or replaces the one of that name.
     #[cfg(feature = "window")]
-    pub fn view(self, name: &'static str, view: tickstone_render::View) -> Self {
+    pub fn view(mut self, name: &'static str, view: tickstone_render::View) -> Self {
+        // The pointer aims through it, even in a run that has no renderer.
+        let aimed = view.clone();
+        self.local_registrations.push(Rc::new(move |registry| crate::local::set_view(registry, name, aimed.clone())));
         self.renderer(move |renderer| {
             renderer.views.set(name, view.clone());
             Ok(())

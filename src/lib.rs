@@ -32,13 +32,14 @@ pub use api::render;
 pub use api::{assets, audio, input, level, physics, script, state, ui, voxel};
 pub use game::Game;
 pub use gameplay::Explorer;
-pub use local::Local;
+pub use local::{Local, Marker, MarkerMut};
 pub use migration::Migration;
 pub use runtime::input_list::InputList;
 pub use runtime::launch::Launch;
 pub use runtime::recording::Recording;
 pub use runtime::session::Session;
 pub use runtime::verify::Verification;
+pub use tickstone_appearance::Ray;
 pub use tickstone_data::{Diagnostic, Map, Severity, Value};
 pub use tickstone_sim::{
     Attachment, Attachments, Children, Command, Difference, Handler, Identity, Message, Output, ParallelQuery, Parent,

@@ -18,7 +18,6 @@ pub(crate) fn play(
     console: &mut Console,
 ) -> Result<(), Diagnostic> {
     let progress = Progress::new("running", expected_ticks);
-    let player = driver.player();
     let mut ticks_done = 0;
     loop {
         console.drain(driver.session());
@@ -26,7 +25,7 @@ pub(crate) fn play(
         match driver.advance(None)? {
             TickStatus::Ran => {
                 if let Some(wav) = &mut wav {
-                    update_mixer(wav, driver.session().sim(), player, console);
+                    update_mixer(wav, driver.session(), console);
                 }
                 ticks_done += 1;
                 progress.set(ticks_done);

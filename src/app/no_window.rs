@@ -4,12 +4,12 @@ use std::path::Path;
 
 use tickstone_audio::Mixer;
 use tickstone_data::{Diagnostic, Value};
-use tickstone_sim::Sim;
 
 use super::console::Console;
 use super::options::PictureOptions;
 use crate::game::Game;
 use crate::runtime::play::TickDriver;
+use crate::runtime::session::Session;
 
 /// Has no values, since there is never a screen.
 pub(crate) enum Screen {}
@@ -33,7 +33,7 @@ impl Screen {
 
 pub(crate) fn screenshot(
     _: &Game,
-    _: &Sim,
+    _: &mut Session,
     _: PictureOptions,
     path: &Path,
     _: &mut Console,

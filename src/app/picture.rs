@@ -5,12 +5,12 @@ use std::path::Path;
 use glium::backend::Facade;
 use image::codecs::png::PngEncoder;
 use tickstone_data::{Diagnostic, Value, write_atomically};
-use tickstone_render::{Frame, Headless, Lighting, ParallelEyes, Preset, Renderer};
-use tickstone_sim::Sim;
+use tickstone_render::{Frame, Headless, Lighting, LocalScene, ParallelEyes, Preset, Renderer};
 
 use super::console::Console;
 use super::options::{PictureOptions, PictureQuality};
 use crate::game::Game;
+use crate::runtime::session::Session;
 
 /// `auto_preset` is used when the options leave the quality open.
 pub(super) fn make_renderer(
@@ -49,18 +49,25 @@ fn outline_colliders(frame: &mut Frame) {
     }
 }
 
-/// Writes a PNG of `sim`, and returns the renderer's statistics for the dump.
+/// What the player has in the picture beside the game.
+pub(super) fn local_scene(session: &Session) -> LocalScene<'_> {
+    let own = session.side.own();
+    LocalScene { own, tick_fraction: crate::local::tick_fraction(own) }
+}
+
+/// Writes a PNG of what the player sees, and returns the renderer's statistics for the dump.
 pub(crate) fn screenshot(
     game: &Game,
-    sim: &Sim,
+    session: &mut Session,
     options: PictureOptions,
     path: &Path,
     console: &mut Console,
 ) -> Result<Value, Diagnostic> {
     let context = Headless::new()?;
     let mut renderer = make_renderer(game, &context, options, Preset::Full)?;
-    let [width, height] = options.size;
-    let drawn = renderer.draw_image(sim, 1.0, width, height);
+    session.prepare_picture();
+    renderer.views.local_player = session.side.player().unwrap_or(0).into();
+    let drawn = renderer.draw_image_with(session.sim(), Some(local_scene(session)), 1.0, options.size.into());
     // These may explain a failure, so they are shown first.
     console.report_all(renderer.take_diagnostics());
     let image = drawn?;

@@ -109,7 +109,7 @@ fn describe_contact(Contact { point, normal, impulse, distance, .. }: Contact) -
     ])
 }
 
-fn describe_hit(Hit { entity, point, normal, distance, .. }: Hit) -> Val {
+pub(super) fn describe_hit(Hit { entity, point, normal, distance, .. }: Hit) -> Val {
     Val::map([
         ("entity", entity.into_val()),
         ("point", point.into_val()),

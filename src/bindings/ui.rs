@@ -358,7 +358,7 @@ fn resolve_path(sim: &Sim, path: &mut Arc<str>) -> Outcome<()> {
 }
 
 /// A string as it is, and anything else as it prints.
-fn display_text(value: &Val) -> String {
+pub(super) fn display_text(value: &Val) -> String {
     match value {
         Val::Unit => String::new(),
         Val::Text(text) => text.to_string(),

@@ -84,7 +84,7 @@ impl OutputFlags {
     pub(super) fn write_final_state(&self, game: &Game, session: &mut Session, console: &mut Console) {
         let mut render_statistics = None;
         if let Some(path) = &self.screenshot {
-            match screenshot(game, session.sim(), self.picture.options(), path, console) {
+            match screenshot(game, session, self.picture.options(), path, console) {
                 Ok(statistics) => render_statistics = Some(statistics),
                 Err(problem) => console.report(problem),
             }

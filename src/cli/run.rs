@@ -96,12 +96,12 @@ fn play_demo(game: &Game, demo: &[u8], mut output: OutputFlags, console: &mut Co
     console.note("playing the bundled recording");
     output.headless = true;
     let recording = Recording::parse("the bundled recording", demo)?;
-    let session = replay::play(game, &recording, ReplayMode::Checked, &output, console)?;
+    let mut session = replay::play(game, &recording, ReplayMode::Checked, &output, console)?;
 
     if cfg!(feature = "window") {
         // Nobody asked for this picture, so a machine with no OpenGL only gets a warning.
         let path = unused_picture_path(game);
-        match screenshot(game, session.sim(), output.picture.options(), &path, console) {
+        match screenshot(game, &mut session, output.picture.options(), &path, console) {
             Ok(_) => console.note(format!("saved a picture of its last tick as {}", path.display())),
             Err(problem) => console.report(problem.with_severity(Severity::Warning)),
         }

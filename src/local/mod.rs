@@ -3,25 +3,41 @@
 //! Its GUIs, scripts, sounds and markers live in a second, private `Sim`, called `own` throughout, so the code that
 //! serves the game serves them too. Nothing here can borrow the game mutably. All that goes back is commands.
 
+mod camera;
 mod commands;
 mod devices;
+mod effects;
 mod frame;
 mod handle;
+mod markers;
 mod natives;
+mod new_markers;
+mod picking;
+mod pointing;
+mod presenting;
 mod scripts;
 mod side;
 mod twins;
+mod views;
 
+use tickstone_appearance::PlayerView;
 use tickstone_sim::{Registry, Twin};
 
 pub(crate) use commands::COMMAND_BYTES_PER_TICK;
 pub(crate) use devices::{DeviceEvent, is_idle};
 pub(crate) use frame::FrameTime;
 pub use handle::Local;
+pub use markers::{Marker, MarkerMut};
 pub use natives::LocalFn;
+pub(crate) use presenting::{follow_renderer, listener, set_view, tick_fraction};
 pub(crate) use side::{LocalSystem, PlayerSide};
 
 /// Adds what only the player's own `Sim` has.
 pub(crate) fn register(registry: &mut Registry) {
+    registry
+        .internal_component::<markers::MarkerState>("Marker")
+        .internal_resource::<PlayerView>("PlayerView")
+        .service(views::Screen::default());
+    tickstone_level::keep_only_rows(registry, new_markers::is_for_looks);
     registry.internal_component::<Twin>("Twin").service(frame::Frame::default());
 }

@@ -7,12 +7,15 @@ use hecs::Entity;
 use tickstone_script::lend_game;
 use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, Input, InputChange, Message, Output, Registry};
 use tickstone_sim::{Probe, Sim, Span, TickEvents};
-use tickstone_ui::{Ui, View};
+use tickstone_ui::Ui;
 
 use super::devices::{DeviceEvent, Devices};
 use super::frame::{Frame, FrameTime};
 use super::handle::Local;
+use super::markers::place_markers;
+use super::presenting::{begin_frame, show_views_to_ui};
 use super::twins::Twins;
+use super::views::Screen;
 
 /// How many ticks' events wait for a frame. Only a loop that steps a session and never runs a frame has more.
 const MAX_WAITING_TICKS: usize = 4096;
@@ -35,6 +38,8 @@ pub(crate) struct PlayerSide {
     followed_input: Input,
     /// What an input list did to this player's actions since the last frame.
     listed_changes: Vec<Command>,
+    /// Whether a frame has had any local code or GUI. From then on all have, so that what it started can finish.
+    is_in_use: bool,
     /// Whether a file has changed since the last tick of `own`, so that a row which failed may work after the next.
     has_changed_file: bool,
 }
@@ -53,6 +58,7 @@ impl PlayerSide {
             twins: Twins::default(),
             followed_input: Input::default(),
             listed_changes: Vec::new(),
+            is_in_use: false,
             has_changed_file: false,
         }
     }
@@ -96,6 +102,7 @@ impl PlayerSide {
     }
 
     pub(crate) fn capture_pointer(&mut self, game: &Sim, capture: bool) {
+        self.own.service::<Screen>().is_pointer_captured.set(capture);
         self.devices.capture_pointer(game, capture);
     }
 
@@ -112,7 +119,17 @@ impl PlayerSide {
 
     /// Tells the menus what they would be shown in, which with a window the renderer does.
     pub(crate) fn imagine_window(&self, game: &Sim) {
-        game.service::<Ui>().set_view(View { size: self.frame.size.get(), ..View::default() });
+        show_views_to_ui(game, &self.own);
+    }
+
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.is_in_use
+    }
+
+    /// Moves the markers to where the game is now, for a picture of its last tick. No local code runs.
+    pub(crate) fn catch_up_markers(&mut self, game: &Sim) {
+        self.frame.time.set(FrameTime { blend: 1.0, ..self.frame.time.get() });
+        place_markers(game, &mut self.own);
     }
 
     /// Whether any device has been touched yet.
@@ -202,7 +219,8 @@ impl PlayerSide {
         self.twins.follow(game, &mut self.own, &|owner| player == Some(owner));
 
         // Most games of release 1 have nothing here, and should pay nothing.
-        if self.own.world.is_empty() && self.systems.is_empty() {
+        self.is_in_use |= !self.own.world.is_empty() || !self.systems.is_empty();
+        if !self.is_in_use {
             self.listed_changes.clear();
             if self.devices.are_in_use {
                 // Presses must not pile up for local code that starts later.
@@ -210,6 +228,7 @@ impl PlayerSide {
             }
         } else {
             let _span = tracing::info_span!("local frame").entered();
+            begin_frame(game, &mut self.own, time);
             self.follow_input_maps(game);
             self.forward_messages();
             for _ in 0..time.own_ticks {
@@ -219,6 +238,7 @@ impl PlayerSide {
             self.read_actions();
             self.own.span(Span::System("on_frame"), |own| tickstone_script::update_frame(own, time.dt));
             self.run_systems(game);
+            place_markers(game, &mut self.own);
             game.service::<Ui>().show_local(&self.own);
         }
         self.drive_actions(game);

@@ -21,10 +21,10 @@ use super::typing::{InputMethod, SystemClipboard};
 use crate::app::console::Console;
 use crate::app::inspector::Inspector;
 use crate::app::options::PictureOptions;
-use crate::app::picture::make_renderer;
-use crate::app::sound::update_mixer;
+use crate::app::picture::{local_scene, make_renderer};
+use crate::app::sound::{update_local_sounds, update_mixer};
 use crate::game::Game;
-use crate::local::{DeviceEvent, FrameTime, is_idle};
+use crate::local::{DeviceEvent, FrameTime, follow_renderer, is_idle};
 use crate::runtime::play::{TickDriver, TickStatus};
 use crate::runtime::session::Session;
 
@@ -218,6 +218,7 @@ impl<'a> FrameLoop<'a> {
         } else {
             session.run_frame(time);
         }
+        update_local_sounds(&mut self.speakers, session, self.console);
 
         self.console.drain(session);
         Ok(true)
@@ -286,12 +287,11 @@ impl<'a> FrameLoop<'a> {
 
     /// Shows the tick that has just run to the renderer and the mixers.
     fn present_tick(&mut self, graphics: &mut Graphics) {
-        let player = self.driver.player();
-        let sim = self.driver.session().sim();
-        graphics.renderer.record_tick(sim);
-        update_mixer(&mut self.speakers, sim, player, self.console);
+        let session = self.driver.session();
+        graphics.renderer.record_tick(session.sim());
+        update_mixer(&mut self.speakers, session, self.console);
         if let Some(wav) = &mut self.wav {
-            update_mixer(wav, sim, player, self.console);
+            update_mixer(wav, session, self.console);
         }
     }
 
@@ -314,7 +314,8 @@ impl<'a> FrameLoop<'a> {
         // glium panics if a frame is dropped unfinished, so errors wait until after `finish`.
         let mut frame = surface.display.draw();
         let blend = if inspector.is_paused() { 1.0 } else { self.pacing.blend() };
-        let drawn = renderer.draw(session.sim(), blend, &mut frame);
+        let drawn = renderer.draw_with(session.sim(), Some(local_scene(session)), blend, &mut frame);
+        follow_renderer(session.side.own(), renderer.views.list(), renderer.poses());
         inspector.paint(surface, &mut frame);
         let shown = frame.finish();
 

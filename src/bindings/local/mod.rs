@@ -1,7 +1,10 @@
 //! What only local scripts can call, with a file for each topic.
 
+mod camera;
 mod commands;
 mod frame;
+mod markers;
+mod pointing;
 
 use tickstone_script::Api;
 
@@ -9,6 +12,9 @@ use tickstone_script::Api;
 pub(super) fn bind(api: &mut Api) {
     api.adding(|api| {
         frame::bind(api);
+        pointing::bind(api);
+        camera::bind(api);
+        markers::bind(api);
         commands::bind(api);
     });
 }

@@ -68,6 +68,14 @@ impl Session {
         }
     }
 
+    /// Readies the player's side for a picture of the game as it is now. A side that has had no frame gets its first.
+    pub(crate) fn prepare_picture(&mut self) {
+        if !self.side.is_in_use() {
+            self.run_frame(FrameTime::one_tick(self.sim.time.dt));
+        }
+        self.side.catch_up_markers(&self.sim);
+    }
+
     /// For tests that make any call from local code: runs a frame and no tick, drops what it sends, and returns its
     /// requests without carrying them out.
     #[doc(hidden)]

@@ -7,7 +7,7 @@ use glam::camera::rh::proj::opengl;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
-use tickstone_sim::{Identity, Sim, Work};
+use tickstone_sim::{Identity, Player, Sim, Work};
 
 use crate::builders::with_fields;
 use crate::nodes::find_at_or_below;
@@ -42,7 +42,8 @@ pub struct Camera {
     pub clip_end: f32,
     /// It draws the meshes whose mask shares a bit with this one.
     pub layer_mask: u32,
-    /// The player whose view this is, and whose input steers it. `None` serves every player.
+    /// The player whose view this is, and whose input steers it. `None` serves every player, unless the camera is
+    /// under a `Player` entity: see `SimLevel::active_camera`.
     pub player: Option<u8>,
     /// The visible camera with the highest priority is active. See `SimLevel::activate_camera`.
     pub priority: i32,
@@ -87,6 +88,13 @@ impl Camera {
             }
         }
     }
+
+    /// Whether it would give a picture from `pose`.
+    #[doc(hidden)]
+    pub fn can_see_from(&self, pose: Mat4) -> bool {
+        let projection = self.projection_matrix(1.0);
+        pose.is_finite() && projection.is_finite() && projection.x_axis.x > 0.0 && self.clip_start < self.clip_end
+    }
 }
 
 #[doc(hidden)]
@@ -108,10 +116,18 @@ impl From<&tickstone_assets::Camera> for Camera {
     }
 }
 
+/// Whose a camera is, to one player. Each is preferred to those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ownership {
+    UnderAnotherPlayer,
+    Shared,
+    Own,
+}
+
 /// A camera's claim to be the active one. The fields are compared in order, and the greatest rank wins.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct CameraRank {
-    is_players_own: bool,
+    ownership: Ownership,
     priority: i32,
     /// Reversed, so that the oldest camera wins.
     serial: Reverse<u64>,
@@ -121,17 +137,31 @@ struct CameraRank {
 
 /// The camera through which `player` sees the game: one of their own before a shared one, then the highest priority,
 /// then the oldest. Hidden cameras are skipped.
+///
+/// Once a camera is under a `Player` entity other than player 0, each camera under one is that player's own.
 pub fn active_camera(sim: &Sim, player: usize) -> Option<Entity> {
     let is_hidden = |entity: Entity| sim.world.satisfies::<&Hidden>(entity);
+    // While only player 0 has cameras under them, those stay shared, so that a cutscene's camera can take over.
+    let mut cameras = sim.world.query::<(Entity, &Camera, Option<&Identity>)>();
+    let follows_parents = cameras.iter().any(|(entity, camera, _)| {
+        camera.player.is_none() && player_above(sim, entity).is_some_and(|owner| owner != 0)
+    });
+
     let mut best: Option<CameraRank> = None;
-    for (entity, camera, identity) in &mut sim.world.query::<(Entity, &Camera, Option<&Identity>)>() {
+    for (entity, camera, identity) in cameras.iter() {
         sim.charge(Work::Lookup, 2);
         let serves_player = camera.player.is_none_or(|owner| usize::from(owner) == player);
         if !serves_player || is_hidden(entity) || sim.ancestors(entity).any(is_hidden) {
             continue;
         }
+        let inherited = if follows_parents { player_above(sim, entity) } else { None };
+        let ownership = match camera.player.or(inherited) {
+            Some(owner) if usize::from(owner) == player => Ownership::Own,
+            Some(_) => Ownership::UnderAnotherPlayer,
+            None => Ownership::Shared,
+        };
         let rank = CameraRank {
-            is_players_own: camera.player.is_some(),
+            ownership,
             priority: camera.priority,
             serial: Reverse(identity.map_or(u64::MAX, Identity::serial)),
             entity: Reverse(entity),
@@ -139,6 +169,12 @@ pub fn active_camera(sim: &Sim, player: usize) -> Option<Entity> {
         best = best.max(Some(rank));
     }
     best.map(|rank| rank.entity.0)
+}
+
+/// The index of the nearest `Player` at or above `entity`.
+fn player_above(sim: &Sim, entity: Entity) -> Option<u8> {
+    let mut lineage = std::iter::once(entity).chain(sim.ancestors(entity));
+    lineage.find_map(|owner| sim.get::<Player>(owner)).map(|player| player.index)
 }
 
 /// The entity that has the [`Camera`]: `entity` itself, or else its first descendant with one.

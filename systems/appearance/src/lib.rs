@@ -1,6 +1,7 @@
 //! Plain data that says how a scene looks: cameras, lights, surfaces, visibility, the sky and post effects.
 //!
-//! All of it is simulation state, so it is saved and hashed. The renderer reads it; nothing here needs a device.
+//! The components and settings are simulation state, so they are saved and hashed. Views, rays and drawn poses are not:
+//! the renderer and the player's side share them. Nothing here needs a device.
 
 mod builders;
 mod camera;
@@ -12,10 +13,14 @@ mod light;
 mod lod;
 mod material;
 mod nodes;
+mod player_view;
+mod poses;
 mod post;
 mod probe;
 mod quality;
+mod ray;
 mod settings;
+mod view;
 mod visibility;
 
 use tickstone_sim::Registry;
@@ -29,13 +34,17 @@ pub use light::{LUX_PER_SUN_UNIT, Light, LightKind, ShadowFilter, ShadowSettings
 pub use lod::{Lod, LodLevel};
 pub use material::{ColorStep, GradientOverride, InputOverride, MaterialOverride, Rgb, Surface, TextureOverride};
 pub use nodes::owned_nodes;
+pub use player_view::PlayerView;
+pub use poses::PoseHistory;
 pub use post::{
     Bloom, ChromaticAberration, ColorGrading, DepthOfField, Glow, Grain, PostProcessing, Sharpen, Ssao, ToneMapping,
     Vignette,
 };
 pub use probe::{InfluenceShape, ReflectionProbe};
 pub use quality::Quality;
+pub use ray::{MeshHit, Ray};
 pub use settings::{Air, Atmosphere, Environment, Fog, FogMode, SceneSettings};
+pub use view::{CameraFinder, MAIN_VIEW, View, ViewCamera, ViewTarget, eye_pose, screen_pixels};
 pub use visibility::{DEFAULT_LAYER_MASK, Drawing, Hidden, is_visible, set_visible};
 
 /// Registers this crate's components and its resource.

@@ -11,7 +11,7 @@ use crate::mix::{Buses, SampleLoader, Voice, VoiceSettings, connect};
 use crate::output::Output;
 use crate::playback::{LINGER_SECONDS, Playback, Soundscape};
 
-/// The most sounds that are heard at once. Those out of earshot do not count.
+/// The most sounds of one `Sim` that are heard at once. Those out of earshot do not count.
 const MAX_VOICES: usize = 128;
 
 /// Plays what a [`Sim`] says is playing.
@@ -19,19 +19,29 @@ pub struct Mixer {
     buses: Buses,
     output: Output,
     samples: SampleLoader,
+    game: Voices,
+    /// Those of the player's own `Sim`, which has its own clock and keys.
+    local: Voices,
+    /// The volumes of the player's own `Sim`, which scale the game's sounds too.
+    player_volumes: Soundscape,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// The voices for one `Sim`.
+#[derive(Default)]
+struct Voices {
     /// The playbacks that were listed at the last update, by key.
     tracked: BTreeMap<u64, TrackedPlayback>,
     last_tick: Option<u64>,
     /// A jump in time skipped the start of any sound from before this tick, so those sounds begin part-way through.
     heard_from: u64,
-    diagnostics: Vec<Diagnostic>,
 }
 
 struct TrackedPlayback {
     /// `None` while it is out of earshot or loading.
     voice: Option<Voice>,
-    /// The last tick on which the simulation listed it.
-    listed_at: u64,
+    /// Set, during an update, once it is found in the simulation's list.
+    is_listed: bool,
 }
 
 impl Mixer {
@@ -54,9 +64,9 @@ impl Mixer {
             buses,
             output,
             samples: SampleLoader::default(),
-            tracked: BTreeMap::new(),
-            last_tick: None,
-            heard_from: 0,
+            game: Voices::default(),
+            local: Voices::default(),
+            player_volumes: Soundscape::default(),
             diagnostics: Vec::new(),
         }
     }
@@ -65,36 +75,38 @@ impl Mixer {
     ///
     /// A step back in time is silent. When time next runs forwards, each sound resumes from the game's position in it.
     pub fn update(&mut self, sim: &Sim, listener: Listener) {
-        let tick = sim.time.tick;
-        match self.last_tick.replace(tick) {
-            Some(last) if tick == last => {}
-            Some(last) if tick < last => {
-                // Dropping the voices fades them out.
-                self.tracked.clear();
-                self.heard_from = tick;
-            }
-            last => {
-                let has_jumped_ahead = last.is_none_or(|last| tick - last > max_late_ticks(sim));
-                if has_jumped_ahead {
-                    self.tracked.clear();
-                    self.heard_from = tick.saturating_sub(1);
-                }
-                if self.output.is_usable() {
-                    self.update_voices(sim, listener);
-                }
-            }
+        let mut voices = std::mem::take(&mut self.game);
+        let player_volumes = std::mem::take(&mut self.player_volumes);
+        if voices.follow_clock(sim) {
+            self.update_voices(&mut voices, sim, &player_volumes, listener);
         }
-
-        let has_voices = self.tracked.values().any(|tracked| tracked.voice.is_some());
-        if let Err(problem) = self.output.end_tick(sim.time.rate(), has_voices) {
-            self.diagnostics.push(problem);
-        }
+        self.game = voices;
+        self.player_volumes = player_volumes;
+        self.advance_output(Some(sim.time.rate()));
     }
 
-    /// Falls silent until the next tick, for when the game stands still.
+    /// Catches up with the player's own `Sim`. Call it after each frame; it adds nothing to a file's length.
+    ///
+    /// Every sound is scaled by its group's volume in the game, and again by that in `own`.
+    #[doc(hidden)]
+    pub fn update_local(&mut self, game: &Sim, own: &Sim, listener: Listener) {
+        let volumes = &own.resource::<Soundscape>().volumes;
+        if self.player_volumes.volumes != *volumes {
+            self.player_volumes.volumes.clone_from(volumes);
+        }
+
+        // A frame can start a sound without a tick having passed.
+        let mut voices = std::mem::take(&mut self.local);
+        voices.follow_clock(own);
+        self.update_voices(&mut voices, own, game.resource(), listener);
+        self.local = voices;
+        self.advance_output(None);
+    }
+
+    /// Silences the game until its next tick, for when it stands still.
     pub fn pause(&mut self) {
-        self.tracked.clear();
-        self.heard_from = self.last_tick.unwrap_or(0);
+        self.game.tracked.clear();
+        self.game.heard_from = self.game.last_tick.unwrap_or(0);
     }
 
     /// Removes and returns the problems since the last call. None is reported twice.
@@ -107,17 +119,28 @@ impl Mixer {
         self.output.finish()
     }
 
-    /// Starts, adjusts and drops voices until they match the simulation's playbacks.
-    fn update_voices(&mut self, sim: &Sim, listener: Listener) {
-        let tick = sim.time.tick;
+    fn advance_output(&mut self, tick_rate: Option<u32>) {
+        let mut tracked = self.game.tracked.values().chain(self.local.tracked.values());
+        let has_voices = tracked.any(|tracked| tracked.voice.is_some());
+        if let Err(problem) = self.output.advance(tick_rate, has_voices) {
+            self.diagnostics.push(problem);
+        }
+    }
+
+    /// Starts, adjusts and drops voices until they match the playbacks of `sim`. The volumes of `other` apply too.
+    fn update_voices(&mut self, voices: &mut Voices, sim: &Sim, other: &Soundscape, listener: Listener) {
+        if !self.output.is_usable() {
+            return;
+        }
         let soundscape = sim.resource::<Soundscape>();
         self.buses.spatial.set_listener_rotation(listener.rotation.to_array().into());
 
-        let mut voice_count =
-            self.tracked.values().filter(|tracked| tracked.voice.as_ref().is_some_and(Voice::is_sounding)).count();
+        let sounding = voices.tracked.values().filter(|tracked| tracked.voice.as_ref().is_some_and(Voice::is_sounding));
+        let mut voice_count = sounding.count();
         for playback in &soundscape.playbacks {
-            let settings = VoiceSettings::new(playback, soundscape.level(playback), listener);
-            let mut voice = self.tracked.get_mut(&playback.key).and_then(|tracked| tracked.voice.take());
+            let level = soundscape.level(playback) * other.group_level(&playback.sound.group);
+            let settings = VoiceSettings::new(playback, level, listener);
+            let mut voice = voices.tracked.get_mut(&playback.key).and_then(|tracked| tracked.voice.take());
 
             if let Some(running) = &mut voice {
                 if playback.sound.looping && !settings.is_audible() {
@@ -127,18 +150,17 @@ impl Mixer {
                     running.apply(settings);
                 }
             } else if settings.is_audible() && voice_count < MAX_VOICES {
-                voice = self.start_voice(sim, playback, settings);
+                voice = self.start_voice(sim, playback, voices.start_offset(sim, playback), settings);
                 if voice.is_some() {
                     voice_count += 1;
                 }
             }
-            self.tracked.insert(playback.key, TrackedPlayback { voice, listed_at: tick });
+            voices.tracked.insert(playback.key, TrackedPlayback { voice, is_listed: true });
         }
-        self.tracked.retain(|_, tracked| tracked.listed_at == tick);
+        voices.tracked.retain(|_, tracked| std::mem::take(&mut tracked.is_listed));
     }
 
-    fn start_voice(&mut self, sim: &Sim, playback: &Playback, settings: VoiceSettings) -> Option<Voice> {
-        let seconds = self.start_offset(sim, playback);
+    fn start_voice(&mut self, sim: &Sim, playback: &Playback, seconds: f64, settings: VoiceSettings) -> Option<Voice> {
         let reader = match self.samples.open(sim, &playback.sound, seconds, self.output.can_wait()) {
             Ok(reader) => reader?,
             Err(problem) => {
@@ -149,6 +171,30 @@ impl Mixer {
         // Starting part-way through at full volume would click.
         let fade_in = seconds > 0.0;
         Some(Voice::start(&mut self.buses, reader, settings, fade_in))
+    }
+}
+
+impl Voices {
+    /// Notes the tick that `sim` has reached, and says whether time has gone forwards.
+    fn follow_clock(&mut self, sim: &Sim) -> bool {
+        let tick = sim.time.tick;
+        match self.last_tick.replace(tick) {
+            Some(last) if tick == last => false,
+            Some(last) if tick < last => {
+                // Dropping the voices fades them out.
+                self.tracked.clear();
+                self.heard_from = tick;
+                false
+            }
+            last => {
+                let has_jumped_ahead = last.is_none_or(|last| tick - last > max_late_ticks(sim));
+                if has_jumped_ahead {
+                    self.tracked.clear();
+                    self.heard_from = tick.saturating_sub(1);
+                }
+                true
+            }
+        }
     }
 
     /// How many seconds into its file a new voice starts.

@@ -84,9 +84,12 @@ impl Soundscape {
 
     /// How loud a playback is, before distance.
     pub fn level(&self, playback: &Playback) -> f32 {
-        let group = &*playback.sound.group;
-        let group_volume = if group == MASTER { 1.0 } else { self.volume(group) };
-        playback.sound.volume * playback.fade * group_volume * self.volume(MASTER)
+        playback.sound.volume * playback.fade * self.group_level(&playback.sound.group)
+    }
+
+    /// What the volumes do to a group's sounds.
+    pub fn group_level(&self, group: &str) -> f32 {
+        if group == MASTER { self.volume(MASTER) } else { self.volume(group) * self.volume(MASTER) }
     }
 
     pub fn playing(&self, source: Source) -> impl Iterator<Item = &Playback> {

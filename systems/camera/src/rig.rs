@@ -27,7 +27,8 @@ pub fn move_cameras(sim: &mut Sim) {
     bind_active_controls(sim);
 
     for (entity, rig) in &mut sim.world.query::<(Entity, &mut Rig)>() {
-        let player = sim.get::<Camera>(rig.lens).and_then(|camera| camera.player).unwrap_or(0);
+        let named_player = sim.get::<Camera>(rig.lens).and_then(|camera| camera.player);
+        let player = named_player.unwrap_or_else(|| sim.player_of(rig.lens));
         let is_steered = rig.controls.attached && active_camera(sim, player.into()) == Some(rig.lens);
         let steering = if is_steered { Steering::read(sim, player) } else { Steering::default() };
         rig.step(sim, entity, steering);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tickstone_assets::Bounds;
 use tickstone_data::Diagnostic;
-use tickstone_sim::{Attachments, Registry, Sim};
+use tickstone_sim::{Attachments, Registry, Row, Sim};
 
 /// A service: everything that the functions of this file have been given.
 #[derive(Clone, Default)]
@@ -14,6 +14,7 @@ pub(crate) struct LevelHooks {
     pub source_row_types: Vec<&'static str>,
     mesh_hiders: Vec<fn(&Attachments) -> bool>,
     tolerated_errors: Vec<fn(&Diagnostic) -> bool>,
+    pub row_filter: Option<fn(&Row) -> bool>,
 }
 
 impl LevelHooks {
@@ -61,6 +62,11 @@ pub fn hide_meshes_when(registry: &mut Registry, is_hidden: fn(&Attachments) -> 
 /// Lets a load go on after an error that `is_tolerated` accepts. The error is still reported.
 pub fn tolerate_errors(registry: &mut Registry, is_tolerated: fn(&Diagnostic) -> bool) {
     edit_hooks(registry, |hooks| hooks.tolerated_errors.push(is_tolerated));
+}
+
+/// Has a load leave out every row that `is_kept` does not accept.
+pub fn keep_only_rows(registry: &mut Registry, is_kept: fn(&Row) -> bool) {
+    edit_hooks(registry, |hooks| hooks.row_filter = Some(is_kept));
 }
 
 /// A registered service is shared and cannot be changed, so it is replaced with a changed copy.

@@ -22,7 +22,7 @@ mod sim_level;
 use tickstone_sim::Registry;
 
 pub use assembly::{Assembly, instantiate};
-pub use hooks::{add_bounds, add_check, add_source_rows, hide_meshes_when, tolerate_errors};
+pub use hooks::{add_bounds, add_check, add_source_rows, hide_meshes_when, keep_only_rows, tolerate_errors};
 pub use load::scene_bounds;
 pub use persistent::Persistent;
 pub use plan::{add_importer, check_level_name, set_assembly_resolver};

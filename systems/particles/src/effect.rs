@@ -91,7 +91,7 @@ impl Default for Effect {
 
 impl Effect {
     /// Reads a particle file, or finds it in the cache.
-    pub(crate) fn load(assets: &Assets, path: &str) -> Result<Arc<Self>, Diagnostic> {
+    pub fn load(assets: &Assets, path: &str) -> Result<Arc<Self>, Diagnostic> {
         let parsed = Self::parse(assets, path)?;
         Ok(parsed.value.clone())
     }
@@ -104,6 +104,16 @@ impl Effect {
     /// How long it emits after a start, or `None` if it never ends.
     pub(crate) fn run_seconds(&self) -> Option<f64> {
         if self.duration > 0.0 && !self.looping { Some(self.duration.into()) } else { None }
+    }
+
+    /// The seconds from a start until its last particle has died, or `None` if it never stops emitting.
+    pub fn total_seconds(&self) -> Option<f32> {
+        let emitting = match self.run_seconds() {
+            Some(seconds) => seconds as f32,
+            None if self.rate > 0.0 || self.looping => return None,
+            None => self.bursts.iter().map(|burst| burst.time).fold(0.0, f32::max),
+        };
+        Some(emitting + self.lifetime.min.max(self.lifetime.max))
     }
 
     fn finish_loading(&mut self, checker: &mut FileChecker) -> Result<(), ValueError> {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, fmt};
 
-use glam::{Quat, Vec3};
+use glam::{Affine3, Quat, Vec3};
 use hecs::Entity;
 use rapier3d::{
     geometry::{Collider, ColliderHandle, Group},
@@ -46,6 +46,13 @@ pub struct Hit {
     pub normal: Vec3,
     /// How far the ray or the volume went, in metres.
     pub distance: f32,
+}
+
+impl Hit {
+    #[doc(hidden)]
+    pub fn new(entity: Entity, point: Vec3, normal: Vec3, distance: f32) -> Self {
+        Self { entity, point, normal, distance }
+    }
 }
 
 /// A shape to cast, or to test for overlaps. Sizes are in metres, up to 512.
@@ -171,7 +178,60 @@ impl<'a> ShapeQuery<'a> {
     /// The first thing along a ray, other than shapes that it starts inside. `direction` need not have unit length.
     pub fn raycast(self, origin: Vec3, direction: Vec3, max_distance: f32) -> Option<Hit> {
         let (direction, max_distance) = self.checked_path(origin, direction, max_distance)?;
+        self.raycast_among(origin, direction, max_distance, &|_| true)
+    }
 
+    /// Like [`raycast`](Self::raycast), against moving bodies where a picture between two ticks shows them.
+    ///
+    /// `undo_lag` gives the transform from where an entity is drawn to where it is, or `None` to leave it out.
+    #[doc(hidden)]
+    pub fn raycast_as_drawn(
+        self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        undo_lag: &dyn Fn(Entity) -> Option<Affine3>,
+    ) -> Option<Hit> {
+        let (direction, max_distance) = self.checked_path(origin, direction, max_distance)?;
+        let solver = &self.state().solver;
+        let is_fixed = |collider: &Collider| collider.parent().is_none_or(|body| solver.bodies[body].is_fixed());
+        let is_wanted =
+            |collider: &Collider| is_fixed(collider) && undo_lag(ColliderOwner::of(collider).entity).is_some();
+        let mut first = self.raycast_among(origin, direction, max_distance, &is_wanted);
+
+        // The tree of bounds knows only where bodies are now, so those that can move are tried one by one.
+        self.sim.charge(Work::Scan, solver.colliders.len());
+        for (_, collider) in solver.colliders.iter().filter(|(_, collider)| !is_fixed(collider)) {
+            let entity = ColliderOwner::of(collider).entity;
+            let Some(to_present) = undo_lag(entity) else { continue };
+            let ray = Ray::new(to_present.transform_point3(origin), to_present.transform_vector3(direction));
+            let reach = first.map_or(max_distance, |hit| hit.distance);
+            if self.can_hit(collider, ray.origin, ray.dir)
+                && let Some(hit) = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, reach, true)
+            {
+                let normal = (to_present.matrix3.transpose() * hit.normal).normalize_or(-direction);
+                first = Some(Hit::new(entity, origin + direction * hit.time_of_impact, normal, hit.time_of_impact));
+            }
+        }
+        first
+    }
+
+    /// Whether the entity has a shape that this query could find.
+    #[doc(hidden)]
+    pub fn can_find(self, entity: Entity) -> bool {
+        let PhysicsState { bodies, solver, .. } = self.state();
+        let Some(body) = bodies.get(&entity).and_then(|body| solver.bodies.get(body.handle)) else { return false };
+        body.colliders().iter().any(|&collider| self.accepts_collider(&solver.colliders[collider]))
+    }
+
+    /// `direction` has unit length.
+    fn raycast_among(
+        self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        is_wanted: &dyn Fn(&Collider) -> bool,
+    ) -> Option<Hit> {
         // Blocks come first, because a hit there shortens the search among the shapes.
         let mut block_hit = None;
         if let Some(blocks) = self.blocks()
@@ -182,7 +242,8 @@ impl<'a> ShapeQuery<'a> {
         }
         let reach = block_hit.map_or(max_distance, |hit| hit.distance);
 
-        let can_hit = |_: ColliderHandle, collider: &Collider| self.can_hit(collider, origin, direction);
+        let can_hit =
+            |_: ColliderHandle, collider: &Collider| is_wanted(collider) && self.can_hit(collider, origin, direction);
         let solver = &self.state().solver;
         let shapes = solver.queries(QueryFilter::new().predicate(&can_hit));
         let ray = Ray::new(origin, direction);

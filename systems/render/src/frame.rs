@@ -6,13 +6,13 @@ use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec3};
 use hecs::Entity;
-use tickstone_appearance::SceneSettings;
+use tickstone_appearance::{PoseHistory, SceneSettings};
 use tickstone_assets::Assets;
 use tickstone_sim::Sim;
 
 use crate::debug_line::LineEnd;
 use crate::lights::Lights;
-use crate::poses::PoseHistory;
+use crate::local_scene::{LocalScene, Side};
 use crate::probe_volume::ProbeVolume;
 use crate::view_job::ViewJob;
 use crate::{Gpu, Item, Settings, Uniform, Viewpoint};
@@ -24,6 +24,14 @@ pub(crate) struct MeshTexture {
     pub texture: Uniform,
     /// Whether its alpha lets the background through.
     pub translucent: bool,
+}
+
+/// A view on the screen, or one eye of it.
+pub(crate) struct ScreenEye {
+    pub viewpoint: Viewpoint,
+    /// The pixels that it fills, counted from the bottom left.
+    pub area: glium::Rect,
+    pub layer_mask: u32,
 }
 
 /// The frame being drawn.
@@ -54,10 +62,9 @@ pub struct Frame<'a> {
     pub(crate) lights: Lights,
     /// The share of the scene's pixels that the frame budget allows.
     pub(crate) pixel_share: f32,
-    /// The layer mask of the first view on the screen.
-    pub(crate) layer_mask: Option<u32>,
-    /// The pixels that [`camera`](Self::camera) fills, counted from the bottom left.
-    pub(crate) camera_area: glium::Rect,
+    /// In the order of drawing.
+    pub(crate) screen_eyes: Vec<ScreenEye>,
+    pub(crate) local: Option<LocalScene<'a>>,
     pub(crate) poses: &'a PoseHistory,
     pub(crate) items: Vec<Item>,
     /// The feature that is submitting now.
@@ -81,10 +88,23 @@ impl fmt::Debug for Frame<'_> {
     }
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
     /// Where an entity is drawn in this frame: its world transform, interpolated between ticks.
     pub fn pose(&self, entity: Entity) -> Mat4 {
         self.poses.get(self.sim, entity, self.blend)
+    }
+
+    /// The game, and then the player's own `Sim` if there is one.
+    pub(crate) fn sims(&self) -> impl Iterator<Item = (Side, &'a Sim)> + use<'a> {
+        std::iter::once((Side::Game, self.sim)).chain(self.local.map(|local| (Side::Local, local.own)))
+    }
+
+    /// Where an entity of either side is drawn. The player's own are placed in each frame, so they need no blending.
+    pub(crate) fn pose_on(&self, side: Side, entity: Entity) -> Mat4 {
+        match self.local {
+            Some(local) if side == Side::Local => local.own.world_matrix(entity).into(),
+            _ => self.pose(entity),
+        }
     }
 
     /// Pixels of the scene for each pixel of the output, along a side: 1, or less under a low preset.

@@ -7,6 +7,8 @@ use hecs::Entity;
 use tickstone_appearance::Drawing;
 use tickstone_assets::Bounds;
 
+use crate::local_scene::Side;
+
 /// Metres. A caster longer than this, and than three times the next longest, is taken for ground or sky.
 const OUTLIER_EXTENT: f32 = 500.0;
 /// The highest rendering group.
@@ -46,6 +48,7 @@ pub struct Item {
     pub distances: Range<f32>,
     /// The index of the feature that submitted it.
     pub(crate) feature: usize,
+    pub(crate) side: Side,
 }
 
 impl Item {
@@ -61,6 +64,7 @@ impl Item {
             origin: bounds.center(),
             distances: 0.0..f32::INFINITY,
             feature: 0,
+            side: Side::Game,
         }
     }
 
@@ -77,6 +81,14 @@ impl Item {
     /// Sets [`entity`](Self::entity).
     pub fn with_entity(self, entity: Entity) -> Self {
         Self { entity: Some(entity), ..self }
+    }
+
+    /// Says whose it is. The player's own things stay out of shadow maps and probes, which may be kept for long.
+    pub(crate) fn on_side(self, side: Side) -> Self {
+        match side {
+            Side::Game => self,
+            Side::Local => Self { side, entity: None, drawing: self.drawing.with_cast_shadows(false), ..self },
+        }
     }
 
     /// The longest side of its bounds, in metres.

@@ -1,5 +1,6 @@
 //! The renderer, and the order of a frame.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use glium::backend::{Context, Facade};
 use glium::texture::RawImage2d;
 use glium::{Surface, Texture2d};
 use image::RgbaImage;
-use tickstone_appearance::{Camera, SceneSettings};
+use tickstone_appearance::{Camera, PoseHistory, SceneSettings};
 use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
 use tickstone_sim::Sim;
@@ -21,7 +22,7 @@ use crate::gpu::{TargetPool, picture_texture};
 use crate::graph::Plan;
 use crate::item::exclude_outlier;
 use crate::lights::{Lights, gather_lights};
-use crate::poses::PoseHistory;
+use crate::local_scene::LocalScene;
 use crate::view_job::ViewJob;
 use crate::{
     COLOR, DEPTH, Error, Features, Frame, Gpu, Graph, Item, Preset, Result, Settings, Shader, ShadowSummary, Stage,
@@ -74,7 +75,8 @@ pub struct Renderer {
     /// Waits for the GPU after each pass, so that [`Statistics::passes`] has true times. It slows the frame.
     pub time_passes: bool,
     gpu: Rc<Gpu>,
-    poses: PoseHistory,
+    /// Shared with the player's side, so that the pointer finds things where they are drawn.
+    poses: Rc<RefCell<PoseHistory>>,
     resolution: DynamicResolution,
     last_frame: Instant,
     hooks: Hooks,
@@ -115,7 +117,7 @@ impl Renderer {
             views: Views::default(),
             time_passes: false,
             gpu,
-            poses: PoseHistory::default(),
+            poses: Rc::default(),
             resolution: DynamicResolution::default(),
             last_frame: Instant::now(),
             hooks: Hooks::default(),
@@ -131,32 +133,56 @@ impl Renderer {
     /// Notes where everything is. Call it after each tick, so that frames can be drawn between ticks.
     #[doc(hidden)]
     pub fn record_tick(&mut self, sim: &Sim) {
-        self.poses.record(sim);
+        self.poses.borrow_mut().record(sim);
+    }
+
+    /// What [`record_tick`](Self::record_tick) has noted.
+    #[doc(hidden)]
+    pub fn poses(&self) -> Rc<RefCell<PoseHistory>> {
+        self.poses.clone()
     }
 
     /// Draws into a window's frame, `blend` of the way from the tick before (0) to the state of `sim` (1).
     #[doc(hidden)]
     pub fn draw(&mut self, sim: &Sim, blend: f32, window: &mut glium::Frame) -> Result {
+        self.draw_with(sim, None, blend, window)
+    }
+
+    /// Like [`draw`](Self::draw), with what the player has of their own.
+    #[doc(hidden)]
+    pub fn draw_with(&mut self, sim: &Sim, local: Option<LocalScene>, blend: f32, window: &mut glium::Frame) -> Result {
         let size = UVec2::from(window.get_dimensions());
         // A minimised window has no pixels.
         if size.min_element() == 0 {
             return Ok(());
         }
-        self.draw_frame(sim, blend, size, Screen::Window(window))
+        self.draw_frame(sim, local, blend, size, Screen::Window(window))
     }
 
     /// Draws sRGB into a texture of the same context, waiting for anything that is still being prepared.
     #[doc(hidden)]
     pub fn draw_to_texture(&mut self, sim: &Sim, blend: f32, texture: &Texture2d) -> Result {
-        self.draw_frame(sim, blend, texture.dimensions().into(), Screen::Texture(texture))
+        self.draw_frame(sim, None, blend, texture.dimensions().into(), Screen::Texture(texture))
     }
 
     /// Draws a picture, waiting for anything that is still being prepared.
     #[doc(hidden)]
     pub fn draw_image(&mut self, sim: &Sim, blend: f32, width: u32, height: u32) -> Result<RgbaImage> {
-        let size = UVec2::new(width, height);
+        self.draw_image_with(sim, None, blend, UVec2::new(width, height))
+    }
+
+    /// Like [`draw_image`](Self::draw_image), with what the player has of their own.
+    #[doc(hidden)]
+    pub fn draw_image_with(
+        &mut self,
+        sim: &Sim,
+        local: Option<LocalScene>,
+        blend: f32,
+        size: UVec2,
+    ) -> Result<RgbaImage> {
+        let UVec2 { x: width, y: height } = size;
         let texture = picture_texture(&self.gpu, &mut self.picture, size)?;
-        self.draw_to_texture(sim, blend, &texture)?;
+        self.draw_frame(sim, local, blend, size, Screen::Texture(&texture))?;
 
         // OpenGL stores the bottom row first.
         let upside_down: RawImage2d<u8> = texture.read();
@@ -211,13 +237,21 @@ impl Renderer {
         self.hooks.after_frame.push(Box::new(hook));
     }
 
-    fn draw_frame(&mut self, sim: &Sim, blend: f32, size: UVec2, mut screen: Screen) -> Result {
+    fn draw_frame(
+        &mut self,
+        sim: &Sim,
+        local: Option<LocalScene>,
+        blend: f32,
+        size: UVec2,
+        mut screen: Screen,
+    ) -> Result {
         self.run_steer_hooks(sim);
         let still = matches!(screen, Screen::Texture(_));
         let pixel_share = self.pixel_share(still);
 
         let assets = sim.service::<Assets>();
-        let blend = if self.poses.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 };
+        let poses = self.poses.borrow();
+        let blend = poses.usable_blend(sim, blend);
         let mut frame = Frame {
             gpu: &self.gpu,
             sim,
@@ -231,10 +265,10 @@ impl Renderer {
             camera: Viewpoint::through(&Camera::default(), Mat4::IDENTITY, size),
             still,
             pixel_share,
-            layer_mask: None,
-            camera_area: crate::gpu::full_rect(size),
+            screen_eyes: Vec::new(),
+            local,
             lights: Lights::default(),
-            poses: &self.poses,
+            poses: &poses,
             items: Vec::new(),
             current_feature: 0,
             incomplete: false,
@@ -248,7 +282,6 @@ impl Renderer {
         let views = self.views.jobs(&mut frame);
         if let Some(first) = views.iter().find(|view| view.is_on_screen()) {
             frame.camera = first.eyes[0].viewpoint;
-            frame.camera_area = first.eyes[0].area;
         }
         frame.lights = gather_lights(&frame);
 

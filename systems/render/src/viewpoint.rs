@@ -1,7 +1,7 @@
 //! An eye in the world, and what it can see.
 
 use glam::{Mat4, UVec2, Vec3, Vec4};
-use tickstone_appearance::Camera;
+use tickstone_appearance::{Camera, eye_pose};
 use tickstone_assets::Bounds;
 
 /// Where something is seen from: a camera, one eye of a pair, or a light that casts shadows.
@@ -25,10 +25,7 @@ pub struct Viewpoint {
 impl Viewpoint {
     /// An eye with any projection that has these planes. The scale of `pose` plays no part.
     pub(crate) fn new(pose: Mat4, projection: Mat4, near: f32, far: f32) -> Self {
-        // Rebuild orthonormal axes, keeping the direction of view exactly and "up" as nearly as possible.
-        let back = pose.z_axis.truncate().normalize_or(Vec3::Z);
-        let right = pose.y_axis.truncate().cross(back).normalize_or(back.any_orthonormal_vector());
-        let pose = Mat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), pose.w_axis);
+        let pose = eye_pose(pose);
         let view = pose.inverse();
         Self { pose, view, projection, view_projection: projection * view, near, far }
     }

@@ -5,71 +5,15 @@ use std::rc::Rc;
 
 use glam::{Mat4, UVec2, Vec2};
 use glium::{Rect, Texture2d};
-use hecs::Entity;
-use tickstone_appearance::{Camera, active_camera, lens_of};
+use tickstone_appearance::{Camera, CameraFinder, MAIN_VIEW, View, ViewCamera, ViewTarget, screen_pixels};
 use tickstone_assets::OwnedMeshes;
 use tickstone_data::Diagnostic;
 
-use crate::frame::MeshTexture;
+use crate::frame::{MeshTexture, ScreenEye};
 use crate::gpu::{full_rect, picture_texture};
+use crate::local_scene::LocalScene;
 use crate::view_job::{Destination, EyeJob, ViewJob};
-use crate::{Frame, PoseSource, Result, SMOOTH, Uniform, Viewpoint};
-
-/// The name of the view that a renderer starts with: the local player's camera, on the whole screen.
-pub const MAIN_VIEW: &str = "main";
-
-/// Whose eyes a view looks through.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ViewCamera {
-    /// The active camera of the player at this machine: player 0, except in network play.
-    Local,
-    /// This player's active camera.
-    Player(u8),
-    /// The camera on or below the entity with this id or name. While there is none, the view is not drawn.
-    Named(String),
-    /// A camera that the simulation knows nothing of, at this world transform.
-    Fixed(Camera, Mat4),
-}
-
-/// Where a view's picture goes.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ViewTarget {
-    /// Part of the output, in fractions of it from the top left.
-    Screen {
-        /// The top left corner.
-        corner: Vec2,
-        /// Width and height.
-        size: Vec2,
-    },
-    /// A texture of this many pixels; see [`Views::texture`].
-    Texture(UVec2),
-    /// A texture of this many pixels, shown on the meshes of the entity with this id or name.
-    Mesh(String, UVec2),
-}
-
-/// A picture of the simulation. Drawing one never steps the game.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct View {
-    /// Whose eyes it looks through.
-    pub camera: ViewCamera,
-    /// Where it goes.
-    pub target: ViewTarget,
-}
-
-impl View {
-    /// A view with any target.
-    pub fn new(camera: ViewCamera, target: ViewTarget) -> Self {
-        Self { camera, target }
-    }
-
-    /// A view on part of the screen, given as left, top, width and height, each from 0 to 1.
-    pub fn on_screen(camera: ViewCamera, [left, top, width, height]: [f32; 4]) -> Self {
-        Self { camera, target: ViewTarget::Screen { corner: Vec2::new(left, top), size: Vec2::new(width, height) } }
-    }
-}
+use crate::{Error, Frame, PoseSource, Result, SMOOTH, Uniform, Viewpoint};
 
 struct NamedView {
     name: String,
@@ -141,6 +85,24 @@ impl Views {
         self.stereo.is_some()
     }
 
+    /// Every view, by name, for the pointer to aim through. A stereo view is listed as its two halves.
+    #[doc(hidden)]
+    pub fn list(&self) -> Vec<(String, View)> {
+        let mut views = Vec::new();
+        for NamedView { name, view, .. } in &self.slots {
+            match view.target {
+                ViewTarget::Screen { corner, size } if self.is_stereo() && name == MAIN_VIEW => {
+                    for left in [corner.x, corner.x + size.x / 2.0] {
+                        let half = View::on_screen(view.camera.clone(), [left, corner.y, size.x / 2.0, size.y]);
+                        views.push((name.clone(), half));
+                    }
+                }
+                _ => views.push((name.clone(), view.clone())),
+            }
+        }
+        views
+    }
+
     /// This frame's views, in the order in which to draw them.
     pub(crate) fn jobs(&mut self, frame: &mut Frame) -> Vec<ViewJob> {
         let mut jobs = Vec::new();
@@ -156,9 +118,6 @@ impl Views {
             if area.width == 0 || area.height == 0 {
                 continue;
             }
-            if matches!(destination, Destination::Screen) && frame.layer_mask.is_none() {
-                frame.layer_mask = Some(camera.layer_mask);
-            }
 
             let viewpoint = Viewpoint::through(&camera, pose, UVec2::new(area.width, area.height));
             let eye = EyeJob { viewpoint, destination, area };
@@ -166,6 +125,13 @@ impl Views {
                 Some(source) if slot.name == MAIN_VIEW && area.width > 1 => stereo_pair(&mut **source, &camera, &eye),
                 _ => vec![eye],
             };
+            for eye in eyes.iter().filter(|eye| matches!(eye.destination, Destination::Screen)) {
+                frame.screen_eyes.push(ScreenEye {
+                    viewpoint: eye.viewpoint,
+                    area: eye.area,
+                    layer_mask: camera.layer_mask,
+                });
+            }
             jobs.push(ViewJob { eyes, filter: Box::new(move |item| item.drawing.layer_mask & camera.layer_mask != 0) });
         }
         // Textures come first, so that a mesh on the screen shows this frame's picture.
@@ -182,6 +148,7 @@ impl NamedView {
                 return Ok((Destination::Screen, screen_area(corner, size, frame.size)));
             }
             ViewTarget::Texture(size) | ViewTarget::Mesh(_, size) => size,
+            _ => return Err(Error::new("this renderer cannot draw to its target")),
         };
         let texture = picture_texture(frame.gpu, &mut self.texture, size)?;
 
@@ -203,12 +170,8 @@ impl NamedView {
 
 /// Turns fractions of the screen, from its top left, into OpenGL's pixels, from its bottom left.
 fn screen_area(corner: Vec2, size: Vec2, screen: UVec2) -> Rect {
-    // Both edges are rounded, so that views which touch leave no gap.
-    let to_pixel = |fraction: Vec2| (fraction * screen.as_vec2()).round().as_uvec2().min(screen);
-    let start = to_pixel(corner);
-    let end = to_pixel(corner + size);
-    let pixels = end.saturating_sub(start);
-    Rect { left: start.x, bottom: screen.y - end.y, width: pixels.x, height: pixels.y }
+    let (start, pixels) = screen_pixels(corner, size, screen);
+    Rect { left: start.x, bottom: screen.y - start.y - pixels.y, width: pixels.x, height: pixels.y }
 }
 
 /// The left and the right eye, side by side in the area of `rig`.
@@ -232,29 +195,13 @@ fn stereo_pair(source: &mut dyn PoseSource, camera: &Camera, rig: &EyeJob) -> Ve
 
 /// The camera and its world transform, or `None` if a named one does not exist.
 fn find_camera(choice: &ViewCamera, local_player: usize, frame: &Frame) -> Option<(Camera, Mat4)> {
-    let sim = frame.sim;
-    let (camera, pose) = match choice {
-        ViewCamera::Local => player_camera(frame, local_player),
-        ViewCamera::Player(player) => player_camera(frame, usize::from(*player)),
-        ViewCamera::Named(name) => camera_on(frame, lens_of(sim, sim.find(name)?)?)?,
-        ViewCamera::Fixed(camera, pose) => (*camera, *pose),
-    };
-
-    let projection = camera.projection_matrix(1.0);
-    if pose.is_finite() && projection.is_finite() && projection.x_axis.x > 0.0 && camera.clip_start < camera.clip_end {
+    let player_view = frame.local.map(LocalScene::view);
+    let finder = CameraFinder { game: frame.sim, local_player, player_view, pose_of: &|entity| frame.pose(entity) };
+    let (camera, pose) = finder.find(choice)?;
+    if camera.can_see_from(pose) {
         return Some((camera, pose));
     }
     let help = "its transform must be finite, its fov between 0 and pi, and clipStart less than clipEnd";
     frame.gpu.warn(Diagnostic::warning("a camera can see nothing").help(help));
     Some((Camera::default(), Mat4::IDENTITY))
-}
-
-/// A player with no camera gets a default one, as there is still a background to draw.
-fn player_camera(frame: &Frame, player: usize) -> (Camera, Mat4) {
-    active_camera(frame.sim, player).and_then(|entity| camera_on(frame, entity)).unwrap_or_default()
-}
-
-fn camera_on(frame: &Frame, entity: Entity) -> Option<(Camera, Mat4)> {
-    let camera = *frame.sim.world.get::<&Camera>(entity).ok()?;
-    Some((camera, frame.pose(entity)))
 }

@@ -37,10 +37,11 @@ impl Output {
     }
 
     /// `has_voices` says whether there is anything to hear. Only the first failure is returned.
+    /// A file grows by a tick if `tick_rate` is given.
     #[cfg_attr(not(feature = "device"), expect(unused_variables, reason = "only a device opens on demand"))]
-    pub fn end_tick(&mut self, tick_rate: u32, has_voices: bool) -> Result<(), Diagnostic> {
+    pub fn advance(&mut self, tick_rate: Option<u32>, has_voices: bool) -> Result<(), Diagnostic> {
         let result = match self {
-            Self::Wav(file) => file.write_tick(tick_rate),
+            Self::Wav(file) => tick_rate.map_or(Ok(()), |rate| file.write_tick(rate)),
             #[cfg(feature = "device")]
             Self::Speakers(speakers) => speakers.poll(has_voices),
             Self::Broken => Ok(()),

@@ -88,7 +88,7 @@ fn build(sim: &mut Sim, staged: &StagedLoad, spawn_as: SpawnAs) -> Vec<Entity> {
     }
 
     // Every entity is spawned before any row is applied, so that a row can refer to any of them.
-    let SpawnedLoad { tops, authored, rows } = spawn_load(sim, staged, spawn_as);
+    let SpawnedLoad { tops, authored, mut rows } = spawn_load(sim, staged, spawn_as);
     for &(entity, planned) in &authored {
         if let Some(block) = planned.light.as_deref() {
             apply_light_block(sim, entity, block.clone().of_entity(entity));
@@ -98,6 +98,11 @@ fn build(sim: &mut Sim, staged: &StagedLoad, spawn_as: SpawnAs) -> Vec<Entity> {
         }
     }
 
+    if let Some(is_kept) = LevelHooks::of(sim.registry()).row_filter {
+        for (_, rows) in &mut rows {
+            rows.retain(is_kept);
+        }
+    }
     sim.apply_rows(rows);
 
     // Clips and layers apply to the nodes that MODEL rows have just added.

@@ -25,8 +25,9 @@ impl Feature for Lines {
     }
 
     fn update(&mut self, frame: &mut Frame) -> Result {
-        let sim = frame.sim;
-        sim.debug_lines(|from, to, color| frame.line(from, to, color));
+        for (_, sim) in frame.sims() {
+            sim.debug_lines(|from, to, color| frame.line(from, to, color));
+        }
         if frame.lines.is_empty() {
             self.ends = None;
         } else {

@@ -1,13 +1,14 @@
 //! Draws each emitter's particles with one instanced call.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec4, Quat};
+use glam::{IVec4, Mat4, Quat, Vec3};
 use glium::texture::buffer_texture::BufferTextureType;
 use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex};
 use tickstone_particles::{Blend, Effect, Sprite};
 use tickstone_ui::Ui;
 
 use crate::gpu::TexelBuffer;
+use crate::local_scene::Side;
 use crate::{ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
 
 /// A buffer with room for up to this many particles is reused, however few it holds.
@@ -35,6 +36,8 @@ struct EmitterBatch {
 
 pub(super) struct Particles {
     live: tickstone_particles::Particles,
+    /// Those of the player's own `Sim`.
+    local: tickstone_particles::Particles,
     shader: Shader,
     batches: Vec<EmitterBatch>,
     sprites: Vec<Sprite>,
@@ -51,6 +54,7 @@ impl Default for Particles {
         let fragment = include_str!("../shaders/particle.frag");
         Self {
             live: tickstone_particles::Particles::default(),
+            local: tickstone_particles::Particles::default(),
             shader: Shader::new("particle", vertex, fragment),
             batches: Vec::new(),
             sprites: Vec::new(),
@@ -71,15 +75,18 @@ impl Feature for Particles {
         if frame.sim.registry().try_service::<Ui>().is_none() {
             return Ok(());
         }
-        self.live.update(frame.sim, frame.blend, |entity| {
-            let (_, rotation, position) = frame.pose(entity).to_scale_rotation_translation();
-            // An entity with a scale of zero has no rotation to extract.
-            let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
-            (position, rotation)
-        });
+        self.live.update(frame.sim, frame.blend, |entity| emitter_pose(frame.pose(entity)));
+        if let Some(local) = frame.local {
+            // The game is drawn before its last tick, and the player's side after its own, where its frame has run.
+            let pose_of = |entity| emitter_pose(frame.pose_on(Side::Local, entity));
+            self.local.update(local.own, 1.0 + local.tick_fraction, pose_of);
+        } else {
+            self.local = tickstone_particles::Particles::default();
+        }
 
         self.curves.clear();
-        for (system, drawing) in self.live.systems() {
+        let systems = self.live.systems().map(|system| (Side::Game, system));
+        for (side, (system, drawing)) in systems.chain(self.local.systems().map(|system| (Side::Local, system))) {
             system.sprites(frame.camera.position(), &mut self.sprites);
             let count = self.sprites.len();
             let reusable_sizes = count..=KEPT_CAPACITY.max(8 * count);
@@ -97,7 +104,8 @@ impl Feature for Particles {
             let (shader, uniforms) = effect_material(frame, &self.shader, system.effect())?;
             let keys = add_curves(&mut self.curves, system.effect());
             let uniforms = uniforms.with("u_to_world", system.to_world()).with("u_keys", keys);
-            frame.submit(Item::new(self.batches.len() as u32, system.bounds(), drawing).with_transparency(true));
+            let item = Item::new(self.batches.len() as u32, system.bounds(), drawing);
+            frame.submit(item.with_transparency(true).on_side(side));
             self.batches.push(EmitterBatch { buffer, count, shader, uniforms });
         }
         if !self.batches.is_empty() {
@@ -116,6 +124,12 @@ impl Feature for Particles {
         }
         Ok(())
     }
+}
+
+fn emitter_pose(pose: Mat4) -> (Vec3, Quat) {
+    let (_, rotation, position) = pose.to_scale_rotation_translation();
+    // An entity with a scale of zero has no rotation to extract.
+    (position, if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY })
 }
 
 /// The variant of the shader, and the uniforms, for an effect's texture and blending.

@@ -11,6 +11,7 @@ use tickstone_data::Diagnostic;
 
 use super::environment::{CubeMap, FACES};
 use crate::gpu::full_rect;
+use crate::local_scene::Side;
 use crate::probe_volume::ProbeVolume;
 use crate::view_job::{Destination, EyeJob, ViewJob};
 use crate::{Feature, Frame, Gpu, Graph, Item, Pass, Result, Stage, UniformSet, Viewpoint};
@@ -133,7 +134,9 @@ fn capture(frame: &Frame, probe: &ReflectionProbe, pose: Mat4, cube: &CubeMap) -
     }
 
     let probe = probe.clone();
-    let filter = move |item: &Item| item.entity.map_or(probe.render_all, |entity| probe.captures(entity));
+    let filter = move |item: &Item| {
+        item.side == Side::Game && item.entity.map_or(probe.render_all, |entity| probe.captures(entity))
+    };
     ViewJob { eyes, filter: Box::new(filter) }
 }
 

@@ -19,7 +19,6 @@ mod paint_world;
 mod pick;
 mod pointer;
 mod presenter;
-mod ray;
 mod scrolling;
 mod service;
 mod side;

@@ -10,7 +10,7 @@ use tickstone_sim::Sim;
 
 use super::drawables::{Facing, MeshScreen, Sheet, Solid, WorldUi};
 use super::gui_layout::GuiLayer;
-use super::presenter::{PaintedLabel, Presenter};
+use super::presenter::{PaintedLabel, PaintedLabels, Presenter};
 use super::target::Target;
 use crate::canvas::Canvas;
 use crate::gui::Media;
@@ -27,7 +27,8 @@ const PRESSED_SCALE: Vec3 = Vec3::new(0.95, 0.95, 0.4);
 impl Presenter {
     pub(super) fn paint_world(&mut self, sim: &Sim) -> WorldUi {
         let mut world = WorldUi::default();
-        self.paint_labels(sim, &mut world);
+        let last_frame = std::mem::take(&mut self.labels);
+        self.labels = self.paint_labels(sim, sim, last_frame, &mut world.sheets);
 
         for (entity, button) in &mut sim.world.query::<(Entity, &Button3d)>() {
             if is_visible(&sim.world, entity) {
@@ -47,9 +48,22 @@ impl Presenter {
         world
     }
 
-    fn paint_labels(&mut self, sim: &Sim, world: &mut WorldUi) {
-        // Whatever is still in here at the end belongs to a label that has gone, and is dropped.
-        let mut last_frame = std::mem::take(&mut self.labels);
+    pub(super) fn paint_local_labels(&mut self, game: &Sim, own: &Sim) -> Vec<Sheet> {
+        let mut sheets = Vec::new();
+        let last_frame = std::mem::take(&mut self.local_labels);
+        self.local_labels = self.paint_labels(game, own, last_frame, &mut sheets);
+        sheets
+    }
+
+    /// Adds the labels of `sim` to `sheets`, and returns their pictures for the next frame to reuse.
+    fn paint_labels(
+        &mut self,
+        game: &Sim,
+        sim: &Sim,
+        mut last_frame: PaintedLabels,
+        sheets: &mut Vec<Sheet>,
+    ) -> PaintedLabels {
+        let mut this_frame = PaintedLabels::new();
         for (entity, labels) in &mut sim.world.query::<(Entity, &Labels)>() {
             if !is_visible(&sim.world, entity) {
                 continue;
@@ -57,18 +71,19 @@ impl Presenter {
             for (index, label) in labels.0.iter().enumerate() {
                 let painted = match last_frame.remove(&(entity, index)) {
                     Some(painted) if painted.label == *label => painted,
-                    _ => self.paint_label(sim, label),
+                    _ => self.paint_label(game, label),
                 };
-                world.sheets.push(Sheet {
+                sheets.push(Sheet {
                     entity,
                     canvas: painted.canvas.clone(),
                     local: canvas_to_entity(&painted.canvas, label.size, 0.0),
                     facing: facing(label),
                     ignore_depth: label.ignore_depth,
                 });
-                self.labels.insert((entity, index), painted);
+                this_frame.insert((entity, index), painted);
             }
         }
+        this_frame
     }
 
     fn paint_label(&mut self, sim: &Sim, label: &Label) -> PaintedLabel {

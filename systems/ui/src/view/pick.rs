@@ -2,15 +2,15 @@
 
 use glam::Vec2;
 use hecs::Entity;
-use tickstone_appearance::{Drawing, Skeleton, is_visible};
+use tickstone_appearance::{Drawing, MeshHit, Ray, Skeleton, is_visible};
 use tickstone_assets::{Assets, Bounds, MeshRef};
 use tickstone_sim::{Identity, Sim};
 use tickstone_voxel::Voxels;
 
 use super::gui_layout::{GuiLayer, GuiLayout, Hit};
 use super::presenter::Presenter;
-use super::ray::{MeshHit, Ray};
 use super::target::{Slot, Target};
+use super::viewport::View;
 use crate::gui::PlacedControl;
 use crate::gui3d::{BUTTON_SIZE, Button3d, ButtonKind};
 use crate::meshes::owned_meshes;
@@ -70,7 +70,7 @@ impl Presenter {
         if layout.is_fullscreen() {
             return Some(pointer / self.view.size * layout.size);
         }
-        let hit = self.hit_owned_meshes(sim, layout.source.owner?, Ray::through_pixel(&self.view, pointer))?;
+        let hit = self.hit_owned_meshes(sim, layout.source.owner?, self.pointed_view().ray_through(pointer))?;
         Some(hit.uv * layout.size)
     }
 
@@ -117,7 +117,7 @@ impl Presenter {
     }
 
     fn pick_in_world(&self, sim: &Sim, pointer: Vec2, is_wanted: Filter) -> Option<Picked> {
-        let ray = Ray::through_pixel(&self.view, pointer);
+        let ray = self.pointed_view().ray_through(pointer);
         let mut hits = Vec::new();
         for (entity, kind) in self.usable_buttons(sim) {
             if let Some(distance) = self.hit_button(sim, entity, kind, ray) {
@@ -189,9 +189,15 @@ impl Presenter {
         false
     }
 
+    /// The topmost view under the pointer, or else the first.
+    fn pointed_view(&self) -> &View {
+        let Some(pointer) = self.pointer else { return &self.view };
+        self.further_views.iter().rfind(|view| view.area.contains(pointer / view.size)).unwrap_or(&self.view)
+    }
+
     /// Whether the view's camera draws an entity.
     fn is_drawn(&self, sim: &Sim, entity: Entity) -> bool {
         let drawing = Drawing::of(&sim.world, entity);
-        drawing.drawn && drawing.layer_mask & self.view.layer_mask != 0 && is_visible(&sim.world, entity)
+        drawing.drawn && drawing.layer_mask & self.pointed_view().layer_mask != 0 && is_visible(&sim.world, entity)
     }
 }

@@ -30,13 +30,16 @@ const MAX_FRAME_SECONDS: f64 = 0.1;
 #[derive(Default)]
 pub(super) struct Presenter {
     pub view: View,
+    /// The other parts of a split screen, later ones on top.
+    pub further_views: Vec<View>,
     pub drawn: DrawnPositions,
     pub media: MediaCache,
     pub local: LocalUi,
     /// Every visible GUI: those on meshes, and then the full-screen ones from back to front.
     pub layouts: Vec<GuiLayout>,
-    /// By entity, and index among its labels.
-    pub labels: BTreeMap<(Entity, usize), PaintedLabel>,
+    pub labels: PaintedLabels,
+    /// Those of the player's own `Sim`.
+    pub local_labels: PaintedLabels,
     /// By the player's own ticks, or else the game's. So it also runs with no window.
     pub seconds: f64,
 
@@ -60,6 +63,9 @@ pub(super) struct Presenter {
     pub modifiers: Modifiers,
     pub clipboard: Box<dyn Clipboard>,
 }
+
+/// By entity, and index among its labels.
+pub(super) type PaintedLabels = BTreeMap<(Entity, usize), PaintedLabel>;
 
 /// A label as it was when last painted, and that picture.
 pub(super) struct PaintedLabel {
@@ -140,6 +146,7 @@ impl Presenter {
     fn refresh_layouts(&mut self, sim: &Sim) {
         if self.media.refresh(&sim.service()) {
             self.labels.clear();
+            self.local_labels.clear();
             for layout in &mut self.layouts {
                 layout.arrangement.forget_layouts();
                 layout.is_stale = true;

@@ -8,7 +8,7 @@ use glam::Vec3;
 use hecs::Entity;
 use tickstone_sim::Sim;
 
-use super::drawables::WorldUi;
+use super::drawables::{Sheet, WorldUi};
 use super::event::{Response, TextEvent, UiEvent};
 use super::following::DrawnPositions;
 use super::gui_layout::GuiLayer;
@@ -38,6 +38,11 @@ impl Ui {
         if view.size.min_element() >= 1.0 {
             self.presenter.borrow_mut().view = view;
         }
+    }
+
+    /// Says what else is on a split screen, later views on top, so that the pointer reaches the world through those.
+    pub fn set_further_views(&self, views: Vec<View>) {
+        self.presenter.borrow_mut().further_views = views;
     }
 
     /// Takes the GUIs and the caption of the player's own `Sim`, to show over the game's. Call it after each change.
@@ -146,6 +151,11 @@ impl Ui {
         let mut presenter = self.synced(sim);
         presenter.update_hover(sim);
         presenter.paint_world(sim)
+    }
+
+    /// The labels of the player's own `Sim`, whose entities place them.
+    pub fn local_labels(&self, game: &Sim, own: &Sim) -> Vec<Sheet> {
+        self.presenter.borrow_mut().paint_local_labels(game, own)
     }
 
     /// Says which scene is loading, if any. Call it once a frame. `now` is in seconds from any fixed moment.

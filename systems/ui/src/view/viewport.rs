@@ -1,6 +1,7 @@
 //! The size and the camera of the picture in which the UI is shown.
 
 use glam::{Mat4, Vec2, Vec3, vec2};
+use tickstone_appearance::Ray;
 
 use crate::gui::DESIGN_SIZE;
 use crate::rect::Rect;
@@ -25,6 +26,18 @@ impl Default for View {
 }
 
 impl View {
+    /// From the near plane through a pixel, with distances in metres.
+    pub(super) fn ray_through(&self, pixel: Vec2) -> Ray {
+        // Inverting a projection loses precision, so it is done in `f64`.
+        let clip_to_world = self.view_projection.as_dmat4().inverse();
+        let clip = (pixel / self.size - self.area.center()) / self.area.size() * vec2(2.0, -2.0);
+
+        // The second point stops short of the far plane, which may be at infinity.
+        let near = clip_to_world.project_point3(clip.extend(-1.0).as_dvec3());
+        let further = clip_to_world.project_point3(clip.extend(0.5).as_dvec3());
+        Ray { origin: near.as_vec3(), direction: (further - near).normalize().as_vec3() }
+    }
+
     /// Where a point of the world is, counted as `area` is. It may be outside the picture, but not behind the camera
     /// or beyond its range.
     pub(super) fn project(&self, point: Vec3) -> Option<Vec2> {

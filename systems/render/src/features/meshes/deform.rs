@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use glam::Mat4;
+use hecs::Entity;
 use tickstone_appearance::Skeleton;
 use tickstone_assets::{Bounds, Skin};
-
-use crate::Frame;
 
 /// The texels of `u_palette` in this frame.
 #[derive(Default)]
@@ -17,15 +16,20 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    /// Adds three texels for each joint, and returns the first's index.
-    pub fn add_skeleton(&mut self, frame: &Frame, skeleton: &Skeleton, skin: &Skin) -> usize {
+    /// Adds three texels for each joint, and returns the first's index. A joint that has gone has no pose.
+    pub fn add_skeleton(
+        &mut self,
+        skeleton: &Skeleton,
+        skin: &Skin,
+        pose_of: impl Fn(Entity) -> Option<Mat4>,
+    ) -> usize {
         let start = self.texels.len();
         self.joints.clear();
         for (index, &inverse_bind) in skin.inverse_binds.iter().enumerate() {
-            let matrix = match skeleton.joints.get(index) {
-                Some(&joint) if frame.sim.world.contains(joint) => frame.pose(joint) * inverse_bind,
+            let matrix = match skeleton.joints.get(index).and_then(|&joint| pose_of(joint)) {
+                Some(pose) => pose * inverse_bind,
                 // The vertices of a joint that has been despawned follow the joint before it.
-                _ => self.joints.last().copied().unwrap_or_default(),
+                None => self.joints.last().copied().unwrap_or_default(),
             };
             // The fourth row is always (0, 0, 0, 1).
             for row in 0..3 {

@@ -5,16 +5,18 @@ use std::rc::Rc;
 
 use glam::Mat4;
 use glium::texture::buffer_texture::BufferTextureType;
-use hecs::Entity;
+use hecs::{Entity, World};
 use tickstone_appearance::{Drawing, Lod, MorphWeights, Skeleton, Surface, is_visible};
 use tickstone_assets::{AlphaMode, MeshRef, Model};
 
 use super::batch::{BatchDrawer, DrawFlags, batch_key};
 use super::deform::Palette;
+use super::highlights::{self, Highlights};
 use super::model_cache::{ModelCache, Part, material_of};
 use super::shaders::{FRAGMENT, VERTEX};
 use crate::gpu::{Instance, TexelBuffer};
-use crate::{Feature, Frame, Item, Pass, Result, Shader};
+use crate::local_scene::Side;
+use crate::{Feature, Frame, Graph, Item, Pass, Result, Shader};
 
 /// What is needed to draw one submitted item.
 struct Submitted {
@@ -25,6 +27,8 @@ struct Submitted {
 
 /// A mesh that is shown in an entity's place: its own, or a level of detail.
 struct ShownMesh<'a> {
+    side: Side,
+    world: &'a World,
     entity: Entity,
     pose: Mat4,
     drawing: Drawing,
@@ -45,6 +49,7 @@ pub(crate) struct Meshes {
     palette_buffer: TexelBuffer<[f32; 4]>,
     /// A scratch list for one batch.
     instances: Vec<Instance>,
+    highlights: Highlights,
 }
 
 impl Default for Meshes {
@@ -56,6 +61,7 @@ impl Default for Meshes {
             palette: Palette::default(),
             palette_buffer: TexelBuffer::new(BufferTextureType::Float),
             instances: Vec::new(),
+            highlights: Highlights::default(),
         }
     }
 }
@@ -71,31 +77,25 @@ impl Feature for Meshes {
         self.palette.texels.clear();
         self.models.refresh(frame);
 
-        let world = &frame.sim.world;
-        let mut meshes = world.query::<(Entity, &MeshRef, Option<&Drawing>, Option<&Surface>, Option<&Lod>)>();
-        for (entity, mesh, drawing, surface, lod) in meshes.iter() {
-            let drawing = drawing.copied().unwrap_or_default();
-            if !drawing.drawn || !is_visible(world, entity) {
-                continue;
-            }
-            // Every level of detail is submitted, because each view picks one by its own distance.
-            let levels = lod.map_or(&[][..], |lod| &lod.levels);
-            let start_of = |level: usize| levels.get(level).map_or(f32::INFINITY, |level| level.distance);
-            let pose = frame.pose(entity);
-            let own = ShownMesh { entity, pose, drawing, distances: 0.0..start_of(0), source: entity, mesh, surface };
-            self.submit_mesh(frame, &own);
-            for (index, level) in levels.iter().enumerate() {
-                for &source in &level.meshes {
-                    if let Ok((mesh, surface)) = world.query_one::<(&MeshRef, Option<&Surface>)>(source).get() {
-                        let distances = level.distance..start_of(index + 1);
-                        self.submit_mesh(frame, &ShownMesh { distances, source, mesh, surface, ..own });
-                    }
-                }
-            }
+        self.highlights.start_frame(frame);
+        for (side, sim) in frame.sims() {
+            self.submit_world(frame, side, &sim.world);
         }
 
         self.drawer.uniforms.set("u_palette", self.palette_buffer.fill(frame.gpu, &self.palette.texels)?);
         Ok(())
+    }
+
+    fn declare(&mut self, _: &Frame, graph: &mut Graph) {
+        self.highlights.declare(graph);
+    }
+
+    fn execute(&mut self, pass: &mut Pass) -> Result {
+        if pass.name() == highlights::MASK {
+            self.highlights.draw_mask(pass, &self.drawer)
+        } else {
+            self.highlights.draw_outlines(pass)
+        }
     }
 
     fn draw(&mut self, pass: &mut Pass, ids: &[u32]) -> Result {
@@ -122,17 +122,47 @@ impl Feature for Meshes {
 }
 
 impl Meshes {
+    fn submit_world(&mut self, frame: &mut Frame, side: Side, world: &World) {
+        let mut meshes = world.query::<(Entity, &MeshRef, Option<&Drawing>, Option<&Surface>, Option<&Lod>)>();
+        for (entity, mesh, drawing, surface, lod) in meshes.iter() {
+            let drawing = drawing.copied().unwrap_or_default();
+            if !drawing.drawn || !is_visible(world, entity) {
+                continue;
+            }
+            // Every level of detail is submitted, because each view picks one by its own distance.
+            let levels = lod.map_or(&[][..], |lod| &lod.levels);
+            let start_of = |level: usize| levels.get(level).map_or(f32::INFINITY, |level| level.distance);
+            let pose = frame.pose_on(side, entity);
+            let distances = 0.0..start_of(0);
+            let own = ShownMesh { side, world, entity, pose, drawing, distances, source: entity, mesh, surface };
+            self.submit_mesh(frame, &own);
+            for (index, level) in levels.iter().enumerate() {
+                for &source in &level.meshes {
+                    if let Ok((mesh, surface)) = world.query_one::<(&MeshRef, Option<&Surface>)>(source).get() {
+                        let distances = level.distance..start_of(index + 1);
+                        self.submit_mesh(frame, &ShownMesh { distances, source, mesh, surface, ..own });
+                    }
+                }
+            }
+        }
+    }
+
     /// Submits an item for each primitive of the mesh, and for each of its node's instances.
     fn submit_mesh(&mut self, frame: &mut Frame, shown: &ShownMesh) {
         let Some((model, parts)) = self.models.get(frame, shown.mesh) else { return };
-        let world = &frame.sim.world;
+        let world = shown.world;
         let primitives = &model.meshes[shown.mesh.mesh as usize].primitives;
         let node = shown.mesh.node.and_then(|node| model.nodes.get(node as usize));
         let node_instances = node.map_or(&[][..], |node| &node.instances);
         let surface = shown.surface.copied().unwrap_or_default();
         let has_joints = parts.iter().any(|part| part.geometry.has_joints());
-        let skeleton_start = if has_joints { self.add_skeleton(frame, shown.source, &model) } else { None };
-        let texture_is_translucent = frame.mesh_textures.get(&shown.entity).map(|texture| texture.translucent);
+        let skeleton_start = if has_joints { self.add_skeleton(frame, shown, &model) } else { None };
+        // Pictures and highlights are kept by the game's entities, whose handles the player's own may equal.
+        let (texture, highlight) = match shown.side {
+            Side::Game => (frame.mesh_textures.get(&shown.entity), self.highlights.color_of(shown.entity)),
+            Side::Local => (None, None),
+        };
+        let texture_is_translucent = texture.map(|texture| texture.translucent);
         let is_textured = texture_is_translucent.is_some();
         let is_faded = surface.color.is_some_and(|color| color.w < 1.0);
 
@@ -175,13 +205,13 @@ impl Meshes {
                 let mut item = Item::new(self.submitted.len() as u32, bounds, shown.drawing)
                     .with_transparency(flags.blended)
                     .with_batch(batch_key(part, flags))
-                    .with_entity(shown.entity);
+                    .with_entity(shown.entity)
+                    .on_side(shown.side);
                 if shown.distances != item.distances {
                     // Every level of detail must be measured from one point, or two could show at once.
                     item.origin = pose.w_axis.truncate();
                     item.distances = shown.distances.clone();
                 }
-                frame.submit(item);
 
                 let instance = Instance {
                     i_row_x: pose.row(0).into(),
@@ -191,15 +221,20 @@ impl Meshes {
                     i_emissive: emissive.extend(metallic).into(),
                     i_extra: [roughness, first_joint.unwrap_or(0) as f32, morphs.start as f32, morphs.end as f32],
                 };
+                if let Some(color) = highlight {
+                    self.highlights.add(&item, part, skinned, instance, color);
+                }
+                frame.submit(item);
                 self.submitted.push(Submitted { part: part.clone(), flags, instance });
             }
         }
     }
 
     /// Adds the entity's skeleton to the palette, if it has one, and returns where it starts.
-    fn add_skeleton(&mut self, frame: &Frame, entity: Entity, model: &Model) -> Option<usize> {
-        let skeleton = frame.sim.world.get::<&Skeleton>(entity).ok()?;
+    fn add_skeleton(&mut self, frame: &Frame, shown: &ShownMesh, model: &Model) -> Option<usize> {
+        let skeleton = shown.world.get::<&Skeleton>(shown.source).ok()?;
         let skin = model.skins.get(skeleton.skin as usize)?;
-        Some(self.palette.add_skeleton(frame, &skeleton, skin))
+        let pose_of = |joint| shown.world.contains(joint).then(|| frame.pose_on(shown.side, joint));
+        Some(self.palette.add_skeleton(&skeleton, skin, pose_of))
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod deform;
 mod entities;
+mod highlights;
 mod material;
 mod material_file;
 mod model_cache;

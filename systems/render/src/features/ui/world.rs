@@ -15,6 +15,7 @@ use super::service::ui_for;
 use super::surfaces::Surfaces;
 use crate::gpu::Instance;
 use crate::instancing::draw_instances;
+use crate::local_scene::Side;
 use crate::{Feature, Frame, Graph, Item, Pass, Phase, Result, Shader, Stage};
 
 /// One submitted item, with its entity's pose.
@@ -84,18 +85,27 @@ impl Feature for WorldUi {
     fn submit(&mut self, frame: &mut Frame) -> Result {
         self.frame_number += 1;
         self.submitted.clear();
-        let world = ui_for(frame).map(|ui| ui.world(frame.sim)).unwrap_or_default();
+        let ui = ui_for(frame);
+        let mut world = ui.as_ref().map(|ui| ui.world(frame.sim)).unwrap_or_default();
         self.painter.sweep();
-        self.deferred.start_frame(!world.sheets.is_empty());
+
+        for (side, sim) in frame.sims() {
+            let sheets = match &ui {
+                Some(ui) if side == Side::Local => ui.local_labels(frame.sim, sim),
+                _ => std::mem::take(&mut world.sheets),
+            };
+            for sheet in sheets {
+                let pose = frame.pose_on(side, sheet.entity);
+                let Some(bounds) = sheet_bounds(&sheet, pose, frame) else { continue };
+                let drawing = Drawing::of(&sim.world, sheet.entity).with_cast_shadows(false);
+                let item = Item::new(self.submitted.len() as u32, bounds, drawing);
+                frame.submit(item.with_transparency(true).with_entity(sheet.entity).on_side(side));
+                self.submitted.push(Submitted::Sheet(sheet, pose));
+            }
+        }
+        self.deferred.start_frame(!self.submitted.is_empty());
 
         let drawing = |entity| Drawing::of(&frame.sim.world, entity).with_cast_shadows(false);
-        for sheet in world.sheets {
-            let pose = frame.pose(sheet.entity);
-            let Some(bounds) = sheet_bounds(&sheet, pose, frame) else { continue };
-            let item = Item::new(self.submitted.len() as u32, bounds, drawing(sheet.entity));
-            frame.submit(item.with_transparency(true).with_entity(sheet.entity));
-            self.submitted.push(Submitted::Sheet(sheet, pose));
-        }
         for solid in world.solids {
             let pose = frame.pose(solid.entity);
             let Some(bounds) = solid.mesh.bounds.map(|bounds| bounds.transformed(pose * solid.local)) else { continue };

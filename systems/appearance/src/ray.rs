@@ -1,23 +1,26 @@
-//! Rays from the camera, and where they hit boxes and meshes.
+//! Rays, and where they hit planes, boxes and meshes.
 
 use glam::{Affine3, Vec2, Vec3, vec2};
 use tickstone_assets::{Bounds, Mesh};
 
-use super::viewport::View;
-
-/// Distances along a ray are in lengths of its `direction`, so they stay the same in every space.
-#[derive(Clone, Copy)]
-pub(super) struct Ray {
+/// A half-line, such as the one from the camera through the pointer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
     pub origin: Vec3,
+    /// Distances along it are in lengths of this. A ray through the screen has a unit direction.
     pub direction: Vec3,
 }
 
 /// Where a ray hits a mesh.
-#[derive(Clone, Copy)]
-pub(super) struct MeshHit {
+#[derive(Clone, Copy, Debug)]
+pub struct MeshHit {
+    /// Along the ray.
     pub distance: f32,
     /// The first texture coordinates there.
     pub uv: Vec2,
+    /// The triangle's, in the mesh's space. It may point to either side, and have any length.
+    pub normal: Vec3,
 }
 
 impl MeshHit {
@@ -30,25 +33,26 @@ impl MeshHit {
 }
 
 impl Ray {
-    /// From the near plane through a pixel, with distances in metres.
-    pub fn through_pixel(view: &View, pixel: Vec2) -> Self {
-        // Inverting a projection loses precision, so it is done in `f64`.
-        let clip_to_world = view.view_projection.as_dmat4().inverse();
-        let clip = (pixel / view.size - view.area.center()) / view.area.size() * vec2(2.0, -2.0);
-
-        // The second point stops short of the far plane, which may be at infinity.
-        let near = clip_to_world.project_point3(clip.extend(-1.0).as_dvec3());
-        let further = clip_to_world.project_point3(clip.extend(0.5).as_dvec3());
-        Self { origin: near.as_vec3(), direction: (further - near).normalize().as_vec3() }
+    /// The point at a distance along it.
+    pub fn at(self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
     }
 
-    /// The same ray, in the local space of something that `to_world` places.
+    /// Where it meets the plane through `point` with this `normal`, from either side, if that lies ahead.
+    pub fn hit_plane(self, point: Vec3, normal: Vec3) -> Option<Vec3> {
+        let distance = (point - self.origin).dot(normal) / self.direction.dot(normal);
+        if distance >= 0.0 && distance.is_finite() { Some(self.at(distance)) } else { None }
+    }
+
+    /// The same ray, in the local space of something that `to_world` places. Distances along it stay the same.
+    #[doc(hidden)]
     pub fn to_local(self, to_world: Affine3) -> Self {
         let inverse = to_world.inverse();
         Self { origin: inverse.transform_point3(self.origin), direction: inverse.transform_vector3(self.direction) }
     }
 
     /// The distance to a box, or 0 from inside it.
+    #[doc(hidden)]
     pub fn hit_box(self, bounds: Bounds) -> Option<f32> {
         // The slab test: the ray is in the box while it is between the two planes of every axis.
         let to_min = (bounds.min - self.origin) / self.direction;
@@ -61,6 +65,7 @@ impl Ray {
     }
 
     /// The nearest hit on either side of a triangle.
+    #[doc(hidden)]
     pub fn hit_mesh(self, mesh: &Mesh) -> Option<MeshHit> {
         let mut nearest = None;
         for primitive in mesh.primitives.iter() {
@@ -74,7 +79,8 @@ impl Ray {
                 let Some((distance, weights)) = self.hit_triangle(corners) else { continue };
                 let [a, b, c] = triangle.map(|index| primitive.uvs[0].get(index as usize).copied().unwrap_or_default());
                 let uv = a + (b - a) * weights.x + (c - a) * weights.y;
-                MeshHit { distance, uv }.keep_if_nearest(&mut nearest);
+                let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+                MeshHit { distance, uv, normal }.keep_if_nearest(&mut nearest);
             }
         }
         nearest

@@ -15,8 +15,9 @@ struct TickPoses {
     poses: Vec<Option<(Entity, Mat4)>>,
 }
 
+/// The world transforms of the last two ticks that were shown.
 #[derive(Default)]
-pub(crate) struct PoseHistory {
+pub struct PoseHistory {
     previous: TickPoses,
     latest: TickPoses,
     /// A scratch list, kept so that recording does not allocate.
@@ -24,6 +25,7 @@ pub(crate) struct PoseHistory {
 }
 
 impl PoseHistory {
+    /// Notes where everything is. Call it after each tick that is shown.
     pub fn record(&mut self, sim: &Sim) {
         let moment = Some((sim.scene_status().generation, sim.time.tick));
         // Recording the same tick again, as after a rollback, replaces it and keeps the tick before.
@@ -44,8 +46,13 @@ impl PoseHistory {
         }
     }
 
+    /// `blend` if a frame can be drawn between the last two ticks, and otherwise 1.
+    pub fn usable_blend(&self, sim: &Sim, blend: f32) -> f32 {
+        if self.can_blend(sim) && blend < 1.0 { blend.max(0.0) } else { 1.0 }
+    }
+
     /// Whether the earlier record is one tick from `sim`, in either direction, and in the same scene.
-    pub fn can_blend(&self, sim: &Sim) -> bool {
+    fn can_blend(&self, sim: &Sim) -> bool {
         let Some((previous_scene, previous_tick)) = self.previous.moment else { return false };
         let scene = sim.scene_status().generation;
         let tick = sim.time.tick;
