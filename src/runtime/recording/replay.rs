@@ -100,11 +100,12 @@ impl<'a> Replay<'a> {
             changes,
         };
 
-        // A script that was reloaded must start as it was then, whatever its file holds now.
+        // A script or a GUI that was reloaded must start as it was then, whatever its file holds now.
         for chapter in &recording.chapters {
             for tick in &chapter.ticks {
                 for command in &tick.commands {
                     tickstone_script::prepare_replay(&sim, command);
+                    tickstone_ui::prepare_replay(&sim, command);
                 }
             }
         }

@@ -8,7 +8,7 @@ use tickstone_data::{Diagnostic, Severity, Value, ValueError};
 use tickstone_sim::{Attachment, Row, Sim};
 
 use crate::json_file::Parsed;
-use crate::{Assets, path};
+use crate::path;
 
 /// An entity's GUIs, labels or particle emitters, in the order that they were added. `from` makes a list of one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ pub struct RowFile<T> {
 }
 
 /// Loads one kind of file, with [`json_file::parse`](crate::json_file::parse).
-pub type ParseFn<T> = fn(&Assets, &str) -> Result<Arc<Parsed<T>>, Diagnostic>;
+pub type ParseFn<T> = fn(&Sim, &str) -> Result<Arc<Parsed<T>>, Diagnostic>;
 
 /// Loads the file that the row's `file` field names, and reports its warnings. A failure is a warning too.
 pub fn load_file<T>(sim: &Sim, row: &Row, reference: Option<&str>, parse: ParseFn<T>) -> Option<RowFile<T>> {
@@ -131,7 +131,7 @@ pub fn load_file<T>(sim: &Sim, row: &Row, reference: Option<&str>, parse: ParseF
         report_warning(sim, row, "file", problem.help("set \"file\", or remove the row"));
         return None;
     };
-    let parsed = match parse(&sim.service(), &path) {
+    let parsed = match parse(sim, &path) {
         Ok(parsed) => parsed,
         Err(problem) => {
             report_warning(sim, row, "file", problem);

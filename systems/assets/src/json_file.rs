@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use tickstone_data::{Diagnostic, Document, Severity, ValueError, ValuePath};
+use tickstone_data::{Diagnostic, Document, Severity, ValueError, ValuePath, decode_text};
 
-use crate::{Assets, path};
+use crate::{Assets, Bytes, path};
 
 const MAX_MEBIBYTES: usize = 2;
 
@@ -15,6 +15,8 @@ pub struct Parsed<T> {
     pub value: Arc<T>,
     /// The problems that did not stop it from loading. They are cached with it, so that every user can report them.
     pub warnings: Vec<Diagnostic>,
+    /// What it was read from.
+    pub text: Arc<str>,
 }
 
 /// Collects the warnings of one file, and resolves the paths that are written in it.
@@ -75,29 +77,49 @@ pub fn parse<T: DeserializeOwned + Send + Sync + 'static>(
     babylon_keys: &[&str],
     finish: fn(&mut T, &mut FileChecker) -> Result<(), ValueError>,
 ) -> Result<Arc<Parsed<T>>, Diagnostic> {
-    assets.cached(path, |assets| {
-        let document = read_document(assets, path, kind, MAX_MEBIBYTES)?;
-        refuse_babylon_file(&document, kind, babylon_keys)?;
+    assets.cached(path, |assets| parse_text(assets, path, read_text(assets, path, kind)?, kind, babylon_keys, finish))
+}
 
-        let mut checker = FileChecker { assets, path, document: &document, warnings: Vec::new() };
-        let mut value = document.read(&mut checker.warnings)?;
-        if let Err(error) = finish(&mut value, &mut checker) {
-            return Err(document.locate(error.path(), error.to_diagnostic()));
-        }
-        Ok(Parsed { value: Arc::new(value), warnings: checker.warnings })
-    })
+/// What the file at `path` holds now, whatever the cache has.
+pub fn read_text(assets: &Assets, path: &str, kind: &str) -> Result<Arc<str>, Diagnostic> {
+    let bytes = read_limited(assets, path, kind, MAX_MEBIBYTES)?;
+    Ok(decode_text(&assets.display(path), &bytes)?.into())
+}
+
+/// Like [`parse`], as if the file held `text`. The result is not cached.
+pub fn parse_text<T: DeserializeOwned>(
+    assets: &Assets,
+    path: &str,
+    text: Arc<str>,
+    kind: &str,
+    babylon_keys: &[&str],
+    finish: fn(&mut T, &mut FileChecker) -> Result<(), ValueError>,
+) -> Result<Parsed<T>, Diagnostic> {
+    let document = Document::parse(&assets.display(path), text.as_bytes())?;
+    refuse_babylon_file(&document, kind, babylon_keys)?;
+
+    let mut checker = FileChecker { assets, path, document: &document, warnings: Vec::new() };
+    let mut value = document.read(&mut checker.warnings)?;
+    if let Err(error) = finish(&mut value, &mut checker) {
+        return Err(document.locate(error.path(), error.to_diagnostic()));
+    }
+    Ok(Parsed { value: Arc::new(value), warnings: checker.warnings, text })
 }
 
 /// Parses a JSON file of at most `mebibytes`. There is a limit because parsed JSON takes dozens of times the memory
 /// of its text.
 pub fn read_document(assets: &Assets, path: &str, kind: &str, mebibytes: usize) -> Result<Document, Diagnostic> {
+    Document::parse(&assets.display(path), &read_limited(assets, path, kind, mebibytes)?)
+}
+
+fn read_limited(assets: &Assets, path: &str, kind: &str, mebibytes: usize) -> Result<Bytes, Diagnostic> {
     let file = assets.display(path);
     let bytes = assets.read(path)?;
     if bytes.len() > mebibytes << 20 {
         let problem = format!("a {kind} file may have at most {mebibytes} MiB, and this has {} bytes", bytes.len());
         return Err(Diagnostic::error(problem).in_file(file).help("check that it is the right file, or split it"));
     }
-    Document::parse(&file, &bytes)
+    Ok(bytes)
 }
 
 fn refuse_babylon_file(document: &Document, kind: &str, babylon_keys: &[&str]) -> Result<(), Diagnostic> {

@@ -101,6 +101,12 @@ impl Effect {
         json_file::parse(assets, path, "particle", BABYLON_KEYS, Self::finish_loading)
     }
 
+    /// As [`parse`](Self::parse), from what the file holds now. The cache is left as it is.
+    pub(crate) fn parse_anew(assets: &Assets, path: &str) -> Result<Parsed<Self>, Diagnostic> {
+        let text = json_file::read_text(assets, path, "particle")?;
+        json_file::parse_text(assets, path, text, "particle", BABYLON_KEYS, Self::finish_loading)
+    }
+
     /// How long it emits after a start, or `None` if it never ends.
     pub(crate) fn run_seconds(&self) -> Option<f64> {
         if self.duration > 0.0 && !self.looping { Some(self.duration.into()) } else { None }

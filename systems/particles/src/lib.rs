@@ -12,6 +12,7 @@ mod motion;
 mod playback;
 mod pool;
 mod random;
+mod reload;
 mod removed;
 mod rows;
 mod system;
@@ -24,6 +25,7 @@ pub use commands::{burst_emitters, start_emitters, stop_emitters};
 pub use effect::{Blend, Effect, EmitterShape, ShapeKind, Space, Span, TimedBurst};
 pub use live::Particles;
 pub use motion::Particle;
+pub use reload::check_edit;
 pub use rows::ParticleRows;
 pub use system::{ParticleSystem, Sprite};
 
@@ -36,7 +38,8 @@ pub fn register(registry: &mut Registry) {
         .component::<Emitters>("Emitters")
         .internal_resource::<ParticleClock>("ParticleClock")
         .internal_resource::<RemovedEmitters>("EmitterRemnants")
-        .handler(ParticleRows);
+        .handler(ParticleRows)
+        .service(reload::NamedEffects::default());
     tickstone_assets::gate::add_format(registry, |assets, file| drop(Effect::parse(assets, file)));
 }
 

@@ -6,8 +6,9 @@ use tickstone_assets::file_rows;
 use tickstone_data::range::within;
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
-use crate::effect::{Effect, MAX_PARTICLES};
+use crate::effect::MAX_PARTICLES;
 use crate::emitter::{Emitter, ParticleClock};
+use crate::reload::load_for_row;
 use crate::removed::{RemovedEmitter, RemovedEmitters};
 
 /// The handler of `PARTICLE` rows.
@@ -64,7 +65,7 @@ fn build_emitter(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Optio
         file_rows::report_invalid(sim, row, &error);
         return None;
     }
-    let file = file_rows::load_file(sim, row, fields.file.as_deref(), Effect::parse)?;
+    let file = file_rows::load_file(sim, row, fields.file.as_deref(), load_for_row)?;
 
     let mut emitter = Emitter {
         name: file.name,

@@ -60,6 +60,23 @@ pub struct Settings {
     pub wireframes: bool,
 }
 
+impl Settings {
+    /// Goes from one preset to another. A field that the game has given a value of its own keeps it.
+    #[doc(hidden)]
+    pub fn change_preset(&mut self, from: Preset, to: Preset) {
+        let (from, to) = (Self::from(from), Self::from(to));
+        macro_rules! follow {
+            ($($field:ident),*) => {$(
+                if self.$field == from.$field {
+                    self.$field = to.$field;
+                }
+            )*};
+        }
+        follow!(max_scene_pixels, frame_budget, lamp_reach, simple_shading, costly_effects);
+        follow!(shadow_cascades, shadow_distance, shadow_atlas_size, shadowed_suns, shadowed_lamps);
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -99,5 +116,19 @@ impl From<Preset> for Settings {
                 ..Self::default()
             },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_preset_changes_all_but_what_the_game_has_set() {
+        let mut settings = Settings { shadow_cascades: 2, ..Preset::Full.into() };
+        settings.change_preset(Preset::Full, Preset::Low);
+        assert_eq!(settings, Settings { shadow_cascades: 2, ..Preset::Low.into() });
+        settings.change_preset(Preset::Low, Preset::Full);
+        assert_eq!(settings, Settings { shadow_cascades: 2, ..Preset::Full.into() });
     }
 }

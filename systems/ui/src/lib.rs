@@ -28,6 +28,7 @@ use tickstone_sim::{Registry, Sim};
 pub use activation::{Activation, ControlUsed};
 pub use canvas::{Batch, Canvas, Quad, QuadShape, Texture};
 pub use field::{Clipboard, Modifiers};
+pub use gui::reload::{prepare_replay, reload_command, take_missed};
 pub use gui::{
     Align, Anchor, Control, ControlId, ControlKind, Direction, Easing, Edges, Follow, Gui, GuiFiles, GuiMode, GuiRows,
     Guis, Justify, Length, Overflow,
@@ -66,6 +67,7 @@ pub fn register(registry: &mut Registry) {
         .command(activation::COMMAND, activation::apply_command)
         .command(activation::COMMAND_WITH_PLAYER, activation::apply_command_with_player)
         .service(Ui::default());
+    gui::reload::register(registry);
     gate::add_format(registry, |assets, file| drop(gui::GuiFile::parse(assets, file)));
     gate::add_format(registry, |assets, file| drop(text::FontSource::load(assets, file, None)));
 }

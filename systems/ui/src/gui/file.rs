@@ -39,6 +39,16 @@ impl GuiFile {
         json_file::parse(assets, path, "GUI", BABYLON_KEYS, Self::finish_loading)
     }
 
+    /// What the file holds now, whatever the cache has.
+    pub fn read_text(assets: &Assets, path: &str) -> Result<Arc<str>, Diagnostic> {
+        json_file::read_text(assets, path, "GUI")
+    }
+
+    /// Like [`parse`](Self::parse), as if the file held `text`.
+    pub fn parse_text(assets: &Assets, path: &str, text: Arc<str>) -> Result<Parsed<Self>, Diagnostic> {
+        json_file::parse_text(assets, path, text, "GUI", BABYLON_KEYS, Self::finish_loading)
+    }
+
     /// The panel that fills the screen or the mesh.
     pub fn root(&self) -> Control {
         Control {

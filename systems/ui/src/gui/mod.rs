@@ -27,6 +27,7 @@ mod nine_patch;
 mod paint;
 mod patch;
 mod placed;
+pub(crate) mod reload;
 mod requests;
 mod rows;
 mod scroll;
@@ -35,6 +36,7 @@ mod style;
 mod text_field;
 mod tween;
 mod tween_field;
+mod versions;
 
 pub(crate) use arrangement::{Arrangement, Surroundings};
 pub(crate) use component::{DESIGN_SIZE, size_in_design_units};

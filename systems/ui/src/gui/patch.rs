@@ -16,6 +16,7 @@ use super::component::{Gui, Guis};
 use super::control::Control;
 use super::file::GuiFile;
 use super::merge::merge;
+use super::versions::{file_in_force, use_latest_edits};
 
 /// All that a file gives a [`Gui`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,9 +27,12 @@ pub(crate) struct GuiLayout {
 }
 
 impl GuiLayout {
-    pub fn read(assets: &Assets, path: &str) -> Result<Self, Diagnostic> {
-        let file = &GuiFile::parse(assets, path)?.value;
-        Ok(Self { design_size: file.design_size, root: file.root() })
+    pub fn of(file: &GuiFile) -> Self {
+        Self { design_size: file.design_size, root: file.root() }
+    }
+
+    fn read(sim: &Sim, path: &str) -> Result<Self, Diagnostic> {
+        Ok(Self::of(&file_in_force(sim, path)?.value))
     }
 }
 
@@ -51,13 +55,12 @@ pub struct GuiFiles(BTreeMap<Arc<str>, GuiLayout>);
 impl GuiFiles {
     /// The files of the GUIs that `sim` has. One that cannot be read is left out.
     pub fn of(sim: &Sim) -> Self {
-        let assets = sim.service::<Assets>();
         let mut files = BTreeMap::new();
         for guis in &mut sim.world.query::<&Guis>() {
             for gui in &guis.0 {
                 if !gui.file.is_empty()
                     && !files.contains_key(&gui.file)
-                    && let Ok(layout) = GuiLayout::read(&assets, &gui.file)
+                    && let Ok(layout) = GuiLayout::read(sim, &gui.file)
                 {
                     files.insert(gui.file.clone(), layout);
                 }
@@ -73,11 +76,12 @@ impl GuiFiles {
 
     /// Updates each GUI of `sim` whose file is no longer what this has. If that fails, it warns and leaves the GUI.
     pub fn update_guis(&self, sim: &mut Sim) {
+        use_latest_edits(sim);
         let assets = sim.service::<Assets>();
         let mut problems = Vec::new();
         let mut patched = BTreeMap::new();
         for (path, base) in &self.0 {
-            match GuiLayout::read(&assets, path) {
+            match GuiLayout::read(sim, path) {
                 Ok(new) if new != *base => _ = patched.insert(path, (base, new)),
                 Ok(_) => {}
                 Err(problem) => problems.push(problem),

@@ -11,8 +11,8 @@ use tickstone_data::{Diagnostic, ValueError};
 use tickstone_sim::{Attachment, Handler, Row, Sim};
 
 use super::component::{DEFAULT_TEXTURE_SIDE, Gui, GuiMode, MAX_TEXTURE_SIDE};
-use super::file::GuiFile;
 use super::follow::Follow;
+use super::versions::file_in_force;
 use crate::meshes::owned_meshes;
 
 /// The handler of `GUI` rows.
@@ -69,7 +69,7 @@ fn build_gui(sim: &Sim, entity: Entity, row: &mut Row, handle: u32) -> Option<Gu
         }
     }
 
-    let file = file_rows::load_file(sim, row, fields.file.as_deref(), GuiFile::parse)?;
+    let file = file_rows::load_file(sim, row, fields.file.as_deref(), file_in_force)?;
     let root = Arc::new(file.contents.root());
 
     // A target is looked up again on each click. This lookup reports a wrong one while the level loads.
