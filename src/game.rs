@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::fmt;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use hecs::Component;
@@ -50,6 +51,7 @@ pub struct Game {
     pub(crate) embedded: Vec<(String, Bytes)>,
     pub(crate) demo: Option<&'static [u8]>,
     pub(crate) rewind_key: Option<String>,
+    pub(crate) user_folder: Option<PathBuf>,
     pub(crate) script_settings: tickstone_script::Settings,
     pub(crate) migrations: Vec<Migration>,
     pub(crate) registrations: Callbacks<Registry>,
@@ -77,6 +79,11 @@ impl Game {
     /// The level to play when the command line names none: a manifest, a model or a voxel world.
     pub fn level(self, path: &str) -> Self {
         Self { level: Some(path.to_owned()), ..self }
+    }
+
+    /// Keeps save slots and settings in this folder, and not in the user's data folder: for a test, or a portable game.
+    pub fn user_folder(self, path: impl Into<PathBuf>) -> Self {
+        Self { user_folder: Some(path.into()), ..self }
     }
 
     /// Files that are part of the program, as pairs of path and content. If the game's [`level`](Self::level) is among

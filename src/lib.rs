@@ -105,4 +105,6 @@ mod manual {
     mod text {}
     #[doc = include_str!("../docs/voxels.md")]
     mod voxels {}
+    #[doc = include_str!("../docs/settings.md")]
+    mod settings {}
 }

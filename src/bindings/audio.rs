@@ -6,7 +6,9 @@ use tickstone_assets::gate;
 use tickstone_audio::{SimAudio, Sound};
 use tickstone_data::Diagnostic;
 use tickstone_script::{Api, FilePath, Outcome, Text};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
+
+use crate::local::Local;
 
 /// The length of a fade in seconds, when a script gives none.
 const MUSIC_FADE: f32 = 0.5;
@@ -18,11 +20,14 @@ pub(super) fn bind(api: &mut Api) {
     bind_music(api);
     let doc = "The volume of a group, such as \"effects\", \"music\" or \"master\". Each side has its own.";
     api.function("volume(group)", doc, |sim: &mut Sim, group: Text| sim.group_volume(&group)).either_side();
-    let doc = "Scales a group by 0 to 2. A local script scales it further, on its machine only.";
+    let doc = "Scales a group by 0 to 2. A local script scales it further, and that is kept as a setting.";
     api.function("set_volume(group, volume)", doc, |sim: &mut Sim, group: Text, volume: f32| {
         sim.set_group_volume(&group, volume);
     })
-    .either_side();
+    .in_local_scripts(Local::native(|game: &Sim, local: &mut Local, group: Text, volume: f32| {
+        game.charge(Work::Build, 1);
+        local.try_set_volume(&group, volume)
+    }));
 }
 
 fn bind_rows(api: &mut Api) {

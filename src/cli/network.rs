@@ -161,6 +161,7 @@ fn play(
         desync_folder: flags.desync_folder.unwrap_or_default(),
     };
     let mut driver = NetDriver::new(connected, settings)?;
+    driver.session.keep_settings();
     console.note(format!("you are {}", driver.own_name()));
     if let Some(path) = &flags.record {
         driver.session.record(path)?;

@@ -70,6 +70,7 @@ impl OutputFlags {
             Some(screen) => screen.play(game, driver, self.picture.options(), wav.as_mut(), console),
             None => headless::play(driver, ticks, wav.as_mut(), console),
         };
+        driver.session().write_settings();
         console.drain(driver.session());
 
         // The WAV file is completed even if the game failed.

@@ -76,6 +76,8 @@ pub(super) fn play(
     let mut driver = ReplayDriver { replay, session };
     let screen = output.open_screen(console);
     if screen.is_some() {
+        // Someone who watches has their volumes and their window. With no window, a replay is a test.
+        driver.session.open_settings(false);
         driver.replay.enable_timeline(&mut driver.session)?;
     }
 

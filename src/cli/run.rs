@@ -63,6 +63,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
 
     let (launch, input) = flags.start.read(level, console)?;
     let mut session = Session::open(game, &launch)?;
+    session.keep_settings();
     match session.opening_level() {
         // A window loads the level itself, behind the loading screen.
         Some(_) if screen.is_some() => {}

@@ -122,7 +122,7 @@ impl Local<'_> {
     }
 
     #[track_caller]
-    fn report_at_caller(&self, result: Result<(), Diagnostic>) {
+    pub(super) fn report_at_caller(&self, result: Result<(), Diagnostic>) {
         if let Err(problem) = result {
             let caller = Location::caller();
             self.own.report_once(problem.in_file(caller.file()).at(caller.line() as usize, caller.column() as usize));

@@ -12,11 +12,15 @@ mod handle;
 mod markers;
 mod natives;
 mod new_markers;
+mod options;
 mod picking;
 mod pointing;
 mod presenting;
 mod scripts;
+mod settings;
 mod side;
+mod slot_folder;
+mod slots;
 mod twins;
 mod views;
 
@@ -29,8 +33,12 @@ pub(crate) use frame::FrameTime;
 pub use handle::Local;
 pub use markers::{Marker, MarkerMut};
 pub use natives::LocalFn;
+pub(crate) use options::{MAX_BINDINGS, read_bindings};
 pub(crate) use presenting::{follow_renderer, listener, set_view, tick_fraction};
 pub(crate) use side::{LocalSystem, PlayerSide};
+pub use slot_folder::SaveSlot;
+pub(crate) use slot_folder::{SlotFolder, is_safe_in_file_name};
+pub use slots::{SlotAction, SlotResult};
 
 /// Adds what only the player's own `Sim` has.
 pub(crate) fn register(registry: &mut Registry) {
@@ -40,4 +48,6 @@ pub(crate) fn register(registry: &mut Registry) {
         .service(views::Screen::default());
     tickstone_level::keep_only_rows(registry, new_markers::is_for_looks);
     registry.internal_component::<Twin>("Twin").service(frame::Frame::default());
+    registry.service(settings::Settings::default()).service(options::Options::default());
+    registry.service(slots::Slots::default());
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Vec2;
 use hecs::Entity;
 use tickstone_script::lend_game;
-use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, Input, InputChange, Message, Output, Registry};
+use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, InputChange, Message, Output, Registry};
 use tickstone_sim::{Probe, Sim, Span, TickEvents};
 use tickstone_ui::Ui;
 
@@ -34,8 +34,6 @@ pub(crate) struct PlayerSide {
     systems: Vec<LocalSystem>,
     twins: Twins,
     devices: Devices,
-    /// The game's input when its maps were last copied to `own`.
-    followed_input: Input,
     /// What an input list did to this player's actions since the last frame.
     listed_changes: Vec<Command>,
     /// Whether a frame has had any local code or GUI. From then on all have, so that what it started can finish.
@@ -56,7 +54,6 @@ impl PlayerSide {
             frame,
             systems,
             twins: Twins::default(),
-            followed_input: Input::default(),
             listed_changes: Vec::new(),
             is_in_use: false,
             has_changed_file: false,
@@ -109,6 +106,12 @@ impl PlayerSide {
     /// Takes one event of the player's devices.
     pub(crate) fn handle(&mut self, game: &Sim, event: DeviceEvent) {
         self.follow_input_maps(game);
+        if let DeviceEvent::Control(control, value) = &event
+            && *value > 0.5
+            && self.local().offer_to_rebinding(control)
+        {
+            return;
+        }
         self.devices.handle(game, &self.own.input, event);
     }
 
@@ -242,6 +245,8 @@ impl PlayerSide {
             game.service::<Ui>().show_local(&self.own);
         }
         self.drive_actions(game);
+        self.local().write_settings(Some(time.dt));
+        self.local().slots().end_frame();
         self.frame.end();
     }
 
@@ -256,11 +261,8 @@ impl PlayerSide {
     }
 
     /// Local code has the game's actions, with bindings that may be the player's own.
-    fn follow_input_maps(&mut self, game: &Sim) {
-        if !self.followed_input.has_maps_of(&game.input) {
-            self.followed_input.copy_maps_from(&game.input);
-            self.own.input.copy_maps_from(&game.input);
-        }
+    pub(crate) fn follow_input_maps(&mut self, game: &Sim) {
+        self.local().follow_input_maps(game);
     }
 
     /// A message to an entity of the game reaches its local scripts too. The source stays the game's entity.

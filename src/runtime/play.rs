@@ -62,6 +62,7 @@ impl TickDriver for LocalDriver {
             self.session.finish_opening()?;
             self.has_begun = true;
         }
+        self.session.handle_opening_requests();
         if self.ticks_left == Some(0) || self.session.wants_to_quit() {
             return Ok(TickStatus::Finished);
         }

@@ -1,10 +1,13 @@
 //! Save files, and the saved state that they and a recording's keyframes hold.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
-use tickstone_data::{Diagnostic, Envelope, Value, write_atomically};
-use tickstone_sim::Sim;
+use tickstone_data::{Diagnostic, Envelope, Map, Value, write_atomically};
+use tickstone_sim::{Output, Sim};
+use tickstone_ui::GuiFiles;
 
 use super::content::Origin;
 use super::read_file::read_file;
@@ -16,6 +19,14 @@ const MAX_BYTES: u64 = 1 << 30;
 
 /// The field of a saved state that counts the game's migrations at the time. It is left out when there were none.
 const MIGRATION_COUNT: &str = "migrations";
+
+/// The field of a save file's state that holds [`GuiFiles`]. Recordings have none: they keep each GUI as it was.
+const GUI_FILES: &str = "guiFiles";
+
+/// A save's first field, if it has one, so that a list of saves need not unpack the rest.
+const LABEL: &str = "label";
+/// This much of a save's start has the longest label, packed or not.
+const LABEL_SEARCH_BYTES: u64 = 2 * Output::MAX_LABEL_BYTES as u64;
 
 /// What `--save` writes.
 #[derive(Deserialize)]
@@ -31,21 +42,65 @@ impl SaveFile {
 
     /// Reads the contents of the file at `path`.
     pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Diagnostic> {
-        let contents = ENVELOPE.open(bytes).map_err(|error| error.in_file(path.display()))?;
-        let saved: Self = contents.to().map_err(|error| Diagnostic::from(error).in_file(path.display()))?;
+        let saved = Self::from_bytes(bytes).map_err(|error| error.in_file(path.display()))?;
         Ok(Self { origin: saved.origin.read_from(path), state: saved.state })
     }
 
-    pub(crate) fn write(sim: &Sim, origin: &Origin, path: &Path) -> Result<(), Diagnostic> {
-        let _span = tracing::info_span!("save", path = %path.display()).entered();
-        let state = save_state(sim)?;
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, Diagnostic> {
+        let mut saved: Self = ENVELOPE.open(bytes)?.to()?;
+        // By this field `load_state` tells a save, which follows today's files, from a recording's state.
+        if let Value::Map(fields) = &mut saved.state {
+            fields.get_or_insert_with(GUI_FILES, || Map::new().into());
+        }
+        Ok(saved)
+    }
 
+    /// The label of the save at `path`. It is empty if there is none, or if the file cannot be read.
+    pub(super) fn read_label(path: &Path) -> String {
+        let mut start = Vec::new();
+        if let Ok(file) = File::open(path)
+            && file.take(LABEL_SEARCH_BYTES).read_to_end(&mut start).is_ok()
+            && let Some((field, Value::Text(label))) = ENVELOPE.peek(&start)
+            && &*field == LABEL
+        {
+            return label.to_string();
+        }
+        String::new()
+    }
+
+    pub(crate) fn write(sim: &Sim, origin: &Origin, path: &Path) -> Result<(), Diagnostic> {
+        Self::write_with_label(sim, origin, path, "")
+    }
+
+    pub(super) fn write_with_label(sim: &Sim, origin: &Origin, path: &Path, label: &str) -> Result<(), Diagnostic> {
+        let _span = tracing::info_span!("save", path = %path.display()).entered();
         // The path to the game's root is worked out from this folder, so it must exist. The write reports a failure.
         if let Some(folder) = path.parent() {
             let _ = std::fs::create_dir_all(folder);
         }
-        let contents = Value::map([("origin", Value::of(&origin.written_in(path))?), ("state", state)]);
-        write_atomically(path, &ENVELOPE.seal(&contents)?)
+        write_atomically(path, &Self::to_bytes(sim, &origin.written_in(path), label)?)
+    }
+
+    pub(super) fn to_bytes(sim: &Sim, origin: &Origin, label: &str) -> Result<Vec<u8>, Diagnostic> {
+        if label.len() > Output::MAX_LABEL_BYTES {
+            let problem = format!("a save's label may have {} bytes, not {}", Output::MAX_LABEL_BYTES, label.len());
+            return Err(Diagnostic::error(problem).help("shorten it"));
+        }
+        let mut state = save_state(sim)?;
+        let gui_files = GuiFiles::of(sim);
+        if !gui_files.is_empty()
+            && let Value::Map(fields) = &mut state
+        {
+            fields.insert(GUI_FILES.into(), Value::of(&gui_files)?);
+        }
+
+        let mut contents = Map::new();
+        if !label.is_empty() {
+            contents.insert(LABEL.into(), label.into());
+        }
+        contents.insert("origin".into(), Value::of(origin)?);
+        contents.insert("state".into(), state);
+        ENVELOPE.seal(&contents.into())
     }
 }
 
@@ -75,8 +130,14 @@ pub(crate) fn load_state(sim: &mut Sim, state: &Value) -> Result<(), Diagnostic>
             .help("update the game"));
     };
 
+    let gui_files: Option<GuiFiles> = state.get(GUI_FILES).map(Value::to).transpose()?;
+
     let loaded = if pending.is_empty() { sim.load(state) } else { sim.load(&migrate(state, pending)?) };
     loaded.map_err(|error| {
         error.help("give a new field `#[serde(default)]`; for any other change to a type, use `Game::migrate`")
-    })
+    })?;
+    if let Some(gui_files) = gui_files {
+        gui_files.update_guis(sim);
+    }
+    Ok(())
 }

@@ -5,6 +5,8 @@ mod commands;
 mod frame;
 mod markers;
 mod pointing;
+mod settings;
+mod slots;
 
 use tickstone_script::Api;
 
@@ -16,5 +18,7 @@ pub(super) fn bind(api: &mut Api) {
         camera::bind(api);
         markers::bind(api);
         commands::bind(api);
+        settings::bind(api);
+        slots::bind(api);
     });
 }

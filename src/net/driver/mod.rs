@@ -71,6 +71,9 @@ impl NetDriver {
     pub(crate) fn new(connected: ConnectedSession, mut settings: NetSettings) -> Result<Self, Diagnostic> {
         let ConnectedSession { mut session, link } = connected;
         session.lock_reason = Some("during network play");
+        if link.own_id() != 0 {
+            session.keep_slots_as_guest();
+        }
 
         let is_player = link.own_id() < session.setup.players;
         session.side.set_player(is_player.then_some(link.own_id()));

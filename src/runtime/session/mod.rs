@@ -44,7 +44,12 @@ pub struct Session {
     sim: Sim,
     pub(crate) side: PlayerSide,
     pub(crate) setup: Setup,
-    slot_folder: PathBuf,
+    /// Where slots and settings are kept, unless the user has no folders.
+    user_folder: Option<PathBuf>,
+    /// What the first level's `on_start` asked to save, load or quit.
+    opening_requests: Vec<Output>,
+    /// The slot that was last loaded, and its tick, unless a save has been made since.
+    last_load: Option<(String, u64)>,
     pending_start: Option<PendingStart>,
     /// Whether the state came from a save, so that a recording must hold it.
     is_resumed: bool,
@@ -111,13 +116,17 @@ impl Session {
     pub(crate) fn confirm(&mut self, effects: TickEffects) {
         self.side.receive(effects.events);
         for output in effects.output {
-            self.handle_output(output);
+            match output {
+                Output::Load(slot) => self.load_slot_after_tick(&slot),
+                other => self.handle_output(other),
+            }
         }
     }
 
     /// Runs a tick that may yet be rolled back. Returns what goes to [`confirm`](Self::confirm) once it cannot be, and
     /// the hash after it, if one was computed.
     pub(crate) fn step_unconfirmed(&mut self) -> Result<(TickEffects, Option<u64>), Diagnostic> {
+        self.handle_opening_requests();
         // What was output between ticks is not undone with this one.
         for output in self.sim.take_output() {
             self.handle_output(output);
@@ -166,6 +175,7 @@ impl Session {
         for warning in input.warnings() {
             self.sim.report_once(warning.clone());
         }
+        self.handle_opening_requests();
         self.take_first_error(0)?;
 
         for _ in 0..ticks {
@@ -205,27 +215,12 @@ impl Session {
     /// Carries out a request to save, load or quit. Any other output is kept for [`take_output`](Self::take_output).
     pub(crate) fn handle_output(&mut self, output: Output) {
         match output {
-            Output::Save(slot) => {
-                if let Err(problem) = self.save_slot(&slot) {
-                    self.output.push(Output::Diagnostic(problem));
-                }
-            }
-            Output::Load(slot) => {
-                if let Err(problem) = self.load_slot(&slot) {
-                    self.output.push(Output::Diagnostic(problem));
-                }
-            }
+            Output::Save(slot) => self.save_slot(&slot, ""),
+            Output::SaveWithLabel { slot, label } => self.save_slot(&slot, &label),
+            Output::Load(slot) => self.load_slot(&slot),
             Output::Quit => self.wants_to_quit = true,
             other => self.output.push(other),
         }
-    }
-
-    fn save_slot(&self, slot: &str) -> Result<(), Diagnostic> {
-        self.save(slots::path(&self.slot_folder, slot)?)
-    }
-
-    fn load_slot(&mut self, slot: &str) -> Result<(), Diagnostic> {
-        self.load_file(&slots::existing_path(&self.slot_folder, slot)?)
     }
 
     /// Writes the whole game to a file. A failure leaves the old file as it was.
@@ -236,6 +231,17 @@ impl Session {
     /// Continues from a save of the same game, with a new history. A failure changes nothing.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<(), Diagnostic> {
         self.load_file(path.as_ref())
+    }
+
+    /// What [`save`](Self::save) would write, for a game that stores its saves itself.
+    pub fn save_to_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
+        SaveFile::to_bytes(&self.sim, &self.setup.origin, "")
+    }
+
+    /// Like [`load`](Self::load), with the contents of a save.
+    pub fn load_from_bytes(&mut self, bytes: &[u8]) -> Result<(), Diagnostic> {
+        self.check_unlocked("a save cannot be loaded")?;
+        self.resume(&SaveFile::from_bytes(bytes)?.state)
     }
 
     fn load_file(&mut self, path: &Path) -> Result<(), Diagnostic> {
@@ -328,6 +334,7 @@ impl Session {
 
     /// Runs a tick from a journal. Its requests to save, load or quit are dropped: they had their effect at the time.
     pub(super) fn run_recorded_tick(&mut self, tick: &RecordedTick) -> Result<(), Diagnostic> {
+        self.opening_requests.clear();
         self.step_sim(&tick.commands);
         self.side.receive(self.side.events_to_keep(&self.sim));
         for output in self.sim.take_output() {
@@ -415,6 +422,7 @@ impl fmt::Debug for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.write_settings();
         // A panic leaves the state in the middle of a tick, so the recorder then writes only the ticks that it has.
         if !std::thread::panicking() {
             let _ = self.finish_recording();

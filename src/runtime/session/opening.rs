@@ -2,7 +2,7 @@
 
 use tickstone_data::{Diagnostic, Value};
 use tickstone_level::LevelLoad;
-use tickstone_sim::Sim;
+use tickstone_sim::{Output, Sim};
 
 use super::{PendingStart, Session, slots};
 use crate::game::Game;
@@ -54,10 +54,12 @@ impl Session {
             Some(PendingStart { game: game.clone(), level, recording: None })
         };
 
-        Ok(Self {
+        let mut session = Self {
             side: game.build_player_side(&sim, setup.scripts, setup.seed),
             sim,
-            slot_folder: slots::folder(game, &setup.origin),
+            user_folder: slots::user_folder(game, &setup.origin),
+            opening_requests: Vec::new(),
+            last_load: None,
             setup,
             pending_start,
             is_resumed: saved.is_some(),
@@ -69,7 +71,9 @@ impl Session {
             lock_reason: None,
             profile: None,
             local_profile: None,
-        })
+        };
+        session.keep_slots_in(session.user_folder.clone());
+        Ok(session)
     }
 
     /// The first level, if it has not started yet.
@@ -103,7 +107,12 @@ impl Session {
 
         // A window asks for a history while the level is loading, and that one began with an empty world.
         self.restart_history();
-        self.output.extend(self.sim.take_output());
+        for output in self.sim.take_output() {
+            match output {
+                Output::Print(_) | Output::Log(_) | Output::Diagnostic(_) => self.output.push(output),
+                request => self.opening_requests.push(request),
+            }
+        }
         if let Some(path) = recording {
             self.record(path)?;
         }

@@ -13,6 +13,7 @@ use crate::runtime::journal::RecordedTick;
 impl Session {
     /// The player's side, as a local system is given it.
     pub fn local(&mut self) -> Local<'_> {
+        self.side.follow_input_maps(&self.sim);
         self.side.local()
     }
 
@@ -55,6 +56,7 @@ impl Session {
     /// Like [`run_frame`](Self::run_frame), while a recording plays. The journal has all that the player's side did to
     /// the game, so its requests are dropped, and a mistake in it does not fail the replay.
     pub(crate) fn run_replayed_frame(&mut self, time: FrameTime) {
+        self.leave_slots_alone();
         self.run_side(time);
         self.side.take_sent();
         for output in self.side.take_output() {

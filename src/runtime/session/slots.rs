@@ -1,59 +1,134 @@
-//! Where the saves that a game itself asks for are kept.
+//! What a session keeps in the user's folder: the slots that the game saves in, and the player's settings.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tickstone_assets::path::is_device_name;
 use tickstone_data::Diagnostic;
+use tickstone_sim::Output;
 
+use super::Session;
 use crate::game::Game;
+use crate::local::{SlotAction, SlotFolder, is_safe_in_file_name};
 use crate::runtime::content::Origin;
+use crate::runtime::save::SaveFile;
 
-const MAX_NAME_BYTES: usize = 64;
+/// Where the slots of a network game go on a guest's machine. No slot or project has a dot in its name.
+const GUEST_FOLDER: &str = "guest.saves";
 
-/// The game's own folder, relative to the user's data folder.
+/// The game's own folder among the user's, unless the user has none.
 ///
 /// A program with a game inside, such as `tickstone`, has a subfolder for each project that it plays from disk, so that
 /// no project replaces another's saves.
-pub(super) fn folder(game: &Game, origin: &Origin) -> PathBuf {
-    let mut folder = PathBuf::from(safe_name(&game.title()));
+pub(super) fn user_folder(game: &Game, origin: &Origin) -> Option<PathBuf> {
+    if game.user_folder.is_some() {
+        return game.user_folder.clone();
+    }
+    let mut folder = dirs::data_dir()?.join(safe_name(&game.title()));
     let has_game_inside = game.level.as_deref().is_some_and(|level| game.embeds(level));
     if has_game_inside && let Some(project) = origin.folder_name() {
         folder.push(safe_name(&project));
     }
-    folder
-}
-
-/// `SLOT.save` in a game's [`folder`]. A slot's name cannot lead out of it.
-pub(super) fn path(game_folder: &Path, slot: &str) -> Result<PathBuf, Diagnostic> {
-    if slot.is_empty() || slot.len() > MAX_NAME_BYTES || !slot.chars().all(is_safe) {
-        let help = format!("use up to {MAX_NAME_BYTES} letters, digits, spaces, hyphens and underscores");
-        return Err(Diagnostic::error(format!("\"{slot}\" cannot name a save slot")).help(help));
-    }
-    if cfg!(windows) && is_device_name(slot) {
-        return Err(
-            Diagnostic::error(format!("\"{slot}\" is the name of a device")).help("choose another for the slot")
-        );
-    }
-    let Some(data_folder) = dirs::data_dir() else {
-        return Err(Diagnostic::error("there is no folder for saves").help("set HOME"));
-    };
-    Ok(data_folder.join(game_folder).join(format!("{slot}.save")))
-}
-
-/// Like [`path`], for a slot to load. An empty slot is only a warning, since a player can always pick one.
-pub(super) fn existing_path(game_folder: &Path, slot: &str) -> Result<PathBuf, Diagnostic> {
-    let path = path(game_folder, slot)?;
-    if !path.exists() {
-        return Err(Diagnostic::warning(format!("nothing has been saved in slot \"{slot}\"")));
-    }
-    Ok(path)
-}
-
-/// Whether a file's name may hold this character on every platform.
-fn is_safe(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, ' ' | '-' | '_')
+    Some(folder)
 }
 
 fn safe_name(name: &str) -> String {
-    name.replace(|letter| !is_safe(letter), "_")
+    name.replace(|letter| !is_safe_in_file_name(letter), "_")
+}
+
+impl Session {
+    /// Reads the player's settings from the [user's folder](Game::user_folder), and writes changes there from now on.
+    ///
+    /// [`Game::run`] does this when it plays. Without it a session starts with no settings and keeps them in memory, so
+    /// that a test neither depends on its developer's nor changes them.
+    pub fn keep_settings(&mut self) {
+        self.open_settings(true);
+    }
+
+    /// Like [`keep_settings`](Self::keep_settings), with or without the writing.
+    pub(crate) fn open_settings(&mut self, is_writable: bool) {
+        match self.user_folder.clone() {
+            Some(folder) => self.local().open_settings(&folder, is_writable),
+            None => self.local().report(Diagnostic::warning("there is no folder for settings").help("set HOME")),
+        }
+        self.output.extend(self.side.take_output());
+    }
+
+    /// Writes the settings that have changed, without waiting for their turn.
+    pub(crate) fn write_settings(&mut self) {
+        self.side.local().write_settings(None);
+        self.output.extend(self.side.take_output());
+    }
+
+    /// Makes `folder` that of the slots.
+    pub(super) fn keep_slots_in(&mut self, folder: Option<PathBuf>) {
+        self.side.local().slots().folder.replace(SlotFolder { path: folder, read_label: SaveFile::read_label });
+    }
+
+    /// Keeps the saves of another's game apart from those of the player's own, which have the same names.
+    pub(crate) fn keep_slots_as_guest(&mut self) {
+        self.keep_slots_in(self.user_folder.as_ref().map(|folder| folder.join(GUEST_FOLDER)));
+    }
+
+    /// Drops each request to fill or delete a slot from now on.
+    pub(super) fn leave_slots_alone(&mut self) {
+        self.side.local().slots().is_read_only.set(true);
+    }
+
+    /// Carries out what the first level's `on_start` asked for.
+    ///
+    /// That waits until the game is played: one that is only checked, packed or replayed must not touch a save.
+    pub(crate) fn handle_opening_requests(&mut self) {
+        for request in std::mem::take(&mut self.opening_requests) {
+            self.handle_output(request);
+        }
+    }
+
+    pub(super) fn save_slot(&mut self, slot: &str, label: &str) {
+        if self.side.local().slots().is_read_only.get() {
+            return;
+        }
+        let saved = self
+            .slot_file(slot)
+            .and_then(|file| SaveFile::write_with_label(&self.sim, &self.setup.origin, &file, label));
+        self.last_load = None;
+        self.tell_result(slot, SlotAction::Save, saved);
+    }
+
+    pub(super) fn load_slot(&mut self, slot: &str) {
+        let loaded = self.try_load_slot(slot);
+        self.tell_result(slot, SlotAction::Load, loaded);
+    }
+
+    fn try_load_slot(&mut self, slot: &str) -> Result<(), Diagnostic> {
+        let file = self.slot_file(slot)?;
+        // An empty slot is only a warning, since a player can always pick one.
+        if !file.exists() {
+            return Err(Diagnostic::warning(format!("nothing has been saved in slot \"{slot}\"")));
+        }
+        self.load_file(&file)?;
+        self.last_load = Some((slot.to_owned(), self.sim.time.tick));
+        Ok(())
+    }
+
+    /// Like [`load_slot`](Self::load_slot), for a request of the tick that has just run.
+    ///
+    /// A save that was made just before a level's `on_start` runs that again. If that loads it, no load would be the last.
+    pub(super) fn load_slot_after_tick(&mut self, slot: &str) {
+        let is_loop = self.last_load.take().is_some_and(|(last, tick)| last == slot && tick + 1 == self.sim.time.tick);
+        if is_loop {
+            let problem = Diagnostic::warning(format!("slot \"{slot}\" asks for itself as soon as it is loaded"));
+            self.tell_result(slot, SlotAction::Load, Err(problem.note("it is not loaded again")));
+        } else {
+            self.load_slot(slot);
+        }
+    }
+
+    fn slot_file(&mut self, slot: &str) -> Result<PathBuf, Diagnostic> {
+        self.side.local().slots().folder.borrow().file_of(slot)
+    }
+
+    fn tell_result(&mut self, slot: &str, action: SlotAction, result: Result<(), Diagnostic>) {
+        let error = result.err();
+        self.output.extend(error.clone().map(Output::Diagnostic));
+        self.side.local().slots().add_result(slot, action, error);
+    }
 }

@@ -52,12 +52,12 @@ impl Envelope {
 
     /// The first entry of the map that was sealed, from only the first bytes of the file, and unchecked.
     ///
-    /// It is `None` for another kind of file, and if the entry does not end within `start.len()` unpacked bytes.
+    /// It is `None` for another kind of file, and if the entry does not end within `start`, or within 4 KiB.
     pub fn peek(&self, start: &[u8]) -> Option<(Arc<str>, Value)> {
         let packed = start.strip_prefix(&self.magic)?.get(16..)?;
         let mut unpacked = Vec::new();
         // The input may end anywhere, and what has come out until then is good.
-        let _ = unpack_start(packed, start.len(), &mut unpacked);
+        let _ = unpack_start(packed, 4 << 10, &mut unpacked);
         Value::first_entry(&unpacked)
     }
 

@@ -60,7 +60,8 @@ impl Val {
 
     /// Like [`from_value`](Self::from_value), for what a player sent. A function or a handle stays a map: a forged
     /// `#{ len: Fn("win") }` would make `payload.len()` call whatever the sender likes.
-    pub(crate) fn from_untrusted(value: &Value) -> Self {
+    #[doc(hidden)]
+    pub fn from_untrusted(value: &Value) -> Self {
         Self::decode(value, false)
     }
 
