@@ -29,7 +29,7 @@ mod schedule;
 
 #[cfg(feature = "window")]
 pub use api::render;
-pub use api::{assets, audio, input, level, physics, script, state, ui, voxel};
+pub use api::{assets, audio, input, level, physics, script, state, ui, voxel, window};
 pub use game::Game;
 pub use gameplay::Explorer;
 pub use local::{Local, Marker, MarkerMut};

@@ -12,3 +12,4 @@ pub mod script;
 pub mod state;
 pub mod ui;
 pub mod voxel;
+pub mod window;

@@ -5,6 +5,7 @@
 pub(crate) mod console;
 pub(crate) mod headless;
 pub(crate) mod options;
+mod own_session;
 mod problem_log;
 pub(crate) mod progress;
 mod sound;

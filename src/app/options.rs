@@ -1,11 +1,14 @@
 //! How the user wants the game drawn.
 
-/// The options of a window or a screenshot.
-#[derive(Clone, Copy)]
+use crate::local::Quality;
+
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+/// The options of a window or a screenshot. In a window, one that is `None` is left to the player's settings.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct PictureOptions {
-    /// The width and height in pixels.
-    pub(crate) size: [u32; 2],
-    pub(crate) quality: PictureQuality,
+    pub(crate) size: Option<[u32; 2]>,
+    pub(crate) quality: Option<Quality>,
     /// Whether every light is visited for every pixel, which gives the reference picture.
     pub(crate) all_lights: bool,
     pub(crate) stereo: bool,
@@ -13,10 +16,9 @@ pub(crate) struct PictureOptions {
     pub(crate) wireframes: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum PictureQuality {
-    /// Low in a window on a software renderer, and otherwise full.
-    Auto,
-    Low,
-    Full,
+impl PictureOptions {
+    /// The width and height in pixels.
+    pub(crate) fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
 }

@@ -8,22 +8,25 @@ use tickstone_data::{Diagnostic, Value, write_atomically};
 use tickstone_render::{Frame, Headless, Lighting, LocalScene, ParallelEyes, Preset, Renderer};
 
 use super::console::Console;
-use super::options::{PictureOptions, PictureQuality};
+use super::options::PictureOptions;
 use crate::game::Game;
+use crate::local::Quality;
 use crate::runtime::session::Session;
 
-/// `auto_preset` is used when the options leave the quality open.
+pub(super) fn preset_for(quality: Quality, auto_preset: Preset) -> Preset {
+    match quality {
+        Quality::Auto => auto_preset,
+        Quality::Low => Preset::Low,
+        Quality::Full => Preset::Full,
+    }
+}
+
 pub(super) fn make_renderer(
     game: &Game,
     facade: &impl Facade,
     options: PictureOptions,
-    auto_preset: Preset,
+    preset: Preset,
 ) -> Result<Renderer, Diagnostic> {
-    let preset = match options.quality {
-        PictureQuality::Auto => auto_preset,
-        PictureQuality::Low => Preset::Low,
-        PictureQuality::Full => Preset::Full,
-    };
     let mut renderer = Renderer::new(facade, preset)?;
     for set_up in &game.renderer_setup {
         set_up(&mut renderer)?;
@@ -64,10 +67,11 @@ pub(crate) fn screenshot(
     console: &mut Console,
 ) -> Result<Value, Diagnostic> {
     let context = Headless::new()?;
-    let mut renderer = make_renderer(game, &context, options, Preset::Full)?;
+    let preset = preset_for(options.quality.unwrap_or_default(), Preset::Full);
+    let mut renderer = make_renderer(game, &context, options, preset)?;
     session.prepare_picture();
     renderer.views.local_player = session.side.player().unwrap_or(0).into();
-    let drawn = renderer.draw_image_with(session.sim(), Some(local_scene(session)), 1.0, options.size.into());
+    let drawn = renderer.draw_image_with(session.sim(), Some(local_scene(session)), 1.0, options.size().into());
     // These may explain a failure, so they are shown first.
     console.report_all(renderer.take_diagnostics());
     let image = drawn?;

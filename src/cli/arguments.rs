@@ -6,14 +6,14 @@ use clap::{Args, ValueEnum};
 use tickstone_data::Diagnostic;
 
 use crate::app::console::Console;
-use crate::app::options::{PictureOptions, PictureQuality};
+use crate::app::options::PictureOptions;
+use crate::local;
 use crate::runtime::input_list::InputList;
 use crate::runtime::launch::Launch;
 
 /// How long a run with no window lasts, unless `--ticks` or a longer input list says otherwise.
 pub(super) const DEFAULT_HEADLESS_TICKS: u64 = 600;
 
-const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 const MAX_SIDE: u32 = 8192;
 
 /// How a game starts, and what its players do.
@@ -80,9 +80,9 @@ pub(super) struct PictureFlags {
     /// `all` visits every light for every pixel: the reference picture
     #[arg(long, value_name = "MODE", ignore_case = true, default_value = "auto")]
     lighting: Lighting,
-    /// `auto` is `low` in a window on a software renderer, and otherwise `full`
-    #[arg(long, value_name = "PRESET", ignore_case = true, default_value = "auto")]
-    quality: Quality,
+    /// `auto` is `low` in a window on a software renderer, and otherwise `full` [default: auto]
+    #[arg(long, value_name = "PRESET", ignore_case = true)]
+    quality: Option<Quality>,
     /// Draws each eye's picture, side by side
     #[arg(long)]
     stereo: bool,
@@ -107,12 +107,12 @@ enum Quality {
 impl PictureFlags {
     pub(super) fn options(&self) -> PictureOptions {
         PictureOptions {
-            size: self.size.unwrap_or(DEFAULT_SIZE),
-            quality: match self.quality {
-                Quality::Auto => PictureQuality::Auto,
-                Quality::Low => PictureQuality::Low,
-                Quality::Full => PictureQuality::Full,
-            },
+            size: self.size,
+            quality: self.quality.map(|quality| match quality {
+                Quality::Auto => local::Quality::Auto,
+                Quality::Low => local::Quality::Low,
+                Quality::Full => local::Quality::Full,
+            }),
             all_lights: matches!(self.lighting, Lighting::All),
             stereo: self.stereo,
             wireframes: self.wireframes,

@@ -8,6 +8,7 @@ use tickstone_sim::{ActionSample, Command, Control, Input, InputMapper, Sim};
 use tickstone_ui::{Modifiers, Response, TextEvent, Ui, UiEvent, UiKey};
 
 use super::frame::Frame;
+use super::labels::{KeyLabels, is_place};
 
 /// Something that the player did. A window and an input list both speak in these.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +21,11 @@ pub(crate) enum DeviceEvent {
     Wheel(Vec2),
     /// A key, button or axis has a new value.
     Control(Control, f32),
-    /// A held key repeats. Menus get this, and actions do not.
+    /// A key of a real keyboard went down or up. Actions go by its `place`, and menus and shortcuts by its `meaning`.
+    Key { place: String, meaning: String, is_down: bool },
+    /// The key at this place types this character.
+    KeyLabel(String, char),
+    /// A held key, named by its meaning, repeats. Menus get this, and actions do not.
     KeyRepeat(String),
     /// Characters were typed.
     Text(String),
@@ -66,6 +71,7 @@ impl Sampler {
 /// The state of the player's devices.
 pub(super) struct Devices {
     frame: Rc<Frame>,
+    labels: Rc<KeyLabels>,
     pub(super) for_ticks: Sampler,
     pub(super) for_frames: Sampler,
     /// What the menus have asked of the player's own `Sim`.
@@ -84,9 +90,10 @@ pub(super) struct Devices {
 }
 
 impl Devices {
-    pub(super) fn new(frame: Rc<Frame>) -> Self {
+    pub(super) fn new(own: &Sim) -> Self {
         Self {
-            frame,
+            frame: own.service(),
+            labels: own.service(),
             for_ticks: Sampler::default(),
             for_frames: Sampler::default(),
             own_commands: Vec::new(),
@@ -122,11 +129,11 @@ impl Devices {
                     }
                 }
             }
-            DeviceEvent::Control(control, value) => {
-                if !self.is_taken(game, input, &control, value) {
-                    self.set(input, &control, value);
-                }
+            DeviceEvent::Control(control, value) => self.change(game, input, &control, &control, value),
+            DeviceEvent::Key { place, meaning, is_down } => {
+                self.change(game, input, &Control::key(&place), &Control::key(&meaning), f32::from(is_down));
             }
+            DeviceEvent::KeyLabel(place, character) => self.labels.learn(place, character),
             DeviceEvent::KeyRepeat(name) => {
                 if !self.offer_to_field(game, TextEvent::Key { name: &name, is_repeat: true }) {
                     self.offer_key_to_menus(game, &name);
@@ -150,6 +157,21 @@ impl Devices {
                 game.service::<Ui>().set_modifiers(self.modifiers);
                 self.buttons_down = 0;
             }
+        }
+    }
+
+    /// `meaning` is `control` itself, except for a key that types something else than on a US keyboard.
+    fn change(&mut self, game: &Sim, input: &Input, control: &Control, meaning: &Control, value: f32) {
+        if value.abs() > 0.5 {
+            self.labels.prefers_gamepad.set(matches!(control, Control::PadButton(_) | Control::PadAxis(_)));
+        }
+        if self.is_taken(game, input, control, meaning, value) {
+            return;
+        }
+        self.set(input, control, value);
+        // A binding to a character that names no place, such as "é", is to the key that types it.
+        if meaning != control && matches!(meaning, Control::Key(name) if !is_place(name)) {
+            self.set(input, meaning, value);
         }
     }
 
@@ -181,9 +203,9 @@ impl Devices {
     /// key, the menus.
     ///
     /// Menus never take a release, so that a drag which ends over one does not stick.
-    fn is_taken(&mut self, game: &Sim, input: &Input, control: &Control, value: f32) -> bool {
+    fn is_taken(&mut self, game: &Sim, input: &Input, control: &Control, meaning: &Control, value: f32) -> bool {
         let is_down = value > 0.5;
-        if let Control::Key(name) = control {
+        if let Control::Key(name) = meaning {
             self.note_modifier(game, name, is_down);
         }
         if is_down && let Some(command) = game.input.answer_rebinding(control) {
@@ -191,7 +213,7 @@ impl Devices {
             return true;
         }
         if is_down
-            && let Control::Key(name) = control
+            && let Control::Key(name) = meaning
             && self.offer_to_field(game, TextEvent::Key { name, is_repeat: false })
         {
             return true;
@@ -200,7 +222,7 @@ impl Devices {
             self.is_rewinding = is_down;
             return true;
         }
-        match *control {
+        match *meaning {
             Control::Key(ref name) if is_down => self.offer_key_to_menus(game, name),
             Control::MouseButton(0) if is_down => self.offer_to_menus(game, UiEvent::PointerDown),
             Control::MouseButton(0) => {

@@ -9,6 +9,7 @@ mod devices;
 mod effects;
 mod frame;
 mod handle;
+mod labels;
 mod markers;
 mod natives;
 mod new_markers;
@@ -23,6 +24,10 @@ mod slot_folder;
 mod slots;
 mod twins;
 mod views;
+mod window;
+mod window_settings;
+
+use std::cell::RefCell;
 
 use tickstone_appearance::PlayerView;
 use tickstone_sim::{Registry, Twin};
@@ -39,6 +44,9 @@ pub(crate) use side::{LocalSystem, PlayerSide};
 pub use slot_folder::SaveSlot;
 pub(crate) use slot_folder::{SlotFolder, is_safe_in_file_name};
 pub use slots::{SlotAction, SlotResult};
+#[cfg(feature = "window")]
+pub(crate) use window::{Cursor, WindowImage, WindowOptions};
+pub use window::{CursorShape, Quality};
 
 /// Adds what only the player's own `Sim` has.
 pub(crate) fn register(registry: &mut Registry) {
@@ -47,6 +55,7 @@ pub(crate) fn register(registry: &mut Registry) {
         .internal_resource::<PlayerView>("PlayerView")
         .service(views::Screen::default());
     tickstone_level::keep_only_rows(registry, new_markers::is_for_looks);
+    registry.service(labels::KeyLabels::default()).service(RefCell::new(window::WindowOptions::default()));
     registry.internal_component::<Twin>("Twin").service(frame::Frame::default());
     registry.service(settings::Settings::default()).service(options::Options::default());
     registry.service(slots::Slots::default());

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glam::Vec2;
 use hecs::Entity;
+use tickstone_data::Diagnostic;
 use tickstone_script::lend_game;
 use tickstone_sim::{ActionSample, Command, Control, HasLocalRows, InputChange, Message, Output, Registry};
 use tickstone_sim::{Probe, Sim, Span, TickEvents};
@@ -49,7 +50,7 @@ impl PlayerSide {
         let own = Sim::new(registry, !seed);
         let frame = own.service::<Frame>();
         Self {
-            devices: Devices::new(frame.clone()),
+            devices: Devices::new(&own),
             own,
             frame,
             systems,
@@ -204,6 +205,14 @@ impl PlayerSide {
         }
         tickstone_script::take_missed(&self.own, path);
         self.has_changed_file = true;
+    }
+
+    /// Reloads the local GUIs that were made from a file which has changed on disk.
+    pub(crate) fn reload_guis(&mut self, path: &str) -> Result<(), Diagnostic> {
+        if let Some(command) = tickstone_ui::reload_command(&self.own, path)? {
+            self.queue_own(command);
+        }
+        Ok(())
     }
 
     /// Lets `probe` watch local systems and hooks, and returns the one that did.

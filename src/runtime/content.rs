@@ -89,6 +89,12 @@ impl Origin {
         Some(real_root.file_name()?.to_string_lossy().into_owned())
     }
 
+    /// The name of a project that is played from disk by a program with another game inside, such as `tickstone`.
+    pub(crate) fn project_name(&self, game: &Game) -> Option<String> {
+        let has_game_inside = game.level.as_deref().is_some_and(|level| game.embeds(level));
+        self.folder_name().filter(|_| has_game_inside)
+    }
+
     /// The form to store in `file`, which is a save or a recording.
     pub(super) fn written_in(&self, file: &Path) -> Self {
         let Self::Disk { root, level, .. } = self else { return self.clone() };

@@ -2,29 +2,34 @@
 
 use std::time::Instant;
 
-use glam::{Vec2, uvec2};
+use glam::Vec2;
+use tickstone_assets::Assets;
 use tickstone_audio::Mixer;
 use tickstone_data::{Diagnostic, Severity};
-use tickstone_gl::Surface;
 use tickstone_level::{Scene, SceneDriver};
-use tickstone_render::{Preset, Renderer, Upload};
+use tickstone_render::Upload;
+use tickstone_sim::Output;
 use tickstone_ui::{LoadView, Ui};
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::NamedKey;
 
 use super::controls;
+use super::errors::ShownErrors;
 use super::gamepad::Gamepads;
+use super::graphics::Graphics;
+use super::keyboard::{Keyboard, read_layout};
 use super::pacing::{LONGEST_FRAME, Pacing};
 use super::reload;
-use super::typing::{InputMethod, SystemClipboard};
+use super::typing::SystemClipboard;
 use crate::app::console::Console;
 use crate::app::inspector::Inspector;
 use crate::app::options::PictureOptions;
-use crate::app::picture::{local_scene, make_renderer};
+use crate::app::picture::local_scene;
 use crate::app::sound::{update_local_sounds, update_mixer};
 use crate::game::Game;
-use crate::local::{DeviceEvent, FrameTime, follow_renderer, is_idle};
+use crate::local::{DeviceEvent, FrameTime, WindowOptions, follow_renderer, is_idle};
+use crate::runtime::content::Origin;
 use crate::runtime::play::{TickDriver, TickStatus};
 use crate::runtime::session::Session;
 
@@ -33,38 +38,12 @@ const REWIND_SECONDS: u64 = 30;
 /// Rewinding runs at this many times the speed of play.
 const REWIND_SPEED: u64 = 2;
 
-/// The window, and what draws in it.
-pub(super) struct Graphics {
-    // These two are declared first, and so dropped before the context that owns their objects.
-    renderer: Renderer,
-    inspector: Inspector,
-    pub(super) surface: Surface,
-    input_method: InputMethod,
-}
-
-impl Graphics {
-    pub(super) fn open(event_loop: &ActiveEventLoop, game: &Game, options: PictureOptions) -> Result<Self, Diagnostic> {
-        let surface = Surface::open(event_loop, &game.title(), options.size).map_err(|error| {
-            Diagnostic::error(format!("cannot open a window with OpenGL 3.3: {error}"))
-                .help("install a graphics driver (on Linux, Mesa will do), or pass --headless")
-        })?;
-        let preset = if surface.is_software() { Preset::Low } else { Preset::Full };
-        let inspector = Inspector::new(event_loop, &surface);
-        let renderer = make_renderer(game, &surface.display, options, preset)?;
-        Ok(Self { renderer, inspector, surface, input_method: InputMethod::default() })
-    }
-
-    /// In pixels.
-    fn size(&self) -> Vec2 {
-        let size = self.surface.window.inner_size();
-        uvec2(size.width, size.height).as_vec2()
-    }
-}
-
 /// The game, and the state around it that exists before the window does.
 pub(super) struct FrameLoop<'a> {
     driver: &'a mut dyn TickDriver,
     pub(super) console: &'a mut Console,
+    errors: ShownErrors,
+    keyboard: Keyboard,
     gamepads: Gamepads,
     speakers: Mixer,
     wav: Option<&'a mut Mixer>,
@@ -89,6 +68,9 @@ impl<'a> FrameLoop<'a> {
         let session = driver.session();
         session.side.set_rewind_key(game.rewind_key.as_deref());
         session.sim().service::<Ui>().set_clipboard(Box::new(SystemClipboard::default()));
+        for label in read_layout() {
+            session.handle_device(label);
+        }
         let wants_history = game.rewind_key.is_some() || Inspector::IS_AVAILABLE;
         if wants_history
             && session.lock_reason.is_none()
@@ -106,6 +88,8 @@ impl<'a> FrameLoop<'a> {
             scenes,
             driver,
             console,
+            errors: ShownErrors::default(),
+            keyboard: Keyboard::default(),
             gamepads: Gamepads::default(),
             speakers: Mixer::to_speakers(),
             wav,
@@ -117,16 +101,28 @@ impl<'a> FrameLoop<'a> {
         }
     }
 
-    /// Lets the loaders copy what they load to the window's GPU, within their budgets.
-    pub(super) fn upload_to(&self, graphics: &Graphics) {
+    /// Opens the window, and lets the loaders copy what they load to its GPU, within their budgets.
+    pub(super) fn open_window(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        game: &Game,
+        flags: PictureOptions,
+    ) -> Result<Graphics, Diagnostic> {
+        let graphics = Graphics::open(event_loop, game, flags, &WindowOptions::of(self.driver.session().side.own()))?;
         // SAFETY: the renderer was made on the surface's display.
         unsafe { graphics.renderer.gpu().share(graphics.surface.sharing.clone()) };
         Upload::attach(graphics.renderer.gpu(), self.scenes.loader());
         Upload::attach(graphics.renderer.gpu(), self.scenes.background());
+        Ok(graphics)
     }
 
-    /// Drops the loaders' tasks, and with them the GPU objects that they were filling.
-    pub(super) fn stop_loading(&self) {
+    /// Leaves nothing of the window in the session, which may go on to a screenshot or to another window.
+    pub(super) fn close_window(&mut self) {
+        let session = self.driver.session();
+        session.sim().service::<Ui>().show_errors(&[]);
+        session.handle_device(DeviceEvent::FocusLost);
+        session.capture_pointer(false);
+        // The loaders' tasks hold the GPU objects that they were filling.
         self.scenes.loader().cancel();
         self.scenes.background().cancel();
     }
@@ -139,13 +135,13 @@ impl<'a> FrameLoop<'a> {
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 graphics.surface.display.resize((*size).into());
             }
-            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::F11 => {
-                if event.state.is_pressed() && !event.repeat {
-                    graphics.surface.toggle_fullscreen();
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } if event.logical_key == NamedKey::F11 => {
+                if event.state.is_pressed() && !event.repeat && !is_synthetic {
+                    self.driver.session().local().toggle_fullscreen();
                 }
             }
             event => {
-                for event in controls::translate(event, graphics.size()) {
+                for event in controls::translate(event, graphics.size(), &mut self.keyboard) {
                     self.driver.session().handle_device(event);
                 }
             }
@@ -167,7 +163,11 @@ impl<'a> FrameLoop<'a> {
     }
 
     /// Does a frame's loading and runs its ticks. Says whether the game goes on.
-    pub(super) fn simulate(&mut self, graphics: &mut Graphics) -> Result<bool, Diagnostic> {
+    pub(super) fn simulate(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        graphics: &mut Graphics,
+    ) -> Result<bool, Diagnostic> {
         let Some(last_frame) = self.last_frame else { return Ok(true) };
         let now = Instant::now();
         self.last_frame = Some(now);
@@ -220,8 +220,22 @@ impl<'a> FrameLoop<'a> {
         }
         update_local_sounds(&mut self.speakers, session, self.console);
 
-        self.console.drain(session);
+        graphics.follow(event_loop, &mut WindowOptions::of(session.side.own()).borrow_mut());
+
+        self.show_output();
         Ok(true)
+    }
+
+    fn show_output(&mut self) {
+        let session = self.driver.session();
+        // Only files on disk can be mended while the game runs. A packed game's players see no errors.
+        let is_in_development = matches!(session.setup.origin, Origin::Disk { .. });
+        for output in session.take_output() {
+            if is_in_development && let Output::Diagnostic(problem) = &output {
+                self.errors.add(problem);
+            }
+            self.console.show(output);
+        }
     }
 
     /// A network game takes no commands either, but it locks its session.
@@ -233,18 +247,18 @@ impl<'a> FrameLoop<'a> {
     fn queue_outside_changes(&mut self) {
         let takes_commands = self.driver.takes_commands();
         let session = self.driver.session();
-        let changed = session.sim().service::<tickstone_assets::Assets>().changed_files();
-        // The player's side is in no journal, so it reloads in network play and in a replay too.
-        for path in &changed {
-            session.side.reload_scripts(path);
-        }
-        if !takes_commands {
-            return;
+        if takes_commands {
+            self.scenes.run_frame(session.sim());
         }
 
-        self.scenes.run_frame(session.sim());
-        for command in reload::take_changes(session.sim(), &changed) {
-            session.queue(command);
+        let assets = session.sim().service::<Assets>();
+        for path in assets.changed_files() {
+            self.errors.forget_file(&assets.display(&path));
+            reload::reload_locally(session, &path);
+            // The scripts of a scene that starts again report again whatever is still wrong.
+            if takes_commands && reload::reload_in_game(session, &path) {
+                self.errors.clear();
+            }
         }
     }
 
@@ -296,7 +310,7 @@ impl<'a> FrameLoop<'a> {
     }
 
     pub(super) fn draw(&mut self, graphics: &mut Graphics) -> Result<(), Diagnostic> {
-        let Graphics { renderer, inspector, surface, input_method } = graphics;
+        let Graphics { renderer, inspector, surface, input_method, .. } = graphics;
         renderer.views.local_player = self.driver.player().into();
         inspector.update(surface, self.driver, renderer, self.console);
 
@@ -304,9 +318,12 @@ impl<'a> FrameLoop<'a> {
         let sim = session.sim();
         let ui = sim.service::<Ui>();
         ui.show_load(load_view(session), self.started.elapsed().as_secs_f64());
+        // The inspector has its own list of them.
+        ui.show_errors(if inspector.is_open() { &[] } else { self.errors.texts() });
         input_method.follow(&surface.window, ui.caret(sim));
 
-        let game_wants_cursor = sim.input.cursor_captured && !ui.wants_pointer(sim) && !inspector.is_open();
+        let is_asked_for = sim.input.cursor_captured || session.side.own().input.cursor_captured;
+        let game_wants_cursor = is_asked_for && !ui.wants_pointer(sim) && !inspector.is_open();
         let is_captured = game_wants_cursor && surface.window.has_focus();
         session.capture_pointer(is_captured);
         surface.capture_cursor(is_captured);

@@ -2,9 +2,12 @@
 #![allow(clippy::disallowed_methods, reason = "the clock only decides how many ticks a frame runs")]
 
 mod controls;
+mod errors;
 mod frame;
 #[cfg_attr(not(any(windows, target_os = "macos", feature = "gamepad")), path = "no_gamepad.rs")]
 mod gamepad;
+mod graphics;
+mod keyboard;
 mod pacing;
 mod reload;
 mod typing;
@@ -16,18 +19,19 @@ use tickstone_data::Diagnostic;
 use tickstone_gl::{open_event_loop, run_event_loop};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use super::console::Console;
 use super::options::PictureOptions;
 use crate::game::Game;
 use crate::runtime::play::TickDriver;
-use frame::{FrameLoop, Graphics};
+use frame::FrameLoop;
+use graphics::Graphics;
 use pacing::SHORTEST_FRAME;
 
 /// A connection to the display.
-pub(crate) struct Screen(EventLoop<()>);
+pub(crate) struct Screen(());
 
 impl Screen {
     /// The error says why there is no display.
@@ -46,8 +50,7 @@ impl Screen {
     ) -> Result<(), Diagnostic> {
         let frame_loop = FrameLoop::new(game, driver, wav, console);
         let mut app = App { game, options, frame_loop, graphics: None, next_frame: Instant::now(), result: Ok(()) };
-        run_event_loop(self.0, &mut app)
-            .map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
+        run_event_loop(&mut app).map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
         // In a window, a script's error has been shown and the game has gone on; only a headless run fails for it.
         app.frame_loop.console.clear_errors();
         app.result
@@ -69,7 +72,7 @@ impl App<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Diagnostic>) {
         self.result = result;
         // GPU objects must go while their context and its display are alive.
-        self.frame_loop.stop_loading();
+        self.frame_loop.close_window();
         self.graphics = None;
         event_loop.exit();
     }
@@ -78,18 +81,18 @@ impl App<'_> {
 impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.graphics.is_none() && !event_loop.exiting() {
-            match Graphics::open(event_loop, self.game, self.options) {
-                Ok(graphics) => {
-                    self.frame_loop.upload_to(&graphics);
-                    self.graphics = Some(graphics);
-                }
+            match self.frame_loop.open_window(event_loop, self.game, self.options) {
+                Ok(graphics) => self.graphics = Some(graphics),
                 Err(problem) => self.end(event_loop, Err(problem)),
             }
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(graphics) = &mut self.graphics else { return };
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        // An earlier window of this process may have left events behind.
+        let Some(graphics) = self.graphics.as_mut().filter(|graphics| graphics.surface.window.id() == window) else {
+            return;
+        };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, Ok(())),
             WindowEvent::RedrawRequested => {
@@ -102,7 +105,10 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta: (x, y) } = event {
+        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
+            && let Some(graphics) = &mut self.graphics
+            && !graphics.surface.is_echo((x, y))
+        {
             self.frame_loop.move_mouse(glam::vec2(x as f32, y as f32));
         }
     }
@@ -112,7 +118,7 @@ impl ApplicationHandler for App<'_> {
         let Some(graphics) = &mut self.graphics else { return };
         if Instant::now() >= self.next_frame {
             self.next_frame = Instant::now() + SHORTEST_FRAME;
-            match self.frame_loop.simulate(graphics) {
+            match self.frame_loop.simulate(event_loop, graphics) {
                 Ok(true) => graphics.surface.window.request_redraw(),
                 Ok(false) => {
                     self.end(event_loop, Ok(()));

@@ -7,6 +7,7 @@ mod markers;
 mod pointing;
 mod settings;
 mod slots;
+mod window;
 
 use tickstone_script::Api;
 
@@ -20,5 +21,6 @@ pub(super) fn bind(api: &mut Api) {
         commands::bind(api);
         settings::bind(api);
         slots::bind(api);
+        window::bind(api);
     });
 }

@@ -57,6 +57,7 @@ impl Local<'_> {
     pub fn remove_setting(&mut self, key: &str) {
         if self.settings().borrow_mut().remove(key) {
             self.apply_option(key);
+            self.apply_window_setting(key);
         }
     }
 
@@ -66,6 +67,7 @@ impl Local<'_> {
         let removed = settings.borrow().with_prefix(prefix);
         for (key, _) in &removed {
             settings.borrow_mut().remove(key);
+            self.apply_window_setting(key);
         }
         self.own.charge(Work::Test, removed.len());
         if !removed.is_empty() {
@@ -86,6 +88,7 @@ impl Local<'_> {
         if self.settings().borrow_mut().set(key, value)? {
             self.apply_option(key);
         }
+        self.apply_window_setting(key);
         Ok(())
     }
 
@@ -105,6 +108,7 @@ impl Local<'_> {
             self.report(warning);
         }
         self.apply_options();
+        self.apply_window_settings();
     }
 
     /// Writes the settings that have changed: at once, or after a frame of `dt` seconds, if it is time to.

@@ -72,6 +72,8 @@ impl Session {
             profile: None,
             local_profile: None,
         };
+        let title = session.setup.origin.project_name(game).unwrap_or_else(|| game.title());
+        session.local().set_window_title(&title);
         session.keep_slots_in(session.user_folder.clone());
         Ok(session)
     }

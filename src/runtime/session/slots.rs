@@ -23,8 +23,7 @@ pub(super) fn user_folder(game: &Game, origin: &Origin) -> Option<PathBuf> {
         return game.user_folder.clone();
     }
     let mut folder = dirs::data_dir()?.join(safe_name(&game.title()));
-    let has_game_inside = game.level.as_deref().is_some_and(|level| game.embeds(level));
-    if has_game_inside && let Some(project) = origin.folder_name() {
+    if let Some(project) = origin.project_name(game) {
         folder.push(safe_name(&project));
     }
     Some(folder)

@@ -1,11 +1,31 @@
 //! The connection to the window system.
 
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 
-/// Connects to the display. The error says why there is none.
-pub fn open_event_loop() -> Result<EventLoop<()>, String> {
+use crate::x11::allow_any_thread;
+
+thread_local! {
+    /// winit connects only once in a process, so the connection is kept for the next window, and never closed.
+    static EVENT_LOOP: Cell<Option<ManuallyDrop<EventLoop<()>>>> = const { Cell::new(None) };
+}
+
+/// Connects to the display, unless this thread has already. The error says why there is none.
+pub fn open_event_loop() -> Result<(), String> {
+    let event_loop = match EVENT_LOOP.take() {
+        Some(event_loop) => event_loop,
+        None => ManuallyDrop::new(connect()?),
+    };
+    EVENT_LOOP.set(Some(event_loop));
+    Ok(())
+}
+
+fn connect() -> Result<EventLoop<()>, String> {
     let needs_display_variable = cfg!(all(unix, not(target_os = "macos")));
     if needs_display_variable && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET") {
         return Err("neither DISPLAY nor WAYLAND_DISPLAY is set".to_owned());
@@ -14,7 +34,11 @@ pub fn open_event_loop() -> Result<EventLoop<()>, String> {
     // winit panics if a library that it loads at run time is missing. The empty hook keeps that off the console.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let opened = std::panic::catch_unwind(EventLoop::new);
+    let opened = std::panic::catch_unwind(|| {
+        let mut builder = EventLoop::builder();
+        allow_any_thread(&mut builder);
+        builder.build()
+    });
     std::panic::set_hook(usual_hook);
 
     match opened {
@@ -28,9 +52,12 @@ pub fn open_event_loop() -> Result<EventLoop<()>, String> {
     }
 }
 
-/// Gives `app` the window system's events until it exits.
-pub fn run_event_loop(event_loop: EventLoop<()>, mut app: &mut dyn ApplicationHandler) -> Result<(), EventLoopError> {
-    event_loop.run_app(&mut app)
+/// Gives `app` the window system's events until it exits. [`open_event_loop`] must have succeeded.
+pub fn run_event_loop(mut app: &mut dyn ApplicationHandler) -> Result<(), EventLoopError> {
+    let mut event_loop = EVENT_LOOP.take().ok_or(EventLoopError::RecreationAttempt)?;
+    let result = event_loop.run_app_on_demand(&mut app);
+    EVENT_LOOP.set(Some(event_loop));
+    result
 }
 
 fn is_set(variable: &str) -> bool {

@@ -9,9 +9,13 @@ mod sharing;
 mod surface;
 #[cfg_attr(target_vendor = "apple", path = "no_surfaceless.rs")]
 mod surfaceless;
+mod vsync;
+#[cfg_attr(not(all(unix, not(target_vendor = "apple"))), path = "no_x11.rs")]
+mod x11;
 
 pub use allocator::{AllocatedTexture, Allocator};
 pub use event_loop::{open_event_loop, run_event_loop};
 pub use sharing::Sharing;
-pub use surface::Surface;
+pub use surface::{Surface, SurfaceOptions};
 pub use surfaceless::open_surfaceless;
+pub use x11::keyboard_layout;

@@ -12,10 +12,23 @@ use glutin::surface::{SwapInterval, WindowSurface};
 use glutin_winit::{DisplayBuilder, GlWindow};
 use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::raw_window_handle::HasWindowHandle;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use crate::Sharing;
+use crate::vsync::set_vsync;
+
+/// How a window opens.
+pub struct SurfaceOptions<'a> {
+    /// What its title bar says.
+    pub title: &'a str,
+    /// The pixels inside it, while it is not on the full screen.
+    pub size: [u32; 2],
+    /// Whether it covers its monitor.
+    pub is_fullscreen: bool,
+    /// Whether each picture waits for the monitor.
+    pub has_vsync: bool,
+}
 
 /// A window with an OpenGL 3.3 context.
 pub struct Surface {
@@ -25,14 +38,20 @@ pub struct Surface {
     pub window: Window,
     /// Lets a loader's thread make a context that shares its objects with the display's.
     pub sharing: Sharing,
+    gl_display: glutin::display::Display,
     is_cursor_captured: bool,
+    /// Set while X11 holds the pointer, when it reports each movement twice: for the grab, and for the root window.
+    echoes_motion: bool,
+    awaited_echo: Option<(f64, f64)>,
 }
 
 impl Surface {
-    /// Opens a window whose inside has this many pixels, and makes its context current.
-    pub fn open(event_loop: &ActiveEventLoop, title: &str, [width, height]: [u32; 2]) -> Result<Self, Box<dyn Error>> {
-        let attributes =
-            Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(width, height));
+    /// Opens a window, and makes its context current.
+    pub fn open(event_loop: &ActiveEventLoop, options: &SurfaceOptions) -> Result<Self, Box<dyn Error>> {
+        let attributes = Window::default_attributes()
+            .with_title(options.title)
+            .with_inner_size(PhysicalSize::<u32>::from(options.size))
+            .with_fullscreen(options.is_fullscreen.then_some(Fullscreen::Borderless(None)));
         // The renderer has its own depth buffer and multisampling, so the plainest configuration is the best.
         let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
         let (window, config) =
@@ -55,13 +74,18 @@ impl Surface {
         let context = context.make_current(&surface)?;
 
         // If the driver refuses vertical sync, the caller still limits the frame rate.
-        let _ = surface.set_swap_interval(&context, SwapInterval::Wait(NonZeroU32::MIN));
+        let interval = if options.has_vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        let _ = surface.set_swap_interval(&context, interval);
+        let gl_display = config.display();
         let sharing = Sharing::new(config, &context);
         Ok(Self {
             display: Display::from_context_surface(context, surface)?,
             window,
             sharing,
+            gl_display,
             is_cursor_captured: false,
+            echoes_motion: false,
+            awaited_echo: None,
         })
     }
 
@@ -71,28 +95,61 @@ impl Surface {
         ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|known| name.contains(known))
     }
 
-    /// Hides the pointer and keeps it in the window, or lets it go.
+    /// Keeps the pointer in the window, or lets it go.
     pub fn capture_cursor(&mut self, capture: bool) {
         if self.is_cursor_captured == capture {
             return;
         }
         self.is_cursor_captured = capture;
+        self.echoes_motion = false;
+        self.awaited_echo = None;
 
         if !capture {
             let _ = self.window.set_cursor_grab(CursorGrabMode::None);
         } else if self.window.set_cursor_grab(CursorGrabMode::Locked).is_err() {
             // Some platforms can only lock the pointer, and others can only confine it.
-            let _ = self.window.set_cursor_grab(CursorGrabMode::Confined);
+            let is_confined = self.window.set_cursor_grab(CursorGrabMode::Confined).is_ok();
+            self.echoes_motion = is_confined && self.is_on_x11();
         }
-        self.window.set_cursor_visible(!capture);
     }
 
-    /// Switches between a window and the whole screen.
-    pub fn toggle_fullscreen(&self) {
-        if self.window.fullscreen().is_some() {
-            self.window.set_fullscreen(None);
-        } else {
-            self.window.set_fullscreen(Some(Fullscreen::Borderless(None)));
+    /// Whether the pointer is being kept in the window.
+    pub fn is_cursor_captured(&self) -> bool {
+        self.is_cursor_captured
+    }
+
+    /// Whether a movement of the mouse only repeats the report before it. Call it once for each.
+    pub fn is_echo(&mut self, motion: (f64, f64)) -> bool {
+        let is_echo = self.awaited_echo.take() == Some(motion);
+        if self.echoes_motion && !is_echo {
+            self.awaited_echo = Some(motion);
         }
+        is_echo
+    }
+
+    fn is_on_x11(&self) -> bool {
+        let handle = self.window.window_handle().map(|handle| handle.as_raw());
+        matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)))
+    }
+
+    /// Covers the window's monitor, or returns to a window.
+    pub fn set_fullscreen(&self, is_on: bool) {
+        self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None)));
+    }
+
+    /// Asks for this many pixels inside the window. The window system may give others, and later.
+    pub fn request_size(&self, size: [u32; 2]) {
+        // Where the size changes at once, no event follows.
+        if let Some(given) = self.window.request_inner_size(PhysicalSize::<u32>::from(size))
+            && given.width > 0
+            && given.height > 0
+        {
+            self.display.resize(given.into());
+        }
+    }
+
+    /// Makes each picture wait for the monitor, or not. A driver may refuse, and macOS decides as the window opens.
+    pub fn set_vsync(&self, is_on: bool) {
+        set_vsync(&self.gl_display, is_on);
     }
 }

@@ -7,6 +7,7 @@
 mod activation;
 mod canvas;
 mod caption;
+mod error_panel;
 mod field;
 mod gui;
 mod gui3d;

@@ -18,6 +18,7 @@ use super::side::LocalUi;
 use super::viewport::View;
 use crate::canvas::Canvas;
 use crate::caption::Caption;
+use crate::error_panel::paint_errors;
 use crate::field::{Clipboard, Modifiers};
 use crate::gui::{DESIGN_SIZE, PlacedControl, size_in_design_units};
 use crate::loading_screen::{LoadView, LoadingScreen};
@@ -30,6 +31,7 @@ use crate::rect::Rect;
 pub struct Ui {
     presenter: RefCell<Presenter>,
     loading: RefCell<LoadingScreens>,
+    errors: RefCell<Vec<String>>,
 }
 
 impl Ui {
@@ -128,7 +130,7 @@ impl Ui {
         self.synced(sim).paint_fullscreen_guis(GuiLayer::Background)
     }
 
-    /// What lies over the scene, back to front: the loading screen, full-screen GUIs, the caption and tooltips.
+    /// What lies over the scene, back to front: the loading screen, full-screen GUIs, the caption, tooltips, errors.
     pub fn foreground(&self, sim: &Sim) -> Vec<Rc<Canvas>> {
         let mut presenter = self.synced(sim);
         let size = size_in_design_units(presenter.view.size, DESIGN_SIZE);
@@ -137,11 +139,14 @@ impl Ui {
         self.loading.borrow_mut().draw(&mut loading_screen);
         let mut caption = Canvas::new(size);
         sim.resource::<Caption>().above(&presenter.local.caption).paint(&mut caption);
+        let mut errors = Canvas::new(size);
+        paint_errors(&mut errors, &self.errors.borrow());
 
         let mut canvases = vec![Rc::new(loading_screen)];
         canvases.extend(presenter.paint_fullscreen_guis(GuiLayer::Foreground));
         canvases.push(Rc::new(caption));
         canvases.extend(presenter.paint_floating(sim));
+        canvases.push(Rc::new(errors));
         canvases.retain(|canvas| !canvas.quads().is_empty());
         canvases
     }
@@ -161,6 +166,11 @@ impl Ui {
     /// Says which scene is loading, if any. Call it once a frame. `now` is in seconds from any fixed moment.
     pub fn show_load(&self, load: Option<LoadView>, now: f64) {
         self.loading.borrow_mut().update(load, now);
+    }
+
+    /// Says which errors lie over everything else, each as a terminal shows it.
+    pub fn show_errors(&self, errors: &[String]) {
+        errors.clone_into(&mut self.errors.borrow_mut());
     }
 
     /// Replaces the default loading screen.
