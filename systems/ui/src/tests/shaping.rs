@@ -6,6 +6,7 @@ use std::rc::Rc;
 use glam::{Vec2, vec2};
 use tickstone_appearance::Color;
 use tickstone_assets::Assets;
+use tickstone_sim::Rng;
 
 use crate::Span;
 use crate::text::{Font, FontFiles, FontSource, TextBlock, TextOptions, Typeface};
@@ -89,4 +90,35 @@ fn the_caret_stops_inside_a_ligature_and_not_inside_a_syllable() {
     assert_eq!(lam_alef.caret_beside(0, false), "ل".len());
     assert!(lam_alef.caret_x("ل".len()) > 0.0 && lam_alef.caret_x("ل".len()) < lam_alef.caret_x(0));
     assert_eq!(font.layout_line("स्थिति").caret_beside(0, true), "स्थि".len());
+}
+
+#[test]
+#[ignore = "needs Noto fonts and hb-shape"]
+fn no_damage_to_a_fonts_rules_panics() {
+    let mut rng = Rng::new(5);
+    for (family, text) in [("SansArabic", "السَّلَامُ عَلَيْكُمْ (12)"), ("SansDevanagari", "क्षत्रिय कृष्ण धर्म स्थिति")]
+    {
+        let whole = std::fs::read(path_of(family)).unwrap();
+        let tables = ttf_parser::RawFace::parse(&whole, 0).unwrap().table_records;
+        let rules: Vec<_> = tables.into_iter().filter(|table| table.tag.to_bytes()[0] == b'G').collect();
+        for _ in 0..100 {
+            let mut damaged = whole.clone();
+            for _ in 0..100 {
+                let table = rules[rng.below(rules.len() as u64) as usize];
+                damaged[table.offset as usize + rng.below(table.length.into()) as usize] = rng.below(256) as u8;
+            }
+            let source = FontSource::load(&Assets::memory([("font.ttf", damaged)]), "font.ttf", None).unwrap();
+            let font = Font::new(FontFiles::default(), vec![source.to_typeface().into()]);
+            assert!(font.layout(text, &TextOptions::default()).size().is_finite());
+            assert!(font.layout_line(text).caret_near(1.0) <= text.len());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Noto fonts and hb-shape"]
+fn an_endless_syllable_is_shaped() {
+    let font = Font::new(FontFiles::default(), vec![typeface("SansDevanagari")]);
+    let block = font.layout(&"क्".repeat(512), &TextOptions::default());
+    assert!(block.glyphs().len() >= 256 && block.glyphs().iter().all(|glyph| glyph.id.is_some()));
 }
