@@ -107,4 +107,6 @@ mod manual {
     mod voxels {}
     #[doc = include_str!("../docs/settings.md")]
     mod settings {}
+    #[doc = include_str!("../docs/window.md")]
+    mod window {}
 }

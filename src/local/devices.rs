@@ -37,6 +37,17 @@ pub(crate) enum DeviceEvent {
     FocusLost,
 }
 
+impl DeviceEvent {
+    /// The control that this presses, as a binding would name it.
+    pub(super) fn pressed_control(&self) -> Option<Control> {
+        match self {
+            Self::Control(control, value) if *value > 0.5 => Some(control.clone()),
+            Self::Key { place, is_down: true, .. } => Some(Control::key(place)),
+            _ => None,
+        }
+    }
+}
+
 /// Whether the player's hands are off the controls.
 pub(crate) fn is_idle(samples: &[ActionSample]) -> bool {
     samples.iter().all(|sample| *sample == ActionSample::default())

@@ -107,9 +107,8 @@ impl PlayerSide {
     /// Takes one event of the player's devices.
     pub(crate) fn handle(&mut self, game: &Sim, event: DeviceEvent) {
         self.follow_input_maps(game);
-        if let DeviceEvent::Control(control, value) = &event
-            && *value > 0.5
-            && self.local().offer_to_rebinding(control)
+        if let Some(control) = event.pressed_control()
+            && self.local().offer_to_rebinding(&control)
         {
             return;
         }

@@ -41,7 +41,18 @@ impl Display {
 
     /// Starts `tickstone`, and returns it with its window's id once that window has the keyboard focus.
     pub fn open(&self, project: &Project, arguments: &str) -> (RunningCommand, String) {
-        let game = RunningCommand::start(project.command(arguments).env("DISPLAY", &self.name));
+        self.open_with(&mut project.command(arguments))
+    }
+
+    /// As [`open`](Self::open), for any program.
+    pub fn open_with(&self, command: &mut Command) -> (RunningCommand, String) {
+        let game = RunningCommand::start(command.env("DISPLAY", &self.name));
+        let window = self.focus(&game);
+        (game, window)
+    }
+
+    /// Waits for a program's window, gives it the keyboard focus, and returns its id.
+    pub fn focus(&self, game: &RunningCommand) -> String {
         let search = format!("xdotool search --onlyvisible --pid {}", game.child.id());
         let mut found = String::new();
         let has_window = wait_until(|| {
@@ -52,7 +63,16 @@ impl Display {
 
         let window = found.lines().next().unwrap().to_owned();
         self.tool(&format!("xdotool windowactivate --sync {window}")).succeeds();
-        (game, window)
+        window
+    }
+
+    /// The red, green and blue of a pixel in a window's top row.
+    pub fn top_pixel(&self, window: &str, x: usize) -> [u8; 3] {
+        let dump = self.command(&format!("xwd -silent -id {window}")).output().unwrap().stdout;
+        // The header is big-endian words. A table of colours follows it, and then the pixels, blue first.
+        let word = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]) as usize;
+        let start = word(0) + 12 * word(19) + x * word(11) / 8;
+        [dump[start + 2], dump[start + 1], dump[start]]
     }
 
     /// Presses the window's close button.

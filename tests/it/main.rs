@@ -30,6 +30,7 @@ mod inspect;
 mod inspector;
 mod lantern_isle;
 mod levels;
+mod live_reload;
 #[cfg(feature = "window")]
 mod loading;
 mod local_scripts;
@@ -56,3 +57,6 @@ mod voxels;
 mod walker;
 #[cfg(feature = "window")]
 mod window;
+#[cfg(feature = "window")]
+mod window_keys;
+mod window_options;

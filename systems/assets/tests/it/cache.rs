@@ -168,3 +168,27 @@ fn the_watcher_reports_new_content_once_however_it_was_saved() {
     assets.invalidate("edited");
     assert_eq!(&*assets.text("edited").unwrap(), "new");
 }
+
+#[test]
+fn a_file_is_still_watched_after_its_folder_is_made_or_replaced() {
+    let root = tempfile::tempdir().unwrap();
+    let assets = Assets::folder(root.path());
+    assert!(assets.text("outer/inner/file").is_err());
+    assert!(assets.changed_files().is_empty());
+
+    let (outer, inner) = (root.path().join("outer"), root.path().join("outer/inner"));
+    let removals: [&dyn Fn(); 4] = [
+        &|| {},
+        &|| fs::remove_dir_all(&inner).unwrap(),
+        &|| fs::rename(&inner, root.path().join("old inner")).unwrap(),
+        &|| fs::rename(&outer, root.path().join("old outer")).unwrap(),
+    ];
+    for (round, remove) in removals.iter().enumerate() {
+        remove();
+        fs::create_dir_all(&inner).unwrap();
+        for save in ["with the folder", "afterwards"] {
+            fs::write(inner.join("file"), format!("{round} {save}")).unwrap();
+            eventually(|| assets.changed_files() == ["outer/inner/file"]);
+        }
+    }
+}
