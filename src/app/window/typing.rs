@@ -45,7 +45,11 @@ impl InputMethod {
         if caret.is_some() != last.is_some() {
             window.set_ime_allowed(caret.is_some());
         }
-        if let Some(caret) = caret.filter(|_| caret != last) {
+        if let Some(mut caret) = caret.filter(|_| caret != last) {
+            // X11 ignores the size, and would open the list over the line.
+            if cfg!(target_os = "linux") {
+                caret.min.y = caret.max.y - 1.0;
+            }
             let size = caret.size();
             window.set_ime_cursor_area(
                 PhysicalPosition::new(caret.min.x, caret.min.y),
