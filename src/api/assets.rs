@@ -8,6 +8,6 @@
 
 pub use tickstone_assets::{
     AnyAsset, Asset, Assets, Bounds, Bytes, DownloadOptions, Downloads, Filter, Font, Format, Handle, Image,
-    LoadOptions, Loader, MeshRef, Model, ModelSource, Music, Shape, Sound, Step, Task,
+    LoadOptions, Loader, MeshRef, Model, ModelSource, Music, Shape, Sound, Step, Task, VertexMesh, Vertices,
 };
 pub use tickstone_data::file_path;

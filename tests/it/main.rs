@@ -34,6 +34,7 @@ mod live_reload;
 #[cfg(feature = "window")]
 mod loading;
 mod local_scripts;
+mod made_in_rust;
 mod network;
 mod physics;
 mod player_commands;

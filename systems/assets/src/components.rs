@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickstone_data::Diagnostic;
 use tickstone_sim::Registry;
 
-use crate::{Assets, Mesh, Model, Shape, gate};
+use crate::{Assets, Mesh, Model, Shape, VertexMesh, Vertices, gate};
 
 /// Where a [`MeshRef`]'s model comes from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub enum ModelSource {
     File(#[serde(deserialize_with = "tickstone_data::file_path")] Arc<str>),
     /// A built-in shape.
     Shape(Shape),
+    /// Triangles that the game made, with [`MeshRef::from_vertices`].
+    Vertices(VertexMesh),
 }
 
 impl ModelSource {
@@ -27,6 +29,7 @@ impl ModelSource {
         match self {
             Self::File(path) => assets.model(path),
             Self::Shape(shape) => Ok(shape.model().clone()),
+            Self::Vertices(mesh) => Ok(mesh.model(assets)),
         }
     }
 }
@@ -58,6 +61,11 @@ impl MeshRef {
         Self { source: ModelSource::File(path.into()), mesh, node: None }
     }
 
+    /// A mesh of the game's own making. It is part of the state: saves hold it, and snapshots share it.
+    pub fn from_vertices(vertices: Vertices) -> Result<Self, Diagnostic> {
+        Ok(Self { source: ModelSource::Vertices(VertexMesh::new(vertices)?), mesh: 0, node: None })
+    }
+
     /// The same mesh, with the skin and GPU instances of one node of its model.
     #[doc(hidden)]
     pub fn with_node(self, node: u32) -> Self {
@@ -73,7 +81,7 @@ impl MeshRef {
                 .help("meshes are numbered from 0; if the file has changed, load the level again");
             return Err(match &self.source {
                 ModelSource::File(path) => error.in_file(assets.display(path)),
-                ModelSource::Shape(_) => error,
+                ModelSource::Shape(_) | ModelSource::Vertices(_) => error,
             });
         };
         Ok((model, mesh))

@@ -51,6 +51,17 @@ impl Image {
         Some(Self { width, height, pixels })
     }
 
+    /// An image from four bytes for each pixel: red, green and blue in sRGB, then alpha. The top row is first.
+    pub fn from_rgba8(width: u32, height: u32, bytes: Vec<u8>) -> Result<Self, Diagnostic> {
+        check_size(width, height)?;
+        let needed = width as usize * height as usize * 4;
+        if bytes.len() != needed {
+            let problem = format!("an image of {width}x{height} pixels needs {needed} bytes, not {}", bytes.len());
+            return Err(Diagnostic::error(problem).help("give red, green, blue and alpha for each pixel"));
+        }
+        Ok(Self { width, height, pixels: Pixels::Rgba8(bytes) })
+    }
+
     /// One pixel of this colour.
     #[doc(hidden)]
     pub fn solid(rgba: [u8; 4]) -> Self {

@@ -26,6 +26,7 @@ mod sound;
 mod sound_stream;
 mod store;
 mod sync;
+mod vertices;
 mod wrong_file;
 
 pub use self::image::{Image, Pixels};
@@ -46,4 +47,5 @@ pub use sound::{Music, Sound};
 pub use sound_stream::SoundStream;
 pub use store::{Asset, Assets, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
 pub use sync::lower_thread_priority;
+pub use vertices::{VertexMesh, Vertices};
 pub use wrong_file::detect_placeholder_file;

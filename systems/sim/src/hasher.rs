@@ -18,6 +18,14 @@ pub struct StateHasher {
 /// Bytes gathered before [`StateHasher::settle`] folds them: few enough to stay in the first-level cache.
 const SETTLE_AT: usize = 8 * 1024;
 
+/// The name of the newtype that a `Shared` serialises as.
+pub(crate) const SHARED: &str = "$tickstone::Shared";
+
+thread_local! {
+    /// Asks the `Shared` that is about to be serialised for its digest. serde has no way to pass that down.
+    pub(crate) static WANTS_DIGEST: Cell<bool> = const { Cell::new(false) };
+}
+
 impl StateHasher {
     /// An empty hasher.
     pub fn new() -> Self {
@@ -207,6 +215,9 @@ impl<'a> ser::Serializer for &'a mut StateHasher {
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Hashed {
         if name == ADDED_AT_DEFAULT {
             return Ok(());
+        }
+        if name == SHARED {
+            WANTS_DIGEST.set(true);
         }
         value.serialize(&mut *self)?;
         if name == ADDED_IN_USE {

@@ -23,6 +23,8 @@ pub(super) struct Cache {
     entries: BTreeMap<String, Vec<Arc<CacheEntry>>>,
     /// The names given by [`LoadOptions::named`].
     pub names: BTreeMap<String, Arc<NamedAsset>>,
+    /// The images given to [`Assets::set_image`](crate::Assets::set_image), by path. No file backs them, so they stay.
+    pub made_images: BTreeMap<String, Erased>,
     /// Which loads are blocked on which. It is kept to detect a cycle, which would be a deadlock.
     waits: Vec<Wait>,
 }

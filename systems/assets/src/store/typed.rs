@@ -104,6 +104,14 @@ impl Assets {
         Err(error.help(format!("load it with `LoadOptions::named(\"{name}\").writable()`")))
     }
 
+    /// Makes `path` stand for this image, in place of any file or earlier image. Whatever shows it is updated.
+    ///
+    /// It is for drawing only, on this machine: no snapshot, save or hash covers it.
+    pub fn set_image(&self, path: &str, image: Image) {
+        lock(&self.shared.cache).made_images.insert(path::normalise(path).into_owned(), Arc::new(image));
+        self.next_generation();
+    }
+
     /// Reads a file that should be of `kind`, and says which format it has.
     pub(crate) fn read_as(
         &self,
@@ -161,6 +169,12 @@ impl Assets {
         options: &LoadOptions,
         asset_type: AssetType,
     ) -> Result<Erased, Diagnostic> {
+        if asset_type.id == TypeId::of::<Image>()
+            && let Some(made) = lock(&self.shared.cache).made_images.get(&*path::normalise(path))
+        {
+            return Ok(made.clone());
+        }
+
         let mut decode = |assets: &Assets| {
             let asset = (asset_type.decode)(assets, &path::normalise(path), options)?;
             assets.remember_for_reload(asset_type, options);

@@ -76,6 +76,8 @@ impl ModelCache {
             self.entries.clear();
             self.overrides.refresh(frame);
         }
+        // A game may make a new mesh in every tick, and a key would keep each one alive.
+        self.entries.retain(|source, _| !matches!(source, ModelSource::Vertices(mesh) if mesh.is_last_clone()));
     }
 
     /// The mesh's model and parts, or `None` after a warning.
@@ -96,6 +98,12 @@ impl ModelCache {
         let entry = self.entries.entry(mesh.source.clone()).or_default();
         entry.meshes.insert(mesh.mesh, Rc::default());
 
+        if let ModelSource::Vertices(made) = &mesh.source
+            && !made.vertices().texture.is_empty()
+        {
+            // The mesh loads without its texture, and leaves the warning to this.
+            frame.gpu.ok_or_warn(frame.assets.image(&made.vertices().texture));
+        }
         let (model, data) = frame.gpu.ok_or_warn(mesh.load(frame.assets))?;
         let geometries = match frame.gpu.geometry(&data) {
             Ok(geometries) => geometries,
