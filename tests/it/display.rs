@@ -22,6 +22,11 @@ impl Display {
         display
     }
 
+    /// What `DISPLAY` must be for a program to open its window here.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Runs a space-separated command, such as `xdotool key space`, on this display.
     pub fn tool(&self, line: &str) -> CommandResult {
         run_command(&mut self.command(line))

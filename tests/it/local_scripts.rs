@@ -292,6 +292,66 @@ fn a_recording_replays_whatever_has_become_of_the_local_scripts() {
 }
 
 #[test]
+#[cfg(feature = "window")]
+#[ignore = "needs Xvfb"]
+fn a_local_script_and_its_module_reload_in_play_in_a_replay_and_over_the_network() {
+    let display = crate::display::Display::start();
+    let hud = |greeting: &str| {
+        format!(
+            r#"import "words" as words;
+            fn fields() {{ #{{ reloads: 0 }} }}
+            fn on_start() {{ print("started"); }}
+            fn on_reloaded(value) {{ this.reloads += 1; print(`{greeting} ${{words::NAME}} ${{this.reloads}}`); }}"#
+        )
+    };
+    let project = project("", RULES);
+    project.run("run . --headless --ticks 20000 --record long.replay").succeeds();
+
+    for arguments in ["run . --record played.replay", "replay long.replay", "host . --address 127.0.0.1:0"] {
+        project.write("words.rhai", r#"const NAME = "Ada";"#);
+        project.write("hud.rhai", hud("hello"));
+        let (game, window, _guest) = if arguments.starts_with("host") {
+            let mut command = project.command(&format!("{arguments} --size 160x100"));
+            let host = crate::support::RunningCommand::start(command.env("DISPLAY", display.name()));
+            let join = format!("join {} . --headless", host.wait_for("more at "));
+            let guest = crate::support::RunningCommand::start(&mut project.command(&join));
+            let window = display.focus(&host);
+            (host, window, Some(guest))
+        } else {
+            let (game, window) = display.open(&project, &format!("{arguments} --size 160x100"));
+            (game, window, None)
+        };
+        game.wait_for("started");
+        project.write("hud.rhai", hud("welcome"));
+        game.wait_for("welcome Ada 1");
+        project.write("words.rhai", r#"const NAME = "Bo";"#);
+        game.wait_for("welcome Bo 2");
+        display.close(game, &window);
+    }
+    // No reload is in the journal, or the game's hashes would tell.
+    let ticks = project.dump("replay played.replay");
+    assert_eq!(ticks["hash"], project.dump(&format!("run . --ticks {}", ticks["tick"]))["hash"]);
+}
+
+#[test]
+#[cfg(feature = "window")]
+#[ignore = "needs Xvfb"]
+fn a_local_script_that_was_missing_or_broken_starts_once_it_is_mended() {
+    let display = crate::display::Display::start();
+    for is_missing in [true, false] {
+        let project = project("fn {", "fn on_update(dt) { if tick() == 5 { print(\"playing\"); } }");
+        if is_missing {
+            std::fs::remove_file(project.path("hud.rhai")).unwrap();
+        }
+        let (game, window) = display.open(&project, "run . --size 160x100");
+        game.wait_for("playing");
+        project.write("hud.rhai", r#"fn on_start() { print("mended"); }"#);
+        game.wait_for("mended");
+        assert_eq!(display.close(game, &window).stdout.matches("playing").count(), 1);
+    }
+}
+
+#[test]
 fn a_packed_game_runs_its_local_scripts() {
     let project = project("fn on_start() { print(`bag: ${control(\"Bag\").text}`); }", RULES);
     project.run("pack . --out packed").succeeds();

@@ -75,6 +75,9 @@ pub fn of_type(ty: Type) -> Option<Values> {
         Type::Handle("Game") => vec!["game"],
         Type::Handle("Input") => vec!["this.input", "input(i % 8)", "input(7)"],
         Type::Handle("Control") => vec!["gui(\"thing\")", "control(\"thing\")", "removed_control()"],
+        Type::Handle("Marker") => {
+            vec!["add_marker(\"box\", vec3(0, 0, 0))", "add_text_marker(i, vec3(0, 0, 0))", "removed_marker()"]
+        }
         Type::Optional(inner) => [of_type(*inner)?, vec!["()"]].concat(),
         _ => return None,
     })

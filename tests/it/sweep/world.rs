@@ -53,6 +53,7 @@ fn idle() {}
 fn idle(argument) {}
 fn create_entity(name, position) { find("twin") }
 fn destroyed_entity() { game.gone }
+fn removed_marker() { let removed = add_marker("box", vec3(0, 0, 0)); removed.remove(); removed }
 fn removed_control() { let removed = control("thing"); removed.remove(); removed }
 "#;
 
