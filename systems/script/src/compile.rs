@@ -81,7 +81,13 @@ fn compile_metered(
         return Err(program.error_at(Position::NONE, message).help("move data out of it, or split it into modules"));
     }
 
-    let ast = engine.compile(&*program.source).map_err(|error| program.syntax_error(&error))?;
+    let parsed = interpreter.parse(&program.source);
+    if meter::exceeded().is_some() {
+        let position = parsed.map_or_else(|error| error.position(), |_| Position::NONE);
+        let error = program.error_at(position, "this script has too many variables, keys and functions to compile");
+        return Err(error.help("split it into smaller functions and modules, or move its data to a JSON file"));
+    }
+    let ast = parsed.map_err(|error| program.syntax_error(&error))?;
     let Definitions { top_level, mut functions, library } =
         read_definitions(&ast, &program.path, &program.source, interpreter.limits);
     if read_field_access(&mut functions).is_err() {

@@ -6,6 +6,7 @@ use rhai::{Dynamic, EvalAltResult, Position};
 use tickstone_data::{Diagnostic, ValueError};
 
 use crate::meter::{self, Exceeded};
+use crate::value::{Val, from_dynamic, script_type_name};
 
 /// The result of a native function that can fail.
 #[doc(alias = "Result", alias = "ScriptResult")]
@@ -163,6 +164,11 @@ pub(crate) struct ThrownFault {
 pub(crate) fn shown_text(thrown: &Dynamic) -> String {
     match thrown.read_lock::<ThrownFault>() {
         Some(fault) => fault.shown.clone(),
+        // Rhai would show the path of a Rust type.
+        None if thrown.is_variant() => match from_dynamic(thrown) {
+            Val::Foreign(_) => script_type_name(thrown.type_name()).to_owned(),
+            value => value.to_string(),
+        },
         None => thrown.to_string(),
     }
 }

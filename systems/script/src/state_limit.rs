@@ -5,7 +5,6 @@
 //! that is resumed from a save stops at the same point.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
@@ -55,11 +54,14 @@ fn margin(limits: &Limits) -> u64 {
 fn enforce(sim: &mut Sim, limits: &Limits, margin: u64) {
     let scripts = sim.resource_mut::<Scripts>();
     scripts.usage.stored = 0;
-    let by_script = measure(scripts);
-    let total: u64 = by_script.values().sum();
+    // The total comes first, and by itself, so that a steady tick does not allocate.
+    let mut total = 0;
+    measure(scripts, &mut |_, bytes| total += bytes);
     if total <= limits.state_bytes.saturating_add(margin) {
         return;
     }
+    let mut by_script = BTreeMap::<Text, u64>::new();
+    measure(scripts, &mut |path, bytes| *by_script.entry(path.clone()).or_default() += bytes);
     let Some((path, bytes)) = by_script.into_iter().max_by_key(|&(_, bytes)| bytes) else { return };
     stop(scripts, &path);
 
@@ -73,9 +75,8 @@ fn enforce(sim: &mut Sim, limits: &Limits, margin: u64) {
     sim.report_once(error);
 }
 
-/// The bytes that each script keeps, by its path.
-fn measure(scripts: &Scripts) -> BTreeMap<Text, u64> {
-    let mut by_instance = Vec::with_capacity(scripts.instances.len());
+/// Calls `count` with the bytes of each instance and timer, and the path of its script.
+fn measure(scripts: &Scripts, count: &mut dyn FnMut(&Text, u64)) {
     let mut seen_contexts = BTreeSet::new();
     for (index, instance) in scripts.instances.iter().enumerate() {
         let is_counted = matches!(&instance.storage, FieldStorage::Shared(key) if !seen_contexts.insert(key));
@@ -87,20 +88,13 @@ fn measure(scripts: &Scripts) -> BTreeMap<Text, u64> {
                 size.add(value);
             }
         }
-        by_instance.push(size.memory() + if instance.is_stopped { 0 } else { INSTANCE_BYTES });
+        count(&instance.script.path, size.memory() + if instance.is_stopped { 0 } else { INSTANCE_BYTES });
     }
     for timer in scripts.timers.waiting.values() {
         if let Some(index) = scripts.index_of(timer.owner) {
-            by_instance[index] += timer_bytes(timer.argument.as_ref());
+            count(&scripts.instances[index].script.path, timer_bytes(timer.argument.as_ref()));
         }
     }
-
-    let mut by_script = BTreeMap::new();
-    let mut sizes = by_instance.into_iter();
-    for run in scripts.instances.chunk_by(|a, b| Rc::ptr_eq(&a.script, &b.script)) {
-        *by_script.entry(run[0].script.path.clone()).or_default() += sizes.by_ref().take(run.len()).sum::<u64>();
-    }
-    by_script
 }
 
 pub(crate) fn timer_bytes(argument: Option<&Val>) -> u64 {

@@ -101,6 +101,10 @@ fn dispatch(overloads: &[Rc<Native>], args: &[&mut Dynamic]) -> RhaiResult<Val> 
     }
     let values = &values[..args.len()];
     let Some(native) = overloads.iter().find(|native| native.accepts(values)) else {
+        // All handles are one type to Rhai, so one that has a text form hides the library's from the others.
+        if let ("to_string" | "to_debug", [Val::Handle(handle)]) = (overloads[0].name, values) {
+            return Ok(Val::Text(handle.kind().into()));
+        }
         return Err(no_overload(overloads[0].form, overloads[0].name, values));
     };
     let result = match native.body {

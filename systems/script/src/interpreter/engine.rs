@@ -6,11 +6,11 @@ use std::rc::Rc;
 use glam::{Quat, Vec2, Vec3};
 use hecs::Entity;
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Dynamic, Engine, Expr, GlobalRuntimeState, Module, OptimizationLevel, Stmt};
+use rhai::{AST, Dynamic, Engine, Expr, GlobalRuntimeState, Module, OptimizationLevel, ParseError, Stmt};
 use tickstone_sim::Sim;
 
 use super::usage::{Usage, audit_if_due, count_operation};
-use super::{StandardLibrary, bridge, extension, metered_library, overrides, scoped_sim};
+use super::{StandardLibrary, bridge, extension, metered_library, overrides, parse_cost, scoped_sim};
 use crate::api::Api;
 use crate::fault::RhaiResult;
 use crate::handles::{GAME, Game};
@@ -58,6 +58,13 @@ impl Interpreter {
 
     pub fn engine(&self, uses_power: bool) -> &Engine {
         if uses_power { &self.power_engine } else { &self.fast_engine }
+    }
+
+    /// Parses a file, and charges the meter for it.
+    pub fn parse(&self, source: &str) -> Result<AST, ParseError> {
+        let mut parser = new_engine(&[], self.limits);
+        parse_cost::meter_parsing(&mut parser);
+        parser.compile(source)
     }
 
     /// Runs `evaluate` with a full budget, and with `sim` available to the natives that it calls.

@@ -2,7 +2,7 @@
 
 use rhai::{Dynamic, EvalAltResult, Module, Position};
 
-use super::{float_bytes, sorting};
+use super::{float_bytes, json, sorting};
 use crate::fault::RhaiResult;
 
 /// They would wait on the clock, list things in hash order, or mark a value in a way that no save keeps.
@@ -12,6 +12,7 @@ pub(super) fn module() -> Module {
     let mut module = Module::new();
     withdraw_functions(&mut module);
     float_bytes::register(&mut module);
+    json::register(&mut module);
     sorting::register(&mut module);
     module
 }

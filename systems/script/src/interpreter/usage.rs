@@ -1,7 +1,6 @@
 //! How many operations one call of a hook has used, and the interpreter's periodic look at its variables.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 
 use rhai::EvalContext;
 
@@ -117,13 +116,16 @@ fn audit(context: &EvalContext) -> Metered {
     let mut reclaimer = RECLAIMER.get();
     reclaimer.reclaim(&live)?;
     RECLAIMER.set(reclaimer);
+    for (.., variable) in context.scope().iter_raw() {
+        meter::watch_captured(variable)?;
+    }
     Ok(())
 }
 
 /// The size of all that the running function can reach.
 pub(crate) fn size_of_variables(context: &EvalContext) -> ValueSize {
     let mut size = ValueSize::default();
-    let mut captures = Captures::Once(BTreeMap::new());
+    let mut captures = Captures::once();
     for value in context.scope().iter_raw().map(|(.., value)| value).chain(context.this_ptr()) {
         size.add_variable(value, &mut captures);
     }

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use rhai::EvalAltResult;
 
 use super::Exceeded;
+use super::captured::CaptureMark;
 use crate::limits::MAX_NESTED_HOOKS;
 
 pub(crate) type Metered<T = ()> = Result<T, Exceeded>;
@@ -121,7 +122,9 @@ impl Drop for RestoreOnDrop {
 pub(crate) fn run<R>(allowance: Allowance, hook: impl FnOnce() -> R) -> (R, Spent) {
     let _restore = RestoreOnDrop(ACCOUNT.with(Account::clone));
     ACCOUNT.with(|account| account.set(&Account::new(allowance, 1)));
+    let captured = CaptureMark::now();
     let result = hook();
+    captured.release();
     let spent = ACCOUNT.with(|account| Spent {
         work: account.work.get(),
         kept: account.kept.get(),

@@ -6,6 +6,7 @@
 
 mod account;
 mod budget;
+mod captured;
 mod exceeded;
 mod natives;
 mod prices;
@@ -16,6 +17,7 @@ pub(crate) use account::{
     tick_work_left, trip,
 };
 pub(crate) use budget::{TickUsage, isolated};
+pub(crate) use captured::watch_captured;
 pub(crate) use exceeded::Exceeded;
 pub use natives::{charge, charge_memory};
 pub(crate) use prices::{FAILURE, INTERPRETED_OPERATION, LOWERED_OPERATION, bytes_work};

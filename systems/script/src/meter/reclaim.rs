@@ -4,6 +4,7 @@
 //! measures its variables, and whatever else it has made is gone.
 
 use super::account::{held, set_held};
+use super::captured::CaptureMark;
 use super::{Metered, spend};
 use crate::value::ValueSize;
 
@@ -16,15 +17,16 @@ pub(crate) struct Reclaimer {
     /// What was held when it began. That may be out of its sight, in a caller's variables.
     base: u64,
     due_at: u64,
+    captured: CaptureMark,
 }
 
 impl Reclaimer {
-    pub const NEVER: Self = Self { base: 0, due_at: u64::MAX };
+    pub const NEVER: Self = Self { base: 0, due_at: u64::MAX, captured: CaptureMark::NEVER };
 
     #[inline]
     pub fn start() -> Self {
         let base = held();
-        Self { base, due_at: base.saturating_add(FIRST_STEP) }
+        Self { base, due_at: base.saturating_add(FIRST_STEP), captured: CaptureMark::now() }
     }
 
     #[inline]
@@ -32,11 +34,13 @@ impl Reclaimer {
         held() > self.due_at
     }
 
-    /// `live` is the size of all its variables, and of `this`.
+    /// `live` is the size of all its variables, and of `this`. Those that are captured must be
+    /// [watched](super::watch_captured) again afterwards.
     pub fn reclaim(&mut self, live: &ValueSize) -> Metered {
-        set_held(held().min(self.base.saturating_add(live.memory())));
+        let bytes = live.memory() + self.captured.keep_only_cycles()?;
+        set_held(held().min(self.base.saturating_add(bytes)));
         // The step grows with what has to be measured, so that measuring stays a fraction of the work.
-        self.due_at = held().saturating_add(FIRST_STEP.max(live.memory() / 4));
+        self.due_at = held().saturating_add(FIRST_STEP.max(bytes / 4));
         spend(live.scan_work())
     }
 }

@@ -1,9 +1,9 @@
 //! Decides where in a syntax tree the probes go.
 
-use rhai::{ASTFlags, Expr, FnCallExpr, OpAssignment, Position, Stmt};
+use rhai::{ASTFlags, Expr, FnCallExpr, OpAssignment, Position, Stmt, StmtBlock};
 
 use super::place::Place;
-use super::probe::{FirstArgument, Probe, Probed, SHORT_TEXT_BYTES, catch_probe};
+use super::probe::{FirstArgument, Probe, Probed, SHORT_TEXT_BYTES, capture_probe, catch_probe};
 use crate::limits::Limits;
 use crate::program::rewrite::{Rewriter, Role, rewrite};
 use crate::program::syntax::{Link, chain};
@@ -77,6 +77,12 @@ impl Rewriter for Inserter {
             }
             Stmt::TryCatch(flow, position) => {
                 flow.branch.statements_mut().insert(0, Stmt::Expr(Box::new(catch_probe(*position))));
+            }
+            Stmt::Share(variables) => {
+                let position = variables[0].0.pos;
+                let names = variables.iter().map(|(variable, _)| variable.name.clone()).collect();
+                let both = [statement.clone(), Stmt::Expr(Box::new(capture_probe(names, position)))];
+                *statement = Stmt::Block(Box::new(StmtBlock::new(both, position, position)));
             }
             Stmt::FnCall(call, position) => {
                 // As a statement, a call is one operation less than as an expression.

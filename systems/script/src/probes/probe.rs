@@ -7,7 +7,7 @@ use crate::fault::RhaiResult;
 use crate::interpreter::{audit_if_due, extension, in_function, is_small, refund_operations, size_of_variables};
 use crate::limits::Limits;
 use crate::meter::{self, Metered};
-use crate::value::{Captures, ValueSize, text_too_long, too_many_items};
+use crate::value::{Captures, Text, ValueSize, text_too_long, too_many_items};
 
 /// Nothing that is done to a string up to this length costs more than a few operations.
 pub(super) const SHORT_TEXT_BYTES: usize = 256;
@@ -185,13 +185,26 @@ pub(crate) fn probed_function(body: Expr, parameters: usize) -> Expr {
             meter::spend(FUNCTION_CALL)?;
             // The iterator starts at the newest variable.
             for (.., argument) in context.scope().iter_raw().take(parameters) {
-                if !argument.is_shared() {
+                if argument.is_shared() {
+                    meter::watch_captured(argument)?;
+                } else {
                     charge_copy(argument)?;
                 }
             }
             context.eval_expression_tree(&(&body).into())
         });
         result.inspect_err(|error| meter::note_error(error))
+    })
+}
+
+/// Follows the statement with which a closure captures these variables, in a block that holds only the two.
+pub(super) fn capture_probe(names: Vec<Text>, position: Position) -> Expr {
+    extension(position, move |context| {
+        refund_operations(3);
+        for variable in names.iter().filter_map(|name| context.scope().get(name)) {
+            meter::watch_captured(variable)?;
+        }
+        Ok(Dynamic::UNIT)
     })
 }
 

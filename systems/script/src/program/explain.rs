@@ -9,7 +9,7 @@ use crate::fault::{HELP_SEPARATOR, shown_text};
 use crate::interpreter::This;
 use crate::meter::Exceeded;
 use crate::suggest::did_you_mean;
-use crate::value::Fields;
+use crate::value::{Fields, script_type_name};
 
 /// The most calls that a diagnostic lists.
 const MAX_LISTED_CALLS: usize = 12;
@@ -277,6 +277,6 @@ fn type_name(rhai_name: &str) -> &str {
         "i64" => "int",
         "f32" => "float",
         "&str | ImmutableString | String" => "string",
-        other => other,
+        other => script_type_name(other),
     }
 }

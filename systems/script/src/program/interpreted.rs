@@ -1,6 +1,6 @@
 //! The form in which Rhai's interpreter gets a body. Lowering and the checker read the body as it was written.
 
-use rhai::{Dynamic, Expr, FlowControl, Stmt};
+use rhai::{Dynamic, Expr, FlowControl, Map, Stmt};
 
 use super::rewrite::{Rewriter, Role, rewrite};
 use crate::fault::ThrownFault;
@@ -8,6 +8,7 @@ use crate::handles::GAME;
 use crate::interpreter::{extension, refund_operations};
 use crate::limits::Limits;
 use crate::probes::{add_probes, charge_copy};
+use crate::value::script_type_name;
 
 /// `body` as the interpreter is to run it.
 pub(crate) fn interpreted_form(body: &Expr, limits: Limits) -> Expr {
@@ -51,18 +52,30 @@ pub(crate) fn is_read_only(expr: &Expr) -> bool {
     !namespace.is_empty() || (name == GAME && local_index.is_none())
 }
 
-/// Starts a `catch` block by replacing a [`ThrownFault`] in its variable with the part that a script may see.
+/// Starts a `catch` block by reducing the error in its variable to what a script may see.
 fn reduce_caught_faults(flow: &mut FlowControl) {
     let Expr::Variable(variable, _, position) = &flow.expr else { return };
     let name = variable.1.clone();
     let reduce = extension(*position, move |context| {
         refund_operations(2);
-        if let Some(caught) = context.scope_mut().get_mut(&name)
-            && let Some(text) = caught.read_lock::<ThrownFault>().map(|fault| fault.caught.clone())
-        {
+        let Some(caught) = context.scope_mut().get_mut(&name) else { return Ok(Dynamic::UNIT) };
+        if let Some(text) = caught.read_lock::<ThrownFault>().map(|fault| fault.caught.clone()) {
             *caught = text.into();
+        } else if let Ok(mut error) = caught.as_map_mut() {
+            hide_rust_type(&mut error);
         }
         Ok(Dynamic::UNIT)
     });
     flow.branch.statements_mut().insert(0, Stmt::Expr(Box::new(reduce)));
+}
+
+/// Rhai's errors about a value of the wrong type name it by its path in Rust.
+fn hide_rust_type(error: &mut Map) {
+    let text = |key: &str| Some(error.get(key)?.as_immutable_string_ref().ok()?.clone());
+    let (Some(kind), Some(actual), Some(message)) = (text("error"), text("actual"), text("message")) else { return };
+    if kind.starts_with("ErrorMismatch") {
+        let name = script_type_name(&actual);
+        error.insert("message".into(), message.replacen(actual.as_str(), name, 1).into());
+        error.insert("actual".into(), name.into());
+    }
 }

@@ -7,6 +7,7 @@ mod dynamic;
 mod fields;
 mod size;
 mod storable;
+mod type_name;
 mod types;
 mod val;
 
@@ -16,7 +17,8 @@ pub(crate) use color::color_from_hex;
 pub use convert::{FromVal, HandleType, IntoVal};
 pub(crate) use dynamic::{from_dynamic, to_dynamic};
 pub use fields::Fields;
-pub(crate) use size::{Captures, ValueSize, text_too_long, too_many_items};
+pub(crate) use size::{Captures, ValueSize, address_of_captured, text_too_long, too_many_items};
 pub(crate) use storable::to_storable;
+pub(crate) use type_name::script_type_name;
 pub use types::{NameKind, Type};
 pub use val::{Handle, Text, Val};

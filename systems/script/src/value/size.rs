@@ -47,10 +47,35 @@ pub(crate) struct ValueSize {
 pub(crate) enum Captures {
     /// Not at all, as a copy of a closure shares them.
     Skip,
-    /// Each once. This holds the height of each that has been seen, by its address.
-    Once(BTreeMap<usize, usize>),
+    /// Each once.
+    Once {
+        /// The height of each that has been seen, by its address. It is `None` while that one is being measured.
+        heights: BTreeMap<usize, Option<usize>>,
+        /// Those that were reached from within themselves. Every cycle has one of them.
+        cycles: Vec<Dynamic>,
+    },
     /// As often as they are reached, which is what printing does. A closure that has captured itself is too deep.
     Each,
+}
+
+impl Captures {
+    pub fn once() -> Self {
+        Self::Once { heights: BTreeMap::new(), cycles: Vec::new() }
+    }
+
+    /// The variables at which measuring has come full circle.
+    pub fn into_cycles(self) -> Vec<Dynamic> {
+        if let Self::Once { cycles, .. } = self { cycles } else { Vec::new() }
+    }
+}
+
+/// What identifies a captured variable. It is `None` for any other value, and for one that is being changed right now.
+#[inline]
+pub(crate) fn address_of_captured(value: &Dynamic) -> Option<usize> {
+    if !value.is_shared() {
+        return None;
+    }
+    value.read_lock::<Dynamic>().map(|inner| std::ptr::from_ref::<Dynamic>(&inner).addr())
 }
 
 impl ValueSize {
@@ -208,23 +233,25 @@ impl ValueSize {
 
     fn add_captured(&mut self, value: &Dynamic, depth: usize, captures: &mut Captures) -> usize {
         // One that is being changed right now is measured another time.
-        let Some(inner) = value.read_lock::<Dynamic>() else { return 0 };
-        let address = std::ptr::from_ref::<Dynamic>(&inner).addr();
+        let (Some(address), Some(inner)) = (address_of_captured(value), value.read_lock::<Dynamic>()) else { return 0 };
         match captures {
             Captures::Skip => return 0,
             Captures::Each => {}
-            Captures::Once(heights) => {
-                if let Some(&height) = heights.get(&address) {
+            Captures::Once { heights, cycles } => {
+                if let Some(&seen) = heights.get(&address) {
+                    if seen.is_none() {
+                        cycles.push(value.clone());
+                    }
+                    let height = seen.unwrap_or(0);
                     self.depth = self.depth.max(depth + height);
                     return height;
                 }
-                // The provisional 0 ends the search when a closure has captured itself.
-                heights.insert(address, 0);
+                heights.insert(address, None);
             }
         }
         let height = self.add_dynamic(&inner, depth, captures);
-        if let Captures::Once(heights) = captures {
-            heights.insert(address, height);
+        if let Captures::Once { heights, .. } = captures {
+            heights.insert(address, Some(height));
         }
         height
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rhai::{Dynamic, FnPtr};
 
 use super::val::Foreign;
-use super::{Val, from_dynamic};
+use super::{Val, from_dynamic, script_type_name};
 use crate::fault::Fault;
 use crate::limits::MAX_STORED_NESTING;
 
@@ -106,7 +106,7 @@ fn function_by_name(Foreign(value): &Foreign) -> Result<Val, String> {
     match Dynamic::clone(value).try_cast::<FnPtr>() {
         Some(function) if function.is_anonymous() || function.is_curried() => Err("a closure".into()),
         Some(function) => Ok(Val::Function(function.fn_name().into())),
-        None if value.type_name().to_ascii_lowercase().contains("range") => Err("a range".into()),
-        None => Err(format!("a value of type {}", value.type_name())),
+        None if script_type_name(value.type_name()).starts_with("range") => Err("a range".into()),
+        None => Err(format!("a value of type {}", script_type_name(value.type_name()))),
     }
 }

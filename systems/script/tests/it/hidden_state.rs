@@ -232,3 +232,26 @@ fn a_nan_leaves_a_script_without_its_sign() {
     let saved = Val::Float(f32::from_bits(0xffc0_0001)).to_value().as_f64().unwrap();
     assert_eq!((saved as f32).to_bits(), 0x7fc0_0000);
 }
+
+#[test]
+fn no_text_that_a_script_can_read_has_the_path_of_a_rust_type() {
+    let source = "const ROW = #{ a: [1.5, (), `b`] };
+        fn on_start() {
+            let v = vec3(1, 2, 3);
+            print(#{ v: [v], e: this.entity, h: this.input, r: 1..2, f: Fn(`abs`).curry(v) }.to_json());
+            print(global::ROW.to_json());
+            print(this.input.to_debug() + this.input.to_string());
+            try { if v {} } catch (error) { print(error.actual + `; ` + error.message); }
+            try { let f = || v; Fn(v) } catch (error) { print(`::` in error.to_string()); }
+        }";
+    let expected = [
+        r#"{"e":"Entity","f":["abs",[1.0,2.0,3.0]],"h":"Input","r":"range","v":[[1.0,2.0,3.0]]}"#,
+        r#"{"a":[1.5,null,"b"]}"#,
+        "InputInput",
+        "Vec3; Data type incorrect: Vec3 (expecting bool)",
+        "false",
+    ];
+    assert_eq!(printed(source, 1), expected);
+    assert_eq!(error_of("throw vec2(1, 2);").message(), "vec2(1.0, 2.0)");
+    assert_eq!(error_of("if vec2(1, 2) {}").message(), "expected bool, but found Vec2");
+}

@@ -462,3 +462,49 @@ fn the_deepest_code_and_values_need_no_stack_of_the_threads_own() {
         }
     });
 }
+
+#[test]
+fn closures_that_capture_themselves_count_as_memory_and_other_captures_are_given_back() {
+    let in_a_loop = |body: &str| {
+        format!(
+            "fn keeper(rows) {{ let kept; |x| {{ kept = [x, rows]; }} }}
+             fn tie(rows) {{ let f; f = || [f, rows]; }}
+             fn on_start() {{ let big = blob(60000); for i in 0..1500 {{ {body} }} print(`done`); }}"
+        )
+    };
+    for mode in MODES {
+        let game = |body: &str| {
+            Game::with(&[("a", &in_a_loop(body))], |settings, _| {
+                settings.mode = mode;
+                settings.limits.memory_bytes = 32 << 20;
+            })
+        };
+        for body in ["let rows = big; let f; f = || [f, rows];", "tie(big);", "let f = keeper(big); f.call(f);"] {
+            assert_says(&first_error(game(body)), &["too much memory"]);
+        }
+
+        let mut game = game("let rows = big; let f = || rows.len(); let g = || f.call(); g.call();");
+        game.add("a", &["a"]);
+        assert_eq!(game.run(1).printed(), ["done"]);
+    }
+}
+
+#[test]
+fn a_file_that_would_take_the_parser_too_long_is_refused() {
+    let repeated = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
+    let attach = |body: &str| {
+        let mut game = game_with_low_limits(Mode::Fast, &[("a", &format!("fn on_start() {{ {body} }}"))]);
+        script::attach(&mut game, None, "a", tickstone_data::Value::Null)
+    };
+    for body in [
+        repeated(100_000, &|n| format!("let a{n};\n")),
+        repeated(100_000, &|n| format!("`${{a{n}}}`;\n")),
+        repeated(100_000, &|n| format!("|x| x + {n};\n")),
+        format!("#{{ {} }}", repeated(100_000, &|n| format!("\"{n}\": 1,\n"))),
+    ] {
+        assert_says(&attach(&body).unwrap_err(), &["too many variables, keys and functions", "a.rhai:"]);
+    }
+    // Neither a long function nor a large table is that.
+    attach(&repeated(5000, &|n| format!("let a = {n}; a += a;\n"))).unwrap();
+    attach(&format!("[{}]", repeated(10_000, &|n| format!("#{{ key{n}: 1 }},\n")))).unwrap();
+}
