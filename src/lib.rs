@@ -32,7 +32,7 @@ pub use api::render;
 pub use api::{assets, audio, input, level, physics, script, state, ui, voxel, window};
 pub use game::Game;
 pub use gameplay::Explorer;
-pub use local::{Local, Marker, MarkerMut};
+pub use local::{Local, Marker, MarkerMut, SaveSlot, SlotAction, SlotResult};
 pub use migration::Migration;
 pub use runtime::input_list::InputList;
 pub use runtime::launch::Launch;

@@ -159,6 +159,7 @@ impl Session {
     /// Runs a frame and a tick, and returns the tick's commands, with which other runs can do without a player's side.
     /// As in a replay, the tick's requests to save, load or quit are dropped.
     pub(crate) fn step_for_journal(&mut self, list: &InputList) -> Result<Vec<Command>, Diagnostic> {
+        self.leave_slots_alone();
         self.queue_input(list, None);
         let tick = RecordedTick { commands: std::mem::take(&mut self.queued), hash: 0 };
         self.run_recorded_tick(&tick)?;
