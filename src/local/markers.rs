@@ -86,7 +86,7 @@ impl MarkerMut<'_> {
 
     /// What it says.
     pub fn text(&self) -> String {
-        let labels = self.own.get::<Labels>(self.entity).unwrap_or_default();
+        let Some(labels) = self.own.get::<Labels>(self.entity) else { return String::new() };
         labels.0.first().map_or_else(String::new, |label| label.text.to_string())
     }
 
