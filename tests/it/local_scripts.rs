@@ -371,3 +371,19 @@ fn the_manuals_scripts_work() {
     let dump = project.dump("run . --headless --ticks 5 --input input.json");
     assert_eq!(dump["local"]["hud"]["hud"]["open"], true);
 }
+
+#[test]
+fn verify_leaves_the_players_saves_and_settings_alone() {
+    let project = project(r#"fn on_start() { save_game("kept"); }"#, RULES);
+    project.run("run main.scene.json --headless --ticks 2").succeeds();
+
+    let meddling = r#"fn on_frame(dt) {
+        if tick() == 5 { load_game("kept"); }
+        if tick() == 7 { delete_save("kept"); save_game("new"); set_setting("seen", true); }
+    }"#;
+    project.write("hud.rhai", meddling);
+    project.run("verify main.scene.json --ticks 10").succeeds();
+
+    project.write("hud.rhai", r#"fn on_start() { print([has_save("kept"), has_save("new"), has_setting("seen")]); }"#);
+    project.run("run main.scene.json --headless --ticks 2").succeeds().says(&["[true, false, false]"]);
+}

@@ -157,8 +157,9 @@ impl Session {
     }
 
     /// Runs a frame and a tick, and returns the tick's commands, with which other runs can do without a player's side.
-    /// As in a replay, the tick's requests to save, load or quit are dropped.
+    /// As in a replay, neither of them saves, loads or deletes a slot.
     pub(crate) fn step_for_journal(&mut self, list: &InputList) -> Result<Vec<Command>, Diagnostic> {
+        self.leave_slots_alone();
         self.leave_slots_alone();
         self.queue_input(list, None);
         let tick = RecordedTick { commands: std::mem::take(&mut self.queued), hash: 0 };

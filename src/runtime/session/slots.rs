@@ -67,7 +67,7 @@ impl Session {
         self.keep_slots_in(self.user_folder.as_ref().map(|folder| folder.join(GUEST_FOLDER)));
     }
 
-    /// Drops each request to fill or delete a slot from now on.
+    /// Drops each request to fill, load or delete a slot from now on.
     pub(super) fn leave_slots_alone(&mut self) {
         self.side.local().slots().is_read_only.set(true);
     }
@@ -93,6 +93,9 @@ impl Session {
     }
 
     pub(super) fn load_slot(&mut self, slot: &str) {
+        if self.side.local().slots().is_read_only.get() {
+            return;
+        }
         let loaded = self.try_load_slot(slot);
         self.tell_result(slot, SlotAction::Load, loaded);
     }
