@@ -9,6 +9,7 @@
 //! whose names contain that.
 
 mod calls;
+mod caps;
 mod fields;
 mod runaways;
 mod runner;

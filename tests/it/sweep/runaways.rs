@@ -11,14 +11,14 @@ use crate::support::assert_says;
 
 /// Runs `body` in one hook, within the bounds, and returns the game and its errors.
 #[track_caller]
-fn run(body: &str) -> (Stage, String) {
+pub(super) fn run(body: &str) -> (Stage, String) {
     let script = format!("fn run() {{ {body} }}");
     let mut stage = Stage::with_limits(World::Furnished, Mode::Fast, &script, Limits::default());
     let output = call_within_bounds(&mut stage, "run", 1).unwrap();
     (stage, errors(output))
 }
 
-fn errors(output: Vec<Output>) -> String {
+pub(super) fn errors(output: Vec<Output>) -> String {
     let mut errors = String::new();
     for output in output {
         if let Output::Diagnostic(problem) = output
@@ -108,4 +108,12 @@ fn growth_over_many_ticks_is_stopped_too() {
         assert_says(errors, &["too much memory in the game", "is stopped"]);
         assert!(bytes < 160 << 20, "{growth} took {} MiB", bytes >> 20);
     }
+}
+
+#[test]
+fn a_closure_that_captures_itself_is_freed_when_its_hook_ends() {
+    let (mut stage, _) = run("let bytes = blob(60000); let f; f = || [f, bytes];");
+    let (errors, bytes) = heap::peak_during(|| errors((0..100).flat_map(|_| stage.call("run")).collect()));
+    assert_eq!(errors, "");
+    assert!(bytes < 1 << 20, "a hundred calls took {bytes} bytes");
 }
