@@ -103,6 +103,8 @@ mod manual {
     mod gui {}
     #[doc = include_str!("../docs/text.md")]
     mod text {}
+    #[doc = include_str!("../docs/player-view.md")]
+    mod player_view {}
     #[doc = include_str!("../docs/voxels.md")]
     mod voxels {}
     #[doc = include_str!("../docs/settings.md")]

@@ -34,14 +34,4 @@ impl Local<'_> {
     pub fn stop_music(&mut self, fade_seconds: f32) {
         self.own.stop_music(fade_seconds);
     }
-
-    /// This player's volume for a group of sounds: 1 until it is set.
-    pub fn group_volume(&self, group: &str) -> f32 {
-        self.own.group_volume(group)
-    }
-
-    /// Scales a group of the game's sounds and of this player's by 0 to 2, on top of the game's own volume for it.
-    pub fn set_group_volume(&mut self, group: &str, volume: f32) {
-        self.own.set_group_volume(group, volume);
-    }
 }

@@ -38,7 +38,10 @@ mod made_in_rust;
 mod network;
 mod physics;
 mod player_commands;
+#[cfg(feature = "window")]
+mod player_pictures;
 mod player_side;
+mod player_view;
 mod projects;
 mod recordings;
 mod release;

@@ -1,5 +1,7 @@
 //! A game being played. All input reaches its `Sim` through a session, so that it can be recorded and rewound.
 
+#[cfg(test)]
+mod between_ticks_tests;
 mod opening;
 mod player_side;
 mod slots;

@@ -83,7 +83,7 @@ impl Highlights {
         if !self.parts.is_empty() {
             let mask = Target::new(Format::Rgba8, Size::Scene(1));
             graph.add(MASK, Stage::Display).creates(MASK, mask).creates("highlight-depth", Target::DEPTH);
-            graph.add("outlines", Stage::Display).reads(MASK).draws_on(COLOR);
+            graph.add("highlight-edges", Stage::Display).reads(MASK).draws_on(COLOR);
         }
     }
 
