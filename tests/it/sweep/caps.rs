@@ -40,7 +40,7 @@ fn a_tick_warns_of_32_unknown_actions() {
 #[test]
 fn preloads_are_ignored_while_the_queue_is_full() {
     let (mut stage, first) = run("for i in 0..9000 { preload(`${tick()} ${i}.png`); }");
-    assert_eq!(first + &errors(stage.call("run")), "");
+    assert_eq!(first + errors(stage.call("run")).as_str(), "");
     assert_eq!(stage.session.sim().background_loader().task_count(), 16_384);
 }
 
