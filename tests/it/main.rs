@@ -36,6 +36,7 @@ mod loading;
 mod local_scripts;
 mod made_in_rust;
 mod network;
+mod patches;
 mod physics;
 mod player_commands;
 #[cfg(feature = "window")]
@@ -51,6 +52,8 @@ mod revisions;
 mod rollback;
 mod saves;
 mod scripts;
+mod settings;
+mod slots;
 mod support;
 mod sweep;
 mod terminal;
