@@ -376,7 +376,7 @@ fn two_sided(local: &str, rules: &str) -> Project {
 #[test]
 fn a_scripts_payload_keeps_its_values_and_types_also_in_a_replay_without_the_local_script() {
     let values = r#"[1, 1.0, 0.1, -0.0, 1e-40, 9007199254740993, "Å\n", 'x', (), true, vec2(1, 2), vec3(0.1, 0, 1e30),
-        rgb(0.1, 0.2, 0.3), find("hero"), blob(2, 7), [[]], #{ "$char": "y" }, #{ a: #{ b: [vec3(1, 2, 3)] } }]"#;
+        color(0.1, 0.2, 0.3), find("hero"), blob(2, 7), [[]], #{ "$char": "y" }, #{ a: #{ b: [vec3(1, 2, 3)] } }]"#;
     let local =
         format!(r#"fn on_start() {{ for value in {values} {{ send_command("item", value); }} send_command("end"); }}"#);
     let rules = format!(
@@ -406,7 +406,7 @@ fn a_script_sends_to_rust() {
         color: Vec4,
         amount: f32,
     }
-    let local = r#"fn on_start() { send_command("Paint", #{ who: this.entity, color: rgb(1, 0, 0), amount: 2 }); }"#;
+    let local = r#"fn on_start() { send_command("Paint", #{ who: this.entity, color: color(1, 0, 0), amount: 2 }); }"#;
     let project = two_sided(local, "");
     let game = Game::new().player_command::<Paint>("Paint");
     let mut session = Session::start(&game, &Launch::level(project.root())).unwrap();

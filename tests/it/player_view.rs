@@ -157,7 +157,7 @@ fn nothing_is_picked_through_a_control_but_there_is_still_a_ray() {
     let found = |pointer| {
         seen(game_of(&[EYE, GROUND]), pointer, |sim, local| {
             let mut button = Control::new(ControlKind::Button, "Bag");
-            button.anchor = tickstone::ui::Anchor::Center;
+            button.anchor = Some(tickstone::ui::Anchor::Center);
             button.text = "Bag".into();
             local.show_gui(Gui::new("hud", [button]));
             [local.pick(sim).is_some(), local.pick_ground(sim, 0.0).is_some(), local.pointer_ray(sim).is_some()]

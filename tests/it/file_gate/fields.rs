@@ -7,7 +7,6 @@ use tickstone::Row;
 use tickstone::prelude::*;
 use tickstone_data::json_schema;
 
-
 use super::{REFUSAL, Sandbox};
 
 /// The ends of the names of the fields that take any text, and are never opened. A field that names a file does
@@ -90,7 +89,8 @@ fn literal(value: &Json) -> String {
         Json::Null => "()".to_owned(),
         Json::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
         Json::Object(members) => {
-            let members: Vec<_> = members.iter().map(|(name, member)| format!("{name:?}: {}", literal(member))).collect();
+            let members: Vec<_> =
+                members.iter().map(|(name, member)| format!("{name:?}: {}", literal(member))).collect();
             format!("#{{ {} }}", members.join(", "))
         }
         other => other.to_string(),

@@ -95,7 +95,8 @@ fn a_level_may_keep_its_scripts_and_models_behind_links() {
     sandbox.project.write("shared/greeter.rhai", "import \"words\" as words; fn on_start() { print(words::hello()); }");
     sandbox.project.write("shared/words.rhai", "fn hello() { \"hello\" }");
     sandbox.link("game/scripts", "../shared");
-    sandbox.write_level(json!([{"type": "MODEL", "file": "scripts/tile.obj"}, {"type": "SCRIPT", "script": "greeter"}]));
+    sandbox
+        .write_level(json!([{"type": "MODEL", "file": "scripts/tile.obj"}, {"type": "SCRIPT", "script": "greeter"}]));
     sandbox.write_script(&[]);
     assert_eq!(said_in(&mut sandbox.start(&Game::new()), 1), "hello\n");
 }

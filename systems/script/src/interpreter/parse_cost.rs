@@ -11,7 +11,7 @@ use crate::meter;
 use crate::value::Text;
 
 /// The work of comparing two names.
-const COMPARISON: u64 = 3;
+const COMPARISON: u64 = 5;
 
 /// Upper bounds on the lengths of the parser's lists.
 #[derive(Default)]

@@ -54,6 +54,11 @@ impl CaptureMark {
         Self(WATCHED.with_borrow(|watched| watched.variables.len()))
     }
 
+    #[inline]
+    pub fn has_variables(self) -> bool {
+        Self::now().0 > self.0
+    }
+
     /// Lets go of its variables, except for those that close a cycle, and returns the bytes that these hold on to.
     pub fn keep_only_cycles(self) -> Metered<u64> {
         let variables = self.take();
@@ -83,7 +88,7 @@ impl CaptureMark {
     /// Empties its variables, which breaks every cycle.
     #[inline]
     pub fn release(self) {
-        if Self::now().0 > self.0 {
+        if self.has_variables() {
             stack::run(|| empty(self.take()));
         }
     }

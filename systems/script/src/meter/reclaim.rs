@@ -37,6 +37,10 @@ impl Reclaimer {
     /// `live` is the size of all its variables, and of `this`. Those that are captured must be
     /// [watched](super::watch_captured) again afterwards.
     pub fn reclaim(&mut self, live: &ValueSize) -> Metered {
+        // Cycles are searched anew each time, which is only affordable at steps that grow with them.
+        if self.captured.has_variables() && !self.is_due() {
+            return spend(live.scan_work());
+        }
         let bytes = live.memory() + self.captured.keep_only_cycles()?;
         set_held(held().min(self.base.saturating_add(bytes)));
         // The step grows with what has to be measured, so that measuring stays a fraction of the work.

@@ -490,6 +490,18 @@ fn closures_that_capture_themselves_count_as_memory_and_other_captures_are_given
 }
 
 #[test]
+fn many_small_cycles_are_not_searched_over_and_over() {
+    // Each search is charged, so searching at every look at the variables would exceed this much work.
+    let source = "fn on_start() { for i in 0..30000 { let f; f = || f; } print(`done`); }";
+    let mut game = Game::with(&[("a", source)], |settings, _| {
+        settings.limits.operations = 500_000;
+        settings.limits.work = 20_000_000;
+    });
+    game.add("a", &["a"]);
+    assert_eq!(game.run(1).printed(), ["done"]);
+}
+
+#[test]
 fn a_file_that_would_take_the_parser_too_long_is_refused() {
     let repeated = |count: usize, part: &dyn Fn(usize) -> String| (0..count).map(part).collect::<String>();
     let attach = |body: &str| {

@@ -60,7 +60,8 @@ fn kind_of(ty: TypeId) -> Option<char> {
 #[test]
 fn the_calls_reach_the_functions_of_every_type() {
     let calls = library_calls();
-    for call in ["@L.splice($I, $I, $L)", "$S.sub_string($R)", "write_be($Y, $Q, $F)", "@M.fill_with($M)", "$I.is_odd"] {
+    for call in ["@L.splice($I, $I, $L)", "$S.sub_string($R)", "write_be($Y, $Q, $F)", "@M.fill_with($M)", "$I.is_odd"]
+    {
         assert!(calls.iter().any(|known| known == call), "{call}");
     }
 }
