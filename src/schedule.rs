@@ -103,6 +103,7 @@ pub(crate) fn order_local_tick(registry: &mut Registry) {
 pub(crate) fn order_tick(registry: &mut Registry, add_game: impl FnOnce(&mut Registry)) {
     registry
         .system(Stage::Start, "start scene", tickstone_level::start_scene)
+        .added_system(Stage::Start, "players joining and leaving", tickstone_script::deliver_presence)
         .system(Stage::Start, "script pipeline", tickstone_script::run_pipeline)
         .added_system(Stage::Start, "player commands", tickstone_script::deliver_commands)
         .system(Stage::Update, "scripts", tickstone_script::update)

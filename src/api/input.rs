@@ -4,5 +4,5 @@
 
 pub use tickstone_sim::{
     Action, ActionEvent, ActionKind, ActionMap, ActionPhase, ActionValue, AxisHalf, Binding, Composite, ControlType,
-    Device, Input, InputChange, MAX_PLAYERS, PlayerInput,
+    Device, Input, InputChange, MAX_PLAYERS, PlayerInput, PlayerJoined, PlayerLeft,
 };

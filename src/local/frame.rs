@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use glam::Vec2;
 use tickstone_sim::{Command, TickEvents};
 
-use super::commands::Outgoing;
+use super::outgoing::Outgoing;
 
 /// The size of the picture until a window or `--size` says otherwise.
 const DEFAULT_SIZE: Vec2 = Vec2::new(1280.0, 720.0);

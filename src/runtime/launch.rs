@@ -40,7 +40,7 @@ impl Launch {
         Self { seed, ..self }
     }
 
-    /// Sets how many players there are. With more than 8, the game does not start.
+    /// Sets how many players there are. With more than 32, the game does not start.
     pub fn with_players(self, players: u8) -> Self {
         Self { players, ..self }
     }

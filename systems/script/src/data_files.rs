@@ -4,8 +4,6 @@
 //! they reload, rewind and replay as scripts do.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -27,13 +25,6 @@ pub(crate) const READ_DATA: &str = "read_data";
 
 /// Parsed JSON takes dozens of times the memory of its text.
 const MAX_BYTES: usize = 4 << 20;
-
-/// What data files have been made into. Contents are the keys, since one file has many spellings and many versions.
-#[derive(Default)]
-pub(crate) struct DataCache {
-    texts: RefCell<BTreeMap<u64, Arc<str>>>,
-    values: RefCell<BTreeMap<(u64, TypeId), Rc<dyn Any>>>,
-}
 
 type Convert<'a> = &'a dyn Fn(&Document) -> Result<Rc<dyn Any>, Diagnostic>;
 

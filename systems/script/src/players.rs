@@ -1,7 +1,7 @@
 //! Telling scripts who is playing, and what the players command.
 
 use tickstone_data::{Diagnostic, did_you_mean};
-use tickstone_sim::{PlayerCommand, Sim};
+use tickstone_sim::{PlayerCommand, PlayerJoined, PlayerLeft, Sim};
 
 use crate::call::is_owner_alive;
 use crate::runtime::Runtime;
@@ -10,6 +10,7 @@ use crate::value::{IntoVal, Val};
 
 const ON_COMMAND: &str = "on_command";
 const ON_PLAYER_JOINED: &str = "on_player_joined";
+const ON_PLAYER_LEFT: &str = "on_player_left";
 
 /// Gives each of the tick's commands, in order, to every `on_command`, in the order attached.
 pub fn deliver_commands(sim: &mut Sim) {
@@ -57,6 +58,31 @@ fn warn_unless_typed(sim: &Sim, name: &str) {
         None => "define `on_command(name, payload, player)` in a script, or use `Game::player_command`".to_owned(),
     };
     sim.report_once(Diagnostic::warning(format!("nothing in the game takes the command \"{name}\"")).help(help));
+}
+
+/// Tells the running scripts who has left in this tick, and then who has joined. It runs before any script starts in the
+/// tick, since one that starts is told of all who are present.
+pub fn deliver_presence(sim: &mut Sim) {
+    let mut calls = Vec::new();
+    calls.extend(sim.events::<PlayerLeft>().iter().map(|left| (ON_PLAYER_LEFT, left.player)));
+    calls.extend(sim.events::<PlayerJoined>().iter().map(|joined| (ON_PLAYER_JOINED, joined.player)));
+    if calls.is_empty() {
+        return;
+    }
+    let runtime = sim.service::<Runtime>();
+    let instances = sim.resource::<Scripts>().instances.len();
+    let running: Vec<_> = (0..instances).filter(|&index| is_running(sim, index)).collect();
+
+    for (name, player) in calls {
+        for &index in &running {
+            if is_running(sim, index)
+                && let Some(program) = runtime.program_at(sim, index)
+                && let Some(hook) = program.added_hook(name, 1)
+            {
+                runtime.call(sim, index, &program, hook, &[player.into_val()]);
+            }
+        }
+    }
 }
 
 /// Tells the instances with these ids, which have just started, of each player who is present.

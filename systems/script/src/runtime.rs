@@ -11,7 +11,7 @@ use tickstone_sim::{Reach, Sim};
 
 use crate::api::Api;
 use crate::compile::{SourceFile, compile};
-use crate::data_files::DataCache;
+use crate::data_cache::DataCache;
 use crate::edits::Edits;
 use crate::handles::Input;
 use crate::interpreter::Interpreter;

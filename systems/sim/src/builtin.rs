@@ -26,6 +26,7 @@ impl Registry {
         crate::input::register(&mut registry);
         crate::local_rows::register(&mut registry);
         crate::player_command::register(&mut registry);
+        crate::presence::register(&mut registry);
         crate::reflect::register_edits(&mut registry);
         registry
     }

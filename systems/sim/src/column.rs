@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use tickstone_data::{Reader, Value, ValueError, ValuePath};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use crate::accounts::value_bytes;
 use crate::state::digest;
-use crate::work::value_bytes;
 use crate::{Differences, State, StateHasher};
 
 /// A `Vec` of one component type.

@@ -3,7 +3,7 @@
 //! A running total would be state, and would change every hash. So the game is measured afresh, and seldom: about once
 //! for every [`CENSUS_INTERVAL`] bytes that scripts add.
 
-use crate::work::value_bytes;
+use crate::accounts::{Growth, value_bytes};
 use crate::{Attachments, Identity, Sim};
 
 const CENSUS_INTERVAL: u64 = 32 << 20;
@@ -11,17 +11,6 @@ const CENSUS_INTERVAL: u64 = 32 << 20;
 const MAX_SHIFT: u32 = 12;
 /// What an entity counts as, besides its names and rows.
 const ENTITY_BYTES: usize = 128;
-
-/// What scripts have added to the game in this tick.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Growth {
-    bytes: u64,
-    /// Whether anything has been added since [`Sim::has_outgrown`] was last asked.
-    has_grown: bool,
-    is_census_due: bool,
-    /// What this tick's last census found.
-    is_over_limit: bool,
-}
 
 impl Sim {
     pub(crate) fn note_growth(&self, bytes: u64) {

@@ -2,11 +2,14 @@
 //!
 //! A [`Registry`] says what a game is made of; a `Sim` holds one state of it; [`Command`]s are the only way in.
 
+mod accounts;
 mod attach;
 mod attachments;
 mod builtin;
 mod column;
 mod command;
+mod command_quota;
+mod command_type;
 mod compare;
 mod debug_lines;
 mod derived;
@@ -29,6 +32,7 @@ mod output;
 mod parallel;
 mod player;
 mod player_command;
+mod presence;
 mod random;
 mod reach;
 mod reflect;
@@ -51,8 +55,10 @@ mod time;
 mod transform;
 mod work;
 
+pub use accounts::{Meter, Work};
 pub use attachments::{Attachment, Attachments};
 pub use command::Command;
+pub use command_quota::CommandQuota;
 pub use debug_lines::Pen;
 pub use derived::Derived;
 pub use diff::{Difference, Differences};
@@ -69,7 +75,8 @@ pub use message::Message;
 pub use output::Output;
 pub use parallel::ParallelQuery;
 pub use player::Player;
-pub use player_command::{CommandQuota, PlayerCommand};
+pub use player_command::PlayerCommand;
+pub use presence::{PlayerJoined, PlayerLeft};
 pub use random::Rng;
 pub use reach::Reach;
 pub use registry::Registry;
@@ -86,4 +93,3 @@ pub use tag::{TAG, Tag, TagRows};
 pub use tick_events::TickEvents;
 pub use time::Time;
 pub use transform::Transform;
-pub use work::{Meter, Work};

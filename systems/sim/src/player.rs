@@ -14,11 +14,6 @@ pub struct Player {
 }
 
 impl Sim {
-    /// The numbers of the players who are present, lowest first.
-    pub fn players(&self) -> Vec<u8> {
-        (0..self.input.players).collect()
-    }
-
     /// The player who controls the entity: that of the nearest [`Player`] at or above it, or else 0.
     pub fn player_of(&self, entity: Entity) -> u8 {
         for owner in std::iter::once(entity).chain(self.ancestors(entity)) {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tickstone_data::{Diagnostic, Reader, Severity, Value, ValueError, json_schema};
 
+use crate::command_type::CommandType;
 use crate::resources::unregistered;
 use crate::{Command, MAX_PLAYERS, Reach, Registry, Sim, State};
 
@@ -90,43 +91,6 @@ impl Command {
     pub fn player_command(player: u8, name: &str, payload: impl Into<Value>) -> Self {
         PlayerCommand { player, name: name.into(), payload: payload.into() }.into()
     }
-}
-
-/// What one player's commands have used of one tick.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CommandQuota {
-    count: usize,
-    bytes: usize,
-}
-
-impl CommandQuota {
-    /// The most commands of one player in one tick.
-    pub const MAX_COUNT: usize = 256;
-    /// The most bytes in them.
-    pub const MAX_BYTES: usize = 16 << 10;
-
-    /// Counts one more command of this many bytes, unless that would pass a limit.
-    pub fn spend(&mut self, bytes: usize) -> Result<(), Diagnostic> {
-        let excess = if self.count >= Self::MAX_COUNT {
-            format!("{} commands", Self::MAX_COUNT)
-        } else if self.bytes + bytes > Self::MAX_BYTES {
-            format!("{} KiB of commands", Self::MAX_BYTES >> 10)
-        } else {
-            self.count += 1;
-            self.bytes += bytes;
-            return Ok(());
-        };
-        let problem = Diagnostic::error(format!("a player may send at most {excess} in one tick"));
-        Err(problem.help("send one for each choice that the player makes, and steer with `set_action`"))
-    }
-}
-
-/// A Rust type that the commands of one name must fit.
-pub(crate) struct CommandType {
-    id: TypeId,
-    name: Arc<str>,
-    /// Reads a payload as the type, and writes it again.
-    normalise: fn(&Value, &Reader) -> Result<Value, ValueError>,
 }
 
 pub(crate) fn register(registry: &mut Registry) {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 use tickstone_data::{Diagnostic, Reader, Value, ValueError, suggestion};
 
+use crate::accounts::value_bytes;
 use crate::registry::ComponentType;
-use crate::work::value_bytes;
 use crate::{Command, Registry, Sim, Work};
 
 const EDIT_COMPONENT: &str = "edit component";

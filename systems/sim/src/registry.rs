@@ -10,9 +10,9 @@ use hecs::{Archetype, Component};
 use tickstone_data::{Diagnostic, Value};
 
 use crate::column::{Column, ColumnOf};
+use crate::command_type::CommandType;
 use crate::event_queue::{EventQueue, QueueFns};
 use crate::handler::{ComponentRows, HandlerEntry, HandlerTable};
-use crate::player_command::CommandType;
 use crate::resources::{Resource, ResourceSlot};
 use crate::schedule::System;
 use crate::{Handler, Row, SceneStatus, Sim, State, StateHasher};

@@ -6,13 +6,12 @@ use std::rc::Rc;
 
 use hecs::{Component, Entity, World};
 
+use crate::accounts::{Growth, Meter};
 use crate::debug_lines::DebugLines;
 use crate::event_queue::SchedulePosition;
-use crate::footprint::Growth;
 use crate::identity::NameIndex;
 use crate::output::Outbox;
 use crate::resources::unregistered;
-use crate::work::Meter;
 use crate::{CommandQuota, Input, MAX_PLAYERS, Probe, Registry, Resources, Rng, SceneStatus, StateHasher, Time};
 
 /// The whole game at one tick.

@@ -7,29 +7,7 @@
 use tickstone_data::{Diagnostic, Value};
 
 use crate::Sim;
-
-/// Takes work, in nominal nanoseconds, and bytes that stay allocated. Returns whether the budget covers all so far.
-#[doc(hidden)]
-pub type Meter = fn(work: u64, bytes: u64) -> bool;
-
-/// A kind of step, with about the nanoseconds that it takes in a release build.
-#[doc(hidden)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Work {
-    /// Passing one item in a loop.
-    Scan = 5,
-    /// Finding one entity, chunk or key.
-    Lookup = 30,
-    /// Making, copying or converting one value.
-    Copy = 100,
-    /// Testing one shape against another, or reading one row.
-    Test = 600,
-    /// Making a live object, or asking the file system.
-    Build = 5_000,
-}
-
-/// The bytes that one [`Value`] counts as, besides its text.
-const VALUE_BYTES: usize = 48;
+use crate::accounts::{Meter, VALUE_BYTES, Work, value_bytes};
 
 impl Sim {
     /// Sends charges to `meter` from now on, and returns the meter that had them.
@@ -120,16 +98,4 @@ impl Sim {
     pub fn is_over_budget(&self) -> bool {
         self.meter.get().is_some_and(|meter| !meter(0, 0))
     }
-}
-
-/// An estimate of a value's memory that is the same on every machine.
-pub(crate) fn value_bytes(value: &Value) -> usize {
-    let inner = match value {
-        Value::Text(text) => text.len(),
-        Value::Bytes(bytes) => bytes.len(),
-        Value::List(items) => items.iter().map(value_bytes).sum(),
-        Value::Map(map) => map.iter().map(|(key, member)| key.len() + value_bytes(member)).sum(),
-        _ => 0,
-    };
-    VALUE_BYTES + inner
 }

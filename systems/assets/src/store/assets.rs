@@ -43,6 +43,8 @@ pub(super) struct Shared {
     pub files: Arc<dyn Files>,
     /// `None` if any path may be opened.
     pub confinement: Option<Confinement>,
+    /// While the game is a server's guest: all that may be opened beside what is under its root.
+    pub guest_reach: Mutex<Option<Arc<Reach>>>,
     pub cache: Mutex<Cache>,
     /// The types that have been loaded, so that a changed file can be decoded again.
     pub asset_types: Mutex<BTreeMap<TypeId, AssetType>>,
@@ -87,6 +89,7 @@ impl Assets {
         let shared = Shared {
             files,
             confinement,
+            guest_reach: Mutex::default(),
             cache: Mutex::default(),
             asset_types: Mutex::default(),
             reads: Mutex::default(),

@@ -4,7 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use tickstone_data::Diagnostic;
 use tickstone_sim::Reach;
@@ -22,7 +22,30 @@ impl Assets {
     #[doc(hidden)]
     pub fn confined(&self, reach: &Reach) -> Self {
         let confinement = Confinement { reach: reach.clone(), refused: Mutex::default() };
-        Self::from_shared_files(self.shared.files.clone(), Some(confinement))
+        let confined = Self::from_shared_files(self.shared.files.clone(), Some(confinement));
+        lock(&confined.shared.guest_reach).clone_from(&lock(&self.shared.guest_reach));
+        confined
+    }
+
+    /// Call it before taking a state from a server, which may hold any path. Until [`trust_state`](Self::trust_state),
+    /// nothing outside the game's root is opened, except for what this machine's own game has read already, and the
+    /// folder of a `level` that is a URL.
+    #[doc(hidden)]
+    pub fn distrust_state(&self, level: Option<&str>) {
+        let mut reach = Reach::default();
+        reach.folders.extend(level.filter(|level| path::is_url(level)).map(|level| path::folder(level).into()));
+        for path in self.hashes().into_keys() {
+            if !self.is_inside("", &path) {
+                reach.named.push(path);
+            }
+        }
+        lock(&self.shared.guest_reach).get_or_insert(Arc::new(reach));
+    }
+
+    /// Undoes [`distrust_state`](Self::distrust_state), once the server's state is gone.
+    #[doc(hidden)]
+    pub fn trust_state(&self) {
+        lock(&self.shared.guest_reach).take();
     }
 
     /// Refuses a path that is out of `reach`.
@@ -65,6 +88,11 @@ impl Assets {
 
     /// Every way to a file or a URL starts here.
     pub(super) fn admit(&self, path: &str) -> Result<(), Diagnostic> {
+        let guest_reach = lock(&self.shared.guest_reach).clone();
+        if guest_reach.is_some_and(|reach| self.check_reach(&reach, path).is_err()) {
+            let problem = format!("\"{path}\" is outside the game's folder, and a server's game may not open it");
+            return Err(Diagnostic::error(problem).help("move the file into the game's folder, on every machine"));
+        }
         let Some(confinement) = &self.shared.confinement else { return Ok(()) };
         let verdict = self.check_reach(&confinement.reach, path);
         if verdict.is_err() {

@@ -8,8 +8,7 @@ use std::rc::Rc;
 use tickstone_sim::Sim;
 
 use super::lent_game::with_lent_game;
-use super::native::{NativeBody, PlayerFn, PureFn, ReadFn, SimFn};
-use super::sides::Bodies;
+use super::native::{Bodies, NativeBody, PlayerFn, PureFn, ReadFn, SimFn};
 use crate::fault::{Fault, Outcome};
 use crate::value::{FromVal, IntoVal, Type, Val};
 

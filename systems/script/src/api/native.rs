@@ -6,7 +6,7 @@ use std::rc::Rc;
 use tickstone_sim::Sim;
 
 use super::lent_game::with_game;
-use super::sides::Bodies;
+use super::side::Side;
 use crate::fault::{Fault, Outcome};
 use crate::meter;
 use crate::value::{Type, Val, ValueSize};
@@ -291,4 +291,35 @@ impl fmt::Display for Native {
 fn join_params(params: &[(&str, Type)]) -> String {
     let params: Vec<String> = params.iter().map(|(name, ty)| format!("{name}: {ty}")).collect();
     params.join(", ")
+}
+
+/// The code of a native on each side that has it.
+#[derive(Clone)]
+pub(crate) struct Bodies {
+    pub game: Option<NativeBody>,
+    /// It is called with the player's own `Sim`.
+    pub player: Option<NativeBody>,
+}
+
+impl Bodies {
+    pub fn on(&self, side: Side) -> Option<&NativeBody> {
+        match side {
+            Side::Game => self.game.as_ref(),
+            Side::Player => self.player.as_ref(),
+        }
+    }
+
+    /// The game's, or else the player's.
+    pub fn first(&self) -> &NativeBody {
+        self.game.as_ref().or(self.player.as_ref()).expect("every native has a side")
+    }
+
+    /// The one side that has it, unless both do.
+    pub fn only_side(&self) -> Option<Side> {
+        match (&self.game, &self.player) {
+            (Some(_), Some(_)) => None,
+            (Some(_), None) => Some(Side::Game),
+            (None, _) => Some(Side::Player),
+        }
+    }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use tickstone_sim::Sim;
 
 use super::closures::{ErasedFn, NativeFn};
-use super::native::{CallForm, Native, NativeBody};
-use super::sides::{Bodies, Side};
+use super::native::{Bodies, CallForm, Native, NativeBody};
+use super::side::Side;
 use crate::fault::{Fault, Outcome};
 use crate::value::{Type, Val};
 

@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use crate::api::Api;
+use crate::fault::Fault;
 use crate::value::{Color, Text, color_from_hex};
 
 pub(super) fn bind(api: &mut Api) {
@@ -16,7 +17,10 @@ pub(super) fn bind(api: &mut Api) {
     api.function(
         "color(hex)",
         "A colour from a paint program: sRGB, as `\"#rrggbb\"` or `\"#rrggbbaa\"`.",
-        |hex: Text| color_from_hex(&hex),
+        |hex: Text| {
+            let help = r##"write it as "#rrggbb" or "#rrggbbaa""##;
+            color_from_hex(&hex).ok_or_else(|| Fault::new(format!("{:?} is not a colour", &*hex)).help(help))
+        },
     );
     api.function("hsv(hue, saturation, value)", "A colour by hue: 0 is red, and 1 is a full turn back to red.", hsv);
     for (index, part) in ["r", "g", "b", "a"].into_iter().enumerate() {

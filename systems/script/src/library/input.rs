@@ -34,8 +34,10 @@ pub(super) fn bind(api: &mut Api) {
     );
     let doc = "The player who controls it: that of the nearest `Player` component at or above it, or 0.";
     api.property("player", doc, |sim: &Sim, entity: Entity| sim.player_of(entity)).set(set_player);
-    api.function("player_count()", "How many are playing.", |sim: &Sim| sim.input.players);
+    api.function("player_count()", "How many are playing.", |sim: &Sim| sim.players().len() as u8);
     api.function("players()", "The numbers of those who are present, lowest first.", |sim: &Sim| sim.players()).added();
+    let doc = "The name under which they joined, or an empty string.";
+    api.function("player_name(player)", doc, |sim: &Sim, player: u8| sim.player_name(player).to_owned()).added();
     api.function(
         "enable_input_map(name, on)",
         "Switches a map on or off.",

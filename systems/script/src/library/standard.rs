@@ -33,10 +33,11 @@ const HOOKS: [(&str, &str); 15] = [
     ("on_destroy()", "Its entity is destroyed, or it is detached. Nothing is called after this."),
 ];
 
-const ADDED_HOOKS: [(&str, &str); 4] = [
+const ADDED_HOOKS: [(&str, &str); 5] = [
     ("on_message(message, source, payload, player)", "The same, with the player who clicked; 0 if nobody did."),
     ("on_command(name, payload, player)", "A player's command arrives, before `on_update`, and also in a pause."),
-    ("on_player_joined(player)", "Once for each player, after `on_start`. Not if the script calls this itself."),
+    ("on_player_joined(player)", "After `on_start` for each player present, and then whenever one joins."),
+    ("on_player_left(player)", "A player leaves, or loses the connection. Their actions are at rest."),
     ("on_migrate(version, old)", "Its fields, `old`, are from a save with a lower `const SAVE_VERSION`. Once only."),
 ];
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rhai::EvalAltResult;
 
 use super::Exceeded;
-use super::captured::CaptureMark;
+use super::watched::CaptureMark;
 use crate::limits::MAX_NESTED_HOOKS;
 
 pub(crate) type Metered<T = ()> = Result<T, Exceeded>;

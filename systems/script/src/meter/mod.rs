@@ -11,6 +11,7 @@ mod exceeded;
 mod natives;
 mod prices;
 mod reclaim;
+mod watched;
 
 pub(crate) use account::{
     Metered, add_work, exceeded, hold, longest_text, nested, note_error, run, saw_text, spend, spend_and_keep, store,

@@ -4,7 +4,7 @@
 //! measures its variables, and whatever else it has made is gone.
 
 use super::account::{held, set_held};
-use super::captured::CaptureMark;
+use super::watched::CaptureMark;
 use super::{Metered, spend};
 use crate::value::ValueSize;
 

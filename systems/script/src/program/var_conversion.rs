@@ -182,7 +182,7 @@ fn coerce(default: &Val, value: &Value, as_written: &Val) -> Option<Val> {
         (Val::Quat(_), _, &[x, y, z, w]) => Some(Val::Quat(Quat::from_xyzw(x, y, z, w))),
         (Val::Color(_), _, &[r, g, b]) => Some(Val::Color(Color(Vec4::new(r, g, b, 1.0)))),
         (Val::Color(_), _, &[r, g, b, a]) => Some(Val::Color(Color(Vec4::new(r, g, b, a)))),
-        (Val::Color(_), Val::Text(hex), _) => color_from_hex(hex).ok().map(Val::Color),
+        (Val::Color(_), Val::Text(hex), _) => color_from_hex(hex).map(Val::Color),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 /// Players are numbered from 0 up to, but not including, this.
-pub const MAX_PLAYERS: u8 = 8;
+pub const MAX_PLAYERS: u8 = 32;
 
 /// The largest value of an action, in either direction, that network play carries.
 pub const MAX_ACTION_VALUE: f32 = 128.0;

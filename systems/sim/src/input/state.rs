@@ -46,7 +46,8 @@ pub struct Input {
     layout: Arc<Layout>,
     /// By player, then in the order of [`actions`](Self::actions). What is missing is at rest.
     states: Vec<Vec<ActionState>>,
-    /// How many players there are: 1, unless the game is played over a network.
+    /// One more than the highest number of any player so far: 1, unless the game is played over a network.
+    /// [`Sim::players`](crate::Sim::players) lists those who are present.
     pub players: u8,
     /// Asks the window to hide the pointer and keep it inside, for mouse look.
     pub cursor_captured: bool,

@@ -6,57 +6,11 @@ use std::rc::Rc;
 use tickstone_sim::Sim;
 
 use super::native::{CallForm, Native, NativeBody};
+use super::side::Side;
 use super::table::{Api, is_unchanged};
 use crate::fault::Fault;
 use crate::handles::Game;
 use crate::value::{HandleType, Type, Val};
-
-/// One of the two halves of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Side {
-    /// The shared simulation.
-    Game,
-    /// One player's machine.
-    Player,
-}
-
-impl Side {
-    /// The side whose scripts run in `sim`.
-    pub fn of(sim: &Sim) -> Self {
-        if sim.registry().is_local() { Self::Player } else { Self::Game }
-    }
-}
-
-/// The code of a native on each side that has it.
-#[derive(Clone)]
-pub(crate) struct Bodies {
-    pub game: Option<NativeBody>,
-    /// It is called with the player's own `Sim`.
-    pub player: Option<NativeBody>,
-}
-
-impl Bodies {
-    pub fn on(&self, side: Side) -> Option<&NativeBody> {
-        match side {
-            Side::Game => self.game.as_ref(),
-            Side::Player => self.player.as_ref(),
-        }
-    }
-
-    /// The game's, or else the player's.
-    pub fn first(&self) -> &NativeBody {
-        self.game.as_ref().or(self.player.as_ref()).expect("every native has a side")
-    }
-
-    /// The one side that has it, unless both do.
-    pub fn only_side(&self) -> Option<Side> {
-        match (&self.game, &self.player) {
-            (Some(_), Some(_)) => None,
-            (Some(_), None) => Some(Side::Game),
-            (None, _) => Some(Side::Player),
-        }
-    }
-}
 
 impl Api {
     /// Makes this the table of one side.
