@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod between_ticks_tests;
+mod corrections;
 mod opening;
 mod player_side;
 mod slots;
