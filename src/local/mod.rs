@@ -40,7 +40,7 @@ pub use markers::{Marker, MarkerMut};
 pub use natives::LocalFn;
 pub(crate) use options::{MAX_BINDINGS, read_bindings};
 pub(crate) use outgoing::COMMAND_BYTES_PER_TICK;
-pub(crate) use presenting::{follow_renderer, listener, set_view, tick_fraction};
+pub(crate) use presenting::{drawn_poses, follow_renderer, listener, set_view, tick_fraction};
 pub(crate) use side::{LocalSystem, PlayerSide};
 pub use slot_folder::SaveSlot;
 pub(crate) use slot_folder::{SlotFolder, is_safe_in_file_name};

@@ -28,6 +28,11 @@ pub(crate) fn follow_renderer(own: &Sim, views: Vec<(String, View)>, poses: Rc<R
     screen.poses.replace(Some(poses));
 }
 
+/// The poses that a renderer blends, if there is one.
+pub(crate) fn drawn_poses(own: &Sim) -> Option<Rc<RefCell<PoseHistory>>> {
+    own.service::<Screen>().poses.borrow().clone()
+}
+
 /// Where the player listens from: their own camera, or else their active one.
 pub(crate) fn listener(game: &Sim, own: &Sim) -> Transform {
     let player = own.service::<Frame>().player.get().unwrap_or(0);

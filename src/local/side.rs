@@ -14,7 +14,7 @@ use super::devices::{DeviceEvent, Devices};
 use super::frame::{Frame, FrameTime};
 use super::handle::Local;
 use super::markers::place_markers;
-use super::presenting::{begin_frame, show_views_to_ui};
+use super::presenting::{begin_frame, drawn_poses, show_views_to_ui};
 use super::twins::Twins;
 use super::views::Screen;
 
@@ -226,6 +226,9 @@ impl PlayerSide {
 
     fn run_frame_with_lent_game(&mut self, game: &Sim, time: FrameTime) {
         self.frame.time.set(time);
+        if let Some(poses) = drawn_poses(&self.own) {
+            poses.borrow_mut().ease(time.dt);
+        }
         let player = self.frame.player.get();
         self.twins.follow(game, &mut self.own, &|owner| player == Some(owner));
 

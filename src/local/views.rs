@@ -47,7 +47,7 @@ pub(super) struct Picture<'a> {
     own: &'a Sim,
     frame: Rc<Frame>,
     screen: Rc<Screen>,
-    /// The poses to blend with, and how far; `None` if the picture is of the last tick itself.
+    /// The poses to blend with, and how far; `None` if everything is drawn where the last tick left it.
     between_ticks: Option<(Rc<RefCell<PoseHistory>>, f32)>,
 }
 
@@ -57,7 +57,8 @@ impl<'a> Picture<'a> {
         let screen = own.service::<Screen>();
         let between_ticks = screen.poses.borrow().clone().and_then(|poses| {
             let blend = poses.borrow().usable_blend(game, frame.time.get().blend);
-            (blend < 1.0).then_some((poses, blend))
+            let lags = blend < 1.0 || poses.borrow().is_easing();
+            lags.then_some((poses, blend))
         });
         Self { game, own, frame, screen, between_ticks }
     }

@@ -7,6 +7,7 @@ mod builders;
 mod camera;
 mod color;
 mod color_field;
+mod corrections;
 mod curves;
 mod deformation;
 mod light;
