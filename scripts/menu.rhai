@@ -1,44 +1,73 @@
-// The pause menu and the winning screen's button. A click arrives as a message with the control's name.
+// The pause menu, on the player's side. A click arrives as a message with the control's name.
+// The options are settings, which the engine keeps and applies again at the next launch.
 
-fn on_start() {
-    this.apply_music_volume();
+const SLOT = "lantern-isle";
+// In the order of the drop-down list.
+const QUALITIES = ["auto", "low", "full"];
+// Each has a button of its name in `menu.gui.json`.
+const REBINDABLE = ["Jump", "Sprint", "Dig", "Place"];
+
+fn fields() {
+    #{ was_paused: false }
 }
 
-fn on_update(dt) {
+fn on_frame(dt) {
+    // A load or a rewind can pause or resume the game too.
+    if paused() != this.was_paused {
+        this.was_paused = paused();
+        control("Menu").set("visible", paused());
+    }
     if this.input.just_pressed("Pause") {
-        this.set_open(true);
+        this.set_open(!control("Menu").visible);
+    }
+    for result in slot_results() {
+        this.show_result(result);
+    }
+    if control("Menu").visible {
+        this.show_options();
     }
 }
 
-fn on_paused_update(dt) {
-    if this.input.just_pressed("Pause") {
-        this.set_open(false);
-    }
-}
-
-fn on_message(message, source) {
+fn on_message(message, source, value) {
     switch message {
         "Resume" => this.set_open(false),
-        "Music" => this.apply_music_volume(),
-        "Again" => restart_scene(),
-        "Save" => {
-            // The menu is part of the game, so it closes first, or the save would hold it open.
-            this.set_open(false);
-            save_game("lantern-isle");
-        }
-        "Load" => {
-            this.set_open(false);
-            load_game("lantern-isle");
-        }
+        "Save" => save_game(SLOT),
+        "Load" => load_game(SLOT),
+        "Quit" => quit(),
+        "Volume" => set_volume("master", value),
+        "Music" => set_volume("music", value),
+        "Effects" => set_volume("effects", value),
+        "Full screen" => set_setting("window.fullscreen", value),
+        "Quality" => set_setting("window.quality", QUALITIES[value]),
+        "Defaults" => reset_settings(""),
+        _ => if message in REBINDABLE { rebind_next(message) },
     }
 }
 
 fn set_open(open) {
-    set_paused(open);
     control("Menu").set("visible", open);
-    set_volume("ambience", if open { 0.3 } else { 1.0 });
+    control("Status").set("text", "");
+    send_command("pause", open);
 }
 
-fn apply_music_volume() {
-    set_volume("music", 0.5 * control("Music").value);
+fn show_result(result) {
+    if !result.ok {
+        control("Status").set("text", `Could not ${result.action}: ${result.error}`);
+    } else if result.action == "save" {
+        control("Status").set("text", "Saved");
+    } else {
+        this.set_open(false);
+    }
+}
+
+fn show_options() {
+    control("Volume").set("value", volume("master"));
+    control("Music").set("value", volume("music"));
+    control("Effects").set("value", volume("effects"));
+    control("Full screen").set("value", is_fullscreen());
+    control("Quality").set("value", QUALITIES.index_of(quality()));
+    for action in REBINDABLE {
+        let label = if rebinding() == action { "Press a key" } else { action_label(action) };
+        control(action).set("text", label);
+    }
 }

@@ -15,14 +15,13 @@ fn on_start() {
     this.embers = 0;
     this.won = false;
     this.began = time();
-    this.hint_timer = ();
+    set_volume("music", 0.25);
     play_music("sounds/music.wav", 3);
-    this.say("WASD walks, the mouse looks about, and Esc opens the menu.");
+    this.say("{Move} walks, the mouse looks about, and {Pause} opens the menu.");
 }
 
-fn on_message(message, source, payload) {
+fn on_message(message, source) {
     switch message {
-        "say" => this.say(payload),
         "ember" => this.gather(),
         // The altar needs no script: its collider's `eventMessages` send this.
         "altar" => this.visit_altar(),
@@ -53,7 +52,6 @@ fn visit_altar() {
         for listener in this.audience {
             listener.send("won");
         }
-        this.hush();
         control("Hud").hide();
         control("Result").set("text", `Every ember home in ${to_int(time() - this.began)} seconds`);
         after(3, "congratulate");
@@ -64,13 +62,7 @@ fn congratulate() {
     control("Victory").show();
 }
 
+// `advice.rhai` shows it.
 fn say(text) {
-    control("Hint").set("text", text);
-    control("Hint").show();
-    cancel_timer(this.hint_timer);
-    this.hint_timer = after(4, "hush");
-}
-
-fn hush() {
-    control("Hint").hide();
+    this.entity.send("say", text);
 }

@@ -27,6 +27,7 @@ pub(super) struct Arguments {
 /// Pairs of a path in the project and its contents, in which `{name}`, `{engine}` and `{patches}` are filled in.
 type Template = &'static [(&'static str, &'static str)];
 
+const MENU: &str = include_str!("templates/menu.gui.json");
 const WINNING_INPUT: &str = include_str!("templates/win.input.json");
 /// Long enough for [`WINNING_INPUT`] to win.
 const WINNING_TICKS: u64 = 240;
@@ -35,7 +36,10 @@ const RHAI: Template = &[
     (".gitignore", "/dist\n"),
     ("README.md", include_str!("templates/rhai/README.md")),
     ("main.scene.json", include_str!("templates/rhai/main.scene.json")),
+    ("menu.gui.json", MENU),
     ("scripts/coin.rhai", include_str!("templates/rhai/scripts/coin.rhai")),
+    ("scripts/menu.rhai", include_str!("templates/rhai/scripts/menu.rhai")),
+    ("scripts/pause.rhai", include_str!("templates/rhai/scripts/pause.rhai")),
     ("scripts/player.rhai", include_str!("templates/rhai/scripts/player.rhai")),
     ("scripts/score.rhai", include_str!("templates/rhai/scripts/score.rhai")),
     ("tests/win.input.json", WINNING_INPUT),
@@ -49,7 +53,9 @@ const RUST: Template = &[
     ("clippy.toml", include_str!("templates/rust/clippy.toml")),
     ("src/lib.rs", include_str!("templates/rust/src/lib.rs")),
     ("src/main.rs", include_str!("templates/rust/src/main.rs")),
+    ("src/menu.rs", include_str!("templates/rust/src/menu.rs")),
     ("assets/main.scene.json", include_str!("templates/rust/assets/main.scene.json")),
+    ("assets/menu.gui.json", MENU),
     ("assets/scripts/spin.rhai", include_str!("templates/rust/assets/scripts/spin.rhai")),
     ("tests/replay.rs", include_str!("templates/rust/tests/replay.rs")),
     ("tests/win.input.json", WINNING_INPUT),

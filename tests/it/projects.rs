@@ -29,7 +29,7 @@ fn run_packed(program: &Path, input: &[u8], arguments: &str) -> CommandResult {
 #[test]
 fn a_new_project_is_clean_can_be_won_and_passes_its_replay_test() {
     let project = new_project();
-    project.run("check .").succeeds().says(&["1 level and 3 scripts"]);
+    project.run("check .").succeeds().says(&["1 level and 5 scripts"]);
     let result = project.run(&format!("run . {WIN}")).succeeds();
     assert_eq!(result.stdout, "You win!\n");
     assert_eq!(result.stderr, "");
@@ -136,7 +136,7 @@ fn the_tutorial_makes_the_game_that_it_describes() {
     project.write("tests/win.input.json", walk_into_the_guard);
     std::fs::remove_file(project.path("dump.json")).unwrap();
     project.write("private.key", "not for players");
-    project.run("pack --out game").succeeds().says(&["packed 7 files"]);
+    project.run("pack --out game").succeeds().says(&["packed 10 files"]);
     run_packed(&project.path("game"), walk_into_the_guard.as_bytes(), WIN).succeeds().says(&["Caught!"]);
 }
 

@@ -96,7 +96,7 @@ fn local_code_learns_once_how_each_save_and_load_went() {
     project.write(&format!("{SLOTS}/blocked.save/a folder is in the way"), "");
     session.local().load_game("bad");
     session.local().save_game("blocked", "");
-    session.run(1).unwrap_err();
+    assert_says(session.run(1).unwrap_err(), &["bad.save"]);
     let results = session.local().slot_results();
     assert_eq!(results.iter().map(|result| result.action).collect::<Vec<_>>(), [SlotAction::Load, SlotAction::Save]);
     assert_says(results[0].error.as_ref().unwrap(), &["bad.save", "truncated"]);
@@ -138,6 +138,20 @@ fn a_save_whose_first_tick_loads_it_again_does_not_hold_the_game_for_ever() {
     session.run(10).unwrap();
     assert_eq!(session.sim().time.tick, 9);
     assert_says(format!("{:?}", session.take_output()), &["as soon as it is loaded"]);
+}
+
+#[test]
+fn a_quick_load_key_that_is_held_loads_once_and_does_not_warn() {
+    let menu = "fn on_frame(dt) { for it in slot_results() { print(`${it.action} ${it.ok}`); } }";
+    let rules = r#"fn on_update(dt) {
+        if tick() == 0 { save_game("x"); }
+        if this.input.just_pressed("Interact") { load_game("x"); }
+    }"#;
+    let project = project(menu, rules);
+    let mut session = start(&project);
+    let hold = InputList::parse("input.json", br#"[{"tick": 3, "key": "e", "value": 1}]"#).unwrap();
+    session.run_with_input(10, &hold).unwrap();
+    assert_eq!(session.take_output(), ["save true", "load true"].map(|line| Output::Print(line.into())));
 }
 
 #[cfg(target_os = "linux")]

@@ -20,11 +20,11 @@ EMBERS: list[Vec] = [
 ]
 # Each is a checkpoint, too.
 HINTS: list[tuple[float, float, str]] = [
-    (-3.5, 26.5, "Space jumps. Hold R to turn back time."),
-    (6, 27, "E digs through sand and earth."),
+    (-3.5, 26.5, "{Jump} jumps. Hold R to turn back time."),
+    (6, 27, "{Dig} digs through sand and earth."),
     (24.5, 7, "The ferry will be along shortly."),
     (-11.5, 4.5, "Lean on a crate to push it."),
-    (-24.5, 7, "Q lays a block that you have dug up."),
+    (-24.5, 7, "{Place} lays a block that you have dug up."),
     (0, 3.5, "Stay out of the owls' lamplight."),
 ]
 PATROLS: list[list[Vec]] = [
@@ -58,9 +58,13 @@ def _world(level: Level) -> None:
         "Quest",
         components=[
             script("quest", gate="gate", beacon="beacon", sockets=sockets, audience=["hero", "camera"]),
-            script("menu"),
+            script("pause"),
             sound("sea", 0.22, loop=True, autoPlay=True, spatial=False, group="ambience"),
             component("GUI", file="hud.gui.json"),
+            component("SCRIPT", script="advice", local=True),
+            component("GUI", file="advice.gui.json", local=True),
+            component("SCRIPT", script="menu", local=True),
+            component("GUI", file="menu.gui.json", local=True),
         ],
     )
 

@@ -116,12 +116,18 @@ impl Session {
     /// A save that was made just before a level's `on_start` runs that again. If that loads it, no load would be the last.
     pub(super) fn load_slot_after_tick(&mut self, slot: &str) {
         let is_loop = self.last_load.take().is_some_and(|(last, tick)| last == slot && tick + 1 == self.sim.time.tick);
-        if is_loop {
+        if !is_loop {
+            self.load_slot(slot);
+        } else if !self.has_new_press() {
             let problem = Diagnostic::warning(format!("slot \"{slot}\" asks for itself as soon as it is loaded"));
             self.tell_result(slot, SlotAction::Load, Err(problem.note("it is not loaded again")));
-        } else {
-            self.load_slot(slot);
         }
+    }
+
+    /// Whether an action was pressed in the last tick. To a loaded game, a quick-load key that is still held just was.
+    fn has_new_press(&self) -> bool {
+        let input = &self.sim.input;
+        input.actions().any(|(map, action)| input.just_pressed(&format!("{}/{}", map.name, action.name)))
     }
 
     fn slot_file(&mut self, slot: &str) -> Result<PathBuf, Diagnostic> {

@@ -1,5 +1,7 @@
 //! The game: its components, its resources and its systems.
 
+mod menu;
+
 use tickstone::prelude::*;
 
 /// Walks where the player steers. A level gives it with `{"type": "Walker", "speed": 5}`.
@@ -21,7 +23,7 @@ const FALL_LIMIT: f32 = -10.0;
 
 /// Whatever is registered here is loaded, saved, hashed and rolled back.
 pub fn game() -> Game {
-    Game::new()
+    menu::add_to(Game::new())
         .level("assets/main.scene.json")
         .component::<Walker>("Walker")
         .resource::<Score>("Score")

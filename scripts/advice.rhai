@@ -1,0 +1,22 @@
+// Shows a line of advice for a while. It is on the player's side, so that `{Jump}` can become this player's own key.
+
+const ACTIONS = ["Move", "Jump", "Dig", "Place", "Pause"];
+
+fn fields() {
+    #{ timer: () }
+}
+
+fn on_message(message, source, text) {
+    if message == "say" {
+        for action in ACTIONS {
+            text.replace(`{${action}}`, action_label(action));
+        }
+        control("Advice").set(#{ text: text, visible: true });
+        cancel_timer(this.timer);
+        this.timer = after(4, "hush");
+    }
+}
+
+fn hush() {
+    control("Advice").hide();
+}
