@@ -56,7 +56,7 @@ fn mistakes_in_an_input_list_are_reported_with_their_line() {
     };
     run("[\n{\"tick\": 0, \"action\": \"Move\", \"value\": \"up\"}]").fails().says(&["input.json:2:", "[x, y]"]);
     run("[{\"tick\": -1, \"action\": \"Jump\", \"value\": 1}]").fails().says(&["input.json:1:", "tick"]);
-    run("[{\"tick\": 0, \"action\": \"Jump\", \"value\": 1, \"player\": 8}]").fails().says(&["no player 8"]);
+    run("[{\"tick\": 0, \"action\": \"Jump\", \"value\": 1, \"player\": 32}]").fails().says(&["no player 32"]);
     run("[{\"tick\": 0, \"action\": \"Jmup\", \"value\": 1}]")
         .succeeds()
         .says(&["input.json:1:24", "did you mean \"Jump\""]);
@@ -103,7 +103,8 @@ fn an_input_list_of_over_16_mebibytes_is_refused() {
 }
 
 #[test]
-fn a_game_of_nine_players_does_not_start() {
-    let error = Session::start(&Game::new(), &Launch::default().with_players(9)).unwrap_err();
-    assert_says(error, &["9 players", "1 to 8"]);
+fn a_game_of_33_players_does_not_start() {
+    Session::start(&Game::new(), &Launch::default().with_players(32)).unwrap();
+    let error = Session::start(&Game::new(), &Launch::default().with_players(33)).unwrap_err();
+    assert_says(error, &["33 players", "1 to 32"]);
 }

@@ -7,7 +7,7 @@ use tickstone::prelude::*;
 use crate::support::{Project, assert_says};
 
 const LEVEL: &str =
-    r#"{"version": 5, "entities": [{"id": "a", "components": [{"type": "SCRIPT", "script": "rules"}]}]}"#;
+    r#"{"version": 5, "entities": [{"id": "a", "name": "a", "components": [{"type": "SCRIPT", "script": "rules"}]}]}"#;
 
 fn project(script: &str, data: impl AsRef<[u8]>) -> Project {
     Project::new().with("main.scene.json", LEVEL).with("rules.rhai", script).with("data/orc.json", data)

@@ -9,10 +9,10 @@ const LEVEL: &str = r#"{"version": 5, "entities": [{"id": "a", "name": "A", "com
   {"type": "GUI", "file": "own.gui.json", "local": true}, {"type": "SCRIPT", "script": "hud", "local": true},
   {"type": "PARTICLE", "file": "dust.json"}]}]}"#;
 const SIGN: &str = r#"{"version": 5, "entities": [{"id": "s", "name": "S", "components": [{"type": "GUI", "file": "hud.gui.json"}]}]}"#;
-const RULES: &str = r#"fn on_start() { control("Score").text = "12"; }
+const RULES: &str = r#"fn on_start() { control("Score").set_text("12"); }
 fn on_update(dt) { if tick() % 10 == 9 { print(`shared ${control("Title").text} ${control("Score").text}`); } }"#;
 const HUD: &str = r#"fn fields() { #{ last: "" } }
-fn on_start() { control("Score").text = "34"; }
+fn on_start() { control("Score").set_text("34"); }
 fn on_frame(dt) {
     let now = `own ${control("Title").text} ${control("Score").text}`;
     if now != this.last { print(now); this.last = now; }
@@ -50,7 +50,7 @@ fn save_gui(project: &Project, session: &mut Session, title: &str) {
 
 #[test]
 fn a_reloaded_gui_keeps_the_games_changes_and_its_recording_replays_whatever_the_file_then_holds() {
-    let script = r#"fn on_start() { control("Score").text = "12"; }
+    let script = r#"fn on_start() { control("Score").set_text("12"); }
         fn on_update(dt) { if tick() == 3 || tick() == 8 { create("sign.scene.json", vec3(0, 0, 0)); } }"#;
     let project = project().with("rules.rhai", script);
     let mut session = project.start_session();

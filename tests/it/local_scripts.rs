@@ -158,7 +158,7 @@ fn check_passes_what_only_looks_like_a_write() {
 fn check_follows_imports_assemblies_other_players_and_hooks() {
     let bad = "fn on_start() {\n set_paused(true); }";
     let row = |script: &str| format!(r#"{{"type": "SCRIPT", "script": "{script}", "local": true}}"#);
-    let level = |rows: &str| format!(r#"{{"version": 5, "entities": [{{"id": "a", "components": [{rows}]}}]}}"#);
+    let level = |rows: &str| format!(r#"{{"version": 5, "entities": [{{"id": "a", "name": "a", "components": [{rows}]}}]}}"#);
     let rules = r#"fn on_start() { create("made.scene.json", vec3(0, 0, 0)); }"#;
     let project = project(r#"import "tools" as tools;  fn on_start() { tools::tidy(); }"#, rules)
         .with("tools.rhai", "fn tidy() { [1].map(|x| inner()); }\nfn inner() { set_paused(true); }")
@@ -272,7 +272,7 @@ fn a_runaway_local_script_is_stopped_and_the_game_goes_on() {
 #[test]
 fn a_dump_has_the_fields_of_local_scripts() {
     let hud = "fn fields() { #{ frames: 0 } }  fn on_frame(dt) { this.frames += 1; this.friend = find(\"hero\"); }";
-    let dump = project(hud, RULES).dump("run . --headless --ticks 5");
+    let dump = project(hud, RULES).dump("run . --ticks 5");
     assert_eq!(dump["local"], json!({"hud": {"hud": {"frames": 5, "friend": "hero"}}}));
 }
 
@@ -368,7 +368,7 @@ fn the_manuals_scripts_work() {
     let project = project(hud, rules);
     project.run("check .").succeeds();
     project.write("input.json", r#"[{"tick": 2, "key": "e", "value": 1}]"#);
-    let dump = project.dump("run . --headless --ticks 5 --input input.json");
+    let dump = project.dump("run . --ticks 5 --input input.json");
     assert_eq!(dump["local"]["hud"]["hud"]["open"], true);
 }
 

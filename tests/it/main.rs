@@ -43,6 +43,7 @@ mod player_commands;
 mod player_pictures;
 mod player_side;
 mod player_view;
+mod presence;
 mod projects;
 mod recordings;
 mod release;

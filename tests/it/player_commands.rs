@@ -184,14 +184,14 @@ fn the_rate_is_limited_at_the_sender_and_for_each_player_in_the_game() {
     for _ in 0..300 {
         session.send(1, order()).unwrap();
     }
-    session.send(2, order()).unwrap();
-    session.send(8, order()).unwrap();
+    session.send(31, order()).unwrap();
+    session.send(32, order()).unwrap();
     session.step().unwrap();
     let count = |player| orders(&session).iter().filter(|(_, sender, _)| *sender == player).count();
-    assert_eq!([0, 1, 2, 8].map(count), [256, 256, 1, 0]);
+    assert_eq!([0, 1, 31, 32].map(count), [256, 256, 1, 0]);
     let warnings = output(&mut session);
     assert_eq!(warnings.len(), 2);
-    assert_says(warnings.concat(), &["at most 256 commands", "player 1", "player 8"]);
+    assert_says(warnings.concat(), &["at most 256 commands", "player 1", "player 32"]);
 
     // Of 1,000 bytes in each tick, all but 192 add to a backlog that may reach 16,384: 19 × 808 + 1,000 is within it.
     let mut session = Game::new().player_command::<String>("s").start().unwrap();
@@ -359,8 +359,8 @@ fn run_verify_and_bench_end_in_one_state_given_a_list_with_a_click_a_key_and_a_c
     let run = project.run("run . --headless --ticks 10 --input input.json --dump dump.json").succeeds();
     assert_eq!(run.stdout, "[\"Buy\", \"key\", \"order\"]\n");
     let hash = project.json("dump.json")["hash"].as_str().unwrap().to_owned();
-    for command in ["verify", "bench"] {
-        project.run(&format!("{command} . --ticks 10 --input input.json --json")).succeeds().says(&[&hash]);
+    for command in ["verify", "bench --json"] {
+        project.run(&format!("{command} . --ticks 10 --input input.json")).succeeds().says(&[&hash]);
     }
 }
 
@@ -443,8 +443,8 @@ fn a_local_script_drives_actions_from_a_data_file_and_verify_and_bench_agree_wit
     let run = project.run("run . --headless --ticks 4 --dump dump.json").succeeds();
     assert_eq!(run.stdout, "vec2(0.0, 0.0) false\nvec2(0.0, 0.5) true\nvec2(0.0, 0.5) false\nvec2(1.0, 0.0) false\n");
     let hash = project.json("dump.json")["hash"].as_str().unwrap().to_owned();
-    for command in ["verify", "bench"] {
-        project.run(&format!("{command} . --ticks 4 --json")).succeeds().says(&[&hash]);
+    for command in ["verify", "bench --json"] {
+        project.run(&format!("{command} . --ticks 4")).succeeds().says(&[&hash]);
     }
 }
 

@@ -160,7 +160,6 @@ impl Session {
     /// As in a replay, neither of them saves, loads or deletes a slot.
     pub(crate) fn step_for_journal(&mut self, list: &InputList) -> Result<Vec<Command>, Diagnostic> {
         self.leave_slots_alone();
-        self.leave_slots_alone();
         self.queue_input(list, None);
         let tick = RecordedTick { commands: std::mem::take(&mut self.queued), hash: 0 };
         self.run_recorded_tick(&tick)?;

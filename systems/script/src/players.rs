@@ -1,5 +1,7 @@
 //! Telling scripts who is playing, and what the players command.
 
+use std::collections::BTreeMap;
+
 use tickstone_data::{Diagnostic, did_you_mean};
 use tickstone_sim::{PlayerCommand, PlayerJoined, PlayerLeft, Sim};
 
@@ -60,20 +62,34 @@ fn warn_unless_typed(sim: &Sim, name: &str) {
     sim.report_once(Diagnostic::warning(format!("nothing in the game takes the command \"{name}\"")).help(help));
 }
 
-/// Tells the running scripts who has left in this tick, and then who has joined. It runs before any script starts in the
-/// tick, since one that starts is told of all who are present.
-pub fn deliver_presence(sim: &mut Sim) {
-    let mut calls = Vec::new();
-    calls.extend(sim.events::<PlayerLeft>().iter().map(|left| (ON_PLAYER_LEFT, left.player)));
-    calls.extend(sim.events::<PlayerJoined>().iter().map(|joined| (ON_PLAYER_JOINED, joined.player)));
-    if calls.is_empty() {
-        return;
+/// The calls that tell of this tick's joining and leaving, player by player.
+pub(crate) fn presence_calls(sim: &Sim) -> Vec<(&'static str, u8)> {
+    let mut changes: BTreeMap<u8, usize> = BTreeMap::new();
+    for left in sim.events::<PlayerLeft>() {
+        *changes.entry(left.player).or_default() += 1;
     }
-    let runtime = sim.service::<Runtime>();
+    for joined in sim.events::<PlayerJoined>() {
+        *changes.entry(joined.player).or_default() += 1;
+    }
+
+    // The two kinds of event do not keep their order. But one player's alternate, and the last gives the present state.
+    let mut calls = Vec::new();
+    for (player, count) in changes {
+        let is_present = sim.players().contains(&player);
+        for still_to_come in (0..count).rev() {
+            let has_joined = is_present == (still_to_come % 2 == 0);
+            calls.push((if has_joined { ON_PLAYER_JOINED } else { ON_PLAYER_LEFT }, player));
+        }
+    }
+    calls
+}
+
+/// Makes [`presence_calls`] on the scripts that are running.
+pub(crate) fn tell_running_scripts(runtime: &Runtime, sim: &mut Sim, calls: &[(&str, u8)]) {
     let instances = sim.resource::<Scripts>().instances.len();
     let running: Vec<_> = (0..instances).filter(|&index| is_running(sim, index)).collect();
 
-    for (name, player) in calls {
+    for &(name, player) in calls {
         for &index in &running {
             if is_running(sim, index)
                 && let Some(program) = runtime.program_at(sim, index)

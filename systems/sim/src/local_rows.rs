@@ -52,6 +52,15 @@ impl Handler for LocalRows {
     }
 }
 
+impl Registry {
+    /// Whether a game with this registry only lists the row, and leaves it to the player's side.
+    #[doc(hidden)]
+    pub fn only_lists(&self, row: &Row) -> bool {
+        let Some((index, _)) = self.find_handler(row.kind()) else { return false };
+        !self.is_local() && is_local(&*self.handlers.table[index].handler, &row.attachment)
+    }
+}
+
 impl Sim {
     /// Whether the row belongs to the player's side.
     #[doc(hidden)]

@@ -48,7 +48,7 @@ fn repeated(item) { let items = []; items.pad(item_count() / 64, item); items }
 
 /// The same for a local script, which cannot make or destroy entities. A timer calls the case as a hook.
 const LOCAL_PRELUDE: &str = r#"
-fn on_start() { let case = local_value("case", ()); if case != () { after(0, case); } }
+fn on_start() { let name = local_value("case", ()); if name != () { after(0, name); } }
 fn idle() {}
 fn idle(argument) {}
 fn create_entity(name, position) { find("twin") }

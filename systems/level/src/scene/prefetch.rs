@@ -130,6 +130,10 @@ impl Task for FileSearch {
         }
         for entity in instance.entities[self.next_entity..].iter().take(ENTITIES_PER_STEP) {
             for row in entity.rows.to_vec() {
+                // A load's errors are hashed, and a file of the player's side must not change the game.
+                if registry.only_lists(&row) {
+                    continue;
+                }
                 for file in files_of_row(&registry, &row) {
                     match row.reach() {
                         Some(reach) => self.preload_within(&registry, reach, file),

@@ -4,4 +4,4 @@ mod run;
 mod steps;
 
 pub(crate) use run::unload_now;
-pub use run::{run_opening_pass, run_pipeline};
+pub use run::{deliver_presence, run_opening_pass, run_pipeline};

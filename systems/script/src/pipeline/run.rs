@@ -7,7 +7,7 @@ use super::steps::{run_to_end, step};
 use crate::call::is_owner_alive;
 use crate::meter::TickUsage;
 use crate::migrate::migrate_loaded;
-use crate::players::introduce_players;
+use crate::players::{introduce_players, presence_calls, tell_running_scripts};
 use crate::runtime::Runtime;
 use crate::state::{Job, Lifecycle, Scripts};
 use crate::state_limit::held_message_bytes;
@@ -32,6 +32,31 @@ pub fn run_opening_pass(sim: &mut Sim) {
     }
 }
 
+/// Tells the running scripts who has joined or left in this tick. It must run before any script starts in the tick,
+/// since one that starts is told of all who are present.
+pub fn deliver_presence(sim: &mut Sim) {
+    let calls = presence_calls(sim);
+    if calls.is_empty() {
+        return;
+    }
+    // These are the tick's first hooks. They must neither pay for the last tick nor see a save's old fields.
+    let runtime = sim.service::<Runtime>();
+    renew_limits(sim.resource_mut());
+    migrate_if_loaded(&runtime, sim);
+    tell_running_scripts(&runtime, sim, &calls);
+}
+
+fn renew_limits(scripts: &mut Scripts) {
+    scripts.messages_sent = 0;
+    scripts.usage = TickUsage { kept: held_message_bytes(scripts), ..TickUsage::default() };
+}
+
+fn migrate_if_loaded(runtime: &Runtime, sim: &mut Sim) {
+    if std::mem::take(&mut sim.resource_mut::<Scripts>().is_from_save) {
+        migrate_loaded(runtime, sim);
+    }
+}
+
 fn run_pass(sim: &mut Sim) {
     let runtime = sim.service::<Runtime>();
     let scripts = sim.resource_mut::<Scripts>();
@@ -39,8 +64,7 @@ fn run_pass(sim: &mut Sim) {
     if scripts.running.is_some() {
         return;
     }
-    scripts.messages_sent = 0;
-    scripts.usage = TickUsage { kept: held_message_bytes(scripts), ..TickUsage::default() };
+    renew_limits(scripts);
 
     // A batch is all that was queued when the previous one had finished. Its scripts start together, so each
     // `on_start` finds the others loaded, however many ticks the budget spreads the work over.
@@ -49,10 +73,7 @@ fn run_pass(sim: &mut Sim) {
         pipeline.batch = pipeline.queue.len();
     }
 
-    if scripts.is_from_save {
-        scripts.is_from_save = false;
-        migrate_loaded(&runtime, sim);
-    }
+    migrate_if_loaded(&runtime, sim);
     let is_batch_over = run_batch(&runtime, sim);
     if is_batch_over {
         start_instances(&runtime, sim);

@@ -65,7 +65,8 @@ impl Sim {
     /// A game on one machine keeps such a value, but warns too, so that it holds no surprise for network play.
     #[doc(hidden)]
     pub fn warn_if_network_clamps(&self, action: &str, value: Vec2) {
-        if value.abs().max_element() > MAX_ACTION_VALUE {
+        // The player's side has a copy of each action, and one warning is enough.
+        if value.abs().max_element() > MAX_ACTION_VALUE && !self.registry.is_local() {
             let problem =
                 format!("the action \"{action}\" has a value beyond ±{MAX_ACTION_VALUE}, which network play clamps");
             let help = "scale it down, or send it in a player command, which keeps exact values";
