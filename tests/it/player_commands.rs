@@ -194,13 +194,14 @@ fn the_rate_is_limited_at_the_sender_and_for_each_player_in_the_game() {
     assert_says(warnings.concat(), &["at most 256 commands", "player 1", "player 32"]);
 
     // Of 1,000 bytes in each tick, all but 192 add to a backlog that may reach 16,384: 19 × 808 + 1,000 is within it.
+    // The next is 776 bytes too many, which five ticks carry away and four do not.
     let mut session = Game::new().player_command::<String>("s").start().unwrap();
     let mut accepted = Vec::new();
-    for _ in 0..25 {
+    for _ in 0..26 {
         accepted.push(session.local().try_send("x".repeat(990)).is_ok());
         session.step().unwrap();
     }
-    assert_eq!(accepted, [&[true; 20][..], &[false; 4], &[true]].concat());
+    assert_eq!(accepted, [&[true; 20][..], &[false; 5], &[true]].concat());
 }
 
 #[test]

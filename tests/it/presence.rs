@@ -93,7 +93,8 @@ fn a_reloaded_script_does_not_hear_of_the_players_again() {
 fn leaving_releases_that_players_actions_and_no_others() {
     let project = project("");
     let session = &mut start(&project);
-    let hold = |player| [Command::player_input(player, "Jump", true), Command::player_input(player, "Move", Vec2::Y)];
+    let hold =
+        |player| [Command::player_input(player, "Jump", Vec2::X), Command::player_input(player, "Move", Vec2::Y)];
     tick(session, [vec![join(1)], hold(0).into(), hold(1).into()].concat());
     tick(session, [leave(1)]);
     let [stayer, leaver] = [0, 1].map(|player| session.sim().input.player(player));
@@ -183,10 +184,12 @@ fn a_save_is_migrated_before_a_hook_of_its_first_tick() {
 
 #[test]
 fn a_hook_does_not_pay_for_a_runaway_script_of_the_tick_before() {
-    let rules = format!(r#"{GREETER} fn on_start() {{ add_runaways(); }}
+    let rules = format!(
+        r#"{GREETER} fn on_start() {{ add_runaways(); }}
         fn add_runaways() {{
             for i in 0..20 {{ create_entity("b", vec3(0, 0, 0)).add_attachment("SCRIPT", #{{ script: "runaway" }}); }}
-        }}"#);
+        }}"#
+    );
     let project = project(&rules).with("runaway.rhai", "fn on_update(dt) { loop {} }");
     let game = Game::new().script_settings(|settings| settings.limits.operations /= 100);
     let session = &mut Session::start(&game, &Launch::level(project.root())).unwrap();
