@@ -13,11 +13,12 @@ use tickstone::ui::{Control, ControlKind, Gui};
 use crate::support::{Project, code_blocks};
 
 const ASPECT: f32 = 16.0 / 9.0;
-pub const EYE: &str = r#"{"id": "eye", "name": "eye", "camera": {"fov": 1.5707964},
+pub const EYE: &str = r#"{"id": "eye", "name": "eye", "camera": {"fov": 1.5707964}, "components": [],
     "transform": {"position": [0, 10, 0], "rotation": [-0.70710677, 0, 0, 0.70710677]}}"#;
 const GROUND: &str = r#"{"id": "ground", "name": "ground", "transform": {"position": [0, -0.5, 0], "scale": [100, 1, 100]},
     "components": [{"type": "MODEL", "shape": "BOX"}, {"type": "COLLIDER"}]}"#;
-pub const LOCAL_SCRIPT: &str = r#"{"id": "hud", "name": "hud", "components": [{"type": "SCRIPT", "script": "hud", "local": true}]}"#;
+pub const LOCAL_SCRIPT: &str =
+    r#"{"id": "hud", "name": "hud", "components": [{"type": "SCRIPT", "script": "hud", "local": true}]}"#;
 
 pub fn level(entities: &[&str]) -> String {
     format!(r#"{{"version": 5, "scene": {{"clearColor": [0, 0, 0, 1]}}, "entities": [{}]}}"#, entities.join(","))
@@ -30,7 +31,9 @@ fn game_of(entities: &[&str]) -> Game {
 /// A box of one metre, with these further rows.
 pub fn cube(id: &str, position: Vec3, rows: &str) -> String {
     let model = r#"{"type": "MODEL", "shape": "BOX"}"#;
-    format!(r#"{{"id": "{id}", "name": "{id}", "transform": {{"position": {position}}}, "components": [{model}{rows}]}}"#)
+    format!(
+        r#"{{"id": "{id}", "name": "{id}", "transform": {{"position": {position}}}, "components": [{model}{rows}]}}"#
+    )
 }
 
 /// What `look` gives in the second frame, with the pointer here.
@@ -211,7 +214,7 @@ fn a_player_sees_through_the_camera_under_their_own_entity() {
     let player = |index: u8| {
         format!(
             r#"{{"id": "p{index}", "name": "p{index}", "components": [{{"type": "Player", "index": {index}}}]}},
-            {{"id": "c{index}", "name": "c{index}", "parent": "p{index}", "camera": {{}}}}"#
+            {{"id": "c{index}", "name": "c{index}", "parent": "p{index}", "camera": {{}}, "components": []}}"#
         )
     };
     let cameras = |entities: &[&str]| {
