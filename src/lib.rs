@@ -111,4 +111,6 @@ mod manual {
     mod settings {}
     #[doc = include_str!("../docs/window.md")]
     mod window {}
+    #[doc = include_str!("../docs/click-to-move.md")]
+    mod click_to_move {}
 }

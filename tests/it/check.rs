@@ -42,7 +42,7 @@ fn has_a_level(folder: &Path) -> bool {
 #[test]
 fn every_shipped_level_and_script_passes() {
     /// These have components of their own, so only their own programs can check them.
-    const RUST_GAMES: [&str; 2] = ["walker", "waves"];
+    const RUST_GAMES: [&str; 3] = ["click_rust", "walker", "waves"];
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let project = Project::new();
 

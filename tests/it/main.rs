@@ -8,6 +8,7 @@ mod animation;
 mod bad_input;
 mod bench_targets;
 mod check;
+mod click_to_move;
 mod command_line;
 mod compatibility;
 #[cfg(unix)]

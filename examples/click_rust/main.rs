@@ -1,4 +1,4 @@
-//! Click-to-move in Rust: `cargo run --example click`. The scripts beside this file do the same in Rhai.
+//! Click-to-move in Rust: `cargo run --example click_rust`. `examples/click` does the same in Rhai.
 
 use std::collections::BTreeMap;
 
@@ -24,5 +24,5 @@ fn walk(sim: &mut Sim) {
 
 fn main() -> ExitCode {
     let game = Game::new().component::<Goal>("Goal").player_command::<Goal>("Go").local_system(aim).system(walk);
-    game.level("examples/click/rust.scene.json").run()
+    game.level("examples/click_rust/main.scene.json").run()
 }
