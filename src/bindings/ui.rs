@@ -9,6 +9,8 @@ use tickstone_script::{Api, Color, Fault, FilePath, HandleType, IntoVal, Outcome
 use tickstone_sim::{Sim, Work};
 use tickstone_ui::{Button3d, Control, ControlId, ControlKind, Easing, Labels, SimUi};
 
+use crate::local::OwnEntity;
+
 type Fields = BTreeMap<Text, Val>;
 
 /// The memory of a control, besides its text.
@@ -21,21 +23,26 @@ struct ControlHandle {
     is_local: bool,
 }
 
-/// Marks a local control in a handle's number of its GUI. A further field would change the handles that saves hold.
-const LOCAL_BIT: u32 = 1 << 31;
-
+/// The type of the first item tells the sides apart. A further item would change the handles that saves hold.
 impl HandleType for ControlHandle {
     const NAME: &'static str = "Control";
-    type Data = (Entity, u32, Text);
+    type Data = (Val, u32, Text);
 
     fn pack(self) -> Self::Data {
         let ControlId { entity, gui, name } = self.id;
-        (entity, if self.is_local { gui | LOCAL_BIT } else { gui }, (*name).into())
+        if self.is_local {
+            (Val::Int(OwnEntity::new(entity).0), gui, (*name).into())
+        } else {
+            (Val::Entity(entity), gui, (*name).into())
+        }
     }
 
-    fn unpack((entity, gui, name): Self::Data) -> Self {
-        let id = ControlId { entity, gui: gui & !LOCAL_BIT, name: name.as_str().into() };
-        Self { id, is_local: gui & LOCAL_BIT != 0 }
+    fn unpack((holder, gui, name): Self::Data) -> Self {
+        let (entity, is_local) = match holder {
+            Val::Int(number) => (OwnEntity(number).get(), true),
+            other => (other.to().unwrap_or(Entity::DANGLING), false),
+        };
+        Self { id: ControlId { entity, gui, name: name.as_str().into() }, is_local }
     }
 }
 

@@ -10,6 +10,7 @@ use tickstone_sim::{Sim, Transform};
 use tickstone_ui::{Label, Labels, SimUi};
 
 use super::handle::Local;
+use super::own_entity::OwnEntity;
 use super::views::Picture;
 
 /// The metres in an em of a marker's text, before its scale.
@@ -20,7 +21,7 @@ const TEXT_SIZE: f32 = 0.5;
 /// It lasts until it is removed, its time is up, the entity that it follows has gone, or the scene changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[doc(alias("decal", "ghost", "gizmo", "waypoint"))]
-pub struct Marker(pub(crate) Entity);
+pub struct Marker(pub(crate) OwnEntity);
 
 /// The component that makes an entity a marker. Its `Transform` and visibility are worked out from this in each frame.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -44,14 +45,14 @@ pub struct MarkerMut<'a> {
 impl Local<'_> {
     /// A marker, to read or change.
     pub fn marker(&mut self, marker: Marker) -> MarkerMut<'_> {
-        MarkerMut { own: self.own, entity: marker.0 }
+        MarkerMut { own: self.own, entity: marker.0.get() }
     }
 }
 
 impl MarkerMut<'_> {
     /// The handle to keep.
     pub fn id(&self) -> Marker {
-        Marker(self.entity)
+        Marker(OwnEntity::new(self.entity))
     }
 
     /// Whether it has not gone yet.

@@ -12,7 +12,7 @@ use tickstone_sim::{Handler, Row, Transform};
 use tickstone_ui::{LabelRows, SimUi};
 
 use super::handle::Local;
-use super::markers::{Marker, MarkerMut, MarkerState};
+use super::markers::{MarkerMut, MarkerState};
 
 /// The most entities on the player's side, those of markers' models included.
 const MAX_ENTITIES: u32 = 100_000;
@@ -98,12 +98,12 @@ impl Local<'_> {
             let problem = format!("there is no room for a marker: the player's side has {MAX_ENTITIES} entities");
             let help = "keep a marker and move it, or end it with `remove` or `remove_after`";
             self.own.report_once(Diagnostic::error(problem).help(help));
-            return self.marker(Marker(Entity::DANGLING));
+            return MarkerMut { own: self.own, entity: Entity::DANGLING };
         }
         let state = MarkerState { position, follows: None, is_visible: true, seconds_left: None, color: None };
         let start = Transform::at(if position.is_finite() { position } else { Vec3::ZERO });
         let entity = self.own.spawn("<marker>", (start, state));
-        self.marker(Marker(entity))
+        MarkerMut { own: self.own, entity }
     }
 }
 

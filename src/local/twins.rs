@@ -23,6 +23,7 @@ struct Entry {
 impl Twins {
     /// Makes, changes and destroys twins until they match the game. `is_here` says whose rows this machine has.
     pub(super) fn follow(&mut self, game: &Sim, own: &mut Sim, is_here: &dyn Fn(u8) -> bool) {
+        let count_before = self.0.len();
         self.0.retain(|&entity, entry| {
             let is_kept = is_wanted(game, entity, is_here) && is_same(game, entity, entry.identity.as_ref());
             if !is_kept {
@@ -31,6 +32,12 @@ impl Twins {
             }
             is_kept
         });
+        // A load replaces twins within one frame. If the old `on_destroy` waited for the end of a tick, it would come
+        // after the new `on_start`, and undo it.
+        if self.0.len() < count_before {
+            tickstone_script::destroy_scripts(own);
+            own.remove_destroyed();
+        }
 
         let mut new_rows = Vec::new();
         for (entity, _, rows) in &mut game.world.query::<(Entity, &HasLocalRows, &Attachments)>() {

@@ -4,7 +4,7 @@ use serde_json::json;
 use tickstone::prelude::*;
 use tickstone::script::{Mode, Val};
 
-use crate::support::{Project, assert_says, code_blocks};
+use crate::support::{Project, RunningCommand, assert_says, code_blocks};
 
 const LEVEL: &str = r#"{"version": 5, "entities": [
   {"id": "ground", "name": "Ground", "transform": {"position": [0, -0.5, 0], "scale": [20, 1, 20]},
@@ -158,7 +158,8 @@ fn check_passes_what_only_looks_like_a_write() {
 fn check_follows_imports_assemblies_other_players_and_hooks() {
     let bad = "fn on_start() {\n set_paused(true); }";
     let row = |script: &str| format!(r#"{{"type": "SCRIPT", "script": "{script}", "local": true}}"#);
-    let level = |rows: &str| format!(r#"{{"version": 5, "entities": [{{"id": "a", "name": "a", "components": [{rows}]}}]}}"#);
+    let level =
+        |rows: &str| format!(r#"{{"version": 5, "entities": [{{"id": "a", "name": "a", "components": [{rows}]}}]}}"#);
     let rules = r#"fn on_start() { create("made.scene.json", vec3(0, 0, 0)); }"#;
     let project = project(r#"import "tools" as tools;  fn on_start() { tools::tidy(); }"#, rules)
         .with("tools.rhai", "fn tidy() { [1].map(|x| inner()); }\nfn inner() { set_paused(true); }")
@@ -222,6 +223,42 @@ fn hooks_timers_messages_and_clicks_arrive_once_and_in_a_pause_too() {
 }
 
 #[test]
+fn a_message_arrives_once_and_as_it_was_confirmed_however_often_its_tick_is_rolled_back() {
+    let hud = "fn on_message(message, source, payload) { print(payload); }";
+    let rules = r#"fn on_update(dt) {
+        if tick() < 60 { find("hud").send("moved", `${tick()} ${input(1).vector("Move").x}`); }
+    }"#;
+    // The guest turns round in every tick, so whatever the host predicts is wrong half of the time.
+    let direction = |tick: i32| if tick % 2 == 0 { 1.0 } else { -1.0 };
+    let turns: Vec<_> =
+        (0..60).map(|tick| json!({"tick": tick, "action": "Move", "value": [direction(tick), 0]})).collect();
+    let project = project(hud, rules).with("turns.json", json!(turns).to_string());
+
+    let host = RunningCommand::start(&mut project.command("host . --headless --address 127.0.0.1:0 --ticks 120"));
+    let joining = format!("join {} . --headless --ticks 120 --input turns.json", host.wait_for("more at "));
+    let guest = RunningCommand::start(&mut project.command(&joining));
+    let expected: String = (0..60).map(|tick| format!("{tick} {:?}\n", direction(tick))).collect();
+    assert_eq!(guest.finish().succeeds().stdout, expected);
+    assert_eq!(host.finish().succeeds().stdout, expected);
+}
+
+#[test]
+fn when_a_load_replaces_a_local_script_the_old_one_ends_before_the_new_one_starts() {
+    let hud = r#"fn on_start() { print("start"); }  fn on_destroy() { print("end"); }"#;
+    let project = project(hud, RULES);
+    let mut session = start(&project, &Game::new(), Mode::Fast);
+    session.run(2).unwrap();
+    let save = session.save_to_bytes().unwrap();
+    session.sim_mut().restart_scene();
+    session.run(4).unwrap();
+    assert_eq!(printed(&mut session), ["start", "end", "start"]);
+
+    session.load_from_bytes(&save).unwrap();
+    session.run(2).unwrap();
+    assert_eq!(printed(&mut session), ["end", "start"]);
+}
+
+#[test]
 fn the_game_adds_and_removes_local_rows_as_it_does_others() {
     let rules = r#"fn on_update(dt) {
         let ground = find("ground");
@@ -277,6 +314,15 @@ fn a_dump_has_the_fields_of_local_scripts() {
 }
 
 #[test]
+fn a_dump_takes_no_marker_or_local_control_for_an_entity_of_the_game() {
+    let hud = r#"fn on_start() { this.control = control("Bag"); this.marker = add_marker("box", vec3(0, 0, 0)); }"#;
+    let dump = project(hud, RULES).dump("run . --ticks 1");
+    let fields = dump["local"]["hud"]["hud"].to_string();
+    assert_says(&fields, &["Control", "Bag", "Marker"]);
+    assert!(["ground", "hero", "null"].iter().all(|id| !fields.contains(id)), "{fields}");
+}
+
+#[test]
 fn a_recording_replays_whatever_has_become_of_the_local_scripts() {
     let project = project("fn on_frame(dt) { random(); control(\"Bag\").set_text(tick()); }", RULES);
     project.run("run . --headless --ticks 9 --record game.tkr").succeeds();
@@ -312,9 +358,9 @@ fn a_local_script_and_its_module_reload_in_play_in_a_replay_and_over_the_network
         project.write("hud.rhai", hud("hello"));
         let (game, window, _guest) = if arguments.starts_with("host") {
             let mut command = project.command(&format!("{arguments} --size 160x100"));
-            let host = crate::support::RunningCommand::start(command.env("DISPLAY", display.name()));
+            let host = RunningCommand::start(command.env("DISPLAY", display.name()));
             let join = format!("join {} . --headless", host.wait_for("more at "));
-            let guest = crate::support::RunningCommand::start(&mut project.command(&join));
+            let guest = RunningCommand::start(&mut project.command(&join));
             let window = display.focus(&host);
             (host, window, Some(guest))
         } else {

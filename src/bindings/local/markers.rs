@@ -9,7 +9,7 @@ use tickstone_script::{Api, Color, Fault, FilePath, HandleType, Outcome, Scripts
 use tickstone_sim::Sim;
 
 use crate::bindings::ui::display_text;
-use crate::local::{Local, Marker};
+use crate::local::{Local, Marker, OwnEntity};
 
 const SHAPES: [(&str, Shape); 5] = [
     ("box", Shape::Box),
@@ -24,14 +24,14 @@ const HIGHLIGHT_BYTES: usize = 24;
 
 impl HandleType for Marker {
     const NAME: &'static str = "Marker";
-    type Data = Entity;
+    type Data = i64;
 
-    fn pack(self) -> Entity {
-        self.0
+    fn pack(self) -> i64 {
+        self.0.0
     }
 
-    fn unpack(entity: Entity) -> Self {
-        Self(entity)
+    fn unpack(number: i64) -> Self {
+        Self(OwnEntity(number))
     }
 }
 

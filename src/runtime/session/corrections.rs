@@ -97,7 +97,7 @@ mod tests {
             let (hero, camera) = shown.frame(dt, 1.0);
             assert_near(hero, Vec3::X * x);
             assert_near(camera, vec3(x, 0.0, 5.0));
-            assert_near(shown.session.side.own().world_position(marker.0), vec3(x, 1.0, 0.0));
+            assert_near(shown.session.side.own().world_position(marker.0.get()), vec3(x, 1.0, 0.0));
             let hit = shown.session.side.local().pick_at(&shown.session.sim, Vec2::splat(0.5)).unwrap();
             assert_near(hit.point, vec3(x, 0.0, 0.5));
         }
