@@ -8,7 +8,7 @@ fn fields() {
 
 fn on_message(message, source, text) {
     if message == "say" {
-        for action in ACTIONS {
+        for action in global::ACTIONS {
             text.replace(`{${action}}`, action_label(action));
         }
         control("Advice").set(#{ text: text, visible: true });

@@ -31,16 +31,16 @@ fn on_frame(dt) {
 fn on_message(message, source, value) {
     switch message {
         "Resume" => this.set_open(false),
-        "Save" => save_game(SLOT),
-        "Load" => load_game(SLOT),
+        "Save" => save_game(global::SLOT),
+        "Load" => load_game(global::SLOT),
         "Quit" => quit(),
         "Volume" => set_volume("master", value),
         "Music" => set_volume("music", value),
         "Effects" => set_volume("effects", value),
         "Full screen" => set_setting("window.fullscreen", value),
-        "Quality" => set_setting("window.quality", QUALITIES[value]),
+        "Quality" => set_setting("window.quality", global::QUALITIES[value]),
         "Defaults" => reset_settings(""),
-        _ => if message in REBINDABLE { rebind_next(message) },
+        _ => if message in global::REBINDABLE { rebind_next(message) },
     }
 }
 
@@ -65,8 +65,8 @@ fn show_options() {
     control("Music").set("value", volume("music"));
     control("Effects").set("value", volume("effects"));
     control("Full screen").set("value", is_fullscreen());
-    control("Quality").set("value", QUALITIES.index_of(quality()));
-    for action in REBINDABLE {
+    control("Quality").set("value", global::QUALITIES.index_of(quality()));
+    for action in global::REBINDABLE {
         let label = if rebinding() == action { "Press a key" } else { action_label(action) };
         control(action).set("text", label);
     }

@@ -1,5 +1,7 @@
 // Lantern Isle's rules: gather every ember to open the gate, then reach the altar to light the beacon.
 
+const SAVE_VERSION = 1;
+
 fn fields() {
     #{
         gate: entity_field(),
@@ -65,4 +67,20 @@ fn congratulate() {
 // `advice.rhai` shows it.
 fn say(text) {
     this.entity.send("say", text);
+}
+
+// In a save from before version 1, the menu and the advice were part of the game.
+fn on_migrate(version, old) {
+    cancel_timer(old.hint_timer);
+    for name in ["Hint", "Menu"] {
+        if has_control(name) {
+            control(name).remove();
+        }
+    }
+    this.entity.detach("menu");
+    this.entity.attach("pause");
+    for name in ["advice", "menu"] {
+        this.entity.add_attachment("SCRIPT", #{ script: name, local: true });
+        this.entity.add_attachment("GUI", #{ file: `${name}.gui.json`, local: true });
+    }
 }

@@ -7,10 +7,10 @@ mod monkey;
 
 use tickstone::Identity;
 use tickstone::prelude::*;
-use tickstone::ui::{Activation, ControlId};
+use tickstone::ui::Control;
 
 use crate::heap;
-use crate::support::{Project, entity, run_command};
+use crate::support::{Project, entity, press_keys, run_command};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const RECORDING: &str = "assets/lantern-isle/win.replay";
@@ -126,39 +126,77 @@ fn thirty_seconds_can_be_rewound_within_256_mib() {
     assert!(peak_bytes < 256 << 20);
 }
 
-/// Clicks a button of the menu, and returns what the game asks for in that tick.
-///
-/// It steps the `Sim` and not the session, which would obey a request to save by writing to the real user's folder.
-fn click(session: &mut Session, button: &str) -> Vec<Output> {
-    let sim = session.sim_mut();
-    let control = ControlId::find(sim, None, button).unwrap();
-    sim.step(&[Activation::Click(control).into()]);
-    sim.take_output()
+/// The game as it is played, with the player's folder in `project`.
+fn launch(project: &Project) -> Session {
+    let mut session = isle::game().user_folder(project.root()).start().unwrap();
+    session.keep_settings();
+    session.run(3).unwrap();
+    session
+}
+
+fn shown(session: &mut Session, control: &str) -> Control {
+    session.local().ui().control(control).unwrap().clone()
 }
 
 #[test]
 fn the_pause_menu_stops_the_game_and_saves_and_loads_it() {
     let project = Project::new();
-    let mut session = isle::game().start().unwrap();
+    let mut session = launch(&project);
     session.queue(Command::input("Move", [0.0, 1.0]));
     session.run(20).unwrap();
-    assert_eq!(click(&mut session, "Save"), [], "the menu is shut");
-
-    tap(&mut session, "Pause");
+    press_keys(&mut session, "escape");
     let paused_at = hero_position(&session);
     session.run(20).unwrap();
     assert_eq!(hero_position(&session), paused_at);
-    assert!(session.sim().control("Menu").unwrap().visible);
-    assert_eq!(click(&mut session, "Save"), [Output::Save("lantern-isle".into())]);
-    session.save(project.path("slot")).unwrap();
 
+    // The buttons are Resume, Save, Load and Quit, and the first has the focus.
+    press_keys(&mut session, "tab tab enter");
+    assert!(shown(&mut session, "Status").text.starts_with("Could not load"));
+    press_keys(&mut session, "arrowup enter");
+    assert_eq!(shown(&mut session, "Status").text, "Saved");
+    press_keys(&mut session, "arrowup enter");
+    assert!(!shown(&mut session, "Menu").visible);
     session.run(20).unwrap();
     assert!(hero_position(&session).z < paused_at.z - 1.0);
-    tap(&mut session, "Pause");
-    assert_eq!(click(&mut session, "Load"), [Output::Load("lantern-isle".into())]);
-    session.load(project.path("slot")).unwrap();
-    assert_eq!(hero_position(&session), paused_at);
-    assert!(!session.sim().time.paused);
+
+    let mut session = launch(&project);
+    press_keys(&mut session, "escape tab tab enter");
+    assert!(hero_position(&session).distance(paused_at) < 0.5);
+    assert!(!session.sim().time.paused && !shown(&mut session, "Menu").visible);
+    assert_eq!(session.take_output(), []);
+}
+
+#[test]
+fn the_menus_options_are_there_at_the_next_launch_until_the_defaults_are_chosen() {
+    let project = Project::new();
+    let mut session = launch(&project);
+    let to_volume = "escape tab tab tab tab";
+    press_keys(&mut session, &format!("{to_volume} arrowleft arrowleft tab arrowright tab tab enter"));
+    // Escape leaves a list, or a wait for a key, and not the menu.
+    press_keys(&mut session, "tab enter escape enter arrowdown enter tab enter escape enter f");
+    assert_eq!(session.take_output(), []);
+    drop(session);
+
+    let mut session = launch(&project);
+    press_keys(&mut session, to_volume);
+    let values =
+        |session: &mut Session| ["Volume", "Music", "Full screen", "Quality"].map(|name| shown(session, name).value);
+    assert_eq!(values(&mut session), [0.8, 1.2, 1.0, 1.0]);
+    assert_eq!(shown(&mut session, "Jump").text, "F");
+
+    press_keys(&mut session, &format!("{}enter", "tab ".repeat(9)));
+    assert_eq!(values(&mut session), [1.0, 1.0, 0.0, 0.0]);
+    assert_eq!(shown(&mut session, "Jump").text, "Space");
+    drop(session);
+    assert_eq!(project.json("settings.json"), serde_json::json!({}));
+}
+
+#[test]
+fn advice_names_the_players_own_keys() {
+    let project = Project::new().with("settings.json", r#"{"bindings.Pause": "m"}"#);
+    let advice = shown(&mut launch(&project), "Advice");
+    assert!(advice.visible);
+    assert_eq!(advice.text, "W/A/S/D walks, the mouse looks about, and M opens the menu.");
 }
 
 /// `cargo bench --bench soak` goes on for 200,000 ticks, and watches memory.

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
-use tickstone::prelude::{InputList, Launch, Session};
+use tickstone::prelude::*;
 
-use crate::support::{CommandResult, Project, code_blocks, entity, run_command};
+use crate::support::{CommandResult, Project, code_blocks, entity, press_keys, run_command};
 
 #[path = "../../src/cli/templates/rust/src/lib.rs"]
 mod rust_template;
@@ -38,6 +38,44 @@ fn a_new_project_is_clean_can_be_won_and_passes_its_replay_test() {
     let slower = project.read_text("scripts/player.rhai").replace("5.0", "4.0");
     project.write("scripts/player.rhai", slower);
     project.run("replay tests/win.replay --headless").fails().says(&["player.rhai has changed"]);
+}
+
+/// Sets the volume, the full screen and the key for jumping in a new project's menu, and launches the game again.
+fn assert_menu_keeps_its_options(game: Game, level: &Path) {
+    let user = Project::new();
+    let game = game.user_folder(user.root());
+    let launch = || {
+        let mut session = Session::start(&game, &Launch::level(level)).unwrap();
+        session.keep_settings();
+        session.run(30).unwrap();
+        session
+    };
+    let mut session = launch();
+    press_keys(&mut session, "escape tab arrowleft arrowleft tab enter tab enter j");
+    assert!(session.sim().time.paused);
+    assert_eq!(session.take_output(), []);
+    drop(session);
+
+    let mut session = launch();
+    press_keys(&mut session, "escape");
+    let mut local = session.local();
+    assert_eq!(local.ui().control("Volume").unwrap().value, 0.8);
+    assert_eq!(local.ui().control("Full screen").unwrap().value, 1.0);
+    assert_eq!(local.ui().control("Jump key").unwrap().text, "Jump: J");
+
+    let height = |session: &Session| session.sim().world_position(session.sim().find("player").unwrap()).y;
+    let standing = height(&session);
+    press_keys(&mut session, "enter j");
+    assert!(height(&session) > standing + 0.1, "it resumes, and the new key jumps");
+}
+
+#[test]
+fn the_menu_of_either_new_project_pauses_and_keeps_its_options() {
+    assert_menu_keeps_its_options(Game::new(), &new_project().path("main.scene.json"));
+
+    let project = Project::new();
+    project.run("new . --rust").succeeds();
+    assert_menu_keeps_its_options(rust_template::game(), &project.path("assets/main.scene.json"));
 }
 
 #[test]

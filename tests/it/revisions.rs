@@ -103,10 +103,54 @@ fn release_1s_waves_pass() {
     assert_eq!(entity(&project.json("end.json"), "ship")["components"]["Battle"]["won"], true);
 }
 
+const ISLE: &str = "assets/lantern-isle/isle.scene.json";
+
+/// Copies a folder of the repository, with those inside it, to the same place in a project.
+fn copy_from_repository(project: &Project, folder: &str) {
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = format!("{folder}/{}", entry.unwrap().file_name().display());
+        match std::fs::read(&path) {
+            Ok(bytes) => project.write(&path, bytes),
+            Err(_) => copy_from_repository(project, &path),
+        }
+    }
+}
+
+fn install_todays_isle(project: &Project) {
+    copy_from_repository(project, "assets/lantern-isle");
+    copy_from_repository(project, "scripts");
+}
+
+/// Lantern Isle as it was released. The fixture has only the files that have changed since.
+fn release_1_isle() -> Project {
+    let project = release_1_copy("lantern-isle");
+    install_todays_isle(&project);
+    for file in [ISLE, "assets/lantern-isle/hud.gui.json", "scripts/menu.rhai", "scripts/quest.rhai"] {
+        let (_, name) = file.rsplit_once('/').unwrap();
+        project.write(file, project.read(&format!("lantern-isle/{name}")));
+    }
+    project
+}
+
 #[test]
 fn release_1s_lantern_isle_passes() {
-    let dump = release_1_copy("lantern-isle").dump("replay lantern-isle/win.replay");
-    assert_eq!(entity(&dump, "quest")["scripts"]["quest"]["won"], true);
+    let project = release_1_isle();
+    let replay = format!("replay lantern-isle/win.replay --level {ISLE} --headless --dump end.json");
+    let result = project.run(&replay).succeeds();
+    assert!(!result.stderr.contains("has changed"), "{}", result.stderr);
+    assert_eq!(entity(&project.json("end.json"), "quest")["scripts"]["quest"]["won"], true);
+}
+
+#[test]
+fn a_save_of_release_1s_lantern_isle_gets_todays_menu() {
+    let project = release_1_isle().with("escape.json", r#"[{"tick": 260, "key": "escape", "value": 1}]"#);
+    // Its first hint is showing, and the timer that hides it would call a function that has gone.
+    project.run(&format!("run {ISLE} --headless --ticks 5 --save old.save")).succeeds();
+    install_todays_isle(&project);
+
+    let play = "run --load old.save --headless --ticks 260 --input escape.json --dump end.json";
+    assert_eq!(project.run(play).succeeds().stderr, "");
+    assert_eq!(project.json("end.json")["local"]["quest"]["menu"]["was_paused"], true);
 }
 
 /// Stands for a solver that rounds otherwise: it pushes the falling crate by `error` m/s in each of its first ticks.

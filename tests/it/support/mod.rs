@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod dump;
+mod keys;
 mod manual;
 mod process;
 mod project;
@@ -10,6 +11,7 @@ mod test_data;
 mod web_server;
 
 pub use dump::{entities, entity, position};
+pub use keys::press_keys;
 pub use manual::code_blocks;
 pub use process::{CommandResult, RunningCommand, assert_says, example, run_command, wait_until};
 pub use project::Project;

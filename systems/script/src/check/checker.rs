@@ -237,6 +237,8 @@ impl Checker {
         for Mention { kind, name, function, position } in mentions {
             let problem = match kind {
                 NameKind::Script => match self.find_script(sim, runtime, script, name) {
+                    // Removing a script does not run it here: a migration may remove one that has changed sides.
+                    Ok(_) if matches!(function, "detach" | "detach_from_game") => None,
                     Ok(attached) => {
                         self.attached.insert((attached.path.clone(), runtime.api.side));
                         pending.push(attached);
