@@ -15,7 +15,7 @@ const TEXT_FIELDS: &str = "
     action blockId blockName clip defaultState filterTag from group id layer message name param renderExcludes
     renderList sunLightId tag target text to tooltip vars ASSEMBLY.overrides SCRIPT.path conditions.boolValue
     conditions.intValue conditions.value inputs.type inputs.value keys.down keys.left keys.right keys.up
-    parameters.default";
+    parameters.default root.accepts root.drag root.follow root.options root.placeholder";
 
 /// A value with the canary in one field.
 struct Case {

@@ -47,7 +47,8 @@ fn preloads_are_ignored_while_the_queue_is_full() {
 #[test]
 fn assemblies_that_arrive_together_are_spread_over_ticks() {
     let (mut stage, _) = run("");
-    let entities: Vec<_> = (0..1000).map(|id| json!({"id": id.to_string(), "name": "part"})).collect();
+    let entities: Vec<_> =
+        (0..1000).map(|id| json!({"id": id.to_string(), "name": "part", "components": []})).collect();
     stage.project.write("crowd.scene.json", json!({"version": 5, "entities": entities}).to_string());
     let sim = stage.session.sim_mut();
     let roots: Vec<_> = (0..103).map(|_| sim.instantiate_later(&Assembly::new("crowd.scene.json")).unwrap()).collect();
@@ -63,10 +64,13 @@ fn large_scatter_panels_are_spread_over_ticks() {
     let (mut stage, _) = run("");
     let sim = stage.session.sim_mut();
     let unplaced = Vec3::splat(9.0);
-    let mut buttons = Vec::new();
-    for _ in 0..20 {
-        let panel = sim.spawn("panel", (Transform::IDENTITY,));
+    // Adding a panel's row arranges every panel at once, so they get their members afterwards.
+    let panels: Vec<_> = (0..20).map(|_| sim.spawn("panel", (Transform::IDENTITY,))).collect();
+    for &panel in &panels {
         sim.attach(panel, "GUI3D_SCATTER", Value::map([("iterations", Value::of(&100).unwrap())])).unwrap();
+    }
+    let mut buttons = Vec::new();
+    for panel in panels {
         for index in 0..200 {
             let child = sim.spawn("child", (Transform::at(unplaced),));
             sim.set_parent(child, Some(panel)).unwrap();

@@ -74,6 +74,23 @@ fn one_call_that_would_take_minutes_is_cut_short() {
 }
 
 #[test]
+fn arranging_a_large_panel_again_and_again_is_charged() {
+    let (_, errors) = run(r#"let panel = create_entity("panel", vec3(0, 0, 0));
+    panel.add_attachment("GUI3D_SCATTER");
+    for i in 0..200 {
+        let child = create_entity("child", vec3(0, 0, 0));
+        child.parent = panel;
+        if i == 0 { child.add_attachment("GUI3D_BUTTON", #{ text: "a" }); }
+    }
+    let button = panel.children[0];
+    for i in 0..500 {
+        button.scale = vec3(1 + i % 2, 1, 1);
+        create_entity("other", vec3(0, 0, 0)).add_attachment("GUI3D_STACK");
+    }"#);
+    assert_says(errors, &["too much work", "is stopped"]);
+}
+
+#[test]
 fn a_misspelling_is_not_looked_for_among_very_long_names() {
     let (_, errors) = run(r#"let name = long_text(); game[name + "a"] = 1; game[name + "b"];"#);
     assert!(!errors.is_empty() && !errors.contains("did you mean"));

@@ -4,7 +4,7 @@ use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_data::Severity;
-use tickstone_sim::{Children, Sim, StateHasher, Transform};
+use tickstone_sim::{Children, Sim, StateHasher, Transform, Work};
 
 use super::button::Button3d;
 use super::panel::Panel3d;
@@ -38,7 +38,11 @@ pub(crate) fn arrange_panels(sim: &mut Sim) {
                 return;
             }
             let children = sim.world.get::<&Children>(entity).map_or(0, |children| children.entities().len());
-            pair_checks += most_pair_checks(&panel, children);
+            let most_checks = most_pair_checks(&panel, children);
+            pair_checks += most_checks;
+            // A script that adds a panel's row comes here too, so the cap above does not bound what it can ask for.
+            sim.charge(Work::Scan, most_checks / 4);
+            sim.charge(Work::Test, children);
             let size = place_members(sim, entity, &panel);
             let _ = sim.world.insert_one(entity, Arranged { inputs, size });
         }
@@ -67,7 +71,9 @@ fn stale_panels(sim: &Sim) -> Vec<(Entity, Panel3d, u64)> {
 
 fn hash_inputs(sim: &Sim, entity: Entity, panel: &Panel3d) -> u64 {
     let mut hash = StateHasher::digest(panel);
+    sim.charge(Work::Copy, 1);
     if let Ok(children) = sim.world.get::<&Children>(entity) {
+        sim.charge(Work::Copy, children.entities().len());
         for &child in children.entities() {
             if let Some(size) = member_size(sim, child) {
                 hash = StateHasher::digest(&(hash, child, size));
