@@ -172,7 +172,13 @@ impl Game {
     /// Runs `system` once a frame on each player's machine, after the local scripts. With no window, a frame comes
     /// before each tick. It reads the game, and changes it only by what it sends through [`Local`].
     pub fn local_system<F: Fn(&Sim, &mut Local) + 'static>(mut self, system: F) -> Self {
-        self.local_systems.push(LocalSystem { name: function_name::<F>(), run: Rc::new(system) });
+        self.local_systems.push(LocalSystem { name: function_name::<F>(), run: Rc::new(system), runs_once: false });
+        self
+    }
+
+    /// Like [`local_system`](Self::local_system), in the first frame only. It runs for a game that starts from a save too.
+    pub fn on_local_start<F: Fn(&Sim, &mut Local) + 'static>(mut self, start: F) -> Self {
+        self.local_systems.push(LocalSystem { name: function_name::<F>(), run: Rc::new(start), runs_once: true });
         self
     }
 

@@ -6,6 +6,7 @@ fn on_start() {
     disc.color = color(1, 1, 1, 0.4);
     disc.follow(this.entity, vec3(0, 0.02, 0));
     this.entity.control("Title").set("text", `${this.entity.name}'s bag`);
+    set_window_title(`Click to move: ${this.entity.name}`);
 }
 
 fn on_frame(dt) {

@@ -26,6 +26,8 @@ const MAX_WAITING_TICKS: usize = 4096;
 pub(crate) struct LocalSystem {
     pub(crate) name: &'static str,
     pub(crate) run: Rc<dyn Fn(&Sim, &mut Local)>,
+    /// Whether it runs in the first frame only.
+    pub(crate) runs_once: bool,
 }
 
 /// All that one machine has beside the game.
@@ -313,5 +315,6 @@ impl PlayerSide {
             let _span = tracing::info_span!("local system", name = system.name).entered();
             self.own.span(Span::System(system.name), |own| (system.run)(game, &mut Local::new(own)));
         }
+        self.systems.retain(|system| !system.runs_once);
     }
 }

@@ -56,6 +56,37 @@ fn an_image_from_pixels_goes_by_its_name_until_it_is_replaced() {
 }
 
 #[test]
+#[cfg(feature = "window")]
+#[ignore = "needs OpenGL"]
+fn a_mesh_from_vertices_shows_an_image_from_pixels_and_then_its_replacement() {
+    use tickstone::level::Camera;
+    use tickstone::render::{Headless, Preset, Renderer};
+
+    let game = Game::new().on_start(|sim| {
+        let mut map = floor(0.0);
+        map.uvs = map.positions.iter().map(|corner| vec2(corner.x, corner.z) / 2.0 + 0.5).collect();
+        map.texture = "map".into();
+        let unlit = Surface::default().with_unlit(true);
+        sim.spawn("map", (Transform::default(), MeshRef::from_vertices(map).unwrap(), unlit));
+        // From here the square just fills the picture.
+        let above = Transform { rotation: Quat::from_rotation_x(-PI / 2.0), ..Transform::at(Vec3::Y) };
+        sim.spawn("eye", (above, Camera::default().with_fov(PI / 2.0)));
+    });
+    let session = game.start().unwrap();
+    let gl = Headless::new().unwrap();
+    let mut renderer = Renderer::new(&gl, Preset::Full).unwrap();
+
+    let (red, green, blue) = ([255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]);
+    for quarters in [[red, green, blue, red], [blue, blue, green, red]] {
+        let pixels = (0..16 * 16).flat_map(|index| quarters[index / 128 * 2 + index % 16 / 8]).collect();
+        session.sim().service::<Assets>().set_image("map", Image::from_rgba8(16, 16, pixels).unwrap());
+        let picture = renderer.draw_image(session.sim(), 1.0, 64, 64).unwrap();
+        let found = [(16, 16), (48, 16), (16, 48), (48, 48)].map(|(x, y)| picture.get_pixel(x, y).0);
+        assert_eq!(found.map(|pixel| pixel.map(|channel| if channel > 127 { 255 } else { 0 })), quarters);
+    }
+}
+
+#[test]
 fn a_shared_value_is_read_by_one_hash_after_each_change() {
     static READS: AtomicU32 = AtomicU32::new(0);
     #[derive(Clone)]

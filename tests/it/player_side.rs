@@ -40,6 +40,14 @@ fn with_no_window_a_frame_comes_before_each_tick() {
 }
 
 #[test]
+fn a_local_start_runs_once_in_its_place_among_the_local_systems() {
+    let game = Game::new().on_local_start(|_, local| local.print("start"));
+    let mut session = game.local_system(|_, local| local.print("frame")).start().unwrap();
+    session.run(2).unwrap();
+    assert_eq!(session.take_output(), ["start", "frame", "frame"].map(|line| Output::Print(line.into())));
+}
+
+#[test]
 fn local_code_sees_the_pointer_keys_and_text_of_an_input_list() {
     let input = r#"[{"tick": 1, "pointer": [0.25, 0.75]}, {"tick": 1, "key": "space", "value": 1},
         {"tick": 2, "text": "Åsa"}, {"tick": 3, "key": "Space", "value": 0}, {"tick": 4, "action": "Jump", "value": 1}]"#;
