@@ -105,7 +105,8 @@ impl Solver {
         self.has_changed = false;
 
         let Pipeline { physics, ccd } = &mut **workspace.0.get_or_insert_default();
-        physics.set_thread_pool(threads::pool_for(self.islands.num_active_bodies()));
+        let step_threads = threads::StepThreads::take(self.islands.num_active_bodies());
+        physics.set_thread_pool(step_threads.pool());
         physics.step(
             gravity,
             &IntegrationParameters { dt, normalized_max_linear_velocity: MAX_SPEED, ..Default::default() },
