@@ -8,7 +8,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, Model};
 use tickstone_data::{Diagnostic, suggestion};
-use tickstone_sim::Sim;
+use tickstone_sim::{Sim, Work};
 
 /// Identifies one copy of a model file in the world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,13 +113,17 @@ struct AnimatedModel {
 impl AnimatedModel {
     fn at_or_below(sim: &Sim, root: Entity) -> Vec<Self> {
         let mut models: Vec<Self> = Vec::new();
+        let mut index_by_first_node: BTreeMap<Entity, usize> = BTreeMap::new();
         for entity in once(root).chain(sim.descendants(root)) {
             let Some(AnimatedNode { instance, node }) = sim.get(entity) else { continue };
+            sim.charge(Work::Copy, 1);
 
-            // The nodes of one instance usually come together, so search from the end.
-            if let Some(known) = models.iter_mut().rev().find(|known| known.instance == instance) {
-                known.nodes.insert(node, entity);
+            if let Some(&index) = index_by_first_node.get(&instance.first) {
+                models[index].nodes.insert(node, entity);
             } else if let Some(model) = instance.model(sim) {
+                // Every caller goes on to list the model's clips.
+                sim.charge(Work::Copy, 4 + 2 * model.clips.len());
+                index_by_first_node.insert(instance.first, models.len());
                 models.push(Self { instance, model, nodes: BTreeMap::from([(node, entity)]) });
             }
         }
@@ -155,8 +159,10 @@ impl AvailableClip<'_> {
         // A clip always plays whole, so it may also move nodes that are not below the entity that plays it.
         // Finding those takes a search of the world, which is skipped when it is not needed.
         let mut nodes = self.owner.nodes.clone();
+        sim.charge(Work::Lookup, 2 * clip.channels.len());
         if clip.channels.iter().any(|channel| !nodes.contains_key(&channel.node)) {
             for (entity, animated) in &mut sim.world.query::<(Entity, &AnimatedNode)>() {
+                sim.charge(Work::Scan, 2);
                 if animated.instance == *instance {
                     nodes.insert(animated.node, entity);
                 }

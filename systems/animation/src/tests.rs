@@ -1,5 +1,6 @@
 //! Playback, cross-fades and animators, on a model of two nodes.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -7,7 +8,7 @@ use hecs::Entity;
 use tickstone_appearance::MorphWeights;
 use tickstone_assets::Assets;
 use tickstone_data::{Document, ValuePath};
-use tickstone_sim::{Registry, Row, Sim, Stage, Transform};
+use tickstone_sim::{Registry, Row, Sim, Stage, Transform, Work};
 
 use crate::{
     ANIMATOR, AnimationFinished, Animator, Play, animate, animation_clips, apply_animation_block, bind_nodes,
@@ -182,6 +183,26 @@ fn a_clip_plays_whole_and_outlives_its_nodes() {
     sim.destroy(other_hand);
     run(&mut sim, 15);
     assert_at(&sim, other_arm, [1.5, 0.0, 0.0]);
+}
+
+#[test]
+fn a_script_pays_for_each_node_that_the_search_for_a_whole_clip_passes() {
+    thread_local!(static WORK: Cell<u64> = const { Cell::new(0) });
+    let work_among = |other_models: u64| {
+        let mut sim = game();
+        let [_, _, hand] = spawn_model(&mut sim);
+        for _ in 0..other_models {
+            spawn_model(&mut sim);
+        }
+        sim.set_meter(Some(|work, _| {
+            WORK.set(WORK.get() + work);
+            true
+        }));
+        play_animation(&mut sim, hand, "Both", Play::default()).unwrap();
+        WORK.take()
+    };
+    // Each model has two animated nodes.
+    assert!(work_among(100) >= work_among(0) + 200 * Work::Scan as u64);
 }
 
 #[test]
