@@ -74,13 +74,13 @@ fn verify(
     let verified = verification.check(call, game, &launch, &mut |output| console.show(output), &mut progress_bar())?;
 
     let is_in_one_process = arguments.one_process || verified.warning.is_some();
-    let processes = if is_in_one_process { "all in one process" } else { "and run and resumed in fresh processes" };
+    let processes = if is_in_one_process { "all in one process" } else { "also in fresh processes" };
     if let Some(warning) = verified.warning {
         console.report(warning);
     }
     console.print(format!(
         "deterministic for {ticks} ticks when run twice, rolled back by {rollback} on every tick, \
-         and saved and loaded, {processes}; the last hash is {:016x}",
+         and resumed from saves, {processes}; the last hash is {:016x}",
         verified.hash
     ));
     Ok(verified.hash)

@@ -107,7 +107,9 @@ impl Origin {
         let Self::Disk { mut root, level, from_file } = self else { return self };
         if let (Some(folder), Some(from_file)) = (file.parent(), from_file) {
             let moved_root = folder.join(from_file);
-            if moved_root.join(&level).exists() {
+            // Messages show the root, so keep the user's spelling of it unless that now leads elsewhere.
+            let real = |root: &Path| Path::new(".").join(root).canonicalize().ok();
+            if moved_root.join(&level).exists() && real(&moved_root) != real(&root) {
                 root = moved_root;
             }
         }

@@ -279,3 +279,11 @@ fn a_steady_tick_with_input_allocates_nothing() {
     count_allocations(&mut session);
     assert_eq!(count_allocations(&mut session), 0);
 }
+
+#[test]
+fn a_replay_spells_a_changed_file_as_the_recorded_run_did() {
+    let project = Project::playable().with("tests/notes.txt", "");
+    project.dump(&RECORD.replace("game.replay", "tests/game.replay"));
+    project.write("hero.rhai", format!("// The hero.\n{}", project.read_text("hero.rhai")));
+    project.run("replay tests/game.replay --headless").succeeds().says(&["warning: hero.rhai has changed"]);
+}
