@@ -36,7 +36,10 @@ pub(super) fn module(library: &[Rc<Module>], limits: Limits) -> Module {
     for (name, types) in engine.collect_fn_metadata(None, signature, true) {
         let original = resolve(&engine, &name, &types);
         let cost = Cost::of(&name, &types);
-        FuncRegistration::new(name).set_into_module_raw(&mut module, types, metered(original, cost, limits));
+        // An array's `get` only reads, but lacks the mark that lets a constant be its receiver, as it can in lowered code.
+        let is_pure = original.is_pure() || name == "get";
+        let function = metered(original, is_pure, cost, limits);
+        FuncRegistration::new(name).set_into_module_raw(&mut module, types, function);
     }
     module
 }
@@ -86,9 +89,8 @@ fn empty_value(ty: TypeId) -> Dynamic {
     makers.iter().find(|(known, _)| *known == ty).map_or(Dynamic::UNIT, |(_, make)| make())
 }
 
-fn metered(original: RhaiFunc, cost: Cost, limits: Limits) -> RhaiFunc {
+fn metered(original: RhaiFunc, is_pure: bool, cost: Cost, limits: Limits) -> RhaiFunc {
     let is_method = original.is_method();
-    let is_pure = original.is_pure();
     let has_context = original.has_context();
     let func = Rc::new(move |context: Option<NativeCallContext>, args: &mut [&mut Dynamic]| -> RhaiResult {
         let call = Call { cost, limits: &limits, is_method, is_pure };

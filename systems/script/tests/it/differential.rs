@@ -6,7 +6,7 @@ use tickstone_data::Value;
 use tickstone_script::{self as script, Mode, not_lowered};
 use tickstone_sim::{Output, Rng};
 
-use crate::generator::{MODULE, program};
+use crate::generator::{LIBRARY_CALLS, MODULE, program};
 use crate::support::Game;
 
 /// All that can be observed of one tick.
@@ -106,6 +106,43 @@ fn compare(games: &mut Games, name: &str, source: &str, counts: &mut Counts) {
     }
     counts.lowered += u64::from(is_lowered);
     counts.with_an_error += u64::from(!errors.is_empty());
+}
+
+/// Random programs pair a given method with a constant too seldom to show that one mode refuses it.
+#[test]
+fn every_method_of_the_library_treats_a_constant_alike_in_both_modes() {
+    let values = [
+        ("I", "1"),
+        ("F", "0.5"),
+        ("B", "true"),
+        ("C", "'a'"),
+        ("S", "`a`"),
+        ("L", "[3, 1, 2]"),
+        ("M", "#{ a: 1 }"),
+        ("Y", "blob(8, 1)"),
+        ("R", "0..2"),
+        ("Q", "1..=2"),
+        ("P", "Fn(`is_odd`)"),
+        ("?", "1"),
+    ];
+    let mut games = Games::new();
+    let mut counts = Counts::default();
+    for template in LIBRARY_CALLS.iter() {
+        let Some((kind, method)) = template.strip_prefix('@').and_then(|call| call.split_once('.')) else { continue };
+        let (_, receiver) = values.iter().find(|(known, _)| *known == kind).unwrap();
+        let mut method = method.to_owned();
+        for (kind, value) in values {
+            method = method.replace(&format!("${kind}"), value);
+        }
+        let source = format!(
+            "const OUTER = {receiver};
+            fn on_start() {{ const INNER = {receiver}; print(INNER.{method}); }}
+            fn on_update(dt) {{ print(global::OUTER.{method}); }}"
+        );
+        counts.programs += 1;
+        compare(&mut games, &format!("method{}", counts.programs), &source, &mut counts);
+    }
+    assert!(counts.lowered > 200, "{counts:?}");
 }
 
 /// `TICKSTONE_PROGRAMS=first..end` tries other seeds. `TICKSTONE_PROGRAMS=first.. TICKSTONE_SECONDS=3600` goes on for

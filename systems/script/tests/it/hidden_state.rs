@@ -68,6 +68,7 @@ fn a_copy_of_a_constant_can_be_changed_wherever_it_has_gone() {
         ("let l = []; for row in tools::ROWS { row.push(0); l.push(row); } l", "[[1, 2, 0], [3, 0]]"),
         ("(() ?? tools::ROWS).pop()", "[3]"),
         ("let l = []; l += game; l[0] = 1; l", "[1]"),
+        ("[global::EASY.get(1), global::EASY.get(-2), global::EASY.get(9)]", "[2, 1, ()]"),
         ("push(global::EASY, 3); global::EASY", "[1, 2]"),
     ] {
         assert_eq!(printed(&format!("{constants} fn on_start() {{ print({{ {body} }}); }}"), 1), [expected], "{body}");

@@ -9,7 +9,7 @@ pub use grammar::MODULE;
 use grammar::{COMPOUND, EXPRESSIONS, INTERPRETED, LITERALS, LOCALS, PLACES, PRELUDE, SIMPLE, Table};
 use tickstone_sim::Rng;
 
-static LIBRARY_CALLS: LazyLock<Vec<String>> = LazyLock::new(library::library_calls);
+pub static LIBRARY_CALLS: LazyLock<Vec<String>> = LazyLock::new(library::library_calls);
 
 struct Generator {
     rng: Rng,
