@@ -113,6 +113,36 @@ fn check_finds_every_write_to_the_game() {
 }
 
 #[test]
+fn check_follows_an_entity_through_fields_parameters_and_hits() {
+    let hud = r#"import "tools" as tools;
+        fn fields() { #{ target: () } }
+        fn on_start() { this.hero = find("hero"); this.target = (); this.look_at(this.hero); }
+        fn look_at(other) { this.target = other; }
+        fn on_frame(dt) {
+            this.hero.position.x = 1.0;
+            this.target.visible = false;
+            let hit = pick();
+            hit.entity.position = hit.point;
+            let nearest = ();
+            for other in find_tagged("Enemy") { nearest = other; }
+            nearest.visible = false;
+            tools::hide(nearest);
+        }"#;
+    let project = project(hud, RULES).with("tools.rhai", "fn hide(e) {\n e.visible = false; }");
+    let places = ["hud.rhai:6:", "hud.rhai:7:", "hud.rhai:9:", "hud.rhai:12:", "tools.rhai:2:", "5 problems"];
+    project.run("check .").fails().says(&places);
+}
+
+#[test]
+fn no_script_reads_the_fields_of_a_local_one() {
+    let read = r#"fn on_start() { print(find("hud")["hud"]); }"#;
+    for (hud, rules) in [(read, ""), ("", read)] {
+        let words = ["\"hud\" is a local script", "set_local_value"];
+        project(hud, rules).run("run . --headless --ticks 1").fails().says(&words);
+    }
+}
+
+#[test]
 fn a_script_of_the_game_cannot_ask_for_anything_local() {
     for call in ["pointer()", "local_player()", "set_local_value(\"a\", 1)", "this.entity.send_local(\"hi\")"] {
         let project = project("", &format!("fn on_update(dt) {{\n    {call};\n}}"));
@@ -146,7 +176,14 @@ fn check_passes_what_only_looks_like_a_write() {
             let bag = this.entity.control("Bag");
             bag.text = both::aim();
             bag.set_text(random());
-        }"#;
+            this.thing = this.entity;
+            this.thing = #{ position: 1, entity: #{ visible: true } };
+            this.thing.position = 2;
+            this.thing.entity.visible = false;
+            hide(this.entity);
+            hide(#{ visible: true });
+        }
+        fn hide(thing) { if type_of(thing) == "map" { thing.visible = false; } }"#;
     let module = "fn aim() { pointer() }  fn hurt(e) { e.destroy(); }";
     let rules = r#"import "both" as both;  fn on_destroy() { both::hurt(this.entity); }"#;
     let project = project(hud, rules).with("both.rhai", module);

@@ -138,6 +138,19 @@ fn a_command_that_nothing_takes_warns() {
     assert_says(output(&mut session).concat(), &["nothing in the game takes", "did you mean \"Order\"?"]);
 }
 
+#[test]
+fn a_mistaken_hook_warns_in_a_script_that_has_no_other_but_not_in_a_module() {
+    for (script, remedy) in [
+        ("fn on_command(name, payload) {}", "did you mean \"on_command(name, payload, player)\"?"),
+        ("fn on_player_joind(player) {}", "did you mean \"on_player_joined\"?"),
+    ] {
+        let project = two_sided("", script);
+        project.run("run . --headless --ticks 1").succeeds().says(&["warning", "rules.rhai:1:", remedy]);
+        project.run("check .").fails().says(&[remedy, "1 problem"]);
+        two_sided("", r#"import "tools" as tools;"#).with("tools.rhai", script).run("check .").succeeds();
+    }
+}
+
 fn nested(depth: usize) -> Value {
     (0..depth).fold(Value::Null, |inner, _| Value::List(vec![inner]))
 }

@@ -184,7 +184,7 @@ impl Program {
                 Node::Import { path, alias } => imports.push((path.clone(), Text::from(alias))),
                 Node::Call(call, _) => uses_power |= call.name == "**",
                 Node::Chain { assignment, .. } => uses_power |= assignment.is_some_and(is_power_assignment),
-                Node::Let(..) => {}
+                Node::Let(..) | Node::Assign { .. } => {}
             });
         }
 

@@ -13,16 +13,37 @@ use crate::value::Text;
 pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
     let mut mistakes = Vec::new();
     for function in &program.functions {
-        if function.is_hook(api) || function.is_foreign_hook(api) || program.names_used.contains(&function.name) {
-            continue;
-        }
-        if let Some(mistake) = wrong_parameters(api, program, function) {
-            mistakes.push(mistake);
-        } else if let Some(mistake) = misspelling(api, program, function) {
-            mistakes.push(mistake);
+        if is_never_called(api, program, function) {
+            let hooks = possible_hooks(api, program, function);
+            mistakes.extend(mistake_for(&hooks, program, function, is_in_behaviour(api, program, function)));
         }
     }
     mistakes
+}
+
+/// Warnings for what only shows once a script is attached, and so is known to be no module, and on which side.
+pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
+    let mut mistakes = hooks_of_other_side(api, program);
+    // With no hook of release 1 and no `this`, it was taken for a module, which may use the newer hooks' names freely.
+    let added: Vec<_> = api.hooks.iter().filter(|hook| hook.is_added).collect();
+    for function in &program.functions {
+        if function.name.starts_with("on_")
+            && is_never_called(api, program, function)
+            && !is_in_behaviour(api, program, function)
+            && mistake_for(&possible_hooks(api, program, function), program, function, false).is_none()
+        {
+            mistakes.extend(mistake_for(&added, program, function, false));
+        }
+    }
+    mistakes.into_iter().map(|mistake| mistake.with_severity(Severity::Warning)).collect()
+}
+
+fn is_never_called(api: &Api, program: &Program, function: &Function) -> bool {
+    !function.is_hook(api) && !function.is_foreign_hook(api) && !program.names_used.contains(&function.name)
+}
+
+fn mistake_for(hooks: &[&HookSpec], program: &Program, function: &Function, is_behaviour: bool) -> Option<Diagnostic> {
+    wrong_parameters(hooks, program, function).or_else(|| misspelling(hooks, program, function, is_behaviour))
 }
 
 /// An `on_migrate` with no version for a save to be older than. The constants must have been evaluated.
@@ -35,9 +56,9 @@ pub(crate) fn unversioned_migration(api: &Api, program: &Program) -> Option<Diag
     Some(mistake.help("write `const SAVE_VERSION = 1;` at the top, and raise it with each change to the fields"))
 }
 
-/// A warning for each hook of the other side in a script that is attached. One that it calls itself is just a function.
-pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
+/// The hooks of the other side. One that the script calls itself is just a function.
+fn hooks_of_other_side(api: &Api, program: &Program) -> Vec<Diagnostic> {
+    let mut mistakes = Vec::new();
     for function in &program.functions {
         if !function.is_foreign_hook(api) || program.uses_name(&function.name) {
             continue;
@@ -47,14 +68,15 @@ pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
             (Side::Player, "on_update" | "on_paused_update") => {
                 ("a local script", "use `on_frame(dt)`, or take \"local\" out of its row")
             }
+            (Side::Player, "on_migrate") => ("a local script", "remove it: no save holds a local script's fields"),
             (Side::Player, _) => {
                 ("a local script", "move it to a script of the game, whose messages reach local scripts too")
             }
         };
         let message = format!("`{}` is never called in {kind}", function.name);
-        warnings.push(program.error_at(function.position, message).with_severity(Severity::Warning).help(help));
+        mistakes.push(program.error_at(function.position, message).help(help));
     }
-    warnings
+    mistakes
 }
 
 /// A module's functions are called from other files, and one of them may well be called `start` or `update`.
@@ -63,17 +85,13 @@ fn is_in_behaviour(api: &Api, program: &Program, function: &Function) -> bool {
 }
 
 /// The hooks that `function` may be a mistake for. One that was no mistake at release 1 must not become one.
-fn possible_hooks<'a>(
-    api: &'a Api,
-    program: &Program,
-    function: &Function,
-) -> impl Iterator<Item = &'a HookSpec> + use<'a> {
+fn possible_hooks<'a>(api: &'a Api, program: &Program, function: &Function) -> Vec<&'a HookSpec> {
     let was_mistake = function.name.starts_with("on_") && is_in_behaviour(api, program, function);
-    api.hooks.iter().filter(move |hook| was_mistake || !hook.is_added)
+    api.hooks.iter().filter(|hook| was_mistake || !hook.is_added).collect()
 }
 
-fn wrong_parameters(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
-    let hooks = possible_hooks(api, program, function).filter(|hook| function.name == hook.name);
+fn wrong_parameters(hooks: &[&HookSpec], program: &Program, function: &Function) -> Option<Diagnostic> {
+    let hooks = hooks.iter().filter(|hook| function.name == hook.name);
     let signatures: Vec<String> = hooks.map(|hook| format!("\"{}({})\"", hook.name, hook.params.join(", "))).collect();
     if signatures.is_empty() {
         return None;
@@ -82,11 +100,14 @@ fn wrong_parameters(api: &Api, program: &Program, function: &Function) -> Option
     Some(program.error_at(function.position, message).help(format!("did you mean {}?", signatures.join(" or "))))
 }
 
-fn misspelling(api: &Api, program: &Program, function: &Function) -> Option<Diagnostic> {
+fn misspelling(specs: &[&HookSpec], program: &Program, function: &Function, is_behaviour: bool) -> Option<Diagnostic> {
     let name = function.name.as_str();
-    let mut hooks: Vec<&str> = possible_hooks(api, program, function).map(|hook| hook.name).collect();
-    hooks.dedup();
-    let is_behaviour = is_in_behaviour(api, program, function);
+    let mut hooks = Vec::new();
+    for spec in specs {
+        if !hooks.contains(&spec.name) {
+            hooks.push(spec.name);
+        }
+    }
 
     let help = if let Some(hook) = intended_hook(function, &hooks, is_behaviour) {
         format!("did you mean \"{hook}\"?")
@@ -139,7 +160,7 @@ pub(crate) fn names_used(program: &Program) -> BTreeSet<Text> {
                     }
                 }
             }
-            Node::Import { .. } | Node::Let(..) => {}
+            Node::Import { .. } | Node::Let(..) | Node::Assign { .. } => {}
         });
     }
     names.into_iter().map(Text::from).collect()

@@ -69,7 +69,7 @@ impl<'a> CallCheck<'a> {
                     receiver = if is_entity { Receiver::Entity } else { Receiver::Unknown };
                 }
             }
-            Node::Import { .. } | Node::Let(..) => {}
+            Node::Import { .. } | Node::Let(..) | Node::Assign { .. } => {}
         }
     }
 

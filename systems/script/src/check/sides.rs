@@ -6,7 +6,7 @@ use rhai::{Expr, FnCallExpr, Position};
 use tickstone_data::Diagnostic;
 
 use super::calls::may_hold_function;
-use super::inference::Types;
+use super::inference::{PassedTypes, Types, module_called};
 use crate::api::{Api, Native, wrong_side};
 use crate::interpreter::StandardLibrary;
 use crate::program::syntax::{Link, Node, string_literal, walk};
@@ -21,8 +21,11 @@ const CHANGING_METHODS: [&str; 10] =
 /// that `script` can reach.
 pub(super) fn wrong_side_uses(api: &Api, standard: &StandardLibrary, script: &Program) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
-    for (file, function) in reachable_functions(script) {
-        let mut check = SideCheck { api, standard, file, types: Types::of(api, file, function), found: Vec::new() };
+    let functions = reachable_functions(script);
+    let passed = PassedTypes::among(api, &functions);
+    for (file, function) in functions {
+        let types = Types::of(api, &passed, file, function);
+        let mut check = SideCheck { api, standard, file, types, found: Vec::new() };
         walk(&function.body, &mut |node| check.visit(node));
         for (position, native) in check.found {
             let mut problem = file.locate(position, wrong_side(native, api.side).into());
@@ -66,12 +69,7 @@ fn names_used_in<'a>(file: &'a Program, function: &'a Function) -> Vec<(&'a Prog
         Node::Call(call, _) if call.name == "Fn" => {
             names.extend(call.args.iter().filter_map(string_literal).map(|name| (file, name)));
         }
-        Node::Call(call, _) => {
-            let module = call.namespace.path.iter().try_fold(file, |module, alias| {
-                module.imports.iter().find(|(name, _)| *name == alias.name).map(|(_, import)| &**import)
-            });
-            names.extend(module.map(|module| (module, call.name.as_str())));
-        }
+        Node::Call(call, _) => names.extend(module_called(file, call).map(|module| (module, call.name.as_str()))),
         Node::Chain { root, links, .. } => {
             if let Expr::Variable(variable, None, _) = root {
                 names.push((file, variable.1.as_str()));
@@ -82,7 +80,7 @@ fn names_used_in<'a>(file: &'a Program, function: &'a Function) -> Vec<(&'a Prog
                 }
             }
         }
-        Node::Let(..) | Node::Import { .. } => {}
+        Node::Let(..) | Node::Assign { .. } | Node::Import { .. } => {}
     });
     names
 }

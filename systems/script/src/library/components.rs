@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hecs::Entity;
-use tickstone_assets::gate;
+use tickstone_assets::{gate, path};
 use tickstone_data::Value;
 use tickstone_sim::{Attachment, Row, Sim};
 
@@ -13,6 +13,7 @@ use crate::attach::{attach, detach};
 use crate::fault::{Fault, Outcome};
 use crate::interpreter::This;
 use crate::names::{ComponentName, ScriptName};
+use crate::rows::SCRIPT_ROW;
 use crate::runtime::Runtime;
 use crate::state::Scripts;
 use crate::suggest::did_you_mean;
@@ -118,6 +119,10 @@ fn unknown_name(sim: &Sim, entity: Entity, name: &str) -> Fault {
         let fault = Fault::new(format!("the script \"{name}\" is not loaded until the next tick"));
         return fault.help("send it a message, which waits until it has started");
     }
+    if has_local_script(sim, entity, name) {
+        let fault = Fault::new(format!("\"{name}\" is a local script, whose fields no other script can reach"));
+        return fault.help("it can tell the game with `send_command`, and other local scripts with `set_local_value`");
+    }
 
     let runtime = sim.service::<Runtime>();
     let mut known = runtime.api.entity_properties();
@@ -125,6 +130,11 @@ fn unknown_name(sim: &Sim, entity: Entity, name: &str) -> Fault {
     known.extend(scripts.indices_on(Some(entity)).map(|index| scripts.instances[index].script.name()));
     Fault::new(format!("entity {} has no property, component or script \"{name}\"", sim.label(entity)))
         .help(did_you_mean(name, known).unwrap_or_default())
+}
+
+fn has_local_script(sim: &Sim, entity: Entity, name: &str) -> bool {
+    let is_named = |row: &Attachment| row.data.get("script").and_then(Value::as_str).map(path::stem) == Some(name);
+    sim.attachments(entity).of_type(SCRIPT_ROW).any(|row| is_named(row) && sim.is_local_row(row))
 }
 
 fn bind_scripts(api: &mut Api) {

@@ -53,6 +53,8 @@ pub(crate) enum Node<'a, 'links> {
     Call(&'a FnCallExpr, Position),
     /// The declaration of a variable or constant.
     Let(&'a str, Source<'a>),
+    /// `target = value`. Both sides are visited too.
+    Assign { target: &'a Expr, value: &'a Expr },
     /// `import path as alias`.
     Import { path: &'a Expr, alias: &'a str },
 }
@@ -138,6 +140,9 @@ fn walk_block<'a>(statements: &'a [Stmt], visit: &mut dyn FnMut(Node<'a, '_>)) {
                 let (operator, sides) = &**parts;
                 walk_chain(&sides.lhs, Some(operator), visit);
                 walk(&sides.rhs, visit);
+                if !operator.is_op_assignment() {
+                    visit(Node::Assign { target: &sides.lhs, value: &sides.rhs });
+                }
             }
             Stmt::Var(parts, ..) => {
                 let (variable, value, _) = &**parts;
