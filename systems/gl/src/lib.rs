@@ -5,6 +5,7 @@
 
 mod allocator;
 mod event_loop;
+mod release;
 mod sharing;
 mod surface;
 #[cfg_attr(target_vendor = "apple", path = "no_surfaceless.rs")]

@@ -16,6 +16,7 @@ use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use crate::Sharing;
+use crate::release::ReleaseOnDrop;
 use crate::vsync::set_vsync;
 
 /// How a window opens.
@@ -34,11 +35,11 @@ pub struct SurfaceOptions<'a> {
 pub struct Surface {
     /// Declared first, and so dropped before the window that it draws to.
     pub display: Display<WindowSurface>,
+    gl_display: ReleaseOnDrop,
     /// The window itself.
     pub window: Window,
     /// Lets a loader's thread make a context that shares its objects with the display's.
     pub sharing: Sharing,
-    gl_display: glutin::display::Display,
     is_cursor_captured: bool,
     /// Set while X11 holds the pointer, when it reports each movement twice: for the grab, and for the root window.
     echoes_motion: bool,
@@ -76,13 +77,13 @@ impl Surface {
         // If the driver refuses vertical sync, the caller still limits the frame rate.
         let interval = if options.has_vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
         let _ = surface.set_swap_interval(&context, interval);
-        let gl_display = config.display();
+        let gl_display = ReleaseOnDrop(config.display());
         let sharing = Sharing::new(config, &context);
         Ok(Self {
             display: Display::from_context_surface(context, surface)?,
+            gl_display,
             window,
             sharing,
-            gl_display,
             is_cursor_captured: false,
             echoes_motion: false,
             awaited_echo: None,
@@ -150,6 +151,6 @@ impl Surface {
 
     /// Makes each picture wait for the monitor, or not. A driver may refuse, and macOS decides as the window opens.
     pub fn set_vsync(&self, is_on: bool) {
-        set_vsync(&self.gl_display, is_on);
+        set_vsync(&self.gl_display.0, is_on);
     }
 }

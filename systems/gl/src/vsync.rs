@@ -36,7 +36,7 @@ pub(crate) fn set_vsync(display: &Display, is_on: bool) -> Option<()> {
 
 /// # Safety
 /// `F` must be a pointer to a function with the signature of the one called `name`.
-unsafe fn load<F>(display: &Display, name: &CStr) -> Option<F> {
+pub(crate) unsafe fn load<F>(display: &Display, name: &CStr) -> Option<F> {
     let address = display.get_proc_address(name);
     // SAFETY: the address is that function's, as the caller has promised, and is not null.
     (!address.is_null()).then(|| unsafe { transmute_copy(&address) })
