@@ -307,7 +307,7 @@ fn the_manuals_menu_and_file_work() {
     let page = include_str!("../../docs/settings.md");
     let level = LEVEL.replace("true}", r#"true}, {"type": "GUI", "file": "menu.gui.json", "local": true}"#);
     let controls = json!({"controls": [{"type": "slider", "name": "Music"}, {"type": "toggle", "name": "Subtitles"},
-        {"type": "button", "name": "Continue"}, {"type": "button", "name": "Save", "anchor": "center"}]});
+        {"type": "button", "name": "Continue"}, {"type": "button", "text": "Save", "anchor": "center"}]});
     let project = project(&code_blocks(page, "rhai").concat(), JUMPER)
         .with("game/main.scene.json", level)
         .with("game/menu.gui.json", controls.to_string())

@@ -102,7 +102,7 @@ fn a_script_names_fallback_fonts_from_its_level() {
     let project = project(FORM, r#"fn on_start() { change_scene("town/town.scene.json"); }"#);
     let town = project.read_text("main.scene.json").replace("hud.json", "../hud.json");
     let town = town.replace(r#""script": "hud""#, r#""script": "fonts""#);
-    let project = project.with("town/town.scene.json", town).with("fonts.rhai", script);
+    let project = project.with("town/town.scene.json", town).with("town/fonts.rhai", script);
     let played = project.dump("run main.scene.json --ticks 60");
     assert_eq!(entity(&played, "hud")["scripts"]["fonts"]["fonts"], json!(["town/a.ttf"]));
 }

@@ -79,7 +79,7 @@ fn the_same_places_move_on_every_layout_and_have_its_labels() {
 #[ignore = "needs Xvfb"]
 fn a_rebinding_takes_the_place_and_a_binding_to_a_french_letter_finds_its_key() {
     let hud = r#"fn on_start() { rebind("Interact", "é"); rebind_next("Jump"); }
-        fn on_frame(dt) { if rebinding() == () && bindings("Jump")[0].control == "q" && local_value("said") == () {
+        fn on_frame(dt) { if rebinding() == () && bindings("Jump")[0].control == "q" && !local_value("said", false) {
             set_local_value("said", true); print(`jump is ${action_label("Jump")}`); } }"#;
     let player = Player::start("fr", project(hud));
     player.does(&format!("key {Q}"), "jump is A");
@@ -113,7 +113,7 @@ fn sprint_lasts_until_both_shift_keys_are_up() {
 #[ignore = "needs Xvfb"]
 fn twelve_pixels_of_a_pointer_that_local_code_has_captured_are_a_look_of_one() {
     let hud = r#"fn on_start() { capture_cursor(true); }
-        fn on_frame(dt) { if pointer() == vec2(0.5, 0.5) && local_value("said") == () {
+        fn on_frame(dt) { if pointer() == vec2(0.5, 0.5) && !local_value("said", false) {
             set_local_value("said", true); print("captured"); } }"#;
     let player = Player::start("us", project(hud));
     player.game.wait_for("captured");
