@@ -93,6 +93,8 @@ fn option_button(list: &PlacedControl, index: usize) -> Control {
     let is_chosen = list.control.chosen().is_some() && list.control.value as usize == index;
     Control {
         text: list.control.options[index].clone(),
+        // All are as high as the one with the tallest font, for which the panel is sized.
+        height: Length::Units(list.natural_size.y + 2.0 * vertical),
         text_align: Some(TextAlign::Left),
         color: is_chosen.then_some(list.style.accent),
         background: Some(POPUP_COLOR),

@@ -69,6 +69,15 @@ fn many_options_scroll_and_open_upwards_at_the_bottom_of_the_screen() {
 }
 
 #[test]
+fn options_are_all_as_high_as_the_highest() {
+    let mut game = Game::with_controls(&MENU.replace("Medium", "Two\\nlines"));
+    game.keys(&[Next, Activate]);
+    let [low, two_lines] = [0, 1].map(|index| game.rect(&OpenDropdown::option_name(index)));
+    assert_near(low.size().y, two_lines.size().y);
+    assert!(low.size().y > 2.0 * 20.0);
+}
+
+#[test]
 fn the_options_close_when_their_list_is_disabled() {
     let mut game = opened();
     game.sim.edit_control("Quality", |list| list.enabled = false).unwrap();

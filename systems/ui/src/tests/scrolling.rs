@@ -169,6 +169,14 @@ fn page_keys_and_shoulder_buttons_take_the_focus_along() {
 }
 
 #[test]
+fn end_focuses_the_last_row_whatever_the_rows_height() {
+    for step in 0..20 {
+        let mut game = menu_of((0..100).map(|index| row(index, 30.0 + 0.49 * step as f32)));
+        assert_eq!(game.keys(&[End, Activate, Home, Activate]), ["Row 99", "Row 0"], "step {step}");
+    }
+}
+
+#[test]
 fn the_right_stick_scrolls_a_menu_while_it_is_held() {
     let mut game = menu_of((0..100).map(|index| row(index, 40.0)));
     game.consumes(UiEvent::PadAxis(3, 1.0));

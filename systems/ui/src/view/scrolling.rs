@@ -299,7 +299,9 @@ impl Presenter {
     }
 
     fn is_wholly_shown(&self, slot: Slot) -> bool {
-        self[slot].shown_rect() == self[slot].rect
+        // At the end of a list, rounding may leave the last row a little over the edge.
+        const TOLERANCE: f32 = 0.1;
+        (self[slot].rect.size() - self[slot].shown_rect().size()).max_element() < TOLERANCE
     }
 }
 
