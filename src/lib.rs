@@ -5,7 +5,7 @@
 //! is deterministic. `use tickstone::prelude::*` brings in what most games need.
 
 // The dependencies between modules run one way:
-// local <- bindings, gameplay <- schedule, migration <- game <- runtime <- net <- app <- cli.
+// local <- bindings, gameplay <- schedule, migration <- game <- runtime <- online <- app <- cli.
 
 #![cfg_attr(
     not(feature = "inspector"),
@@ -23,13 +23,13 @@ mod game;
 mod gameplay;
 mod local;
 mod migration;
-mod net;
+mod online;
 mod runtime;
 mod schedule;
 
 #[cfg(feature = "window")]
 pub use api::render;
-pub use api::{assets, audio, input, level, physics, script, state, ui, voxel, window};
+pub use api::{assets, audio, input, level, net, physics, script, state, ui, voxel, window};
 pub use game::Game;
 pub use gameplay::Explorer;
 pub use local::{Local, Marker, MarkerMut, SaveSlot, SlotAction, SlotResult};

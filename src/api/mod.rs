@@ -5,6 +5,7 @@ pub mod assets;
 pub mod audio;
 pub mod input;
 pub mod level;
+pub mod net;
 pub mod physics;
 #[cfg(feature = "window")]
 pub mod render;

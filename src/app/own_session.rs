@@ -1,14 +1,14 @@
 //! A window for a session that the game's own code has started.
 
 use tickstone_data::Diagnostic;
-use tickstone_sim::ActionSample;
 
 use super::Screen;
 use super::console::Console;
 use super::options::PictureOptions;
 use crate::game::Game;
+use crate::online::NetDriver;
 use crate::runtime::input_list::InputList;
-use crate::runtime::play::{TickDriver, TickStatus};
+use crate::runtime::play::LocalDriver;
 use crate::runtime::session::Session;
 
 impl Session {
@@ -34,30 +34,11 @@ impl Session {
         })?;
         self.keep_settings();
         let mut console = Console::default();
-        let played = screen.play(game, &mut BorrowedSession(self), PictureOptions::default(), None, &mut console);
+        let mut driver = NetDriver::offline(game, LocalDriver::new(self, InputList::default(), None));
+        let played = screen.play(game, &mut driver, PictureOptions::default(), None, &mut console);
+        driver.finish();
         self.write_settings();
         console.drain(self);
         played
-    }
-}
-
-struct BorrowedSession<'a>(&'a mut Session);
-
-impl TickDriver for BorrowedSession<'_> {
-    fn session(&mut self) -> &mut Session {
-        self.0
-    }
-
-    fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
-        if self.0.wants_to_quit() {
-            return Ok(TickStatus::Finished);
-        }
-        self.0.queue_input(&InputList::default(), devices);
-        self.0.step()?;
-        Ok(TickStatus::Ran)
-    }
-
-    fn takes_commands(&self) -> bool {
-        true
     }
 }

@@ -54,7 +54,7 @@ impl StartFlags {
         let launch = Launch {
             level,
             seed: self.seed,
-            players: input.players(),
+            players: Some(input.players()),
             scripts: self.scripts.map(Into::into),
             save: self.load.clone(),
         };

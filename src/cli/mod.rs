@@ -7,6 +7,7 @@ mod convert;
 mod cross_build;
 mod diff;
 mod engine_source;
+mod fault_flags;
 mod file_kind;
 mod inspect;
 mod network;
@@ -17,6 +18,7 @@ mod replay;
 mod run;
 mod schema;
 mod script_api;
+mod together;
 mod verify;
 mod view;
 
@@ -67,10 +69,14 @@ enum Command {
     View(view::Arguments),
     /// Measures each system and script, and snapshots, hashes and rollback
     Bench(bench::Arguments),
-    /// Starts a network game, and waits for the others
+    /// Runs a network game with no player or window of its own, which others join at any time
+    Serve(network::ServeArguments),
+    /// Runs a network game and plays in it
     Host(network::HostArguments),
     /// Joins a network game
     Join(network::JoinArguments),
+    /// Hosts a network game, and opens each of its other players on this machine too
+    Together(network::HostArguments),
     /// Makes a small playable project
     New(new::Arguments),
     /// Makes one program that holds a game and its files, for players
@@ -140,6 +146,8 @@ fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(
         Command::Inspect(arguments) => inspect::main(arguments, console),
         Command::View(arguments) => view::main(arguments, console),
         Command::Bench(arguments) => bench::main(game, arguments, console),
+        Command::Serve(arguments) => network::serve(game, arguments, console),
+        Command::Together(arguments) => together::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
         Command::Join(arguments) => network::join(game, arguments, console),
         Command::New(arguments) => new::main(arguments, console),

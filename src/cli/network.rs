@@ -1,194 +1,330 @@
-//! `host` and `join`: the two sides of a network game.
+//! `serve`, `host` and `join`.
 
-#![allow(clippy::disallowed_methods, reason = "the clock only limits the wait for peers")]
-
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use clap::{Args, value_parser};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tickstone_data::Diagnostic;
+use tickstone_net::{PublicKey, Quic, Secret, resolve};
+use tickstone_sim::MAX_PLAYERS;
 
 use super::arguments::{DEFAULT_HEADLESS_TICKS, ScriptMode, read_input};
+use super::fault_flags::FaultFlags;
 use super::outputs::OutputFlags;
+use crate::app::Screen;
 use crate::app::console::Console;
 use crate::game::Game;
-use crate::net::{ConnectedSession, Guest, Host, NetDriver, NetSettings};
-use crate::runtime::input_list::InputList;
+use crate::local::{JoinOptions, MAX_SPECTATORS, ServerOptions};
+use crate::online::{Client, Lobby, NetDriver, Server, server_key};
 use crate::runtime::launch::Launch;
 use crate::runtime::session::Session;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7777";
-const DEFAULT_PORT: u16 = 7777;
-/// In ticks.
-const DEFAULT_INPUT_DELAY: u8 = 2;
-const POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// In the user's folder, for a server that is stopped and was given no `--save`.
+const DEFAULT_SAVE: &str = "server.save";
+
+#[derive(Args)]
+pub(super) struct ServeArguments {
+    #[command(flatten)]
+    server: ServerFlags,
+    /// The most players
+    #[arg(long, value_name = "N", default_value_t = MAX_PLAYERS, value_parser = seat_count())]
+    players: u8,
+    /// The most spectators
+    #[arg(long, value_name = "N", default_value_t = MAX_SPECTATORS, value_parser = spectator_count())]
+    spectators: u8,
+    /// Stops after this many ticks [default: never]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    #[command(flatten)]
+    shared: SharedFlags,
+}
 
 #[derive(Args)]
 pub(super) struct HostArguments {
+    #[command(flatten)]
+    server: ServerFlags,
+    /// How many players the game begins with, the host among them
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = seat_count())]
+    pub(super) players: u8,
+    /// The most players [default: as many as --players, or 32 if that is 1]
+    #[arg(long, value_name = "N", value_parser = seat_count())]
+    seats: Option<u8>,
+    /// How many spectators to wait for
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = spectator_count())]
+    spectators: u8,
+    /// How long to wait for them all
+    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
+    wait: u32,
+    #[command(flatten)]
+    pub(super) player: PlayerFlags,
+    #[command(flatten)]
+    pub(super) shared: SharedFlags,
+}
+
+#[derive(Args)]
+pub(super) struct JoinArguments {
+    /// Where the server listens
+    #[arg(default_value = DEFAULT_ADDRESS)]
+    address: String,
+    /// Your copy of the server's level [default: the game's own level]
+    level: Option<String>,
+    /// Watches, and does not play
+    #[arg(long)]
+    spectate: bool,
+    /// Talks only to the server that has this key, which it prints when it starts
+    #[arg(long, value_name = "KEY", value_parser = parse_key)]
+    pin: Option<PublicKey>,
+    #[command(flatten)]
+    player: PlayerFlags,
+    #[command(flatten)]
+    shared: SharedFlags,
+}
+
+#[derive(Args)]
+struct ServerFlags {
     /// A manifest, a project's folder, a model or a voxel world [default: the game's own level]
     level: Option<String>,
     /// Where to listen. The default reaches only this machine; 0.0.0.0 reaches every network that it is on
     #[arg(long, value_name = "ADDRESS", default_value = DEFAULT_ADDRESS)]
     address: String,
-    /// How many players there are, the host among them
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u8).range(2..=4))]
-    players: u8,
-    /// How many spectators to wait for
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u8).range(..=16))]
-    spectators: u8,
-    /// How long to wait for them all
-    #[arg(long, value_name = "SECONDS", default_value_t = 300)]
-    wait: u32,
+    /// The server's private key, which is made if it does not exist [default: server.key in the user's folder]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Continues from a save, with its own random numbers
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
     /// How scripts run; `plain` uses only Rhai's own interpreter
     #[arg(long, value_name = "MODE", ignore_case = true)]
     scripts: Option<ScriptMode>,
-    #[command(flatten)]
-    flags: Flags,
 }
 
 #[derive(Args)]
-pub(super) struct JoinArguments {
-    /// Where the host listens
-    #[arg(default_value = DEFAULT_ADDRESS)]
-    address: String,
-    /// Your copy of the host's level [default: the game's own level]
-    level: Option<String>,
-    /// Watches, and does not play
-    #[arg(long)]
-    spectate: bool,
-    #[command(flatten)]
-    flags: Flags,
-}
-
-#[derive(Args)]
-struct Flags {
-    /// Stops after this many ticks [default with no window: 600]
+pub(super) struct PlayerFlags {
+    /// Stops after this many ticks of this player's [default with no window: 600]
     #[arg(long, value_name = "N")]
-    ticks: Option<u64>,
+    pub(super) ticks: Option<u64>,
     /// A JSON list of changes to this player's actions
     #[arg(long, value_name = "FILE")]
-    input: Option<PathBuf>,
+    pub(super) input: Option<PathBuf>,
+    /// Ticks before your own input takes effect; more means shorter rollbacks [default: as the link needs]
+    #[arg(long, value_name = "TICKS", value_parser = value_parser!(u8).range(..=10))]
+    pub(super) input_delay: Option<u8>,
+}
+
+#[derive(Args)]
+pub(super) struct SharedFlags {
+    /// The player's name, which keeps their seat for them; or the name under which a server is found
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+    /// The password that players must give
+    #[arg(long, value_name = "TEXT")]
+    pub(super) password: Option<String>,
     /// Writes a recording, which `replay` plays
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Ticks before your own input takes effect; more means shorter rollbacks [default: 2, and 0 with --input]
-    #[arg(long, value_name = "TICKS", value_parser = value_parser!(u8).range(..=10))]
-    input_delay: Option<u8>,
     /// How long a peer may be silent before it is disconnected
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
-    timeout: u32,
-    /// Where to write the state on a desync [default: the working folder]
+    pub(super) timeout: u32,
+    /// Where to write the states of a desync [default: the working folder]
     #[arg(long, value_name = "DIR")]
     desync_folder: Option<PathBuf>,
     #[command(flatten)]
-    output: OutputFlags,
+    pub(super) faults: FaultFlags,
+    #[command(flatten)]
+    pub(super) output: OutputFlags,
 }
 
-pub(super) fn host(game: &Game, arguments: HostArguments, console: &mut Console) -> Result<(), Diagnostic> {
-    let HostArguments { level, address, players, spectators, wait, seed, scripts, flags } = arguments;
-    let input = read_input(flags.input.as_deref(), console)?;
-    let launch = Launch { level, seed, players, scripts: scripts.map(Into::into), save: None };
-    let mut session = Session::start(game, &launch)?;
-    console.drain(&mut session);
-
-    // With port 0, only the socket knows the port that guests need.
-    let socket = bind(resolve(&address)?)?;
-    let address = socket.local_addr().map_or(address, |bound| bound.to_string());
-    console.note(format!("waiting for {} more at {address}", players - 1 + spectators));
-
-    let mut host = Host::new(socket, session, spectators);
-    let opened = Instant::now();
-    while !host.poll(|refusal| console.report(refusal)) {
-        if opened.elapsed().as_secs() >= wait.into() {
-            return Err(Diagnostic::error(format!("not everyone joined within {wait} seconds"))
-                .help(format!("each must run `join {address}`; --wait gives them longer")));
-        }
-        std::thread::sleep(POLL_INTERVAL);
-    }
-    play(game, host.start(), input, flags, console)
+fn seat_count() -> clap::builder::RangedI64ValueParser<u8> {
+    value_parser!(u8).range(1..=i64::from(MAX_PLAYERS))
 }
 
-pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console) -> Result<(), Diagnostic> {
-    let JoinArguments { address, level, spectate, flags } = arguments;
-    let input = read_input(flags.input.as_deref(), console)?;
-    let host = resolve(&address)?;
-
-    // A game on this machine opens no port to the network.
-    let own_ip = if host.ip().is_loopback() {
-        host.ip()
-    } else if host.is_ipv4() {
-        Ipv4Addr::UNSPECIFIED.into()
-    } else {
-        Ipv6Addr::UNSPECIFIED.into()
-    };
-    let socket = bind(SocketAddr::new(own_ip, 0))?;
-
-    let mut guest = Guest::new(socket, host, game, Launch { level, ..Launch::default() }, spectate);
-    while !guest.poll()? {
-        if guest.silence().as_secs() >= flags.timeout.into() {
-            return Err(Diagnostic::error(format!("no host answers at {host}"))
-                .help("start `host` first, with an --address that this machine can reach over UDP"));
-        }
-        std::thread::sleep(POLL_INTERVAL);
-    }
-    play(game, guest.start(), input, flags, console)
+fn spectator_count() -> clap::builder::RangedI64ValueParser<u8> {
+    value_parser!(u8).range(..=i64::from(MAX_SPECTATORS))
 }
 
-fn play(
-    game: &Game,
-    connected: ConnectedSession,
-    input: InputList,
-    flags: Flags,
-    console: &mut Console,
-) -> Result<(), Diagnostic> {
-    let screen = flags.output.open_screen(console);
-    let mut ticks = flags.ticks;
-    if ticks.is_none() && screen.is_none() {
-        ticks = Some(DEFAULT_HEADLESS_TICKS);
-    }
+fn parse_key(text: &str) -> Result<PublicKey, String> {
+    text.parse().map_err(|problem: Diagnostic| problem.message().to_owned())
+}
 
-    // An input list names exact ticks, which a delay would shift.
-    let default_delay = if flags.input.is_some() { 0 } else { DEFAULT_INPUT_DELAY };
-    let settings = NetSettings {
-        input_delay: flags.input_delay.unwrap_or(default_delay),
-        input,
-        ticks,
-        timeout: Duration::from_secs(flags.timeout.into()),
-        desync_folder: flags.desync_folder.unwrap_or_default(),
-    };
-    let mut driver = NetDriver::new(connected, settings)?;
-    driver.session.keep_settings();
-    console.note(format!("you are {}", driver.own_name()));
-    if let Some(path) = &flags.record {
-        driver.session.record(path)?;
-    }
+pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let ServeArguments { server: flags, players, spectators, ticks, shared } = arguments;
+    let mut session = flags.start(game, 0, &shared, console)?;
+    let (transport, key) = flags.listen(&mut session, &shared)?;
+    let address = transport.address();
+    let options = shared.server_options().with_seats(players).with_spectators(spectators);
+    let mut server = Server::dedicated(&mut session, transport, options)?;
+    server.set_tick_limit(ticks);
 
-    let result = flags.output.play(game, screen, &mut driver, ticks.unwrap_or(0), console);
-    flags.output.write_final_state(game, &mut driver.session, console);
+    let mut driver = NetDriver::serving(game, &mut session, server);
+    stop_on_signals(&driver)?;
+    console.note(format!("listening at {address}"));
+    console.note(format!("the server's key is {key}"));
+    let result = shared.play(game, None, &mut driver, ticks, console);
+
+    if driver.stop.load(Ordering::Relaxed) && !shared.output.has_save() {
+        let path = session.user_folder().map_or(DEFAULT_SAVE.into(), |folder| folder.join(DEFAULT_SAVE));
+        session.save(&path)?;
+        console.note(format!("saved the game; --load {} continues it", path.display()));
+    }
     result
 }
 
-/// The port may be left out. A name's IPv4 address is preferred, as that is where a host listens by default.
-fn resolve(address: &str) -> Result<SocketAddr, Diagnostic> {
-    let found = address.to_socket_addrs().or_else(|_| (address, DEFAULT_PORT).to_socket_addrs());
-    if let Ok(candidates) = found
-        && let Some(best) = candidates.min_by_key(SocketAddr::is_ipv6)
-    {
-        return Ok(best);
-    }
-    Err(Diagnostic::error(format!("\"{address}\" is not an address"))
-        .help(format!("write one as in {DEFAULT_ADDRESS}")))
+pub(super) fn host(game: &Game, arguments: HostArguments, console: &mut Console) -> Result<(), Diagnostic> {
+    host_with(game, &arguments, console, |_, _| Ok(()))
 }
 
-fn bind(address: SocketAddr) -> Result<UdpSocket, Diagnostic> {
-    let cannot_listen = |error: std::io::Error| {
-        Diagnostic::error(format!("cannot listen at {address}: {error}")).help("choose another --address or port")
+/// Calls `on_listening` with the server's address and the level that was named, before it waits for anyone.
+pub(super) fn host_with(
+    game: &Game,
+    arguments: &HostArguments,
+    console: &mut Console,
+    on_listening: impl FnOnce(SocketAddr, Option<&str>) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    let &HostArguments { server: ref flags, players, seats, spectators, wait, ref player, ref shared } = arguments;
+    let seats = seats.unwrap_or(if players == 1 { MAX_PLAYERS } else { players });
+    if seats < players {
+        return Err(Diagnostic::error(format!("{players} players do not fit in {seats} seats")).help("raise --seats"));
+    }
+    let input = read_input(player.input.as_deref(), console)?;
+    let mut session = flags.start(game, players, shared, console)?;
+    session.keep_settings();
+    let (transport, key) = flags.listen(&mut session, shared)?;
+    let address = transport.address();
+    session.change_online(|mut online| online.address = Some(address.to_string()));
+
+    let mut server = Server::host(&mut session, transport, shared.server_options().with_seats(seats))?;
+    server.set_host_input(input, session.sim().time.tick, player.input_delay.unwrap_or(0));
+    let screen = shared.output.open_screen(console);
+    let ticks = player.tick_limit(screen.is_some());
+    server.set_tick_limit(ticks);
+    match players - 1 + spectators {
+        0 => console.note(format!("listening at {address}")),
+        missing => {
+            server.wait_for(Lobby::new(players - 1, spectators, Duration::from_secs(wait.into())));
+            console.note(format!("waiting for {missing} more at {address}"));
+        }
+    }
+    console.note(format!("the server's key is {key}"));
+    on_listening(address, flags.level.as_deref())?;
+
+    let mut driver = NetDriver::serving(game, &mut session, server);
+    stop_on_signals(&driver)?;
+    shared.play(game, screen, &mut driver, ticks, console)
+}
+
+pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console) -> Result<(), Diagnostic> {
+    let JoinArguments { address, level, spectate, pin, player, shared } = arguments;
+    let input = read_input(player.input.as_deref(), console)?;
+    let options = JoinOptions {
+        name: shared.name.clone().unwrap_or_default(),
+        password: shared.password.clone().unwrap_or_default(),
+        pin,
+        is_spectator: spectate,
+        // An input list names exact ticks, which a delay would shift.
+        input_delay: player.input_delay.or(player.input.as_ref().map(|_| 0)),
+        timeout: Duration::from_secs(shared.timeout.into()),
+        desync_folder: Some(shared.desync_folder.clone().unwrap_or_default()),
     };
-    let socket = UdpSocket::bind(address).map_err(cannot_listen)?;
-    socket.set_nonblocking(true).map_err(cannot_listen)?;
-    Ok(socket)
+    let mut client = Client::new(game, Quic::connect(resolve(&address)?, pin, shared.faults.faults())?, options)?;
+    client.play_list(input);
+
+    let launch = client.wait_for_launch(level.as_deref())?;
+    let mut session = shared.start(game, &launch, console).inspect_err(|_| {
+        client.give_up_before_start(Some("it cannot load the game".to_owned()));
+    })?;
+    session.keep_settings();
+    let screen = shared.output.open_screen(console);
+    let ticks = player.tick_limit(screen.is_some());
+    client.set_tick_limit(ticks);
+
+    let mut driver = NetDriver::joining(game, &mut session, client);
+    stop_on_signals(&driver)?;
+    shared.play(game, screen, &mut driver, ticks, console)
+}
+
+impl ServerFlags {
+    fn start(
+        &self,
+        game: &Game,
+        players: u8,
+        shared: &SharedFlags,
+        console: &mut Console,
+    ) -> Result<Session, Diagnostic> {
+        let launch = Launch {
+            level: self.level.clone(),
+            seed: self.seed,
+            players: Some(players),
+            scripts: self.scripts.map(Into::into),
+            save: self.load.clone(),
+        };
+        shared.start(game, &launch, console)
+    }
+
+    fn listen(&self, session: &mut Session, shared: &SharedFlags) -> Result<(Quic, PublicKey), Diagnostic> {
+        let key = match &self.key {
+            Some(path) => Secret::open_or_create(path)?,
+            None => server_key(session),
+        };
+        Ok((Quic::listen(resolve(&self.address)?, &key, shared.faults.faults())?, key.public_key()))
+    }
+}
+
+impl PlayerFlags {
+    fn tick_limit(&self, has_window: bool) -> Option<u64> {
+        if has_window { self.ticks } else { self.ticks.or(Some(DEFAULT_HEADLESS_TICKS)) }
+    }
+}
+
+impl SharedFlags {
+    fn start(&self, game: &Game, launch: &Launch, console: &mut Console) -> Result<Session, Diagnostic> {
+        let mut session = Session::start(game, launch)?;
+        console.drain(&mut session);
+        Ok(session)
+    }
+
+    fn server_options(&self) -> ServerOptions {
+        ServerOptions::default()
+            .with_name(self.name.as_deref().unwrap_or_default())
+            .with_password(self.password.as_deref().unwrap_or_default())
+            .with_timeout(Duration::from_secs(self.timeout.into()))
+            .with_desync_folder(self.desync_folder.clone().unwrap_or_default())
+    }
+
+    fn play(
+        &self,
+        game: &Game,
+        screen: Option<Screen>,
+        driver: &mut NetDriver,
+        ticks: Option<u64>,
+        console: &mut Console,
+    ) -> Result<(), Diagnostic> {
+        let recording = match &self.record {
+            Some(path) => driver.local.session.record(path),
+            None => Ok(()),
+        };
+        let result = recording.and_then(|()| self.output.play(game, screen, driver, ticks.unwrap_or(0), console));
+        driver.finish();
+        // A player who was refused has no game, and must not replace an earlier save with the level's beginning.
+        if result.is_ok() || driver.local.session.sim().time.tick > 0 {
+            self.output.write_final_state(game, driver.local.session, console);
+        }
+        result
+    }
+}
+
+/// SIGTERM and Ctrl-C end the game in good order. A second one ends the process at once.
+fn stop_on_signals(driver: &NetDriver) -> Result<(), Diagnostic> {
+    for signal in [SIGTERM, SIGINT] {
+        signal_hook::flag::register_conditional_shutdown(signal, 1, driver.stop.clone())
+            .and_then(|_| signal_hook::flag::register(signal, driver.stop.clone()))
+            .map_err(|error| Diagnostic::error(format!("cannot listen for signals: {error}")))?;
+    }
+    Ok(())
 }

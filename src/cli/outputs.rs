@@ -17,7 +17,7 @@ use crate::runtime::session::Session;
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputFlags {
-    /// Opens no window and no sound device, and runs as fast as it can
+    /// Opens no window and no sound device, and runs as fast as it can unless it is online
     #[arg(long)]
     pub(super) headless: bool,
     /// Writes the final state as a save
@@ -39,6 +39,10 @@ pub(super) struct OutputFlags {
 impl OutputFlags {
     pub(super) fn writes_nothing(&self) -> bool {
         self.save.is_none() && self.dump.is_none() && self.screenshot.is_none() && self.wav.is_none()
+    }
+
+    pub(super) fn has_save(&self) -> bool {
+        self.save.is_some()
     }
 
     /// Connects to the display, unless `--headless` was given. If there is none, the console says so.

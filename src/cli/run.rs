@@ -12,6 +12,7 @@ use crate::app::console::Console;
 use crate::app::progress::{Progress, finish_loading};
 use crate::app::screenshot;
 use crate::game::Game;
+use crate::online::NetDriver;
 use crate::runtime::play::LocalDriver;
 use crate::runtime::recording::{Recording, ReplayMode};
 use crate::runtime::session::Session;
@@ -84,10 +85,11 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
         ticks = Some(DEFAULT_HEADLESS_TICKS.max(ticks_of_input));
     }
 
-    let mut driver = LocalDriver::new(session, input, ticks);
+    let mut driver = NetDriver::offline(game, LocalDriver::new(&mut session, input, ticks));
     let result = flags.output.play(game, screen, &mut driver, ticks.unwrap_or(0), console);
-    if driver.has_begun {
-        flags.output.write_final_state(game, &mut driver.session, console);
+    driver.finish();
+    if driver.local.has_begun {
+        flags.output.write_final_state(game, &mut session, console);
     }
     result
 }

@@ -58,9 +58,9 @@ pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Di
         ticks = Some(0);
     }
 
-    let mut driver = LocalDriver::new(session, InputList::default(), ticks);
+    let mut driver = LocalDriver::new(&mut session, InputList::default(), ticks);
     let result = output.play(&viewer, screen, &mut driver, ticks.unwrap_or(0), console);
-    output.write_final_state(&viewer, &mut driver.session, console);
+    output.write_final_state(&viewer, &mut session, console);
     result
 }
 

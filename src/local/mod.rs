@@ -13,6 +13,8 @@ mod labels;
 mod markers;
 mod natives;
 mod new_markers;
+mod online;
+mod online_options;
 mod options;
 mod outgoing;
 mod own_entity;
@@ -39,6 +41,10 @@ pub(crate) use frame::FrameTime;
 pub use handle::Local;
 pub use markers::{Marker, MarkerMut};
 pub use natives::LocalFn;
+pub use online::{FoundGame, NetStatus, RosterEntry};
+pub(crate) use online::{NetRequest, Online, Route};
+pub use online_options::{JoinOptions, ServerOptions};
+pub(crate) use online_options::{MAX_SPECTATORS, check_name};
 pub(crate) use options::{MAX_BINDINGS, read_bindings};
 pub(crate) use outgoing::COMMAND_BYTES_PER_TICK;
 pub(crate) use own_entity::OwnEntity;
@@ -61,5 +67,5 @@ pub(crate) fn register(registry: &mut Registry) {
     registry.service(labels::KeyLabels::default()).service(RefCell::new(window::WindowOptions::default()));
     registry.internal_component::<Twin>("Twin").service(frame::Frame::default());
     registry.service(settings::Settings::default()).service(options::Options::default());
-    registry.service(slots::Slots::default());
+    registry.service(slots::Slots::default()).service(RefCell::new(Online::default()));
 }

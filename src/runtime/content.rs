@@ -82,6 +82,14 @@ impl Origin {
         }
     }
 
+    /// The level's path among the game's files, which is the same on every machine.
+    pub(crate) fn level(&self) -> Option<&str> {
+        match self {
+            Self::Nothing => None,
+            Self::Embedded(level) | Self::Url(level) | Self::Disk { level, .. } => Some(level),
+        }
+    }
+
     /// The name of the game's root folder, if it is on disk.
     pub(crate) fn folder_name(&self) -> Option<String> {
         let Self::Disk { root, .. } = self else { return None };

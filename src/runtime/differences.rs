@@ -6,7 +6,7 @@ use tickstone_sim::Difference;
 const MAX_SHOWN: usize = 8;
 
 /// Adds the first few differences as notes.
-pub(super) fn with_differences(mut problem: Diagnostic, differences: &[Difference]) -> Diagnostic {
+pub(crate) fn with_differences(mut problem: Diagnostic, differences: &[Difference]) -> Diagnostic {
     for difference in differences.iter().take(MAX_SHOWN) {
         problem = problem.note(difference.to_string());
     }

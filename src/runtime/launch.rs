@@ -23,8 +23,8 @@ use crate::game::Game;
 pub struct Launch {
     pub(crate) level: Option<String>,
     pub(crate) seed: u64,
-    /// 0 counts as 1.
-    pub(crate) players: u8,
+    /// 1 unless set.
+    pub(crate) players: Option<u8>,
     pub(crate) scripts: Option<Mode>,
     pub(crate) save: Option<PathBuf>,
 }
@@ -42,7 +42,12 @@ impl Launch {
 
     /// Sets how many players there are. With more than 32, the game does not start.
     pub fn with_players(self, players: u8) -> Self {
-        Self { players, ..self }
+        Self { players: Some(players.max(1)), ..self }
+    }
+
+    /// Begins with nobody in the game, as a [dedicated server](crate::net::Server::dedicated) does.
+    pub fn with_no_players(self) -> Self {
+        Self { players: Some(0), ..self }
     }
 
     /// Sets how scripts are run, in place of the game's own setting.
@@ -64,7 +69,7 @@ impl Launch {
             _ => Origin::choose(game, self.level.as_deref()),
         };
         let scripts = self.scripts.unwrap_or(game.script_settings.mode);
-        let setup = Setup { origin, seed: self.seed, players: self.players.max(1), scripts };
+        let setup = Setup { origin, seed: self.seed, players: self.players.unwrap_or(1), scripts };
         Ok((setup, saved.map(|saved| saved.state)))
     }
 }

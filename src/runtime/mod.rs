@@ -2,7 +2,7 @@
 
 pub(crate) mod bundle;
 pub(crate) mod content;
-mod differences;
+pub(crate) mod differences;
 pub(crate) mod dump;
 pub(crate) mod input_list;
 pub(crate) mod journal;

@@ -12,7 +12,7 @@ use crate::local::FrameTime;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TickStatus {
     Ran,
-    /// No tick ran, because the first level is loading or another player is behind.
+    /// No tick ran, because the first level is loading or the others are.
     Waiting,
     Finished,
 }
@@ -27,6 +27,14 @@ pub(crate) trait TickDriver {
     /// Whether commands that are queued on the session take effect: reloads, edits and loading progress.
     fn takes_commands(&self) -> bool;
 
+    /// Does what cannot wait for a tick. It is called in each frame, or every few milliseconds.
+    fn poll_network(&mut self) {}
+
+    /// Whether other machines are involved, so that `advance` must be called once in each [`Session::tick_interval`].
+    fn is_real_time(&self) -> bool {
+        false
+    }
+
     /// The player whose camera is shown.
     fn player(&self) -> u8 {
         0
@@ -34,24 +42,30 @@ pub(crate) trait TickDriver {
 }
 
 /// Drives a game on one machine, from its devices or from an input list.
-pub(crate) struct LocalDriver {
-    pub(crate) session: Session,
+pub(crate) struct LocalDriver<'a> {
+    pub(crate) session: &'a mut Session,
     /// False while the first level loads, and stays so if it fails to.
     pub(crate) has_begun: bool,
-    input: InputList,
-    ticks_left: Option<u64>,
+    pub(crate) input: InputList,
+    pub(crate) ticks_left: Option<u64>,
 }
 
-impl LocalDriver {
-    pub(crate) fn new(session: Session, input: InputList, ticks: Option<u64>) -> Self {
+impl<'a> LocalDriver<'a> {
+    pub(crate) fn new(session: &'a mut Session, input: InputList, ticks: Option<u64>) -> Self {
         let has_begun = session.opening_level().is_none();
         Self { session, has_begun, input, ticks_left: ticks }
     }
+
+    pub(crate) fn count_tick(&mut self) {
+        if let Some(ticks_left) = &mut self.ticks_left {
+            *ticks_left -= 1;
+        }
+    }
 }
 
-impl TickDriver for LocalDriver {
+impl TickDriver for LocalDriver<'_> {
     fn session(&mut self) -> &mut Session {
-        &mut self.session
+        self.session
     }
 
     fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
@@ -68,9 +82,7 @@ impl TickDriver for LocalDriver {
         }
 
         self.session.queue_input(&self.input, devices);
-        if let Some(ticks_left) = &mut self.ticks_left {
-            *ticks_left -= 1;
-        }
+        self.count_tick();
         self.session.step()?;
         Ok(TickStatus::Ran)
     }

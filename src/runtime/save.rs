@@ -105,7 +105,7 @@ impl SaveFile {
 }
 
 /// The state as a file holds it.
-pub(super) fn save_state(sim: &Sim) -> Result<Value, Diagnostic> {
+pub(crate) fn save_state(sim: &Sim) -> Result<Value, Diagnostic> {
     let mut state = sim.save()?;
     let count = sim.service::<Migrations>().0.len() as u64;
     if count > 0

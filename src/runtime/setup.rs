@@ -20,7 +20,7 @@ pub(crate) struct Setup {
 impl Setup {
     /// The game with nothing loaded, and the level's path among its files.
     pub(crate) fn build_empty(&self, game: &Game) -> Result<(Sim, Option<String>), Diagnostic> {
-        if !(1..=MAX_PLAYERS).contains(&self.players) {
+        if self.players > MAX_PLAYERS {
             let problem = Diagnostic::error(format!("a game cannot have {} players", self.players));
             return Err(problem.help(format!("choose from 1 to {MAX_PLAYERS}")));
         }

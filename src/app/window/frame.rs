@@ -108,11 +108,16 @@ impl<'a> FrameLoop<'a> {
         game: &Game,
         flags: PictureOptions,
     ) -> Result<Graphics, Diagnostic> {
-        let graphics = Graphics::open(event_loop, game, flags, &WindowOptions::of(self.driver.session().side.own()))?;
+        let mut graphics =
+            Graphics::open(event_loop, game, flags, &WindowOptions::of(self.driver.session().side.own()))?;
         // SAFETY: the renderer was made on the surface's display.
         unsafe { graphics.renderer.gpu().share(graphics.surface.sharing.clone()) };
         Upload::attach(graphics.renderer.gpu(), self.scenes.loader());
         Upload::attach(graphics.renderer.gpu(), self.scenes.background());
+
+        // The first picture needs the camera, GUIs and images that local code sets up.
+        self.driver.session().side.set_size(graphics.size());
+        self.run_player_side(event_loop, &mut graphics, FrameTime::one_tick(0.0));
         Ok(graphics)
     }
 
@@ -174,9 +179,13 @@ impl<'a> FrameLoop<'a> {
 
         self.driver.session().side.set_size(graphics.size());
         self.read_gamepads(graphics.surface.window.has_focus());
+        self.driver.poll_network();
         self.queue_outside_changes();
 
-        let ticks_due = if graphics.inspector.is_paused() {
+        let is_online = self.driver.session().lock_reason.is_some();
+        let ticks_due = if is_online {
+            self.pacing.ticks_due(now - last_frame, self.driver.session().tick_interval().as_secs_f32(), 1.0)
+        } else if graphics.inspector.is_paused() {
             self.speakers.pause();
             graphics.inspector.take_steps()
         } else {
@@ -194,6 +203,8 @@ impl<'a> FrameLoop<'a> {
             }
             match self.tick()? {
                 TickStatus::Ran => self.present_tick(graphics),
+                // Network play counts time by its updates, so it needs every one.
+                TickStatus::Waiting if is_online => {}
                 TickStatus::Waiting => break,
                 TickStatus::Finished => {
                     // With the inspector open, a recording pauses at its end, so that the user can go back.
@@ -207,23 +218,26 @@ impl<'a> FrameLoop<'a> {
         }
 
         // After the ticks, so that a local camera follows the game as it is about to be drawn.
-        let is_replaying = self.is_replaying();
-        let session = self.driver.session();
         let elapsed = now - last_frame;
-        let own_ticks = self.own_pacing.ticks_due(elapsed, session.sim().time.dt, 1.0);
+        let own_ticks = self.own_pacing.ticks_due(elapsed, self.driver.session().sim().time.dt, 1.0);
         let blend = if graphics.inspector.is_paused() { 1.0 } else { self.pacing.blend() };
         let time = FrameTime { dt: elapsed.as_secs_f32().min(LONGEST_FRAME), own_ticks, blend };
+        self.run_player_side(event_loop, graphics, time);
+        Ok(true)
+    }
+
+    /// Runs a frame of local code, and passes on what it asked of the speakers, the window and the terminal.
+    fn run_player_side(&mut self, event_loop: &ActiveEventLoop, graphics: &mut Graphics, time: FrameTime) {
+        let is_replaying = self.is_replaying();
+        let session = self.driver.session();
         if is_replaying {
             session.run_replayed_frame(time);
         } else {
             session.run_frame(time);
         }
         update_local_sounds(&mut self.speakers, session, self.console);
-
         graphics.follow(event_loop, &mut WindowOptions::of(session.side.own()).borrow_mut());
-
         self.show_output();
-        Ok(true)
     }
 
     fn show_output(&mut self) {

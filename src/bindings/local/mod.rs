@@ -4,6 +4,7 @@ mod camera;
 mod commands;
 mod frame;
 mod markers;
+mod online;
 mod pointing;
 mod settings;
 mod slots;
@@ -22,5 +23,6 @@ pub(super) fn bind(api: &mut Api) {
         settings::bind(api);
         slots::bind(api);
         window::bind(api);
+        online::bind(api);
     });
 }

@@ -135,14 +135,6 @@ impl Recorder {
         self.write(&Block::End)
     }
 
-    /// Takes back the ticks from number `tick` on.
-    pub(crate) fn truncate(&mut self, tick: u64) -> Result<(), Diagnostic> {
-        self.flush()?;
-        // The file is only appended to. A block of ticks replaces all from its start on, so an empty one removes them.
-        self.pending_start = tick.clamp(self.chapter_start, self.pending_start);
-        self.write(&Block::ticks(self.pending_start, Vec::new()))
-    }
-
     fn flush(&mut self) -> Result<(), Diagnostic> {
         if self.pending.is_empty() {
             return Ok(());

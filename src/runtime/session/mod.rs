@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod between_ticks_tests;
 mod corrections;
+mod online;
 mod opening;
 mod player_side;
 mod slots;
@@ -11,10 +12,11 @@ mod timeline;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tickstone_data::{Diagnostic, Severity, Value};
 use tickstone_level::LevelLoad;
-use tickstone_sim::{Command, Output, Sim, Snapshot, TickEvents};
+use tickstone_sim::{Command, Output, Sim, Snapshot};
 
 use super::input_list::InputList;
 use super::journal::{Chapter, RecordedTick, Recorder};
@@ -46,7 +48,10 @@ use timeline::Timeline;
 pub struct Session {
     sim: Sim,
     pub(crate) side: PlayerSide,
+    /// Set while this machine has no player: on a dedicated server, and on a guest's until it has a seat.
+    pub(crate) are_frames_held: bool,
     pub(crate) setup: Setup,
+    pub(crate) game_title: String,
     /// Where slots and settings are kept, unless the user has no folders.
     user_folder: Option<PathBuf>,
     /// What the first level's `on_start` asked to save, load or quit.
@@ -59,6 +64,8 @@ pub struct Session {
     queued: Vec<Command>,
     output: Vec<Output>,
     timeline: Option<Timeline>,
+    /// Whether there was a timeline before network play, which has none.
+    is_history_suspended: bool,
     recorder: Option<Recorder>,
     wants_to_quit: bool,
     /// If loading and rewinding are refused, why: "during network play", for one.
@@ -67,13 +74,6 @@ pub struct Session {
     pub(crate) profile: Option<Profile>,
     /// The same, for every frame of the player's side.
     pub(crate) local_profile: Option<Profile>,
-}
-
-/// What a tick has for the world outside the game. It waits until the tick can no longer be rolled back.
-#[derive(Default)]
-pub(crate) struct TickEffects {
-    pub(crate) output: Vec<Output>,
-    events: TickEvents,
 }
 
 /// A session whose first level is still loading. No tick runs until it has loaded, so no journal holds its timing.
@@ -109,28 +109,24 @@ impl Session {
     /// It fails only if the recording cannot be written. A script's errors are [output](Self::take_output).
     /// Unlike [`run`](Self::run), it runs no frame of the player's side.
     pub fn step(&mut self) -> Result<(), Diagnostic> {
-        self.queued.extend(self.side.take_sent());
-        let (effects, _) = self.step_unconfirmed()?;
-        self.confirm(effects);
+        let mut commands = self.take_unsent();
+        self.run_tick(&commands)?;
+        // Hand the list back, so that a steady tick does not allocate.
+        commands.clear();
+        self.queued = commands;
         Ok(())
     }
 
-    /// Lets a tick have its effects outside the game.
-    pub(crate) fn confirm(&mut self, effects: TickEffects) {
-        self.side.receive(effects.events);
-        for output in effects.output {
-            match output {
-                Output::Load(slot) => self.load_slot_after_tick(&slot),
-                other => self.handle_output(other),
-            }
-        }
+    /// The real time from one tick to the next in a network game, which runs at 1/8 to 16 times its usual speed.
+    pub fn tick_interval(&self) -> Duration {
+        let time = self.sim.time;
+        let scale = if time.scale.is_nan() { 1.0 } else { time.scale.clamp(1.0 / 8.0, 16.0) };
+        Duration::try_from_secs_f32(time.dt / scale).unwrap_or_default().max(Duration::from_micros(50))
     }
 
-    /// Runs a tick that may yet be rolled back. Returns what goes to [`confirm`](Self::confirm) once it cannot be, and
-    /// the hash after it, if one was computed.
-    pub(crate) fn step_unconfirmed(&mut self) -> Result<(TickEffects, Option<u64>), Diagnostic> {
+    /// Runs and journals a tick, and carries out what it asks for. Returns its hash, if one was computed.
+    fn run_tick(&mut self, commands: &[Command]) -> Result<Option<u64>, Diagnostic> {
         self.handle_opening_requests();
-        // What was output between ticks is not undone with this one.
         for output in self.sim.take_output() {
             self.handle_output(output);
         }
@@ -139,15 +135,18 @@ impl Session {
             recorder.prepare(&self.sim)?;
         }
 
-        let mut commands = std::mem::take(&mut self.queued);
-        self.step_sim(&commands);
-        let hash = self.journal_tick(&commands)?;
-
-        // Hand the list back, so that a steady tick does not allocate.
-        commands.clear();
-        self.queued = commands;
-        let events = self.side.events_to_keep(&self.sim);
-        Ok((TickEffects { output: self.sim.take_output(), events }, hash))
+        self.step_sim(commands);
+        let hash = self.journal_tick(commands)?;
+        if !self.are_frames_held {
+            self.side.receive(self.side.events_to_keep(&self.sim));
+        }
+        for output in self.sim.take_output() {
+            match output {
+                Output::Load(slot) => self.load_slot_after_tick(&slot),
+                other => self.handle_output(other),
+            }
+        }
+        Ok(hash)
     }
 
     /// Adds the tick that has just run to the recording and the history. Returns its hash, unless there is neither.
@@ -256,6 +255,11 @@ impl Session {
     /// Continues from a saved state.
     pub(super) fn resume(&mut self, saved: &Value) -> Result<(), Diagnostic> {
         load_state(&mut self.sim, saved)?;
+        self.begin_new_course()
+    }
+
+    /// Call it when the game has been replaced by one that the journal does not lead to.
+    pub(crate) fn begin_new_course(&mut self) -> Result<(), Diagnostic> {
         self.is_resumed = true;
         self.restart_history();
         if let Some(recorder) = &mut self.recorder {
@@ -366,15 +370,6 @@ impl Session {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.sim.restore(snapshot);
         self.keep_present_in_history();
-    }
-
-    /// Takes the ticks from the present one on out of the recording.
-    pub(crate) fn drop_recorded_future(&mut self) {
-        if let Some(recorder) = &mut self.recorder
-            && let Err(problem) = recorder.truncate(self.sim.time.tick)
-        {
-            self.sim.report(problem);
-        }
     }
 
     /// Begins the history anew if the game has been put outside it.

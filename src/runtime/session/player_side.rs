@@ -44,7 +44,7 @@ impl Session {
 
     /// Runs a frame of the player's side, once the first level has started.
     pub(crate) fn run_frame(&mut self, time: FrameTime) {
-        if self.pending_start.is_some() {
+        if self.pending_start.is_some() || self.are_frames_held {
             return;
         }
         self.run_side(time);
@@ -101,10 +101,9 @@ impl Session {
         self.output.extend(self.side.take_output());
     }
 
-    /// Gives the player's side what `list` has for the next tick.
-    pub(crate) fn play_list(&mut self, list: &InputList, has_window: bool) {
+    /// Gives the player's side what `list` has for `tick`.
+    pub(crate) fn play_list(&mut self, list: &InputList, tick: u64, has_window: bool) {
         let Some(player) = self.side.player() else { return };
-        let tick = self.sim.time.tick;
         for change in list.changes_of(player, tick) {
             if self.sim.input.has_action(&change.action) {
                 self.side.show_listed_change(change);
@@ -148,7 +147,7 @@ impl Session {
             let help = "one machine has only player 0's devices; give the others an `action` or a `command`";
             self.sim.report_once(Diagnostic::warning(problem).help(help));
         }
-        self.play_list(list, devices.is_some());
+        self.play_list(list, self.sim.time.tick, devices.is_some());
         let actions = self.next_actions(list, devices);
 
         self.queued.extend(list.commands(&self.sim));

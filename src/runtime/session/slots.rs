@@ -67,6 +67,11 @@ impl Session {
         self.keep_slots_in(self.user_folder.as_ref().map(|folder| folder.join(GUEST_FOLDER)));
     }
 
+    /// Undoes [`keep_slots_as_guest`](Self::keep_slots_as_guest).
+    pub(crate) fn keep_own_slots(&mut self) {
+        self.keep_slots_in(self.user_folder.clone());
+    }
+
     /// Drops each request to fill, load or delete a slot from now on.
     pub(super) fn leave_slots_alone(&mut self) {
         self.side.local().slots().is_read_only.set(true);

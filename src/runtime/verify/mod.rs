@@ -115,7 +115,7 @@ impl Verification {
         } else {
             FreshRuns::prepare(call, game, self.ticks)
         };
-        let launch = Launch { players: launch.players.max(self.input.players()), ..launch.clone() };
+        let launch = Launch { players: launch.players.max(Some(self.input.players())), ..launch.clone() };
         let mut reference = ReferenceRun::start(game, &launch, self.rollback)?;
         reference.show_output(on_output);
         fresh.start_next(&reference)?;

@@ -1,0 +1,84 @@
+//! A player's exact copy of the server's game. It is this one that is recorded, prints and saves.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use tickstone_data::Diagnostic;
+use tickstone_sim::{Command, Sim};
+
+use crate::online::message::{ConfirmedTick, Ticks};
+use crate::runtime::session::Session;
+
+/// About half an hour of a busy game.
+const MAX_WAITING_BYTES: usize = 32 << 20;
+
+struct Waiting {
+    tick: Rc<ConfirmedTick>,
+    /// How many of the player's live inputs have been applied after it, if the server has said.
+    applied: Option<u64>,
+    bytes: usize,
+}
+
+/// What came of running a tick.
+pub(super) struct RanTick {
+    pub(super) commands: Vec<Command>,
+    pub(super) applied: Option<u64>,
+    pub(super) has_right_hash: bool,
+}
+
+pub(super) struct ConfirmedGame {
+    pub(super) sim: Sim,
+    /// The ticks that have come and have not been run.
+    waiting: VecDeque<Waiting>,
+    waiting_bytes: usize,
+    /// The number of the next tick to come.
+    received: u64,
+}
+
+impl ConfirmedGame {
+    /// `sim` is empty, and will be given the state after `tick` ticks.
+    pub(super) fn new(sim: Sim, tick: u64) -> Self {
+        Self { sim, waiting: VecDeque::new(), waiting_bytes: 0, received: tick }
+    }
+
+    pub(super) fn tick(&self) -> u64 {
+        self.sim.time.tick
+    }
+
+    pub(super) fn received(&self) -> u64 {
+        self.received
+    }
+
+    pub(super) fn ticks_waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Takes those that come next. Copies are left out, and so is all that lies beyond a gap, which will be filled.
+    pub(super) fn receive(&mut self, message: Ticks, bytes: usize) -> Result<(), Diagnostic> {
+        let Ticks { done, mut ticks, applied, .. } = message;
+        let new = done.saturating_sub(self.received);
+        if new == 0 || new > ticks.len() as u64 {
+            return Ok(());
+        }
+        let bytes = size_of::<ConfirmedTick>() + bytes / ticks.len();
+        for tick in ticks.split_off(ticks.len() - new as usize) {
+            self.received += 1;
+            self.waiting.push_back(Waiting { tick, applied: (self.received == done).then_some(applied), bytes });
+            self.waiting_bytes += bytes;
+        }
+        if self.waiting_bytes > MAX_WAITING_BYTES {
+            let problem = Diagnostic::error(format!("this machine is {} ticks behind the server", self.waiting.len()));
+            return Err(problem.help("it cannot run the game fast enough; use a release build"));
+        }
+        Ok(())
+    }
+
+    /// Runs the next tick, if it has come.
+    pub(super) fn run_next(&mut self, session: &mut Session) -> Result<Option<RanTick>, Diagnostic> {
+        let Some(Waiting { tick, applied, bytes }) = self.waiting.pop_front() else { return Ok(None) };
+        self.waiting_bytes -= bytes;
+        let commands = tick.input.commands(&self.sim);
+        let hash = session.with_game(&mut self.sim, |session| session.step_confirmed(&commands))?;
+        Ok(Some(RanTick { commands, applied, has_right_hash: hash.to_le_bytes() == tick.hash }))
+    }
+}

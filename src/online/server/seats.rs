@@ -1,0 +1,64 @@
+//! Who gets which seat.
+
+use std::collections::BTreeSet;
+
+use crate::online::message::Credentials;
+
+/// The seats that are kept for players who have left.
+#[derive(Default)]
+pub(super) struct Reservations {
+    /// The longest absent first. One from a save has a name, and no token.
+    kept: Vec<(u8, Credentials)>,
+}
+
+impl Reservations {
+    /// Keeps a seat. A player with no name cannot be known again, so theirs is free.
+    pub(super) fn keep(&mut self, player: u8, credentials: Credentials) {
+        if !credentials.name.is_empty() {
+            self.kept.push((player, credentials));
+        }
+    }
+
+    /// The newcomer's own seat; or else the first that is kept for nobody; or else that of the longest absent.
+    pub(super) fn take(&mut self, newcomer: &Credentials, seats: u8, occupied: &BTreeSet<u8>) -> Option<u8> {
+        self.kept.retain(|(player, _)| *player < seats && !occupied.contains(player));
+        let is_theirs = |kept: &Credentials| kept.name == newcomer.name && kept.token.is_none_or(|_| kept == newcomer);
+        if let Some(index) = self.kept.iter().position(|(_, kept)| is_theirs(kept)) {
+            return Some(self.kept.remove(index).0);
+        }
+        let is_free = |seat: &u8| !occupied.contains(seat) && self.kept.iter().all(|(kept, _)| kept != seat);
+        if let Some(seat) = (0..seats).find(is_free) {
+            return Some(seat);
+        }
+        if self.kept.is_empty() { None } else { Some(self.kept.remove(0).0) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn player(name: &str, token: Option<u8>) -> Credentials {
+        Credentials { name: name.to_owned(), token: token.map(|byte| [byte; 32]), is_spectator: false }
+    }
+
+    #[test]
+    fn a_seat_waits_for_its_own_player_until_no_other_is_left() {
+        let mut reservations = Reservations::default();
+        reservations.keep(1, player("Ann", Some(1)));
+        reservations.keep(0, player("Bo", Some(2)));
+        reservations.keep(2, player("Cy", None));
+        reservations.keep(3, player("", None));
+        let mut occupied = BTreeSet::new();
+        let mut take = |name, token| {
+            let seat = reservations.take(&player(name, token), 4, &occupied);
+            occupied.extend(seat);
+            seat
+        };
+        assert_eq!(take("Bo", Some(9)), Some(3), "a name alone does not claim a seat");
+        assert_eq!(take("Cy", Some(3)), Some(2), "unless it is from a save");
+        assert_eq!(take("Di", Some(4)), Some(1));
+        assert_eq!(take("Bo", Some(2)), Some(0));
+        assert_eq!(take("Ann", Some(1)), None);
+    }
+}

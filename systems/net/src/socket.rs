@@ -1,0 +1,73 @@
+//! Datagrams and the clock: all that this crate takes from the platform.
+
+use std::collections::VecDeque;
+use std::io::{self, IoSliceMut};
+use std::net::{IpAddr, SocketAddr, UdpSocket};
+use std::time::Instant;
+
+use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+
+/// One UDP packet, coming or going.
+#[derive(Clone)]
+pub(crate) struct Datagram {
+    pub(crate) remote: SocketAddr,
+    /// Which of this machine's addresses it came to. An answer must leave from the same, or the peer will not know it.
+    pub(crate) local: Option<IpAddr>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+/// A socket that never blocks. A datagram that cannot be sent is lost, as any may be.
+pub(crate) trait Socket {
+    fn now(&self) -> Instant;
+    fn send(&mut self, datagram: Datagram);
+    fn receive(&mut self) -> Option<Datagram>;
+}
+
+/// A real socket.
+pub(crate) struct Udp {
+    socket: UdpSocket,
+    state: UdpSocketState,
+    buffer: Vec<u8>,
+    /// The system may hand over several datagrams at once.
+    received: VecDeque<Datagram>,
+}
+
+impl Udp {
+    pub(crate) fn new(socket: UdpSocket) -> io::Result<Self> {
+        let state = UdpSocketState::new((&socket).into())?;
+        Ok(Self { socket, state, buffer: vec![0; 1 << 16], received: VecDeque::new() })
+    }
+
+    fn read(&mut self) -> io::Result<()> {
+        let mut meta = [RecvMeta::default()];
+        self.state.recv((&self.socket).into(), &mut [IoSliceMut::new(&mut self.buffer)], &mut meta)?;
+        let [meta] = meta;
+        for bytes in self.buffer[..meta.len].chunks(meta.stride.max(1)) {
+            self.received.push_back(Datagram { remote: meta.addr, local: meta.dst_ip, bytes: bytes.to_vec() });
+        }
+        Ok(())
+    }
+}
+
+impl Socket for Udp {
+    #[allow(clippy::disallowed_methods, reason = "the clock decides when a packet is sent, never what a tick does")]
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
+
+    fn send(&mut self, datagram: Datagram) {
+        let Datagram { remote, local, bytes } = datagram;
+        let transmit = Transmit { destination: remote, ecn: None, contents: &bytes, segment_size: None, src_ip: local };
+        let _ = self.state.try_send((&self.socket).into(), &transmit);
+    }
+
+    fn receive(&mut self) -> Option<Datagram> {
+        // An empty datagram gives nothing, and Windows reports a peer's closed port as an error. Neither is the end.
+        for _ in 0..64 {
+            if !self.received.is_empty() || self.read().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+                break;
+            }
+        }
+        self.received.pop_front()
+    }
+}
