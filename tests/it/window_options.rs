@@ -176,6 +176,44 @@ mod in_a_window {
         display.close(game, &window).succeeds().says(&["closed after 2"]);
     }
 
+    /// The test runs itself as the game.
+    #[test]
+    #[ignore = "needs Xvfb"]
+    fn local_code_runs_before_the_first_picture() {
+        const FOLDER: &str = "TICKSTONE_TEST_FIRST_PICTURE";
+        if let Some(folder) = std::env::var_os(FOLDER) {
+            return show_a_local_image(folder.as_ref());
+        }
+        let display = Display::start();
+        let project = project("");
+        let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+        command.args(["--ignored", "--nocapture", "local_code_runs_before_the_first"]).env(FOLDER, project.root());
+        command.env("HOME", project.root()).env("DISPLAY", display.name()).env_remove("XDG_RUNTIME_DIR");
+        let result = RunningCommand::start(&mut command).finish().succeeds().says(&["1 passed"]);
+        assert!(!result.stderr.contains("cannot find"), "{}", result.stderr);
+    }
+
+    fn show_a_local_image(folder: &std::path::Path) {
+        use tickstone::assets::{Assets, Image, Vertices};
+
+        let game = Game::new().user_folder(folder).on_start(|sim| {
+            let mut sail = Vertices::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2]);
+            sail.texture = "stripes".into();
+            sim.spawn("Sail", (Transform::at(Vec3::NEG_Z * 3.0), MeshRef::from_vertices(sail).unwrap()));
+        });
+        let game = game.on_local_start(|sim, _| {
+            sim.service::<Assets>().set_image("stripes", Image::from_rgba8(1, 1, vec![255; 4]).unwrap());
+        });
+        let game = game.local_system(|sim, local| {
+            if sim.time.tick > 0 {
+                local.quit();
+            }
+        });
+        let mut session = game.start().unwrap();
+        session.local().set_window_size(160, 100).unwrap();
+        session.play_in_window(&game).unwrap();
+    }
+
     fn play_twice(folder: &std::path::Path) {
         fn count_jumps(sim: &mut Sim) {
             if sim.input.just_pressed("Jump") {
