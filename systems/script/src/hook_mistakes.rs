@@ -22,8 +22,8 @@ pub(crate) fn hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
 }
 
 /// Warnings for what only shows once a script is attached, and so is known to be no module, and on which side.
-pub(crate) fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
-    let mut mistakes = hooks_of_other_side(api, program);
+pub(crate) fn attached_hook_mistakes(api: &Api, program: &Program) -> Vec<Diagnostic> {
+    let mut mistakes = foreign_hooks(api, program);
     // With no hook of release 1 and no `this`, it was taken for a module, which may use the newer hooks' names freely.
     let added: Vec<_> = api.hooks.iter().filter(|hook| hook.is_added).collect();
     for function in &program.functions {
@@ -57,7 +57,7 @@ pub(crate) fn unversioned_migration(api: &Api, program: &Program) -> Option<Diag
 }
 
 /// The hooks of the other side. One that the script calls itself is just a function.
-fn hooks_of_other_side(api: &Api, program: &Program) -> Vec<Diagnostic> {
+fn foreign_hooks(api: &Api, program: &Program) -> Vec<Diagnostic> {
     let mut mistakes = Vec::new();
     for function in &program.functions {
         if !function.is_foreign_hook(api) || program.uses_name(&function.name) {

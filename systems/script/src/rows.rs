@@ -10,7 +10,7 @@ use tickstone_assets::path;
 use tickstone_data::{Diagnostic, Severity, Value, ValuePath};
 use tickstone_sim::{Attachment, Handler, Reach, Row, Sim};
 
-use crate::hook_mistakes::foreign_hooks;
+use crate::hook_mistakes::attached_hook_mistakes;
 use crate::pipeline::unload_now;
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -123,7 +123,7 @@ impl ScriptRows {
             for mistake in &program.hook_mistakes {
                 sim.report_once(mistake.clone().with_severity(Severity::Warning));
             }
-            for warning in foreign_hooks(&runtime.api, program) {
+            for warning in attached_hook_mistakes(&runtime.api, program) {
                 sim.report_once(warning);
             }
         }

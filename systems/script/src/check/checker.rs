@@ -12,7 +12,7 @@ use super::calls::{CallCheck, Mention};
 use super::fields::unknown_fields;
 use super::sides::wrong_side_uses;
 use crate::api::{Side, with_game};
-use crate::hook_mistakes::foreign_hooks;
+use crate::hook_mistakes::attached_hook_mistakes;
 use crate::program::Program;
 use crate::runtime::Runtime;
 use crate::script::Script;
@@ -208,7 +208,7 @@ impl Checker {
         if !is_on_this_side || !self.checked_sides.insert((script.path.clone(), side)) {
             return Vec::new();
         }
-        let mut problems = foreign_hooks(&runtime.api, program);
+        let mut problems = attached_hook_mistakes(&runtime.api, program);
         problems.extend(wrong_side_uses(&runtime.api, runtime.interpreter().standard_library(), program));
         problems
     }
