@@ -176,9 +176,10 @@ mod in_a_window {
     fn two_players_move_their_own_heroes_see_their_own_bags_and_are_replayed() {
         let display = Display::start();
         let (hosts_folder, guests_folder) = (project(), project());
-        let hosting = "host . --address 127.0.0.1:0 --size 400x240 --record play.replay --dump played.json";
+        let hosting =
+            "host . --address 127.0.0.1:0 --timeout 120 --size 400x240 --record play.replay --dump played.json";
         let host = RunningCommand::start(hosts_folder.command(hosting).env("DISPLAY", display.name()));
-        let joining = format!("join {} . --size 320x280 --dump played.json", host.wait_for("more at "));
+        let joining = format!("join {} . --timeout 120 --size 320x280 --dump played.json", host.wait_for("more at "));
         let (guest, guests_window) = display.open(&guests_folder, &joining);
         let hosts_window = display.focus(&host);
         host.wait_for("playing");
