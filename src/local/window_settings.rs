@@ -1,8 +1,11 @@
 //! The window's options that are kept as settings.
 
+use tickstone_data::did_you_mean;
+
 use super::handle::Local;
 use super::window::WindowOptions;
 
+const PREFIX: &str = "window.";
 const FULLSCREEN: &str = "window.fullscreen";
 const SIZE: &str = "window.size";
 const VSYNC: &str = "window.vsync";
@@ -17,10 +20,9 @@ impl Local<'_> {
 
     /// Applies those that the player has.
     pub(super) fn apply_window_settings(&mut self) {
-        for key in [FULLSCREEN, SIZE, VSYNC, QUALITY] {
-            if self.has_setting(key) {
-                self.apply_window_setting(key);
-            }
+        let entries = self.settings().borrow().with_prefix(PREFIX);
+        for (key, _) in entries {
+            self.apply_window_setting(&key);
         }
     }
 
@@ -39,7 +41,18 @@ impl Local<'_> {
                     self.warn_of_setting(key, problem.message());
                 }
             }
-            _ => {}
+            _ => self.warn_if_misspelt(key),
+        }
+    }
+
+    /// A game may have keys of its own with the same prefix, so only a near miss warns.
+    fn warn_if_misspelt(&self, key: &str) {
+        let names = [FULLSCREEN, SIZE, VSYNC, QUALITY].map(|known| &known[PREFIX.len()..]);
+        if let Some(name) = key.strip_prefix(PREFIX)
+            && let Some(meant) = did_you_mean(name, names)
+            && self.has_setting(key)
+        {
+            self.warn_of_setting(key, &format!("did you mean \"{PREFIX}{meant}\"?"));
         }
     }
 }

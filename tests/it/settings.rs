@@ -256,6 +256,34 @@ fn the_games_own_volume_and_bindings_are_still_state() {
 }
 
 #[test]
+fn a_level_that_starts_again_undoes_the_games_rebinding_but_not_the_players() {
+    let actions = r#""scene": {"inputActions": {"maps": [{"name": "P", "actions": [
+        {"name": "Attack", "bindings": [{"control": "space"}]}, {"name": "Block", "bindings": [{"control": "b"}]}]}]}},
+        "entities""#;
+    let rules = r#"fn on_update(dt) {
+        if tick() == 2 { rebind("Attack", "f"); }
+        if tick() == 5 { restart_scene(); }
+    }"#;
+    let project = project("", rules).with("game/main.scene.json", LEVEL.replace(r#""entities""#, actions));
+    let mut session = start(&project);
+    session.run(4).unwrap();
+    session.local().rebind("Block", vec![Binding::key("g")]).unwrap();
+    assert_eq!(session.local().bindings("Attack").unwrap(), [Binding::key("f")]);
+
+    session.run(10).unwrap();
+    assert_eq!(&*session.local().bindings("Attack").unwrap()[0].control, "space");
+    assert_eq!(session.local().bindings("Block").unwrap(), [Binding::key("g")]);
+}
+
+#[test]
+fn a_misspelt_option_of_the_window_warns_and_a_games_own_does_not() {
+    let file = r#"{"window.fulscreen": true, "window.curtains": true}"#;
+    let output = play(&project("", "").with("user/settings.json", file), 1, "[]");
+    assert_eq!(output.len(), 1, "{output:?}");
+    assert_says(&output[0], &["window.fulscreen", "window.fullscreen"]);
+}
+
+#[test]
 fn rebind_next_takes_the_next_press_and_the_defaults_come_back() {
     let menu = r#"fn on_frame(dt) {
         switch tick() {

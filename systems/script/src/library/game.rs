@@ -80,7 +80,7 @@ fn slot_name(slot: &str) -> Outcome<String> {
     let is_allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | ' ');
     if slot.is_empty() || slot.len() > 64 || !slot.chars().all(is_allowed) {
         let fault = Fault::new(format!("{slot:?} cannot name a save"));
-        return Err(fault.help("use up to 64 letters, digits, `-` and `_`"));
+        return Err(fault.help("use up to 64 letters, digits, spaces, `-` and `_`"));
     }
     Ok(slot.to_owned())
 }
