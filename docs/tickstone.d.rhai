@@ -1539,3 +1539,36 @@ fn action_label(action: String) -> String;
 
 /// The same, for a part of a composite, such as "up". Only in local scripts.
 fn action_label(action: String, part: String) -> String;
+
+/// Lets other programs on this machine join the game as it is now. Only in local scripts.
+fn host_game() -> ();
+
+/// With a map of any of `address` ("0.0.0.0" for every network), `name`, `password`, `seats` and `spectators`. Only in local scripts.
+fn host_game(options: ?) -> ();
+
+/// Puts the game aside for that of a server, until this player leaves. Only in local scripts.
+fn join_game(address: String) -> ();
+
+/// With a map of any of `name`, `password`, `pin` (the server's key) and `spectate`. Only in local scripts.
+fn join_game(address: String, options: ?) -> ();
+
+/// Stops hosting, playing or connecting. Only in local scripts.
+fn leave_game() -> ();
+
+/// "offline", "connecting", "hosting" or "joined". Only in local scripts.
+fn net_status() -> String;
+
+/// Why the last attempt was refused, or the last game was cut short; or `()`. Only in local scripts.
+fn net_error() -> ?;
+
+/// Where the server listens, or `()`. Only in local scripts.
+fn net_address() -> ?;
+
+/// Who is in the game: `player` (`()` for a spectator), `name`, and `ping` in milliseconds. Only in local scripts.
+fn roster() -> Array;
+
+/// The games on the local network: `address`, `name`, `players`, `seats` and `password`. Call it in each frame. Only in local scripts.
+fn find_games() -> Array;
+
+/// Asks at another port or address, such as "255.255.255.255:7800". Only in local scripts.
+fn find_games(address: String) -> Array;
