@@ -83,6 +83,8 @@ mod manual {
     mod determinism {}
     #[doc = include_str!("../docs/compatibility.md")]
     mod compatibility {}
+    #[doc = include_str!("../docs/network.md")]
+    mod network {}
     #[doc = include_str!("../docs/physics.md")]
     mod physics {}
     #[doc = include_str!("../docs/player-commands.md")]

@@ -67,7 +67,7 @@ impl InputSource {
         devices: Option<&[ActionSample]>,
     ) -> Vec<PlayerInput> {
         let player = session.side.player();
-        // A player who had fallen behind skips ticks, but must not skip a key's release.
+        // A window that has fallen behind skips ticks, but must not skip a key's release.
         for list_tick in self.list_start + self.ticks_played..=self.list_start + own_tick {
             for change in self.list.changes_of(player.unwrap_or(0), list_tick) {
                 self.list.check_action(&change.action, session.sim());

@@ -1,5 +1,10 @@
 //! Network play between real processes, on loopback.
 
+#[cfg(unix)]
+mod from_a_menu;
+#[cfg(unix)]
+mod servers;
+
 use std::net::UdpSocket;
 
 use crate::support::{HERO, LEVEL, Project, RunningCommand, entity, position};
@@ -27,10 +32,11 @@ fn join(project: &Project, address: &str, flags: &str) -> RunningCommand {
     RunningCommand::start(&mut project.command(&format!("join {address} main.scene.json --headless {flags}")))
 }
 
-/// Sends packets of many lengths that start like ours and go on as nonsense.
+/// Sends packets of many lengths that start like each kind of ours, and go on as nonsense.
 fn send_junk(socket: &UdpSocket, address: &str) {
-    for size in 0..40 {
-        let mut packet = b"TICKNET2".to_vec();
+    let starts: [&[u8]; 5] = [b"", b"TICKNET2", b"\0TICKFIND?", b"\xc0\0\0\0\x01\x08", b"\x40"];
+    for size in 0..60 {
+        let mut packet = starts[size % starts.len()].to_vec();
         packet.extend(vec![0xff; size * size]);
         // A full buffer may refuse some of them, which does not matter.
         let _ = socket.send_to(&packet, address);
@@ -89,8 +95,8 @@ fn a_killed_peer_times_out_and_the_game_goes_on() {
     let guest = join(&project, &address, "--ticks 100000000");
     guest.wait_for("jump 1");
     drop(guest);
-    host.wait_for("player 1 no longer answers");
     host.wait_for("jump 2");
+    host.wait_for("player 1 no longer answers");
 }
 
 #[test]
@@ -120,18 +126,18 @@ fn in_the_tag_example_red_catches_blue() {
 #[test]
 fn peers_with_different_versions_of_the_protocol_tell_each_other() {
     let project = project();
-    // This socket plays a peer from a later release.
-    let newer = UdpSocket::bind("127.0.0.1:0").unwrap();
-    newer.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
+    // This socket plays a peer from release 1.
+    let older = UdpSocket::bind("127.0.0.1:0").unwrap();
+    older.set_read_timeout(Some(std::time::Duration::from_secs(120))).unwrap();
     let mut buffer = [0; 64];
 
     let (_host, address) = host(&project, "");
-    newer.send_to(b"TICKNET3 and whatever it says", address).unwrap();
-    let length = newer.recv(&mut buffer).unwrap();
+    older.send_to(b"TICKNET1 and whatever it says", address).unwrap();
+    let length = older.recv(&mut buffer).unwrap();
     assert_eq!(&buffer[..length], b"TICKNET2MISMATCH");
 
-    let guest = join(&project, &newer.local_addr().unwrap().to_string(), "");
-    let (_, guest_address) = newer.recv_from(&mut buffer).unwrap();
-    newer.send_to(b"TICKNET3MISMATCH", guest_address).unwrap();
+    let guest = join(&project, &older.local_addr().unwrap().to_string(), "");
+    let (_, guest_address) = older.recv_from(&mut buffer).unwrap();
+    older.send_to(b"TICKNET1MISMATCH", guest_address).unwrap();
     guest.finish().fails().says(&["another version of the network protocol", "help:"]);
 }

@@ -320,9 +320,9 @@ fn in_network_play_each_player_rebinds_for_themselves() {
     let rules = r#"fn on_update(dt) {
         for player in 0..2 { if input(player).just_pressed("Jump") { print(`${player} jumps`); } }
     }"#;
-    let keys = format!("[{}, {}, {}]", press(3, "j"), press(10, "j"), press(20, "space"));
+    let keys = format!("[{}, {}, {}]", press(3, "j"), press(10, "j"), press(200, "space"));
     let [host, guest] = [0, 1].map(|_| project(menu, rules).with("keys.json", &keys));
-    let flags = "game --headless --ticks 40 --input keys.json";
+    let flags = "game --headless --ticks 220 --input keys.json";
     let hosting = RunningCommand::start(&mut host.command(&format!("host {flags} --address 127.0.0.1:0")));
     let joined = guest.run(&format!("join {} {flags}", hosting.wait_for("more at "))).succeeds();
     assert_eq!([hosting.finish().succeeds().stdout, joined.stdout], ["1 jumps\n0 jumps\n"; 2]);

@@ -2,13 +2,14 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tickstone_data::{Reader, ValueError};
 use tickstone_script::{Api, Fault, IntoVal, Outcome, Text, Val};
 use tickstone_sim::{Sim, Work};
 
 use crate::local::{FoundGame, JoinOptions, Local, NetStatus, ServerOptions};
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 struct WrittenHost {
     address: Option<String>,
     name: String,
@@ -18,7 +19,7 @@ struct WrittenHost {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 struct WrittenJoin {
     name: String,
     password: String,
@@ -81,7 +82,14 @@ pub(super) fn bind(api: &mut Api) {
 fn read_options<T: DeserializeOwned>(game: &Sim, options: &Val) -> Outcome<T> {
     let options = options.to_value();
     game.charge_copy(&options);
-    options.to().map_err(|error| Fault::new(format!("the options cannot be used: {error}")))
+    let unusable = |error: ValueError| Fault::new(format!("the options cannot be used: {error}"));
+    let reader = Reader::new();
+    let read = reader.read(&options).map_err(unusable)?;
+    // A misspelt password must not leave a game open.
+    match reader.into_warnings().into_iter().next() {
+        Some(unknown_field) => Err(unusable(unknown_field)),
+        None => Ok(read),
+    }
 }
 
 fn host_game(local: &mut Local, written: WrittenHost) {

@@ -328,7 +328,7 @@ impl Participant for Client {
         let shown_before = session.sim().time.tick;
         self.take_state_if_ready(session)?;
         if self.has_state {
-            self.run_confirmed_ticks(session)?;
+            self.run_confirmed_ticks(session, devices.is_none())?;
             self.take_state_if_ready(session)?;
             self.send_list_ahead(session);
             self.predict(session, devices)?;

@@ -29,14 +29,23 @@ impl Client {
         }
     }
 
-    pub(super) fn run_confirmed_ticks(&mut self, session: &mut Session) -> Result<(), Diagnostic> {
+    /// With `runs_frames`, there is no window, and each of the player's ticks gets its frame however late that is.
+    pub(super) fn run_confirmed_ticks(&mut self, session: &mut Session, runs_frames: bool) -> Result<(), Diagnostic> {
         for _ in 0..MAX_CONFIRMED_PER_UPDATE {
             let stop = self.coming_state.as_ref().map_or(self.last_tick(), |coming| coming.tick);
-            let Some(confirmed) = &mut self.confirmed else { break };
+            let Some(confirmed) = &self.confirmed else { break };
             let number = confirmed.tick();
-            if number >= stop || session.wants_to_quit() {
+            if number >= stop || confirmed.ticks_waiting() == 0 || session.wants_to_quit() {
                 break;
             }
+            let is_own_tick = self.prediction.first_tick.is_some_and(|first| number >= first);
+            if runs_frames && is_own_tick && session.sim().time.tick <= number {
+                self.prediction.correct(session, &confirmed.sim, number)?;
+                self.send_new_input(session, None);
+                self.prediction.step(session);
+            }
+
+            let Some(confirmed) = &mut self.confirmed else { break };
             let Some(tick) = confirmed.run_next(session)? else { break };
             self.prediction.compare(&tick);
             if !tick.has_right_hash && self.diverged_at.is_none() {
@@ -54,47 +63,46 @@ impl Client {
         session: &mut Session,
         devices: Option<&[ActionSample]>,
     ) -> Result<(), Diagnostic> {
-        let last_tick = self.last_tick();
         let Some(confirmed) = &self.confirmed else { return Ok(()) };
-        let mut limit = last_tick.min(confirmed.tick() + MAX_PREDICTION);
-        // There is no point in guessing ticks that have come already.
-        let is_behind = confirmed.ticks_waiting() > 0 && self.coming_state.is_none();
-        if is_behind || self.prediction.first_tick.is_none() {
-            limit = confirmed.tick();
-        }
+        let limit = self.last_tick().min(confirmed.tick() + MAX_PREDICTION);
         self.prediction.correct(session, &confirmed.sim, session.sim().time.tick.min(limit))?;
 
         let shown = session.sim().time.tick;
-        let Some(first_tick) = self.prediction.first_tick else { return Ok(()) };
-        let steps = self.clock.steps_due(shown).min(limit.saturating_sub(shown));
-        let mut new_inputs = Vec::new();
-        // A window's devices are read once in each update. With no window, a frame comes before each tick.
-        let gatherings = if devices.is_some() { 1 } else { steps };
-        for step in 0..steps.max(gatherings) {
-            if step < gatherings {
-                let own_tick = session.sim().time.tick.saturating_sub(first_tick);
-                for input in self.source.gather(session, own_tick, self.clock.input_delay(), devices) {
-                    self.prediction.add_input(Lane::Live, input.clone());
-                    new_inputs.push(input);
-                }
-            }
-            if step < steps {
-                self.prediction.step(session);
-            }
+        if self.prediction.first_tick.is_none_or(|first| shown < first) {
+            return Ok(());
         }
+        // There is no point in guessing ticks that have come already.
+        let is_behind = confirmed.ticks_waiting() > 0 && self.coming_state.is_none();
+        let steps = if is_behind { 0 } else { self.clock.steps_due(shown).min(limit.saturating_sub(shown)) };
 
-        let mut first = self.prediction.applied + (self.prediction.unapplied.len() - new_inputs.len()) as u64;
-        for inputs in batches(new_inputs) {
-            let count = inputs.len() as u64;
-            self.link.send(&ClientMessage::Inputs { first, inputs });
-            first += count;
+        // A window's devices are read once in each update. With no window, a frame comes before each tick.
+        if devices.is_some() {
+            self.send_new_input(session, devices);
+        }
+        for _ in 0..steps {
+            if devices.is_none() {
+                self.send_new_input(session, None);
+            }
+            self.prediction.step(session);
         }
         Ok(())
     }
 
+    fn send_new_input(&mut self, session: &mut Session, devices: Option<&[ActionSample]>) {
+        let own_tick = self.prediction.own_tick(session.sim());
+        let new_inputs = self.source.gather(session, own_tick, self.clock.input_delay(), devices);
+        for inputs in batches(new_inputs) {
+            let first = self.prediction.applied + self.prediction.unapplied.len() as u64;
+            for input in &inputs {
+                self.prediction.add_input(Lane::Live, input.clone());
+            }
+            self.link.send(&ClientMessage::Inputs { first, inputs });
+        }
+    }
+
     pub(super) fn send_list_ahead(&mut self, session: &Session) {
         let Some(player) = self.prediction.player else { return };
-        let own_tick = session.sim().time.tick.saturating_sub(self.prediction.first_tick.unwrap_or(u64::MAX));
+        let own_tick = self.prediction.own_tick(session.sim());
         let delay = self.options.input_delay.unwrap_or(0).into();
         let inputs = self.source.listed_until(own_tick + LIST_HORIZON, delay, player, session.sim());
         for input in &inputs {

@@ -33,6 +33,11 @@ pub(super) struct Prediction {
 }
 
 impl Prediction {
+    /// How many of the player's own ticks `sim` has run.
+    pub(super) fn own_tick(&self, sim: &Sim) -> u64 {
+        self.first_tick.map_or(0, |first| sim.time.tick.saturating_sub(first))
+    }
+
     pub(super) fn add_input(&mut self, lane: Lane, input: PlayerInput) {
         self.queue.push(lane, input.clone());
         match lane {
@@ -55,7 +60,7 @@ impl Prediction {
 
     /// If a guess was wrong, goes back to the confirmed game, and predicts again up to tick `end`.
     pub(super) fn correct(&mut self, session: &mut Session, confirmed: &Sim, end: u64) -> Result<(), Diagnostic> {
-        let own_tick = confirmed.time.tick.saturating_sub(self.first_tick.unwrap_or(u64::MAX));
+        let own_tick = self.own_tick(confirmed);
         while self.listed.pop_front_if(|input| input.tick < own_tick).is_some() {}
         if !std::mem::take(&mut self.is_wrong) {
             return Ok(());

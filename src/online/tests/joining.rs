@@ -150,3 +150,36 @@ fn a_state_of_megabytes_reaches_a_player_on_a_lossy_link() {
     assert!(game_on.peers[0].has_joined() && game_on.updates < 20 * 60, "{}", game_on.updates);
     game_on.finish();
 }
+
+#[test]
+fn a_player_with_no_window_runs_one_frame_for_each_own_tick_however_far_it_falls_behind() {
+    let game = Game::new().local_system(|sim, local| local.print(sim.time.tick.to_string()));
+    let mut game_on = Match::dedicated(&game, ServerOptions::default());
+    game_on.add(&game, JoinOptions::default(), link(50, 0.1));
+    game_on.peers[0].client.set_tick_limit(Some(300));
+    game_on.play_until(|game_on| game_on.peers[0].has_joined());
+    game_on.peers[0].paused_until = game_on.updates + 200;
+    game_on.play_until(|game_on| game_on.peers[0].result.is_some());
+
+    let end = game_on.peers[0].session.sim().time.tick;
+    let expected: Vec<_> = (end - 300..end).map(|tick| tick.to_string()).collect();
+    assert_eq!(output_of(&mut game_on.peers[0].session).0, expected);
+}
+
+#[test]
+fn while_it_has_a_servers_state_a_player_opens_nothing_outside_the_game() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("game")).unwrap();
+    std::fs::write(folder.path().join("game/main.scene.json"), r#"{"version": 5, "entities": []}"#).unwrap();
+    std::fs::write(folder.path().join("diary.txt"), "private").unwrap();
+    let game = Game::new().level(folder.path().join("game/main.scene.json").to_str().unwrap());
+
+    let mut game_on = Match::dedicated(&game, ServerOptions::default());
+    game_on.join(&game, JoinOptions::default(), link(0, 0.0));
+    let peer = &game_on.peers[0];
+    for sim in [peer.session.sim(), peer.client.confirmed().unwrap()] {
+        let refusal = sim.service::<tickstone_assets::Assets>().read("../diary.txt").unwrap_err();
+        assert!(refusal.message().contains("a server's game may not open it"), "{refusal}");
+    }
+    assert!(game_on.served.sim().service::<tickstone_assets::Assets>().read("../diary.txt").is_ok());
+}

@@ -1,0 +1,126 @@
+//! Hosting, finding, joining and leaving, by a game's own local script.
+
+use super::servers::{greeting_project, in_namespace, serve};
+use super::*;
+
+/// The game, with `script` on the player's side.
+fn with_menu(script: &str) -> Project {
+    let project = greeting_project();
+    let menu = r#"{"id": "menu", "name": "Menu", "components": [{"type": "SCRIPT", "script": "menu", "local": true}]},
+        {"id": "crate""#;
+    let level = project.read_text("main.scene.json").replace(r#"{"id": "crate""#, menu);
+    project.with("main.scene.json", level).with("menu.rhai", script)
+}
+
+/// What it does depends on the setting `role`, and it asks for games at `where`.
+const MENU: &str = r#"
+fn on_start() {
+    this.status = "offline";
+    this.frames = 0;
+    this.has_tried = false;
+    if setting("role", "") == "host" { host_game(#{ address: setting("where", ""), name: "Ann", password: "sesame" }); }
+}
+
+fn on_frame(dt) {
+    if net_status() != this.status {
+        this.status = net_status();
+        print(`${this.status} as ${local_player()} at ${net_address()} with error ${net_error()}`);
+    }
+    if setting("role", "") != "guest" { return; }
+
+    if this.status == "joined" {
+        this.frames += 1;
+        if this.frames == 30 {
+            print(`roster ${roster().map(|entry| `${entry.player} ${entry.name} ${entry.ping < 5000}`)}`);
+            leave_game();
+        }
+    } else if this.status == "offline" && this.frames > 0 {
+        quit();
+    } else if this.status == "offline" {
+        let games = if setting("where", "") == "" { find_games() } else { find_games(setting("where", "")) };
+        for game in games {
+            print(`found ${game.name} ${game.players}/${game.seats} ${game.password}`);
+            join_game(game.address, #{ name: "Bo", password: if this.has_tried { "sesame" } else { "wrong" } });
+            this.has_tried = true;
+        }
+    }
+}
+"#;
+
+/// Writes the settings of the user whose data folder is `home`.
+fn set_role(project: &Project, home: &str, role: &str, address: &str) {
+    let folder = project.root().file_name().unwrap().to_str().unwrap().replace('.', "_");
+    let settings = format!(r#"{{"role": "{role}", "where": "{address}"}}"#);
+    project.write(&format!("{home}/tickstone/{folder}/settings.json"), settings);
+}
+
+fn run_as(project: &Project, role: &str, address: &str, flags: &str) -> RunningCommand {
+    set_role(project, role, role, address);
+    let mut command = project.command(&format!("run main.scene.json --headless --ticks 999999 {flags}"));
+    RunningCommand::start(command.env("XDG_DATA_HOME", project.path(role)))
+}
+
+#[test]
+fn a_local_script_finds_a_game_is_refused_joins_reads_the_roster_and_leaves_for_its_own_game() {
+    let project = with_menu(MENU);
+    let host = run_as(&project, "host", "127.0.0.1:0", "--input input.json");
+    let address = host.wait_for("hosting as 0 at ").replace(" with error ", "");
+    host.wait_for("jump 1");
+    let guest = run_as(&project, "guest", &address, "--dump guest.json --record guest.replay");
+
+    let result = guest.finish().succeeds().says(&[
+        "found Ann 1/32 true",
+        "connecting as 0",
+        "did not give the right password\n",
+        &format!("joined as 1 at {address}"),
+        r#"roster ["0 Ann true", "1 Bo true"]"#,
+    ]);
+    assert!(result.stdout.ends_with("offline as 0 at  with error \n"), "{}", result.stdout);
+    host.wait_for("left 1 of [0]");
+
+    let own_game = project.json("guest.json");
+    assert!(position(&own_game, "hero").x.abs() < 0.01, "the host's hero has walked, and the guest's own has not");
+    assert_eq!(project.dump("replay guest.replay")["hash"], own_game["hash"]);
+}
+
+#[test]
+#[ignore = "needs iproute2, and the right to make a network namespace"]
+fn a_game_on_another_machine_of_the_local_network_is_found_by_broadcast() {
+    let project = with_menu(MENU);
+    set_role(&project, "host", "host", "0.0.0.0");
+    set_role(&project, "guest", "guest", "");
+    let script = r#"run="timeout 100 $T run main.scene.json --headless --ticks 999999"
+        XDG_DATA_HOME=$PWD/host unshare --net $run >host.log & host=$!; trap 'kill $host' EXIT
+        until grep -q hosting host.log; do kill -0 $host; sleep 0.1; done
+        ip link add guest type veth peer name host netns $host
+        ip addr add 10.9.0.2/24 dev guest; ip link set guest up; ip route add default dev guest
+        nsenter --target $host --net sh -c 'ip addr add 10.9.0.1/24 dev host; ip link set host up'
+        XDG_DATA_HOME=$PWD/guest $run"#;
+    in_namespace(&project, script).succeeds().says(&["found Ann 1/32 true", "joined as 1 at 10.9.0.1:7777"]);
+}
+
+#[test]
+fn a_mistake_in_going_online_is_shown_and_the_game_goes_on() {
+    let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
+    for (call, words) in [
+        (format!(r#"host_game(#{{ address: "{}" }})"#, silent.local_addr().unwrap()), "cannot listen"),
+        (r#"host_game(#{ address: "127.0.0.1:0", seats: 40 })"#.to_owned(), "cannot have 40 seats"),
+        (r#"join_game("127.0.0.1:1", #{ name: "two\nlines" })"#.to_owned(), "control characters"),
+    ] {
+        let script =
+            format!("fn on_start() {{ {call}; }} fn on_frame(dt) {{ if tick() == 9 {{ print(net_error()); }} }}");
+        let result = with_menu(&script).run("run main.scene.json --headless --ticks 10").succeeds();
+        assert!(result.stdout.contains(words), "{result:?}");
+    }
+    let misspelt = with_menu(r#"fn on_start() { host_game(#{ pasword: "sesame" }); }"#);
+    misspelt.run("run main.scene.json --headless --ticks 2").fails().says(&["pasword", "menu.rhai:1"]);
+}
+
+#[test]
+fn a_guests_local_scripts_start_only_once_it_knows_its_seat() {
+    let project = with_menu("fn on_start() { print(`I am ${local_player()}`); }");
+    let (_server, address) = serve(&project, "");
+    let first = join(&project, &address, "--ticks 999999");
+    first.wait_for("I am 0");
+    join(&project, &address, "--ticks 5").finish().succeeds().says(&["I am 1"]);
+}
