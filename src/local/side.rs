@@ -153,11 +153,6 @@ impl PlayerSide {
         self.devices.for_ticks.touched(samples)
     }
 
-    /// Adds a command to those on their way to the journal.
-    pub(crate) fn send(&mut self, command: Command) {
-        self.frame.sent.borrow_mut().push(command);
-    }
-
     pub(crate) fn has_sent(&self) -> bool {
         !self.frame.sent.borrow().is_empty()
     }
