@@ -81,7 +81,7 @@ fn a_script_error_fails_the_run_and_the_final_state_is_still_written() {
 fn bad_usage_has_status_two() {
     let project = Project::playable();
     for arguments in
-        ["fly", "run --ticks -1", "run --size 0x9", "run --lighting some", "replay", "diff a", "host --players 5"]
+        ["fly", "run --ticks -1", "run --size 0x9", "run --lighting some", "replay", "diff a", "host --players 33"]
     {
         assert_eq!(project.run(arguments).status, Some(2), "{arguments}");
     }
