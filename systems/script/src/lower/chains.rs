@@ -192,6 +192,12 @@ impl<'a> Builder<'a> {
                 Expr::ThisPtr(position) => builder.root_at_this(position, source_links[0].0, &mut arguments)?,
                 _ => builder.root_at_expression(start)?,
             };
+            // The interpreter lets the hook go on with the field emptied, and refuses that only at its end.
+            if matches!(root, Root::Supplied(..))
+                && matches!(after_root.first(), Some((SyntaxLink::Method(call, _), _)) if call.name == "take")
+            {
+                return unsupported("takes a field that the engine supplies", start.position());
+            }
             let links = builder.links(after_root, operator, first_slot, &mut arguments)?;
 
             if links.is_empty() {

@@ -145,6 +145,17 @@ fn every_method_of_the_library_treats_a_constant_alike_in_both_modes() {
     assert!(counts.lowered > 200, "{counts:?}");
 }
 
+#[test]
+fn taking_a_field_that_the_engine_supplies_fails_at_the_same_point_in_both_modes() {
+    let mut games = Games::new();
+    let mut counts = Counts::default();
+    for field in ["entity", "input"] {
+        let source = format!("fn on_update(dt) {{ print(this.{field}.take()); this.count = 1; }}");
+        compare(&mut games, field, &source, &mut counts);
+    }
+    assert_eq!(counts.with_an_error, 2);
+}
+
 /// `TICKSTONE_PROGRAMS=first..end` tries other seeds. `TICKSTONE_PROGRAMS=first.. TICKSTONE_SECONDS=3600` goes on for
 /// an hour; add `--nocapture` to see failures as they come.
 #[test]
