@@ -55,7 +55,7 @@ pub(super) struct HostArguments {
     seats: Option<u8>,
     /// How many spectators to wait for
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = spectator_count())]
-    spectators: u8,
+    pub(super) spectators: u8,
     /// How long to wait for them all
     #[arg(long, value_name = "SECONDS", default_value_t = 300)]
     wait: u32,
@@ -134,7 +134,7 @@ pub(super) struct SharedFlags {
     pub(super) timeout: u32,
     /// Where to write the states of a desync [default: the working folder]
     #[arg(long, value_name = "DIR")]
-    desync_folder: Option<PathBuf>,
+    pub(super) desync_folder: Option<PathBuf>,
     #[command(flatten)]
     pub(super) faults: FaultFlags,
     #[command(flatten)]
@@ -155,6 +155,7 @@ fn parse_key(text: &str) -> Result<PublicKey, String> {
 
 pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Console) -> Result<(), Diagnostic> {
     let ServeArguments { server: flags, players, spectators, ticks, shared } = arguments;
+    shared.output.check_save_folder()?;
     let mut session = flags.start(game, 0, &shared, console)?;
     let (transport, key) = flags.listen(&mut session, &shared)?;
     let address = transport.address();
@@ -168,6 +169,7 @@ pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Consol
     console.note(format!("the server's key is {key}"));
     let result = shared.play(game, None, &mut driver, ticks, console);
 
+    console.note(format!("stopped after {} ticks", driver.local.session.sim().time.tick));
     if driver.stop.load(Ordering::Relaxed) && !shared.output.has_save() {
         let path = session.user_folder().map_or(DEFAULT_SAVE.into(), |folder| folder.join(DEFAULT_SAVE));
         session.save(&path)?;
@@ -221,6 +223,10 @@ pub(super) fn host_with(
 
 pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console) -> Result<(), Diagnostic> {
     let JoinArguments { address, level, spectate, pin, player, shared } = arguments;
+    if level.is_none() && address.contains(['/', '\\']) {
+        let problem = Diagnostic::error(format!("\"{address}\" is a path, and the server's address comes first"));
+        return Err(problem.help(format!("write `join 127.0.0.1 {address}`")));
+    }
     let input = read_input(player.input.as_deref(), console)?;
     let options = JoinOptions {
         name: shared.name.clone().unwrap_or_default(),
@@ -235,7 +241,7 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
     let mut client = Client::new(game, Quic::connect(resolve(&address)?, pin, shared.faults.faults())?, options)?;
     client.play_list(input);
 
-    let launch = client.wait_for_launch(level.as_deref())?;
+    let launch = client.wait_for_launch(level)?;
     let mut session = shared.start(game, &launch, console).inspect_err(|_| {
         client.give_up_before_start(Some("it cannot load the game".to_owned()));
     })?;
@@ -311,8 +317,8 @@ impl SharedFlags {
         };
         let result = recording.and_then(|()| self.output.play(game, screen, driver, ticks.unwrap_or(0), console));
         driver.finish();
-        // A player who was refused has no game, and must not replace an earlier save with the level's beginning.
-        if result.is_ok() || driver.local.session.sim().time.tick > 0 {
+        // A player who never got the game must not replace an earlier save with the level's beginning.
+        if driver.local.has_begun {
             self.output.write_final_state(game, driver.local.session, console);
         }
         result

@@ -1,5 +1,6 @@
 //! Where a run or a replay goes: to a window or none, and to the files that it leaves behind.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -43,6 +44,22 @@ impl OutputFlags {
 
     pub(super) fn has_save(&self) -> bool {
         self.save.is_some()
+    }
+
+    /// Fails now if `--save` would at the end, which for a server may be days away.
+    pub(super) fn check_save_folder(&self) -> Result<(), Diagnostic> {
+        let Some(path) = &self.save else { return Ok(()) };
+        let try_folder = || {
+            let folder = std::path::absolute(path)?.with_file_name("");
+            std::fs::create_dir_all(&folder)?;
+            if path.is_dir() { Err(ErrorKind::IsADirectory.into()) } else { tempfile::tempfile_in(folder) }
+        };
+        match try_folder() {
+            Ok(_) => Ok(()),
+            Err(error) => Err(Diagnostic::error(format!("the game could not be saved: {error}"))
+                .in_file(path.display())
+                .help("give --save a file in a folder that can be written to")),
+        }
     }
 
     /// Connects to the display, unless `--headless` was given. If there is none, the console says so.

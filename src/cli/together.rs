@@ -17,9 +17,12 @@ pub(super) fn main(game: &Game, mut arguments: HostArguments, console: &mut Cons
 
     let mut guests: Vec<Child> = Vec::new();
     let result = host_with(game, &arguments, console, |address, level| {
-        for guest in 1..arguments.players {
+        for guest in 1..arguments.players + arguments.spectators {
             let mut command = Command::new(std::env::current_exe().map_err(cannot_start)?);
             command.arg("join").args(&flags).args(faults.to_arguments(guest.into()));
+            if guest >= arguments.players {
+                command.arg("--spectate");
+            }
             command.arg("--").arg(address.to_string()).args(level);
             // Every player's game prints the same lines.
             guests.push(command.stdout(Stdio::null()).spawn().map_err(cannot_start)?);
@@ -43,7 +46,7 @@ pub(super) fn main(game: &Game, mut arguments: HostArguments, console: &mut Cons
     Ok(())
 }
 
-/// The flags that hold for every player. Those that write files are the host's alone.
+/// The flags that hold for every player. Those that write the game out are the host's alone.
 fn guest_flags(arguments: &HostArguments) -> Vec<OsString> {
     let HostArguments { player, shared, .. } = arguments;
     let [width, height] = shared.output.picture.options().size.unwrap_or([800, 450]);
@@ -58,6 +61,9 @@ fn guest_flags(arguments: &HostArguments) -> Vec<OsString> {
     let mut flags: Vec<OsString> = flags.into_iter().map(OsString::from).collect();
     if let Some(input) = &player.input {
         flags.extend(["--input".into(), input.into()]);
+    }
+    if let Some(folder) = &shared.desync_folder {
+        flags.extend(["--desync-folder".into(), folder.into()]);
     }
     flags
 }

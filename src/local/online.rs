@@ -4,7 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use tickstone_net::{DEFAULT_PORT, Transport};
+use tickstone_net::{DEFAULT_PORT, PublicKey, Transport};
 
 use super::handle::Local;
 use super::online_options::{JoinOptions, ServerOptions};
@@ -76,6 +76,7 @@ pub(crate) struct Online {
     pub(crate) status: NetStatus,
     pub(crate) error: Option<String>,
     pub(crate) address: Option<String>,
+    pub(crate) key: Option<PublicKey>,
     pub(crate) roster: Vec<RosterEntry>,
     pub(crate) found: Vec<FoundGame>,
 }
@@ -128,7 +129,7 @@ impl Local<'_> {
         self.change_online(|online| online.status)
     }
 
-    /// Why the last attempt was refused, or the last game was cut short. The next attempt clears it.
+    /// Why the last attempt was refused, or the last game ended without this player's leaving. The next attempt clears it.
     pub fn net_error(&self) -> Option<String> {
         self.change_online(|online| online.error.clone())
     }
@@ -136,6 +137,11 @@ impl Local<'_> {
     /// Where the server of this network game listens.
     pub fn net_address(&self) -> Option<String> {
         self.change_online(|online| online.address.clone())
+    }
+
+    /// That server's key, for a host to pass on, or for a guest to keep and [pin](JoinOptions::with_pin) next time.
+    pub fn net_key(&self) -> Option<PublicKey> {
+        self.change_online(|online| online.key)
     }
 
     /// The players in the order of their seats, and then the spectators. It is empty offline.

@@ -1,11 +1,11 @@
 //! Playing a game that can go online and come back, with or without a window.
-#![allow(clippy::disallowed_methods, reason = "the clock only paces a search for games, and bounds the last goodbye")]
+#![allow(clippy::disallowed_methods, reason = "the clock only paces a search for games")]
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_net::{Faults, Quic, Secret, Transport, resolve};
@@ -18,9 +18,6 @@ use crate::game::Game;
 use crate::local::{FrameTime, NetRequest, NetStatus, Route};
 use crate::runtime::play::{LocalDriver, TickDriver, TickStatus};
 use crate::runtime::session::Session;
-
-/// The longest that a program waits at its end for the others to hear of it.
-const GOODBYE_TIME: Duration = Duration::from_secs(3);
 
 enum Mode {
     Offline,
@@ -78,7 +75,8 @@ impl<'a> NetDriver<'a> {
         self.leave();
         self.local.session.change_online(|mut online| online.takes_requests = false);
         if let Some(mut ended) = self.ended.take() {
-            say_last_words(ended.transport());
+            self.local.has_begun &= ended.has_game() || !self.is_for_one_game;
+            ended.wait_for_goodbyes();
         }
     }
 
@@ -86,6 +84,9 @@ impl<'a> NetDriver<'a> {
         match std::mem::replace(&mut self.mode, Mode::Offline) {
             Mode::Online(mut participant) => {
                 participant.end(self.local.session);
+                if let Some(ticks_left) = &mut self.local.ticks_left {
+                    *ticks_left = ticks_left.saturating_sub(participant.own_ticks());
+                }
                 self.ended = Some(participant);
             }
             Mode::Offline | Mode::Resolving(..) => self.local.session.go_offline(),
@@ -139,7 +140,7 @@ impl<'a> NetDriver<'a> {
         }
     }
 
-    /// An input list goes on from where it is.
+    /// An input list and a limit of ticks go on from where they are.
     fn begin(&mut self, request: NetRequest, transport: Box<dyn Transport>) -> Result<(), Diagnostic> {
         let list = self.local.input.clone();
         let list_start = self.local.session.sim().time.tick;
@@ -147,12 +148,14 @@ impl<'a> NetDriver<'a> {
             NetRequest::Host(options) => {
                 let mut server = Server::new(self.local.session, transport, options, true)?;
                 server.set_host_input(list, list_start, 0);
+                server.set_tick_limit(self.local.ticks_left);
                 Box::new(server)
             }
             NetRequest::Join(options) => {
                 self.local.session.go_online(NetStatus::Connecting);
                 let mut client = Client::with_transport(self.game, transport, options, true)?;
                 client.play_list_from(list, list_start);
+                client.set_tick_limit(self.local.ticks_left);
                 Box::new(client)
             }
         });
@@ -185,8 +188,7 @@ impl TickDriver for NetDriver<'_> {
     }
 
     fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
-        let is_out_of_ticks = self.local.ticks_left == Some(0) && !matches!(self.mode, Mode::Offline);
-        if is_out_of_ticks || self.stop.load(Ordering::Relaxed) {
+        if self.stop.load(Ordering::Relaxed) {
             return Ok(TickStatus::Finished);
         }
         let session = &mut *self.local.session;
@@ -204,11 +206,7 @@ impl TickDriver for NetDriver<'_> {
 
         match status {
             _ if self.is_for_one_game => return status,
-            Ok(TickStatus::Ran) => {
-                self.local.count_tick();
-                return status;
-            }
-            Ok(TickStatus::Waiting) => {}
+            Ok(TickStatus::Ran | TickStatus::Waiting) => return status,
             Ok(TickStatus::Finished) => self.leave(),
             Err(problem) => self.give_up(problem),
         }
@@ -239,39 +237,6 @@ impl TickDriver for NetDriver<'_> {
 
     fn player(&self) -> u8 {
         self.local.session.side.player().unwrap_or(0)
-    }
-}
-
-/// Polls until the transport's goodbyes have arrived.
-fn say_last_words(transport: &mut dyn Transport) {
-    let start = Instant::now();
-    transport.poll();
-    while transport.is_disconnecting() && start.elapsed() < GOODBYE_TIME {
-        thread::sleep(Duration::from_millis(2));
-        transport.poll();
-    }
-}
-
-impl Client {
-    /// Blocks until the server has said how to start the game.
-    pub(crate) fn wait_for_launch(&mut self, level: Option<&str>) -> Result<crate::Launch, Diagnostic> {
-        const POLL_INTERVAL: Duration = Duration::from_millis(2);
-        loop {
-            match self.poll_launch(level, POLL_INTERVAL) {
-                Ok(Some(launch)) => return Ok(launch),
-                Ok(None) => thread::sleep(POLL_INTERVAL),
-                Err(problem) => {
-                    self.give_up_before_start(None);
-                    return Err(problem);
-                }
-            }
-        }
-    }
-
-    /// For a player who will have no session. It blocks until the server has heard.
-    pub(crate) fn give_up_before_start(&mut self, problem: Option<String>) {
-        self.say_goodbye(problem);
-        say_last_words(self.transport());
     }
 }
 

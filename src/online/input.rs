@@ -8,6 +8,8 @@ use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Command, InputChange, MAX_ACTION_VALUE, MAX_PLAYERS, PlayerCommand, Sim};
 use tickstone_ui::Activation;
 
+use crate::local::check_name;
+
 /// A value travels in steps of 1/256, up to 128 either way, which leaves room for a fast mouse.
 const STEPS_PER_UNIT: f32 = 32768.0 / MAX_ACTION_VALUE;
 const MAX_ACTION_NAME_BYTES: usize = 256;
@@ -147,7 +149,8 @@ impl TickInput {
         let mut commands = Vec::new();
         for change in &self.presence {
             commands.push(match change {
-                Presence::Joined { player, name } => Command::player_joined(*player, name),
+                Presence::Joined { player, name } if check_name(name).is_ok() => Command::player_joined(*player, name),
+                Presence::Joined { player, .. } => Command::player_joined(*player, ""),
                 Presence::Left { player } => Command::player_left(*player),
             });
         }

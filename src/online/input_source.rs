@@ -102,7 +102,7 @@ impl InputSource {
     }
 }
 
-fn add_requests(commands: &[Command], tick: u64, sim: &Sim, inputs: &mut Vec<PlayerInput>) {
+pub(super) fn add_requests(commands: &[Command], tick: u64, sim: &Sim, inputs: &mut Vec<PlayerInput>) {
     for command in commands {
         match Request::from_command(command) {
             Ok(request) => inputs.push(PlayerInput { tick, kind: InputKind::Request(request) }),

@@ -30,8 +30,12 @@ use super::program::Program;
 /// It goes up with any change to this file or to `input.rs`, except that the first variant of each enum never changes.
 pub(super) const PROTOCOL_VERSION: u32 = 2;
 
-/// The most that a player takes as one message. Only a state comes near it.
-pub(super) const MAX_JOINED_BYTES: usize = 64 << 20;
+/// The most that a player takes as a state, and as any other message, whose lists take far more memory than bytes.
+pub(super) const MAX_STATE_BYTES: usize = 64 << 20;
+const MAX_OTHER_BYTES: usize = 4 << 20;
+/// The first byte of a [`ServerMessage::State`], which is its variant's number.
+const STATE_TAG: u8 = 3;
+pub(super) const JOIN_AGAIN: &str = "try again; a player who has a name gets the same seat";
 const PART_BYTES: usize = 32 << 10;
 /// The most that is shown of a text from a peer.
 const MAX_PEER_CHARACTERS: usize = 400;
@@ -59,9 +63,7 @@ pub(super) enum ClientMessage {
         first: u64,
         inputs: Vec<PlayerInput>,
     },
-    Diverged {
-        tick: u64,
-    },
+    Diverged,
     /// What the client found when it compared the states, for the server's log.
     Healed {
         report: String,
@@ -84,12 +86,14 @@ pub(super) struct Credentials {
 pub(super) enum ServerMessage {
     Refused {
         reason: String,
+        help: String,
     },
     Welcome(Box<Welcome>),
     /// A state after this many ticks will follow. `player` is `None` for a spectator.
     StateBegins {
         tick: u64,
         player: Option<u8>,
+        files: Rc<FileHashes>,
     },
     State(Box<PackedGame>),
     /// This is the player's first tick.
@@ -102,6 +106,9 @@ pub(super) enum ServerMessage {
     /// The game is over, and every tick has been sent.
     End,
 }
+
+/// The hash of every file that the server has read.
+pub(super) type FileHashes = Vec<(String, u64)>;
 
 /// What a client needs to load its own copy of the game.
 #[derive(Serialize, Deserialize)]
@@ -117,8 +124,6 @@ pub(super) struct Welcome {
 #[derive(Serialize, Deserialize)]
 pub(super) struct PackedGame {
     pub(super) state: Vec<u8>,
-    /// The hash of every file that the server has read.
-    pub(super) files: Vec<(String, u64)>,
     /// Only after a desync, since it takes long to work out.
     pub(super) program: Option<Program>,
 }
@@ -152,6 +157,11 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     }
 }
 
+/// The most bytes in a server's message that starts so.
+pub(super) fn size_limit(start: &[u8]) -> usize {
+    if start.first() == Some(&STATE_TAG) { MAX_STATE_BYTES } else { MAX_OTHER_BYTES }
+}
+
 /// Sends a server's message reliably. One of any size goes in parts, whose first byte says whether more follow.
 pub(super) fn send_in_parts(transport: &mut dyn Transport, peer: PeerId, message: &[u8]) {
     let mut parts = message.chunks(PART_BYTES).peekable();
@@ -164,4 +174,16 @@ pub(super) fn send_in_parts(transport: &mut dyn Transport, peer: PeerId, message
 /// Text from the network must not flood the terminal.
 pub(super) fn shortened(text: &str) -> String {
     text.chars().take(MAX_PEER_CHARACTERS).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_state_may_be_large() {
+        let state = ServerMessage::State(Box::new(PackedGame { state: Vec::new(), program: None }));
+        assert_eq!(size_limit(&encode(&state)), MAX_STATE_BYTES);
+        assert_eq!(size_limit(&encode(&ServerMessage::Roster(Vec::new()))), MAX_OTHER_BYTES);
+    }
 }

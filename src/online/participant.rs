@@ -1,5 +1,7 @@
 //! What a server and a client have in common.
 
+use std::time::Duration;
+
 use tickstone_data::Diagnostic;
 use tickstone_net::Transport;
 use tickstone_sim::ActionSample;
@@ -14,6 +16,12 @@ pub(crate) trait Participant {
 
     /// Tells the others that this machine is going, and unlocks the session. It does nothing the second time.
     fn end(&mut self, session: &mut Session);
+
+    /// How many confirmed ticks this machine has been in the game for.
+    fn own_ticks(&self) -> u64;
+
+    /// Whether the session has had the network game. It has not if this machine was refused, or gave up waiting.
+    fn has_game(&self) -> bool;
 
     fn has_ended(&self) -> bool;
 
@@ -38,6 +46,17 @@ pub(crate) trait Participant {
         }
         self.transport().poll();
         status
+    }
+
+    /// Blocks until the others have heard that this machine is going, or for about three seconds.
+    fn wait_for_goodbyes(&mut self) {
+        for _ in 0..1500 {
+            self.transport().poll();
+            if !self.transport().is_disconnecting() {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(2));
+        }
     }
 
     /// The public form of [`advance_or_end`](Self::advance_or_end): whether to call it again.

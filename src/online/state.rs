@@ -8,29 +8,42 @@ use tickstone_assets::{Assets, content_hash};
 use tickstone_data::{Diagnostic, Envelope};
 use tickstone_sim::Sim;
 
-use super::message::{MAX_JOINED_BYTES, PackedGame, ServerMessage, encode, shortened};
+use super::message::{FileHashes, MAX_STATE_BYTES, PackedGame, ServerMessage, encode, shortened};
 use super::program::Program;
-use crate::runtime::save::{load_state, save_state};
+use crate::runtime::content::Origin;
+use crate::runtime::save::{SaveFile, load_state, save_state};
 
-const ENVELOPE: Envelope = Envelope { magic: *b"TICKSTAT", version: 1, noun: "server's state" };
+pub(super) const ENVELOPE: Envelope = Envelope { magic: *b"TICKSTAT", version: 1, noun: "server's state" };
 
 /// A state that another thread is compressing, so that no tick waits for that.
-pub(super) struct Packing(JoinHandle<Result<Vec<u8>, Diagnostic>>);
+pub(super) struct Packing(JoinHandle<Result<Packed, Diagnostic>>);
+
+pub(super) struct Packed {
+    /// The encoded [`ServerMessage::State`].
+    pub(super) message: Vec<u8>,
+    /// Whether the evidence, if any was wanted, has been written.
+    pub(super) evidence: Result<(), Diagnostic>,
+}
 
 impl Packing {
-    pub(super) fn begin(sim: &Sim, with_program: bool) -> Result<Self, Diagnostic> {
+    /// With `evidence`, the state is also written there as a save of that origin.
+    pub(super) fn begin(
+        sim: &Sim,
+        with_program: bool,
+        evidence: Option<(PathBuf, Origin)>,
+    ) -> Result<Self, Diagnostic> {
         let _span = tracing::info_span!("copy state for a player").entered();
         let state = save_state(sim)?;
-        let files = sim.service::<Assets>().hashes().into_iter().collect();
         let pack = move || {
             let program = with_program.then(|| Program::this().clone());
-            let game = PackedGame { state: ENVELOPE.seal(&state)?, files, program };
-            let message = encode(&ServerMessage::State(Box::new(game)));
-            if message.len() > MAX_JOINED_BYTES {
-                let problem = format!("the game's state is over {} MiB when compressed", MAX_JOINED_BYTES >> 20);
+            let message =
+                encode(&ServerMessage::State(Box::new(PackedGame { state: ENVELOPE.seal(&state)?, program })));
+            if message.len() > MAX_STATE_BYTES {
+                let problem = format!("the game's state is over {} MiB when compressed", MAX_STATE_BYTES >> 20);
                 return Err(Diagnostic::error(problem).help("keep less state"));
             }
-            Ok(message)
+            let evidence = evidence.map_or(Ok(()), |(path, origin)| SaveFile::write_state(state, &origin, &path));
+            Ok(Packed { message, evidence })
         };
         let thread = thread::Builder::new().name("pack state".to_owned()).spawn(pack);
         thread.map(Self).map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))
@@ -40,8 +53,7 @@ impl Packing {
         self.0.is_finished()
     }
 
-    /// The encoded [`ServerMessage::State`].
-    pub(super) fn finish(self) -> Result<Vec<u8>, Diagnostic> {
+    pub(super) fn finish(self) -> Result<Packed, Diagnostic> {
         self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }
@@ -52,9 +64,9 @@ pub(super) fn unpack(game: &PackedGame, sim: &mut Sim) -> Result<(), Diagnostic>
 }
 
 /// Names the first of the server's files of which this machine has no exact copy.
-pub(super) fn file_difference(game: &PackedGame, assets: &Assets) -> Option<String> {
+pub(super) fn file_difference(files: &FileHashes, assets: &Assets) -> Option<String> {
     let mut own: BTreeMap<String, u64> = assets.hashes();
-    for (path, hash) in &game.files {
+    for (path, hash) in files {
         if !own.contains_key(path) {
             let Ok(bytes) = assets.read(path) else { return Some(format!("only the host has {}", shortened(path))) };
             own.insert(path.clone(), content_hash(&bytes));
@@ -66,7 +78,7 @@ pub(super) fn file_difference(game: &PackedGame, assets: &Assets) -> Option<Stri
     None
 }
 
-/// Where `owner`'s state is kept after a desync at `tick`. Nothing in the name is a peer's text.
+/// Where `owner`'s state after `tick` ticks is kept, after a desync. Nothing in the name is a peer's text.
 pub(super) fn desync_file(folder: &Path, tick: u64, owner: &str) -> PathBuf {
     folder.join(format!("desync-{tick}-{owner}.save"))
 }

@@ -55,12 +55,6 @@ impl<'a> LocalDriver<'a> {
         let has_begun = session.opening_level().is_none();
         Self { session, has_begun, input, ticks_left: ticks }
     }
-
-    pub(crate) fn count_tick(&mut self) {
-        if let Some(ticks_left) = &mut self.ticks_left {
-            *ticks_left -= 1;
-        }
-    }
 }
 
 impl TickDriver for LocalDriver<'_> {
@@ -82,7 +76,9 @@ impl TickDriver for LocalDriver<'_> {
         }
 
         self.session.queue_input(&self.input, devices);
-        self.count_tick();
+        if let Some(ticks_left) = &mut self.ticks_left {
+            *ticks_left -= 1;
+        }
         self.session.step()?;
         Ok(TickStatus::Ran)
     }

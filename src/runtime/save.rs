@@ -74,11 +74,12 @@ impl SaveFile {
 
     pub(super) fn write_with_label(sim: &Sim, origin: &Origin, path: &Path, label: &str) -> Result<(), Diagnostic> {
         let _span = tracing::info_span!("save", path = %path.display()).entered();
-        // The path to the game's root is worked out from this folder, so it must exist. The write reports a failure.
-        if let Some(folder) = path.parent() {
-            let _ = std::fs::create_dir_all(folder);
-        }
-        write_atomically(path, &Self::to_bytes(sim, &origin.written_in(path), label)?)
+        write_atomically(path, &Self::to_bytes(sim, &origin_for(origin, path), label)?)
+    }
+
+    /// Writes what [`save_state`] gave. It needs no `Sim`, so another thread can do it.
+    pub(crate) fn write_state(state: Value, origin: &Origin, path: &Path) -> Result<(), Diagnostic> {
+        write_atomically(path, &Self::seal(state, &origin_for(origin, path), "")?)
     }
 
     pub(super) fn to_bytes(sim: &Sim, origin: &Origin, label: &str) -> Result<Vec<u8>, Diagnostic> {
@@ -93,7 +94,10 @@ impl SaveFile {
         {
             fields.insert(GUI_FILES.into(), Value::of(&gui_files)?);
         }
+        Self::seal(state, origin, label)
+    }
 
+    fn seal(state: Value, origin: &Origin, label: &str) -> Result<Vec<u8>, Diagnostic> {
         let mut contents = Map::new();
         if !label.is_empty() {
             contents.insert(LABEL.into(), label.into());
@@ -102,6 +106,15 @@ impl SaveFile {
         contents.insert("state".into(), state);
         ENVELOPE.seal(&contents.into())
     }
+}
+
+/// The form of `origin` to store in a save at `path`.
+fn origin_for(origin: &Origin, path: &Path) -> Origin {
+    // The path to the game's root is worked out from this folder, so it must exist. The write reports a failure.
+    if let Some(folder) = path.parent() {
+        let _ = std::fs::create_dir_all(folder);
+    }
+    origin.written_in(path)
 }
 
 /// The state as a file holds it.

@@ -469,3 +469,17 @@ fn the_manuals_scripts_move_the_hero() {
     project.run("check .").succeeds();
     assert_eq!(position(&project.dump("run . --ticks 2 --input input.json"), "hero"), vec3(1.0, 0.0, 2.0));
 }
+
+#[test]
+fn ever_new_misfit_commands_cannot_fill_a_log() {
+    let mut session = Game::new().player_command::<u8>("count").start().unwrap();
+    for number in 0..12_000 {
+        session.queue(Command::player_command(0, &format!("nobody takes {number}"), 0));
+        if number % 200 == 199 {
+            session.step().unwrap();
+        }
+    }
+    let output = session.take_output();
+    assert_eq!(output.len(), 10_001);
+    assert!(format!("{:?}", output.last()).contains("no more are shown"));
+}

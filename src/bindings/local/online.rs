@@ -60,13 +60,18 @@ pub(super) fn bind(api: &mut Api) {
     api.function("net_status()", "\"offline\", \"connecting\", \"hosting\" or \"joined\".", Local::native(net_status));
     api.function(
         "net_error()",
-        "Why the last attempt was refused, or the last game was cut short; or `()`.",
+        "Why the last attempt was refused, or the last game ended without this player's leaving; or `()`.",
         Local::native(|_: &Sim, local: &mut Local| local.net_error()),
     );
     api.function(
         "net_address()",
         "Where the server listens, or `()`.",
         Local::native(|_: &Sim, local: &mut Local| local.net_address()),
+    );
+    api.function(
+        "net_key()",
+        "The server's key, which `join_game` takes as `pin`, or `()`.",
+        Local::native(|_: &Sim, local: &mut Local| local.net_key().map(|key| key.to_string())),
     );
     let doc = "Who is in the game: `player` (`()` for a spectator), `name`, and `ping` in milliseconds.";
     api.function("roster()", doc, Local::native(roster));

@@ -6,11 +6,19 @@ use std::rc::Rc;
 use tickstone_data::Diagnostic;
 use tickstone_sim::{Command, Sim};
 
-use crate::online::message::{ConfirmedTick, Ticks};
+use crate::online::message::{ConfirmedTick, FileHashes, PackedGame, Ticks};
 use crate::runtime::session::Session;
 
 /// About half an hour of a busy game.
 const MAX_WAITING_BYTES: usize = 32 << 20;
+
+/// A state that the server has announced.
+pub(super) struct ComingState {
+    /// The confirmed game stops here until it has come, so that the two can be compared.
+    pub(super) tick: u64,
+    pub(super) files: Rc<FileHashes>,
+    pub(super) game: Option<Box<PackedGame>>,
+}
 
 struct Waiting {
     tick: Rc<ConfirmedTick>,

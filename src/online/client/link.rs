@@ -6,8 +6,8 @@ use tickstone_data::Diagnostic;
 use tickstone_net::{Delivery, PeerId, Transport, TransportEvent};
 
 use crate::local::JoinOptions;
-use crate::online::message::{ClientMessage, MAX_JOINED_BYTES, PROTOCOL_VERSION, ServerMessage};
-use crate::online::message::{decode, encode, shortened};
+use crate::online::message::{ClientMessage, JOIN_AGAIN, PROTOCOL_VERSION, ServerMessage};
+use crate::online::message::{decode, encode, shortened, size_limit};
 use crate::runtime::SIMULATION_REVISION;
 
 pub(super) struct Link {
@@ -71,7 +71,7 @@ impl Link {
                 TransportEvent::Message(peer, bytes, delivery) if Some(peer) == self.server => {
                     let Some(bytes) = self.join_parts(bytes, delivery)? else { continue };
                     return match decode(&bytes).ok_or_else(|| self.broken_protocol())? {
-                        ServerMessage::Refused { reason } => Err(self.refusal(&reason)),
+                        ServerMessage::Refused { reason, help } => Err(self.refusal(&reason, &help)),
                         message => Ok(Some((message, delivery, bytes.len()))),
                     };
                 }
@@ -107,22 +107,16 @@ impl Link {
             return Ok(Some(bytes));
         }
         let Some((&more_follow, part)) = bytes.split_first() else { return Err(self.broken_protocol()) };
-        if self.parts.len() + part.len() > MAX_JOINED_BYTES {
+        if self.parts.len() + part.len() > size_limit(&self.parts) {
             return Err(self.broken_protocol());
         }
         self.parts.extend_from_slice(part);
         Ok(if more_follow == 0 { Some(std::mem::take(&mut self.parts)) } else { None })
     }
 
-    fn refusal(&mut self, reason: &str) -> Diagnostic {
-        let help = if reason.contains("password") {
-            "ask the server's owner for it, and give it with --password"
-        } else if reason.contains("revision") || reason.contains("protocol") {
-            "give every peer the same version of the game"
-        } else {
-            JOIN_AGAIN
-        };
-        Diagnostic::error(format!("the server at {} refuses: {}", self.address, shortened(reason))).help(help)
+    fn refusal(&self, reason: &str, help: &str) -> Diagnostic {
+        Diagnostic::error(format!("the server at {} refuses: {}", self.address, shortened(reason)))
+            .help(shortened(help))
     }
 
     pub(super) fn broken_protocol(&self) -> Diagnostic {
@@ -138,5 +132,3 @@ impl Link {
         problem.help("give every peer the same program, level and files")
     }
 }
-
-const JOIN_AGAIN: &str = "try again; a player who has a name gets the same seat";

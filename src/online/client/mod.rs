@@ -5,34 +5,32 @@
 
 mod clock;
 mod confirmed;
+mod greeting;
 mod link;
 mod playing;
 mod prediction;
+mod receive;
 mod states;
 
 use std::fmt;
-use std::time::Duration;
 
 use tickstone_assets::Assets;
-use tickstone_data::{Diagnostic, Severity};
-use tickstone_net::{Delivery, Secret, Transport};
-use tickstone_sim::{ActionSample, MAX_PLAYERS, Sim, Snapshot};
+use tickstone_data::Diagnostic;
+use tickstone_net::Transport;
+use tickstone_sim::{ActionSample, Sim, Snapshot};
 
-use super::fingerprint::Fingerprint;
 use super::input_source::InputSource;
-use super::message::{ClientMessage, Credentials, ServerMessage, Ticks, Welcome, shortened};
+use super::message::{ClientMessage, Welcome};
 use super::participant::Participant;
 use crate::game::Game;
-use crate::local::{FrameTime, JoinOptions, MAX_SPECTATORS, NetStatus, RosterEntry, check_name};
+use crate::local::{FrameTime, JoinOptions, NetStatus};
 use crate::runtime::input_list::InputList;
-use crate::runtime::launch::Launch;
 use crate::runtime::play::TickStatus;
 use crate::runtime::session::Session;
 use clock::Clock;
-use confirmed::ConfirmedGame;
+use confirmed::{ComingState, ConfirmedGame};
 use link::Link;
 use prediction::Prediction;
-use states::ComingState;
 
 /// Plays a server's game in a [`Session`], whose local systems and scripts are the player. With no window, that is a bot.
 ///
@@ -67,11 +65,9 @@ pub struct Client {
     /// That game, while it is put aside.
     own_game: Option<Snapshot>,
 
+    stage: Stage,
     welcome: Option<Box<Welcome>>,
-    is_ready: bool,
     coming_state: Option<ComingState>,
-    has_state: bool,
-    is_caught_up: bool,
     /// The first tick with a wrong hash, until the server's state has replaced this one.
     diverged_at: Option<u64>,
     desyncs: u32,
@@ -84,6 +80,17 @@ pub struct Client {
     tick_limit: Option<u64>,
     is_game_over: bool,
     has_ended: bool,
+}
+
+/// How far joining has got.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Greeting,
+    /// It has asked for a place.
+    AwaitingState,
+    CatchingUp,
+    /// It has said so, and is seated once the prediction has a first tick.
+    CaughtUp,
 }
 
 impl Client {
@@ -105,11 +112,9 @@ impl Client {
             link: Link::new(transport),
             is_from_menu,
             own_game: None,
+            stage: Stage::Greeting,
             welcome: None,
-            is_ready: false,
             coming_state: None,
-            has_state: false,
-            is_caught_up: false,
             diverged_at: None,
             desyncs: 0,
             confirmed: None,
@@ -143,7 +148,7 @@ impl Client {
 
     /// The game as far as the server has decided it, once it has come. The session's own is a prediction.
     pub fn confirmed(&self) -> Option<&Sim> {
-        self.confirmed.as_ref().filter(|_| self.has_state).map(|confirmed| &confirmed.sim)
+        self.confirmed.as_ref().filter(|_| self.has_game()).map(|confirmed| &confirmed.sim)
     }
 
     /// The ticks before the player's own input takes effect, at present.
@@ -155,130 +160,13 @@ impl Client {
         self.source = InputSource::new(list, list_start);
     }
 
-    pub(super) fn say_goodbye(&mut self, problem: Option<String>) {
-        self.link.say_goodbye(problem);
-    }
-
     pub(crate) fn set_tick_limit(&mut self, ticks: Option<u64>) {
         self.tick_limit = ticks;
     }
 
-    /// Waits `time` longer for the server's welcome, with no session. Then it gives the way to start one, so that a
-    /// guest who is there from the first tick sees and records the same beginning as the host.
-    pub(crate) fn poll_launch(&mut self, level: Option<&str>, time: Duration) -> Result<Option<Launch>, Diagnostic> {
-        self.link.transport.poll();
-        while self.welcome.is_none()
-            && let Some((message, ..)) = self.link.receive(&self.options)?
-        {
-            self.take_welcome(message)?;
-        }
-        self.link.let_time_pass(time, self.options.timeout)?;
-        self.link.transport.poll();
-        Ok(self.welcome.as_ref().map(|welcome| Launch {
-            level: level.map(str::to_owned),
-            seed: welcome.seed,
-            players: Some(welcome.players),
-            scripts: Some(welcome.scripts),
-            save: None,
-        }))
-    }
-
-    /// The builds are compared before the level is loaded, which a game with other types may be unable to do.
-    fn take_welcome(&mut self, message: ServerMessage) -> Result<(), Diagnostic> {
-        let ServerMessage::Welcome(welcome) = message else { return Err(self.link.broken_protocol()) };
-        let own = Fingerprint::of(&self.game.build_registry(Assets::memory::<&str, &str>([]), None));
-        if let Some(difference) = Fingerprint::difference(&welcome.fingerprint, &own) {
-            return Err(self.link.another_game(difference));
-        }
-        self.welcome = Some(welcome);
-        Ok(())
-    }
-
-    fn ask_for_a_place(&mut self, session: &mut Session) -> Result<(), Diagnostic> {
-        let Some(welcome) = self.welcome.as_ref().filter(|_| !self.is_ready) else { return Ok(()) };
-        let levels = [welcome.level.as_deref(), session.setup.origin.level()];
-        if levels[0] != levels[1] {
-            let [theirs, own] = levels.map(|level| shortened(level.unwrap_or("no level")));
-            return Err(self.link.another_game(format!("the host plays {theirs}, and the guest {own}")));
-        }
-        let JoinOptions { name, is_spectator, .. } = self.options.clone();
-        let token = if name.is_empty() { None } else { Some(self.seat_token(session)) };
-        self.link.send(&ClientMessage::Ready(Credentials { name, token, is_spectator }));
-        self.is_ready = true;
-        Ok(())
-    }
-
-    fn seat_token(&self, session: &mut Session) -> [u8; 32] {
-        let secret = match session.user_folder().map(|folder| Secret::open_or_create(folder.join("player.key"))) {
-            Some(Ok(secret)) => secret,
-            Some(Err(problem)) => {
-                session.report(problem.with_severity(Severity::Warning).note("this player's seat will not be kept"));
-                Secret::random()
-            }
-            None => Secret::random(),
-        };
-        let server = self.link.transport.server_key().map_or_else(|| self.link.address.clone(), |key| key.to_string());
-        secret.derive(server.as_bytes())
-    }
-
-    fn receive(&mut self, session: &mut Session) -> Result<(), Diagnostic> {
-        while !self.is_game_over
-            && let Some((message, delivery, bytes)) = self.link.receive(&self.options)?
-        {
-            match message {
-                ServerMessage::Ticks(ticks) => self.take_ticks(ticks, delivery, bytes)?,
-                _ if delivery == Delivery::Unreliable => return Err(self.link.broken_protocol()),
-                message if self.welcome.is_none() => self.take_welcome(message)?,
-                ServerMessage::StateBegins { tick, player } if player.is_none_or(|player| player < MAX_PLAYERS) => {
-                    self.expect_state(tick, player, session)?;
-                }
-                ServerMessage::State(game) => match &mut self.coming_state {
-                    Some(coming) => coming.game = Some(game),
-                    None => return Err(self.link.broken_protocol()),
-                },
-                ServerMessage::Seated { tick } => self.take_seat(tick, session)?,
-                ServerMessage::Roster(lines) => take_roster(lines, session),
-                ServerMessage::End => self.is_game_over = true,
-                _ => return Err(self.link.broken_protocol()),
-            }
-        }
-        Ok(())
-    }
-
-    fn take_ticks(&mut self, ticks: Ticks, delivery: Delivery, bytes: usize) -> Result<(), Diagnostic> {
-        if ticks.done > u64::MAX / 2 {
-            return Err(self.link.broken_protocol());
-        }
-        self.clock.hear(ticks.done, ticks.lag);
-        // A copy could overtake the message that says at which tick to stop.
-        let awaits_a_tick_number = self.prediction.first_tick.is_none() || self.diverged_at.is_some();
-        match &mut self.confirmed {
-            Some(confirmed) if delivery == Delivery::Reliable || !awaits_a_tick_number => {
-                confirmed.receive(ticks, bytes)
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn take_seat(&mut self, tick: u64, session: &mut Session) -> Result<(), Diagnostic> {
-        let is_next_tick = self.confirmed.as_ref().is_some_and(|confirmed| confirmed.received() == tick);
-        if !is_next_tick || !self.is_caught_up || self.prediction.first_tick.replace(tick).is_some() {
-            return Err(self.link.broken_protocol());
-        }
-        session.change_online(|mut online| {
-            online.status = NetStatus::Joined;
-            online.address = Some(self.link.address.clone());
-        });
-        session.log(match self.prediction.player {
-            Some(player) => format!("you are player {player}"),
-            None => "you are a spectator".to_owned(),
-        });
-        Ok(())
-    }
-
     /// Whether this player has nothing more to run. It fails if the game ended with the player not in it, or diverged.
     fn is_done(&self) -> Result<bool, Diagnostic> {
-        let Some(confirmed) = self.confirmed.as_ref().filter(|_| self.has_state) else {
+        let Some(confirmed) = self.confirmed.as_ref().filter(|_| self.has_game()) else {
             let problem =
                 Diagnostic::error(format!("the game at {} ended before it could be joined", self.link.address));
             return if self.is_game_over { Err(problem) } else { Ok(false) };
@@ -299,19 +187,9 @@ impl Client {
     }
 }
 
-fn take_roster(lines: Vec<(Option<u8>, String, u32)>, session: &mut Session) {
-    let mut roster = Vec::new();
-    for (player, name, ping) in lines.into_iter().take((MAX_PLAYERS + MAX_SPECTATORS).into()) {
-        if check_name(&name).is_ok() {
-            roster.push(RosterEntry { player, name, ping: Duration::from_millis(ping.into()) });
-        }
-    }
-    session.change_online(|mut online| online.roster = roster);
-}
-
 impl Participant for Client {
     fn advance(&mut self, session: &mut Session, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
-        if !self.has_state {
+        if !self.has_game() {
             session.go_online(NetStatus::Connecting);
             // A local script that started now would not know whose it is.
             session.are_frames_held = !self.is_from_menu;
@@ -327,14 +205,14 @@ impl Participant for Client {
 
         let shown_before = session.sim().time.tick;
         self.take_state_if_ready(session)?;
-        if self.has_state {
+        if self.has_game() {
             self.run_confirmed_ticks(session, devices.is_none())?;
             self.take_state_if_ready(session)?;
             self.send_list_ahead(session);
             self.predict(session, devices)?;
             let has_caught_up = self.confirmed.as_ref().is_some_and(|confirmed| confirmed.ticks_waiting() == 0);
-            if has_caught_up && !self.is_caught_up && self.diverged_at.is_none() {
-                self.is_caught_up = true;
+            if has_caught_up && self.stage == Stage::CatchingUp && self.diverged_at.is_none() {
+                self.stage = Stage::CaughtUp;
                 self.link.send(&ClientMessage::CaughtUp);
             }
         }
@@ -342,13 +220,15 @@ impl Participant for Client {
         if !is_seated && self.is_from_menu && devices.is_none() {
             session.run_frame(FrameTime::one_tick(session.sim().time.dt));
         }
-        if self.is_ready {
+        if self.stage > Stage::Greeting {
             self.send_pulse();
         }
 
         if self.is_done()? {
-            if self.is_game_over && self.tick_limit.is_none() {
-                session.log("the server has ended the game".to_owned());
+            if self.is_game_over && self.tick_limit.is_none_or(|limit| self.own_ticks() < limit) {
+                const ENDED: &str = "the server has ended the game";
+                session.log(ENDED.to_owned());
+                session.change_online(|mut online| online.error = Some(ENDED.to_owned()));
             }
             return Ok(TickStatus::Finished);
         }
@@ -359,14 +239,23 @@ impl Participant for Client {
         if std::mem::replace(&mut self.has_ended, true) {
             return;
         }
+        self.send_last_commands(session);
         self.link.say_goodbye(None);
         if let Err(problem) = self.give_back_session(session) {
             session.report(problem);
         }
-        if !self.has_state {
+        if !self.has_game() {
             session.sim().service::<Assets>().trust_state();
         }
         session.go_offline();
+    }
+
+    fn own_ticks(&self) -> u64 {
+        self.confirmed().map_or(0, |sim| self.prediction.own_tick(sim))
+    }
+
+    fn has_game(&self) -> bool {
+        self.stage >= Stage::CatchingUp
     }
 
     fn has_ended(&self) -> bool {

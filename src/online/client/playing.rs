@@ -6,6 +6,7 @@ use tickstone_sim::ActionSample;
 use super::Client;
 use crate::online::input::PlayerInput;
 use crate::online::input_queue::Lane;
+use crate::online::input_source::add_requests;
 use crate::online::message::ClientMessage;
 use crate::online::program::Program;
 use crate::runtime::session::Session;
@@ -50,7 +51,7 @@ impl Client {
             self.prediction.compare(&tick);
             if !tick.has_right_hash && self.diverged_at.is_none() {
                 self.diverged_at = Some(number);
-                self.link.send(&ClientMessage::Diverged { tick: number });
+                self.link.send(&ClientMessage::Diverged);
                 Program::prepare();
             }
         }
@@ -91,6 +92,19 @@ impl Client {
     fn send_new_input(&mut self, session: &mut Session, devices: Option<&[ActionSample]>) {
         let own_tick = self.prediction.own_tick(session.sim());
         let new_inputs = self.source.gather(session, own_tick, self.clock.input_delay(), devices);
+        self.send_inputs(new_inputs);
+    }
+
+    /// A window's frame may send a command and then leave, with no update between.
+    pub(super) fn send_last_commands(&mut self, session: &mut Session) {
+        if self.prediction.first_tick.is_some() && self.prediction.player.is_some() {
+            let mut inputs = Vec::new();
+            add_requests(&session.take_unsent(), 0, session.sim(), &mut inputs);
+            self.send_inputs(inputs);
+        }
+    }
+
+    fn send_inputs(&mut self, new_inputs: Vec<PlayerInput>) {
         for inputs in batches(new_inputs) {
             let first = self.prediction.applied + self.prediction.unapplied.len() as u64;
             for input in &inputs {
@@ -104,7 +118,8 @@ impl Client {
         let Some(player) = self.prediction.player else { return };
         let own_tick = self.prediction.own_tick(session.sim());
         let delay = self.options.input_delay.unwrap_or(0).into();
-        let inputs = self.source.listed_until(own_tick + LIST_HORIZON, delay, player, session.sim());
+        let end = (own_tick + LIST_HORIZON).min(self.tick_limit.unwrap_or(u64::MAX).saturating_sub(delay));
+        let inputs = self.source.listed_until(end, delay, player, session.sim());
         for input in &inputs {
             self.prediction.add_input(Lane::Listed, input.clone());
         }

@@ -4,9 +4,10 @@ use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_sim::Sim;
 
-use super::Client;
-use super::confirmed::ConfirmedGame;
-use crate::online::message::{ClientMessage, PackedGame, shortened};
+use super::confirmed::{ComingState, ConfirmedGame};
+use super::{Client, Stage};
+use crate::online::message::{ClientMessage, shortened};
+use crate::online::participant::Participant;
 use crate::online::program::Program;
 use crate::online::state::{desync_file, file_difference, unpack};
 use crate::runtime::differences::with_differences;
@@ -16,23 +17,22 @@ use crate::runtime::session::Session;
 /// A server can claim any hash, so there is a limit to what it makes a player write.
 const MAX_DESYNCS_KEPT: u32 = 8;
 
-/// A state that the server has announced.
-pub(super) struct ComingState {
-    /// The confirmed game stops here until it has come, so that the two can be compared.
-    pub(super) tick: u64,
-    pub(super) game: Option<Box<PackedGame>>,
-}
-
 impl Client {
-    pub(super) fn expect_state(&mut self, tick: u64, player: Option<u8>, session: &Session) -> Result<(), Diagnostic> {
+    pub(super) fn expect_state(
+        &mut self,
+        coming: ComingState,
+        player: Option<u8>,
+        session: &Session,
+    ) -> Result<(), Diagnostic> {
+        let tick = coming.tick;
         let is_in_turn = match &self.confirmed {
-            None => player.is_none() == self.options.is_spectator,
+            None => self.stage == Stage::AwaitingState && player.is_none() == self.options.is_spectator,
             Some(confirmed) => self.diverged_at.is_some() && tick == confirmed.received(),
         };
         if !is_in_turn || self.coming_state.is_some() || tick > u64::MAX / 2 {
             return Err(self.link.broken_protocol());
         }
-        self.coming_state = Some(ComingState { tick, game: None });
+        self.coming_state = Some(coming);
         if self.confirmed.is_none() {
             self.prediction.player = player;
             let scripts = self.welcome.as_ref().map(|welcome| welcome.scripts);
@@ -44,14 +44,17 @@ impl Client {
 
     /// Takes the state that has come, once the confirmed game has reached its tick.
     pub(super) fn take_state_if_ready(&mut self, session: &mut Session) -> Result<(), Diagnostic> {
+        let is_first = !self.has_game();
         let Some(confirmed) = &mut self.confirmed else { return Ok(()) };
         let is_ready =
-            |coming: &mut ComingState| coming.game.is_some() && (!self.has_state || coming.tick == confirmed.tick());
-        let Some(ComingState { tick, game: Some(game) }) = self.coming_state.take_if(is_ready) else { return Ok(()) };
+            |coming: &mut ComingState| coming.game.is_some() && (is_first || coming.tick == confirmed.tick());
+        let Some(ComingState { tick, files, game: Some(game) }) = self.coming_state.take_if(is_ready) else {
+            return Ok(());
+        };
 
         let assets = session.sim().service::<Assets>();
         assets.distrust_state(session.setup.origin.level());
-        if let Some(difference) = file_difference(&game, &assets) {
+        if let Some(difference) = file_difference(&files, &assets) {
             return Err(self.link.another_game(difference));
         }
         let mut servers = Sim::new(confirmed.sim.registry().clone(), 0);
@@ -61,7 +64,7 @@ impl Client {
         }
         let servers_snapshot = servers.snapshot()?;
         // A guest who was there before the first tick has loaded the very same game, so its recording needs no state.
-        let is_new_course = self.has_state || servers.hash() != session.sim().hash();
+        let is_new_course = !is_first || servers.hash() != session.sim().hash();
 
         if let Some(diverged_at) = self.diverged_at.take() {
             self.report_desync(diverged_at, &servers, game.program.as_ref(), session);
@@ -73,7 +76,8 @@ impl Client {
         }
         self.prediction.distrust();
 
-        if !std::mem::replace(&mut self.has_state, true) {
+        if is_first {
+            self.stage = Stage::CatchingUp;
             if self.is_from_menu {
                 self.own_game = Some(session.sim().snapshot()?);
             }
@@ -113,7 +117,7 @@ impl Client {
         if self.desyncs <= MAX_DESYNCS_KEPT {
             let folder = self.options.desync_folder.clone().unwrap_or_else(|| session.desync_folder());
             let owner = self.prediction.player.map_or("spectator".to_owned(), |player| format!("player{player}"));
-            let files = [&owner, "server"].map(|owner| desync_file(&folder, diverged_at, owner));
+            let files = [&owner, "server"].map(|owner| desync_file(&folder, servers.time.tick, owner));
             let origin = &session.setup.origin;
             report = match SaveFile::write(own, origin, &files[0]).and(SaveFile::write(servers, origin, &files[1])) {
                 Ok(()) => report.help(format!("`diff {} {}` lists all", files[0].display(), files[1].display())),
@@ -126,7 +130,7 @@ impl Client {
 
     /// Brings back the game that was put aside, or else leaves the confirmed one in the session.
     pub(super) fn give_back_session(&mut self, session: &mut Session) -> Result<(), Diagnostic> {
-        let Some(confirmed) = self.confirmed.as_ref().filter(|_| self.has_state) else { return Ok(()) };
+        let Some(confirmed) = self.confirmed.as_ref().filter(|_| self.has_game()) else { return Ok(()) };
         let Some(own_game) = self.own_game.take() else {
             session.sim_mut().restore(&confirmed.sim.snapshot()?);
             return Ok(());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::online::input::PlayerInput;
 use crate::online::input_queue::{InputQueue, Lane};
-use crate::online::message::Credentials;
+use crate::online::message::{Credentials, JOIN_AGAIN};
 
 const GREETING_TIME: Duration = Duration::from_secs(10);
 /// For loading the level, and again for catching up.
@@ -40,9 +40,29 @@ pub(super) enum Stage {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum StateNeed {
     None,
-    /// With the tick at which it diverged, unless it is joining.
-    Wanted(Option<u64>),
+    Joining,
+    Diverged,
     Packing,
+}
+
+/// Why a guest is dropped.
+pub(super) struct Fault {
+    /// It follows the guest's name.
+    pub(super) reason: String,
+    /// For the guest.
+    pub(super) help: &'static str,
+}
+
+impl Fault {
+    pub(super) fn new(reason: impl Into<String>, help: &'static str) -> Self {
+        Self { reason: reason.into(), help }
+    }
+}
+
+impl<T: Into<String>> From<T> for Fault {
+    fn from(reason: T) -> Self {
+        Self::new(reason, JOIN_AGAIN)
+    }
 }
 
 pub(super) struct Guest {

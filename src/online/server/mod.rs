@@ -2,8 +2,10 @@
 
 mod guest;
 mod joining;
+mod lobby;
 mod receive;
 mod seats;
+mod states;
 mod ticking;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -28,7 +30,7 @@ use crate::runtime::input_list::InputList;
 use crate::runtime::play::TickStatus;
 use crate::runtime::session::Session;
 use guest::Guest;
-pub(crate) use joining::Lobby;
+pub(crate) use lobby::Lobby;
 use seats::Reservations;
 
 /// Lets others play in a [`Session`]. It owns no thread and no clock, so one process can run many.
@@ -133,6 +135,7 @@ impl Server {
         })));
 
         session.go_online(NetStatus::Hosting);
+        session.change_online(|mut online| online.key = transport.server_key());
         session.are_frames_held = !has_player;
         Ok(Self {
             transport,
@@ -193,6 +196,11 @@ impl Server {
         self.packing.as_ref().is_some_and(|packing| !packing.is_finished())
     }
 
+    #[cfg(test)]
+    pub(super) fn has_given_a_seat(&self) -> bool {
+        !self.occupied_seats().is_empty()
+    }
+
     fn send(&mut self, peer: PeerId, message: &ServerMessage) {
         send_in_parts(&mut *self.transport, peer, &encode(message));
     }
@@ -220,7 +228,8 @@ impl Participant for Server {
         self.receive(session);
         self.drop_those_past_a_limit(session);
         self.give_places(session);
-        self.send_states(session);
+        self.send_packed_state(session);
+        self.pack_state_if_needed(session);
 
         let mut status = TickStatus::Waiting;
         if self.leave_lobby()? {
@@ -249,7 +258,7 @@ impl Participant for Server {
                 self.send(peer, &ServerMessage::End);
                 self.transport.disconnect(peer);
             } else {
-                self.refuse(peer, "the server has stopped");
+                self.refuse(peer, "the server has stopped".into());
             }
         }
 
@@ -261,6 +270,14 @@ impl Participant for Server {
             }
         }
         session.go_offline();
+    }
+
+    fn own_ticks(&self) -> u64 {
+        self.ticks_run
+    }
+
+    fn has_game(&self) -> bool {
+        self.lobby.is_none()
     }
 
     fn has_ended(&self) -> bool {

@@ -6,7 +6,7 @@ use tickstone_data::Diagnostic;
 use tickstone_net::{Delivery, PeerId, TransportEvent};
 
 use super::Server;
-use super::guest::{Guest, Stage, StateNeed};
+use super::guest::{Fault, Guest, Stage, StateNeed};
 use crate::local::check_name;
 use crate::online::message::{ClientMessage, PROTOCOL_VERSION, decode, send_in_parts, shortened};
 use crate::runtime::SIMULATION_REVISION;
@@ -22,14 +22,14 @@ impl Server {
         while let Some(event) = self.transport.receive() {
             match event {
                 TransportEvent::Connected(peer) if self.guests.len() >= MAX_CONNECTIONS => {
-                    self.refuse(peer, "the server has too many connections");
+                    self.refuse(peer, "the server has too many connections".into());
                 }
                 TransportEvent::Connected(peer) => {
                     self.guests.insert(peer, Guest::new(self.transport.describe(peer), self.now));
                 }
                 TransportEvent::Message(peer, bytes, delivery) => {
-                    if let Err(reason) = self.read(peer, &bytes, delivery, session) {
-                        self.drop_guest(peer, &reason, session);
+                    if let Err(fault) = self.read(peer, &bytes, delivery, session) {
+                        self.drop_guest(peer, fault, session);
                     }
                 }
                 TransportEvent::Disconnected(peer, _) => {
@@ -42,12 +42,11 @@ impl Server {
         }
     }
 
-    /// It fails with what follows the guest's name in the log.
-    fn read(&mut self, peer: PeerId, bytes: &[u8], delivery: Delivery, session: &mut Session) -> Result<(), String> {
+    fn read(&mut self, peer: PeerId, bytes: &[u8], delivery: Delivery, session: &mut Session) -> Result<(), Fault> {
         let Some(guest) = self.guests.get_mut(&peer) else { return Ok(()) };
         if !guest.admit_message(bytes.len()) {
             // Pulses pile up whenever the server itself is slow.
-            return if delivery == Delivery::Unreliable { Ok(()) } else { Err("sent too much".to_owned()) };
+            return if delivery == Delivery::Unreliable { Ok(()) } else { Err("sent too much".into()) };
         }
         guest.last_heard = self.now;
 
@@ -57,7 +56,10 @@ impl Server {
                 // Keyed hashes are compared, so that the time it takes says nothing of the password.
                 let [given, right] = [&password, &self.options.password].map(|text| self.salt.derive(text.as_bytes()));
                 if given != right && !self.options.password.is_empty() {
-                    return Err("did not give the right password".to_owned());
+                    return Err(Fault::new(
+                        "did not give the right password",
+                        "ask the server's owner for it; `join` takes it as --password",
+                    ));
                 }
                 guest.enter(Stage::Loading, self.now);
                 send_in_parts(&mut *self.transport, peer, &self.welcome);
@@ -77,13 +79,16 @@ impl Server {
                 guest.lag = server_tick.map(|guess| (i128::from(tick) - i128::from(guess)).clamp(-127, 127) as i8);
                 guest.add_live_inputs(first, inputs)?;
             }
-            (ClientMessage::Diverged { tick }, _) if guest.gets_ticks && guest.state_need == StateNeed::None => {
+            (ClientMessage::Diverged, _) if guest.gets_ticks && guest.state_need == StateNeed::None => {
                 guest.desyncs.retain(|&when| self.now - when < Duration::from_secs(60));
                 guest.desyncs.push(self.now);
                 if guest.desyncs.len() > MAX_DESYNCS_PER_MINUTE {
-                    return Err("keeps diverging from the server's game".to_owned());
+                    return Err(Fault::new(
+                        "keeps diverging from the server's game",
+                        "`verify` finds a system or script that does not repeat itself",
+                    ));
                 }
-                guest.state_need = StateNeed::Wanted(Some(tick));
+                guest.state_need = StateNeed::Diverged;
                 guest.owes_report = true;
             }
             (ClientMessage::Healed { report }, _) if guest.owes_report => {
@@ -92,7 +97,7 @@ impl Server {
                 session.report(healed.note(shortened(&report)));
             }
             (ClientMessage::Goodbye { problem }, _) => self.take_goodbye(peer, problem, session),
-            _ => return Err("sent a message out of turn".to_owned()),
+            _ => return Err("sent a message out of turn".into()),
         }
         Ok(())
     }
@@ -114,12 +119,13 @@ impl Server {
     }
 }
 
-fn check_version(protocol: u32, revision: u32) -> Result<(), String> {
-    if protocol != PROTOCOL_VERSION {
-        return Err(format!("has version {protocol} of the network protocol, and the server {PROTOCOL_VERSION}"));
-    }
-    if revision != SIMULATION_REVISION {
-        return Err(format!("has simulation revision {revision}, and the server {SIMULATION_REVISION}"));
-    }
-    Ok(())
+fn check_version(protocol: u32, revision: u32) -> Result<(), Fault> {
+    let reason = if protocol != PROTOCOL_VERSION {
+        format!("has version {protocol} of the network protocol, and the server {PROTOCOL_VERSION}")
+    } else if revision != SIMULATION_REVISION {
+        format!("has simulation revision {revision}, and the server {SIMULATION_REVISION}")
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(reason, "give every peer the same version of the game"))
 }

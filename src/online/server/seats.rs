@@ -19,18 +19,23 @@ impl Reservations {
         }
     }
 
+    /// Call it when a player enters the game. Until then a newcomer may yet be refused, and so changes nothing.
+    pub(super) fn release(&mut self, player: u8) {
+        self.kept.retain(|(kept, _)| *kept != player);
+    }
+
     /// The newcomer's own seat; or else the first that is kept for nobody; or else that of the longest absent.
-    pub(super) fn take(&mut self, newcomer: &Credentials, seats: u8, occupied: &BTreeSet<u8>) -> Option<u8> {
-        self.kept.retain(|(player, _)| *player < seats && !occupied.contains(player));
-        let is_theirs = |kept: &Credentials| kept.name == newcomer.name && kept.token.is_none_or(|_| kept == newcomer);
-        if let Some(index) = self.kept.iter().position(|(_, kept)| is_theirs(kept)) {
-            return Some(self.kept.remove(index).0);
+    pub(super) fn choose(&self, newcomer: &Credentials, seats: u8, occupied: &BTreeSet<u8>) -> Option<u8> {
+        let is_open = |seat: &u8| *seat < seats && !occupied.contains(seat);
+        let is_theirs = |kept: &Credentials| kept.name == newcomer.name && (kept.token.is_none() || kept == newcomer);
+        if let Some((seat, _)) = self.kept.iter().find(|(seat, kept)| is_open(seat) && is_theirs(kept)) {
+            return Some(*seat);
         }
-        let is_free = |seat: &u8| !occupied.contains(seat) && self.kept.iter().all(|(kept, _)| kept != seat);
-        if let Some(seat) = (0..seats).find(is_free) {
+        let is_unkept = |seat: &u8| self.kept.iter().all(|(kept, _)| kept != seat);
+        if let Some(seat) = (0..seats).find(|seat| is_open(seat) && is_unkept(seat)) {
             return Some(seat);
         }
-        if self.kept.is_empty() { None } else { Some(self.kept.remove(0).0) }
+        self.kept.iter().map(|(seat, _)| *seat).find(is_open)
     }
 }
 
@@ -51,7 +56,7 @@ mod tests {
         reservations.keep(3, player("", None));
         let mut occupied = BTreeSet::new();
         let mut take = |name, token| {
-            let seat = reservations.take(&player(name, token), 4, &occupied);
+            let seat = reservations.choose(&player(name, token), 4, &occupied);
             occupied.extend(seat);
             seat
         };

@@ -82,10 +82,12 @@ fn what_a_player_has_sent_before_leaving_is_still_applied() {
     game_on.play(60);
     let peer = &mut game_on.peers[0];
     let sent = *peer.session.local().resource::<u32>();
-    peer.client.leave(&mut peer.session);
+    // As a window's frame does, between two updates.
+    peer.session.local().send(order(0, sent));
+    peer.session.local().leave_game();
     game_on.play(60);
     assert!(sent >= 30 && game_on.served.sim().players().is_empty());
-    assert!(orders_of(game_on.served.sim(), 0).into_iter().eq((0..sent).map(|number| order(0, number))));
+    assert!(orders_of(game_on.served.sim(), 0).into_iter().eq((0..=sent).map(|number| order(0, number))));
 }
 
 #[test]

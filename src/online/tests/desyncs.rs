@@ -37,13 +37,15 @@ fn a_planted_desync_heals_within_two_seconds_and_both_states_are_kept_and_the_fi
     assert_one_says(&output_of(&mut game_on.served).1, "at tick 400; Runners[0].jumps: 100 != 0");
     assert_eq!(output_of(&mut game_on.peers[other].session).1, [""; 0]);
 
-    let open = |machine: &str, name: &str| {
+    let compared_at = reports[0].split_once("again after ").unwrap().1.split(' ').next().unwrap();
+    let open = |machine: &str, owner: &str| {
+        let name = format!("desync-{compared_at}-{owner}.save");
         let file = game_on.folder.path().join(machine).join("desyncs.saves").join(name);
         Session::start(&honest, &Launch::default().with_save(file)).unwrap()
     };
-    let own = open("player", "desync-400-player0.save");
+    let own = open("player", "player0");
     for machine in ["player", "server"] {
-        let differences = own.sim().diff(open(machine, "desync-400-server.save").sim());
+        let differences = own.sim().diff(open(machine, "server").sim());
         assert!(differences.len() == 1 && differences[0].to_string().ends_with("jumps: 100 != 0"), "{differences:?}");
     }
 }

@@ -183,3 +183,25 @@ fn while_it_has_a_servers_state_a_player_opens_nothing_outside_the_game() {
     }
     assert!(game_on.served.sim().service::<tickstone_assets::Assets>().read("../diary.txt").is_ok());
 }
+
+#[test]
+fn a_guest_that_never_got_in_keeps_no_seat() {
+    let mut game_on = Match::dedicated(&greeter(), ServerOptions::default());
+    let ann = game_on.add(&greeter(), named("Ann"), link(20, 0.0));
+    game_on.play_until(|game_on| game_on.server.has_given_a_seat());
+    leave(&mut game_on, ann);
+    game_on.join(&greeter(), named("Bo"), link(20, 0.0));
+    assert_eq!(output_of(&mut game_on.served).0, ["0 Bo joined"]);
+}
+
+#[test]
+fn a_players_list_ends_with_their_ticks() {
+    let mut game_on = Match::dedicated(&runners(), ServerOptions::default());
+    game_on.add(&runners(), JoinOptions::default(), link(200, 0.0));
+    let taps = [(49, 1.0), (49, 0.0), (50, 1.0)];
+    let list = taps.into_iter().fold(InputList::default(), |list, (tick, x)| list.with(tick, "Jump", [x, 0.0]));
+    game_on.peers[0].client.play_list(list);
+    game_on.peers[0].client.set_tick_limit(Some(50));
+    game_on.play(400);
+    assert_eq!(game_on.served.sim().resource::<Runners>().0[0].jumps, 1);
+}

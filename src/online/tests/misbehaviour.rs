@@ -7,7 +7,8 @@ use tickstone_net::{Delivery, PeerId, TransportEvent};
 
 use super::*;
 use crate::online::input::{InputKind, PlayerInput, Request, Steps};
-use crate::online::message::{ClientMessage, Credentials, PROTOCOL_VERSION, encode};
+use crate::online::message::{ClientMessage, Credentials, PROTOCOL_VERSION, ServerMessage, decode, encode};
+use crate::online::state::ENVELOPE;
 use crate::runtime::SIMULATION_REVISION;
 
 /// Has an honest player join, and then another connection say `messages`, each an update after the last.
@@ -74,7 +75,7 @@ fn a_peer_that_passes_a_limit_or_breaks_the_protocol_is_dropped_alone() {
         (vec![vec![vec![0xff; 100]]], 5, "sent a damaged message"),
         (one(ClientMessage::CaughtUp), 5, "out of turn"),
         (vec![vec![ready("no password")]], 5, "out of turn"),
-        (one(ClientMessage::Diverged { tick: 0 }), 5, "out of turn"),
+        (one(ClientMessage::Diverged), 5, "out of turn"),
         (one(ClientMessage::Listed(vec![PlayerInput { tick: 0, kind: walk }])), 5, "input with no seat"),
         (one(ClientMessage::Version { protocol: 3, revision: SIMULATION_REVISION }), 5, "version 3 of the network"),
         (one(ClientMessage::Version { protocol: PROTOCOL_VERSION, revision: 99 }), 5, "simulation revision 99"),
@@ -101,9 +102,25 @@ struct Mangler {
 impl Mangler {
     fn mangle(&mut self, message: &mut Vec<u8>) {
         // A long message is rare, and has the most to get wrong.
-        if message.is_empty() || !self.random.chance(if message.len() > 200 { 0.15 } else { 0.05 }) {
-            return;
+        if !message.is_empty() && self.random.chance(if message.len() > 200 { 0.15 } else { 0.05 }) {
+            self.damage(message);
         }
+    }
+
+    /// A state's checksum would hide its damage from the code that loads it, so it is sealed again.
+    fn mangle_state(&mut self, message: &mut Vec<u8>) {
+        let Some(ServerMessage::State(mut game)) = message.get(1..).and_then(decode) else { return };
+        let mut state = ENVELOPE.open(&game.state).unwrap().to_bytes();
+        self.damage(&mut state);
+        if let Ok(state) = tickstone_data::Value::from_bytes(&state)
+            && let Ok(sealed) = ENVELOPE.seal(&state)
+        {
+            game.state = sealed;
+            message.splice(1.., encode(&ServerMessage::State(game)));
+        }
+    }
+
+    fn damage(&mut self, message: &mut Vec<u8>) {
         self.count.update(|count| count + 1);
         let place = self.random.below(message.len() as u64) as usize;
         match self.random.below(5) {
@@ -125,6 +142,7 @@ impl Transport for Mangler {
     fn receive(&mut self) -> Option<TransportEvent> {
         let mut event = self.link.receive()?;
         if let TransportEvent::Message(_, message, _) = &mut event {
+            self.mangle_state(message);
             self.mangle(message);
         }
         Some(event)

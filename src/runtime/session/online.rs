@@ -27,6 +27,7 @@ impl Session {
             online.status = NetStatus::Offline;
             online.wants_to_leave = false;
             online.address = None;
+            online.key = None;
             online.roster.clear();
         });
         if std::mem::take(&mut self.is_history_suspended)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tickstone_data::Diagnostic;
-use tickstone_sim::Output;
+use tickstone_sim::{Command, Output};
 
 use super::Session;
 use crate::game::Game;
@@ -106,6 +106,7 @@ impl Session {
     }
 
     fn try_load_slot(&mut self, slot: &str) -> Result<(), Diagnostic> {
+        self.check_unlocked("a save cannot be loaded")?;
         let file = self.slot_file(slot)?;
         // An empty slot is only a warning, since a player can always pick one.
         if !file.exists() {
@@ -113,6 +114,16 @@ impl Session {
         }
         self.load_file(&file)?;
         self.last_load = Some((slot.to_owned(), self.sim.time.tick));
+
+        // The slot may have been filled in a network game, whose other players are not at this machine.
+        let present = self.sim.players();
+        let local_players = self.setup.players.max(1);
+        if !present.contains(&0) {
+            self.queue(Command::player_joined(0, ""));
+        }
+        for player in present.into_iter().filter(|&player| player >= local_players) {
+            self.queue(Command::player_left(player));
+        }
         Ok(())
     }
 

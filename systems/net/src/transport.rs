@@ -63,7 +63,7 @@ pub trait Transport {
     /// How messages name the peer, such as by its address.
     fn describe(&self, peer: PeerId) -> String;
 
-    /// On a player's side, the key that the server has proved to be its own, if the transport has keys.
+    /// The server's key, if the transport has keys. On a player's side, the server must have proved that it is its own.
     fn server_key(&self) -> Option<PublicKey> {
         None
     }

@@ -36,6 +36,9 @@ impl Output {
     pub const MAX_LABEL_BYTES: usize = 1024;
 }
 
+/// A player's commands can cause a new warning in every tick, which must not fill a server's memory and disk.
+const MAX_DIFFERENT_WARNINGS: usize = 10_000;
+
 /// The output that has not been taken yet.
 #[derive(Default)]
 pub(crate) struct Outbox {
@@ -55,6 +58,11 @@ impl Outbox {
     }
 
     pub(crate) fn push_once(&mut self, diagnostic: Diagnostic) {
+        let mut diagnostic = diagnostic;
+        if self.reported_once.len() >= MAX_DIFFERENT_WARNINGS && !diagnostic.is_error() {
+            let problem = format!("there have been {MAX_DIFFERENT_WARNINGS} different warnings, and no more are shown");
+            diagnostic = Diagnostic::warning(problem);
+        }
         if self.reported_once.insert(StateHasher::digest(&diagnostic.to_string())) {
             self.push(Output::Diagnostic(diagnostic));
         }

@@ -124,3 +124,38 @@ fn a_guests_local_scripts_start_only_once_it_knows_its_seat() {
     first.wait_for("I am 0");
     join(&project, &address, "--ticks 5").finish().succeeds().says(&["I am 1"]);
 }
+
+#[test]
+fn a_menus_guest_learns_why_its_game_is_back_and_a_host_can_load_the_slot_alone() {
+    let script = r#"
+        fn on_start() {
+            this.stage = 0;
+            if setting("role", "") == "host" { host_game(#{ address: "127.0.0.1:0" }); } else { join_game(setting("where", "")); }
+        }
+        fn on_frame(dt) {
+            if this.stage == 0 && net_key() != () { this.stage = 1; print(`key ${net_key()} at ${net_address()}`); }
+            if net_error() != () { print(`back: ${net_error()}`); quit(); }
+            if setting("role", "") != "host" { return; }
+            if this.stage == 1 && players().len() == 2 { this.stage = 2; save_game("both"); leave_game(); }
+            else if this.stage == 2 && net_status() == "offline" && players().len() == 1 { this.stage = 3; load_game("both"); }
+            else if this.stage >= 3 { this.stage += 1; }
+            if this.stage == 9 { print(`loaded ${has_save("both")} with ${players()}`); quit(); }
+        }"#;
+    let project = with_menu(script);
+    let host = run_as(&project, "host", "", "");
+    let key_and_address = host.wait_for("key ");
+    let guest = run_as(&project, "guest", key_and_address.split_once(" at ").unwrap().1, "");
+    guest.finish().succeeds().says(&["back: the server has ended the game"]);
+    let printed = host.finish().succeeds().says(&["loaded true with [0]"]).stdout;
+    assert_eq!(printed.matches("left 1 of [0]").count(), 2, "{printed}");
+}
+
+#[test]
+fn a_runs_ticks_count_those_that_it_plays_online() {
+    let (_server, address) = serve(&with_menu(""), "");
+    let project = with_menu(&format!(
+        r#"fn on_start() {{ join_game("{address}"); }} fn on_frame(dt) {{ print(net_status()); }}"#
+    ));
+    let printed = project.run("run main.scene.json --headless --ticks 50").succeeds().stdout;
+    assert_eq!(printed.matches("joined\n").count(), 49, "one tick ran before it asked:\n{printed}");
+}

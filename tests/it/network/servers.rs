@@ -126,9 +126,10 @@ fn a_server_cannot_make_a_player_read_a_file_outside_the_game() {
 fn together_opens_every_player_and_each_plays_their_part_of_the_list() {
     let list = r#"[{"tick": 0, "action": "Move", "value": [-1, 0], "player": 1}]"#;
     let project = greeting_project().with("both.json", list);
-    let flags = "--players 3 --headless --address 127.0.0.1:0 --ticks 60 --input both.json --delay 30 --loss 5%";
+    let flags =
+        "--players 3 --spectators 1 --headless --address 127.0.0.1:0 --ticks 60 --input both.json --delay 30 --loss 5%";
     let result = project.run(&format!("together main.scene.json {flags} --dump end.json"));
-    result.succeeds().says(&["you are player 0", "you are player 1", "you are player 2"]);
+    result.succeeds().says(&["you are player 0", "you are player 1", "you are player 2", "you are a spectator"]);
     let end = project.json("end.json");
     assert!(position(&end, "hero").x.abs() < 0.01 && (position(&end, "rival").x + 3.0).abs() < 0.06, "{end}");
 }
@@ -151,4 +152,12 @@ fn a_server_at_every_address_answers_from_the_one_that_was_asked() {
         for address in 10.9.0.2 127.0.0.2; do $T join $address main.scene.json --headless --ticks 30 --timeout 40; done";
     let result = in_namespace(&greeting_project(), script).succeeds();
     assert_eq!(result.stderr.matches("you are player").count(), 2, "{}", result.stderr);
+}
+
+#[test]
+fn everyday_slips_are_refused_at_once_with_the_fix() {
+    let project = project();
+    project.run("serve main.scene.json --address 7777").fails().says(&["127.0.0.1:7777"]);
+    project.run("serve main.scene.json --save hero.rhai/world.save").fails().says(&["could not be saved", "--save"]);
+    project.run("join ./main.scene.json").fails().says(&["`join 127.0.0.1 ./main.scene.json`"]);
 }

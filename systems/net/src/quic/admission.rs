@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 const MAX_CONNECTIONS: usize = 96;
 /// A whole game may sit behind one router.
 const MAX_CONNECTIONS_PER_SOURCE: usize = 56;
-/// With more handshakes than this under way, a newcomer must first show that its address is its own.
-const MAX_UNPROVEN_HANDSHAKES: usize = 8;
+/// After this many newcomers whose addresses could be forged, each must first show that its address is its own.
+const MAX_RECENT_UNPROVEN: usize = 8;
 /// This bounds how fast passwords can be guessed, and the work of handshakes.
 const MAX_RECENT_PER_SOURCE: usize = 64;
 const MAX_RECENT: usize = 1024;
@@ -23,24 +23,26 @@ pub(super) enum Verdict {
     Refuse,
 }
 
-/// One connection that the server has.
-pub(super) struct Existing {
-    pub(super) address: IpAddr,
-    pub(super) is_handshaking: bool,
-}
-
 #[derive(Default)]
 pub(super) struct Admission {
-    /// When each source was let in, oldest first.
+    /// When each proven source was let in, oldest first.
     recent: VecDeque<(Instant, IpAddr)>,
+    /// These are counted apart, so that forged packets cannot use up anyone's share.
+    recent_unproven: VecDeque<Instant>,
 }
 
 impl Admission {
-    pub(super) fn decide(&mut self, address: IpAddr, is_proven: bool, existing: &[Existing], now: Instant) -> Verdict {
+    /// `existing` has the address of each connection that the server has.
+    pub(super) fn decide(&mut self, address: IpAddr, is_proven: bool, existing: &[IpAddr], now: Instant) -> Verdict {
         while self.recent.pop_front_if(|(when, _)| now - *when > RECENT).is_some() {}
+        while self.recent_unproven.pop_front_if(|when| now - *when > RECENT).is_some() {}
+        if !is_proven && self.recent_unproven.len() >= MAX_RECENT_UNPROVEN {
+            return Verdict::AskForProof;
+        }
+
         let source = source_of(address);
         let recent_from_source = self.recent.iter().filter(|(_, earlier)| *earlier == source).count();
-        let open_from_source = existing.iter().filter(|other| source_of(other.address) == source).count();
+        let open_from_source = existing.iter().filter(|other| source_of(**other) == source).count();
         if existing.len() >= MAX_CONNECTIONS
             || open_from_source >= MAX_CONNECTIONS_PER_SOURCE
             || self.recent.len() >= MAX_RECENT
@@ -48,13 +50,11 @@ impl Admission {
         {
             return Verdict::Refuse;
         }
-
-        // A forged address never finishes its handshake, so forgery can fill only these few places.
-        let handshakes = existing.iter().filter(|other| other.is_handshaking).count();
-        if !is_proven && handshakes >= MAX_UNPROVEN_HANDSHAKES {
-            return Verdict::AskForProof;
+        if is_proven {
+            self.recent.push_back((now, source));
+        } else {
+            self.recent_unproven.push_back(now);
         }
-        self.recent.push_back((now, source));
         Verdict::Accept
     }
 }
@@ -68,17 +68,14 @@ fn source_of(address: IpAddr) -> IpAddr {
 }
 
 #[cfg(test)]
-#[allow(clippy::disallowed_methods, reason = "an `Instant` can come from nowhere else")]
 mod tests {
-    use super::*;
+    #![allow(clippy::disallowed_methods, reason = "an `Instant` can come from nowhere else")]
 
-    fn existing(count: usize, address: &str, is_handshaking: bool) -> Vec<Existing> {
-        (0..count).map(|_| Existing { address: address.parse().unwrap(), is_handshaking }).collect()
-    }
+    use super::*;
 
     #[test]
     fn a_source_past_its_limit_is_refused_and_others_are_not() {
-        let crowd = existing(MAX_CONNECTIONS_PER_SOURCE, "2001:db8::1", false);
+        let crowd = ["2001:db8::1".parse().unwrap(); MAX_CONNECTIONS_PER_SOURCE];
         let decide =
             |address: &str| Admission::default().decide(address.parse().unwrap(), true, &crowd, Instant::now());
         assert_eq!(decide("2001:db8::2"), Verdict::Refuse);
@@ -86,9 +83,11 @@ mod tests {
     }
 
     #[test]
-    fn during_a_flood_of_handshakes_only_a_proven_address_is_taken() {
-        let flood = existing(MAX_UNPROVEN_HANDSHAKES, "192.0.2.1", true);
-        let decide = |is_proven| Admission::default().decide([192, 0, 2, 2].into(), is_proven, &flood, Instant::now());
+    fn a_flood_of_packets_with_a_forged_address_does_not_lock_its_owner_out() {
+        let mut admission = Admission::default();
+        let mut decide = |is_proven| admission.decide([192, 0, 2, 2].into(), is_proven, &[], Instant::now());
+        let accepted = (0..5000).filter(|_| decide(false) == Verdict::Accept).count();
+        assert_eq!(accepted, MAX_RECENT_UNPROVEN);
         assert_eq!([decide(false), decide(true)], [Verdict::AskForProof, Verdict::Accept]);
     }
 

@@ -15,7 +15,7 @@ use tickstone_data::Diagnostic;
 
 use crate::socket::{Datagram, Socket, Udp};
 use crate::{Delivery, Faults, PeerId, PublicKey, Secret, Transport, TransportEvent, discovery};
-use admission::{Admission, Existing, Verdict};
+use admission::{Admission, Verdict};
 use config::KeyCheck;
 use peer::Peer;
 
@@ -36,7 +36,7 @@ pub struct Quic {
 }
 
 enum Role {
-    Server { admission: Admission, description: Vec<u8> },
+    Server { key: PublicKey, admission: Admission, description: Vec<u8> },
     Client { server: SocketAddr, check: Arc<KeyCheck> },
 }
 
@@ -70,7 +70,12 @@ impl Quic {
 
     pub(crate) fn listen_on(socket: Box<dyn Socket>, address: SocketAddr, key: &Secret) -> Self {
         let endpoint = Endpoint::new(config::endpoint(), Some(config::server(key)), false, None);
-        Self::new(socket, address, endpoint, Role::Server { admission: Admission::default(), description: Vec::new() })
+        Self::new(
+            socket,
+            address,
+            endpoint,
+            Role::Server { key: key.public_key(), admission: Admission::default(), description: Vec::new() },
+        )
     }
 
     pub(crate) fn connect_on(
@@ -144,13 +149,8 @@ impl Quic {
 
     fn admit(&mut self, incoming: Incoming, now: Instant) {
         let Role::Server { admission, .. } = &mut self.role else { return self.endpoint.ignore(incoming) };
-        let mut existing = Vec::new();
-        for peer in self.peers.values().filter(|peer| !peer.is_closed()) {
-            existing.push(Existing {
-                address: peer.connection.remote_address().ip(),
-                is_handshaking: peer.is_handshaking(),
-            });
-        }
+        let open = self.peers.values().filter(|peer| !peer.is_closed());
+        let existing: Vec<IpAddr> = open.map(|peer| peer.connection.remote_address().ip()).collect();
 
         let is_proven = incoming.remote_address_validated();
         let answer = match admission.decide(incoming.remote_address().ip(), is_proven, &existing, now) {
@@ -249,8 +249,10 @@ impl Transport for Quic {
     }
 
     fn server_key(&self) -> Option<PublicKey> {
-        let Role::Client { check, .. } = &self.role else { return None };
-        check.shown.get().copied()
+        match &self.role {
+            Role::Server { key, .. } => Some(*key),
+            Role::Client { check, .. } => check.shown.get().copied(),
+        }
     }
 
     fn advertise(&mut self, new: &[u8]) {
