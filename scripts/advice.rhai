@@ -6,8 +6,10 @@ fn fields() {
     #{ timer: () }
 }
 
-fn on_message(message, source, text) {
-    if message == "say" {
+// The advice has a `text`, and the `player` whom it is for, or `()` for all.
+fn on_message(message, source, advice) {
+    if message == "say" && (advice.player == () || advice.player == local_player()) {
+        let text = advice.text;
         for action in global::ACTIONS {
             text.replace(`{${action}}`, action_label(action));
         }

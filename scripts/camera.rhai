@@ -3,7 +3,7 @@
 fn fields() {
     #{
         target: entity_field(),
-        // Where it flies to when the game is won.
+        // Where it flies to when the game is won, or its target has gone.
         overview: entity_field(),
         distance: ranged(7.5, 2, 30),
         yaw: 0.0,
@@ -12,14 +12,19 @@ fn fields() {
 }
 
 fn on_start() {
-    this.pivot = this.aim();
     this.reach = this.distance;
     this.flight = ();
-    this.orbit();
+    if this.target.alive {
+        this.pivot = this.aim();
+        this.orbit();
+    }
     capture_cursor(true);
 }
 
 fn on_update(dt) {
+    if this.flight == () && !this.target.alive {
+        this.flight = 0.0;
+    }
     if this.flight != () {
         this.fly(dt);
         return;

@@ -44,7 +44,6 @@ fn change(cell, block, sound) {
     this.cursor.position = cell;
     this.cursor.burst_particles(24);
     this.entity.send("dug");
-    control("Blocks").set("text", `Blocks ${this.carried.len()}`);
 }
 
 // North, south, east or west: whichever is nearest to the way that the character faces.

@@ -21,7 +21,8 @@ fn on_start() {
 
 fn on_update(dt) {
     let intruder = this.entity["Sight"].sees;
-    if intruder != () {
+    // Its player may have left since it was seen.
+    if intruder != () && intruder.alive {
         this.challenge(intruder, dt);
     } else if this.suspicion > 0.0 {
         this.suspect(max(this.suspicion - 0.6 * dt, 0.0));

@@ -36,7 +36,7 @@ fn on_update(dt) {
     this.animate(dt);
 
     if this.entity.position.y < this.sea_level - 0.4 {
-        play_sound("sounds/splash.wav", 0.6);
+        play_sound("sounds/splash.wav", this.entity.position, 0.8);
         this.respawn();
     }
 }
@@ -45,7 +45,10 @@ fn on_message(message, source) {
     switch message {
         "checkpoint" => this.checkpoint = source.world_position,
         "dug" => this.digging = 0.3,
-        "won" => this.cheering = true,
+        "won" => {
+            this.cheering = true;
+            this.camera.send("won");
+        }
         "caught" => {
             this.entity.play_sound("caught");
             this.respawn();

@@ -6,5 +6,5 @@ fn fields() {
 
 fn on_trigger_enter(other) {
     other.send("checkpoint");
-    this.quest.send("say", this.text);
+    this.quest.send("say", #{ text: this.text, player: other.player });
 }

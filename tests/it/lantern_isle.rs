@@ -4,6 +4,7 @@ mod bot;
 #[path = "../../src/bin/tickstone/lantern_isle/mod.rs"]
 mod isle;
 mod monkey;
+mod together;
 
 use tickstone::Identity;
 use tickstone::prelude::*;

@@ -3,7 +3,7 @@
 use tickstone::prelude::*;
 
 use crate::support::{
-    HERO, Project, assert_says, entity, example, recording_blocks, recording_of, run_command, seal, unseal,
+    HERO, Project, assert_says, entities, entity, example, recording_blocks, recording_of, run_command, seal, unseal,
 };
 
 /// What release 1 recorded, with the files that it played.
@@ -125,9 +125,12 @@ fn install_todays_isle(project: &Project) {
 fn release_1_isle() -> Project {
     let project = release_1_copy("lantern-isle");
     install_todays_isle(&project);
-    for file in [ISLE, "assets/lantern-isle/hud.gui.json", "scripts/menu.rhai", "scripts/quest.rhai"] {
+    for file in [ISLE, "assets/lantern-isle/hud.gui.json"] {
         let (_, name) = file.rsplit_once('/').unwrap();
         project.write(file, project.read(&format!("lantern-isle/{name}")));
+    }
+    for name in ["camera", "digger", "guard", "hero", "hint", "menu", "quest"] {
+        project.write(&format!("scripts/{name}.rhai"), project.read(&format!("lantern-isle/{name}.rhai")));
     }
     project
 }
@@ -151,6 +154,11 @@ fn a_save_of_release_1s_lantern_isle_gets_todays_menu() {
     let play = "run --load old.save --headless --ticks 260 --input escape.json --dump end.json";
     assert_eq!(project.run(play).succeeds().stderr, "");
     assert_eq!(project.json("end.json")["local"]["quest"]["menu"]["was_paused"], true);
+
+    // Its one fox is player 0's, who is not on a dedicated server.
+    let served = project.run("serve --load old.save --address 127.0.0.1:0 --ticks 10 --dump end.json").succeeds();
+    assert!(!served.stderr.contains("warning"), "{}", served.stderr);
+    assert!(entities(&project.json("end.json")).iter().all(|entity| entity["tag"] != "Player"));
 }
 
 /// Stands for a solver that rounds otherwise: it pushes the falling crate by `error` m/s in each of its first ticks.

@@ -26,9 +26,15 @@ def make_level() -> Files:
     level = Level(materials)
     cast.place(level)
     Scenery(level, terrain).dress()
+    # What `party.rhai` adds for each player who joins.
+    fox = Level(materials)
+    cast.hero(fox)
+    cast.camera(fox)
     return {
         "isle.scene.json": level.manifest("isle.glb", {"scene": settings.scene(), "materials": settings.MATERIALS}).encode(),
         "isle.glb": level.glb.encode(),
+        "fox.scene.json": fox.manifest("fox.glb", {}).encode(),
+        "fox.glb": fox.glb.encode(),
         "isle.vwr": vwr.encode(terrain.blocks),
         "hero.glb": characters.hero(materials),
         "guard.glb": characters.guard(materials),

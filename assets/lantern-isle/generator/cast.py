@@ -36,7 +36,9 @@ PATROLS: list[list[Vec]] = [
 
 def place(level: Level) -> None:
     _world(level)
-    _hero(level)
+    hero(level)
+    level.entity("Overview", (17, 14.5, 31), yaw=28, pitch=-9)
+    camera(level)
     _puzzles(level)
     _guards(level)
     _summit(level)
@@ -57,20 +59,19 @@ def _world(level: Level) -> None:
     level.entity(
         "Quest",
         components=[
-            script("quest", gate="gate", beacon="beacon", sockets=sockets, audience=["hero", "camera"]),
+            script("quest", gate="gate", beacon="beacon", sockets=sockets),
             script("pause"),
+            script("party"),
             sound("sea", 0.22, loop=True, autoPlay=True, spatial=False, group="ambience"),
             component("GUI", file="hud.gui.json"),
-            component("SCRIPT", script="advice", local=True),
-            component("GUI", file="advice.gui.json", local=True),
-            component("SCRIPT", script="menu", local=True),
-            component("GUI", file="menu.gui.json", local=True),
+            *(component("SCRIPT", script=name, local=True) for name in ("counters", "names", "advice", "menu", "together")),
+            *(component("GUI", file=f"{name}.gui.json", local=True) for name in ("counters", "advice", "menu")),
         ],
     )
 
 
-def _hero(level: Level) -> None:
-    hero = level.entity(
+def hero(level: Level) -> None:
+    fox = level.entity(
         "Hero",
         (0, GROUND + HERO_HEIGHT / 2 + 0.02, 26),
         [
@@ -82,12 +83,14 @@ def _hero(level: Level) -> None:
             *(sound(name, volume) for name, volume in (("step", 0.2), ("jump", 0.25), ("caught", 0.6))),
         ],
     )
-    level.entity("Hero model", (0, -HERO_HEIGHT / 2, 0), [component("MODEL", file="hero.glb")], parent=hero)
-    level.entity("Hero lamp", (0.5, 0.9, 0.8), parent=hero, light=lamp(LANTERNS["gold"], 40, 6))
+    level.entity("Hero model", (0, -HERO_HEIGHT / 2, 0), [component("MODEL", file="hero.glb")], parent=fox)
+    level.entity("Hero lamp", (0.5, 0.9, 0.8), parent=fox, light=lamp(LANTERNS["gold"], 40, 6))
     level.entity("Cursor", (0, 0, 0), [particles("dust", autoStart=False)], props.cursor(), shadow=False, visible=False)
-    overview = level.entity("Overview", (17, 14.5, 31), yaw=28, pitch=-9)
+
+
+def camera(level: Level) -> None:
     lens = {"type": "PERSP", "fov": 0.95, "clipStart": 0.2, "clipEnd": 1200, "active": True}
-    level.entity("Camera", (0, GROUND + 4, 33), [script("camera", target=hero, overview=overview)], camera=lens)
+    level.entity("Camera", (0, GROUND + 4, 33), [script("camera", target="hero", overview="overview")], camera=lens)
 
 
 def _puzzles(level: Level) -> None:

@@ -32,6 +32,9 @@ def _action(name: str, control_type: str, *bindings: Json) -> Json:
 
 
 def _collide(a: str, b: str) -> bool:
+    # Foxes share checkpoints and narrow bridges, so they pass through each other.
+    if a == b == "Hero":
+        return False
     return "Triggers" not in (a, b) or "Hero" in (a, b)
 
 

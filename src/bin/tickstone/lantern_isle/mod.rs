@@ -23,7 +23,7 @@ pub fn game() -> Game {
         .embed(files! {
             "assets/lantern-isle/": [
                 "isle.scene.json", "isle.glb", "isle.vwr", "hero.glb", "guard.glb", "sky.png", "tiles.png",
-                "advice.gui.json", "hud.gui.json", "menu.gui.json",
+                "fox.scene.json", "fox.glb", "advice.gui.json", "counters.gui.json", "hud.gui.json", "menu.gui.json",
             ],
             "assets/lantern-isle/materials/": ["reflection.glsl", "sea.glsl"],
             "assets/lantern-isle/particles/": [
@@ -34,8 +34,9 @@ pub fn game() -> Game {
                 "place.wav", "sea.wav", "shimmer.wav", "splash.wav", "step.wav", "win.wav",
             ],
             "scripts/": [
-                "advice.rhai", "camera.rhai", "crate.rhai", "digger.rhai", "ember.rhai", "ferry.rhai", "gate.rhai",
-                "guard.rhai", "hero.rhai", "hint.rhai", "menu.rhai", "pause.rhai", "quest.rhai",
+                "advice.rhai", "camera.rhai", "counters.rhai", "crate.rhai", "digger.rhai", "ember.rhai", "ferry.rhai",
+                "gate.rhai", "guard.rhai", "hero.rhai", "hint.rhai", "menu.rhai", "names.rhai", "party.rhai",
+                "pause.rhai", "quest.rhai", "together.rhai",
             ],
         })
 }

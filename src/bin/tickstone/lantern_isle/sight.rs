@@ -42,6 +42,9 @@ fn can_see(sim: &Sim, watcher: Entity, sight: &Sight, target: Entity) -> bool {
         return false;
     }
 
-    let obstacle = sim.shapes().ignoring(&[watcher, target]).raycast(eye.position, direction, distance);
+    // Targets do not hide each other, or two in one place would both go unseen.
+    let mut ignored = sim.find_tagged(&sight.tag);
+    ignored.push(watcher);
+    let obstacle = sim.shapes().ignoring(&ignored).raycast(eye.position, direction, distance);
     obstacle.is_none()
 }
