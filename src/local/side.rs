@@ -21,11 +21,13 @@ use super::views::Screen;
 /// How many ticks' events wait for a frame. Only a loop that steps a session and never runs a frame has more.
 const MAX_WAITING_TICKS: usize = 4096;
 
+type LocalSystemFn = dyn Fn(&Sim, &mut Local);
+
 /// A function that runs once a frame.
 #[derive(Clone)]
 pub(crate) struct LocalSystem {
     pub(crate) name: &'static str,
-    pub(crate) run: Rc<dyn Fn(&Sim, &mut Local)>,
+    pub(crate) run: Rc<LocalSystemFn>,
     /// Whether it runs in the first frame only.
     pub(crate) runs_once: bool,
 }

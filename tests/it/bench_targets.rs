@@ -1,5 +1,6 @@
 //! A benchmark's exit status, with and without `--check`.
 
+#[allow(clippy::print_stdout, reason = "a report prints its figures")]
 #[path = "../../benches/measure/report.rs"]
 mod report;
 

@@ -33,7 +33,8 @@ impl Server {
                     }
                 }
                 TransportEvent::Disconnected(peer, _) => {
-                    if self.guests.get(&peer).is_some_and(|guest| guest.stage != Stage::Leaving) {
+                    let has_said_goodbye = self.guests.get(&peer).is_some_and(|guest| guest.stage == Stage::Leaving);
+                    if !has_said_goodbye {
                         self.drop_guest(peer, "lost the connection", session);
                     }
                 }

@@ -68,7 +68,7 @@ mod tests {
             let pose = self.session.sim.transform(self.hero);
             let rotation = Quat::from_rotation_y(turn) * pose.rotation;
             let corrected = Transform { position: pose.position + shift, rotation, ..pose };
-            self.session.with_correction(|session| _ = session.sim.set(self.hero, corrected));
+            self.session.with_correction(|session| session.sim.set(self.hero, corrected));
         }
 
         /// Runs a frame, and returns where it shows the hero and the camera.

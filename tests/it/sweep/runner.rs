@@ -1,4 +1,5 @@
 //! Runs cases in both modes, and holds each to the bounds.
+#![allow(clippy::print_stdout, reason = "a sweep lists every failure before it fails")]
 
 use std::fmt::{self, Write as _};
 use std::io::Write as _;
@@ -133,11 +134,9 @@ impl Runner {
                 if fast != plain && !fast.is_stopped && !plain.is_stopped && !is_endless {
                     self.fail(format!("the modes differ: {source}\n  fast: {fast}\n  plain: {plain}"));
                 }
-                if is_endless
-                    && !(fast.has_failed && plain.has_failed)
-                    && !source.contains(".exit(")
-                    && !source.contains(" exit(")
-                {
+                let has_ended_well =
+                    fast.has_failed && plain.has_failed || source.contains(".exit(") || source.contains(" exit(");
+                if is_endless && !has_ended_well {
                     self.fail(format!("it ended with no error: {source}"));
                 }
             }
@@ -237,7 +236,7 @@ fn start_watchdog() -> Sender<String> {
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     // Not `eprintln!`, whose text the test harness holds back.
-                    writeln!(std::io::stderr(), "this case hangs: {running}").unwrap();
+                    let _ = writeln!(std::io::stderr(), "this case hangs: {running}");
                     std::process::exit(1);
                 }
             }

@@ -12,12 +12,14 @@ use tickstone_sim::Sim;
 use crate::gui::Media;
 use crate::text::{Font, FontFiles, FontSource, MAX_FALLBACK_FONTS, Typeface};
 
+/// A path and a texture.
+type TypefaceKey = (Arc<str>, Option<Arc<str>>);
+
 /// A script can name a file at any time, so one that fails to load warns here, once. It is cached as `None`.
 #[derive(Default)]
 pub(super) struct MediaCache {
     assets_generation: u64,
-    /// By path and texture.
-    typefaces: BTreeMap<(Arc<str>, Option<Arc<str>>), Option<LoadedTypeface>>,
+    typefaces: BTreeMap<TypefaceKey, Option<LoadedTypeface>>,
     fonts: BTreeMap<FontFiles, Rc<Font>>,
     image_sizes: BTreeMap<String, Option<Vec2>>,
 }
