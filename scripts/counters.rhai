@@ -12,8 +12,17 @@ fn on_frame(dt) {
     control("Progress").set("value", quest.embers.to_float() / total);
 
     for hero in find_tagged("Player") {
-        if hero.player == local_player() && hero.has("digger") {
-            control("Blocks").set("text", `Blocks ${hero["digger"].get("carried")?.len() ?? 0}`);
+        if hero.player == local_player() {
+            control("Blocks").set("text", `Blocks ${blocks_of(hero)}`);
         }
+    }
+}
+
+// A new fox's scripts cannot be read until its second tick.
+fn blocks_of(hero) {
+    try {
+        return hero["digger"].carried.len();
+    } catch {
+        return 0;
     }
 }

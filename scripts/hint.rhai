@@ -6,5 +6,6 @@ fn fields() {
 
 fn on_trigger_enter(other) {
     other.send("checkpoint");
+    this.quest.send("checkpoint", other.player);
     this.quest.send("say", #{ text: this.text, player: other.player });
 }

@@ -19,19 +19,20 @@ fn on_player_joined(player) {
 
     // Newcomers stand side by side.
     let hero = fox.find_child("hero");
-    hero.position = this.checkpoints.get(`${player}`) ?? hero.position + vec3(player % 4, 0, -(player / 4 % 2));
+    hero.position = this.checkpoints.get(`${player}`) ?? hero.position + vec3(player % 4, 0, player / 4 % 2);
     if this.entity["quest"].won {
         hero.send("won");
     }
 }
 
 fn on_player_left(player) {
-    // One who leaves in the tick of their joining has no checkpoint yet.
-    let fields = hero_of(player)?["hero"];
-    if fields != () && "checkpoint" in fields {
-        this.checkpoints[`${player}`] = fields.checkpoint;
-    }
     this.dismiss(player);
+}
+
+fn on_message(message, source, player) {
+    if message == "checkpoint" {
+        this.checkpoints[`${player}`] = source.world_position;
+    }
 }
 
 // The level's own camera stays, for spectators.

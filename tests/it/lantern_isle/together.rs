@@ -70,6 +70,20 @@ fn advice_and_checkpoints_are_each_players_own_and_a_checkpoint_outlasts_leaving
 }
 
 #[test]
+fn every_seat_has_firm_ground_and_a_player_may_come_and_go_in_one_tick() {
+    let seats: Vec<u8> = (0..32).collect();
+    let mut session = served(&seats);
+    session.queue(Command::player_left(0));
+    session.run(1).unwrap();
+    session.queue(Command::player_joined(0, "Fox"));
+    session.queue(Command::player_left(0));
+    session.run(20).unwrap();
+    assert_eq!(foxes(&session).len(), 31);
+    assert!(foxes(&session).into_iter().all(|fox| session.sim().is_grounded(fox)));
+    assert_eq!(session.take_output(), []);
+}
+
+#[test]
 fn foxes_cannot_hide_in_each_other_and_one_may_leave_while_an_owl_watches_it() {
     let mut session = served(&[1, 2]);
     let start = session.sim().world_position(foxes(&session)[1]);
@@ -140,7 +154,13 @@ fn start(machine: &Project, arguments: &str) -> RunningCommand {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+fn two_players_who_begin_together_have_no_error() {
+    let result = Project::new().run("together --headless --address 127.0.0.1:0 --ticks 20").succeeds();
+    assert!(!result.stderr.contains("error"), "{}", result.stderr);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux finds settings through XDG_DATA_HOME")]
 fn one_program_hosts_from_its_menu_and_others_join_walk_and_dig() {
     let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let play = "run --headless --input menu.json --ticks 999999";
