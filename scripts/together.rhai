@@ -6,8 +6,6 @@ const FOUND = "Game at ";
 
 fn on_start() {
     this.is_searching = false;
-    // From asking to join until choosing to leave.
-    this.is_guest = false;
     this.buttons = [];
     control("Name").set("text", setting("name", ""));
 }
@@ -34,26 +32,21 @@ fn on_frame(dt) {
 
 fn on_message(message, source) {
     switch message {
-        "Host" => this.host(),
+        "Host" => host(),
         "Find" => this.is_searching = !this.is_searching,
-        "Join" | "Address" => this.join(typed_address()),
-        "Leave" => {
-            this.is_guest = false;
-            leave_game();
-        }
-        _ => if message.starts_with(global::FOUND) { this.join(message.sub_string(global::FOUND.len())) },
+        "Join" | "Address" => join(typed_address()),
+        "Leave" => leave_game(),
+        _ => if message.starts_with(global::FOUND) { join(message.sub_string(global::FOUND.len())) },
     }
 }
 
 fn host() {
-    this.is_guest = false;
     let options = identity();
     options.address = `${if control("Open").on { "0.0.0.0" } else { "127.0.0.1" }}:${port()}`;
     host_game(options);
 }
 
 fn join(address) {
-    this.is_guest = true;
     join_game(address, identity());
 }
 
@@ -79,11 +72,7 @@ fn status() {
         "connecting" => "Connecting…",
         "hosting" => `Hosting at ${net_address()}`,
         "joined" => `Playing at ${net_address()}`,
-        _ => if this.is_searching && this.buttons.is_empty() {
-            "Looking for games…"
-        } else {
-            net_error() ?? if this.is_guest { "The host has ended the game" } else { "" }
-        },
+        _ => if this.is_searching && this.buttons.is_empty() { "Looking for games…" } else { net_error() ?? "" },
     }
 }
 

@@ -84,6 +84,29 @@ fn every_seat_has_firm_ground_and_a_player_may_come_and_go_in_one_tick() {
 }
 
 #[test]
+fn the_ferry_carries_two_and_the_counter_shows_only_ones_own_blocks() {
+    let mut session = served(&[0, 1]);
+    for fox in foxes(&session) {
+        put(&mut session, fox, vec3(2.0, 5.25, 28.0));
+    }
+    session.queue(Command::input("Move", [0.0, -0.2]));
+    session.run(30).unwrap();
+    session.queue(Command::input("Move", [0.0, 0.0]));
+    tap(&mut session, "Dig");
+    assert_eq!(shown(&mut session, "Blocks").text, "Blocks 1");
+
+    // It waits for two seconds, and then takes four to cross 8.9 metres.
+    let deck = place_of(&session, "ferry") + Vec3::Y * 0.75;
+    for fox in foxes(&session) {
+        put(&mut session, fox, deck);
+    }
+    session.run(340).unwrap();
+    for fox in foxes(&session) {
+        assert!(session.sim().world_position(fox).distance(deck + Vec3::X * 8.9) < 0.3);
+    }
+}
+
+#[test]
 fn foxes_cannot_hide_in_each_other_and_one_may_leave_while_an_owl_watches_it() {
     let mut session = served(&[1, 2]);
     let start = session.sim().world_position(foxes(&session)[1]);
