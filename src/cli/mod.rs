@@ -18,6 +18,7 @@ mod replay;
 mod run;
 mod schema;
 mod script_api;
+mod signals;
 mod together;
 mod verify;
 mod view;

@@ -2,11 +2,9 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tickstone_data::Diagnostic;
 use tickstone_net::{PublicKey, Quic, Secret, resolve};
 use tickstone_sim::MAX_PLAYERS;
@@ -14,6 +12,7 @@ use tickstone_sim::MAX_PLAYERS;
 use super::arguments::{DEFAULT_HEADLESS_TICKS, ScriptMode, read_input};
 use super::fault_flags::FaultFlags;
 use super::outputs::OutputFlags;
+use super::signals::StopSignal;
 use crate::app::Screen;
 use crate::app::console::Console;
 use crate::game::Game;
@@ -163,14 +162,14 @@ pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Consol
     let mut server = Server::dedicated(&mut session, transport, options)?;
     server.set_tick_limit(ticks);
 
-    let mut driver = NetDriver::serving(game, &mut session, server);
-    stop_on_signals(&driver)?;
+    let signal = StopSignal::listen()?;
+    let mut driver = NetDriver::serving(game, &mut session, server, signal.0.clone());
     console.note(format!("listening at {address}"));
     console.note(format!("the server's key is {key}"));
     let result = shared.play(game, None, &mut driver, ticks, console);
 
     console.note(format!("stopped after {} ticks", driver.local.session.sim().time.tick));
-    if driver.stop.load(Ordering::Relaxed) && !shared.output.has_save() {
+    if signal.has_come() && !shared.output.has_save() {
         let path = session.user_folder().map_or(DEFAULT_SAVE.into(), |folder| folder.join(DEFAULT_SAVE));
         session.save(&path)?;
         console.note(format!("saved the game; --load {} continues it", path.display()));
@@ -216,8 +215,8 @@ pub(super) fn host_with(
     console.note(format!("the server's key is {key}"));
     on_listening(address, flags.level.as_deref())?;
 
-    let mut driver = NetDriver::serving(game, &mut session, server);
-    stop_on_signals(&driver)?;
+    let signal = StopSignal::listen()?;
+    let mut driver = NetDriver::serving(game, &mut session, server, signal.0.clone());
     shared.play(game, screen, &mut driver, ticks, console)
 }
 
@@ -250,8 +249,8 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
     let ticks = player.tick_limit(screen.is_some());
     client.set_tick_limit(ticks);
 
-    let mut driver = NetDriver::joining(game, &mut session, client);
-    stop_on_signals(&driver)?;
+    let signal = StopSignal::listen()?;
+    let mut driver = NetDriver::joining(game, &mut session, client, signal.0.clone());
     shared.play(game, screen, &mut driver, ticks, console)
 }
 
@@ -323,14 +322,4 @@ impl SharedFlags {
         }
         result
     }
-}
-
-/// SIGTERM and Ctrl-C end the game in good order. A second one ends the process at once.
-fn stop_on_signals(driver: &NetDriver) -> Result<(), Diagnostic> {
-    for signal in [SIGTERM, SIGINT] {
-        signal_hook::flag::register_conditional_shutdown(signal, 1, driver.stop.clone())
-            .and_then(|_| signal_hook::flag::register(signal, driver.stop.clone()))
-            .map_err(|error| Diagnostic::error(format!("cannot listen for signals: {error}")))?;
-    }
-    Ok(())
 }

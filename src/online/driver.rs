@@ -37,7 +37,7 @@ pub(crate) struct NetDriver<'a> {
     ended: Option<Box<dyn Participant>>,
     search: Option<Search>,
     /// Set by a signal.
-    pub(crate) stop: Arc<AtomicBool>,
+    stop: Arc<AtomicBool>,
 }
 
 impl<'a> NetDriver<'a> {
@@ -54,15 +54,15 @@ impl<'a> NetDriver<'a> {
         }
     }
 
-    pub(crate) fn serving(game: &'a Game, session: &'a mut Session, server: Server) -> Self {
-        Self::for_one_game(game, session, Box::new(server))
+    pub(crate) fn serving(game: &'a Game, session: &'a mut Session, server: Server, stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..Self::for_one_game(game, session, Box::new(server)) }
     }
 
-    pub(crate) fn joining(game: &'a Game, session: &'a mut Session, client: Client) -> Self {
+    pub(crate) fn joining(game: &'a Game, session: &'a mut Session, client: Client, stop: Arc<AtomicBool>) -> Self {
         // A window runs a frame before the first update.
         session.go_online(NetStatus::Connecting);
         session.are_frames_held = true;
-        Self::for_one_game(game, session, Box::new(client))
+        Self { stop, ..Self::for_one_game(game, session, Box::new(client)) }
     }
 
     fn for_one_game(game: &'a Game, session: &'a mut Session, participant: Box<dyn Participant>) -> Self {

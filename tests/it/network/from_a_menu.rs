@@ -85,7 +85,7 @@ fn a_local_script_finds_a_game_is_refused_joins_reads_the_roster_and_leaves_for_
 
 #[test]
 #[ignore = "needs iproute2, and the right to make a network namespace"]
-fn a_game_on_another_machine_of_the_local_network_is_found_by_broadcast() {
+fn in_a_namespace_a_game_on_another_machine_of_the_local_network_is_found_by_broadcast() {
     let project = with_menu(MENU);
     set_role(&project, "host", "host", "0.0.0.0");
     set_role(&project, "guest", "guest", "");
@@ -158,4 +158,46 @@ fn a_runs_ticks_count_those_that_it_plays_online() {
     ));
     let printed = project.run("run main.scene.json --headless --ticks 50").succeeds().stdout;
     assert_eq!(printed.matches("joined\n").count(), 49, "one tick ran before it asked:\n{printed}");
+}
+
+#[test]
+fn two_games_in_one_process_meet_on_transports_that_their_local_systems_bring() {
+    use tickstone::net::{Faults, JoinOptions, NetStatus, Quic, Secret, ServerOptions};
+    use tickstone::prelude::*;
+
+    let folder = tempfile::tempdir().unwrap();
+    // The game ends for both once the guest's action has reached it.
+    let game = || {
+        Game::new().user_folder(folder.path()).system(|sim| {
+            if sim.input.player(1).pressed("Jump") {
+                sim.output(Output::Quit);
+            }
+        })
+    };
+    let play = |game: Game, dump: &str| {
+        let dump = folder.path().join(dump);
+        let status = game.run_with(["run", "--headless", "--ticks", "7200", "--dump", dump.to_str().unwrap()]);
+        assert_eq!(status, ExitCode::SUCCESS);
+        serde_json::from_slice::<serde_json::Value>(&std::fs::read(dump).unwrap()).unwrap()["tick"].as_u64().unwrap()
+    };
+
+    let (send_address, address) = std::sync::mpsc::channel();
+    std::thread::scope(|scope| {
+        let host = scope.spawn(|| {
+            let hosting = game().on_local_start(move |_, local| {
+                let transport = Quic::listen(([127, 0, 0, 1], 0).into(), &Secret::random(), Faults::default()).unwrap();
+                send_address.send(transport.address()).unwrap();
+                local.host_game_on(transport, ServerOptions::default());
+            });
+            play(hosting, "host.json")
+        });
+        let address = address.recv().unwrap();
+        let joining = game().on_local_start(move |_, local| {
+            local.join_game_on(Quic::connect(address, None, Faults::default()).unwrap(), JoinOptions::default());
+        });
+        let jumping =
+            joining.local_system(|_, local| local.set_action("Jump", local.net_status() == NetStatus::Joined));
+        assert_eq!(play(jumping, "guest.json"), 1, "the guest has its own game back");
+        assert!(host.join().unwrap() < 7200);
+    });
 }

@@ -144,7 +144,7 @@ pub(super) fn in_namespace(project: &Project, script: &str) -> crate::support::C
 
 #[test]
 #[ignore = "needs iproute2, and the right to make a network namespace"]
-fn a_server_at_every_address_answers_from_the_one_that_was_asked() {
+fn in_a_namespace_a_server_at_every_address_answers_from_the_one_that_was_asked() {
     // The guest's packets come from the first address, so the system would answer from that one too.
     let script = "ip link set lo up; ip addr add 10.9.0.1/32 dev lo; ip addr add 10.9.0.2/32 dev lo
         ip route replace local 10.9.0.2 dev lo src 10.9.0.1 table local
