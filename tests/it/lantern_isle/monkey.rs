@@ -96,7 +96,9 @@ impl Monkey {
             2 => vec![Command::input("Look", stick)],
             3..12 => vec![Command::input(self.rng.pick(&BUTTONS).unwrap(), press)],
             // Pausing is twenty times rarer than resuming, so that the game is seldom paused.
-            12 if is_paused || self.rng.below(20) == 0 => vec![Command::player_command(0, "pause", Value::from(!is_paused))],
+            12 if is_paused || self.rng.below(20) == 0 => {
+                vec![Command::player_command(0, "pause", Value::from(!is_paused))]
+            }
             _ => Vec::new(),
         }
     }

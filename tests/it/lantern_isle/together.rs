@@ -142,7 +142,10 @@ fn players_win_together_with_seat_0_empty_and_play_again() {
     session.queue(Command::player_joined(2, "Late"));
     session.run(190).unwrap();
     let cheering = |session: &Session| -> Vec<bool> {
-        foxes(session).into_iter().map(|fox| matches!(script_field(session, fox, "hero", "cheering"), Val::Bool(true))).collect()
+        foxes(session)
+            .into_iter()
+            .map(|fox| matches!(script_field(session, fox, "hero", "cheering"), Val::Bool(true)))
+            .collect()
     };
     assert_eq!(cheering(&session), [true; 3]);
     assert!(session.sim().control("Victory").unwrap().visible);
