@@ -1558,11 +1558,14 @@ fn leave_game() -> ();
 /// "offline", "connecting", "hosting" or "joined". Only in local scripts.
 fn net_status() -> String;
 
-/// Why the last attempt was refused, or the last game was cut short; or `()`. Only in local scripts.
+/// Why the last attempt was refused, or the last game ended without this player's leaving; or `()`. Only in local scripts.
 fn net_error() -> ?;
 
 /// Where the server listens, or `()`. Only in local scripts.
 fn net_address() -> ?;
+
+/// The server's key, which `join_game` takes as `pin`, or `()`. Only in local scripts.
+fn net_key() -> ?;
 
 /// Who is in the game: `player` (`()` for a spectator), `name`, and `ping` in milliseconds. Only in local scripts.
 fn roster() -> Array;

@@ -1,7 +1,7 @@
 //! Network play. A [`Server`] owns the clock, decides each tick's input and runs the game. Each [`Client`] runs the same
 //! ticks, and shows a prediction of the next few.
 //!
-//! Neither reads a clock: each is updated once a tick, and counts time by that.
+//! Each is updated once a tick, and counts time by that.
 
 mod client;
 mod driver;

@@ -3,20 +3,35 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use tickstone_assets::{Assets, content_hash};
-use tickstone_data::{Diagnostic, Envelope};
-use tickstone_sim::Sim;
+use tickstone_data::{Diagnostic, Envelope, Value};
+use tickstone_sim::{GradualSave, Sim};
 
 use super::message::{FileHashes, MAX_STATE_BYTES, PackedGame, ServerMessage, encode, shortened};
 use super::program::Program;
 use crate::runtime::content::Origin;
-use crate::runtime::save::{SaveFile, load_state, save_state};
+use crate::runtime::save::{SaveFile, load_state, with_migration_count};
 
 pub(super) const ENVELOPE: Envelope = Envelope { magic: *b"TICKSTAT", version: 1, noun: "server's state" };
 
-/// A state that another thread is compressing, so that no tick waits for that.
-pub(super) struct Packing(JoinHandle<Result<Packed, Diagnostic>>);
+/// A state cannot leave its thread before it has been saved. A tick spends this long on that, and one piece more.
+const SAVING_TIME_PER_TICK: Duration = Duration::from_millis(3);
+
+/// A state on its way to being a message. It is saved a little in each tick, and then another thread compresses it.
+pub(super) enum Packing {
+    Saving(Box<GradualSave>, Extras),
+    Compressing(JoinHandle<Result<Packed, Diagnostic>>),
+}
+
+/// What is wanted after a desync.
+#[derive(Default)]
+pub(super) struct Extras {
+    pub(super) with_program: bool,
+    /// Where to write the state too, as a save of that origin.
+    pub(super) evidence: Option<(PathBuf, Origin)>,
+}
 
 pub(super) struct Packed {
     /// The encoded [`ServerMessage::State`].
@@ -25,37 +40,50 @@ pub(super) struct Packed {
     pub(super) evidence: Result<(), Diagnostic>,
 }
 
+pub(super) enum PackingProgress {
+    Going(Packing),
+    Done(Packed),
+}
+
 impl Packing {
-    /// With `evidence`, the state is also written there as a save of that origin.
-    pub(super) fn begin(
-        sim: &Sim,
-        with_program: bool,
-        evidence: Option<(PathBuf, Origin)>,
-    ) -> Result<Self, Diagnostic> {
-        let _span = tracing::info_span!("copy state for a player").entered();
-        let state = save_state(sim)?;
-        let pack = move || {
-            let program = with_program.then(|| Program::this().clone());
-            let message =
-                encode(&ServerMessage::State(Box::new(PackedGame { state: ENVELOPE.seal(&state)?, program })));
-            if message.len() > MAX_STATE_BYTES {
-                let problem = format!("the game's state is over {} MiB when compressed", MAX_STATE_BYTES >> 20);
-                return Err(Diagnostic::error(problem).help("keep less state"));
+    pub(super) fn begin(sim: &Sim, extras: Extras) -> Result<Self, Diagnostic> {
+        Ok(Self::Saving(Box::new(GradualSave::begin(sim)?), extras))
+    }
+
+    /// Does a tick's share. `sim` is the game that it was begun with, at any tick.
+    #[allow(clippy::disallowed_methods, reason = "the clock decides when a state is sent, never what is in it")]
+    pub(super) fn advance(self, sim: &Sim) -> Result<PackingProgress, Diagnostic> {
+        match self {
+            Self::Saving(mut save, extras) => {
+                let _span = tracing::info_span!("copy state for a player").entered();
+                let start = Instant::now();
+                while start.elapsed() < SAVING_TIME_PER_TICK {
+                    let Some(state) = save.step()? else { continue };
+                    let state = with_migration_count(state, sim);
+                    let thread = thread::Builder::new().name("pack state".to_owned()).spawn(|| compress(state, extras));
+                    let thread =
+                        thread.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+                    return Ok(PackingProgress::Going(Self::Compressing(thread)));
+                }
+                Ok(PackingProgress::Going(Self::Saving(save, extras)))
             }
-            let evidence = evidence.map_or(Ok(()), |(path, origin)| SaveFile::write_state(state, &origin, &path));
-            Ok(Packed { message, evidence })
-        };
-        let thread = thread::Builder::new().name("pack state".to_owned()).spawn(pack);
-        thread.map(Self).map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))
+            Self::Compressing(thread) if thread.is_finished() => {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(PackingProgress::Done)
+            }
+            compressing => Ok(PackingProgress::Going(compressing)),
+        }
     }
+}
 
-    pub(super) fn is_finished(&self) -> bool {
-        self.0.is_finished()
+fn compress(state: Value, extras: Extras) -> Result<Packed, Diagnostic> {
+    let program = extras.with_program.then(|| Program::this().clone());
+    let message = encode(&ServerMessage::State(Box::new(PackedGame { state: ENVELOPE.seal(&state)?, program })));
+    if message.len() > MAX_STATE_BYTES {
+        let problem = format!("the game's state is over {} MiB when compressed", MAX_STATE_BYTES >> 20);
+        return Err(Diagnostic::error(problem).help("keep less state"));
     }
-
-    pub(super) fn finish(self) -> Result<Packed, Diagnostic> {
-        self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    }
+    let evidence = extras.evidence.map_or(Ok(()), |(path, origin)| SaveFile::write_state(state, &origin, &path));
+    Ok(Packed { message, evidence })
 }
 
 /// Makes `sim` the server's game. A failure changes nothing.

@@ -119,14 +119,18 @@ fn origin_for(origin: &Origin, path: &Path) -> Origin {
 
 /// The state as a file holds it.
 pub(crate) fn save_state(sim: &Sim) -> Result<Value, Diagnostic> {
-    let mut state = sim.save()?;
+    Ok(with_migration_count(sim.save()?, sim))
+}
+
+/// Makes what [`Sim::save`] gave into what [`save_state`] does.
+pub(crate) fn with_migration_count(mut state: Value, sim: &Sim) -> Value {
     let count = sim.service::<Migrations>().0.len() as u64;
     if count > 0
         && let Value::Map(fields) = &mut state
     {
         fields.insert(MIGRATION_COUNT.into(), count.into());
     }
-    Ok(state)
+    state
 }
 
 /// Loads what [`save_state`] gave, in this version of the game or an earlier one. A failure changes nothing.

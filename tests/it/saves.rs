@@ -220,3 +220,19 @@ fn two_projects_played_by_one_program_have_save_slots_of_their_own() {
         assert!(project.path(&format!(".local/share/tickstone/{name}/auto.save")).exists());
     }
 }
+
+#[test]
+fn a_save_made_in_pieces_while_the_game_goes_on_is_that_of_its_first_moment() {
+    let project = Project::playable();
+    let mut session = project.start_session();
+    session.run(10).unwrap();
+    let expected = session.sim().save().unwrap();
+    let mut gradual = tickstone_sim::GradualSave::begin(session.sim()).unwrap();
+    let saved = loop {
+        session.step().unwrap();
+        if let Some(saved) = gradual.step().unwrap() {
+            break saved;
+        }
+    };
+    assert!(session.sim().time.tick > 30 && saved == expected);
+}

@@ -1,6 +1,6 @@
 //! A player's exact copy of the server's game. It is this one that is recorded, prints and saves.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use tickstone_data::Diagnostic;
@@ -11,6 +11,8 @@ use crate::runtime::session::Session;
 
 /// About half an hour of a busy game.
 const MAX_WAITING_BYTES: usize = 32 << 20;
+/// More than a lost packet takes to be sent again, on most links.
+const MAX_EARLY_TICKS: u64 = 32;
 
 /// A state that the server has announced.
 pub(super) struct ComingState {
@@ -39,6 +41,8 @@ pub(super) struct ConfirmedGame {
     /// The ticks that have come and have not been run.
     waiting: VecDeque<Waiting>,
     waiting_bytes: usize,
+    /// By number, the copies that have come before an earlier tick has.
+    early: BTreeMap<u64, Waiting>,
     /// The number of the next tick to come.
     received: u64,
 }
@@ -46,7 +50,7 @@ pub(super) struct ConfirmedGame {
 impl ConfirmedGame {
     /// `sim` is empty, and will be given the state after `tick` ticks.
     pub(super) fn new(sim: Sim, tick: u64) -> Self {
-        Self { sim, waiting: VecDeque::new(), waiting_bytes: 0, received: tick }
+        Self { sim, waiting: VecDeque::new(), waiting_bytes: 0, early: BTreeMap::new(), received: tick }
     }
 
     pub(super) fn tick(&self) -> u64 {
@@ -61,19 +65,22 @@ impl ConfirmedGame {
         self.waiting.len()
     }
 
-    /// Takes those that come next. Copies are left out, and so is all that lies beyond a gap, which will be filled.
+    /// Keeps those that are new.
     pub(super) fn receive(&mut self, message: Ticks, bytes: usize) -> Result<(), Diagnostic> {
-        let Ticks { done, mut ticks, applied, .. } = message;
-        let new = done.saturating_sub(self.received);
-        if new == 0 || new > ticks.len() as u64 {
-            return Ok(());
+        let Ticks { done, ticks, applied, .. } = message;
+        let bytes = size_of::<ConfirmedTick>() + bytes / ticks.len().max(1);
+        for (number, tick) in (self.received..done).rev().zip(ticks.into_iter().rev()) {
+            if number - self.received < MAX_EARLY_TICKS {
+                let applied = (number + 1 == done).then_some(applied);
+                self.early.entry(number).or_insert(Waiting { tick, applied, bytes });
+            }
         }
-        let bytes = size_of::<ConfirmedTick>() + bytes / ticks.len();
-        for tick in ticks.split_off(ticks.len() - new as usize) {
+        while let Some(next) = self.early.remove(&self.received) {
             self.received += 1;
-            self.waiting.push_back(Waiting { tick, applied: (self.received == done).then_some(applied), bytes });
-            self.waiting_bytes += bytes;
+            self.waiting_bytes += next.bytes;
+            self.waiting.push_back(next);
         }
+
         if self.waiting_bytes > MAX_WAITING_BYTES {
             let problem = Diagnostic::error(format!("this machine is {} ticks behind the server", self.waiting.len()));
             return Err(problem.help("it cannot run the game fast enough; use a release build"));

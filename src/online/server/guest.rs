@@ -85,6 +85,8 @@ pub(super) struct Guest {
 
     pub(super) input: InputQueue,
     live_inputs_received: u64,
+    /// How many of them it was told had been applied, with the last tick.
+    pub(super) applied_last_told: u64,
     has_list: bool,
     pub(super) lag: Option<i8>,
     /// How far its messages are ahead of the average that is allowed.
@@ -108,6 +110,7 @@ impl Guest {
             owes_report: false,
             input: InputQueue::default(),
             live_inputs_received: 0,
+            applied_last_told: 0,
             has_list: false,
             lag: None,
             traffic_debt: 0,

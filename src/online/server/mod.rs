@@ -193,7 +193,7 @@ impl Server {
 
     #[cfg(test)]
     pub(super) fn is_packing(&self) -> bool {
-        self.packing.as_ref().is_some_and(|packing| !packing.is_finished())
+        matches!(&self.packing, Some(Packing::Compressing(thread)) if !thread.is_finished())
     }
 
     #[cfg(test)]

@@ -9,19 +9,23 @@ use tickstone_data::{Diagnostic, Severity};
 use super::Server;
 use super::guest::StateNeed;
 use crate::online::message::{FileHashes, ServerMessage, send_in_parts};
-use crate::online::state::{Packed, Packing, desync_file};
+use crate::online::state::{Extras, Packed, Packing, PackingProgress, desync_file};
 use crate::runtime::session::Session;
 
-/// Copying the state is the one part of a join that a tick waits for, so all who come within this time share a copy.
+/// Saving the state is the one part of a join that costs the ticks any time, so all who come within this time share a copy.
 const TIME_BETWEEN_STATES: Duration = Duration::from_millis(250);
 /// A guest can claim a desync, so there is a limit to what they make the server write.
 const MAX_DESYNC_FILES: u32 = 16;
 
 impl Server {
     pub(super) fn send_packed_state(&mut self, session: &mut Session) {
-        let Some(packing) = self.packing.take_if(|packing| packing.is_finished()) else { return };
-        let Packed { message, evidence } = match packing.finish() {
-            Ok(packed) => packed,
+        let Some(packing) = self.packing.take() else { return };
+        let Packed { message, evidence } = match packing.advance(session.sim()) {
+            Ok(PackingProgress::Done(packed)) => packed,
+            Ok(PackingProgress::Going(packing)) => {
+                self.packing = Some(packing);
+                return;
+            }
             Err(problem) => return self.give_up_state(&problem, session),
         };
         if let Err(problem) = evidence {
@@ -62,7 +66,7 @@ impl Server {
             let folder = self.options.desync_folder.clone().unwrap_or_else(|| session.desync_folder());
             evidence = Some((desync_file(&folder, tick, "server"), session.setup.origin.clone()));
         }
-        match Packing::begin(session.sim(), is_healing, evidence) {
+        match Packing::begin(session.sim(), Extras { with_program: is_healing, evidence }) {
             Ok(packing) => self.packing = Some(packing),
             Err(problem) => self.give_up_state(&problem, session),
         }

@@ -16,10 +16,10 @@ use crate::online::message::{ConfirmedTick, ServerMessage, Ticks, encode, send_i
 use crate::online::search::Advertisement;
 use crate::runtime::session::Session;
 
-/// The bytes of a tick and of its unreliable copies together. With all the headers, 60 of them are 19 KB.
+/// The bytes of a tick and of the unreliable copies of earlier ones together. With all the headers, 60 of them are 19 KB.
 const BYTES_PER_TICK: usize = 230;
 /// More copies than this seldom help.
-const MAX_COPIES: usize = 5;
+const MAX_COPIES: usize = 4;
 const TIME_BETWEEN_ROSTERS: Duration = Duration::from_secs(2);
 /// With no ticks, the roster is what tells the guests that the server is alive.
 const TIME_BETWEEN_ROSTERS_IN_LOBBY: Duration = Duration::from_millis(250);
@@ -72,11 +72,7 @@ impl Server {
     fn send_tick(&mut self, tick: ConfirmedTick, done: u64) {
         let size = encode(&tick).len();
         let tick = Rc::new(tick);
-        if self.recent_ticks.len() == MAX_COPIES {
-            self.recent_ticks.pop_front();
-        }
-        self.recent_ticks.push_back((tick.clone(), size));
-
+        // This tick's reliable message travels in the same packet, so a copy of it would be lost with it.
         let mut copies = Vec::new();
         let mut total = size;
         for (recent, size) in self.recent_ticks.iter().rev() {
@@ -87,21 +83,23 @@ impl Server {
             copies.insert(0, recent.clone());
         }
 
-        for (&peer, guest) in &self.guests {
+        for (&peer, guest) in &mut self.guests {
             if !guest.gets_ticks {
                 continue;
             }
-            let message = |ticks| {
-                encode(&ServerMessage::Ticks(Ticks {
-                    done,
-                    ticks,
-                    applied: guest.live_inputs_applied(),
-                    lag: guest.lag,
-                }))
-            };
-            send_in_parts(&mut *self.transport, peer, &message(vec![tick.clone()]));
-            self.transport.send(peer, &message(copies.clone()), Delivery::Unreliable);
+            let lag = guest.lag;
+            let applied = guest.live_inputs_applied();
+            let applied_before = std::mem::replace(&mut guest.applied_last_told, applied);
+            let newest = Ticks { done, ticks: vec![tick.clone()], applied, lag };
+            let earlier = Ticks { done: done - 1, ticks: copies.clone(), applied: applied_before, lag };
+            send_in_parts(&mut *self.transport, peer, &encode(&ServerMessage::Ticks(newest)));
+            self.transport.send(peer, &encode(&ServerMessage::Ticks(earlier)), Delivery::Unreliable);
         }
+
+        if self.recent_ticks.len() == MAX_COPIES {
+            self.recent_ticks.pop_front();
+        }
+        self.recent_ticks.push_back((tick, size));
     }
 
     /// Tells the guests, the local code and the local network who is here.

@@ -82,6 +82,7 @@ pub use reach::Reach;
 pub use registry::Registry;
 pub use resources::Resources;
 pub use row::Row;
+pub use save::GradualSave;
 pub use scene_status::SceneStatus;
 pub use schedule::{Probe, Span, Stage};
 pub use script_paths::PathGate;

@@ -18,41 +18,90 @@ struct SavedTable {
     components: indexmap::IndexMap<Arc<str>, Vec<Value>>,
 }
 
+/// A save as far as it has been made.
+#[derive(Default)]
+struct SavedPieces {
+    slots_done: usize,
+    resources: Map,
+    /// The columns of each archetype that is done, and those so far of the next.
+    tables: Vec<Map>,
+    columns: Map,
+}
+
+/// What [`Sim::save`] would give, made a resource or a column at a time while the game goes on.
+pub struct GradualSave {
+    frozen: Sim,
+    pieces: SavedPieces,
+}
+
+impl GradualSave {
+    /// It costs a snapshot and a restore.
+    pub fn begin(sim: &Sim) -> Result<Self, Diagnostic> {
+        let mut frozen = Sim::new(sim.registry.clone(), 0);
+        frozen.take_state(&sim.snapshot()?);
+        Ok(Self { frozen, pieces: SavedPieces::default() })
+    }
+
+    /// Saves the next piece, and returns the whole after the last.
+    pub fn step(&mut self) -> Result<Option<Value>, Diagnostic> {
+        if self.frozen.save_next_piece(&mut self.pieces)? {
+            return Ok(None);
+        }
+        Ok(Some(self.frozen.join_pieces(std::mem::take(&mut self.pieces))))
+    }
+}
+
 impl Sim {
     /// The whole state, for [`load`](Self::load).
     #[doc(hidden)]
     pub fn save(&self) -> Result<Value, Diagnostic> {
         self.check_registered()?;
+        let mut pieces = SavedPieces::default();
+        while self.save_next_piece(&mut pieces)? {}
+        Ok(self.join_pieces(pieces))
+    }
+
+    /// Saves one more resource or column, or says that none is left.
+    fn save_next_piece(&self, pieces: &mut SavedPieces) -> Result<bool, Diagnostic> {
         let failed = |key: &str, error: ValueError| {
             let error = error.inside(key.trim_start_matches(ENGINE_PREFIX));
             Diagnostic::error(format!("the game cannot be saved: {error}"))
         };
-        let mut resources = Map::default();
-        for slot in &self.resources.slots {
+        if let Some(slot) = self.resources.slots.get(pieces.slots_done) {
+            pieces.slots_done += 1;
             if !slot.is_left_out_of_saves() {
-                resources.insert(slot.key.clone(), slot.value.to_saved().map_err(|error| failed(&slot.key, error))?);
+                let value = slot.value.to_saved().map_err(|error| failed(&slot.key, error))?;
+                pieces.resources.insert(slot.key.clone(), value);
             }
+            return Ok(true);
         }
 
+        let Some(archetype) = self.world.archetypes().nth(pieces.tables.len()) else { return Ok(false) };
+        match self.registry.components_of(archetype).nth(pieces.columns.len()) {
+            Some(component) => {
+                let values = component.column.save(archetype).map_err(|error| failed(&component.key, error))?;
+                pieces.columns.insert(component.key.clone(), values.into());
+            }
+            None => pieces.tables.push(std::mem::take(&mut pieces.columns)),
+        }
+        Ok(true)
+    }
+
+    fn join_pieces(&self, pieces: SavedPieces) -> Value {
         // A table for each archetype, empty ones too: query order depends on them. The query visits them in the same order.
         let mut entities = self.world.query::<Entity>();
         let mut entities = entities.iter();
         let mut tables = Vec::new();
-        for archetype in self.world.archetypes() {
-            let mut components = Map::default();
-            for component in self.registry.components_of(archetype) {
-                let values = component.column.save(archetype).map_err(|error| failed(&component.key, error))?;
-                components.insert(component.key.clone(), values.into());
-            }
+        for (archetype, components) in self.world.archetypes().zip(pieces.tables) {
             let handles = Value::list(entities.by_ref().take(archetype.len() as usize));
             tables.push(Value::map([("entities", handles), ("components", components.into())]));
         }
 
         let mut saved = self.save_core();
-        saved.insert("resources".into(), resources.into());
+        saved.insert("resources".into(), pieces.resources.into());
         saved.insert("tables".into(), tables.into());
         saved.insert("free".into(), Value::list(self.world.freelist()));
-        Ok(saved.into())
+        saved.into()
     }
 
     /// The state that is neither a component nor a resource.

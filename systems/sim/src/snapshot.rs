@@ -196,15 +196,7 @@ impl Sim {
 
     /// Becomes the game that `snapshot` was taken of, which must have been built with the same registrations.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.time = snapshot.time;
-        self.input.clone_from(&snapshot.input);
-        self.rng.clone_from(&snapshot.rng);
-        self.resources.slots.clone_from(&snapshot.resources);
-        self.world.flush();
-        match snapshot.entities_to_despawn(&self.world) {
-            Some(to_despawn) => snapshot.patch_world(&mut self.world, &to_despawn),
-            None => snapshot.rebuild_world(&mut self.world),
-        }
+        self.take_state(snapshot);
 
         // What is not state must not outlive the state that it was worked out from.
         self.archetype_makers.truncate(snapshot.tables.len());
@@ -214,6 +206,19 @@ impl Sim {
         let registry = self.registry.clone();
         for hook in &registry.restore_hooks {
             hook(self);
+        }
+    }
+
+    /// The state alone, for a copy that will never be stepped.
+    pub(crate) fn take_state(&mut self, snapshot: &Snapshot) {
+        self.time = snapshot.time;
+        self.input.clone_from(&snapshot.input);
+        self.rng.clone_from(&snapshot.rng);
+        self.resources.slots.clone_from(&snapshot.resources);
+        self.world.flush();
+        match snapshot.entities_to_despawn(&self.world) {
+            Some(to_despawn) => snapshot.patch_world(&mut self.world, &to_despawn),
+            None => snapshot.rebuild_world(&mut self.world),
         }
     }
 

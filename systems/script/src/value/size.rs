@@ -24,8 +24,10 @@ const ENTRY: Price = Price { work: 40, bytes: 80 };
 const LIST: Price = Price { work: 80, bytes: 64 };
 /// A map's first node has room for eleven entries.
 const MAP: Price = Price { work: 120, bytes: 480 };
-/// The interpreter keeps a vector, an entity or a function in a box.
+/// The interpreter keeps a vector or an entity in a box.
 const BOXED: Price = Price { work: 50, bytes: 48 };
+/// A box, and a list of its curried arguments.
+const FUNCTION: Price = Price { work: 250, bytes: 160 };
 const TEXT: Price = Price { work: 5, bytes: 48 };
 
 /// Totals over a value and all that is nested in it. What is shared counts each time, as it would in a save.
@@ -215,7 +217,7 @@ impl ValueSize {
 
     /// Curried arguments are copied with their function, but have never counted towards the size of what holds it.
     fn add_curried(&mut self, arguments: &[Dynamic], depth: usize, captures: &mut Captures) -> usize {
-        self.enter(BOXED, depth);
+        self.enter(FUNCTION, depth);
         // Closures can share what they capture, so printing them can take far more steps than there are values.
         if self.overhead.work > MAX_MEASURED_ITEMS as u64 * ITEM.work {
             self.depth = self.depth.max(MAX_VARIABLE_NESTING + 1);

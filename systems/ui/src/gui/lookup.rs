@@ -13,6 +13,9 @@ use super::control::Control;
 use super::editor::Editor;
 use super::requests::Request;
 
+/// What a script pays to reach a GUI's index of names, which lies behind that many pointers.
+const LOOKUPS_PER_GUI: usize = 3;
+
 /// Names one control of one GUI. It holds no borrow, so it can be kept, saved and journalled.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ControlId {
@@ -49,7 +52,7 @@ impl ControlId {
         // The order of a query is not the order of spawning, so every entity is looked at and the oldest wins.
         let mut oldest: Option<(Entity, u32)> = None;
         for_living_guis(sim, only, &mut |entity, gui| {
-            sim.charge(Work::Lookup, gui.search_cost());
+            sim.charge(Work::Lookup, LOOKUPS_PER_GUI + gui.search_cost());
             let is_older = oldest.is_none_or(|(other, _)| spawn_order(sim, entity) < spawn_order(sim, other));
             if is_older && gui.path_to(name).is_some() {
                 oldest = Some((entity, gui.row));
@@ -146,7 +149,7 @@ impl ControlId {
     pub(crate) fn inspect<T>(&self, sim: &Sim, read: impl FnOnce(&[&Control]) -> T) -> Option<T> {
         let guis = sim.world.get::<&Guis>(self.entity).ok()?;
         let gui = guis.0.iter().find(|gui| gui.row == self.gui)?;
-        sim.charge(Work::Lookup, gui.search_cost());
+        sim.charge(Work::Lookup, LOOKUPS_PER_GUI + gui.search_cost());
         Some(read(&gui.lineage(&self.name)?))
     }
 
