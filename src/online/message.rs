@@ -105,6 +105,8 @@ pub(super) enum ServerMessage {
     Roster(Vec<(Option<u8>, String, u32)>),
     /// The game is over, and every tick has been sent.
     End,
+    /// Unreliable, for a guest that is sent no ticks. It also lets the transport notice a lost packet sooner.
+    Pulse,
 }
 
 /// The hash of every file that the server has read.

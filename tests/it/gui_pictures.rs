@@ -72,7 +72,13 @@ fn a_nine_patch_keeps_its_rim_thin_and_shows_no_seam_between_pixels() {
     let picture = Studio::new(controls, rim).picture(1.0);
     for x in 31..129 {
         assert_eq!(picture.get_pixel(x, 21).0, RED, "{x}");
-        assert_eq!(picture.get_pixel(x, 60).0, if (34..126).contains(&x) { GREEN } else { RED }, "{x}");
+        let pixel = picture.get_pixel(x, 60).0;
+        if x == 33 || x == 126 {
+            // Its middle is 0.2 from the rim's end, so filtering gives 70% red and 30% green: 218 and 149 in sRGB.
+            assert!(pixel[0].abs_diff(218) <= 2 && pixel[1].abs_diff(149) <= 2, "{x}: {pixel:?}");
+        } else {
+            assert_eq!(pixel, if (34..126).contains(&x) { GREEN } else { RED }, "{x}");
+        }
     }
 }
 

@@ -145,7 +145,7 @@ fn a_local_scripts_field_is_edited_outside_the_journal_even_in_network_play() {
     let mut harness = Harness::new();
     harness.session.lock_reason = Some("during network play");
     harness.click("Local");
-    harness.click("Hud");
+    harness.click("Hud (id hud)");
     harness.retype("33", "5");
     assert_eq!((harness.tick(), harness.session.has_queued()), (100, false));
 

@@ -1,5 +1,6 @@
 //! A player's exact copy of the server's game. It is this one that is recorded, prints and saves.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -11,8 +12,8 @@ use crate::runtime::session::Session;
 
 /// About half an hour of a busy game.
 const MAX_WAITING_BYTES: usize = 32 << 20;
-/// More than a lost packet takes to be sent again, on most links.
-const MAX_EARLY_TICKS: u64 = 32;
+/// More than a lost packet takes to be sent again, several times over on a slow link.
+const MAX_EARLY_TICKS: u64 = 256;
 
 /// A state that the server has announced.
 pub(super) struct ComingState {
@@ -40,6 +41,7 @@ pub(super) struct ConfirmedGame {
     pub(super) sim: Sim,
     /// The ticks that have come and have not been run.
     waiting: VecDeque<Waiting>,
+    /// Of those, and of the early ones.
     waiting_bytes: usize,
     /// By number, the copies that have come before an earlier tick has.
     early: BTreeMap<u64, Waiting>,
@@ -65,19 +67,22 @@ impl ConfirmedGame {
         self.waiting.len()
     }
 
-    /// Keeps those that are new.
-    pub(super) fn receive(&mut self, message: Ticks, bytes: usize) -> Result<(), Diagnostic> {
+    /// Keeps those that are new. Only those before tick `usable_end` are lined up to be run.
+    pub(super) fn receive(&mut self, message: Ticks, bytes: usize, usable_end: u64) -> Result<(), Diagnostic> {
         let Ticks { done, ticks, applied, .. } = message;
         let bytes = size_of::<ConfirmedTick>() + bytes / ticks.len().max(1);
         for (number, tick) in (self.received..done).rev().zip(ticks.into_iter().rev()) {
-            if number - self.received < MAX_EARLY_TICKS {
-                let applied = (number + 1 == done).then_some(applied);
-                self.early.entry(number).or_insert(Waiting { tick, applied, bytes });
+            if number - self.received < MAX_EARLY_TICKS
+                && let Entry::Vacant(entry) = self.early.entry(number)
+            {
+                entry.insert(Waiting { tick, applied: (number + 1 == done).then_some(applied), bytes });
+                self.waiting_bytes += bytes;
             }
         }
-        while let Some(next) = self.early.remove(&self.received) {
+        while self.received < usable_end
+            && let Some(next) = self.early.remove(&self.received)
+        {
             self.received += 1;
-            self.waiting_bytes += next.bytes;
             self.waiting.push_back(next);
         }
 

@@ -10,6 +10,8 @@ use crate::online::message::{ClientMessage, JOIN_AGAIN, PROTOCOL_VERSION, Server
 use crate::online::message::{decode, encode, shortened, size_limit};
 use crate::runtime::SIMULATION_REVISION;
 
+const GREETING_TIME: Duration = Duration::from_secs(30);
+
 pub(super) struct Link {
     pub(super) transport: Box<dyn Transport>,
     server: Option<PeerId>,
@@ -18,12 +20,13 @@ pub(super) struct Link {
     /// The parts so far of a long message.
     parts: Vec<u8>,
     silence: Duration,
+    has_heard_server: bool,
 }
 
 impl Link {
     pub(super) fn new(transport: Box<dyn Transport>) -> Self {
         let address = transport.describe(PeerId(0));
-        Self { transport, server: None, address, parts: Vec::new(), silence: Duration::ZERO }
+        Self { transport, server: None, address, parts: Vec::new(), silence: Duration::ZERO, has_heard_server: false }
     }
 
     pub(super) fn send(&mut self, message: &ClientMessage) {
@@ -48,7 +51,9 @@ impl Link {
     /// Call it once in each update, after the messages have been read.
     pub(super) fn let_time_pass(&mut self, time: Duration, timeout: Duration) -> Result<(), Diagnostic> {
         self.silence += time;
-        if self.silence <= timeout {
+        // A handshake's packets are sent again only after several round trips, which on a slow link is many seconds.
+        let is_greeting = self.server.is_some() && !self.has_heard_server;
+        if self.silence <= timeout || (is_greeting && self.silence <= GREETING_TIME) {
             return Ok(());
         }
         let address = &self.address;
@@ -69,9 +74,11 @@ impl Link {
             match event {
                 TransportEvent::Connected(peer) if self.server.is_none() => self.greet(peer, options)?,
                 TransportEvent::Message(peer, bytes, delivery) if Some(peer) == self.server => {
+                    self.has_heard_server = true;
                     let Some(bytes) = self.join_parts(bytes, delivery)? else { continue };
                     return match decode(&bytes).ok_or_else(|| self.broken_protocol())? {
                         ServerMessage::Refused { reason, help } => Err(self.refusal(&reason, &help)),
+                        ServerMessage::Pulse => continue,
                         message => Ok(Some((message, delivery, bytes.len()))),
                     };
                 }

@@ -220,9 +220,7 @@ impl Participant for Client {
         if !is_seated && self.is_from_menu && devices.is_none() {
             session.run_frame(FrameTime::one_tick(session.sim().time.dt));
         }
-        if self.stage > Stage::Greeting {
-            self.send_pulse();
-        }
+        self.send_pulse();
 
         if self.is_done()? {
             if self.is_game_over && self.tick_limit.is_none_or(|limit| self.own_ticks() < limit) {

@@ -46,11 +46,14 @@ impl Client {
         self.clock.hear(ticks.done, ticks.lag);
         // A copy could overtake the message that says at which tick to stop.
         let awaits_a_tick_number = self.prediction.first_tick.is_none() || self.diverged_at.is_some();
+        let usable_end = match (awaits_a_tick_number, delivery) {
+            (false, _) => u64::MAX,
+            (true, Delivery::Reliable) => ticks.done,
+            (true, Delivery::Unreliable) => 0,
+        };
         match &mut self.confirmed {
-            Some(confirmed) if delivery == Delivery::Reliable || !awaits_a_tick_number => {
-                confirmed.receive(ticks, bytes)
-            }
-            _ => Ok(()),
+            Some(confirmed) => confirmed.receive(ticks, bytes, usable_end),
+            None => Ok(()),
         }
     }
 

@@ -70,6 +70,7 @@ pub struct Server {
     /// Who joins and leaves in the next tick.
     presence: Vec<Presence>,
     next_roster: Duration,
+    next_pulse: Duration,
 
     packing: Option<Packing>,
     next_state: Duration,
@@ -150,6 +151,7 @@ impl Server {
             lobby: None,
             presence: Vec::new(),
             next_roster: Duration::ZERO,
+            next_pulse: Duration::ZERO,
             packing: None,
             next_state: Duration::ZERO,
             desync_files: 0,
@@ -245,6 +247,7 @@ impl Participant for Server {
             status = TickStatus::Ran;
         }
         self.send_roster_if_due(session);
+        self.send_pulses_if_due();
         Ok(status)
     }
 

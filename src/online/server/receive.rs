@@ -72,6 +72,7 @@ impl Server {
             }
             (ClientMessage::CaughtUp, Stage::CatchingUp) if guest.state_need == StateNeed::None => {
                 guest.enter(Stage::CaughtUp, self.now);
+                self.next_roster = self.now;
             }
             (ClientMessage::Inputs { first, inputs }, Stage::Playing) => guest.add_live_inputs(first, inputs)?,
             (ClientMessage::Listed(inputs), _) => guest.add_listed_inputs(inputs)?,

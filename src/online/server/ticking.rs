@@ -21,8 +21,7 @@ const BYTES_PER_TICK: usize = 230;
 /// More copies than this seldom help.
 const MAX_COPIES: usize = 4;
 const TIME_BETWEEN_ROSTERS: Duration = Duration::from_secs(2);
-/// With no ticks, the roster is what tells the guests that the server is alive.
-const TIME_BETWEEN_ROSTERS_IN_LOBBY: Duration = Duration::from_millis(250);
+const TIME_BETWEEN_PULSES: Duration = Duration::from_millis(100);
 
 impl Server {
     pub(super) fn run_tick(
@@ -102,13 +101,22 @@ impl Server {
         self.recent_ticks.push_back((tick, size));
     }
 
+    pub(super) fn send_pulses_if_due(&mut self) {
+        if self.now < self.next_pulse {
+            return;
+        }
+        self.next_pulse = self.now + TIME_BETWEEN_PULSES;
+        for peer in self.guests_where(|guest| !guest.gets_ticks || self.lobby.is_some()) {
+            self.transport.send(peer, &encode(&ServerMessage::Pulse), Delivery::Unreliable);
+        }
+    }
+
     /// Tells the guests, the local code and the local network who is here.
     pub(super) fn send_roster_if_due(&mut self, session: &mut Session) {
         if self.now < self.next_roster {
             return;
         }
-        self.next_roster =
-            self.now + if self.lobby.is_some() { TIME_BETWEEN_ROSTERS_IN_LOBBY } else { TIME_BETWEEN_ROSTERS };
+        self.next_roster = self.now + TIME_BETWEEN_ROSTERS;
 
         let mut roster = Vec::new();
         if self.host.is_some() {

@@ -205,3 +205,16 @@ fn a_players_list_ends_with_their_ticks() {
     game_on.play(400);
     assert_eq!(game_on.served.sim().resource::<Runners>().0[0].jumps, 1);
 }
+
+#[test]
+fn a_far_player_on_a_lossy_link_gets_in_whichever_packets_are_lost() {
+    let mut game_on = Match::dedicated(&Game::new(), ServerOptions::default());
+    for _ in 0..24 {
+        game_on.add(&Game::new(), JoinOptions::default(), link(400, 0.05));
+    }
+    game_on.play_until(|game_on| game_on.peers.iter_mut().all(|peer| peer.has_joined() || peer.result.is_some()));
+    game_on.finish();
+    for peer in &game_on.peers {
+        assert_eq!(peer.result, Some(Ok(())));
+    }
+}

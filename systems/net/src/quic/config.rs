@@ -1,7 +1,6 @@
 //! How QUIC and TLS are set up. A server is known by its bare key (RFC 7250), so it needs no certificate or name.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use quinn_proto::congestion::BbrConfig;
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
@@ -43,7 +42,6 @@ fn transport(window: u32) -> Arc<TransportConfig> {
         .max_concurrent_uni_streams(VarInt::from_u32(1))
         .stream_receive_window(VarInt::from_u32(window))
         .max_idle_timeout(Some(VarInt::from_u32(IDLE_TIMEOUT_MILLISECONDS).into()))
-        .initial_rtt(Duration::from_millis(100))
         .mtu_discovery_config(None)
         .datagram_receive_buffer_size(Some(64 << 10))
         // An unreliable message is of no use once it has waited, so only the newest few do.

@@ -9,7 +9,7 @@ use quinn_proto::{Connection, ConnectionError, ConnectionHandle, Dir, Event, Rea
 use crate::{Delivery, PeerId, TransportEvent};
 
 /// How long a server keeps a handshake that does not finish. A player's wait is up to its caller.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 /// How long the last messages have to arrive.
 const LINGER_TIME: Duration = Duration::from_secs(3);
 
