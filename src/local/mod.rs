@@ -36,7 +36,9 @@ use std::cell::RefCell;
 use tickstone_appearance::PlayerView;
 use tickstone_sim::{Registry, Twin};
 
-pub(crate) use devices::{DeviceEvent, is_idle};
+pub(crate) use devices::DeviceEvent;
+#[cfg(feature = "window")]
+pub(crate) use devices::is_idle;
 pub(crate) use frame::FrameTime;
 pub use handle::Local;
 pub use markers::{Marker, MarkerMut};
@@ -48,7 +50,11 @@ pub(crate) use online_options::{MAX_SPECTATORS, check_name};
 pub(crate) use options::{MAX_BINDINGS, read_bindings};
 pub(crate) use outgoing::COMMAND_BYTES_PER_TICK;
 pub(crate) use own_entity::OwnEntity;
-pub(crate) use presenting::{drawn_poses, follow_renderer, listener, set_view, tick_fraction};
+#[cfg(any(test, feature = "window"))]
+pub(crate) use presenting::follow_renderer;
+pub(crate) use presenting::{drawn_poses, listener};
+#[cfg(feature = "window")]
+pub(crate) use presenting::{set_view, tick_fraction};
 pub(crate) use side::{LocalSystem, PlayerSide};
 pub use slot_folder::SaveSlot;
 pub(crate) use slot_folder::{SlotFolder, is_safe_in_file_name};
