@@ -23,7 +23,9 @@ RECURSIVE_GROUPS = [
     r"systems/script/src/(program/compiled|lower/frame)\.rs",
 ]
 
-COMMENT_OR_STRING = re.compile(r'//[^\n]*|r(#+)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"|pub\(in [\w:]+\)', re.DOTALL)
+COMMENT_OR_STRING = re.compile(
+    r'//[^\n]*|r(#+)".*?"\1|\'(?:\\.|[^\'\\])\'|"(?:\\.|[^"\\])*"|pub\(in [\w:]+\)', re.DOTALL
+)
 INLINE_TESTS = re.compile(r"^#\[cfg\(test\)\]\nmod \w+ \{.*", re.DOTALL | re.MULTILINE)
 USE = re.compile(r"\b(pub(?:\([\w ]+\))? )?use ([^;]*);")
 QUALIFIED_PATH = re.compile(r"(?<![\w:])\w+(?:::\w+)+")
