@@ -155,7 +155,7 @@ fn parse_key(text: &str) -> Result<PublicKey, String> {
 pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Console) -> Result<(), Diagnostic> {
     let ServeArguments { server: flags, players, spectators, ticks, shared } = arguments;
     shared.output.check_save_folder()?;
-    let mut session = flags.start(game, 0, &shared, console)?;
+    let mut session = flags.start(game, 0, console)?;
     let (transport, key) = flags.listen(&mut session, &shared)?;
     let address = transport.address();
     let options = shared.server_options().with_seats(players).with_spectators(spectators);
@@ -194,7 +194,7 @@ pub(super) fn host_with(
         return Err(Diagnostic::error(format!("{players} players do not fit in {seats} seats")).help("raise --seats"));
     }
     let input = read_input(player.input.as_deref(), console)?;
-    let mut session = flags.start(game, players, shared, console)?;
+    let mut session = flags.start(game, players, console)?;
     session.keep_settings();
     let (transport, key) = flags.listen(&mut session, shared)?;
     let address = transport.address();
@@ -241,7 +241,7 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
     client.play_list(input);
 
     let launch = client.wait_for_launch(level)?;
-    let mut session = shared.start(game, &launch, console).inspect_err(|_| {
+    let mut session = start_session(game, &launch, console).inspect_err(|_| {
         client.give_up_before_start(Some("it cannot load the game".to_owned()));
     })?;
     session.keep_settings();
@@ -254,14 +254,14 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
     shared.play(game, screen, &mut driver, ticks, console)
 }
 
+fn start_session(game: &Game, launch: &Launch, console: &mut Console) -> Result<Session, Diagnostic> {
+    let mut session = Session::start(game, launch)?;
+    console.drain(&mut session);
+    Ok(session)
+}
+
 impl ServerFlags {
-    fn start(
-        &self,
-        game: &Game,
-        players: u8,
-        shared: &SharedFlags,
-        console: &mut Console,
-    ) -> Result<Session, Diagnostic> {
+    fn start(&self, game: &Game, players: u8, console: &mut Console) -> Result<Session, Diagnostic> {
         let launch = Launch {
             level: self.level.clone(),
             seed: self.seed,
@@ -269,7 +269,7 @@ impl ServerFlags {
             scripts: self.scripts.map(Into::into),
             save: self.load.clone(),
         };
-        shared.start(game, &launch, console)
+        start_session(game, &launch, console)
     }
 
     fn listen(&self, session: &mut Session, shared: &SharedFlags) -> Result<(Quic, PublicKey), Diagnostic> {
@@ -288,12 +288,6 @@ impl PlayerFlags {
 }
 
 impl SharedFlags {
-    fn start(&self, game: &Game, launch: &Launch, console: &mut Console) -> Result<Session, Diagnostic> {
-        let mut session = Session::start(game, launch)?;
-        console.drain(&mut session);
-        Ok(session)
-    }
-
     fn server_options(&self) -> ServerOptions {
         ServerOptions::default()
             .with_name(self.name.as_deref().unwrap_or_default())

@@ -167,9 +167,13 @@ impl Client {
     /// Whether this player has nothing more to run. It fails if the game ended with the player not in it, or diverged.
     fn is_done(&self) -> Result<bool, Diagnostic> {
         let Some(confirmed) = self.confirmed.as_ref().filter(|_| self.has_game()) else {
-            let problem =
-                Diagnostic::error(format!("the game at {} ended before it could be joined", self.link.address));
-            return if self.is_game_over { Err(problem) } else { Ok(false) };
+            if !self.is_game_over {
+                return Ok(false);
+            }
+            return Err(Diagnostic::error(format!(
+                "the game at {} ended before it could be joined",
+                self.link.address
+            )));
         };
         if confirmed.tick() >= self.last_tick() {
             return Ok(true);

@@ -57,7 +57,7 @@ impl Server {
     }
 
     /// A seat, or `Some(None)` for a spectator.
-    fn find_place(&mut self, credentials: &Credentials) -> Option<Option<u8>> {
+    fn find_place(&self, credentials: &Credentials) -> Option<Option<u8>> {
         if credentials.is_spectator {
             let spectators = self.guests_where(|guest| guest.has_place() && guest.player.is_none());
             return if spectators.len() < self.options.spectators.into() { Some(None) } else { None };
@@ -121,7 +121,7 @@ impl Server {
     fn announce(&mut self, player: u8, name: String, session: &Session) {
         let sim = session.sim();
         let is_known = sim.players().contains(&player) && sim.player_name(player) == name;
-        if self.has_begun || !is_known {
+        if self.ticks_run > 0 || !is_known {
             self.presence.push(Presence::Joined { player, name });
         }
     }

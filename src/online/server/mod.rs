@@ -78,7 +78,6 @@ pub struct Server {
 
     /// Oldest first, each with its encoded size.
     recent_ticks: VecDeque<(Rc<ConfirmedTick>, usize)>,
-    has_begun: bool,
     ticks_run: u64,
     tick_limit: Option<u64>,
     has_ended: bool,
@@ -156,7 +155,6 @@ impl Server {
             next_state: Duration::ZERO,
             desync_files: 0,
             recent_ticks: VecDeque::new(),
-            has_begun: false,
             ticks_run: 0,
             tick_limit: None,
             has_ended: false,
@@ -238,11 +236,10 @@ impl Participant for Server {
             if self.tick_limit == Some(self.ticks_run) {
                 return Ok(TickStatus::Finished);
             }
-            if !self.has_begun {
+            if self.ticks_run == 0 {
                 self.match_players_to_seats(session);
             }
             self.seat_newcomers(session);
-            self.has_begun = true;
             self.run_tick(session, devices)?;
             status = TickStatus::Ran;
         }
