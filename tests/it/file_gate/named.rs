@@ -91,10 +91,10 @@ fn a_level_may_name_a_file_that_names_one_outside() {
 #[cfg(unix)]
 fn a_level_may_keep_its_scripts_and_models_behind_links() {
     let sandbox = Sandbox::new();
-    sandbox.project.write("shared/tile.obj", TRIANGLE);
-    sandbox.project.write("shared/greeter.rhai", "import \"words\" as words; fn on_start() { print(words::hello()); }");
-    sandbox.project.write("shared/words.rhai", "fn hello() { \"hello\" }");
-    sandbox.link("game/scripts", "../shared");
+    sandbox.project.write("common/tile.obj", TRIANGLE);
+    sandbox.project.write("common/greeter.rhai", "import \"words\" as words; fn on_start() { print(words::hello()); }");
+    sandbox.project.write("common/words.rhai", "fn hello() { \"hello\" }");
+    sandbox.link("game/scripts", "../common");
     sandbox
         .write_level(json!([{"type": "MODEL", "file": "scripts/tile.obj"}, {"type": "SCRIPT", "script": "greeter"}]));
     sandbox.write_script(&[]);
