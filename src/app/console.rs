@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use tickstone_data::{Diagnostic, Escaped};
+use tickstone_platform::terminal;
 use tickstone_sim::Output;
 
 use super::problem_log::ProblemLog;
@@ -44,7 +45,7 @@ impl Console {
         if self.output_failure.get().is_some() {
             return;
         }
-        let mut output = io::stdout().lock();
+        let mut output = terminal::stdout();
         let written = output.write_all(format!("{text}\n").as_bytes()).and_then(|()| output.flush());
         let Err(error) = written else { return };
 
@@ -114,7 +115,7 @@ impl Console {
 
 /// If standard error cannot be written, there is nowhere left to say so.
 fn write_error(text: Escaped) {
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    let _ = terminal::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 fn closed_pipe() -> Diagnostic {

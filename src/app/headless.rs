@@ -1,10 +1,11 @@
 //! Playing with no window, as fast as possible, or in real time if other machines are involved.
 #![allow(clippy::disallowed_methods, reason = "the clock only decides when a tick runs")]
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tickstone_audio::Mixer;
 use tickstone_data::Diagnostic;
+use tickstone_platform::{Instant, thread};
 
 use super::console::Console;
 use super::progress::Progress;
@@ -40,7 +41,7 @@ pub(crate) fn play(
                 progress.set(ticks_done);
             }
             TickStatus::Waiting if next_tick.is_some() => {}
-            TickStatus::Waiting => std::thread::sleep(Duration::from_millis(1)),
+            TickStatus::Waiting => thread::sleep(Duration::from_millis(1)),
             TickStatus::Finished => return Ok(()),
         }
     }
@@ -50,7 +51,7 @@ pub(crate) fn play(
 fn wait_for_tick(driver: &mut dyn TickDriver, due: Option<Instant>) -> Instant {
     let due = due.filter(|due| due.elapsed() < LONGEST_CATCH_UP).unwrap_or_else(Instant::now);
     while let Some(left) = due.checked_duration_since(Instant::now()) {
-        std::thread::sleep(left.min(POLL_INTERVAL));
+        thread::sleep(left.min(POLL_INTERVAL));
         if left > POLL_INTERVAL {
             driver.poll_network();
         }

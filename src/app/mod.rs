@@ -1,6 +1,7 @@
 //! What a player sees and hears of a session: the console, the window, the inspector and screenshots.
 //!
 //! This file chooses what the `window` and `inspector` features build. Each has a stand-in for a build without it.
+//! A browser has no inspector.
 
 pub(crate) mod console;
 pub(crate) mod headless;
@@ -12,7 +13,7 @@ mod sound;
 pub(crate) mod verify;
 
 #[cfg(feature = "window")]
-#[cfg_attr(not(feature = "inspector"), path = "no_inspector.rs")]
+#[cfg_attr(any(not(feature = "inspector"), target_family = "wasm"), path = "no_inspector.rs")]
 mod inspector;
 #[cfg(not(feature = "window"))]
 mod no_window;

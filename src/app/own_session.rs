@@ -8,7 +8,7 @@ use super::options::PictureOptions;
 use crate::game::Game;
 use crate::online::NetDriver;
 use crate::runtime::input_list::InputList;
-use crate::runtime::play::LocalDriver;
+use crate::runtime::play::{LocalDriver, TickDriver};
 use crate::runtime::session::Session;
 
 impl Session {

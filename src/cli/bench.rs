@@ -2,10 +2,11 @@
 #![allow(clippy::disallowed_methods, reason = "this measures time, and the game cannot see it")]
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
 use tickstone_data::{Diagnostic, Value};
+use tickstone_platform::Instant;
 use tickstone_sim::{Command, Output, Sim};
 
 use super::arguments::StartFlags;

@@ -18,7 +18,6 @@ mod replay;
 mod run;
 mod schema;
 mod script_api;
-mod signals;
 mod together;
 mod verify;
 mod view;
@@ -29,6 +28,7 @@ use std::sync::LazyLock;
 
 use clap::{Parser, Subcommand};
 use tickstone_data::Diagnostic;
+use tickstone_platform::process;
 
 use crate::app::console::Console;
 use crate::game::Game;
@@ -89,7 +89,7 @@ enum Command {
 impl Game {
     /// Does what the command line says, which with no arguments is to play in a window.
     pub fn run(self) -> ExitCode {
-        main(&self, std::env::args_os().collect())
+        process::run(|| main(&self, process::command_line()))
     }
 
     /// Like [`run`](Self::run), with these arguments in place of those after the program's name.
@@ -98,7 +98,7 @@ impl Game {
         for argument in arguments {
             command_line.push(argument.into());
         }
-        main(&self, command_line)
+        process::run(|| main(&self, command_line))
     }
 }
 
@@ -139,6 +139,10 @@ fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(
     match command {
         Command::Run(arguments) => run::main(game, arguments, console),
         Command::Replay(arguments) => replay::main(game, arguments, console),
+        Command::Bench(arguments) => bench::main(game, arguments, console),
+        Command::Join(arguments) => network::join(game, arguments, console),
+        // This also keeps the other commands out of the download.
+        _ if cfg!(target_family = "wasm") => Err(Diagnostic::error("a browser can only run, replay, bench and join")),
         Command::Verify(arguments) => verify::main(game, arguments, console),
         Command::Diff(arguments) => diff::main(game, arguments, console),
         Command::Check(arguments) => check::main(game, arguments, console),
@@ -146,11 +150,9 @@ fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(
         Command::Convert(arguments) => convert::main(arguments, console),
         Command::Inspect(arguments) => inspect::main(arguments, console),
         Command::View(arguments) => view::main(arguments, console),
-        Command::Bench(arguments) => bench::main(game, arguments, console),
         Command::Serve(arguments) => network::serve(game, arguments, console),
         Command::Together(arguments) => together::main(game, arguments, console),
         Command::Host(arguments) => network::host(game, arguments, console),
-        Command::Join(arguments) => network::join(game, arguments, console),
         Command::New(arguments) => new::main(arguments, console),
         Command::Pack(arguments) => pack::main(game, arguments, console),
         Command::Schema => {

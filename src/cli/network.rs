@@ -6,19 +6,20 @@ use std::time::Duration;
 
 use clap::{Args, value_parser};
 use tickstone_data::Diagnostic;
-use tickstone_net::{PublicKey, Quic, Secret, resolve};
+use tickstone_net::{Listening, PublicKey, Secret, WebSocketOptions, connect, listen, resolve};
+use tickstone_platform::thread;
 use tickstone_sim::MAX_PLAYERS;
 
 use super::arguments::{DEFAULT_HEADLESS_TICKS, ScriptMode, read_input};
 use super::fault_flags::FaultFlags;
 use super::outputs::OutputFlags;
-use super::signals::StopSignal;
 use crate::app::Screen;
 use crate::app::console::Console;
 use crate::game::Game;
 use crate::local::{JoinOptions, MAX_SPECTATORS, ServerOptions};
-use crate::online::{Client, Lobby, NetDriver, Server, server_key};
+use crate::online::{Client, Lobby, NetDriver, Server, StopSignal, server_key};
 use crate::runtime::launch::Launch;
+use crate::runtime::play::TickDriver;
 use crate::runtime::session::Session;
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:7777";
@@ -66,7 +67,7 @@ pub(super) struct HostArguments {
 
 #[derive(Args)]
 pub(super) struct JoinArguments {
-    /// Where the server listens
+    /// Where the server listens, or the ws:// or wss:// URL of its WebSocket
     #[arg(default_value = DEFAULT_ADDRESS)]
     address: String,
     /// Your copy of the server's level [default: the game's own level]
@@ -93,6 +94,18 @@ struct ServerFlags {
     /// The server's private key, which is made if it does not exist [default: server.key in the user's folder]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
+    /// Where browsers join, over TCP [default: as --address]
+    #[arg(long, value_name = "ADDRESS")]
+    websocket: Option<String>,
+    /// Opens no TCP port, so that browsers cannot join
+    #[arg(long, conflicts_with_all = ["websocket", "certificate"])]
+    no_websocket: bool,
+    /// A PEM certificate chain. Browsers then join by wss://, which is encrypted, and not by ws://
+    #[arg(long, value_name = "FILE", requires = "certificate_key")]
+    certificate: Option<PathBuf>,
+    /// That certificate's private key, as PEM
+    #[arg(long, value_name = "FILE", requires = "certificate")]
+    certificate_key: Option<PathBuf>,
     /// The seed of the random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -156,16 +169,16 @@ pub(super) fn serve(game: &Game, arguments: ServeArguments, console: &mut Consol
     let ServeArguments { server: flags, players, spectators, ticks, shared } = arguments;
     shared.output.check_save_folder()?;
     let mut session = flags.start(game, 0, console)?;
-    let (transport, key) = flags.listen(&mut session, &shared)?;
-    let address = transport.address();
+    let Listening { transport, address, websocket_url, .. } = flags.listen(&mut session, &shared, console)?;
+    let key = transport.server_key();
     let options = shared.server_options().with_seats(players).with_spectators(spectators);
-    let mut server = Server::dedicated(&mut session, transport, options)?;
+    let mut server = Server::new(&mut session, transport, options, false)?;
     server.set_tick_limit(ticks);
 
     let signal = StopSignal::listen()?;
     let mut driver = NetDriver::serving(game, &mut session, server, signal.0.clone());
     console.note(format!("listening at {address}"));
-    console.note(format!("the server's key is {key}"));
+    announce(websocket_url, key, console);
     let result = shared.play(game, None, &mut driver, ticks, console);
 
     console.note(format!("stopped after {} ticks", driver.local.session.sim().time.tick));
@@ -196,11 +209,11 @@ pub(super) fn host_with(
     let input = read_input(player.input.as_deref(), console)?;
     let mut session = flags.start(game, players, console)?;
     session.keep_settings();
-    let (transport, key) = flags.listen(&mut session, shared)?;
-    let address = transport.address();
+    let Listening { transport, address, websocket_url, .. } = flags.listen(&mut session, shared, console)?;
+    let key = transport.server_key();
     session.change_online(|mut online| online.address = Some(address.to_string()));
 
-    let mut server = Server::host(&mut session, transport, shared.server_options().with_seats(seats))?;
+    let mut server = Server::new(&mut session, transport, shared.server_options().with_seats(seats), true)?;
     server.set_host_input(input, session.sim().time.tick, player.input_delay.unwrap_or(0));
     let screen = shared.output.open_screen(console);
     let ticks = player.tick_limit(screen.is_some());
@@ -212,7 +225,7 @@ pub(super) fn host_with(
             console.note(format!("waiting for {missing} more at {address}"));
         }
     }
-    console.note(format!("the server's key is {key}"));
+    announce(websocket_url, key, console);
     on_listening(address, flags.level.as_deref())?;
 
     let signal = StopSignal::listen()?;
@@ -222,7 +235,7 @@ pub(super) fn host_with(
 
 pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console) -> Result<(), Diagnostic> {
     let JoinArguments { address, level, spectate, pin, player, shared } = arguments;
-    if level.is_none() && address.contains(['/', '\\']) {
+    if level.is_none() && address.contains(['/', '\\']) && !address.contains("://") {
         let problem = Diagnostic::error(format!("\"{address}\" is a path, and the server's address comes first"));
         return Err(problem.help(format!("write `join 127.0.0.1 {address}`")));
     }
@@ -237,10 +250,13 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
         timeout: Duration::from_secs(shared.timeout.into()),
         desync_folder: Some(shared.desync_folder.clone().unwrap_or_default()),
     };
-    let mut client = Client::new(game, Quic::connect(resolve(&address)?, pin, shared.faults.faults())?, options)?;
+    let transport = connect(resolve(&address)?, pin, shared.faults.faults())?;
+    let mut client = Client::with_transport(game, transport, options, false)?;
     client.play_list(input);
 
-    let launch = client.wait_for_launch(level)?;
+    // A page hears nothing until its code returns, so it begins with a game of its own, which the state replaces.
+    let launch =
+        if thread::IS_AVAILABLE { client.wait_for_launch(level)? } else { Launch { level, ..Launch::default() } };
     let mut session = start_session(game, &launch, console).inspect_err(|_| {
         client.give_up_before_start(Some("it cannot load the game".to_owned()));
     })?;
@@ -252,6 +268,15 @@ pub(super) fn join(game: &Game, arguments: JoinArguments, console: &mut Console)
     let signal = StopSignal::listen()?;
     let mut driver = NetDriver::joining(game, &mut session, client, signal.0.clone());
     shared.play(game, screen, &mut driver, ticks, console)
+}
+
+fn announce(websocket_url: Option<String>, key: Option<PublicKey>, console: &mut Console) {
+    if let Some(url) = websocket_url {
+        console.note(format!("browsers can join at {url}"));
+    }
+    if let Some(key) = key {
+        console.note(format!("the server's key is {key}"));
+    }
 }
 
 fn start_session(game: &Game, launch: &Launch, console: &mut Console) -> Result<Session, Diagnostic> {
@@ -272,12 +297,21 @@ impl ServerFlags {
         start_session(game, &launch, console)
     }
 
-    fn listen(&self, session: &mut Session, shared: &SharedFlags) -> Result<(Quic, PublicKey), Diagnostic> {
+    fn listen(&self, session: &mut Session, shared: &SharedFlags, console: &mut Console) -> Result<Listening, Diagnostic> {
         let key = match &self.key {
             Some(path) => Secret::open_or_create(path)?,
             None => server_key(session),
         };
-        Ok((Quic::listen(resolve(&self.address)?, &key, shared.faults.faults())?, key.public_key()))
+        let websocket = WebSocketOptions {
+            address: self.websocket.as_deref().map(resolve).transpose()?,
+            certificate: self.certificate.clone().zip(self.certificate_key.clone()),
+        };
+        let websocket = if self.no_websocket { None } else { Some(websocket) };
+        let mut listening = listen(resolve(&self.address)?, &key, shared.faults.faults(), websocket)?;
+        if let Some(warning) = listening.warning.take() {
+            console.report(warning);
+        }
+        Ok(listening)
     }
 }
 

@@ -86,7 +86,7 @@ impl OutputFlags {
         console: &mut Console,
     ) -> Result<(), Diagnostic> {
         let mut wav = self.wav.as_deref().map(Mixer::to_wav).transpose()?;
-        driver.session().side.set_size(glam::UVec2::from(self.picture.options().size()).as_vec2());
+        driver.session().side.set_size(glam::UVec2::from(self.picture.options().size()).as_vec2(), 1.0);
         let played = match screen {
             Some(screen) => screen.play(game, driver, self.picture.options(), wav.as_mut(), console),
             None => headless::play(driver, ticks, wav.as_mut(), console),

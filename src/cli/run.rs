@@ -13,7 +13,7 @@ use crate::app::progress::{Progress, finish_loading};
 use crate::app::screenshot;
 use crate::game::Game;
 use crate::online::NetDriver;
-use crate::runtime::play::LocalDriver;
+use crate::runtime::play::{LocalDriver, TickDriver};
 use crate::runtime::recording::{Recording, ReplayMode};
 use crate::runtime::session::Session;
 
@@ -86,6 +86,7 @@ pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> 
     }
 
     let mut driver = NetDriver::offline(game, LocalDriver::new(&mut session, input, ticks));
+    driver.catches_signals = true;
     let result = flags.output.play(game, screen, &mut driver, ticks.unwrap_or(0), console);
     driver.finish();
     if driver.local.has_begun {

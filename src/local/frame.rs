@@ -35,6 +35,8 @@ pub(super) struct Frame {
     pub(super) player: Cell<Option<u8>>,
     /// In pixels.
     pub(super) size: Cell<Vec2>,
+    /// The pixels to a logical pixel.
+    pub(super) scale: Cell<f32>,
     /// From (0, 0) at the top left to (1, 1); `None` outside the window.
     pub(super) pointer: Cell<Option<Vec2>>,
     /// What was typed since the last frame, and no control took.
@@ -54,6 +56,7 @@ impl Default for Frame {
             time: Cell::default(),
             player: Cell::new(Some(0)),
             size: Cell::new(DEFAULT_SIZE),
+            scale: Cell::new(1.0),
             pointer: Cell::default(),
             text: RefCell::default(),
             game_events: RefCell::default(),

@@ -44,9 +44,9 @@ impl Local<'_> {
         self.frame.time.get().dt
     }
 
-    /// The width and height of the picture, in pixels.
+    /// The width and height of the picture, in logical pixels. A dense display has several of its own to each.
     pub fn screen_size(&self) -> Vec2 {
-        self.frame.size.get()
+        (self.frame.size.get() / self.frame.scale.get()).round().max(Vec2::ONE)
     }
 
     /// Where the pointer is, from (0, 0) at the top left to (1, 1), unless it is outside the window.

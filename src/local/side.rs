@@ -84,10 +84,11 @@ impl PlayerSide {
         self.frame.player.set(player);
     }
 
-    /// Sets the size of the picture, in pixels.
-    pub(crate) fn set_size(&mut self, size: Vec2) {
+    /// Sets the size of the picture, in pixels, and how many of those make a logical pixel.
+    pub(crate) fn set_size(&mut self, size: Vec2, scale: f32) {
         if size.min_element() >= 1.0 {
             self.frame.size.set(size);
+            self.frame.scale.set(scale);
         }
     }
 

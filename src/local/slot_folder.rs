@@ -1,11 +1,11 @@
 //! The folder of the saves that a game itself asks for, each under a name.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-use std::{fs, io};
 
 use tickstone_assets::path::is_device_name;
 use tickstone_data::Diagnostic;
+use tickstone_platform::{SystemTime, fs};
 
 const MAX_NAME_BYTES: usize = 64;
 const EXTENSION: &str = "save";

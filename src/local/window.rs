@@ -128,7 +128,7 @@ impl Local<'_> {
         WindowOptions::of(self.own).borrow_mut().is_fullscreen = is_on;
     }
 
-    /// Asks for this many pixels inside the window: at least 64 a side, and no more than the monitor has.
+    /// Asks for this many logical pixels inside the window: at least 64 a side, and no more than the monitor has.
     /// [`screen_size`](Self::screen_size) says what came of it. On the full screen, it waits until that ends.
     pub fn set_window_size(&mut self, width: u32, height: u32) -> Result<(), Diagnostic> {
         let [least, most] = WINDOW_SIDES;

@@ -1,18 +1,18 @@
 //! Playing a game that can go online and come back, with or without a window.
 #![allow(clippy::disallowed_methods, reason = "the clock only paces a search for games")]
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
-use std::time::Instant;
 
 use tickstone_data::{Diagnostic, Severity};
-use tickstone_net::{Faults, Quic, Secret, Transport, resolve};
+use tickstone_net::{Address, Faults, Secret, Transport, WebSocketOptions, connect, listen, resolve};
+use tickstone_platform::Instant;
+use tickstone_platform::thread::{self, JoinHandle};
 use tickstone_sim::ActionSample;
 
 use super::participant::Participant;
 use super::search::Search;
+use super::signals::StopSignal;
 use super::{Client, Server};
 use crate::game::Game;
 use crate::local::{FrameTime, NetRequest, NetStatus, Route};
@@ -22,7 +22,7 @@ use crate::runtime::session::Session;
 enum Mode {
     Offline,
     /// A name may take seconds to look up, and the window must stay alive.
-    Resolving(NetRequest, JoinHandle<Result<SocketAddr, Diagnostic>>),
+    Resolving(NetRequest, JoinHandle<Result<Address, Diagnostic>>),
     Online(Box<dyn Participant>),
 }
 
@@ -36,8 +36,12 @@ pub(crate) struct NetDriver<'a> {
     /// The last network game, while its goodbyes are on their way.
     ended: Option<Box<dyn Participant>>,
     search: Option<Search>,
+    has_search_failed: bool,
     /// Set by a signal.
     stop: Arc<AtomicBool>,
+    /// Whether a signal ends the program in good order while a game that its menu began is on.
+    pub(crate) catches_signals: bool,
+    signal: Option<StopSignal>,
 }
 
 impl<'a> NetDriver<'a> {
@@ -50,7 +54,10 @@ impl<'a> NetDriver<'a> {
             is_for_one_game: false,
             ended: None,
             search: None,
+            has_search_failed: false,
             stop: Arc::default(),
+            catches_signals: false,
+            signal: None,
         }
     }
 
@@ -70,17 +77,8 @@ impl<'a> NetDriver<'a> {
         Self { mode: Mode::Online(participant), is_for_one_game: true, ..Self::offline(game, local) }
     }
 
-    /// Leaves any network game, and waits a moment for the others to hear of it.
-    pub(crate) fn finish(&mut self) {
-        self.leave();
-        self.local.session.change_online(|mut online| online.takes_requests = false);
-        if let Some(mut ended) = self.ended.take() {
-            self.local.has_begun &= ended.has_game() || !self.is_for_one_game;
-            ended.wait_for_goodbyes();
-        }
-    }
-
     fn leave(&mut self) {
+        self.signal.take_if(|signal| !signal.has_come());
         match std::mem::replace(&mut self.mode, Mode::Offline) {
             Mode::Online(mut participant) => {
                 participant.end(self.local.session);
@@ -110,7 +108,7 @@ impl<'a> NetDriver<'a> {
         match session.change_online(|mut online| online.request.take()) {
             Some((request, Route::Transport(transport))) => return self.begin(request, transport),
             Some((request, Route::Address(address))) => {
-                let lookup = thread::Builder::new().spawn(move || resolve(&address));
+                let lookup = thread::spawn("look up", move || resolve(&address));
                 let lookup = lookup.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
                 self.mode = Mode::Resolving(request, lookup);
             }
@@ -124,14 +122,18 @@ impl<'a> NetDriver<'a> {
                 self.ended = None;
                 let session = &mut *self.local.session;
                 let transport = match &request {
-                    NetRequest::Join(options) => Quic::connect(address, options.pin, Faults::default())?,
-                    NetRequest::Host(_) => {
-                        let transport = Quic::listen(address, &server_key(session), Faults::default())?;
-                        session.change_online(|mut online| online.address = Some(transport.address().to_string()));
-                        transport
+                    NetRequest::Join(options) => connect(address, options.pin, Faults::default())?,
+                    NetRequest::Host(options) => {
+                        let websocket = options.has_websocket.then(WebSocketOptions::default);
+                        let listening = listen(address, &server_key(session), Faults::default(), websocket)?;
+                        session.change_online(|mut online| online.address = Some(listening.address.to_string()));
+                        if let Some(warning) = listening.warning {
+                            session.report(warning);
+                        }
+                        listening.transport
                     }
                 };
-                self.begin(request, Box::new(transport))
+                self.begin(request, transport)
             }
             mode => {
                 self.mode = mode;
@@ -142,6 +144,9 @@ impl<'a> NetDriver<'a> {
 
     /// An input list and a limit of ticks go on from where they are.
     fn begin(&mut self, request: NetRequest, transport: Box<dyn Transport>) -> Result<(), Diagnostic> {
+        if self.catches_signals && self.signal.is_none() {
+            self.signal = Some(StopSignal::listen()?);
+        }
         let list = self.local.input.clone();
         let list_start = self.local.session.sim().time.tick;
         self.mode = Mode::Online(match request {
@@ -173,7 +178,13 @@ impl<'a> NetDriver<'a> {
             (Some(target), Some(search)) if search.target == target => search.last_wanted = now,
             (Some(target), _) => match Search::new(target, session, now) {
                 Ok(search) => self.search = Some(search),
-                Err(problem) => session.sim().report_once(problem.with_severity(Severity::Warning)),
+                // A menu asks in every frame, and must still be able to show why joining has failed.
+                Err(_) if self.has_search_failed => {}
+                Err(problem) => {
+                    self.has_search_failed = true;
+                    session.change_online(|mut online| _ = online.error.get_or_insert(problem.message().to_owned()));
+                    session.report(problem.with_severity(Severity::Warning));
+                }
             },
             (None, _) => _ = self.search.take_if(|search| search.is_over(now)),
         }
@@ -188,7 +199,7 @@ impl TickDriver for NetDriver<'_> {
     }
 
     fn advance(&mut self, devices: Option<&[ActionSample]>) -> Result<TickStatus, Diagnostic> {
-        if self.stop.load(Ordering::Relaxed) {
+        if self.stop.load(Ordering::Relaxed) || self.signal.as_ref().is_some_and(StopSignal::has_come) {
             return Ok(TickStatus::Finished);
         }
         let session = &mut *self.local.session;
@@ -225,6 +236,16 @@ impl TickDriver for NetDriver<'_> {
             ended.transport().poll();
             !ended.transport().is_disconnecting()
         });
+    }
+
+    /// Leaves any network game, and waits a moment for the others to hear of it.
+    fn finish(&mut self) {
+        self.leave();
+        self.local.session.change_online(|mut online| online.takes_requests = false);
+        if let Some(mut ended) = self.ended.take() {
+            self.local.has_begun &= ended.has_game() || !self.is_for_one_game;
+            ended.wait_for_goodbyes();
+        }
     }
 
     fn is_real_time(&self) -> bool {

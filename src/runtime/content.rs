@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tickstone_assets::{Assets, path};
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs;
 use tickstone_script::SCRIPT_EXTENSION;
 
 use crate::game::Game;
@@ -49,7 +50,7 @@ impl Origin {
     /// that has Rhai files in a `scripts/`. If there is none, it is the level's own folder.
     pub(crate) fn on_disk(level: &Path) -> Self {
         let folder = level.parent().unwrap_or(Path::new(""));
-        let real_folder = Path::new(".").join(folder).canonicalize().unwrap_or_default();
+        let real_folder = real_path(folder).unwrap_or_default();
         let depth = real_folder.ancestors().position(has_scripts_folder).unwrap_or(0);
 
         // The names of the folders that lead from the root down to the level.
@@ -93,7 +94,7 @@ impl Origin {
     /// The name of the game's root folder, if it is on disk.
     pub(crate) fn folder_name(&self) -> Option<String> {
         let Self::Disk { root, .. } = self else { return None };
-        let real_root = Path::new(".").join(root).canonicalize().ok()?;
+        let real_root = real_path(root)?;
         Some(real_root.file_name()?.to_string_lossy().into_owned())
     }
 
@@ -106,8 +107,8 @@ impl Origin {
     /// The form to store in `file`, which is a save or a recording.
     pub(super) fn written_in(&self, file: &Path) -> Self {
         let Self::Disk { root, level, .. } = self else { return self.clone() };
-        let from_file = relative_path(file, &Path::new(".").join(root));
-        Self::Disk { root: root.clone(), level: level.clone(), from_file }
+        let from_file = relative_path(file, root);
+        Self::Disk { root: with_forward_slashes(root), level: level.clone(), from_file }
     }
 
     /// Where the level is now, given that this origin was read from `file`.
@@ -116,8 +117,7 @@ impl Origin {
         if let (Some(folder), Some(from_file)) = (file.parent(), from_file) {
             let moved_root = folder.join(from_file);
             // Messages show the root, so keep the user's spelling of it unless that now leads elsewhere.
-            let real = |root: &Path| Path::new(".").join(root).canonicalize().ok();
-            if moved_root.join(&level).exists() && real(&moved_root) != real(&root) {
+            if fs::exists(moved_root.join(&level)) && real_path(&moved_root) != real_path(&root) {
                 root = moved_root;
             }
         }
@@ -130,14 +130,19 @@ pub(crate) fn is_script(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(SCRIPT_EXTENSION))
 }
 
+/// The absolute path with no links in it. An empty path is the working folder.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    fs::canonicalize(Path::new(".").join(path)).ok()
+}
+
 fn has_scripts_folder(folder: &Path) -> bool {
-    let Ok(entries) = folder.join("scripts").read_dir() else { return false };
+    let Ok(entries) = fs::read_dir(folder.join("scripts")) else { return false };
     entries.flatten().any(|entry| is_script(&entry.path()))
 }
 
 /// A folder stands for its only level, or else for its `main.scene.json`. Any other path stands for itself.
 fn level_in_folder(path: PathBuf) -> PathBuf {
-    let Ok(entries) = path.read_dir() else { return path };
+    let Ok(entries) = fs::read_dir(&path) else { return path };
     let mut levels = Vec::new();
     for entry in entries.flatten() {
         if entry.file_name().to_string_lossy().to_lowercase().ends_with(".scene.json") {
@@ -158,14 +163,22 @@ fn find_own_level(level: &str) -> PathBuf {
     {
         candidates.push(folder.join(level));
     }
-    candidates.into_iter().find(|path| path.exists()).unwrap_or_else(|| level.into())
+    candidates.into_iter().find(|path| fs::exists(path)).unwrap_or_else(|| level.into())
+}
+
+/// A relative path as every platform can read it. An absolute one means nothing to another platform anyway.
+fn with_forward_slashes(path: &Path) -> PathBuf {
+    match path.to_str() {
+        Some(text) if path.is_relative() => text.replace(std::path::MAIN_SEPARATOR, "/").into(),
+        _ => path.to_owned(),
+    }
 }
 
 /// The path from the folder of `file` to `target`, unless they are on different drives. It is written with `/`, so that
 /// every platform can read it.
 fn relative_path(file: &Path, target: &Path) -> Option<PathBuf> {
-    let folder = std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?;
-    let target = target.canonicalize().ok()?;
+    let folder = real_path(file.parent()?)?;
+    let target = real_path(target)?;
     let shared = folder.components().zip(target.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return None;

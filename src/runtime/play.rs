@@ -35,6 +35,9 @@ pub(crate) trait TickDriver {
         false
     }
 
+    /// Ends what the driver has begun with other machines.
+    fn finish(&mut self) {}
+
     /// The player whose camera is shown.
     fn player(&self) -> u8 {
         0

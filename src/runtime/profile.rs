@@ -1,7 +1,8 @@
 //! Measuring where a tick's time goes.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use tickstone_platform::Instant;
 use tickstone_sim::{Probe, Sim, Span};
 
 /// Adds up the time of each system and of each script's hooks. A system's time includes the hooks that it calls.

@@ -1,10 +1,10 @@
 //! Reading a file that the user named, with a limit on its size.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs::File;
 
 /// A pipe or a device has no length to check first, and may never end.
 const MAX_PIPED_BYTES: u64 = 64 << 20;

@@ -1,11 +1,11 @@
 //! Save files, and the saved state that they and a recording's keyframes hold.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use serde::Deserialize;
 use tickstone_data::{Diagnostic, Envelope, Map, Value, write_atomically};
+use tickstone_platform::fs::{self, File};
 use tickstone_sim::{Output, Sim};
 use tickstone_ui::GuiFiles;
 
@@ -112,7 +112,7 @@ impl SaveFile {
 fn origin_for(origin: &Origin, path: &Path) -> Origin {
     // The path to the game's root is worked out from this folder, so it must exist. The write reports a failure.
     if let Some(folder) = path.parent() {
-        let _ = std::fs::create_dir_all(folder);
+        let _ = fs::create_dir_all(folder);
     }
     origin.written_in(path)
 }

@@ -47,7 +47,7 @@ fn project() -> Project {
 fn both_games(project: &Project, arguments: &str) -> [Command; 2] {
     let mut rust = example("click_rust");
     rust.args(["run", "rust.scene.json"]).args(arguments.split(' ')).current_dir(project.root());
-    rust.env("HOME", project.root()).env_remove("XDG_DATA_HOME").env_remove("XDG_RUNTIME_DIR");
+    project.make_home_of(&mut rust).env_remove("XDG_RUNTIME_DIR");
     [project.command(&format!("run . {arguments}")), rust]
 }
 

@@ -111,7 +111,7 @@ fn a_key_is_rebound_by_pressing_it() {
 fn the_example_starts_its_scene_despite_three_failures() {
     let project = Project::new();
     let mut command = example("loading");
-    command.args(["--headless", "--ticks", "3"]).env("HOME", project.root());
+    project.make_home_of(&mut command).args(["--headless", "--ticks", "3"]);
     let result = RunningCommand::start(&mut command).finish();
     result.succeeds().says(&["started; 3 tasks failed", "statue.glb", "Polishing the statue", "the oracle is out"]);
 }

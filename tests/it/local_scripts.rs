@@ -440,7 +440,7 @@ fn a_packed_game_runs_its_local_scripts() {
     project.run("pack . --out packed").succeeds();
     std::fs::remove_file(project.path("hud.rhai")).unwrap();
     let mut packed = std::process::Command::new(project.path("packed"));
-    packed.args(["run", "--headless", "--ticks", "1"]).env("HOME", project.root());
+    project.make_home_of(&mut packed).args(["run", "--headless", "--ticks", "1"]);
     crate::support::run_command(&mut packed).succeeds().says(&["bag: Bag"]);
 }
 

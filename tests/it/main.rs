@@ -56,6 +56,8 @@ mod saves;
 mod scripts;
 mod settings;
 mod slots;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod speakers;
 mod support;
 mod sweep;
 mod terminal;
@@ -69,3 +71,5 @@ mod window;
 #[cfg(feature = "window")]
 mod window_keys;
 mod window_options;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window_systems;

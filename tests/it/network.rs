@@ -1,8 +1,6 @@
 //! Network play between real processes, on loopback.
 
-#[cfg(unix)]
 mod from_a_menu;
-#[cfg(unix)]
 mod servers;
 
 use std::net::UdpSocket;

@@ -209,7 +209,6 @@ fn a_save_from_a_newer_version_of_the_game_and_a_migration_that_does_not_fit_are
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn two_projects_played_by_one_program_have_save_slots_of_their_own() {
     let project = Project::new();

@@ -10,7 +10,7 @@ use crate::support::{Project, RunningCommand, assert_says, code_blocks};
 const LEVEL: &str = r#"{"version": 5, "entities": [{"id": "a", "name": "A", "components": [
     {"type": "SCRIPT", "script": "rules"}, {"type": "SCRIPT", "script": "menu", "local": true}]}]}"#;
 
-/// Where `tickstone` keeps the settings of the project in `game`, on Linux.
+/// Where `tickstone` keeps the settings of the project in `game`.
 const FILE: &str = ".local/share/tickstone/game/settings.json";
 
 fn project(menu: &str, rules: &str) -> Project {
@@ -44,7 +44,6 @@ fn press(tick: u64, key: &str) -> String {
     format!(r#"{{"tick": {tick}, "key": "{key}", "value": 1}}, {{"tick": {}, "key": "{key}", "value": 0}}"#, tick + 1)
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn playing_keeps_settings_and_no_other_command_touches_them() {
     let menu = r#"fn on_start() { set_setting("runs", setting("runs", 0) + 1); print(setting("runs", 0)); }"#;
@@ -313,7 +312,6 @@ fn an_option_that_cannot_be_used_warns_and_leaves_the_games() {
     assert_eq!(start(&project).local().volume("music"), 1.0);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn in_network_play_each_player_rebinds_for_themselves() {
     let menu = r#"fn on_start() { if local_player() == 1 { rebind_next("Jump"); } }"#;

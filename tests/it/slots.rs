@@ -11,7 +11,7 @@ use crate::support::{Project, RunningCommand, assert_says};
 const LEVEL: &str = r#"{"version": 5, "entities": [{"id": "a", "name": "A", "components": [{"type": "Player", "index": 0},
     {"type": "SCRIPT", "script": "rules"}, {"type": "SCRIPT", "script": "menu", "local": true}]}]}"#;
 
-/// Where `tickstone` keeps the slots of the project in `game`, on Linux.
+/// Where `tickstone` keeps the slots of the project in `game`.
 const SLOTS: &str = ".local/share/tickstone/game";
 
 fn project(menu: &str, rules: &str) -> Project {
@@ -103,7 +103,6 @@ fn local_code_learns_once_how_each_save_and_load_went() {
     assert_says(results[1].error.as_ref().unwrap(), &["blocked.save", "cannot write"]);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn the_first_on_start_can_save_load_and_quit_but_only_when_the_game_is_played() {
     let rules =
@@ -118,7 +117,6 @@ fn the_first_on_start_can_save_load_and_quit_but_only_when_the_game_is_played() 
     assert!(project.path(SLOTS).join("x.save").exists());
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_game_that_continues_in_on_start_does_so_once_and_its_recording_needs_no_slot() {
     let rules = r#"fn on_start() { load_game("auto"); }
@@ -154,7 +152,6 @@ fn a_quick_load_key_that_is_held_loads_once_and_does_not_warn() {
     assert_eq!(session.take_output(), ["save true", "load true"].map(|line| Output::Print(line.into())));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn local_code_touches_no_slot_in_a_replay_or_a_verification() {
     let menu = r#"fn on_frame(dt) { if tick() == 1 { save_game("new", "label"); delete_save("old"); } }"#;
@@ -168,7 +165,6 @@ fn local_code_touches_no_slot_in_a_replay_or_a_verification() {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_save_of_a_network_game_leaves_a_guests_own_alone() {
     let menu = r#"fn on_frame(dt) { if players().len() > 1 && tick() == 20 { save_game("slot"); } }"#;

@@ -5,6 +5,7 @@ use tickstone_sim::Control;
 use winit::event::{Ime, MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::keyboard::{Keyboard, read_layout};
+use super::touch::Finger;
 use crate::local::DeviceEvent;
 
 const PIXELS_PER_NOTCH: f32 = 40.0;
@@ -13,9 +14,15 @@ const MOUSE_BUTTONS: [MouseButton; 5] =
     [MouseButton::Left, MouseButton::Middle, MouseButton::Right, MouseButton::Back, MouseButton::Forward];
 
 /// What the player did, in a window of `size` pixels.
-pub(super) fn translate(event: &WindowEvent, size: Vec2, keyboard: &mut Keyboard) -> Vec<DeviceEvent> {
+pub(super) fn translate(
+    event: &WindowEvent,
+    size: Vec2,
+    keyboard: &mut Keyboard,
+    finger: &mut Finger,
+) -> Vec<DeviceEvent> {
     let translated = match event {
         WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => return keyboard.translate(event),
+        WindowEvent::Touch(touch) => return finger.translate(touch, size),
         WindowEvent::MouseInput { state, button, .. } => {
             let Some(index) = MOUSE_BUTTONS.iter().position(|known| known == button) else { return Vec::new() };
             DeviceEvent::Control(Control::MouseButton(index as u8), f32::from(state.is_pressed()))

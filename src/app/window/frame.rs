@@ -1,12 +1,11 @@
 //! One frame: loading, the ticks that are due, and the picture.
 
-use std::time::Instant;
-
 use glam::Vec2;
 use tickstone_assets::Assets;
 use tickstone_audio::Mixer;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_level::{Scene, SceneDriver};
+use tickstone_platform::Instant;
 use tickstone_render::Upload;
 use tickstone_sim::Output;
 use tickstone_ui::{LoadView, Ui};
@@ -21,6 +20,7 @@ use super::graphics::Graphics;
 use super::keyboard::{Keyboard, read_layout};
 use super::pacing::{LONGEST_FRAME, Pacing};
 use super::reload;
+use super::touch::Finger;
 use super::typing::SystemClipboard;
 use crate::app::console::Console;
 use crate::app::inspector::Inspector;
@@ -40,10 +40,11 @@ const REWIND_SPEED: u64 = 2;
 
 /// The game, and the state around it that exists before the window does.
 pub(super) struct FrameLoop<'a> {
-    driver: &'a mut dyn TickDriver,
+    pub(super) driver: &'a mut dyn TickDriver,
     pub(super) console: &'a mut Console,
     errors: ShownErrors,
     keyboard: Keyboard,
+    finger: Finger,
     gamepads: Gamepads,
     speakers: Mixer,
     wav: Option<&'a mut Mixer>,
@@ -90,6 +91,7 @@ impl<'a> FrameLoop<'a> {
             console,
             errors: ShownErrors::default(),
             keyboard: Keyboard::default(),
+            finger: Finger::default(),
             gamepads: Gamepads::default(),
             speakers: Mixer::to_speakers(),
             wav,
@@ -116,7 +118,7 @@ impl<'a> FrameLoop<'a> {
         Upload::attach(graphics.renderer.gpu(), self.scenes.background());
 
         // The first picture needs the camera, GUIs and images that local code sets up.
-        self.driver.session().side.set_size(graphics.size());
+        self.driver.session().side.set_size(graphics.size(), graphics.scale());
         self.run_player_side(event_loop, &mut graphics, FrameTime::one_tick(0.0));
         Ok(graphics)
     }
@@ -133,6 +135,9 @@ impl<'a> FrameLoop<'a> {
     }
 
     pub(super) fn handle(&mut self, graphics: &mut Graphics, event: &WindowEvent) {
+        if let WindowEvent::Occluded(is_occluded) = event {
+            graphics.is_occluded = *is_occluded;
+        }
         if graphics.inspector.handle(&graphics.surface, event) {
             return;
         }
@@ -146,7 +151,7 @@ impl<'a> FrameLoop<'a> {
                 }
             }
             event => {
-                for event in controls::translate(event, graphics.size(), &mut self.keyboard) {
+                for event in controls::translate(event, graphics.size(), &mut self.keyboard, &mut self.finger) {
                     self.driver.session().handle_device(event);
                 }
             }
@@ -173,12 +178,19 @@ impl<'a> FrameLoop<'a> {
         event_loop: &ActiveEventLoop,
         graphics: &mut Graphics,
     ) -> Result<bool, Diagnostic> {
-        let Some(last_frame) = self.last_frame else { return Ok(true) };
         let now = Instant::now();
+        if !graphics.is_seen() {
+            // A window that opens hidden must not wait for its first picture.
+            self.last_frame.get_or_insert(now);
+        }
+        let Some(last_frame) = self.last_frame else { return Ok(true) };
         self.last_frame = Some(now);
 
-        self.driver.session().side.set_size(graphics.size());
+        self.driver.session().side.set_size(graphics.size(), graphics.scale());
         self.read_gamepads(graphics.surface.window.has_focus());
+        for event in graphics.input_method.take_events() {
+            self.driver.session().handle_device(event);
+        }
         self.driver.poll_network();
         self.queue_outside_changes();
 
@@ -324,9 +336,12 @@ impl<'a> FrameLoop<'a> {
     }
 
     pub(super) fn draw(&mut self, graphics: &mut Graphics) -> Result<(), Diagnostic> {
+        let is_seen = graphics.is_seen();
         let Graphics { renderer, inspector, surface, input_method, .. } = graphics;
         renderer.views.local_player = self.driver.player().into();
-        inspector.update(surface, self.driver, renderer, self.console);
+        if is_seen {
+            inspector.update(surface, self.driver, renderer, self.console);
+        }
 
         let session = self.driver.session();
         let sim = session.sim();
@@ -341,6 +356,9 @@ impl<'a> FrameLoop<'a> {
         let is_captured = game_wants_cursor && surface.window.has_focus();
         session.capture_pointer(is_captured);
         surface.capture_cursor(is_captured);
+        if !is_seen {
+            return Ok(());
+        }
 
         // glium panics if a frame is dropped unfinished, so errors wait until after `finish`.
         let mut frame = surface.display.draw();
@@ -348,9 +366,9 @@ impl<'a> FrameLoop<'a> {
         let drawn = renderer.draw_with(session.sim(), Some(local_scene(session)), blend, &mut frame);
         follow_renderer(session.side.own(), renderer.views.list(), renderer.poses());
         inspector.paint(surface, &mut frame);
-        let shown = frame.finish();
+        let shown = graphics.present(frame);
 
-        self.console.report_all(renderer.take_diagnostics());
+        self.console.report_all(graphics.renderer.take_diagnostics());
         if self.last_frame.is_none() {
             self.last_frame = Some(Instant::now());
         }

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use glam::{UVec2, Vec2, uvec2};
+use glam::{UVec2, Vec2};
+use glium::{Frame, SwapBuffersError};
 use tickstone_data::Diagnostic;
-use tickstone_gl::{Surface, SurfaceOptions};
+use tickstone_gl::{DRIVER_HELP, Surface, SurfaceOptions, fit_to_monitors};
 use tickstone_render::{Preset, Renderer};
 use winit::event_loop::ActiveEventLoop;
-use winit::monitor::MonitorHandle;
 use winit::window::{CursorIcon, CustomCursor, Icon};
 
 use super::typing::InputMethod;
@@ -23,6 +23,9 @@ pub(super) struct Graphics {
     pub(super) inspector: Inspector,
     pub(super) surface: Surface,
     pub(super) input_method: InputMethod,
+    /// Whether other windows cover all of it.
+    pub(super) is_occluded: bool,
+    is_minimized: bool,
     /// What the window was last told.
     applied: WindowOptions,
 }
@@ -38,27 +41,57 @@ impl Graphics {
         let mut wanted = wanted.borrow_mut();
         wanted.quality = flags.quality.unwrap_or(wanted.quality);
         wanted.is_fullscreen &= flags.size.is_none();
-        let size = match wanted.new_size.take() {
-            Some(size) if flags.size.is_none() => fit(size, event_loop.available_monitors()),
-            _ => flags.size(),
-        };
+        // A kept size may be for a monitor that is no longer there, and the default for a larger one.
+        let usual_size = wanted.new_size.take().map_or(flags.size(), Into::into);
+        let size = flags.size.unwrap_or_else(|| fit_to_monitors(event_loop, usual_size));
 
         let WindowOptions { ref title, is_fullscreen, has_vsync, quality, .. } = *wanted;
         let options = SurfaceOptions { title, size, is_fullscreen, has_vsync };
         let surface = Surface::open(event_loop, &options).map_err(|error| {
             Diagnostic::error(format!("cannot open a window with OpenGL 3.3: {error}"))
-                .help("install a graphics driver (on Linux, Mesa will do), or pass --headless")
+                .help(format!("{DRIVER_HELP}; or pass --headless"))
         })?;
         let inspector = Inspector::new(event_loop, &surface);
         let renderer = make_renderer(game, &surface.display, flags, preset_on(&surface, quality))?;
         let applied = WindowOptions { title: title.clone(), is_fullscreen, has_vsync, quality, ..Default::default() };
-        Ok(Self { renderer, inspector, surface, input_method: InputMethod::default(), applied })
+        Ok(Self {
+            renderer,
+            inspector,
+            surface,
+            input_method: InputMethod::default(),
+            is_occluded: false,
+            is_minimized: false,
+            applied,
+        })
     }
 
     /// In pixels.
     pub(super) fn size(&self) -> Vec2 {
-        let size = self.surface.window.inner_size();
-        uvec2(size.width, size.height).as_vec2()
+        UVec2::from(self.surface.size()).as_vec2()
+    }
+
+    /// The pixels to a logical pixel, which are 2 on a dense display.
+    pub(super) fn scale(&self) -> f32 {
+        self.surface.window.scale_factor() as f32
+    }
+
+    /// Asks whether the window is minimised, for which there is no event. Call it once a frame.
+    pub(super) fn look_at_window(&mut self) {
+        self.is_minimized = self.surface.window.is_minimized() == Some(true);
+    }
+
+    /// Whether a picture is worth drawing. A driver may take a second over each one that nobody sees.
+    pub(super) fn is_seen(&self) -> bool {
+        !self.is_occluded && !self.is_minimized
+    }
+
+    /// Shows a picture.
+    pub(super) fn present(&self, frame: Frame) -> Result<(), SwapBuffersError> {
+        if self.applied.has_vsync {
+            // On Wayland this holds back the next redraw, without blocking, until the monitor wants it.
+            self.surface.window.pre_present_notify();
+        }
+        frame.finish()
     }
 
     /// Tells the window what has changed since the last call.
@@ -75,7 +108,7 @@ impl Graphics {
             surface.set_fullscreen(wanted.is_fullscreen);
         }
         if let Some(size) = wanted.new_size.take_if(|_| !wanted.is_fullscreen) {
-            surface.request_size(fit(size, window.available_monitors()));
+            surface.request_size(fit_to_monitors(event_loop, size.into()));
         }
         if wanted.has_vsync != applied.has_vsync {
             surface.set_vsync(wanted.has_vsync);
@@ -96,13 +129,6 @@ impl Graphics {
 
 fn preset_on(surface: &Surface, quality: Quality) -> Preset {
     preset_for(quality, if surface.is_software() { Preset::Low } else { Preset::Full })
-}
-
-/// A size may have been kept for a monitor that is no longer there.
-fn fit(size: UVec2, monitors: impl Iterator<Item = MonitorHandle>) -> [u32; 2] {
-    let sizes = monitors.map(|monitor| uvec2(monitor.size().width, monitor.size().height));
-    let largest = sizes.filter(|size| size.min_element() > 0).reduce(UVec2::max);
-    size.min(largest.unwrap_or(size)).into()
 }
 
 fn to_icon(WindowImage(image): &WindowImage) -> Option<Icon> {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
-use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use crate::local::DeviceEvent;
 
@@ -29,12 +28,15 @@ impl Keyboard {
             return Vec::from_iter(self.release(event.physical_key));
         }
         let mut events = Vec::new();
-        let plain_key = event.key_without_modifiers();
+        let plain_key = tickstone_gl::plain_key(event);
         let names = names_of(event.physical_key, &plain_key);
         if event.repeat {
             events.push(DeviceEvent::KeyRepeat(names.meaning));
         } else {
-            if let Some(place) = place_of(event.physical_key)
+            // A browser does not say what a key would type without Shift.
+            let is_shifted = self.0.values().any(|held| held.meaning == "shift");
+            if !is_shifted
+                && let Some(place) = place_of(event.physical_key)
                 && let Some(character) = plain_key.to_text().and_then(|text| text.parse().ok())
             {
                 events.push(DeviceEvent::KeyLabel(place, character));

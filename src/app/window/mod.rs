@@ -4,19 +4,22 @@
 mod controls;
 mod errors;
 mod frame;
-#[cfg_attr(not(any(windows, target_os = "macos", feature = "gamepad")), path = "no_gamepad.rs")]
+#[cfg_attr(all(target_os = "linux", not(feature = "gamepad")), path = "evdev/mod.rs")]
 mod gamepad;
 mod graphics;
 mod keyboard;
 mod pacing;
+#[cfg(target_family = "wasm")]
+mod page;
 mod reload;
+mod touch;
+#[cfg_attr(target_family = "wasm", path = "browser_typing.rs")]
 mod typing;
-
-use std::time::Instant;
 
 use tickstone_audio::Mixer;
 use tickstone_data::Diagnostic;
 use tickstone_gl::{open_event_loop, run_event_loop};
+use tickstone_platform::Instant;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -28,7 +31,7 @@ use crate::game::Game;
 use crate::runtime::play::TickDriver;
 use frame::FrameLoop;
 use graphics::Graphics;
-use pacing::SHORTEST_FRAME;
+use pacing::FrameTimer;
 
 /// A connection to the display.
 pub(crate) struct Screen(());
@@ -49,7 +52,8 @@ impl Screen {
         console: &mut Console,
     ) -> Result<(), Diagnostic> {
         let frame_loop = FrameLoop::new(game, driver, wav, console);
-        let mut app = App { game, options, frame_loop, graphics: None, next_frame: Instant::now(), result: Ok(()) };
+        let mut app =
+            App { game, options, frame_loop, graphics: None, timer: FrameTimer::new(Instant::now()), result: Ok(()) };
         run_event_loop(&mut app).map_err(|error| Diagnostic::error(format!("the window system failed: {error}")))?;
         // In a window, a script's error has been shown and the game has gone on; only a headless run fails for it.
         app.frame_loop.console.clear_errors();
@@ -64,7 +68,7 @@ struct App<'a> {
     frame_loop: FrameLoop<'a>,
     /// winit opens windows only once its loop runs.
     graphics: Option<Graphics>,
-    next_frame: Instant,
+    timer: FrameTimer,
     result: Result<(), Diagnostic>,
 }
 
@@ -96,6 +100,9 @@ impl ApplicationHandler for App<'_> {
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, Ok(())),
             WindowEvent::RedrawRequested => {
+                if graphics.is_seen() {
+                    self.timer.end_frame();
+                }
                 if let Err(problem) = self.frame_loop.draw(graphics) {
                     self.end(event_loop, Err(problem));
                 }
@@ -113,11 +120,16 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
+    /// It stands in for `about_to_wait` while the system withholds that.
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        self.about_to_wait(event_loop);
+    }
+
     /// Ticks run here and not on a redraw, so that a hidden window keeps up with its network peers.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(graphics) = &mut self.graphics else { return };
-        if Instant::now() >= self.next_frame {
-            self.next_frame = Instant::now() + SHORTEST_FRAME;
+        if self.timer.begin_frame(Instant::now()) {
+            graphics.look_at_window();
             match self.frame_loop.simulate(event_loop, graphics) {
                 Ok(true) => graphics.surface.window.request_redraw(),
                 Ok(false) => {
@@ -130,6 +142,11 @@ impl ApplicationHandler for App<'_> {
                 }
             }
         }
-        event_loop.set_control_flow(ControlFlow::WaitUntil(self.next_frame));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(self.timer.next_frame()));
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        page::exit(self.frame_loop.driver, self.frame_loop.console, self.result.clone());
     }
 }

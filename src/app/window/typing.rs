@@ -4,6 +4,8 @@ use tickstone_ui::{Clipboard, Rect};
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 use winit::window::Window;
 
+use crate::local::DeviceEvent;
+
 /// The system's clipboard. Where that cannot be reached, text is still copied and pasted within the game.
 #[derive(Default)]
 pub(super) struct SystemClipboard {
@@ -39,6 +41,11 @@ pub(super) struct InputMethod {
 }
 
 impl InputMethod {
+    /// There are none: winit delivers them with the window's events.
+    pub(super) fn take_events(&mut self) -> Vec<DeviceEvent> {
+        Vec::new()
+    }
+
     /// `caret` is in pixels. The list of candidates opens beside it.
     pub(super) fn follow(&mut self, window: &Window, caret: Option<Rect>) {
         let last = std::mem::replace(&mut self.caret, caret);

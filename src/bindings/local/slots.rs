@@ -1,7 +1,6 @@
 //! Save slots, for local scripts.
 
-use std::time::SystemTime;
-
+use tickstone_platform::SystemTime;
 use tickstone_script::{Api, IntoVal, Text, Val};
 use tickstone_sim::{Sim, Work};
 

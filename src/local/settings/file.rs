@@ -1,22 +1,17 @@
 //! The file that keeps a player's settings, which other running copies of the game write too.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde_json::Value as Json;
 use tickstone_data::{Diagnostic, Document, Value, write_atomically};
+use tickstone_platform::fs::{self, File};
 
 use super::json::{from_json, to_json};
 
 /// It leaves room for what a person or another copy of the game adds to the most that one copy may set.
 const MAX_FILE_BYTES: u64 = 4 << 20;
-
-/// Another copy holds the lock for as long as one small write takes, unless it has been stopped.
-const LOCK_ATTEMPTS: u32 = 200;
-const LOCK_PAUSE: Duration = Duration::from_millis(5);
 
 /// Values by key.
 pub(super) type Entries = BTreeMap<String, Value>;
@@ -103,7 +98,7 @@ impl SettingsFile {
     fn move_aside(&self) -> io::Result<()> {
         let mut aside = self.path.with_extension("damaged.json");
         let mut number = 1;
-        while aside.exists() {
+        while fs::exists(&aside) {
             number += 1;
             aside = self.path.with_extension(format!("damaged-{number}.json"));
         }
@@ -112,20 +107,8 @@ impl SettingsFile {
 
     /// Keeps other copies from writing until the result is dropped. The settings cannot carry the lock themselves,
     /// because each write replaces them with another file.
-    fn lock(&self) -> io::Result<File> {
-        let path = self.path.with_file_name(".settings.lock");
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
-        let lock = File::options().write(true).create(true).truncate(false).open(path)?;
-        for _ in 0..LOCK_ATTEMPTS {
-            // Where files cannot be locked at all, writing without a lock is better than not writing.
-            if !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-                return Ok(lock);
-            }
-            std::thread::sleep(LOCK_PAUSE);
-        }
-        Err(io::Error::other("another copy of the game has locked them"))
+    fn lock(&self) -> io::Result<fs::Lock> {
+        fs::lock(&self.path.with_file_name(".settings.lock"))
     }
 
     fn failure(&self, verb: &str, error: &io::Error) -> Diagnostic {

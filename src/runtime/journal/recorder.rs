@@ -1,12 +1,12 @@
 //! Writing a recording while the game runs.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Severity};
+use tickstone_platform::fs::{self, File};
 use tickstone_sim::Sim;
 
 use super::block::{Block, ENVELOPE, frame_envelope};
@@ -192,7 +192,7 @@ impl Drop for Recorder {
 
 fn create_file(path: &Path) -> io::Result<File> {
     if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder)?;
     }
     let mut file = File::create(path)?;
     file.write_all(&ENVELOPE.magic)?;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs;
 use tickstone_sim::{Command, Output};
 
 use super::Session;
@@ -22,7 +23,7 @@ pub(super) fn user_folder(game: &Game, origin: &Origin) -> Option<PathBuf> {
     if game.user_folder.is_some() {
         return game.user_folder.clone();
     }
-    let mut folder = dirs::data_dir()?.join(safe_name(&game.title()));
+    let mut folder = fs::data_folder()?.join(safe_name(&game.title()));
     if let Some(project) = origin.project_name(game) {
         folder.push(safe_name(&project));
     }

@@ -3,20 +3,35 @@
 //! It is a crate of its own so that a release build can leave it unoptimised. Making a context instantiates glium's
 //! loader of every OpenGL function, which runs once and takes ten seconds to optimise. Keep its functions non-generic.
 
-mod allocator;
-mod event_loop;
-mod release;
-mod sharing;
-mod surface;
-#[cfg_attr(target_vendor = "apple", path = "no_surfaceless.rs")]
-mod surfaceless;
-mod vsync;
-#[cfg_attr(not(all(unix, not(target_vendor = "apple"))), path = "no_x11.rs")]
-mod x11;
+mod monitors;
+#[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "browser/mod.rs")]
+mod platform;
+#[cfg(target_family = "wasm")]
+mod webgl;
 
-pub use allocator::{AllocatedTexture, Allocator};
-pub use event_loop::{open_event_loop, run_event_loop};
-pub use sharing::Sharing;
-pub use surface::{Surface, SurfaceOptions};
-pub use surfaceless::open_surfaceless;
-pub use x11::keyboard_layout;
+pub use monitors::fit_to_monitors;
+pub use platform::{
+    AllocatedTexture, Allocator, DRIVER_HELP, Sharing, Surface, keyboard_layout, open_event_loop, open_surfaceless,
+    plain_key, run_event_loop,
+};
+
+/// How a window opens.
+pub struct SurfaceOptions<'a> {
+    /// What its title bar says.
+    pub title: &'a str,
+    /// The logical pixels inside it, while it is not on the full screen.
+    pub size: [u32; 2],
+    /// Whether it covers its monitor.
+    pub is_fullscreen: bool,
+    /// Whether each picture waits for the monitor.
+    pub has_vsync: bool,
+}
+
+impl Surface {
+    /// Whether the CPU draws, and not a GPU.
+    pub fn is_software(&self) -> bool {
+        let name = self.display.get_opengl_renderer_string().to_lowercase();
+        ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|known| name.contains(known))
+    }
+}

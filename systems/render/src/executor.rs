@@ -1,13 +1,13 @@
 //! Runs a compiled graph for each view.
 
 use std::rc::Rc;
-use std::time::Instant;
 
 use glam::UVec2;
 use glium::framebuffer::SimpleFrameBuffer;
 use glium::uniforms::EmptyUniforms;
 use glium::{Rect, Surface, Texture2d};
 use tickstone_data::Diagnostic;
+use tickstone_platform::Instant;
 
 use crate::draw_surface::DrawSurface;
 use crate::gpu::{PooledTarget, TargetDesc, TargetPool, fit_in_memory, framebuffer, full_rect};

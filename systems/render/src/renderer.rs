@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
-use std::time::Instant;
 
 use glam::{Mat4, UVec2};
 use glium::backend::{Context, Facade};
@@ -14,6 +13,7 @@ use image::RgbaImage;
 use tickstone_appearance::{Camera, PoseHistory, SceneSettings};
 use tickstone_assets::Assets;
 use tickstone_data::Diagnostic;
+use tickstone_platform::Instant;
 use tickstone_sim::Sim;
 
 use crate::dynamic_resolution::DynamicResolution;

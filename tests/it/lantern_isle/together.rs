@@ -176,7 +176,7 @@ fn machine(port: u16, name: &str, tabs: usize) -> Project {
 }
 
 fn start(machine: &Project, arguments: &str) -> RunningCommand {
-    RunningCommand::start(machine.command(arguments).env("XDG_DATA_HOME", machine.path("data")))
+    RunningCommand::start(machine.command(arguments).env("TICKSTONE_DATA", machine.path("data")))
 }
 
 #[test]
@@ -186,7 +186,6 @@ fn two_players_who_begin_together_have_no_error() {
 }
 
 #[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "only Linux finds settings through XDG_DATA_HOME")]
 fn one_program_hosts_from_its_menu_and_others_join_walk_and_dig() {
     let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let play = "run --headless --input menu.json --ticks 999999";

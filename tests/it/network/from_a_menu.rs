@@ -57,7 +57,7 @@ fn set_role(project: &Project, home: &str, role: &str, address: &str) {
 fn run_as(project: &Project, role: &str, address: &str, flags: &str) -> RunningCommand {
     set_role(project, role, role, address);
     let mut command = project.command(&format!("run main.scene.json --headless --ticks 999999 {flags}"));
-    RunningCommand::start(command.env("XDG_DATA_HOME", project.path(role)))
+    RunningCommand::start(command.env("TICKSTONE_DATA", project.path(role)))
 }
 
 #[test]

@@ -25,10 +25,12 @@ pub(super) fn serve(project: &Project, flags: &str) -> (RunningCommand, String) 
     (server, address)
 }
 
+#[cfg(unix)]
 pub(super) fn signal(process: &RunningCommand, name: &str) {
     run_command(Command::new("kill").args([name, &process.child.id().to_string()])).succeeds();
 }
 
+#[cfg(unix)]
 #[test]
 fn players_on_bad_links_leave_are_killed_pause_and_return_and_the_servers_recording_replays() {
     let project = greeting_project();
@@ -74,6 +76,7 @@ fn players_on_bad_links_leave_are_killed_pause_and_return_and_the_servers_record
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_server_keeps_its_key_and_on_sigterm_saves_a_game_that_it_can_continue() {
     let project = greeting_project();

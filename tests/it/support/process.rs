@@ -79,7 +79,8 @@ impl RunningCommand {
         fs::read_to_string(self.logs.path().join("out")).unwrap()
     }
 
-    fn stderr(&self) -> String {
+    /// What it has printed on standard error so far.
+    pub fn stderr(&self) -> String {
         fs::read_to_string(self.logs.path().join("err")).unwrap()
     }
 

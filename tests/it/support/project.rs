@@ -68,12 +68,24 @@ impl Project {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tickstone"));
         command.args(arguments.split_whitespace()).current_dir(self.root()).stdin(Stdio::null());
-        for name in ["DISPLAY", "WAYLAND_DISPLAY", "PULSE_SERVER", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"]
-        {
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "PULSE_SERVER", "XDG_RUNTIME_DIR"] {
             command.env_remove(name);
         }
-        command.env("HOME", self.root());
+        self.make_home_of(&mut command);
         command
+    }
+
+    /// Makes a program keep the user's files in this folder, where Linux would put them.
+    pub fn make_home_of<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        for name in ["XDG_DATA_HOME", "XDG_CACHE_HOME", "TICKSTONE_DATA", "TICKSTONE_CACHE"] {
+            command.env_remove(name);
+        }
+        // macOS has other names for these folders, and Windows finds them without `HOME`.
+        if !cfg!(target_os = "linux") {
+            command.env("TICKSTONE_DATA", self.path(".local/share"));
+            command.env("TICKSTONE_CACHE", self.path(".cache/tickstone"));
+        }
+        command.env("HOME", self.root())
     }
 
     pub fn run(&self, arguments: &str) -> CommandResult {

@@ -6,9 +6,10 @@ use std::collections::btree_map::Entry;
 use std::io::Write;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::Instant;
 
 use super::task::Task;
 use super::thread_pool::ThreadPool;

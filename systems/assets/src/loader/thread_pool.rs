@@ -31,6 +31,10 @@ struct WorkQueue {
 
 impl ThreadPool {
     pub fn submit(self: &Arc<Self>, is_url: bool, work: ThreadWork) -> io::Result<()> {
+        if !tickstone_platform::thread::IS_AVAILABLE {
+            work();
+            return Ok(());
+        }
         let max_threads = if is_url { MAX_DOWNLOADS } else { decode_threads() };
         // The lock is held until the work is queued, so that a new thread does not find the queue empty and end.
         let mut queue = lock(self.queue(is_url));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use std::{env, fmt, io};
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs;
 
 use super::disk::{self, Download};
 use super::options::DownloadOptions;
@@ -77,7 +78,7 @@ impl Downloads {
             Some((Ok(download), _)) => download.clone(),
             _ => return None,
         };
-        if download.file.is_file() { Some(download) } else { None }
+        if fs::is_file(&download.file) { Some(download) } else { None }
     }
 
     /// The request for a task that loads `path`, which may or may not be a URL.
@@ -98,7 +99,7 @@ impl Downloads {
         // Another task may be fetching the URL. Wait for it, and share its result.
         let _guard = lock(&state.transfer_lock);
         match &*lock(&state.latest) {
-            Some((Ok(download), time)) if *time >= request.refresh_before() && download.file.is_file() => {
+            Some((Ok(download), time)) if *time >= request.refresh_before() && fs::is_file(&download.file) => {
                 return Ok(download.clone());
             }
             // A failure since this request was queued counts as this request's attempt too.

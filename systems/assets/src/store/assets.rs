@@ -6,9 +6,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::SystemTime;
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::SystemTime;
 use tickstone_sim::Reach;
 
 use super::cache::{ActiveLoad, Cache, Erased};

@@ -1,9 +1,11 @@
 //! Where a game's files come from.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::{fs, io};
+
+use tickstone_platform::fs;
 
 use crate::bytes::{Bytes, MAX_FILE_BYTES};
 use crate::path;
@@ -49,7 +51,7 @@ impl Files for Folder {
     }
 
     fn exists(&self, path: &str) -> bool {
-        self.0.join(path).is_file()
+        fs::is_file(self.0.join(path))
     }
 
     fn list(&self, folder: &str) -> Vec<String> {

@@ -1,12 +1,11 @@
 //! Finding the files that have changed on disk, and decoding their assets again.
 
-use std::time::Instant;
-
 use tickstone_data::Diagnostic;
+use tickstone_platform::Instant;
 
 use super::assets::Assets;
 use super::cache::CacheEntry;
-use super::read::content_hash;
+use super::hash::file_hash;
 use super::watcher::Watcher;
 use crate::path;
 use crate::sync::lock;
@@ -44,7 +43,7 @@ impl Assets {
             let Ok(bytes) = self.shared.files.read(&actual_path) else {
                 continue;
             };
-            let hash = Some(content_hash(&bytes));
+            let hash = Some(file_hash(&path, &bytes));
             if watcher.hashes.insert(path.clone(), hash) != Some(hash) {
                 changed.push(path);
             }

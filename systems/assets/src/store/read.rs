@@ -1,25 +1,22 @@
 //! Finding and reading files, and remembering what they held.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
-use std::time::SystemTime;
-use std::{fs, io};
 
 use tickstone_data::{Diagnostic, did_you_mean};
+use tickstone_platform::{SystemTime, fs};
 use unicode_normalization::UnicodeNormalization;
 
 use super::assets::{Assets, LastRead};
+use super::hash::file_hash;
 use crate::net::Download;
 use crate::sync::lock;
 use crate::{Bytes, Format, path};
 
-/// The hash by which [`Assets::hashes`] knows a file's content: XXH3, 64 bits.
-pub fn content_hash(bytes: &[u8]) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(bytes)
-}
-
 impl Assets {
-    /// The whole content of a file. It is read anew on each call.
+    /// The whole content of a file. It is read anew on each call. For text, [`text`](Self::text) gives the same line ends
+    /// on every machine.
     ///
     /// If no file has exactly this path, percent escapes are undone, and letter case and the encoding of accents are
     /// ignored.
@@ -35,7 +32,7 @@ impl Assets {
         if let Some(load) = &self.active_load {
             load.add_direct_dependency(path);
         }
-        let hash = bytes.as_deref().ok().map(content_hash);
+        let hash = bytes.as_deref().ok().map(|bytes| file_hash(path, bytes));
         let mut reads = lock(&self.shared.reads);
         let last_read = reads.entry(path.to_owned()).or_default();
         *last_read = LastRead { hash: hash.or(last_read.hash), modified };
@@ -95,7 +92,7 @@ impl Assets {
         path.to_owned()
     }
 
-    /// Every file that has been read, with the [`content_hash`] that it had the last time.
+    /// Every file that has been read, with the [`file_hash`] that it had the last time.
     #[doc(hidden)]
     pub fn hashes(&self) -> BTreeMap<String, u64> {
         let mut hashes = BTreeMap::new();

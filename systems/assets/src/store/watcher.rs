@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, PollWatcher, RecursiveMode};
+use tickstone_platform::Instant;
 
 /// How long a file must be left alone before it is reported, so that a save is not caught half written.
 const QUIET_TIME: Duration = Duration::from_millis(60);

@@ -23,7 +23,10 @@ pub(crate) struct Buses {
 /// The sum of all voices. The output that owns it pulls frames at its own pace.
 pub(crate) struct Master {
     signal: oddio::Mixer<[f32; 2]>,
-    #[cfg_attr(not(feature = "device"), expect(dead_code, reason = "only a device's thread asks"))]
+    #[cfg_attr(
+        any(not(feature = "device"), target_family = "wasm"),
+        expect(dead_code, reason = "only a device's thread asks")
+    )]
     buses: std::sync::Weak<()>,
 }
 
@@ -49,7 +52,7 @@ impl Master {
     }
 
     /// Whether the mixer has been dropped.
-    #[cfg(feature = "device")]
+    #[cfg(all(feature = "device", not(target_family = "wasm")))]
     pub fn is_abandoned(&self) -> bool {
         self.buses.strong_count() == 0
     }

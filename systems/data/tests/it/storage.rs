@@ -30,6 +30,26 @@ fn writing_removes_a_dead_writers_leftover_and_no_other_file() {
 }
 
 #[test]
+fn a_file_can_be_replaced_while_another_thread_reads_it_and_is_always_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("slot.save");
+    write_atomically(&path, &[0; 1000]).unwrap();
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            for round in 1..=50 {
+                write_atomically(&path, &[round; 1000]).unwrap();
+            }
+        });
+        while !writer.is_finished() {
+            let bytes = std::fs::read(&path).unwrap();
+            assert_eq!(bytes, [bytes[0]; 1000]);
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    });
+    assert_eq!(std::fs::read(&path).unwrap(), [50; 1000]);
+}
+
+#[test]
 fn writers_in_one_folder_do_not_remove_each_others_files() {
     let folder = tempfile::tempdir().unwrap();
     std::thread::scope(|scope| {

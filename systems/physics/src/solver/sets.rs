@@ -50,7 +50,7 @@ impl Drop for Solver {
         if threads::should_run_in_parallel(self.islands.num_active_bodies()) {
             let parts =
                 (mem::take(&mut self.narrow_phase), mem::take(&mut self.colliders), mem::take(&mut self.bodies));
-            rapier3d::rayon::spawn(move || drop(parts));
+            tickstone_platform::thread::spawn_in_pool(move || drop(parts));
         }
     }
 }

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glium::backend::{Context, Facade};
-use tickstone_gl::{Sharing, open_surfaceless};
+use tickstone_gl::{DRIVER_HELP, Sharing, open_surfaceless};
 
 use crate::{Error, Gpu, Result};
 
-/// An OpenGL 3.3 core context with no window, made through an EGL device. It belongs to the thread that made it.
+/// An OpenGL 3.3 core context with no window. It belongs to the thread that made it.
 #[derive(Clone)]
 pub struct Headless {
     context: Rc<Context>,
@@ -17,14 +17,11 @@ pub struct Headless {
 }
 
 impl Headless {
-    /// Opens the first device that offers OpenGL 3.3. With no GPU, that is Mesa's software renderer.
+    /// Opens one, on any thread. On Linux that needs no display, and with no GPU it is Mesa's software renderer.
     pub fn new() -> Result<Self> {
         let errors = Rc::default();
         let (context, sharing) = open_surfaceless(&errors).map_err(|error| {
-            Error::new(format!(
-                "cannot draw without a window: {error}; this needs an EGL driver with OpenGL 3.3 \
-                 (on Debian or Ubuntu: apt install libegl1 libgl1-mesa-dri)"
-            ))
+            Error::new(format!("cannot draw without a window: {error}; this needs OpenGL 3.3: {DRIVER_HELP}"))
         })?;
         Ok(Self { context, sharing, errors })
     }

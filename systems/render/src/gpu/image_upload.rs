@@ -128,7 +128,7 @@ impl ImageUpload {
 fn spawn_mipmap_worker(mut level: Arc<Image>, space: ColorSpace) -> std::io::Result<Receiver<Arc<Image>>> {
     let (sender, receiver) = channel();
     // It does not use Rayon's pool, where physics would have to wait for it.
-    std::thread::Builder::new().name("tickstone-mipmaps".into()).spawn(move || {
+    tickstone_platform::thread::spawn("tickstone-mipmaps", move || {
         tickstone_assets::lower_thread_priority();
         while level.width > 1 || level.height > 1 {
             level = Arc::new(halve(&level, space));

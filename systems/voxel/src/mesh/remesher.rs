@@ -124,7 +124,7 @@ impl Remesher {
             let grid = self.grid.clone();
             let palette = self.palette.clone();
             let sender = sender.clone();
-            rayon::spawn(move || {
+            tickstone_platform::thread::spawn_in_pool(move || {
                 let mut mesher = Mesher::new();
                 for position in job {
                     // Sending fails once the batch is no longer wanted.

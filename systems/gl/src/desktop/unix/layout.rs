@@ -1,11 +1,9 @@
-//! What only a system with an X server can do. A Wayland desktop has one too, with the same keyboard layout.
+//! The keyboard's layout, from the X server. A Wayland desktop has one too, with the same layout.
 
 use std::error::Error;
 
-use winit::event_loop::EventLoopBuilder;
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::platform::scancode::PhysicalKeyExtScancode;
-use winit::platform::x11::EventLoopBuilderExtX11;
 use x11rb::protocol::xkb::{self, ID, KeySymMap, MapPart};
 use xkeysym::Keysym;
 
@@ -51,9 +49,4 @@ fn plain_character(symbols: &KeySymMap, group: u8) -> Option<char> {
         Keysym::dead_tilde => Some('~'),
         symbol => symbol.key_char(),
     }
-}
-
-/// winit refuses other threads than the main one, although X11 and Wayland do not mind. A test runs on another.
-pub(crate) fn allow_any_thread(builder: &mut EventLoopBuilder<()>) {
-    builder.with_any_thread(true);
 }

@@ -7,11 +7,10 @@ use std::ffi::{CStr, c_void};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 
-use crate::Sharing;
+use super::{Sharing, context};
 
 const TEXTURE_2D: u32 = 0x0DE1;
 
@@ -98,11 +97,7 @@ unsafe fn serve(
     delete_requests: &Sender<Request>,
 ) -> Option<()> {
     let display = sharing.config.display();
-    let attributes = ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-        .with_profile(GlProfile::Core)
-        .with_sharing(sharing)
-        .build(None);
+    let attributes = context::attributes().with_sharing(sharing).build(None);
     // SAFETY: the attributes name no window, and the context that they share with is alive.
     let context = make_current(unsafe { display.create_context(&sharing.config, &attributes) }.ok()?)?;
 

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_ulong, c_void};
 
 use glutin::display::{Display, GlDisplay};
 
-use crate::vsync::load;
+use super::vsync::load;
 
 /// When dropped, leaves its thread with no GLX context.
 ///

@@ -4,32 +4,20 @@ use std::error::Error;
 use std::num::NonZeroU32;
 
 use glium::backend::glutin::Display;
-use glutin::config::ConfigTemplateBuilder;
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
+use glutin::config::{Config, ConfigTemplateBuilder};
 use glutin::display::GetGlDisplay;
-use glutin::prelude::{GlConfig, GlDisplay, GlSurface, NotCurrentGlContext};
+use glutin::prelude::{GlDisplay, GlSurface, NotCurrentGlContext};
 use glutin::surface::{SwapInterval, WindowSurface};
-use glutin_winit::{DisplayBuilder, GlWindow};
-use winit::dpi::PhysicalSize;
+use glutin_winit::{GlWindow, finalize_window};
+use winit::dpi::LogicalSize;
 use winit::event_loop::ActiveEventLoop;
-use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
-use winit::window::{CursorGrabMode, Fullscreen, Window};
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
+use winit::window::{CursorGrabMode, Fullscreen, Window, WindowAttributes};
 
-use crate::Sharing;
-use crate::release::ReleaseOnDrop;
-use crate::vsync::set_vsync;
-
-/// How a window opens.
-pub struct SurfaceOptions<'a> {
-    /// What its title bar says.
-    pub title: &'a str,
-    /// The pixels inside it, while it is not on the full screen.
-    pub size: [u32; 2],
-    /// Whether it covers its monitor.
-    pub is_fullscreen: bool,
-    /// Whether each picture waits for the monitor.
-    pub has_vsync: bool,
-}
+use super::release::ReleaseOnDrop;
+use super::vsync::set_vsync;
+use super::{Sharing, context, system};
+use crate::SurfaceOptions;
 
 /// A window with an OpenGL 3.3 context.
 pub struct Surface {
@@ -51,22 +39,11 @@ impl Surface {
     pub fn open(event_loop: &ActiveEventLoop, options: &SurfaceOptions) -> Result<Self, Box<dyn Error>> {
         let attributes = Window::default_attributes()
             .with_title(options.title)
-            .with_inner_size(PhysicalSize::<u32>::from(options.size))
+            .with_inner_size(LogicalSize::<u32>::from(options.size))
             .with_fullscreen(options.is_fullscreen.then_some(Fullscreen::Borderless(None)));
-        // The renderer has its own depth buffer and multisampling, so the plainest configuration is the best.
-        let template = ConfigTemplateBuilder::new().with_alpha_size(0).with_depth_size(0).with_stencil_size(0);
-        let (window, config) =
-            DisplayBuilder::new().with_window_attributes(Some(attributes)).build(event_loop, template, |configs| {
-                configs
-                    .min_by_key(|config| (config.num_samples(), config.alpha_size(), config.depth_size()))
-                    .expect("glutin fails before it offers no configuration")
-            })?;
-        let window = window.ok_or("the window was not created")?;
+        let (window, config) = open_window(event_loop, attributes)?;
 
-        let context_attributes = ContextAttributesBuilder::new()
-            .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-            .with_profile(GlProfile::Core)
-            .build(Some(window.window_handle()?.as_raw()));
+        let context_attributes = context::attributes().build(Some(window.window_handle()?.as_raw()));
         let surface_attributes = window.build_surface_attributes(Default::default())?;
         // SAFETY: the attributes hold the handle of `window`, which `Surface` keeps alive for longer than its display.
         let context = unsafe { config.display().create_context(&config, &context_attributes)? };
@@ -75,7 +52,8 @@ impl Surface {
         let context = context.make_current(&surface)?;
 
         // If the driver refuses vertical sync, the caller still limits the frame rate.
-        let interval = if options.has_vsync { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
+        let waits = options.has_vsync && can_wait_in_driver(&window);
+        let interval = if waits { SwapInterval::Wait(NonZeroU32::MIN) } else { SwapInterval::DontWait };
         let _ = surface.set_swap_interval(&context, interval);
         let gl_display = ReleaseOnDrop(config.display());
         let sharing = Sharing::new(config, &context);
@@ -90,10 +68,9 @@ impl Surface {
         })
     }
 
-    /// Whether the CPU draws, and not a GPU.
-    pub fn is_software(&self) -> bool {
-        let name = self.display.get_opengl_renderer_string().to_lowercase();
-        ["llvmpipe", "softpipe", "swiftshader", "software"].iter().any(|known| name.contains(known))
+    /// The pixels inside the window.
+    pub fn size(&self) -> [u32; 2] {
+        self.window.inner_size().into()
     }
 
     /// Keeps the pointer in the window, or lets it go.
@@ -138,10 +115,10 @@ impl Surface {
         self.window.set_fullscreen(is_on.then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Asks for this many pixels inside the window. The window system may give others, and later.
+    /// Asks for this many logical pixels inside the window. The window system may give others, and later.
     pub fn request_size(&self, size: [u32; 2]) {
         // Where the size changes at once, no event follows.
-        if let Some(given) = self.window.request_inner_size(PhysicalSize::<u32>::from(size))
+        if let Some(given) = self.window.request_inner_size(LogicalSize::<u32>::from(size))
             && given.width > 0
             && given.height > 0
         {
@@ -151,6 +128,31 @@ impl Surface {
 
     /// Makes each picture wait for the monitor, or not. A driver may refuse, and macOS decides as the window opens.
     pub fn set_vsync(&self, is_on: bool) {
-        set_vsync(&self.gl_display.0, is_on);
+        set_vsync(&self.gl_display.0, is_on && can_wait_in_driver(&self.window));
     }
+}
+
+/// glutin-winit's `DisplayBuilder` does the same, but has no way to fail when a driver offers no configuration.
+fn open_window(event_loop: &ActiveEventLoop, attributes: WindowAttributes) -> Result<(Window, Config), Box<dyn Error>> {
+    let (mut window, mut handle, mut template) = (None, None, ConfigTemplateBuilder::new());
+    if system::NEEDS_WINDOW_FIRST {
+        let opened = window.insert(event_loop.create_window(attributes.clone())?).window_handle()?.as_raw();
+        template = template.compatible_with_native_window(opened);
+        handle = Some(opened);
+    }
+    // SAFETY: the event loop's connection is never closed, and the window, if there is one yet, is open.
+    let config = unsafe {
+        let display =
+            glutin::display::Display::new(event_loop.display_handle()?.as_raw(), system::display_api(handle))?;
+        context::choose_config(&display, template)?
+    };
+    match window {
+        Some(window) => Ok((window, config)),
+        None => Ok((finalize_window(event_loop, attributes, &config)?, config)),
+    }
+}
+
+/// On Wayland the driver would wait until the window is seen again. There `Window::pre_present_notify` sets the pace.
+fn can_wait_in_driver(window: &Window) -> bool {
+    !matches!(window.window_handle().map(|handle| handle.as_raw()), Ok(RawWindowHandle::Wayland(_)))
 }

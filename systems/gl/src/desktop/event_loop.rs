@@ -5,10 +5,12 @@ use std::mem::ManuallyDrop;
 
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event_loop::EventLoop;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
+use winit::window::WindowId;
 
-use crate::x11::allow_any_thread;
+use super::system::{KeepRunning, allow_any_thread};
 
 thread_local! {
     /// winit connects only once in a process, so the connection is kept for the next window, and never closed.
@@ -53,11 +55,36 @@ fn connect() -> Result<EventLoop<()>, String> {
 }
 
 /// Gives `app` the window system's events until it exits. [`open_event_loop`] must have succeeded.
+///
+/// Where the system can withhold `about_to_wait`, as Windows does during a drag, `app` gets user events as well.
 pub fn run_event_loop(mut app: &mut dyn ApplicationHandler) -> Result<(), EventLoopError> {
     let mut event_loop = EVENT_LOOP.take().ok_or(EventLoopError::RecreationAttempt)?;
+    let _running = KeepRunning::start(&event_loop);
     let result = event_loop.run_app_on_demand(&mut app);
+    let closed = event_loop.run_app_on_demand(&mut OneTurn::default());
     EVENT_LOOP.set(Some(event_loop));
-    result
+    result.and(closed)
+}
+
+/// Runs the event loop through one whole turn. On Windows and Wayland, a dropped window stays on the screen until then.
+#[derive(Default)]
+struct OneTurn {
+    has_begun: bool,
+}
+
+impl ApplicationHandler for OneTurn {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        event_loop.set_control_flow(ControlFlow::Poll);
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.has_begun {
+            event_loop.exit();
+        }
+        self.has_begun = true;
+    }
 }
 
 fn is_set(variable: &str) -> bool {

@@ -1,0 +1,13 @@
+//! Linux, Windows and macOS.
+
+pub mod fs;
+pub mod process;
+mod replace;
+pub mod thread;
+
+pub use std::time::{Instant, SystemTime};
+
+/// Where text for people goes.
+pub mod terminal {
+    pub use std::io::{stderr, stdout};
+}
