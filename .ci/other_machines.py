@@ -48,6 +48,25 @@ class Machine:
         return subprocess.check_output([*self.loader, *command], cwd=self.working_folder, env=environment, text=True)
 
 
+def golden_hashes() -> dict[str, str]:
+    """Each scene's hash after `golden_ticks`."""
+    return dict(line.split() for line in (ROOT / SCENES / "golden.txt").read_text().splitlines())
+
+
+def golden_ticks() -> int:
+    return int(re.findall(r"const TICKS: u64 = (\d+);", (ROOT / SCENES / "mod.rs").read_text())[0])
+
+
+def copy_scenes(destination: Path) -> None:
+    """Copies the scenes and all that they name, as they lie in the repository."""
+    for folder in ("benches", "assets/lantern-isle"):
+        shutil.copytree(ROOT / folder, destination / folder, ignore=shutil.ignore_patterns("target"))
+
+
+def dumped_hash(dump: Path) -> str:
+    return str(json.loads(dump.read_bytes())["hash"])
+
+
 def count_changed_functions(machine: Machine, scratch: Path) -> int:
     """How many of the control program's four functions give other results there."""
     control = scratch / "control"
@@ -65,8 +84,7 @@ def skewed(scratch: Path) -> Machine:
 
     # The scenes' project is moved, and named by a relative path from a folder outside it.
     copy = scratch / "başka bir klasör"
-    for folder in ("benches", "assets/lantern-isle"):
-        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("target"))
+    copy_scenes(copy)
     environment = {"LD_PRELOAD": str(library), "LOCPATH": str(scratch), "LC_ALL": f"{LOCALE}.UTF-8", "TZ": "XXX-13"}
     machine = Machine(copy / "assets", ".." / SCENES, environment)
 
@@ -125,14 +143,13 @@ def trixie(scratch: Path) -> Machine:
 
 
 def count_mismatches(machine: Machine, program: Path, scratch: Path) -> int:
-    golden = dict(line.split() for line in (ROOT / SCENES / "golden.txt").read_text().splitlines())
-    ticks = re.findall(r"const TICKS: u64 = (\d+);", (ROOT / SCENES / "mod.rs").read_text())[0]
+    golden = golden_hashes()
 
     def final_hash(scene: str) -> str:
         dump = scratch / f"{scene}.json"
         level = machine.scenes / f"{scene}.scene.json"
-        machine.run(program, "run", level, "--headless", "--ticks", ticks, "--dump", dump)
-        return str(json.loads(dump.read_bytes())["hash"])
+        machine.run(program, "run", level, "--headless", "--ticks", str(golden_ticks()), "--dump", dump)
+        return dumped_hash(dump)
 
     mismatches = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
