@@ -1543,7 +1543,7 @@ fn action_label(action: String, part: String) -> String;
 /// Lets other programs on this machine join the game as it is now. Only in local scripts.
 fn host_game() -> ();
 
-/// With a map of any of `address` ("0.0.0.0" for every network), `name`, `password`, `seats` and `spectators`. Only in local scripts.
+/// With a map of any of `address` ("0.0.0.0" for every network), `name`, `password`, `seats`, `spectators` and `websocket`. Only in local scripts.
 fn host_game(options: ?) -> ();
 
 /// Puts the game aside for that of a server, until this player leaves. Only in local scripts.

@@ -297,7 +297,12 @@ impl ServerFlags {
         start_session(game, &launch, console)
     }
 
-    fn listen(&self, session: &mut Session, shared: &SharedFlags, console: &mut Console) -> Result<Listening, Diagnostic> {
+    fn listen(
+        &self,
+        session: &mut Session,
+        shared: &SharedFlags,
+        console: &mut Console,
+    ) -> Result<Listening, Diagnostic> {
         let key = match &self.key {
             Some(path) => Secret::open_or_create(path)?,
             None => server_key(session),

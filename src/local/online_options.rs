@@ -20,6 +20,7 @@ pub struct ServerOptions {
     pub(crate) password: String,
     pub(crate) seats: u8,
     pub(crate) spectators: u8,
+    pub(crate) has_websocket: bool,
     pub(crate) timeout: Duration,
     pub(crate) desync_folder: Option<PathBuf>,
 }
@@ -31,6 +32,7 @@ impl Default for ServerOptions {
             password: String::new(),
             seats: MAX_PLAYERS,
             spectators: MAX_SPECTATORS,
+            has_websocket: true,
             timeout: DEFAULT_TIMEOUT,
             desync_folder: None,
         }
@@ -56,6 +58,11 @@ impl ServerOptions {
     /// Sets the most spectators, up to 16.
     pub fn with_spectators(self, spectators: u8) -> Self {
         Self { spectators, ..self }
+    }
+
+    /// Has [`host_game`](crate::Local::host_game) open no TCP port, so that browsers cannot join.
+    pub fn without_websocket(self) -> Self {
+        Self { has_websocket: false, ..self }
     }
 
     /// Sets how long a player may be silent before they are dropped: 10 seconds unless set.

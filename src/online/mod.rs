@@ -14,6 +14,7 @@ mod participant;
 mod program;
 mod search;
 mod server;
+mod signals;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -22,3 +23,4 @@ pub use client::Client;
 pub(crate) use driver::{NetDriver, server_key};
 pub(crate) use server::Lobby;
 pub use server::Server;
+pub(crate) use signals::StopSignal;

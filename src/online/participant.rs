@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tickstone_data::Diagnostic;
 use tickstone_net::Transport;
+use tickstone_platform::thread;
 use tickstone_sim::ActionSample;
 
 use crate::runtime::play::TickStatus;
@@ -55,7 +56,7 @@ pub(crate) trait Participant {
             if !self.transport().is_disconnecting() {
                 return;
             }
-            std::thread::sleep(Duration::from_millis(2));
+            thread::sleep(Duration::from_millis(2));
         }
     }
 

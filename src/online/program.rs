@@ -13,7 +13,7 @@ const CHUNK_BYTES: u64 = 1 << 20;
 
 static THIS_PROGRAM: LazyLock<Program> = LazyLock::new(|| Program {
     hash: hash_executable().ok(),
-    target: format!("{ARCH} {OS}"),
+    target: format!("{ARCH} {OS}").trim_end().to_owned(),
     is_debug: cfg!(debug_assertions),
 });
 
@@ -35,7 +35,7 @@ impl Program {
     /// Has another thread read the executable, so that [`this`](Self::this) seldom has to wait.
     pub(super) fn prepare() {
         // With no thread, the first call does the work.
-        let _ = std::thread::Builder::new().spawn(Self::this);
+        let _ = tickstone_platform::thread::spawn("hash program", Self::this);
     }
 
     /// A sentence on whether the programs differ. Each comes with the name of the peer that runs it.

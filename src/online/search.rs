@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tickstone_assets::content_hash;
 use tickstone_data::Diagnostic;
 use tickstone_net::Finder;
+use tickstone_platform::Instant;
 
 use super::message::decode;
 use crate::local::{FoundGame, check_name};

@@ -16,6 +16,7 @@ struct WrittenHost {
     password: String,
     seats: Option<u8>,
     spectators: Option<u8>,
+    websocket: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -36,7 +37,8 @@ pub(super) fn bind(api: &mut Api) {
     );
     api.function(
         "host_game(options)",
-        "With a map of any of `address` (\"0.0.0.0\" for every network), `name`, `password`, `seats` and `spectators`.",
+        "With a map of any of `address` (\"0.0.0.0\" for every network), `name`, `password`, `seats`, `spectators` \
+         and `websocket`.",
         Local::native(|game: &Sim, local: &mut Local, options: Val| -> Outcome<()> {
             host_game(local, read_options(game, &options)?);
             Ok(())
@@ -101,6 +103,7 @@ fn host_game(local: &mut Local, written: WrittenHost) {
     let mut options = ServerOptions::default().with_name(&written.name).with_password(&written.password);
     options.seats = written.seats.unwrap_or(options.seats);
     options.spectators = written.spectators.unwrap_or(options.spectators);
+    options.has_websocket = written.websocket.unwrap_or(options.has_websocket);
     local.host_game(written.address.as_deref().unwrap_or("127.0.0.1"), options);
 }
 

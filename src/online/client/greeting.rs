@@ -5,6 +5,7 @@ use std::time::Duration;
 use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_net::Secret;
+use tickstone_platform::thread;
 
 use super::{Client, Stage};
 use crate::local::JoinOptions;
@@ -29,7 +30,7 @@ impl Client {
                 let Welcome { seed, players, scripts, .. } = **welcome;
                 return Ok(Launch { level, seed, players: Some(players), scripts: Some(scripts), save: None });
             }
-            std::thread::sleep(POLL_INTERVAL);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 

@@ -61,7 +61,7 @@ impl Link {
             return Err(Diagnostic::error(format!("the server at {address} no longer answers")).help(JOIN_AGAIN));
         }
         Err(Diagnostic::error(format!("no host answers at {address}"))
-            .help("start `host` or `serve` first, with an --address that this machine can reach over UDP"))
+            .help("start `host` or `serve` first, with an --address that this machine can reach through any firewall"))
     }
 
     /// The next message, with its size. It greets the server as soon as there is a connection.

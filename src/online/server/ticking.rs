@@ -90,9 +90,11 @@ impl Server {
             let applied = guest.live_inputs_applied();
             let applied_before = std::mem::replace(&mut guest.applied_last_told, applied);
             let newest = Ticks { done, ticks: vec![tick.clone()], applied, lag };
-            let earlier = Ticks { done: done - 1, ticks: copies.clone(), applied: applied_before, lag };
             send_in_parts(&mut *self.transport, peer, &encode(&ServerMessage::Ticks(newest)));
-            self.transport.send(peer, &encode(&ServerMessage::Ticks(earlier)), Delivery::Unreliable);
+            if !self.transport.is_ordered(peer) {
+                let earlier = Ticks { done: done - 1, ticks: copies.clone(), applied: applied_before, lag };
+                self.transport.send(peer, &encode(&ServerMessage::Ticks(earlier)), Delivery::Unreliable);
+            }
         }
 
         if self.recent_ticks.len() == MAX_COPIES {

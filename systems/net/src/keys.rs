@@ -1,14 +1,13 @@
 //! What a server and a player know each other by.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
-use std::{fmt, fs};
+use std::{fmt, io};
 
-use ring::hmac;
-use ring::rand::SystemRandom;
-use ring::signature::{Ed25519KeyPair, KeyPair};
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs;
+
+use crate::key_file;
 
 /// 32 random bytes that never leave their machine: a server's private key, or what a player's seat is kept by.
 #[derive(Clone)]
@@ -17,7 +16,9 @@ pub struct Secret(pub(crate) [u8; 32]);
 impl Secret {
     /// A new one, from the operating system.
     pub fn random() -> Self {
-        Self(ring::rand::generate(&SystemRandom::new()).expect("the system has random numbers").expose())
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).expect("the system has random numbers");
+        Self(bytes)
     }
 
     /// Reads the file, or makes it, so that only its owner can read it.
@@ -27,8 +28,8 @@ impl Secret {
             let problem = Diagnostic::error(format!("cannot keep a key: {error}")).in_file(path.display());
             problem.help("check that the folder can be written to")
         };
-        if !path.exists() {
-            create_key_file(path).map_err(failed)?;
+        if !fs::exists(path) {
+            key_file::create(path, &Self::random().0).map_err(failed)?;
         }
         let is_right_size = fs::metadata(path).map_err(failed)?.len() == 32;
         if is_right_size && let Ok(bytes) = fs::read(path).map_err(failed)?.try_into() {
@@ -38,30 +39,10 @@ impl Secret {
         Err(problem.help("restore it from a copy, or name a file that does not exist to get a new one"))
     }
 
-    /// What players see of a server that has this key.
-    pub fn public_key(&self) -> PublicKey {
-        let pair = Ed25519KeyPair::from_seed_unchecked(&self.0).expect("any 32 bytes are a seed");
-        PublicKey(pair.public_key().as_ref().try_into().expect("an Ed25519 key has 32 bytes"))
-    }
-
     /// Bytes that only the holder can make from `context`, and that say nothing of the secret or of other contexts.
     #[doc(hidden)]
     pub fn derive(&self, context: &[u8]) -> [u8; 32] {
-        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.0), context);
-        tag.as_ref().try_into().expect("SHA-256 gives 32 bytes")
-    }
-}
-
-fn create_key_file(path: &Path) -> io::Result<()> {
-    let folder = std::path::absolute(path)?.with_file_name("");
-    fs::create_dir_all(&folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&Secret::random().0)?;
-    file.as_file().sync_all()?;
-    match file.persist_noclobber(path) {
-        // Another process was first, and both must use its key.
-        Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
-        _ => Ok(()),
+        hmac_sha256::HMAC::mac(context, self.0)
     }
 }
 
@@ -97,5 +78,19 @@ impl FromStr for PublicKey {
             _ => Err(Diagnostic::error("a server's key has 64 hexadecimal digits")
                 .help("copy the one that the server prints when it starts")),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The second case of RFC 4231. HMAC pads a short key with zeros.
+    #[test]
+    fn derived_bytes_are_hmac_sha_256() {
+        let mut key = [0; 32];
+        key[..4].copy_from_slice(b"Jefe");
+        let derived = PublicKey(Secret(key).derive(b"what do ya want for nothing?"));
+        assert_eq!(derived.to_string(), "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
     }
 }

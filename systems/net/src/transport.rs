@@ -54,6 +54,12 @@ pub trait Transport {
         false
     }
 
+    /// Whether a peer's messages share one stream, so that an unreliable copy never comes before its original. None is
+    /// then sent.
+    fn is_ordered(&self, _peer: PeerId) -> bool {
+        false
+    }
+
     /// The reliable bytes that wait to be sent. A server drops a peer for whom too many do.
     fn backlog(&self, peer: PeerId) -> usize;
 

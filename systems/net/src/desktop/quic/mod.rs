@@ -1,6 +1,5 @@
 //! The transport that games get unless they bring their own: QUIC, polled on the caller's thread.
 
-mod admission;
 mod config;
 mod peer;
 
@@ -13,9 +12,12 @@ use std::time::{Duration, Instant};
 use quinn_proto::{Connection, ConnectionHandle, DatagramEvent, Endpoint, Incoming, Transmit};
 use tickstone_data::Diagnostic;
 
-use crate::socket::{Datagram, Socket, Udp};
-use crate::{Delivery, Faults, PeerId, PublicKey, Secret, Transport, TransportEvent, discovery};
-use admission::{Admission, Verdict};
+use super::admission::{Admission, Verdict};
+use super::discovery;
+use super::faulty_link::with_faults;
+use super::socket::{Datagram, Socket, Udp};
+use crate::address::reachable;
+use crate::{Delivery, Faults, PeerId, PublicKey, Secret, Transport, TransportEvent};
 use config::KeyCheck;
 use peer::Peer;
 
@@ -44,23 +46,19 @@ impl Quic {
     /// A server's transport. With port 0, the system picks one, which [`address`](Self::address) gives.
     pub fn listen(address: SocketAddr, key: &Secret, faults: Faults) -> Result<Self, Diagnostic> {
         let (socket, address) = bind(address)?;
-        Ok(Self::listen_on(faults.apply(socket), address, key))
+        Ok(Self::listen_on(with_faults(socket, faults), address, key))
     }
 
     /// A player's transport, which begins to connect. With a `pin`, a server that has another key is refused.
     pub fn connect(server: SocketAddr, pin: Option<PublicKey>, faults: Faults) -> Result<Self, Diagnostic> {
-        let mut server = server;
+        let server = reachable(server);
         let (loopback, any): (IpAddr, IpAddr) = match server {
             SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
             SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
         };
-        // A server that listens at every address says so, and people paste that.
-        if server.ip() == any {
-            server.set_ip(loopback);
-        }
         // A game on this machine opens no port to the network.
         let (socket, address) = bind((if server.ip().is_loopback() { loopback } else { any }, 0).into())?;
-        Ok(Self::connect_on(faults.apply(socket), address, server, pin))
+        Ok(Self::connect_on(with_faults(socket, faults), address, server, pin))
     }
 
     /// The address of this end.

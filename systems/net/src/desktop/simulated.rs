@@ -7,8 +7,10 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::socket::{Datagram, Socket};
-use crate::{DEFAULT_PORT, Faults, PublicKey, Quic, Secret};
+use super::faulty_link::with_faults;
+use super::quic::Quic;
+use super::socket::{Datagram, Socket};
+use crate::{DEFAULT_PORT, Faults, PublicKey, Secret};
 
 /// What a socket holds for a process that does not read it. Linux holds about as many.
 const MAX_WAITING: usize = 256;
@@ -59,7 +61,7 @@ impl SimulatedNetwork {
     /// A player's transport, on a new machine whose link has these faults.
     pub fn connect(&self, server: SocketAddr, pin: Option<PublicKey>, faults: Faults) -> Quic {
         let (socket, address) = self.add_machine();
-        Quic::connect_on(faults.apply(socket), address, server, pin)
+        Quic::connect_on(with_faults(socket, faults), address, server, pin)
     }
 
     /// Lets time pass.

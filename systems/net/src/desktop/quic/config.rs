@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use quinn_proto::congestion::BbrConfig;
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn_proto::{ClientConfig, EndpointConfig, ServerConfig, TransportConfig, VarInt};
+use ring::signature::{Ed25519KeyPair, KeyPair};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, ring as provider, verify_tls13_signature_with_raw_key};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName, SubjectPublicKeyInfoDer, UnixTime};
@@ -12,6 +13,7 @@ use rustls::server::AlwaysResolvesServerRawPublicKeys;
 use rustls::sign::CertifiedKey;
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
 
+use crate::platform::tls::crypto;
 use crate::{PublicKey, Secret};
 
 const PROTOCOL: &[u8] = b"tickstone";
@@ -22,9 +24,12 @@ const IDLE_TIMEOUT_MILLISECONDS: u32 = 300_000;
 const PRIVATE_KEY_PREFIX: [u8; 16] = [48, 46, 2, 1, 0, 48, 5, 6, 3, 43, 101, 112, 4, 34, 4, 32];
 const PUBLIC_KEY_PREFIX: [u8; 12] = [48, 42, 48, 5, 6, 3, 43, 101, 112, 3, 33, 0];
 
-#[allow(deprecated, reason = "the provider that replaces `ring` takes minutes to build")]
-fn crypto() -> Arc<CryptoProvider> {
-    Arc::new(provider::default_provider())
+impl Secret {
+    /// What players see of a server that has this key.
+    pub fn public_key(&self) -> PublicKey {
+        let pair = Ed25519KeyPair::from_seed_unchecked(&self.0).expect("any 32 bytes are a seed");
+        PublicKey(pair.public_key().as_ref().try_into().expect("an Ed25519 key has 32 bytes"))
+    }
 }
 
 pub(super) fn endpoint() -> Arc<EndpointConfig> {

@@ -1,8 +1,13 @@
-//! Which new connections a server takes.
+//! Which new connections a server takes, and how long it keeps those that are coming or going.
 
 use std::collections::VecDeque;
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::{Duration, Instant};
+
+/// How long a server keeps a handshake that does not finish. A player's wait is up to its caller.
+pub(super) const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
+/// How long the last messages have to arrive.
+pub(super) const LINGER_TIME: Duration = Duration::from_secs(3);
 
 /// Twice a full game's players and spectators, so that all of them can come back before their old connections are gone.
 const MAX_CONNECTIONS: usize = 96;

@@ -71,3 +71,31 @@ impl Socket for Udp {
         self.received.pop_front()
     }
 }
+
+/// Makes the next read of `socket` fail, with `bytes` waiting behind that. It returns their sender.
+///
+/// Windows tells any socket of a closed port. Other systems tell only one that is connected, so this connects it.
+#[cfg(test)]
+pub(super) fn provoke_error_before(socket: &UdpSocket, bytes: &[u8]) -> UdpSocket {
+    let closed = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    socket.connect(closed).unwrap();
+    socket.send(b"anyone?").unwrap();
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
+    pause();
+    let peer = UdpSocket::bind(closed).unwrap();
+    peer.send_to(bytes, socket.local_addr().unwrap()).unwrap();
+    pause();
+    peer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_from_a_closed_port_does_not_hide_the_datagrams_behind_it() {
+        let mut udp = Udp::new(UdpSocket::bind("127.0.0.1:0").unwrap()).unwrap();
+        let _peer = provoke_error_before(&udp.socket, b"behind");
+        assert_eq!(udp.receive().unwrap().bytes, b"behind");
+    }
+}

@@ -95,6 +95,7 @@ impl Finder {
                     }
                 }
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                // Windows reports each closed port that was asked as an error, which is not the end of the queue.
                 Err(_) => {}
             }
         }
@@ -105,6 +106,7 @@ impl Finder {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::platform::socket::provoke_error_before;
 
     #[test]
     fn only_a_padded_question_from_nearby_is_answered() {
@@ -115,6 +117,13 @@ mod tests {
         assert_eq!(answer_to(&question, "192.168.1.4").unwrap(), b"\0TICKFIND!a game");
         assert!(answer_to(&question, "::ffff:10.1.1.1").is_some());
         assert_eq!(answer_to(&question, "203.0.113.9"), None);
+    }
+
+    #[test]
+    fn an_error_from_a_closed_port_does_not_hide_the_answers_behind_it() {
+        let finder = Finder::new((Ipv4Addr::LOCALHOST, 0).into()).unwrap();
+        let server = provoke_error_before(&finder.socket, b"\0TICKFIND!a game");
+        assert_eq!(finder.answers(), [(server.local_addr().unwrap(), b"a game".to_vec())]);
     }
 
     #[test]

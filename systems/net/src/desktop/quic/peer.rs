@@ -1,17 +1,13 @@
 //! One QUIC connection. Each side opens one stream for its reliable messages, and puts two bytes of length before each.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bytes::{Buf, Bytes, BytesMut};
 use quinn_proto::{Connection, ConnectionError, ConnectionHandle, Dir, Event, ReadError, StreamId, VarInt};
 
+use crate::platform::admission::{HANDSHAKE_TIME, LINGER_TIME};
 use crate::{Delivery, PeerId, TransportEvent};
-
-/// How long a server keeps a handshake that does not finish. A player's wait is up to its caller.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
-/// How long the last messages have to arrive.
-const LINGER_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
