@@ -27,12 +27,15 @@ pub(super) struct Arguments {
 /// Pairs of a path in the project and its contents, in which `{name}`, `{engine}` and `{patches}` are filled in.
 type Template = &'static [(&'static str, &'static str)];
 
+/// Every checkout then has the same bytes, also for a game that reads a text file's bytes itself.
+const GIT_ATTRIBUTES: &str = "* text=auto eol=lf\n*.bin binary\n*.hdr binary\n*.raw binary\n";
 const MENU: &str = include_str!("templates/menu.gui.json");
 const WINNING_INPUT: &str = include_str!("templates/win.input.json");
 /// Long enough for [`WINNING_INPUT`] to win.
 const WINNING_TICKS: u64 = 240;
 
 const RHAI: Template = &[
+    (".gitattributes", GIT_ATTRIBUTES),
     (".gitignore", "/dist\n"),
     ("README.md", include_str!("templates/rhai/README.md")),
     ("main.scene.json", include_str!("templates/rhai/main.scene.json")),
@@ -46,6 +49,7 @@ const RHAI: Template = &[
 ];
 
 const RUST: Template = &[
+    (".gitattributes", GIT_ATTRIBUTES),
     (".gitignore", "/dist\n/target\n"),
     ("README.md", include_str!("templates/rust/README.md")),
     // Under its own name, Cargo would leave the template's folder out of this package.

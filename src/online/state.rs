@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tickstone_assets::{Assets, content_hash};
+use tickstone_assets::{Assets, file_hash};
 use tickstone_data::{Diagnostic, Envelope, Value};
+use tickstone_platform::Instant;
+use tickstone_platform::thread::{self, JoinHandle};
 use tickstone_sim::{GradualSave, Sim};
 
 use super::message::{FileHashes, MAX_STATE_BYTES, PackedGame, ServerMessage, encode, shortened};
@@ -60,7 +61,7 @@ impl Packing {
                 while start.elapsed() < SAVING_TIME_PER_TICK {
                     let Some(state) = save.step()? else { continue };
                     let state = with_migration_count(state, sim);
-                    let thread = thread::Builder::new().name("pack state".to_owned()).spawn(|| compress(state, extras));
+                    let thread = thread::spawn("pack state", || compress(state, extras));
                     let thread =
                         thread.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
                     return Ok(PackingProgress::Going(Self::Compressing(thread)));
@@ -97,7 +98,7 @@ pub(super) fn file_difference(files: &FileHashes, assets: &Assets) -> Option<Str
     for (path, hash) in files {
         if !own.contains_key(path) {
             let Ok(bytes) = assets.read(path) else { return Some(format!("only the host has {}", shortened(path))) };
-            own.insert(path.clone(), content_hash(&bytes));
+            own.insert(path.clone(), file_hash(path, &bytes));
         }
         if own[path] != *hash {
             return Some(format!("{} differs", shortened(path)));

@@ -1,6 +1,6 @@
 //! Playing a recording, and explaining why it diverges if it does.
 
-use tickstone_assets::{Assets, content_hash, path};
+use tickstone_assets::{Assets, content_hash, file_hash, path};
 use tickstone_data::{Diagnostic, Value};
 use tickstone_sim::{Difference, Sim};
 
@@ -348,7 +348,8 @@ fn changed_files(recording: &Recording, sim: &Sim) -> Vec<String> {
             continue;
         }
         match assets.read(file) {
-            Ok(bytes) if content_hash(&bytes) == hash => {}
+            // Release 1 hashed line ends as they were.
+            Ok(bytes) if file_hash(file, &bytes) == hash || content_hash(&bytes) == hash => {}
             Ok(_) => changes.push(format!("{} has changed since the recording was made", assets.display(file))),
             Err(_) => changes.push(format!("{} has gone since the recording was made", assets.display(file))),
         }

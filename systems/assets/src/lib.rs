@@ -45,7 +45,7 @@ pub use model::{
 pub use net::{DownloadOptions, Downloads};
 pub use sound::{Music, Sound};
 pub use sound_stream::SoundStream;
-pub use store::{Asset, Assets, Files, Invalidated, LoadOptions, MemoryFiles, content_hash};
+pub use store::{Asset, Assets, Files, Invalidated, LoadOptions, MemoryFiles, content_hash, file_hash};
 pub use sync::lower_thread_priority;
 pub use vertices::{VertexMesh, Vertices};
 pub use wrong_file::detect_placeholder_file;

@@ -36,7 +36,7 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if is_url(folder) != is_url(path) {
         return None;
     }
-    let rest = match path.strip_prefix(folder.trim_end_matches('/'))? {
+    let rest = match path.strip_prefix(folder.strip_suffix('/').unwrap_or(folder))? {
         rest if folder.is_empty() || rest.is_empty() => rest,
         rest => rest.strip_prefix('/')?,
     };
@@ -69,8 +69,8 @@ pub fn is_device_name(name: &str) -> bool {
 
 /// The canonical form of a path: `/` for `\`, no `.` or empty parts, and `..` only at the start of a relative path.
 ///
-/// A URL also loses its `#fragment`, and gets escapes for spaces and accents. Percent escapes in a local path are kept:
-/// [`Assets`](crate::Assets) undoes them if no file has exactly that name.
+/// A URL keeps its empty parts, loses its `#fragment`, and gets escapes for spaces and accents. Percent escapes in a local
+/// path are kept: [`Assets`](crate::Assets) undoes them if no file has exactly that name.
 ///
 /// ```
 /// use tickstone_assets::path::normalise;
@@ -96,11 +96,21 @@ pub fn normalise(path: &str) -> Cow<'_, str> {
 
 fn normalise_url(url: &str) -> String {
     let (origin, route, query) = split_url(url);
-    let url = format!("{origin}/{}{query}", collapse_parts(route, true));
-    // To a server, `a/` and `a` may be different things.
-    let keeps_last_slash = query.is_empty() && route.len() > 1 && route.ends_with('/');
-    let slash = if keeps_last_slash { "/" } else { "" };
-    format!("{}{slash}", utf8_percent_encode(&url, UNSAFE_IN_URL))
+    // Only `.` and `..` go, as RFC 3986 says. To a server, `a//b` and `a/b`, or `a/` and `a`, may be different things.
+    let mut parts = Vec::new();
+    let mut ends_with_dots = false;
+    for part in route.split(['/', '\\']).skip(1) {
+        ends_with_dots = matches!(part, "." | "..");
+        if part == ".." {
+            parts.pop();
+        } else if part != "." {
+            parts.push(part);
+        }
+    }
+    if ends_with_dots {
+        parts.push("");
+    }
+    utf8_percent_encode(&format!("{origin}/{}{query}", parts.join("/")), UNSAFE_IN_URL).to_string()
 }
 
 fn is_canonical(local_path: &str) -> bool {
@@ -144,11 +154,15 @@ fn join_url(base: &str, reference: &str) -> String {
         // Another host, with the same scheme.
         let scheme = origin.split(':').next().unwrap_or(origin);
         format!("{scheme}:{reference}")
-    } else if reference.starts_with(['/', '\\']) {
-        format!("{origin}/{reference}")
+    } else if let Some(from_root) = reference.strip_prefix(['/', '\\']) {
+        format!("{origin}/{from_root}")
+    } else if reference.starts_with('?') {
+        format!("{origin}{route}{reference}")
+    } else if reference.is_empty() || reference.starts_with('#') {
+        base.to_owned()
     } else {
         let (folder, _) = route.rsplit_once('/').unwrap_or_default();
-        format!("{origin}/{folder}/{reference}")
+        format!("{origin}{folder}/{reference}")
     }
 }
 
@@ -156,6 +170,8 @@ fn join_url(base: &str, reference: &str) -> String {
 pub fn folder(path: &str) -> &str {
     match without_query(path).rsplit_once(['/', '\\']) {
         Some(("", _)) => "/",
+        // A URL's empty part. With one slash, `join_folder` would take it for the folder above.
+        Some((folder, name)) if !name.is_empty() && is_url(folder) && folder.ends_with('/') => &path[..=folder.len()],
         Some((folder, _)) => folder,
         None => "",
     }

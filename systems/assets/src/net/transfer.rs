@@ -3,19 +3,23 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use flate2::read::MultiGzDecoder;
 use tempfile::{NamedTempFile, TempDir};
 use tickstone_data::Diagnostic;
-use ureq::tls::TlsConfig;
-use ureq::{Agent, ResponseExt};
+use ureq::Body;
+use ureq::http::header::{CONTENT_ENCODING, LOCATION};
+use ureq::http::{HeaderName, Response};
 
+use super::agent::Agent;
 use super::disk::{self, Download};
 use super::request::Request;
 use super::url_state::UrlState;
 use crate::bytes::MAX_FILE_BYTES;
+use crate::path;
 use crate::sync::lock;
 
 /// The pause before the first retry; the second waits twice as long, and so on.
@@ -27,6 +31,11 @@ const CHUNK_BYTES: usize = 64 << 10;
 enum Failure {
     Status(ureq::http::StatusCode),
     Network(ureq::Error),
+    /// With why some authorities could not be read.
+    Untrusted(ureq::Error, Vec<String>),
+    /// The variable that names it.
+    BadProxy(&'static str),
+    UnknownEncoding(String),
     TooLarge(u64),
     Disk(io::Error),
     Cancelled,
@@ -96,13 +105,7 @@ impl Transfer<'_> {
             return Err(Failure::Cancelled);
         }
 
-        let mut config = self.client.agent.get_or_init(new_agent).get(self.url).config();
-        // A proxy would take a loopback address to mean its own machine.
-        if is_loopback(self.url) {
-            config = config.proxy(None);
-        }
-        let http_request = config.timeout_global(Some(self.request.options.timeout)).build();
-        let mut response = http_request.call().map_err(Failure::Network)?;
+        let (final_url, mut response) = self.follow_redirects()?;
         // Any other success (no content, partial content) is not the file.
         if !matches!(response.status().as_u16(), 200 | 203) {
             return Err(Failure::Status(response.status()));
@@ -117,18 +120,50 @@ impl Transfer<'_> {
         self.state.length.store(stated_length, Ordering::Relaxed);
 
         let mut partial_file = self.create_partial_file().map_err(Failure::Disk)?;
-        let length = self.receive(&mut response.body_mut().as_reader(), &mut partial_file, limit)?;
-        self.state.length.store(length, Ordering::Relaxed);
+        let encoding = header(&response, CONTENT_ENCODING).unwrap_or_default().to_ascii_lowercase();
+        let content_type = response.body().mime_type().map(str::to_owned);
+        let mut body = Counted(response.body_mut().as_reader(), self.state);
+        let length = match &*encoding {
+            "" | "identity" => self.receive(&mut body, &mut partial_file, limit)?,
+            "gzip" | "x-gzip" => self.receive(&mut MultiGzDecoder::new(body), &mut partial_file, limit)?,
+            _ => return Err(Failure::UnknownEncoding(encoding)),
+        };
+        self.state.length.store(self.state.received.load(Ordering::Relaxed), Ordering::Relaxed);
 
         let folder = partial_file.path().parent().unwrap_or(partial_file.path());
-        let download = Download {
-            file: disk::file_for(folder, self.url),
-            final_url: response.get_uri().to_string(),
-            content_type: response.body().mime_type().map(str::to_owned),
-            length,
-        };
+        let download = Download { file: disk::file_for(folder, self.url), final_url, content_type, length };
         download.commit(partial_file).map_err(Failure::Disk)?;
         Ok(download)
+    }
+
+    /// The first answer that is no redirect, with its URL.
+    #[allow(clippy::disallowed_methods, reason = "the clock only decides when a download gives up")]
+    fn follow_redirects(&self) -> Result<(String, Response<Body>), Failure> {
+        let agent = self.client.agent.get_or_init(Agent::from_environment);
+        let start = Instant::now();
+        let mut url = self.url.to_owned();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut config = agent.http.get(&url).config();
+            // A proxy would take a loopback address to mean its own machine.
+            if is_loopback(self.url) && is_loopback(&url) {
+                config = config.proxy(None);
+            } else if let Some(variable) = agent.bad_proxy_variable {
+                return Err(Failure::BadProxy(variable));
+            }
+            let time_left = self.request.options.timeout.saturating_sub(start.elapsed());
+            let response = match config.timeout_global(Some(time_left)).build().call() {
+                Ok(response) => response,
+                Err(error) if is_about_certificate(&error) => {
+                    return Err(Failure::Untrusted(error, agent.root_errors.clone()));
+                }
+                Err(error) => return Err(Failure::Network(error)),
+            };
+            if !matches!(response.status().as_u16(), 301 | 302 | 303 | 307 | 308) {
+                return Ok((url, response));
+            }
+            url = redirect_target(&url, &response).ok_or(Failure::Network(ureq::Error::RedirectFailed))?;
+        }
+        Err(Failure::Network(ureq::Error::TooManyRedirects))
     }
 
     fn create_partial_file(&self) -> io::Result<NamedTempFile> {
@@ -151,7 +186,7 @@ impl Transfer<'_> {
                 return Ok(length);
             }
 
-            // A server need not state a length, so the limit is checked here too.
+            // A server need not state a length, and gzip can unpack to a thousand times that, so the limit is checked here.
             length += count as u64;
             if length > limit {
                 return Err(Failure::TooLarge(limit));
@@ -160,23 +195,39 @@ impl Transfer<'_> {
                 return Err(Failure::Cancelled);
             }
             file.write_all(&chunk[..count]).map_err(Failure::Disk)?;
-            self.state.received.store(length, Ordering::Relaxed);
         }
     }
 }
 
-#[allow(deprecated, reason = "the provider that replaces `ring` takes minutes to build")]
-fn new_agent() -> Agent {
-    let tls =
-        TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-    let config = Agent::config_builder()
-        .tls_config(tls.build())
-        .user_agent(concat!("tickstone/", env!("CARGO_PKG_VERSION")))
-        .http_status_as_error(false)
-        .max_redirects(MAX_REDIRECTS)
-        // A kept connection that the server has closed meanwhile would cost the next download one of its attempts.
-        .max_idle_connections(0);
-    config.build().new_agent()
+/// A body as it comes from the network. Progress counts these bytes, since the stated length does.
+struct Counted<'a, R>(R, &'a UrlState);
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(buffer)?;
+        self.1.received.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}
+
+fn header(response: &Response<Body>, name: HeaderName) -> Option<String> {
+    Some(String::from_utf8_lossy(response.headers().get(name)?.as_bytes()).trim().to_owned())
+}
+
+/// Where a redirect from `url` leads.
+fn redirect_target(url: &str, response: &Response<Body>) -> Option<String> {
+    let location = header(response, LOCATION)?;
+    let has_scheme = location.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'));
+    if has_scheme && !path::is_url(&location) { None } else { Some(path::join(url, &location)) }
+}
+
+fn is_about_certificate(error: &ureq::Error) -> bool {
+    let tls_error = match error {
+        ureq::Error::Rustls(error) => Some(error),
+        ureq::Error::Io(error) => error.get_ref().and_then(|cause| cause.downcast_ref()),
+        _ => None,
+    };
+    matches!(tls_error, Some(rustls::Error::InvalidCertificate(_)))
 }
 
 fn is_loopback(url: &str) -> bool {
@@ -196,6 +247,7 @@ impl Failure {
             Self::Network(error) => !matches!(error, BadUri(_) | Http(_) | RedirectFailed | TooManyRedirects),
             // The cache folder vanished during the transfer.
             Self::Disk(error) => error.kind() == io::ErrorKind::NotFound,
+            Self::Untrusted(..) | Self::BadProxy(_) | Self::UnknownEncoding(_) => false,
             Self::TooLarge(_) | Self::Cancelled => false,
         }
     }
@@ -214,6 +266,18 @@ impl Failure {
                 ("the connection was cut off before the end".to_owned(), "check the connection and try again")
             }
             Self::Network(_) => ("the connection failed".to_owned(), "check the address and the connection"),
+            Self::Untrusted(..) => (
+                "the server's certificate is not trusted".to_owned(),
+                "check the address and the clock; for a private authority, name its PEM file in SSL_CERT_FILE",
+            ),
+            // The value may hold a password.
+            Self::BadProxy(variable) => (
+                format!("{variable} does not name a proxy"),
+                "write one as in http://host:3128 or socks5h://host:1080, or unset that variable",
+            ),
+            Self::UnknownEncoding(encoding) => {
+                (format!("it is encoded as \"{encoding:.40}\""), "have the server send it as it is, or with gzip")
+            }
             Self::TooLarge(limit) => {
                 (format!("it is over the limit of {limit} bytes"), "allow more with `with_max_bytes`")
             }
@@ -225,6 +289,10 @@ impl Failure {
         // The message can become part of a game's state, so the operating system's own words go in a note.
         match self {
             Self::Network(cause) => error.note(cause.to_string()),
+            Self::Untrusted(cause, unread) => match unread.first() {
+                Some(unread) => error.note(cause.to_string()).note(unread.clone()),
+                None => error.note(cause.to_string()),
+            },
             Self::Disk(cause) => error.note(cause.to_string()),
             _ => error,
         }

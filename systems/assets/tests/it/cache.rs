@@ -192,3 +192,17 @@ fn a_file_is_still_watched_after_its_folder_is_made_or_replaced() {
         }
     }
 }
+
+#[test]
+fn line_ends_change_the_hash_of_no_text_and_of_every_binary_file() {
+    let hash = |path: &str, bytes: &'static [u8]| {
+        let assets = Assets::memory([(path, bytes)]);
+        assert_eq!(&*assets.read(path).unwrap(), bytes);
+        assets.hashes()[path]
+    };
+    assert_eq!(hash("a.rhai", b"a\r\n\tb\n\r\nc"), content_hash(b"a\n\tb\n\nc"));
+    assert_eq!(hash("a.mtl", b"caf\xe9\r\n"), content_hash(b"caf\xe9\n"));
+    for (path, bytes) in [("a.txt", &b"a\rb"[..]), ("a.dat", b"\x01\r\n"), ("a.txt", b"\r\n\0"), ("a.bin", b"\t\r\n")] {
+        assert_eq!(hash(path, bytes), content_hash(bytes), "{bytes:?}");
+    }
+}

@@ -1,9 +1,12 @@
 //! Downloads and their cache, against a server on loopback.
 
 use std::fs;
+use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tempfile::TempDir;
 use tickstone_assets::{AnyAsset, Asset, Assets, DownloadOptions, Format, Image, LoadOptions, Loader, Model, Music};
 use tickstone_data::Diagnostic;
@@ -280,6 +283,78 @@ fn four_downloads_run_at_once_with_byte_progress_and_each_url_is_fetched_once() 
     assert_eq!(other.finish(), []);
     assert_eq!(server.requests().len(), 6);
     assert_eq!(again.get(), downloads[0].get());
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn gzip_is_unpacked_and_progress_counts_the_bytes_that_travel() {
+    let content = TRIANGLE_OBJ.repeat(1000);
+    let packed = gzip(content.as_bytes());
+    let share = (packed.len() / 2) as f32 / packed.len() as f32;
+    let server = Server::start(move |_, _| Reply::Encoded("gzip", Box::new(Reply::Held(packed.clone()))));
+    let machine = Machine::new();
+    let loader = machine.run();
+    let download = loader.download(&server.url("/a"), defaults());
+    eventually(|| !loader.run_frame() && (download.progress() - 0.9 * share).abs() < 1e-5);
+    server.release();
+    assert_eq!(loader.finish(), []);
+    assert_eq!(fs::read_to_string(&*download.get().unwrap()).unwrap(), content);
+
+    let later = machine.run();
+    later.download(&server.url("/a"), defaults());
+    assert_eq!((later.finish(), server.requests().len()), (Vec::new(), 1));
+}
+
+#[test]
+fn gzip_that_unpacks_past_the_limit_or_is_damaged_is_not_kept() {
+    let server = Server::start(|path, earlier| {
+        let mut packed = gzip(&[0; 100_001]);
+        let reply = match (path, earlier) {
+            ("/brotli", _) => return Reply::Encoded("br", Box::new(Reply::Body(packed))),
+            ("/flaky", 0) => Reply::CutOff(packed),
+            ("/short", _) => Reply::Body(packed[..packed.len() - 4].to_vec()),
+            ("/damaged", _) => {
+                *packed.iter_mut().nth_back(5).unwrap() ^= 1;
+                Reply::Body(packed)
+            }
+            _ => Reply::Body(packed),
+        };
+        Reply::Encoded("gzip", Box::new(reply))
+    });
+    let machine = Machine::new();
+    let loader = machine.run();
+    for (path, limit, words) in [
+        ("/large", 100_000, "limit of 100000 bytes"),
+        ("/short", 1 << 20, "cut off"),
+        ("/damaged", 1 << 20, "checksum"),
+        ("/brotli", 1 << 20, "encoded as \"br\""),
+    ] {
+        let download = loader.download(&server.url(path), defaults().with_max_bytes(limit));
+        loader.finish();
+        assert_says(&download.error().unwrap(), &[words]);
+        assert_eq!(machine.cached_files(), 0, "{path}");
+    }
+    let second_attempt = loader.download(&server.url("/flaky"), defaults().with_max_bytes(100_001));
+    loader.finish();
+    assert_eq!(fs::read(&*second_attempt.get().unwrap()).unwrap(), [0; 100_001]);
+}
+
+#[test]
+fn a_server_is_asked_for_the_url_as_it_was_written_or_redirected_to() {
+    let server = Server::start(|path, _| match path {
+        "/a//b" => Reply::Redirect("c//../get/?id=1"),
+        "/ftp" => Reply::Redirect("ftp://127.0.0.1/a"),
+        _ => Reply::Body(png(&[[1; 4]])),
+    });
+    let machine = Machine::new();
+    load::<Image>(&machine.run(), &server.url("/a//b"), defaults()).unwrap();
+    assert_says(&load::<Image>(&machine.run(), &server.url("/ftp"), defaults()).unwrap_err(), &["redirect"]);
+    assert_eq!(server.requests(), ["/a//b", "/a//c/get/?id=1", "/ftp"]);
 }
 
 #[test]

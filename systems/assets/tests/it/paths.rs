@@ -29,6 +29,38 @@ fn references_start_from_the_folder_of_the_file_that_holds_them() {
     assert_eq!(join("https://h/a/b.gltf", "//other/c.bin"), "https://other/c.bin");
 }
 
+/// The examples of RFC 3986, section 5.4, without their fragments.
+#[test]
+fn references_in_a_url_resolve_as_the_standard_says() {
+    for (reference, expected) in [
+        ("g/", "/b/c/g/"),
+        ("/g", "/g"),
+        ("?y", "/b/c/d;p?y"),
+        ("#s", "/b/c/d;p?q"),
+        ("", "/b/c/d;p?q"),
+        (".", "/b/c/"),
+        ("..", "/b/"),
+        ("../..", "/"),
+        ("../../../g", "/g"),
+        ("./g/.", "/b/c/g/"),
+        ("g;x=1/../y", "/b/c/y"),
+        ("g?y/../x", "/b/c/g?y/../x"),
+    ] {
+        assert_eq!(join("http://a/b/c/d;p?q", reference), format!("http://a{expected}"), "{reference}");
+    }
+}
+
+#[test]
+fn a_url_keeps_its_empty_parts() {
+    for url in ["http://h/a//b", "http://h//a", "http://h/get/?id=1"] {
+        assert_eq!(normalise(url), url);
+    }
+    let level_folder = folder("http://h/a//main.scene.json");
+    assert_eq!(path::join_folder(level_folder, "b.png"), "http://h/a//b.png");
+    assert_eq!(path::below(level_folder, "http://h/a//b.png"), Some("b.png"));
+    assert_eq!(path::below(level_folder, "http://h/a/b.png"), None);
+}
+
 #[test]
 fn nothing_that_a_url_names_is_local() {
     for reference in ["/home/a.png", "../../../../a.png", "file:///home/a.png", r"C:\a.png", r"\\host\a.png", ""] {

@@ -27,6 +27,8 @@ pub enum Reply {
     Trickle(Vec<u8>),
     /// With no Content-Length.
     Unmeasured(Vec<u8>),
+    /// Another reply, with this Content-Encoding. A client that has not offered gzip gets a 406.
+    Encoded(&'static str, Box<Reply>),
 }
 
 impl Server {
@@ -51,7 +53,11 @@ impl Server {
                     BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
                 let Some(path) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
                 let mut requests = requests.lock().unwrap();
-                let reply = route(path, requests.iter().filter(|earlier| *earlier == path).count());
+                let mut reply = route(path, requests.iter().filter(|earlier| *earlier == path).count());
+                let offers_gzip = head.iter().any(|line| line.eq_ignore_ascii_case("accept-encoding: gzip"));
+                if matches!(reply, Reply::Encoded(..)) && !offers_gzip {
+                    reply = Reply::Status(406);
+                }
                 requests.push(path.to_owned());
                 let is_released = is_released.clone();
                 thread::spawn(move || send(stream, reply, &is_released));
@@ -83,17 +89,22 @@ impl Drop for Server {
 }
 
 fn send(mut stream: TcpStream, reply: Reply, is_released: &AtomicBool) -> std::io::Result<()> {
+    let (encoding, reply) = match reply {
+        Reply::Encoded(encoding, reply) => (format!("Content-Encoding: {encoding}\r\n"), *reply),
+        reply => (String::new(), reply),
+    };
     let length = |body: &[u8]| format!("Content-Length: {}\r\n", body.len());
     let (status, headers, body) = match &reply {
         Reply::Status(status) => (*status, length(&[]), &[][..]),
         Reply::Redirect(to) => (302, format!("Location: {to}\r\n{}", length(&[])), &[][..]),
         Reply::Typed(kind, body) => (200, format!("Content-Type: {kind}\r\n{}", length(body)), &body[..]),
+        Reply::Encoded(..) => unreachable!("a reply has one encoding"),
         Reply::Unmeasured(body) => (200, String::new(), &body[..]),
         Reply::Body(body) | Reply::CutOff(body) | Reply::Held(body) | Reply::Trickle(body) => {
             (200, length(body), &body[..])
         }
     };
-    stream.write_all(format!("HTTP/1.1 {status} Reply\r\nConnection: close\r\n{headers}\r\n").as_bytes())?;
+    stream.write_all(format!("HTTP/1.1 {status} Reply\r\nConnection: close\r\n{encoding}{headers}\r\n").as_bytes())?;
     let (first, second) = body.split_at(body.len() / 2);
     match reply {
         Reply::CutOff(_) => stream.write_all(first),

@@ -295,7 +295,8 @@ fn sky_image(
         return Err(FieldError::new("sky", Diagnostic::error(format!("{sky} is not a sky")).help(help)));
     };
     if path::extension(name).is_empty() {
-        return admit(&resolve_path(row, name), resolve_path(row, &format!("{name}/{region_image}"))).map(Some);
+        let file = format!("{}/{region_image}", name.strip_suffix('/').unwrap_or(name));
+        return admit(&resolve_path(row, name), resolve_path(row, &file)).map(Some);
     }
 
     // A region's image is optional, but one that the row names should exist.
