@@ -1,10 +1,9 @@
 //! Draws many instances of one primitive with a single call.
 
-use glium::buffer::Buffer;
 use glium::vertex::VerticesSource;
 use glium::{DrawParameters, Vertex, uniform};
 
-use crate::gpu::{DynUniforms, Geometry, Instance};
+use crate::gpu::{DynUniforms, Geometry, Instance, refill};
 use crate::{NEAREST, Pass, Result, Shader, Uniform};
 
 /// Draws `geometry` once for each of `instances`. `frame_number` is any number that differs from the last frame's.
@@ -22,9 +21,7 @@ pub(crate) fn draw_instances(
     if let Some(outgrown) = buffers.reserve(gpu.context(), frame_number, instances.len())? {
         gpu.retire(outgrown);
     }
-    let buffer: &Buffer<[Instance]> = buffers.take_reserved();
-    let Some(slice) = buffer.slice(..instances.len()) else { return Ok(()) };
-    slice.write(instances);
+    let Some(slice) = refill(buffers.take_reserved(), instances) else { return Ok(()) };
 
     let mut vertices = geometry.vertex_sources();
     let per_instance = true;

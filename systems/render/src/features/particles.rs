@@ -7,7 +7,7 @@ use glium::{BackfaceCullingMode, DrawParameters, VertexBuffer, implement_vertex}
 use tickstone_particles::{Blend, Effect, Sprite};
 use tickstone_ui::Ui;
 
-use crate::gpu::TexelBuffer;
+use crate::gpu::{TexelBuffer, refill};
 use crate::local_scene::Side;
 use crate::{ColorSpace, Error, Feature, Frame, Item, MIPMAPPED, Pass, Result, Shader, Uniform, UniformSet};
 
@@ -94,11 +94,7 @@ impl Feature for Particles {
                 Some(old) if reusable_sizes.contains(&old.buffer.len()) => old.buffer,
                 _ => VertexBuffer::empty_dynamic(frame.gpu, count.next_power_of_two())?,
             };
-            // Without this, the write would wait for the last frame's draw.
-            buffer.invalidate();
-            if let Some(slice) = buffer.slice(..count) {
-                slice.write(bytemuck::cast_slice(&self.sprites));
-            }
+            refill::<Instance>(&buffer, bytemuck::cast_slice(&self.sprites));
 
             let drawing = drawing.with_cast_shadows(false);
             let (shader, uniforms) = effect_material(frame, &self.shader, system.effect())?;

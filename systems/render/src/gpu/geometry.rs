@@ -12,6 +12,7 @@ use glium::vertex::VerticesSource;
 use glium::{IndexBuffer, VertexBuffer, implement_vertex};
 use tickstone_assets::{Bounds, Primitive};
 
+use super::buffer_writes::write_once;
 use super::shader::Shader;
 use super::vertex_streams::VertexStreams;
 use crate::Result;
@@ -36,8 +37,7 @@ implement_vertex!(Instance, i_row_x, i_row_y, i_row_z, i_color, i_emissive, i_ex
 
 /// A buffer for each time that the primitive is drawn in a frame.
 ///
-/// None is written twice in a frame, which would stall the GPU, and each is bound from its start, because glium
-/// keeps a vertex array for every offset that it ever sees.
+/// Each is bound from its start, because glium keeps a vertex array for every offset that it ever sees.
 #[derive(Default)]
 pub(crate) struct InstanceBuffers {
     frame: u64,
@@ -61,7 +61,7 @@ impl InstanceBuffers {
             return Ok(None);
         }
 
-        let buffer = VertexBuffer::empty(context, count.next_power_of_two())?;
+        let buffer = VertexBuffer::empty_dynamic(context, count.next_power_of_two())?;
         if let Some(too_small) = self.buffers.get_mut(self.used) {
             return Ok(Some(std::mem::replace(too_small, buffer)));
         }
@@ -130,7 +130,7 @@ impl Geometry {
 
         let Some(morphs) = &self.morphs else { return };
         let stride = primitive.targets.len() * TEXELS_PER_MORPH;
-        let Some(slice) = morphs.slice(range.start * stride..range.end * stride) else { return };
+        let first_texel = range.start * stride;
         let mut texels = Vec::with_capacity(range.len() * stride);
         for vertex in range {
             for (target, bounds) in primitive.targets.iter().zip(&mut self.morph_bounds) {
@@ -142,13 +142,11 @@ impl Geometry {
                 texels.push(normal.extend(0.0).to_array());
             }
         }
-        slice.write(&texels);
+        write_once(morphs, first_texel, &texels);
     }
 
     pub fn write_indices(&self, primitive: &Primitive, range: Range<usize>) {
-        if let Some(slice) = self.indices.slice(range.clone()) {
-            slice.write(&primitive.indices[range]);
-        }
+        write_once(&self.indices, range.start, &primitive.indices[range]);
     }
 
     pub fn has_joints(&self) -> bool {

@@ -1,6 +1,7 @@
 //! The GL context, and what is kept on it.
 
 mod asset_cache;
+mod buffer_writes;
 mod color_space;
 mod context;
 mod geometry;
@@ -20,6 +21,7 @@ mod upload;
 mod upload_step;
 mod vertex_streams;
 
+pub(crate) use buffer_writes::refill;
 pub use color_space::ColorSpace;
 pub use context::Gpu;
 pub(crate) use geometry::{Geometry, Instance};

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use glium::buffer::Content;
 use glium::texture::buffer_texture::{BufferTexture, BufferTextureType, TextureBufferContent};
 
+use super::buffer_writes::refill;
 use crate::{Error, Gpu, NEAREST, Result, Uniform};
 
 /// A buffer texture that is filled afresh each time, and grows as needed.
@@ -32,14 +33,10 @@ impl<T: TextureBufferContent + Copy + 'static> TexelBuffer<T> {
             outgrown => {
                 gpu.retire(outgrown);
                 let capacity = texels.len().next_power_of_two().min(limit);
-                Rc::new(BufferTexture::empty(gpu.context(), capacity, self.kind)?)
+                Rc::new(BufferTexture::empty_dynamic(gpu.context(), capacity, self.kind)?)
             }
         };
-        if !texels.is_empty()
-            && let Some(used) = texture.slice(..texels.len())
-        {
-            used.write(texels);
-        }
+        refill(&texture, texels);
         self.texture = Some(texture.clone());
         Ok(Uniform::Texture(texture, NEAREST))
     }

@@ -14,6 +14,7 @@ use glium::buffer::{Buffer, BufferAnySlice, BufferMode, BufferType};
 use glium::vertex::{AttributeType, VerticesSource};
 use tickstone_assets::Primitive;
 
+use super::buffer_writes::write_once;
 use super::shader::Shader;
 use crate::Result;
 
@@ -119,8 +120,8 @@ fn allocate_for<T: Copy>(context: &Rc<Context>, values: &[T]) -> Result<Buffer<[
 }
 
 fn write_range<T: Copy>(buffer: &Buffer<[T]>, values: &[T], range: Range<usize>) {
-    if let Some(slice) = buffer.slice(range.clone()) {
-        slice.write(&values[range]);
+    if let Some(values) = values.get(range.clone()) {
+        write_once(buffer, range.start, values);
     }
 }
 
