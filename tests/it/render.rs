@@ -159,6 +159,17 @@ fn the_custom_pass_example_is_short_and_inks_edges() {
 }
 
 #[test]
+#[ignore = "needs OpenGL"]
+fn effects_that_are_all_on_at_once_leave_each_others_uniforms_alone() {
+    let project = Project::new();
+    let level = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenes/effects");
+    let (picture, _) = screenshot(&project, project.command("run --ticks 3 --size 160x90").arg(level));
+    // The ball's outline is the only strong green above the lights on the floor.
+    let top = image::imageops::crop_imm(&picture, 0, 0, 160, 50).to_image();
+    assert!(count(&top, |[red, green, _]| green > 200 && red < 160) > 10);
+}
+
+#[test]
 #[ignore = "needs TICKSTONE_TEST_DATA"]
 fn the_yard_in_the_test_data_resembles_blenders_render() {
     let project = Project::new();

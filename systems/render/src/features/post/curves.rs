@@ -21,10 +21,13 @@ impl Feature for Curves {
 
         let global = factors(c.global_hue, c.global_density, c.global_saturation, c.global_exposure);
         let ranges = [
-            ("u_shadows", factors(c.shadows_hue, c.shadows_density, c.shadows_saturation, c.shadows_exposure)),
-            ("u_midtones", factors(c.midtones_hue, c.midtones_density, c.midtones_saturation, c.midtones_exposure)),
+            ("u_curve_shadows", factors(c.shadows_hue, c.shadows_density, c.shadows_saturation, c.shadows_exposure)),
             (
-                "u_highlights",
+                "u_curve_midtones",
+                factors(c.midtones_hue, c.midtones_density, c.midtones_saturation, c.midtones_exposure),
+            ),
+            (
+                "u_curve_highlights",
                 factors(c.highlights_hue, c.highlights_density, c.highlights_saturation, c.highlights_exposure),
             ),
         ];

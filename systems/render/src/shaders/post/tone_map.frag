@@ -9,7 +9,7 @@ uniform vec4 u_vignette;  // scale, centre
 uniform float u_vignette_weight;
 uniform sampler3D u_grading;
 uniform vec3 u_grading_scale, u_grading_offset;
-uniform vec4 u_shadows, u_midtones, u_highlights;  // what multiplies the colour, and its saturation
+uniform vec4 u_curve_shadows, u_curve_midtones, u_curve_highlights;  // what multiplies the colour, and its saturation
 in vec2 v_uv;
 out vec4 o_color;
 
@@ -67,7 +67,7 @@ void main() {
 #ifdef COLOR_CURVES
     // From -1 in the shadows, through 0 in the middle tones, to 1 in the highlights.
     float range = luminance(color) * 3.0 - 1.5;
-    vec4 factors = mix(u_midtones, range > 0.0 ? u_highlights : u_shadows, min(abs(range), 1.0));
+    vec4 factors = mix(u_curve_midtones, range > 0.0 ? u_curve_highlights : u_curve_shadows, min(abs(range), 1.0));
     color *= factors.rgb;
     color = mix(vec3(luminance(color)), color, factors.a);
 #endif
