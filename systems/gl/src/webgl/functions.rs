@@ -176,7 +176,7 @@ table! { textures |s|
         write_pixels(s, &region, Layout { channels, kind }, pixels);
     };
     glTexBuffer(_target: u32, format: u32, buffer: u32) => s.attach_buffer(format, buffer);
-    glGenerateMipmap(target: u32) => s.gl.generate_mipmap(target);
+    glGenerateMipmap(target: u32) => s.generate_mipmaps(target);
     // It is of a later version, but glium calls it on any.
     glGetTextureLevelParameteriv(name: u32, _level: i32, what: u32, value: *mut i32) =>
         value.write(s.texture_bits(name, what));

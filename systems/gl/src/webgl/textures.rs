@@ -124,9 +124,20 @@ impl State {
         }
     }
 
+    fn active_format(&self) -> Option<Format> {
+        self.textures.get(self.active_texture())?.format
+    }
+
+    pub fn generate_mipmaps(&self, target: u32) {
+        // glium asks for those of every new texture that has contents, and WebGL makes none of depth.
+        if self.active_format().is_some_and(|format| format.depth_and_stencil().0 == 0) {
+            self.gl.generate_mipmap(target);
+        }
+    }
+
     /// Writes pixels of any layout to the active texture.
     pub fn write_texture(&self, region: &Region, layout: Layout, pixels: &[u8]) {
-        let Some(format) = self.textures.get(self.active_texture()).and_then(|texture| texture.format) else { return };
+        let Some(format) = self.active_format() else { return };
         match convert(pixels, layout, format.layout) {
             Some(converted) => self.upload(region, format.layout, &converted),
             None => self.unsupported(&format!("an upload to the texture format {:#06X}", format.stored)),
