@@ -13,7 +13,7 @@ use tickstone_script::Api;
 use tickstone_sim::{ActionMap, Handler, Registry, Sim, Stage, State};
 use tickstone_ui::{LoadingScreen, Ui};
 
-use crate::local::{Local, LocalSystem, PlayerSide};
+use crate::local::{Local, LocalSystem, PlayerSide, WindowImage};
 use crate::migration::{Migration, Migrations};
 
 /// Functions that each set up a part of a `T`. A game is built anew for each session, so each may be called again.
@@ -51,6 +51,10 @@ pub struct Game {
     pub(crate) embedded: Vec<(String, Bytes)>,
     pub(crate) demo: Option<&'static [u8]>,
     pub(crate) rewind_key: Option<String>,
+    /// A packed game's.
+    pub(crate) icon: Option<WindowImage>,
+    /// Whether the window does without the inspector, its timeline and reloading, as a packed game's does.
+    pub(crate) hides_dev_tools: bool,
     pub(crate) user_folder: Option<PathBuf>,
     pub(crate) script_settings: tickstone_script::Settings,
     pub(crate) migrations: Vec<Migration>,
@@ -312,6 +316,11 @@ impl Game {
 
     pub(crate) fn embeds(&self, file: &str) -> bool {
         self.embedded.iter().any(|(name, _)| *name == path::normalise(file))
+    }
+
+    /// Only that program has a bundled recording.
+    pub(crate) fn is_tickstone_command(&self) -> bool {
+        self.demo.is_some()
     }
 
     /// The game's name, or else the program's.

@@ -3,13 +3,19 @@
 use std::cell::Cell;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
 
 use tickstone_data::{Diagnostic, Escaped};
 use tickstone_platform::terminal;
 use tickstone_sim::Output;
 
 use super::problem_log::ProblemLog;
+use super::{alert, recent_lines};
+use crate::runtime::journal::CrashRecorder;
 use crate::runtime::session::Session;
+
+/// More would not fit on the screen.
+const MAX_ALERT_BYTES: usize = 2000;
 
 /// Standard output and standard error. A failed write to standard output makes the command fail.
 #[derive(Default)]
@@ -18,6 +24,10 @@ pub(crate) struct Console {
     /// Why standard output could not be written. Nothing more is written after that, so the output has no gap.
     output_failure: Cell<Option<io::ErrorKind>>,
     pub(super) problems: ProblemLog,
+    /// The name of a packed game that is meant for a window. Its player may have no terminal.
+    pub(crate) alert_title: Option<String>,
+    /// A packed game's, for the session that is played.
+    pub(crate) crash_recorder: Option<Arc<Mutex<CrashRecorder>>>,
 }
 
 impl Console {
@@ -41,12 +51,22 @@ impl Console {
         write_error(Escaped::lines(&text));
     }
 
+    /// Tells a packed game's player, if they have no terminal, what has been printed about why it cannot be played.
+    pub(crate) fn alert(&self, problem: impl Display) {
+        if let Some(title) = &self.alert_title {
+            let text = format!("Sorry, {title} cannot be played.\n\n{}", Escaped::lines(&problem));
+            alert::show(title, &text[..text.floor_char_boundary(MAX_ALERT_BYTES)]);
+        }
+    }
+
     fn write_output(&self, text: Escaped) {
         if self.output_failure.get().is_some() {
             return;
         }
         let mut output = terminal::stdout();
-        let written = output.write_all(format!("{text}\n").as_bytes()).and_then(|()| output.flush());
+        let line = format!("{text}\n");
+        recent_lines::add(&line);
+        let written = output.write_all(line.as_bytes()).and_then(|()| output.flush());
         let Err(error) = written else { return };
 
         self.output_failure.set(Some(error.kind()));
@@ -115,7 +135,9 @@ impl Console {
 
 /// If standard error cannot be written, there is nowhere left to say so.
 fn write_error(text: Escaped) {
-    let _ = terminal::stderr().write_all(format!("{text}\n").as_bytes());
+    let line = format!("{text}\n");
+    recent_lines::add(&line);
+    let _ = terminal::stderr().write_all(line.as_bytes());
 }
 
 fn closed_pipe() -> Diagnostic {

@@ -3,12 +3,15 @@
 //! This file chooses what the `window` and `inspector` features build. Each has a stand-in for a build without it.
 //! A browser has no inspector.
 
+pub(crate) mod alert;
 pub(crate) mod console;
+pub(crate) mod crash;
 pub(crate) mod headless;
 pub(crate) mod options;
 mod own_session;
 mod problem_log;
 pub(crate) mod progress;
+mod recent_lines;
 mod sound;
 pub(crate) mod verify;
 

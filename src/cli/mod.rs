@@ -19,6 +19,7 @@ mod run;
 mod schema;
 mod script_api;
 mod together;
+mod toolchain;
 mod verify;
 mod view;
 
@@ -31,6 +32,7 @@ use tickstone_data::Diagnostic;
 use tickstone_platform::process;
 
 use crate::app::console::Console;
+use crate::app::{alert, crash};
 use crate::game::Game;
 use crate::runtime::SIMULATION_REVISION;
 use crate::runtime::bundle::Bundle;
@@ -80,7 +82,7 @@ enum Command {
     Together(network::HostArguments),
     /// Makes a small playable project
     New(new::Arguments),
-    /// Makes one program that holds a game and its files, for players
+    /// Makes a game ready for its players: on Linux, Windows, macOS or the web
     Pack(pack::Arguments),
     /// Prints the JSON Schema of this game's levels, for an editor's completion
     Schema,
@@ -105,10 +107,19 @@ impl Game {
 /// Exits with 0; with 1 for bad content, a divergence, a script's error or lost output; and with 2 for bad usage.
 fn main(game: &Game, command_line: Vec<OsString>) -> ExitCode {
     let mut console = Console::default();
+    let bundle = Bundle::of_this_program();
+    if !matches!(bundle, Ok(None)) {
+        alert::attach_terminal();
+        if !command_line.iter().any(|word| word == "--headless") {
+            console.alert_title = Some(if let Ok(Some(bundle)) = &bundle { bundle.name.clone() } else { game.title() });
+        }
+    }
+
     let cli = match Cli::try_parse_from(command_line) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             console.note_lines(usage.to_string().trim_end());
+            console.alert(usage);
             return ExitCode::from(2);
         }
         // clap also comes here for `--help` and `--version`.
@@ -120,8 +131,14 @@ fn main(game: &Game, command_line: Vec<OsString>) -> ExitCode {
     let command = cli.command.unwrap_or(Command::Run(run::Arguments { level: None, flags: cli.run }));
 
     // A command fails if it returns an error, and also if it has shown one on the way.
-    if let Err(problem) = run_command(game, command, &mut console) {
-        console.report(problem);
+    let result = match bundle {
+        Ok(Some(bundle)) => run_packed(game, &bundle, command, &mut console),
+        Ok(None) => run_command(game, command, &mut console),
+        Err(lost) => Err(lost),
+    };
+    if let Err(problem) = result {
+        console.report(problem.clone());
+        console.alert(problem);
         return ExitCode::FAILURE;
     }
     exit_status(&console)
@@ -131,11 +148,23 @@ fn exit_status(console: &Console) -> ExitCode {
     if console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
-fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(), Diagnostic> {
-    // A program that `pack` wrote plays the game that it carries.
-    let packed_game = Bundle::of_this_program()?.map(|bundle| bundle.apply_to(game));
-    let game = packed_game.as_ref().unwrap_or(game);
+/// A program that `pack` wrote plays the game that it carries, in place of `players_own`.
+fn run_packed(players_own: &Game, bundle: &Bundle, command: Command, console: &mut Console) -> Result<(), Diagnostic> {
+    bundle.check_player(players_own)?;
+    let game = &bundle.apply_to(players_own);
+    if !matches!(command, Command::Run(_) | Command::Host(_) | Command::Join(_)) {
+        console.alert_title = None;
+    }
+    match command {
+        Command::Run(_) | Command::Host(_) | Command::Join(_) | Command::Serve(_) | Command::Together(_) => {
+            crash::guard(game, &bundle.version, console, |console| run_command(game, command, console))
+        }
+        Command::Pack(_) => run_command(players_own, command, console),
+        _ => run_command(game, command, console),
+    }
+}
 
+fn run_command(game: &Game, command: Command, console: &mut Console) -> Result<(), Diagnostic> {
     match command {
         Command::Run(arguments) => run::main(game, arguments, console),
         Command::Replay(arguments) => replay::main(game, arguments, console),

@@ -14,6 +14,7 @@ pub(crate) mod recording;
 pub(crate) mod save;
 pub(crate) mod session;
 mod setup;
+pub(crate) mod stamp;
 pub(crate) mod verify;
 
 /// Goes up whenever the engine would give another hash for the same game, so that a replay knows what to check.

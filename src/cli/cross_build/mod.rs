@@ -1,8 +1,6 @@
 //! `verify --cross-build`: plays a game in every build of it that this machine can make and run.
 
-mod cargo;
 mod table;
-mod targets;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -14,6 +12,7 @@ use tickstone_script::Mode;
 use tickstone_sim::Output;
 
 use super::engine_source;
+use super::toolchain::{self, DEBUG, Package, RELEASE};
 use crate::app::console::Console;
 use crate::app::verify::progress_bar;
 use crate::game::Game;
@@ -21,7 +20,6 @@ use crate::runtime::input_list::InputList;
 use crate::runtime::launch::Launch;
 use crate::runtime::session::Session;
 use crate::runtime::verify::{Call, CrossBuild, Program, RunMode, RunResult};
-use cargo::{DEBUG, Package, RELEASE};
 use table::{Row, Table};
 
 #[derive(Args)]
@@ -56,7 +54,7 @@ pub(super) fn main(
     console: &mut Console,
 ) -> Result<u64, Diagnostic> {
     let Play { mut launch, input, ticks, rollback } = play;
-    if is_tickstone_command(game) && launch.level.is_none() && launch.save.is_none() && is_rhai_project(Path::new("."))
+    if game.is_tickstone_command() && launch.level.is_none() && launch.save.is_none() && is_rhai_project(Path::new("."))
     {
         launch.level = Some(".".to_owned());
     }
@@ -64,7 +62,7 @@ pub(super) fn main(
     Session::start(game, &launch)?;
 
     let own_program = Program::running()?;
-    let own_profile = cargo::own_profile(&own_program.file);
+    let own_profile = toolchain::own_profile(&own_program.file);
     let builds = make_builds(game, &own_program, &flags.builds, console)?;
 
     let other_scripts = match launch.scripts.unwrap_or(game.script_settings.mode) {
@@ -107,7 +105,7 @@ type Build = (String, Result<Program, Diagnostic>);
 
 /// Makes the builds that are `named`, or else all.
 fn make_builds(game: &Game, own: &Program, named: &[String], console: &Console) -> Result<Vec<Build>, Diagnostic> {
-    let known = [vec![DEBUG.to_owned(), RELEASE.to_owned()], targets::installed()].concat();
+    let known = [vec![DEBUG.to_owned(), RELEASE.to_owned()], toolchain::installed_targets()].concat();
     for name in named {
         if !known.iter().any(|build| build.starts_with(name)) || name.is_empty() {
             let problem = Diagnostic::error(format!("there is no build \"{name}\""));
@@ -124,10 +122,10 @@ fn make_builds(game: &Game, own: &Program, named: &[String], console: &Console) 
         if !named.is_empty() && !named.iter().any(|name| build.starts_with(name)) {
             continue;
         }
-        let program = if build == cargo::own_profile(&own.file) {
+        let program = if build == toolchain::own_profile(&own.file) {
             Ok(own.clone())
         } else {
-            let package = if is_tickstone_command(game) { Package::of_engine() } else { Package::of_game(&own.file) };
+            let package = if game.is_tickstone_command() { Package::of_engine() } else { Package::of_game(&own.file) };
             package.and_then(|package| package.build(&build))
         };
         builds.push((build, program));
@@ -155,11 +153,6 @@ fn choose_runs(builds: &[Build], other_scripts: Mode, rollback: usize) -> Vec<(&
     runs
 }
 
-/// Only that program has a bundled recording.
-fn is_tickstone_command(game: &Game) -> bool {
-    game.demo.is_some()
-}
-
 fn is_rhai_project(folder: &Path) -> bool {
     folder.join("main.scene.json").is_file()
 }
@@ -169,12 +162,12 @@ pub(super) fn rust_project<'a>(game: &Game, level: Option<&'a str>) -> Option<&'
     let folder = Path::new(level.unwrap_or("."));
     let is_engine = folder.canonicalize().ok() == engine_source::folder().canonicalize().ok();
     let has_own_code = folder.join("Cargo.toml").is_file() && (!is_rhai_project(folder) || folder.join("src").is_dir());
-    (is_tickstone_command(game) && has_own_code && !is_engine).then_some(folder)
+    (game.is_tickstone_command() && has_own_code && !is_engine).then_some(folder)
 }
 
 /// Has a Rust project's own program make the table. `arguments` are those that say what to play.
 pub(super) fn run_in_project(project: &Path, arguments: Vec<OsString>, flags: &Flags) -> Result<(), Diagnostic> {
-    let mut cargo = Command::new(cargo::cargo());
+    let mut cargo = Command::new(toolchain::cargo());
     cargo.args(["run", "--", "verify", "--cross-build"]).args(arguments).current_dir(project);
     for build in &flags.builds {
         cargo.args(["--builds", build]);

@@ -30,7 +30,8 @@ pub(crate) enum Block {
         first_state: Option<Value>,
     },
     /// Ticks from number `first`, with the commands of those that had any. They replace any that were recorded from
-    /// there on, which is how a rewind or a rollback is written.
+    /// there on, which is how a rewind or a rollback is written. Commands for the tick after the last hash are those of
+    /// a tick that crashed.
     Ticks { first: u64, hashes: Vec<u64>, commands: BTreeMap<u64, Vec<Command>> },
     /// The whole state after `tick` ticks.
     Keyframe { tick: u64, state: Value },

@@ -2,12 +2,14 @@
 
 mod block;
 mod chapter;
+mod crash_recorder;
 mod limits;
 mod recorder;
 mod tick;
 
 pub(super) use block::{Block, ENVELOPE, PackedState, damaged, take_envelope};
 pub(super) use chapter::Chapter;
+pub(crate) use crash_recorder::CrashRecorder;
 pub(crate) use limits::MAX_FILE_BYTES;
 pub(super) use limits::SizeBudget;
 pub(super) use recorder::Recorder;

@@ -1,13 +1,13 @@
 //! Writing a recording while the game runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tickstone_assets::Assets;
 use tickstone_data::{Diagnostic, Severity};
 use tickstone_platform::fs::{self, File};
-use tickstone_sim::Sim;
+use tickstone_sim::{Command, Sim};
 
 use super::block::{Block, ENVELOPE, frame_envelope};
 use super::limits::SizeBudget;
@@ -23,6 +23,7 @@ pub(crate) struct Recorder {
     sink: Sink,
     path: PathBuf,
     budget: SizeBudget,
+    has_keyframes: bool,
     /// The number of the chapter's first tick.
     chapter_start: u64,
     /// The number of the first tick in `pending`.
@@ -44,30 +45,44 @@ impl Recorder {
     pub(crate) fn create(path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
         sim.check_registered()?;
         let file = create_file(path).map_err(|error| unwritable(path, &error))?;
-        Self::begin(Sink::File(file), path, setup, sim, needs_state)
+        Self::new(Sink::File(file), path, true).begin(setup, sim, needs_state)
     }
 
     /// Like [`create`](Self::create), but only collects the bytes that belong at `path`.
     pub(crate) fn in_memory(path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
         sim.check_registered()?;
-        Self::begin(Sink::Memory(ENVELOPE.magic.to_vec()), path, setup, sim, needs_state)
+        Self::new(Sink::Memory(ENVELOPE.magic.to_vec()), path, true).begin(setup, sim, needs_state)
     }
 
-    fn begin(sink: Sink, path: &Path, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
-        let mut recorder = Self {
+    /// Like [`in_memory`](Self::in_memory), for a game that is being played and must not stop to save its state.
+    pub(super) fn without_keyframes(
+        path: &Path,
+        setup: &Setup,
+        sim: &Sim,
+        needs_state: bool,
+    ) -> Result<Self, Diagnostic> {
+        sim.check_registered()?;
+        Self::new(Sink::Memory(ENVELOPE.magic.to_vec()), path, false).begin(setup, sim, needs_state)
+    }
+
+    fn new(sink: Sink, path: &Path, has_keyframes: bool) -> Self {
+        Self {
             sink,
             path: path.to_owned(),
             budget: SizeBudget::default(),
+            has_keyframes,
             chapter_start: 0,
             pending_start: 0,
             pending: Vec::new(),
             listed_files: BTreeSet::new(),
-        };
+        }
+    }
 
-        let setup = Setup { origin: setup.origin.written_in(path), ..setup.clone() };
-        recorder.write(&Block::Header { setup, revision: SIMULATION_REVISION })?;
-        recorder.begin_chapter(sim, needs_state)?;
-        Ok(recorder)
+    fn begin(mut self, setup: &Setup, sim: &Sim, needs_state: bool) -> Result<Self, Diagnostic> {
+        let setup = Setup { origin: setup.origin.written_in(&self.path), ..setup.clone() };
+        self.write(&Block::Header { setup, revision: SIMULATION_REVISION })?;
+        self.begin_chapter(sim, needs_state)?;
+        Ok(self)
     }
 
     pub(crate) fn begin_chapter(&mut self, sim: &Sim, needs_state: bool) -> Result<(), Diagnostic> {
@@ -128,6 +143,26 @@ impl Recorder {
         }
     }
 
+    /// What a recorder in memory has written until now.
+    pub(super) fn collected(&self) -> &[u8] {
+        match &self.sink {
+            Sink::Memory(bytes) => bytes,
+            Sink::File(_) => &[],
+        }
+    }
+
+    /// A copy of that with every tick, and then with the number and the commands of one that has not ended.
+    pub(super) fn so_far(&mut self, running: Option<&(u64, Vec<Command>)>) -> Result<Vec<u8>, Diagnostic> {
+        self.flush()?;
+        let mut bytes = self.collected().to_vec();
+        if let Some(running) = running {
+            let block =
+                Block::Ticks { first: running.0, hashes: Vec::new(), commands: BTreeMap::from([running.clone()]) };
+            bytes.extend(frame_envelope(&block.seal()?));
+        }
+        Ok(bytes)
+    }
+
     fn write_end(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
         self.flush()?;
         self.list_new_files(sim)?;
@@ -147,6 +182,9 @@ impl Recorder {
 
     /// This revision replays without keyframes, so a state that cannot be saved does not end the recording.
     fn write_keyframe(&mut self, sim: &Sim) -> Result<(), Diagnostic> {
+        if !self.has_keyframes {
+            return Ok(());
+        }
         match seal_keyframe(sim) {
             Ok((block, sealed)) => self.append(&block, &sealed),
             Err(problem) => {

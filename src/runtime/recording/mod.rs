@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use tickstone_sim::Command;
+
 pub(crate) use replay::{Replay, ReplayMode};
 
 use super::SIMULATION_REVISION;
@@ -37,6 +39,8 @@ pub struct Recording {
     chapters: Vec<Chapter>,
     /// False if the game crashed or was killed.
     is_complete: bool,
+    /// The number and the commands of the tick in which the game crashed, if they are known. It has no hash.
+    crashed_tick: Option<(u64, Vec<Command>)>,
 }
 
 impl Recording {

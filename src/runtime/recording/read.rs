@@ -52,6 +52,7 @@ fn read_blocks(file: &Path, bytes: &[u8]) -> Result<Recording, Diagnostic> {
     let mut file_hashes = BTreeMap::new();
     let mut chapters: Vec<Chapter> = Vec::new();
     let mut is_complete = false;
+    let mut crashed_tick = None;
     while let Some(sealed) = take_envelope(&mut unread)? {
         let block = Block::open(sealed)?;
         budget.add_block(&block)?;
@@ -68,6 +69,8 @@ fn read_blocks(file: &Path, bytes: &[u8]) -> Result<Recording, Diagnostic> {
             }),
             Block::Ticks { first, hashes, commands } => {
                 let chapter = chapters.last_mut().ok_or_else(damaged)?;
+                crashed_tick =
+                    commands.get(&first).filter(|_| hashes.is_empty()).map(|crashed| (first, crashed.clone()));
                 replace_ticks(chapter, first, &hashes, commands)?;
             }
             Block::Keyframe { tick, .. } => {
@@ -83,7 +86,7 @@ fn read_blocks(file: &Path, bytes: &[u8]) -> Result<Recording, Diagnostic> {
     }
 
     let setup = Setup { origin: setup.origin.read_from(file), ..setup };
-    Ok(Recording { file: file.to_owned(), setup, revision, file_hashes, chapters, is_complete })
+    Ok(Recording { file: file.to_owned(), setup, revision, file_hashes, chapters, is_complete, crashed_tick })
 }
 
 /// Puts a block's ticks in place of all that the chapter has from tick number `first` on.

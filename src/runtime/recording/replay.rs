@@ -137,7 +137,9 @@ impl<'a> Replay<'a> {
         for change in &self.changes {
             warn(Diagnostic::warning(change));
         }
-        if !recording.is_complete {
+        if let Some((tick, _)) = recording.crashed_tick {
+            warn(Diagnostic::warning(format!("the recording ends with a crash in tick {tick}")));
+        } else if !recording.is_complete {
             let ticks = recording.ticks();
             warn(Diagnostic::warning(format!("the recording was cut short, and plays its first {ticks} ticks")));
         }
@@ -180,9 +182,18 @@ impl<'a> Replay<'a> {
 
     /// Runs and checks the next tick, and says whether there was one.
     pub(crate) fn advance(&mut self, session: &mut Session) -> Result<bool, Diagnostic> {
-        let Some(tick) = self.prepare_tick(session)? else { return Ok(false) };
-        self.run_tick(tick, session)?;
-        Ok(true)
+        if let Some(tick) = self.prepare_tick(session)? {
+            self.run_tick(tick, session)?;
+            return Ok(true);
+        }
+        match &self.recording.crashed_tick {
+            // There is no hash to check. If the fault has been mended, the tick simply ends.
+            Some((number, commands)) if *number == session.sim().time.tick => {
+                session.run_recorded_tick(&RecordedTick { commands: commands.clone(), hash: 0 })?;
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// Does the checks and the loads that come before the next tick, and returns that tick, if there is one.
@@ -268,6 +279,9 @@ impl<'a> Replay<'a> {
                 }
             }
             _ => summary += &format!("; every hash matches, and the last is {:016x}", sim.hash()),
+        }
+        if self.recording.crashed_tick.as_ref().is_some_and(|(number, _)| *number < sim.time.tick) {
+            summary += "; the crash did not happen again";
         }
         summary
     }

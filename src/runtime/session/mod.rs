@@ -12,6 +12,7 @@ mod timeline;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tickstone_data::{Diagnostic, Severity, Value};
@@ -19,12 +20,13 @@ use tickstone_level::LevelLoad;
 use tickstone_sim::{Command, Output, Sim, Snapshot};
 
 use super::input_list::InputList;
-use super::journal::{Chapter, RecordedTick, Recorder};
+use super::journal::{Chapter, CrashRecorder, RecordedTick, Recorder};
 use super::profile::Profile;
 use super::save::{SaveFile, load_state};
 use super::setup::Setup;
 use crate::game::Game;
 use crate::local::PlayerSide;
+pub(crate) use slots::user_folder;
 use timeline::Timeline;
 
 /// A running game, with its journal.
@@ -67,6 +69,8 @@ pub struct Session {
     /// Whether there was a timeline before network play, which has none.
     is_history_suspended: bool,
     recorder: Option<Recorder>,
+    /// A packed game's, which it shares with the panic hook.
+    pub(crate) crash_recorder: Option<Arc<Mutex<CrashRecorder>>>,
     wants_to_quit: bool,
     /// If loading and rewinding are refused, why: "during network play", for one.
     pub(crate) lock_reason: Option<&'static str>,
@@ -134,6 +138,7 @@ impl Session {
         if let Some(recorder) = &mut self.recorder {
             recorder.prepare(&self.sim)?;
         }
+        self.record_for_crash(|recorder| recorder.begin_tick(&self.setup, &self.sim, self.is_resumed, commands));
 
         self.step_sim(commands);
         let hash = self.journal_tick(commands)?;
@@ -151,10 +156,11 @@ impl Session {
 
     /// Adds the tick that has just run to the recording and the history. Returns its hash, unless there is neither.
     fn journal_tick(&mut self, commands: &[Command]) -> Result<Option<u64>, Diagnostic> {
-        if self.recorder.is_none() && self.timeline.is_none() {
+        if self.recorder.is_none() && self.timeline.is_none() && self.crash_recorder.is_none() {
             return Ok(None);
         }
         let hash = self.sim.hash();
+        self.record_for_crash(|recorder| recorder.end_tick(&self.sim, hash));
         if let Some(recorder) = &mut self.recorder {
             recorder.push(&self.sim, RecordedTick { commands: commands.to_vec(), hash })?;
         }
@@ -262,6 +268,7 @@ impl Session {
     pub(crate) fn begin_new_course(&mut self) -> Result<(), Diagnostic> {
         self.is_resumed = true;
         self.restart_history();
+        self.record_for_crash(|recorder| recorder.begin_chapter(&self.sim));
         if let Some(recorder) = &mut self.recorder {
             recorder.begin_chapter(&self.sim, true)?;
         }
@@ -391,6 +398,14 @@ impl Session {
     fn give_up_history(&mut self, problem: Diagnostic) {
         self.timeline = None;
         self.sim.report(problem.note("rewinding and the timeline are off from here on"));
+    }
+
+    fn record_for_crash(&self, record: impl FnOnce(&mut CrashRecorder)) {
+        if let Some(recorder) = &self.crash_recorder
+            && let Ok(mut recorder) = recorder.lock()
+        {
+            record(&mut recorder);
+        }
     }
 
     fn step_sim(&mut self, commands: &[Command]) {

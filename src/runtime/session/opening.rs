@@ -6,6 +6,7 @@ use tickstone_sim::{Output, Sim};
 
 use super::{PendingStart, Session, slots};
 use crate::game::Game;
+use crate::local::WindowOptions;
 use crate::runtime::launch::Launch;
 use crate::runtime::save::load_state;
 use crate::runtime::setup::Setup;
@@ -70,6 +71,7 @@ impl Session {
             are_frames_held: false,
             game_title: game.title(),
             recorder: None,
+            crash_recorder: None,
             wants_to_quit: false,
             lock_reason: None,
             profile: None,
@@ -77,6 +79,7 @@ impl Session {
         };
         let title = session.setup.origin.project_name(game).unwrap_or_else(|| game.title());
         session.local().set_window_title(&title);
+        WindowOptions::of(session.side.own()).borrow_mut().icon.clone_from(&game.icon);
         session.keep_slots_in(session.user_folder.clone());
         Ok(session)
     }

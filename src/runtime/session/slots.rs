@@ -19,7 +19,7 @@ const GUEST_FOLDER: &str = "guest.saves";
 ///
 /// A program with a game inside, such as `tickstone`, has a subfolder for each project that it plays from disk, so that
 /// no project replaces another's saves.
-pub(super) fn user_folder(game: &Game, origin: &Origin) -> Option<PathBuf> {
+pub(crate) fn user_folder(game: &Game, origin: &Origin) -> Option<PathBuf> {
     if game.user_folder.is_some() {
         return game.user_folder.clone();
     }

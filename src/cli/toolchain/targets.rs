@@ -7,7 +7,7 @@ use std::process::Command;
 use tickstone_data::Diagnostic;
 
 /// Each target beside the host's whose standard library is installed.
-pub(super) fn installed() -> Vec<String> {
+pub(crate) fn installed_targets() -> Vec<String> {
     let (Some(sysroot), Some(host)) = (ask_rustc("sysroot"), ask_rustc("host-tuple")) else { return Vec::new() };
     let Ok(entries) = Path::new(&sysroot).join("lib/rustlib").read_dir() else { return Vec::new() };
     let mut targets = Vec::new();
@@ -28,7 +28,7 @@ fn ask_rustc(question: &str) -> Option<String> {
 }
 
 /// What starts a target's programs.
-pub(super) enum Runner {
+pub(crate) enum Runner {
     /// `cargo run`, with the runner that the user has configured.
     Cargo,
     /// The words before the program's name. There are none if this machine runs it as it is.
@@ -36,10 +36,18 @@ pub(super) enum Runner {
 }
 
 /// A target triple, such as `aarch64-unknown-linux-gnu`.
-pub(super) struct Target<'a>(pub(super) &'a str);
+pub(crate) struct Target<'a>(pub(crate) &'a str);
 
 impl Target<'_> {
-    pub(super) fn runner(&self) -> Result<Runner, Diagnostic> {
+    pub(crate) fn check_installed(&self) -> Result<(), Diagnostic> {
+        if installed_targets().iter().any(|target| target == self.0) {
+            return Ok(());
+        }
+        let problem = Diagnostic::error(format!("Rust's target {} is not installed", self.0));
+        Err(problem.help(format!("run `rustup target add {}`", self.0)))
+    }
+
+    pub(crate) fn runner(&self) -> Result<Runner, Diagnostic> {
         if self.is_configured("runner") {
             return Ok(Runner::Cargo);
         }
@@ -66,7 +74,15 @@ impl Target<'_> {
     }
 
     /// The variable that tells Cargo of a cross-linker, if one is needed and the user has configured none.
-    pub(super) fn linker_variable(&self) -> Result<Option<(String, String)>, Diagnostic> {
+    pub(crate) fn linker_variable(&self) -> Result<Option<(String, String)>, Diagnostic> {
+        if self.0.ends_with("-apple-darwin") && !cfg!(target_os = "macos") && !self.is_configured("linker") {
+            let help = format!(
+                "build on a Mac, after `xcode-select --install`; or install osxcross with Apple's SDK, and set \
+                 `target.{}.linker` in .cargo/config.toml",
+                self.0
+            );
+            return Err(Diagnostic::error("Apple's linker is not installed").help(help));
+        }
         let needs_gcc =
             if self.is_linux() { !self.runs_natively() } else { self.0.ends_with("-windows-gnu") && !cfg!(windows) };
         if !needs_gcc || self.is_configured("linker") {
@@ -174,7 +190,7 @@ fn sets_key(configuration: &str, target: &str, key: &str) -> bool {
     false
 }
 
-fn first_installed(programs: &[&str]) -> Option<String> {
+pub(super) fn first_installed(programs: &[&str]) -> Option<String> {
     let path = env::var_os("PATH")?;
     let is_installed = |program: &str| {
         let file = format!("{program}{}", env::consts::EXE_SUFFIX);
