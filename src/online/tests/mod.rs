@@ -5,6 +5,7 @@ mod crowd;
 mod desyncs;
 mod joining;
 mod misbehaviour;
+mod one_stream;
 
 use std::net::SocketAddr;
 use std::time::Duration;

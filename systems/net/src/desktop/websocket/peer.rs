@@ -115,7 +115,7 @@ impl Peer {
         let Some(socket) = self.socket.take_if(|socket| !matches!(socket, Socket::Open(_))) else { return };
         match socket.advance() {
             Ok(socket) => self.socket = Some(socket),
-            Err(error) => self.ending = Some(describe(&error)),
+            Err(error) => self.ending = Some(describe_failed_handshake(&error)),
         }
         if self.is_open() {
             self.deadline = None;
@@ -189,14 +189,22 @@ impl Peer {
     }
 }
 
+fn describe_failed_handshake(error: &Error) -> String {
+    const TURNED_AWAY: &str = "it takes no WebSocket: it may be full, or want the other of ws:// and wss://";
+    match error {
+        Error::Http(response) => format!("it answers with HTTP status {}", response.status()),
+        Error::Protocol(ProtocolError::HandshakeIncomplete | ProtocolError::HttparseError(_)) => TURNED_AWAY.to_owned(),
+        Error::Io(error) if matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset) => {
+            TURNED_AWAY.to_owned()
+        }
+        other => describe(other),
+    }
+}
+
 fn describe(error: &Error) -> String {
     match error {
         Error::ConnectionClosed | Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => CLOSED.to_owned(),
         Error::Io(error) if error.kind() == ErrorKind::UnexpectedEof => CLOSED.to_owned(),
-        Error::Http(response) => format!("it answers with HTTP status {}", response.status()),
-        Error::Protocol(ProtocolError::HandshakeIncomplete | ProtocolError::HttparseError(_)) => {
-            "it takes no WebSocket: it may be full, or want the other of ws:// and wss://".to_owned()
-        }
         // A peer's own words may be among these.
         Error::Io(error) => format!("{:.200}", error.to_string()),
         other => format!("{:.200}", other.to_string()),
