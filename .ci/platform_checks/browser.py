@@ -21,10 +21,14 @@ PAGE = ROOT / "src/cli/pack/page"
 WINDOW_SIZE = (480, 270)
 
 
+def unoptimised_program() -> Path:
+    return program(tools.WEB, "--no-default-features", "--features=window")
+
+
 @cache
 def unoptimised_player() -> Path:
     """Builds the command for the web, and returns the folder of its `player.js`."""
-    built = program(tools.WEB, "--no-default-features", "--features=window")
+    built = unoptimised_program()
     folder = tools.FOLDER / "web-player"
     subprocess.run(["wasm-bindgen", "--target=web", "--no-typescript", "--out-name=player", "--out-dir", folder, built], check=True)
     return folder
