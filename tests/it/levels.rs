@@ -1,5 +1,7 @@
 //! Levels, assemblies and scenes, with scripts and physics.
 
+mod downloads;
+
 use serde_json::json;
 use tickstone::level::{Camera, SceneSettings};
 use tickstone::prelude::*;

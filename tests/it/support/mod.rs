@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod certificates;
 mod dump;
 mod keys;
 mod manual;
@@ -10,6 +11,7 @@ mod sealed_files;
 mod test_data;
 mod web_server;
 
+pub use certificates::write_certificates;
 pub use dump::{entities, entity, position};
 pub use keys::press_keys;
 pub use manual::code_blocks;
