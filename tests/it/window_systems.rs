@@ -35,7 +35,9 @@ fn a_minimised_window_goes_on_ticking_and_takes_keys_once_it_is_back() {
     game.wait_for("tick 0.");
     display.tool(&format!("xdotool windowminimize --sync {window}")).succeeds();
     assert_ticks_go_on(&game);
-    display.tool(&format!("xdotool windowactivate --sync {window} key space")).succeeds();
+    display.tool(&format!("wmctrl -i -a {window}")).succeeds();
+    assert!(wait_until(|| display.tool("xdotool getwindowfocus").stdout.trim() == window));
+    display.tool("xdotool key space").succeeds();
     game.wait_for("size 200.0x100.0");
     display.close(game, &window).succeeds();
 }
@@ -70,7 +72,7 @@ fn on_a_dense_display_a_windows_size_is_logical_and_a_screenshots_is_exact() {
 #[ignore = "needs Xvfb"]
 fn the_default_size_shrinks_to_a_dense_display() {
     let (display, project) = (Display::start(), project());
-    let mut command = project.command("run main.scene.json --ticks 1");
+    let mut command = project.command("run main.scene.json --ticks 60");
     command.env("DISPLAY", display.name()).env("WINIT_X11_SCALE_FACTOR", "2");
     // The display has 1400 by 900 pixels.
     RunningCommand::start(&mut command).finish().succeeds().says(&["size 700.0x"]);
@@ -89,7 +91,7 @@ fn a_display_with_no_usable_configuration_is_an_error_with_a_remedy() {
 
 /// Starts Weston with no screen, and the game in it. The game prints what it says to Weston.
 fn play_in_weston(project: &Project, weston_flags: &str, flags: &str) -> (RunningCommand, RunningCommand) {
-    let arguments = format!("--backend=headless-backend.so --use-pixman --no-config --socket=wayland {weston_flags}");
+    let arguments = format!("--backend=headless-backend.so --no-config --socket=wayland {weston_flags}");
     let mut weston = Command::new("weston");
     weston.args(arguments.split_whitespace()).env("HOME", project.root()).env("XDG_RUNTIME_DIR", project.root());
     let weston = RunningCommand::start(&mut weston);

@@ -73,11 +73,9 @@ struct App<'a> {
 }
 
 impl App<'_> {
+    /// The window stays until the loop has ended: a drag that has lost its window may never end.
     fn end(&mut self, event_loop: &ActiveEventLoop, result: Result<(), Diagnostic>) {
         self.result = result;
-        // GPU objects must go while their context and its display are alive.
-        self.frame_loop.close_window();
-        self.graphics = None;
         event_loop.exit();
     }
 }
@@ -98,6 +96,7 @@ impl ApplicationHandler for App<'_> {
             return;
         };
         match event {
+            _ if event_loop.exiting() => {}
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.end(event_loop, Ok(())),
             WindowEvent::RedrawRequested => {
                 if graphics.is_seen() {
@@ -128,7 +127,7 @@ impl ApplicationHandler for App<'_> {
     /// Ticks run here and not on a redraw, so that a hidden window keeps up with its network peers.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(graphics) = &mut self.graphics else { return };
-        if self.timer.begin_frame(Instant::now()) {
+        if !event_loop.exiting() && self.timer.begin_frame(Instant::now()) {
             graphics.look_at_window();
             match self.frame_loop.simulate(event_loop, graphics) {
                 Ok(true) => graphics.surface.window.request_redraw(),
@@ -145,8 +144,11 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.timer.next_frame()));
     }
 
-    #[cfg(target_family = "wasm")]
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // GPU objects must go while their context and its display are alive.
+        self.frame_loop.close_window();
+        self.graphics = None;
+        #[cfg(target_family = "wasm")]
         page::exit(self.frame_loop.driver, self.frame_loop.console, self.result.clone());
     }
 }

@@ -27,7 +27,7 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    /// Opens a stream to the default sink. The server moves it when that changes.
+    /// Opens a stream that names no sink, so that the server chooses one, and moves it when the default changes.
     pub fn open(mix: &SharedMix) -> Result<Self, Box<dyn Error>> {
         let (mut socket, version) = connect()?;
         let created = create_stream(&mut socket, version)?;
@@ -104,7 +104,6 @@ fn create_stream(socket: &mut Socket, version: u16) -> Result<protocol::CreatePl
             sample_rate: SAMPLE_RATE,
         },
         channel_map: protocol::ChannelMap::stereo(),
-        sink_name: Some(protocol::DEFAULT_SINK.to_owned()),
         buffer_attr: stream::BufferAttr { target_length: (LATENCY_FRAMES * FRAME_BYTES) as u32, ..Default::default() },
         flags: stream::StreamFlags { adjust_latency: true, ..Default::default() },
         ..Default::default()
