@@ -16,7 +16,7 @@ use super::{alert, recent_lines};
 use crate::game::Game;
 use crate::runtime::content::Origin;
 use crate::runtime::journal::CrashRecorder;
-use crate::runtime::session::user_folder;
+use crate::runtime::session::slots::user_folder;
 use crate::runtime::stamp::Stamp;
 
 /// In the user's folder. No slot or project has a dot in its name.
@@ -74,8 +74,8 @@ impl Report {
         let title = game.title();
         let heading = format!("{title} {version}\nTickstone {} on {ARCH} {OS}", Stamp::of_this_program().engine());
         let started = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis();
-        let stem =
-            user_folder(game, &Origin::Nothing).map(|folder| folder.join(FOLDER).join(format!("crash-{started}")));
+        let folder = user_folder(game, &Origin::Nothing).map(|folder| std::path::absolute(&folder).unwrap_or(folder));
+        let stem = folder.map(|folder| folder.join(FOLDER).join(format!("crash-{started}")));
         let log = Err(Diagnostic::error("the user has no folder for it"));
         Self { title, heading, stem, recorder, panics: Vec::new(), log, recording: None }
     }

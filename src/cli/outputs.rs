@@ -71,6 +71,7 @@ impl OutputFlags {
             Ok(screen) => Some(screen),
             Err(reason) => {
                 console.note(format!("no display ({reason}): running without a window"));
+                console.alert(format!("It cannot open a window: {reason}"));
                 None
             }
         }
@@ -85,6 +86,7 @@ impl OutputFlags {
         ticks: u64,
         console: &mut Console,
     ) -> Result<(), Diagnostic> {
+        driver.session().crash_recorder.clone_from(&console.crash_recorder);
         let mut wav = self.wav.as_deref().map(Mixer::to_wav).transpose()?;
         driver.session().side.set_size(glam::UVec2::from(self.picture.options().size()).as_vec2(), 1.0);
         let played = match screen {

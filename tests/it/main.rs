@@ -37,6 +37,7 @@ mod loading;
 mod local_scripts;
 mod made_in_rust;
 mod network;
+mod pack;
 mod patches;
 mod physics;
 mod player_commands;

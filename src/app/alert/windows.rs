@@ -9,6 +9,7 @@ const ATTACH_PARENT_PROCESS: u32 = u32::MAX;
 const MB_ICONERROR: u32 = 0x10;
 const MB_SETFOREGROUND: u32 = 0x1_0000;
 
+// SAFETY: this and the next are declared as in Windows' headers, and `AttachConsole` takes any number.
 #[link(name = "kernel32")]
 unsafe extern "system" {
     safe fn AttachConsole(process: u32) -> i32;

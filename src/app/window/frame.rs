@@ -57,6 +57,8 @@ pub(super) struct FrameLoop<'a> {
     last_frame: Option<Instant>,
     /// The tick at which the rewind key went down.
     rewound_from: Option<u64>,
+    /// Whether the inspector can be opened, and saved files are reloaded.
+    has_dev_tools: bool,
 }
 
 impl<'a> FrameLoop<'a> {
@@ -72,7 +74,8 @@ impl<'a> FrameLoop<'a> {
         for label in read_layout() {
             session.handle_device(label);
         }
-        let wants_history = game.rewind_key.is_some() || Inspector::IS_AVAILABLE;
+        let has_dev_tools = !game.hides_dev_tools;
+        let wants_history = game.rewind_key.is_some() || (has_dev_tools && Inspector::IS_AVAILABLE);
         if wants_history
             && session.lock_reason.is_none()
             && let Err(problem) = session.keep_history()
@@ -100,6 +103,7 @@ impl<'a> FrameLoop<'a> {
             started: Instant::now(),
             last_frame: None,
             rewound_from: None,
+            has_dev_tools,
         }
     }
 
@@ -138,7 +142,7 @@ impl<'a> FrameLoop<'a> {
         if let WindowEvent::Occluded(is_occluded) = event {
             graphics.is_occluded = *is_occluded;
         }
-        if graphics.inspector.handle(&graphics.surface, event) {
+        if self.has_dev_tools && graphics.inspector.handle(&graphics.surface, event) {
             return;
         }
         match event {
@@ -275,6 +279,9 @@ impl<'a> FrameLoop<'a> {
         let session = self.driver.session();
         if takes_commands {
             self.scenes.run_frame(session.sim());
+        }
+        if !self.has_dev_tools {
+            return;
         }
 
         let assets = session.sim().service::<Assets>();

@@ -71,19 +71,22 @@ impl Package {
     /// The `tickstone` command, from the source that it was built from. It is the server build, which is the quickest
     /// to make, and shows that no hash depends on a cargo feature.
     pub(crate) fn of_engine() -> Result<Self, Diagnostic> {
-        let mut package = Self::of_command(None, "determinism", "builds")?;
-        package.selection.push("--no-default-features".into());
-        Ok(package)
+        Self::of_command(&["--no-default-features"], None, "determinism", "builds")
     }
 
     /// The whole `tickstone` command, as the player of a game that has no Rust.
     pub(crate) fn of_player() -> Result<Self, Diagnostic> {
         let chosen = env::var_os("CARGO_TARGET_DIR").filter(|folder| !folder.is_empty());
-        Self::of_command(chosen.map(PathBuf::from), "players", "players")
+        Self::of_command(&[], chosen.map(PathBuf::from), "players", "players")
     }
 
     /// It is built in `chosen`, or else in one of the folders with the other two names.
-    fn of_command(chosen: Option<PathBuf>, in_target: &str, in_cache: &str) -> Result<Self, Diagnostic> {
+    fn of_command(
+        features: &[&str],
+        chosen: Option<PathBuf>,
+        in_target: &str,
+        in_cache: &str,
+    ) -> Result<Self, Diagnostic> {
         let source = engine_source::folder();
         let manifest = source.join("Cargo.toml");
         if !manifest.is_file() {
@@ -98,6 +101,7 @@ impl Package {
             _ => source.join("target").join(in_target),
         };
         let mut selection = Vec::from(["-p", "tickstone", "--bin", "tickstone"].map(OsString::from));
+        selection.extend(features.iter().map(OsString::from));
         selection.extend([
             "--manifest-path".into(),
             manifest.into(),

@@ -6,7 +6,7 @@ mod corrections;
 mod online;
 mod opening;
 mod player_side;
-mod slots;
+pub(crate) mod slots;
 mod timeline;
 
 use std::fmt;
@@ -26,7 +26,6 @@ use super::save::{SaveFile, load_state};
 use super::setup::Setup;
 use crate::game::Game;
 use crate::local::PlayerSide;
-pub(crate) use slots::user_folder;
 use timeline::Timeline;
 
 /// A running game, with its journal.
