@@ -9,6 +9,10 @@ mod monitors;
 mod platform;
 #[cfg(target_family = "wasm")]
 mod webgl;
+// This part of `webgl` is plain text handling, so its tests run on any machine.
+#[cfg(all(test, not(target_family = "wasm")))]
+#[path = "webgl/glsl_es/mod.rs"]
+mod glsl_es;
 
 pub use monitors::fit_to_monitors;
 pub use platform::{

@@ -18,7 +18,7 @@ use glium::uniforms::{
     EmptyUniforms, LayoutMismatchError, MagnifySamplerFilter, UniformBlock, UniformBuffer, Uniforms,
 };
 use glium::vertex::EmptyVertexAttributes;
-use glium::{DrawParameters, IndexBuffer, Program, Rect, Surface, SyncFence, VertexBuffer};
+use glium::{Depth, DepthTest, DrawParameters, IndexBuffer, Program, Rect, Surface, SyncFence, VertexBuffer};
 use glium::{implement_vertex, uniform};
 
 type Gl = Rc<Context>;
@@ -46,6 +46,7 @@ pub fn run_checks() {
         a_sampler_that_is_not_set_stops_no_draw,
         samples_are_resolved,
         a_stencil_masks_a_draw,
+        a_depth_texture_hides_what_is_behind,
         two_targets_are_drawn_at_once,
         integers_are_taken_for_floats,
         a_mistake_in_a_shader_is_found_at_its_line,
@@ -230,6 +231,19 @@ fn a_stencil_masks_a_draw(gl: &Gl) {
         cover(&mut surface, &program, &uniform! { shade: shade }, &parameters);
     }
     assert_eq!(pixel(&texture), [1.0; 4]);
+}
+
+fn a_depth_texture_hides_what_is_behind(gl: &Gl) {
+    let (texture, depth) = (target(gl), DepthTexture2d::empty(gl, 1, 1).unwrap());
+    let mut surface = SimpleFrameBuffer::with_depth_buffer(gl, &texture, &depth).unwrap();
+    assert_eq!(surface.get_depth_buffer_bits(), Some(24));
+    surface.clear_color_and_depth((0.0, 0.0, 0.0, 0.0), 1.0);
+    let program = program(gl, "uniform float z; out vec4 color; void main() { color = vec4(z); gl_FragDepth = z; }");
+    let depth = Depth { test: DepthTest::IfLess, write: true, ..Depth::default() };
+    for z in [0.5_f32, 0.25, 0.75] {
+        cover(&mut surface, &program, &uniform! { z: z }, &DrawParameters { depth, ..DrawParameters::default() });
+    }
+    assert_eq!(pixel(&texture), [0.25; 4]);
 }
 
 fn two_targets_are_drawn_at_once(gl: &Gl) {

@@ -1,6 +1,6 @@
 //! Every OpenGL function that glium can call on version 3.3.
 //!
-//! Each signature must be exactly that of the specification: WebAssembly checks it at the call, and traps if it differs.
+//! Each signature must be exactly the specification's: WebAssembly checks it at the call, and traps if it differs.
 
 use std::ffi::{c_char, c_void};
 
@@ -26,7 +26,7 @@ macro_rules! table {
     ($table:ident |$state:ident| $($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? => $body:expr;)*) => {
         fn $table(name: &str) -> Option<*const c_void> {
             $(if name == stringify!($name) {
-                #[allow(unused_unsafe, unused_variables, reason = "not every body follows a pointer or needs the state")]
+                #[allow(unused_unsafe, unused_variables, reason = "not every body needs a pointer or the state")]
                 unsafe extern "system" fn function($($argument: $type),*) $(-> $result)? {
                     let current = current();
                     let $state: &mut State = &mut current.borrow_mut();
@@ -177,9 +177,11 @@ table! { textures |s|
     };
     glTexBuffer(_target: u32, format: u32, buffer: u32) => s.attach_buffer(format, buffer);
     glGenerateMipmap(target: u32) => s.generate_mipmaps(target);
+    glGetTexLevelParameteriv(_target: u32, _level: i32, what: u32, value: *mut i32) =>
+        value.write(s.texture_parameter(s.active_texture(), what));
     // It is of a later version, but glium calls it on any.
     glGetTextureLevelParameteriv(name: u32, _level: i32, what: u32, value: *mut i32) =>
-        value.write(s.texture_bits(name, what));
+        value.write(s.texture_parameter(name, what));
 
     glGenSamplers(count: i32, names: *mut u32) => generate(count, names, || s.samplers.add(s.gl.create_sampler()));
     glDeleteSamplers(count: i32, names: *const u32) => for &name in slice(names, count as usize) {
@@ -368,5 +370,4 @@ unsupported! {
     glCompressedTexSubImage1D(u32, i32, i32, i32, u32, i32, *const u8);
     glCompressedTexSubImage2D(u32, i32, i32, i32, i32, i32, u32, i32, *const u8);
     glCompressedTexSubImage3D(u32, i32, i32, i32, i32, i32, i32, i32, u32, i32, *const u8);
-    glGetTexLevelParameteriv(u32, i32, u32, *mut i32);
 }

@@ -11,6 +11,7 @@ use super::state::State;
 
 const TEXTURE_2D_MULTISAMPLE: u32 = 0x9100;
 const TEXTURE_DEPTH_SIZE: u32 = 0x884A;
+const TEXTURE_DEPTH_TYPE: u32 = 0x8C16;
 const TEXTURE_STENCIL_SIZE: u32 = 0x88F1;
 
 /// A box of texels in one level of the active texture.
@@ -175,12 +176,15 @@ impl State {
         self.check("glTexSubImage", result);
     }
 
-    /// The answer to `glGetTextureLevelParameteriv`, which glium asks only about depth and stencil.
-    pub fn texture_bits(&self, name: u32, parameter: u32) -> i32 {
+    /// Tells a texture's depth and stencil, which glium needs for a framebuffer. Of colour it says nothing, and
+    /// `get_internal_format` then returns an error.
+    pub fn texture_parameter(&self, name: u32, parameter: u32) -> i32 {
         let format = self.textures.get(name).and_then(|texture| texture.format);
         let (depth, stencil) = format.map(Format::depth_and_stencil).unwrap_or_default();
         match parameter {
             TEXTURE_DEPTH_SIZE => depth,
+            TEXTURE_DEPTH_TYPE if depth == 32 => Gl::FLOAT as i32,
+            TEXTURE_DEPTH_TYPE if depth > 0 => Gl::UNSIGNED_NORMALIZED as i32,
             TEXTURE_STENCIL_SIZE => stencil,
             _ => 0,
         }
