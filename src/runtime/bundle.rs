@@ -121,9 +121,8 @@ impl Bundle {
 
 /// The file that should have the envelope, and what it has there.
 fn read_from(place: GamePlace) -> (PathBuf, io::Result<Vec<u8>>) {
-    // macOS names the link, if the program was started by one.
     let program = match std::env::current_exe() {
-        Ok(program) => fs::canonicalize(&program).unwrap_or(program),
+        Ok(program) => program,
         Err(error) => return ("this program's file".into(), Err(error)),
     };
     match place {
@@ -132,6 +131,8 @@ fn read_from(place: GamePlace) -> (PathBuf, io::Result<Vec<u8>>) {
             (program, sealed)
         }
         GamePlace::InApp => {
+            // macOS names the link, if the program was started by one.
+            let program = fs::canonicalize(&program).unwrap_or(program);
             let file = program.ancestors().nth(2).unwrap_or(&program).join("Resources").join(FILE_NAME);
             let sealed = fs::read(&file);
             (file, sealed)

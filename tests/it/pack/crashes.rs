@@ -62,4 +62,9 @@ fn a_crash_leaves_a_log_and_a_recording_that_crashes_in_the_same_way() {
 
     let unwritable = Project::new().with("jump.json", jump).with("user/crash.reports", "a file");
     run(&program, &unwritable, PLAY).says(&["planted in tick 77", "No log could be kept"]);
+
+    // The `tickstone` command lacks this game's system, and must not play the level without it.
+    std::fs::copy(env!("CARGO_BIN_EXE_tickstone"), project.path("player")).unwrap();
+    run(&env::current_exe().unwrap(), &project, &format!("pack --out {out} --player player")).succeeds();
+    run_command(Process::new(program).arg("--headless")).fails().says(&["lacks its Rust"]);
 }

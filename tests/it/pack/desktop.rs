@@ -72,6 +72,15 @@ fn a_windows_game_has_its_name_version_and_icon_and_no_console() {
     let icon = image::load_from_memory(resources.get_main_icon().unwrap().unwrap()).unwrap().into_rgba8();
     assert_eq!((icon.dimensions(), icon.get_pixel(100, 100).0), ((256, 256), [200, 10, 30, 255]));
 
+    // As another game's player, it keeps nothing of this one.
+    project.run("pack --player dist/Å-1.exe --name Other").succeeds();
+    let other = project.read("dist/Other.exe");
+    let image = Image::parse(other.as_slice()).unwrap();
+    let version = image.resource_directory().unwrap().get_version_info().unwrap().unwrap();
+    assert_eq!(version.strings[0].strings["ProductName"], "Other");
+    assert!(other[image.coff_header().pointer_to_symbol_table as usize..].starts_with(b"SYMBOLSTICKPACK"));
+    assert_eq!(other.windows(8).filter(|bytes| bytes == b"TICKPACK").count(), 1);
+
     // It is replaced, and the player is not.
     project.run("pack --player player.exe --name Å:1").succeeds();
     project.run("pack --player player.exe --out player.exe").fails().says(&["not a packed game"]);
@@ -103,6 +112,27 @@ fn a_macos_game_is_an_app_whose_program_has_nothing_appended_and_keeps_its_page_
 
     project.write("Other.app/Contents/Info.plist", "mine");
     project.run("pack --player player --out Other.app").fails().says(&["not a packed game"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_with_the_stamp_of_an_app_plays_the_game_among_its_resources_or_says_that_it_has_gone() {
+    let project = greeting_game().with("player", players::macos());
+    project.run("pack --player player --out Mine.app").succeeds();
+
+    // This system's program takes the stand-in's place, with the stamp that `pack` gave that.
+    let file = "Mine.app/Contents/MacOS/Mine";
+    let stand_in = project.read(file);
+    project.write("stamp", &stand_in[players::stamp_offset(&stand_in)..][..STAMP.len()]);
+    let offset = players::stamp_offset(&std::fs::read(env!("CARGO_BIN_EXE_tickstone")).unwrap());
+    // Other processes write it, since Linux runs no file that a fork of this one might still have open.
+    let script = format!("cp \"$0\" {file} && dd if=stamp of={file} bs=1 seek={offset} conv=notrunc");
+    let mut shell = Command::new("sh");
+    run_command(shell.args(["-c", &script, env!("CARGO_BIN_EXE_tickstone")]).current_dir(project.root())).succeeds();
+    play(&project, file).succeeds().says(&["my own game"]);
+
+    std::fs::rename(project.path(file), project.path("alone")).unwrap();
+    play(&project, "alone").fails().says(&["cannot find its game", "game.pack"]);
 }
 
 #[test]

@@ -8,13 +8,17 @@ use crate::support::Project;
 /// The record that every Tickstone program has of its own build.
 pub static STAMP: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let program = std::fs::read(env!("CARGO_BIN_EXE_tickstone")).unwrap();
-    let mut rest = program.as_slice();
+    program[stamp_offset(&program)..][..64].to_vec()
+});
+
+pub fn stamp_offset(program: &[u8]) -> usize {
+    let mut rest = program;
     // Spelling the marker out would give this program, which `crashes` packs, a second stamp.
     while !rest[..15].eq_ignore_ascii_case(b"tickstoneplayer") {
         rest.skip_until(0xa7).unwrap();
     }
-    [&[0xa7], &rest[..63]].concat()
-});
+    program.len() - rest.len() - 1
+}
 
 #[cfg(unix)]
 pub fn wasm() -> Vec<u8> {
