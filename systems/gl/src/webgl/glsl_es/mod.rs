@@ -6,6 +6,7 @@ mod types;
 
 pub(crate) use conversions::with_explicit_conversions;
 use tokens::{Token, tokens};
+use types::FETCH;
 
 /// The width of the two-dimensional texture that stands in for a buffer texture. Every browser allows this much.
 pub(crate) const TEXELS_IN_A_ROW: usize = 2048;
@@ -23,9 +24,6 @@ const RENAMED: [(&str, &str); 5] = [
     ("texture2D", "texture"),
     ("textureCube", "texture"),
 ];
-
-/// Replaces `texelFetch` on a buffer. GLSL ES does not let a built-in function be overloaded.
-const FETCH: &str = "tickstone_fetch";
 
 /// The same shader for a browser, with the same line numbers. One that is GLSL ES already is left alone.
 pub(crate) fn to_glsl_es(source: &str) -> String {
@@ -121,6 +119,13 @@ mod tests {
         let source = "#ifdef A\nuniform samplerBuffer a, b[2];\n#endif\n// uniform samplerBuffer c;\n\
                       uniform sampler2D d; uniform usamplerBuffer e; float f(samplerBuffer g) { return 0.0; }";
         assert_eq!(buffer_samplers(source), ["a", "b", "e"]);
+    }
+
+    #[test]
+    fn a_fetch_from_a_buffer_has_its_type_when_conversions_are_found() {
+        let text = to_glsl_es("uniform usamplerBuffer b; float f() { return texelFetch(b, 1).x; }");
+        let converted = with_explicit_conversions(&text);
+        assert!(converted.ends_with("return float(tickstone_fetch(b, 1).x); }"), "{converted}");
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! As much of GLSL's types as it takes to tell where an integer is used as a float.
 
+/// Replaces `texelFetch` on a buffer. GLSL ES does not let a built-in function be overloaded.
+pub(super) const FETCH: &str = "tickstone_fetch";
+
 /// Built-in functions whose arguments and result are all of floats.
 const FLOAT_FUNCTIONS: &str = "radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log \
     exp2 log2 sqrt inversesqrt floor trunc round roundEven ceil fract mod modf mix step smoothstep length distance dot \
@@ -34,7 +37,10 @@ impl<'a> Type<'a> {
             "bvec" if size > 1 => Some(Self::Other),
             _ => {
                 let shape = name.trim_start_matches(['i', 'u']).strip_prefix("sampler")?;
-                ["2D", "3D", "Cube"].iter().any(|known| shape.starts_with(known)).then_some(Self::Sampler(name))
+                ["2D", "3D", "Cube", "Buffer"]
+                    .iter()
+                    .any(|known| shape.starts_with(known))
+                    .then_some(Self::Sampler(name))
             }
         }
     }
@@ -98,7 +104,7 @@ impl<'a> Signature<'a> {
             "texture" | "texture2D" | "textureCube" | "textureLod" | "textureGrad" | "textureProj" => {
                 (all(&Type::Float), texel)
             }
-            "texelFetch" | "textureOffset" | "textureLodOffset" => (Vec::new(), texel),
+            "texelFetch" | FETCH | "textureOffset" | "textureLodOffset" => (Vec::new(), texel),
             "textureSize" if sampler.contains("3D") || sampler.contains("Array") => (Vec::new(), Type::Integer(3)),
             "textureSize" => (Vec::new(), Type::Integer(2)),
             _ if FLOAT_FUNCTIONS.split(' ').any(|known| known == name) => (all(&Type::Float), Type::Float),
