@@ -1294,7 +1294,7 @@ fn is_spectator() -> bool;
 /// Where the pointer is, from (0, 0) at the top left to (1, 1), or `()` outside the window. Only in local scripts.
 fn pointer() -> ?;
 
-/// The width and height of the picture, in pixels. Only in local scripts.
+/// The width and height of the picture, in logical pixels. Only in local scripts.
 fn screen_size() -> Vec2;
 
 /// What was typed since the last frame, outside any text field. Only in local scripts.
@@ -1486,7 +1486,7 @@ fn is_fullscreen() -> bool;
 /// Covers the monitor, or returns to a window. The setting `window.fullscreen` is kept between launches. Only in local scripts.
 fn set_fullscreen(on: bool) -> ();
 
-/// Asks for this many pixels inside the window. `screen_size()` says what came of it. Only in local scripts.
+/// Asks for this many logical pixels inside the window. `screen_size()` says what came of it. Only in local scripts.
 fn set_window_size(width: int, height: int) -> ();
 
 /// What the title bar says. At first that is the game's name. Only in local scripts.

@@ -24,7 +24,7 @@ pub(super) fn bind(api: &mut Api) {
     );
     api.function(
         "screen_size()",
-        "The width and height of the picture, in pixels.",
+        "The width and height of the picture, in logical pixels.",
         Local::native(|_: &Sim, local: &mut Local| local.screen_size()),
     );
     api.function(

@@ -23,7 +23,7 @@ fn bind_window(api: &mut Api) {
     let set_fullscreen = |_: &Sim, local: &mut Local, is_on: bool| local.set_fullscreen(is_on);
     api.function("set_fullscreen(on)", doc, Local::native(set_fullscreen));
 
-    let doc = "Asks for this many pixels inside the window. `screen_size()` says what came of it.";
+    let doc = "Asks for this many logical pixels inside the window. `screen_size()` says what came of it.";
     let set_size = |_: &Sim, local: &mut Local, width: u32, height: u32| local.set_window_size(width, height);
     api.function("set_window_size(width, height)", doc, Local::native(set_size));
 
