@@ -11,9 +11,10 @@ const RATE: u32 = 48_000;
 const TONES: [(f64, f64); 2] = [(440.0, 0.5), (1000.0, 0.25)];
 const LEVEL: &str = r#"{"version": 5, "entities": [{"id": "a", "name": "A", "components": [
   {"type": "AUDIO", "file": "tones.wav", "loop": true, "autoPlay": true, "spatial": false}]}]}"#;
-/// A server with one null sink, and with no way to the machine's own devices.
+/// A server with one null sink, and with no way to the machine's own devices. Its quantum is PipeWire's own choice for
+/// a virtual machine.
 const PIPEWIRE: &str = r#"
-context.properties = { core.daemon = true, core.name = pipewire-0, support.dbus = false }
+context.properties = { core.daemon = true, core.name = pipewire-0, support.dbus = false, default.clock.min-quantum = 1024 }
 context.spa-libs = { audio.convert.* = audioconvert/libspa-audioconvert, support.* = support/libspa-support }
 context.modules = [
   { name = libpipewire-module-protocol-native }
@@ -24,7 +25,8 @@ context.modules = [
   { name = libpipewire-module-adapter }
   { name = libpipewire-module-link-factory }
   { name = libpipewire-module-session-manager }
-  { name = libpipewire-module-protocol-pulse, args = { server.address = [ "unix:native" ] } }
+  { name = libpipewire-module-protocol-pulse, args = {
+    server.address = [ "unix:native" ], pulse.min.quantum = 1024/48000 } }
 ]
 context.objects = [{ factory = adapter, args = {
   factory.name = support.null-audio-sink, node.name = sink, media.class = Audio/Sink, audio.position = [ FL FR ] } }]
@@ -48,24 +50,31 @@ fn client(home: &Project, line: &str) -> Command {
     command
 }
 
-fn wait_for_sink(home: &Project) {
-    let has_sink = || run_command(&mut client(home, "pactl list short sinks")).stdout.contains("sink");
-    assert!(wait_until(has_sink), "the sound server did not start");
+fn wait_for_sink(home: &Project, question: &str) {
+    let names_sink = || run_command(&mut client(home, question)).stdout.contains("sink");
+    assert!(wait_until(names_sink), "`{question}` did not name the sink");
 }
 
 fn pulseaudio(home: &Project) -> Vec<RunningCommand> {
     let mut command = tool(home, "pulseaudio -n --exit-idle-time=-1 --use-pid-file=no -L module-native-protocol-unix");
     let server = RunningCommand::start(command.args(["-L", "module-null-sink sink_name=sink rate=48000 norewinds=1"]));
-    wait_for_sink(home);
+    wait_for_sink(home, "pactl get-default-sink");
     vec![server]
 }
 
 fn pipewire(home: &Project) -> Vec<RunningCommand> {
     home.write("server.conf", PIPEWIRE);
     let server = RunningCommand::start(tool(home, "pipewire -c").arg(home.path("server.conf")));
-    wait_for_sink(home);
-    // PipeWire leaves it to another program to connect streams to sinks.
-    vec![RunningCommand::start(&mut tool(home, "wireplumber -c policy.conf")), server]
+    wait_for_sink(home, "pactl list short sinks");
+
+    // Another program chooses the default sink, and connects streams to it. Its policy alone looks for no devices.
+    home.write(
+        ".config/wireplumber/policy.lua.d/80-sink.lua",
+        r#"load_module("metadata") load_module("default-nodes")"#,
+    );
+    let manager = RunningCommand::start(&mut tool(home, "wireplumber -c policy.conf"));
+    wait_for_sink(home, "pactl get-default-sink");
+    vec![server, manager]
 }
 
 fn game_of_two_tones() -> Project {
