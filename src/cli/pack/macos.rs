@@ -1,4 +1,4 @@
-//! A game for macOS: an `.app` folder. The game is a resource in it, as `codesign` refuses a program with anything appended.
+//! A game for macOS: an `.app` folder. The game is a resource there, as `codesign` refuses appended data.
 
 use std::path::Path;
 

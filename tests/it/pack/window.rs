@@ -15,9 +15,11 @@ fn packed(project: &Project) -> Command {
 #[ignore = "needs Xvfb"]
 fn a_packed_game_has_its_name_and_icon_and_keeps_f1_unless_it_has_dev_tools() {
     let display = Display::start();
-    let level = r#"{"version": 5, "entities": [{"id": "keys", "name": "Keys", "components": [{"type": "SCRIPT", "script": "keys"}]}],
+    let level = r#"{"version": 5, "entities": [{"id": "keys", "name": "Keys",
+            "components": [{"type": "SCRIPT", "script": "keys"}]}],
         "scene": {"inputActions": {"maps": [{"name": "Keys", "actions": [
-            {"name": "Help", "bindings": [{"control": "f1"}]}, {"name": "Done", "bindings": [{"control": "f2"}]}]}]}}}"#;
+            {"name": "Help", "bindings": [{"control": "f1"}]},
+            {"name": "Done", "bindings": [{"control": "f2"}]}]}]}}}"#;
     let script = r#"fn on_update(dt) {
         if tick() == 1 { print("ready"); }
         for action in ["Help", "Done"] { if this.input.just_pressed(action) { print(action); } }
