@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from . import tools
-from .machines import Machine
+from .machines import Machine, require
 
 FOLDER = tools.FOLDER / "pictures"
 
@@ -13,7 +13,10 @@ FOLDER = tools.FOLDER / "pictures"
 def draw(machine: Machine, folder: Path, name: str, arguments: list[str]) -> Path:
     """The last tick of a run with no window."""
     file = f"{name} on {machine.name}.png"
-    machine.run([*arguments, "--headless", "--size=640x360", "--screenshot", file], folder).succeeds()
+    result = machine.run([*arguments, "--headless", "--size=640x360", "--screenshot", file], folder)
+    result.succeeds()
+    # A shader that does not compile is only a warning.
+    require("warning:" not in result.stderr, result.stderr)
     FOLDER.mkdir(exist_ok=True)
     return Path(shutil.move(folder / file, FOLDER / file))
 

@@ -1,19 +1,17 @@
 """Lantern Isle on Windows, as a player and its author use it."""
 
+import json
 import shutil
 import signal
-import subprocess
 from pathlib import Path
 
 from other_machines import ROOT, dumped_hash
 
-from . import tools
+from . import pictures
 from .devices import Display, Speaker
 from .machines import Linux, Windows, require, wait_until
 
 LEVEL = r"assets\lantern-isle\isle.scene.json"
-# The pictures are kept, for a person to look at.
-PICTURES = tools.FOLDER / "pictures"
 
 # The fox starts at z = 26, and faces the island's middle.
 REPORTS = """fn on_update(dt) {
@@ -26,7 +24,6 @@ REPORTS = """fn on_update(dt) {
 def check(folder: Path) -> None:
     for part in ("assets/lantern-isle", "scripts"):
         shutil.copytree(ROOT / part, folder / part)
-    PICTURES.mkdir(exist_ok=True)
     with Windows() as windows, Linux() as linux:
         display = Display(windows)
         check_picture(windows, linux, folder)
@@ -35,20 +32,15 @@ def check(folder: Path) -> None:
 
 
 def check_picture(windows: Windows, linux: Linux, folder: Path) -> None:
-    pictures = []
-    for machine in (windows, linux):
-        name = f"isle on {machine.name}.png"
-        machine.run(["--headless", "--ticks=30", "--size=640x360", "--screenshot", name], folder).succeeds()
-        pictures.append(shutil.copy(folder / name, PICTURES))
-
-    # It prints `ABSOLUTE (SHARE)`.
-    compared = subprocess.run(["compare", "-metric", "MAE", *pictures, "null:"], capture_output=True, text=True)
-    difference = 255 * float(compared.stderr.split()[1].strip("()"))
+    drawn = [pictures.draw(machine, folder, "isle", ["--ticks=30"]) for machine in (windows, linux)]
+    difference = pictures.mean_difference(*drawn)
     print(f"a picture with no window differs from Linux's by a mean of {difference:.2f}/255")
-    require(difference < 1, f"compare the pictures in {PICTURES}")
+    require(difference < 1, f"compare the pictures in {pictures.FOLDER}")
 
 
 def check_window(windows: Windows, linux: Linux, display: Display, folder: Path) -> None:
+    menu = folder / "scripts/menu.rhai"
+    menu.write_text(menu.read_text().replace("this.show_options();", 'this.show_options(); print("the menu is open");'))
     speaker = Speaker(windows)
     game = windows.start(["run", LEVEL, "--size=640x360", "--record=played.replay", "--dump=played.json"], folder)
     window = display.focus()
@@ -65,10 +57,12 @@ def check_window(windows: Windows, linux: Linux, display: Display, folder: Path)
         display.tool("xdotool", "keydown", key)
         game.wait_for(report)
         display.tool("xdotool", "keyup", key)
-    display.tool("import", "-window", window, str(PICTURES / "isle in a window on Windows.png"))
+    display.tool("import", "-window", window, str(pictures.FOLDER / "isle in a window on Windows.png"))
 
-    # The second button of the menu is Save.
-    display.tool("xdotool", "key", "--delay", "2000", "Escape", "Tab", "Return")
+    display.tool("xdotool", "key", "Escape")
+    game.wait_for("the menu is open")
+    # Its second button is Save.
+    display.tool("xdotool", "key", "Tab", "Return")
     slots = "drive_c/users/*/AppData/Roaming/tickstone/*/lantern-isle.save"
     wait_until(lambda: any(windows.prefix.glob(slots)), "the menu's save")
     display.tool("wmctrl", "-i", "-c", window)
@@ -77,6 +71,9 @@ def check_window(windows: Windows, linux: Linux, display: Display, folder: Path)
     shutil.copy(next(windows.prefix.glob(slots)), folder / "slot.save")
     linux.run(["run", "--load=slot.save", "--headless", "--ticks=1"], folder).succeeds()
     linux.run(["replay", "played.replay", "--headless", "--dump=replayed.json"], folder).succeeds()
+    entities = json.loads((folder / "played.json").read_bytes())["entities"]
+    fox = next(entity for entity in entities if entity["id"] == "hero")
+    require(fox["position"][2] > 4, "the fox crossed the bridge, so the key's release came late")
     require(dumped_hash(folder / "replayed.json") == dumped_hash(folder / "played.json"), "the replay ends elsewhere")
     print("the fox walked and jumped by keyboard, the menu saved, and Linux reads the save and replays the recording")
 

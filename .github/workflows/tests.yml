@@ -31,9 +31,11 @@ jobs:
         run: rustup toolchain install stable --profile minimal --no-self-update
       - name: Build
         run: cargo +stable test --locked --no-run
-      # It is a step of its own, so that a hash that differs is seen at a glance.
-      - name: Compare the golden hashes, and replay Lantern Isle's winning recording
-        run: cargo +stable test --locked --test it -- golden_hash a_winning
+      # These two are steps of their own, so that a hash that differs is seen at a glance.
+      - name: Compare the golden hashes
+        run: cargo +stable test --locked --test it -- golden_hash
+      - name: Replay Lantern Isle's winning recording
+        run: cargo +stable run --locked -- replay assets/lantern-isle/win.replay --headless
       - name: Test
         if: ${{ !cancelled() }}
         run: cargo +stable test --locked --no-fail-fast

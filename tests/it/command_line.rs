@@ -59,6 +59,8 @@ fn the_hash_does_not_depend_on_the_working_folder_or_on_how_scripts_run() {
     assert_eq!(project.json("elsewhere/d.json")["hash"], here["hash"]);
 }
 
+// Windows and macOS always have one.
+#[cfg(target_os = "linux")]
 #[test]
 fn with_no_display_a_level_says_so_and_runs_headless() {
     Project::playable().run("run main.scene.json --input input.json").succeeds().says(&["no display", "jump 2"]);

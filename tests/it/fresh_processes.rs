@@ -6,7 +6,7 @@ use std::{env, thread};
 
 use tickstone::prelude::*;
 
-use crate::support::{CommandResult, Project, RunningCommand, assert_says, run_command};
+use crate::support::{CommandResult, Project, assert_says, run_command};
 
 /// A game that only another process can show to be at fault.
 fn faulty_game() -> Game {
@@ -124,8 +124,9 @@ fn a_worker_that_is_stuck_in_a_tick_ends_with_its_parent() {
     }
 
     let project = Project::new().with("worker.txt", "");
-    let parent =
-        RunningCommand::start(this_test().env(IS_INNER, project.path("worker.txt")).env("TMPDIR", project.root()));
+    let parent = crate::support::RunningCommand::start(
+        this_test().env(IS_INNER, project.path("worker.txt")).env("TMPDIR", project.root()),
+    );
     assert!(crate::support::wait_until(|| project.read_text("worker.txt").ends_with('\n')));
     drop(parent);
 

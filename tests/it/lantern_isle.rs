@@ -47,7 +47,7 @@ fn a_winning_recording_replays_to_the_same_hashes_in_a_new_process() {
 
 #[test]
 #[ignore = "needs OpenGL"]
-#[cfg(feature = "window")]
+#[cfg(all(feature = "window", target_os = "linux"))]
 fn with_no_display_the_program_checks_its_bundled_recording_and_saves_a_picture() {
     let project = Project::new();
     project.run("").succeeds().says(&["no display", "every hash matches", "tickstone.png"]);

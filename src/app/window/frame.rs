@@ -280,7 +280,8 @@ impl<'a> FrameLoop<'a> {
         if takes_commands {
             self.scenes.run_frame(session.sim());
         }
-        if !self.has_dev_tools {
+        // Watching files takes a thread.
+        if !self.has_dev_tools || !tickstone_platform::thread::IS_AVAILABLE {
             return;
         }
 

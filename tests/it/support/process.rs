@@ -49,12 +49,13 @@ impl CommandResult {
     }
 }
 
-/// Asserts that the text contains each of `words`.
+/// Asserts that the text contains each of `words`. A `/` in them stands for this platform's separator too.
 #[track_caller]
 pub fn assert_says(text: impl ToString, words: &[&str]) {
     let text = text.to_string();
+    let with_slashes = text.replace(std::path::MAIN_SEPARATOR, "/");
     for word in words {
-        assert!(text.contains(word), "no `{word}` in:\n{text}");
+        assert!(text.contains(word) || with_slashes.contains(word), "no `{word}` in:\n{text}");
     }
 }
 

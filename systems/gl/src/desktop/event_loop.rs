@@ -10,7 +10,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
-use super::system::{KeepRunning, allow_any_thread};
+use super::system::{KeepRunning, configure_event_loop};
 
 thread_local! {
     /// winit connects only once in a process, so the connection is kept for the next window, and never closed.
@@ -38,7 +38,7 @@ fn connect() -> Result<EventLoop<()>, String> {
     std::panic::set_hook(Box::new(|_| {}));
     let opened = std::panic::catch_unwind(|| {
         let mut builder = EventLoop::builder();
-        allow_any_thread(&mut builder);
+        configure_event_loop(&mut builder);
         builder.build()
     });
     std::panic::set_hook(usual_hook);

@@ -26,7 +26,8 @@ pub(crate) trait Socket {
 /// A real socket.
 pub(crate) struct Udp {
     socket: UdpSocket,
-    state: UdpSocketState,
+    /// Wine has none for IPv4. The system then chooses the address that an answer leaves from.
+    state: Option<UdpSocketState>,
     buffer: Vec<u8>,
     /// The system may hand over several datagrams at once.
     received: VecDeque<Datagram>,
@@ -34,13 +35,25 @@ pub(crate) struct Udp {
 
 impl Udp {
     pub(crate) fn new(socket: UdpSocket) -> io::Result<Self> {
-        let state = UdpSocketState::new((&socket).into())?;
+        const WSAEOPNOTSUPP: i32 = 10045;
+        socket.set_nonblocking(true)?;
+        let state = match UdpSocketState::new((&socket).into()) {
+            Ok(state) => Some(state),
+            // quinn-udp asks every socket for an option of IPv6. Windows answers for IPv4 too, and Wine does not.
+            Err(error) if cfg!(windows) && error.raw_os_error() == Some(WSAEOPNOTSUPP) => None,
+            Err(error) => return Err(error),
+        };
         Ok(Self { socket, state, buffer: vec![0; 1 << 16], received: VecDeque::new() })
     }
 
     fn read(&mut self) -> io::Result<()> {
+        let Some(state) = &self.state else {
+            let (length, remote) = self.socket.recv_from(&mut self.buffer)?;
+            self.received.push_back(Datagram { remote, local: None, bytes: self.buffer[..length].to_vec() });
+            return Ok(());
+        };
         let mut meta = [RecvMeta::default()];
-        self.state.recv((&self.socket).into(), &mut [IoSliceMut::new(&mut self.buffer)], &mut meta)?;
+        state.recv((&self.socket).into(), &mut [IoSliceMut::new(&mut self.buffer)], &mut meta)?;
         let [meta] = meta;
         for bytes in self.buffer[..meta.len].chunks(meta.stride.max(1)) {
             self.received.push_back(Datagram { remote: meta.addr, local: meta.dst_ip, bytes: bytes.to_vec() });
@@ -58,7 +71,10 @@ impl Socket for Udp {
     fn send(&mut self, datagram: Datagram) {
         let Datagram { remote, local, bytes } = datagram;
         let transmit = Transmit { destination: remote, ecn: None, contents: &bytes, segment_size: None, src_ip: local };
-        let _ = self.state.try_send((&self.socket).into(), &transmit);
+        let _ = match &self.state {
+            Some(state) => state.try_send((&self.socket).into(), &transmit),
+            None => self.socket.send_to(&bytes, remote).map(drop),
+        };
     }
 
     fn receive(&mut self) -> Option<Datagram> {

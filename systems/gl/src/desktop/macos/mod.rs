@@ -21,7 +21,7 @@ pub(super) fn display_api(_: Option<RawWindowHandle>) -> DisplayApiPreference {
 }
 
 /// Does nothing: only the main thread can have windows.
-pub(super) fn allow_any_thread(_: &mut EventLoopBuilder<()>) {}
+pub(super) fn configure_event_loop(_: &mut EventLoopBuilder<()>) {}
 
 /// Is empty, since winit cannot say what a key means until it is pressed.
 pub fn keyboard_layout() -> Vec<(KeyCode, char)> {

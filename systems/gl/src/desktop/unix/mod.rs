@@ -23,7 +23,7 @@ pub(super) fn display_api(_: Option<RawWindowHandle>) -> DisplayApiPreference {
 }
 
 /// winit refuses other threads than the main one, although X11 and Wayland do not mind. A test runs on another.
-pub(super) fn allow_any_thread(builder: &mut EventLoopBuilder<()>) {
+pub(super) fn configure_event_loop(builder: &mut EventLoopBuilder<()>) {
     builder.with_any_thread(true);
 }
 

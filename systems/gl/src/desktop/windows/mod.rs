@@ -4,6 +4,7 @@ mod offscreen;
 mod timer;
 
 use glutin::display::DisplayApiPreference;
+use windows_sys::Win32::UI::WindowsAndMessaging::{GetQueueStatus, QS_ALLINPUT};
 use winit::event_loop::EventLoopBuilder;
 use winit::keyboard::KeyCode;
 use winit::platform::windows::EventLoopBuilderExtWindows;
@@ -23,9 +24,17 @@ pub(super) fn display_api(window: Option<RawWindowHandle>) -> DisplayApiPreferen
     DisplayApiPreference::WglThenEgl(window)
 }
 
-/// winit refuses other threads than the main one, although Windows does not mind. A test runs on another.
-pub(super) fn allow_any_thread(builder: &mut EventLoopBuilder<()>) {
+pub(super) fn configure_event_loop(builder: &mut EventLoopBuilder<()>) {
+    // winit refuses other threads than the main one, although Windows does not mind. A test runs on another.
     builder.with_any_thread(true);
+
+    // Wine fetches input when the queue is empty or is asked about, and otherwise once in 200 messages. A game with slow
+    // frames always has a picture waiting, so its keys would come hundreds of frames late.
+    builder.with_msg_hook(|_| {
+        // SAFETY: it takes no pointer.
+        unsafe { GetQueueStatus(QS_ALLINPUT) };
+        false
+    });
 }
 
 /// Is empty, since winit cannot say what a key means until it is pressed.
