@@ -1,7 +1,9 @@
 //! Network play between real processes, on loopback.
 
 mod from_a_menu;
+mod line_ends;
 mod servers;
+mod websocket;
 
 use std::net::UdpSocket;
 

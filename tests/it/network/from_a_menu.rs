@@ -201,3 +201,32 @@ fn two_games_in_one_process_meet_on_transports_that_their_local_systems_bring() 
         assert!(host.join().unwrap() < 7200);
     });
 }
+
+/// Starts a game whose menu hosts with these further options, and returns it with its project and its address.
+fn host_from_menu(options: &str) -> (RunningCommand, Project, String) {
+    let start = format!(r#"fn on_start() {{ host_game(#{{ address: "127.0.0.1:0", {options} }}); }}"#);
+    let frame = r#"fn on_frame(dt) { if net_status() == "hosting" { print(`hosting at ${net_address()}`); } }"#;
+    let project = with_menu(&(start + frame));
+    let host = RunningCommand::start(&mut project.command("run main.scene.json --headless --ticks 999999"));
+    let address = host.wait_for("hosting at ");
+    (host, project, address)
+}
+
+#[test]
+fn a_game_that_is_hosted_from_a_menu_takes_websockets_unless_it_says_not_to() {
+    let (_host, project, address) = host_from_menu("");
+    join(&project, &format!("ws://{address}"), "--ticks 5").finish().succeeds().says(&["you are player 1"]);
+    let (_host, project, address) = host_from_menu("websocket: false");
+    join(&project, &format!("ws://{address}"), "--ticks 5").finish().fails().says(&["cannot connect"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn sigterm_to_a_game_that_hosts_from_its_menu_tells_its_guests() {
+    let (host, project, address) = host_from_menu("");
+    let guest = join(&project, &address, "--ticks 999999");
+    guest.wait_for("you are player 1");
+    super::servers::signal(&host, "-TERM");
+    guest.finish().succeeds().says(&["the server has ended the game"]);
+    host.finish().succeeds();
+}
