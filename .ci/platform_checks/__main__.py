@@ -11,7 +11,7 @@ from pathlib import Path
 
 from other_machines import ROOT
 
-from . import hashes, tools, windows_drag, windows_play, windows_suite
+from . import hashes, tools, windows_drag, windows_packed, windows_play, windows_suite
 from .machines import Arm, Failure, Linux, Windows, require
 
 
@@ -46,6 +46,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "macos": check_macos,
     "hashes": check_hashes,
     "windows-drag": windows_drag.check,
+    "windows-packed": windows_packed.check,
     "windows-play": windows_play.check,
     "windows-suite": windows_suite.check,
     "tests": check_slow_tests,
