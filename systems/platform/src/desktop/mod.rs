@@ -3,6 +3,8 @@
 pub mod fs;
 pub mod process;
 mod replace;
+#[cfg_attr(windows, path = "console_events.rs")]
+mod signals;
 pub mod thread;
 
 pub use std::time::{Instant, SystemTime};
