@@ -9,7 +9,8 @@ const float TINT = 0.12;
 const int TAPS = 8;
 
 void main() {
-    vec4 here = textureLod(u_highlights, v_uv, 0.0);
+    // It is not filtered, since the least trace of a neighbour would put a pixel of the line inside the patch.
+    vec4 here = texelFetch(u_highlights, ivec2(v_uv * vec2(textureSize(u_highlights, 0))), 0);
     vec4 sum = vec4(0.0);
     float strongest = 0.0;
     for (int tap = 0; tap < TAPS; tap++) {
