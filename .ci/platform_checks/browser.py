@@ -21,6 +21,15 @@ PAGE = ROOT / "src/cli/pack/page"
 WINDOW_SIZE = (480, 270)
 
 
+@cache
+def packed_player() -> Path:
+    """The folder of the optimised player, as `pack` builds it for a user."""
+    site = tools.FOLDER / "site"
+    pack: list[str | Path] = [program(None), "pack", "examples/tag", "--target=web", "--out", site]
+    subprocess.run(pack, cwd=ROOT, env=tools.cross_environment(tools.WEB), check=True)
+    return site
+
+
 def unoptimised_program() -> Path:
     return program(tools.WEB, "--no-default-features", "--features=window")
 
@@ -30,7 +39,9 @@ def unoptimised_player() -> Path:
     """Builds the command for the web, and returns the folder of its `player.js`."""
     built = unoptimised_program()
     folder = tools.FOLDER / "web-player"
-    subprocess.run(["wasm-bindgen", "--target=web", "--no-typescript", "--out-name=player", "--out-dir", folder, built], check=True)
+    subprocess.run(
+        ["wasm-bindgen", "--target=web", "--no-typescript", "--out-name=player", "--out-dir", folder, built], check=True
+    )
     return folder
 
 
@@ -99,6 +110,8 @@ class Browser(Machine):
         self.host = StaticHost(self.site)
         self.chromium = Chromium(self.system.home / "profile", self.system.environment)
         self.runs = 0
+        # JavaScript that each page runs before its own.
+        self.first_script = ""
 
     def start(self, arguments: list[str], folder: Path) -> Page:
         self.runs += 1
@@ -114,6 +127,7 @@ class Browser(Machine):
         tab = self.chromium.new_tab()
         width, height = WINDOW_SIZE
         tab.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        tab.call("Page.addScriptToEvaluateOnNewDocument", source=self.first_script)
         tab.call("Page.navigate", url=f"{self.host.url}{run}.html")
         return Page(tab, arguments, folder)
 

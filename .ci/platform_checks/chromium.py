@@ -56,6 +56,8 @@ class Tab:
             line = " ".join(word for word in words if word != "%s") + "\n"
             if event["type"] == "log":
                 self.stdout += line
+            elif line.startswith("WebGL error"):
+                self.complaints.append(line)
             else:
                 self.stderr += line
         elif method == "Runtime.exceptionThrown":
