@@ -3,7 +3,6 @@
 //! The window is not winit's, whose one event loop belongs to one thread. So any thread can draw, at any time.
 
 use std::error::Error;
-use std::io;
 use std::num::{NonZeroIsize, NonZeroU32};
 
 use glutin::config::ConfigTemplateBuilder;
@@ -30,14 +29,16 @@ pub(crate) struct Offscreen {
 
 impl Offscreen {
     pub(crate) fn open() -> Result<Self, Box<dyn Error>> {
-        let window = HiddenWindow::open()?;
+        let window = HiddenWindow::open().ok_or("this session has no desktop")?;
         let handle = window.0.into();
         let template = ConfigTemplateBuilder::new().compatible_with_native_window(handle);
         let one_pixel =
             SurfaceAttributesBuilder::<WindowSurface>::new().build(handle, NonZeroU32::MIN, NonZeroU32::MIN);
         // SAFETY: the handle is that of `window`, which outlives the surface and the context.
         unsafe {
-            let display = Display::new(WindowsDisplayHandle::new().into(), DisplayApiPreference::Wgl(Some(handle)))?;
+            let display = Display::new(WindowsDisplayHandle::new().into(), DisplayApiPreference::Wgl(Some(handle)))
+                // Windows' own reason is often "the operation completed successfully".
+                .map_err(|_| "there is no OpenGL driver")?;
             let config = context::choose_config(&display, template)?;
             let context = display.create_context(&config, &context::attributes().build(Some(handle)))?;
             let surface = display.create_window_surface(&config, &one_pixel)?;
@@ -53,7 +54,7 @@ impl Offscreen {
 struct HiddenWindow(Win32WindowHandle);
 
 impl HiddenWindow {
-    fn open() -> io::Result<Self> {
+    fn open() -> Option<Self> {
         let name = w!("Tickstone offscreen");
         // SAFETY: the one string is static, and zero is a valid value for each field of a class.
         unsafe {
@@ -70,9 +71,9 @@ impl HiddenWindow {
 
             let style = WS_POPUP | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
             let window = CreateWindowExW(0, name, name, style, 0, 0, 1, 1, 0, 0, program, std::ptr::null());
-            let mut handle = Win32WindowHandle::new(NonZeroIsize::new(window).ok_or_else(io::Error::last_os_error)?);
+            let mut handle = Win32WindowHandle::new(NonZeroIsize::new(window)?);
             handle.hinstance = NonZeroIsize::new(program);
-            Ok(Self(handle))
+            Some(Self(handle))
         }
     }
 }
