@@ -11,7 +11,7 @@ from pathlib import Path
 
 from other_machines import ROOT
 
-from . import hashes, tools, windows_drag, windows_packed, windows_play, windows_suite
+from . import browser_glium, hashes, tools, windows_drag, windows_packed, windows_play, windows_suite
 from .machines import Arm, Failure, Linux, Windows, require
 
 
@@ -45,6 +45,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "workflow": check_workflow,
     "macos": check_macos,
     "hashes": check_hashes,
+    "browser-glium": browser_glium.check,
     "windows-drag": windows_drag.check,
     "windows-packed": windows_packed.check,
     "windows-play": windows_play.check,
