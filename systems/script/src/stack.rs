@@ -18,7 +18,7 @@ pub(crate) fn run<R>(job: impl FnOnce() -> R) -> R {
         return job();
     }
     platform::switch(|usable_bytes| {
-        let usable_bytes = usable_bytes.unwrap_or(OWN_STACK_BYTES);
+        let usable_bytes = usable_bytes.unwrap_or_else(own_stack_bytes);
         FLOOR.set(position().saturating_sub(usable_bytes).max(1));
         let _leave = LeaveOnDrop;
         job()
@@ -47,7 +47,10 @@ impl Drop for LeaveOnDrop {
 }
 
 /// What scripts may use of a thread's own stack, where there is no other.
-const OWN_STACK_BYTES: usize = 640 << 10;
+fn own_stack_bytes() -> usize {
+    // WebAssembly's stack comes first in its memory, so an address is also the number of bytes that are left.
+    if cfg!(target_family = "wasm") { position() / 8 * 7 } else { 640 << 10 }
+}
 
 // These are the targets for which Cargo.toml names `corosensei`.
 #[cfg(any(

@@ -13,6 +13,7 @@ use rhai::{
 };
 
 use super::library_costs::{Call, Cost};
+use super::text_places::{clamp_arguments, takes_places};
 use crate::fault::RhaiResult;
 use crate::limits::Limits;
 use crate::meter;
@@ -38,7 +39,7 @@ pub(super) fn module(library: &[Rc<Module>], limits: Limits) -> Module {
         let cost = Cost::of(&name, &types);
         // An array's `get` only reads, but lacks the mark that lets a constant be its receiver, as it can in lowered code.
         let is_pure = original.is_pure() || name == "get";
-        let function = metered(original, is_pure, cost, limits);
+        let function = metered(original, is_pure, takes_places(&name, &types), cost, limits);
         FuncRegistration::new(name).set_into_module_raw(&mut module, types, function);
     }
     module
@@ -89,10 +90,13 @@ fn empty_value(ty: TypeId) -> Dynamic {
     makers.iter().find(|(known, _)| *known == ty).map_or(Dynamic::UNIT, |(_, make)| make())
 }
 
-fn metered(original: RhaiFunc, is_pure: bool, cost: Cost, limits: Limits) -> RhaiFunc {
+fn metered(original: RhaiFunc, is_pure: bool, takes_places: bool, cost: Cost, limits: Limits) -> RhaiFunc {
     let is_method = original.is_method();
     let has_context = original.has_context();
     let func = Rc::new(move |context: Option<NativeCallContext>, args: &mut [&mut Dynamic]| -> RhaiResult {
+        if takes_places {
+            clamp_arguments(args);
+        }
         let call = Call { cost, limits: &limits, is_method, is_pure };
         let result = call.run(args, |args| match &original {
             RhaiFunc::Pure { func, .. } | RhaiFunc::Method { func, .. } => func(context, args),

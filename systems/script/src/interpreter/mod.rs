@@ -12,6 +12,7 @@ mod parse_cost;
 mod scoped_sim;
 mod sorting;
 mod standard_library;
+mod text_places;
 mod this;
 mod usage;
 
@@ -19,5 +20,6 @@ pub(crate) use engine::{Interpreter, WriteBackProbe};
 pub(crate) use extension::{extension, with_body};
 pub(crate) use library_costs::is_small;
 pub(crate) use standard_library::StandardLibrary;
+pub(crate) use text_places::clamp_range;
 pub(crate) use this::{FieldAccess, This, hook_result};
 pub(crate) use usage::{Usage, audit_if_due, in_function, refund_operations, size_of_variables};

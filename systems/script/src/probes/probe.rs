@@ -4,7 +4,9 @@ use rhai::{Dynamic, EvalContext, Expr, Position};
 
 use super::place::Place;
 use crate::fault::RhaiResult;
-use crate::interpreter::{audit_if_due, extension, in_function, is_small, refund_operations, size_of_variables};
+use crate::interpreter::{
+    audit_if_due, clamp_range, extension, in_function, is_small, refund_operations, size_of_variables,
+};
 use crate::limits::Limits;
 use crate::meter::{self, Metered};
 use crate::value::{Captures, Text, ValueSize, text_too_long, too_many_items};
@@ -80,7 +82,10 @@ impl Probed {
             };
             place.look(context, charge).transpose()?;
         }
-        let value = context.eval_expression_tree(&(&self.expr).into())?;
+        let mut value = context.eval_expression_tree(&(&self.expr).into())?;
+        if matches!(self.probe, Probe::Index { .. }) && value.is_variant() && !value.is_shared() {
+            clamp_range(&mut value);
+        }
         if !is_small(&value) {
             audit_if_due(context)?;
             self.charge_large(&value)?;
