@@ -117,17 +117,17 @@ impl Report {
         if let Some((message, _)) = self.panics.last() {
             text += &format!("\n\nIt {message}");
         }
-        match &self.log {
-            Ok(log) => text += &format!("\n\nPlease send its makers:\n{}", log.display()),
-            Err(problem) => text += &format!("\n\nNo log could be kept: {}", problem.message()),
-        }
+        let mut files = match &self.log {
+            Ok(log) => format!("Please send its makers:\n{}", log.display()),
+            Err(problem) => format!("No log could be kept: {}", problem.message()),
+        };
         if let Some(recording) = &self.recording {
-            text += &format!("\n{}", recording.display());
+            files += &format!("\n{}", recording.display());
         }
 
-        Console::default().note_lines(&text);
+        Console::default().note_lines(format!("{text}\n\n{files}"));
         if shows_alerts {
-            alert::show_crash(&self.title, &text, self.recording.as_deref());
+            alert::show_crash(&self.title, &text, &files, self.recording.as_deref());
         }
     }
 }

@@ -40,8 +40,8 @@ pub(crate) fn show(title: &str, text: &str) {
     }
 }
 
-pub(crate) fn show_crash(title: &str, text: &str, _recording: Option<&Path>) {
-    show(title, text);
+pub(crate) fn show_crash(title: &str, what_happened: &str, files: &str, _recording: Option<&Path>) {
+    show(title, &format!("{what_happened}\n\n{files}"));
 }
 
 /// A desktop gives its programs a log file, a socket or the null device, where a script that listens gives a pipe.

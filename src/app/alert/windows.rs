@@ -36,6 +36,6 @@ pub(crate) fn show(title: &str, text: &str) {
     unsafe { MessageBoxW(ptr::null_mut(), text.as_ptr(), title.as_ptr(), MB_ICONERROR | MB_SETFOREGROUND) };
 }
 
-pub(crate) fn show_crash(title: &str, text: &str, _recording: Option<&Path>) {
-    show(title, text);
+pub(crate) fn show_crash(title: &str, what_happened: &str, files: &str, _recording: Option<&Path>) {
+    show(title, &format!("{what_happened}\n\n{files}"));
 }

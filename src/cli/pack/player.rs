@@ -14,6 +14,9 @@ use crate::runtime::stamp::{GamePlace, Stamp};
 const MAX_BYTES: u64 = 2 << 30;
 /// A browser's player has only the stack that it is linked with, and scripts may recurse deeply.
 const WEB_STACK: &str = "link-arg=-zstack-size=16777216";
+const WEB_SETTINGS: &str = include_str!("web_build.toml");
+/// With this set, the `tickstone` command is built without the files of its own game.
+const BARE_PLAYER: &str = "TICKSTONE_BARE_PLAYER";
 /// The player in a page's folder.
 pub(super) const WASM_FILE: &str = "player_bg.wasm";
 
@@ -41,17 +44,27 @@ impl Player {
             return Self::read(&own, platform);
         }
 
-        let variables = check_tools(platform)?;
+        let mut variables = check_tools(platform)?;
+        variables.push((BARE_PLAYER.to_owned(), "1".to_owned()));
         let package = if is_engine { Package::of_player() } else { Package::of_game(&own) };
         let package = package.map_err(|problem| problem.note("`--player` takes a player that is built already"))?;
-        let mut flags = vec!["--target", platform.rust_target()];
+
+        let settings = tempfile::Builder::new().suffix(".toml").tempfile().map_err(no_temporary_file)?;
+        let settings_flag = format!("--config={}", settings.path().display());
+        let mut flags = Vec::new();
+        let mut rustc_flags = Vec::new();
+        if platform == Platform::Web {
+            std::fs::write(&settings, WEB_SETTINGS).map_err(no_temporary_file)?;
+            flags.push(settings_flag.as_str());
+            rustc_flags.extend(["-C", WEB_STACK]);
+        }
+        flags.extend(["--target", platform.rust_target()]);
         if !arguments.debug {
             flags.push("--release");
         }
-        let rustc_flags: &[&str] = if platform == Platform::Web { &["-C", WEB_STACK] } else { &[] };
 
         console.note(format!("building the player for {platform}; Cargo keeps it, so only the first time is slow"));
-        let file = package.build_with(&flags, rustc_flags, &variables)?;
+        let file = package.build_with(&flags, &rustc_flags, &variables)?;
         Self::read(&file, platform)
     }
 
@@ -90,6 +103,10 @@ impl Player {
         }
         Ok(Self { path: path.to_owned(), bytes, stamp })
     }
+}
+
+fn no_temporary_file(error: std::io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write a temporary file: {error}"))
 }
 
 /// Fails with what to install, unless Cargo can build for `platform`. Returns the variables that it needs for that.

@@ -6,6 +6,8 @@ import { showNotice } from "./cover.js";
 /** @typedef {{ parts: Uint8Array<ArrayBuffer>[], size: number, modified: number }} StoredFile */
 
 const USER_FOLDER = "/user/";
+/** A later visit would have no way to get at these. */
+const CRASH_FOLDER = "/crash.reports/";
 const STORE = "files";
 
 /**
@@ -107,7 +109,7 @@ export class Files {
    * @param {(store: IDBObjectStore) => void} change
    */
   #keep(path, change) {
-    if (!path.startsWith(USER_FOLDER)) {
+    if (!path.startsWith(USER_FOLDER) || path.includes(CRASH_FOLDER)) {
       return;
     }
     if (!this.#database) {

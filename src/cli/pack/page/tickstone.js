@@ -97,9 +97,9 @@ class Page {
     const downloads = [new File(this.#log, "crash.log")];
     const recording = recordingPath && this.files.read(recordingPath);
     if (recording) {
-      downloads.push(new File([recording], "crash.recording"));
+      downloads.push(new File([recording], "crash.replay"));
     }
-    this.end(101, `The game has crashed. What you can save below shows its maker why.\n\n${message}`, downloads);
+    this.end(101, `${message}\n\nPlease send the game's makers what you can save below.`, downloads);
   }
 
   /**
@@ -188,13 +188,14 @@ export async function start(commandArguments = argumentsOfLink(), downloads = { 
   // A trap, such as running out of memory, is no panic, so the player cannot report it.
   addEventListener(
     "error",
-    (event) => event.filename.includes("player") && page.crash(event.error?.stack ?? event.message),
+    (event) =>
+      event.filename.includes("player") && page.crash(`The game has crashed: ${event.error?.stack ?? event.message}`),
   );
   try {
     await player.default({ module_or_path: program });
   } catch (error) {
     if (!String(error).includes(LOOP_HAS_BEGUN)) {
-      page.crash(error instanceof Error ? `${error.stack}` : String(error));
+      page.crash(`The game has crashed: ${error instanceof Error ? error.stack : error}`);
     }
   }
   if (page.status === undefined) {
