@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -11,7 +12,21 @@ from pathlib import Path
 
 from other_machines import ROOT
 
-from . import browser_glium, hashes, tools, windows_drag, windows_packed, windows_play, windows_suite
+from . import (
+    browser_cost,
+    browser_glium,
+    browser_limits,
+    browser_pictures,
+    browser_play,
+    hashes,
+    match,
+    tools,
+    windows_drag,
+    windows_packed,
+    windows_play,
+    windows_suite,
+)
+from .browser import Browser
 from .machines import Arm, Failure, Linux, Windows, require
 
 
@@ -26,7 +41,11 @@ def check_macos(_: Path) -> None:
 
 
 def check_hashes(folder: Path) -> None:
-    hashes.check([Linux, Arm, Windows], folder)
+    hashes.check([Linux, Arm, Windows, Browser], folder)
+
+
+def check_match(folder: Path) -> None:
+    match.check([Linux, Windows, Browser], folder)
 
 
 def check_slow_tests(_: Path) -> None:
@@ -45,7 +64,12 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "workflow": check_workflow,
     "macos": check_macos,
     "hashes": check_hashes,
+    "match": check_match,
     "browser-glium": browser_glium.check,
+    "browser-pictures": browser_pictures.check,
+    "browser-play": browser_play.check,
+    "browser-limits": browser_limits.check,
+    "browser-cost": browser_cost.check,
     "windows-drag": windows_drag.check,
     "windows-packed": windows_packed.check,
     "windows-play": windows_play.check,
@@ -56,7 +80,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog=".ci/platforms", description=__doc__)
-    choices = f"{', '.join(CHECKS)}; or `windows` for all that start so [default: all]"
+    choices = f"{', '.join(CHECKS)}; or `windows` or `browser` for all that start so [default: all]"
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=choices)
     parser.add_argument("--install", action="store_true", help="only install the tools")
     arguments = parser.parse_args()
@@ -68,6 +92,8 @@ def main() -> None:
             parser.error(f"there is no check `{word}`; choose from {', '.join(CHECKS)}")
         chosen += names
 
+    # So that what has been started is ended too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     tools.install()
     if arguments.install:
         return

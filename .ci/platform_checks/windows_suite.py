@@ -7,7 +7,9 @@ from . import tools
 from .machines import Windows, require
 
 # Tests that would pass on Windows, and why they cannot here.
-SKIPPED: dict[str, str] = {}
+SKIPPED = {
+    "a_new_rust_project_names_this_engine": "it starts Cargo, which is a Linux program here",
+}
 
 SUITE_SECONDS = 3600
 

@@ -126,7 +126,7 @@ mod tests {
     fn a_project_names_the_engine_as_it_was_installed() {
         let home = tempfile::tempdir().unwrap();
         let package = |path: &str, files: &[&str]| {
-            let folder = home.path().join(path.replace('V', VERSION));
+            let folder = home.path().join(path.replace('V', VERSION).replace('/', std::path::MAIN_SEPARATOR_STR));
             std::fs::create_dir_all(&folder).unwrap();
             for file in files {
                 std::fs::write(folder.join(file), "").unwrap();
