@@ -120,7 +120,7 @@ class Browser(Machine):
         files = [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
         downloads = {f"/{file}": quote(f"{run}/{file}") for file in files}
 
-        page = (PAGE / "index.html").read_text().replace("{{title}}", "Tickstone").replace("{{bytes}}", "1")
+        page = (PAGE / "index.html").read_text().replace("{{title}}", "Tickstone")
         start = f"page.start({json.dumps(arguments)}, {json.dumps(downloads)})"
         (self.site / f"{run}.html").write_text(page.replace("page.start()", start))
 

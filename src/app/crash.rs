@@ -33,7 +33,10 @@ pub(crate) fn guard<R>(game: &Game, version: &str, console: &mut Console, play: 
 
     console.crash_recorder = Some(recorder);
     match panic::catch_unwind(AssertUnwindSafe(|| play(console))) {
-        Ok(result) => result,
+        Ok(result) => {
+            report.lock().unwrap_or_else(PoisonError::into_inner).withdraw();
+            result
+        }
         // Only now is it certain that nothing has caught it. The window has closed, and let go of the pointer.
         Err(panic) => {
             report.lock().unwrap_or_else(PoisonError::into_inner).tell_player(console.alert_title.is_some());
@@ -88,7 +91,8 @@ impl Report {
             .push((shortened(panic.to_string(), 1000), shortened(Backtrace::force_capture().to_string(), 1 << 16)));
 
         let Some(stem) = self.stem.clone() else { return };
-        remove_old_reports(&stem);
+        // This panic may yet be survived, so it costs no other report its place.
+        remove_old_reports(&stem, MAX_REPORTS);
         let recording = self.write_recording(stem.with_extension("replay"));
 
         let mut log = format!("{}\n\n", self.heading);
@@ -112,7 +116,17 @@ impl Report {
         Ok(file)
     }
 
+    /// For a game that has survived its panics.
+    fn withdraw(&self) {
+        for file in self.log.iter().chain(&self.recording) {
+            let _ = fs::remove_file(file);
+        }
+    }
+
     fn tell_player(&self, shows_alerts: bool) {
+        if let Some(stem) = &self.stem {
+            remove_old_reports(stem, MAX_REPORTS - 1);
+        }
         let mut text = format!("Sorry, {} has crashed.", self.title);
         if let Some((message, _)) = self.panics.last() {
             text += &format!("\n\nIt {message}");
@@ -137,8 +151,8 @@ fn shortened(mut text: String, max_bytes: usize) -> String {
     text
 }
 
-/// Makes room for the report at `new`. The names sort by age.
-fn remove_old_reports(new: &Path) {
+/// Leaves `kept` reports beside the one at `new`. The names sort by age.
+fn remove_old_reports(new: &Path, kept: usize) {
     let Ok(entries) = fs::read_dir(new.with_file_name("")) else { return };
     let mut stems = BTreeSet::new();
     for entry in entries.flatten() {
@@ -147,7 +161,7 @@ fn remove_old_reports(new: &Path) {
             stems.insert(stem);
         }
     }
-    for stem in stems.iter().rev().skip(MAX_REPORTS - 1) {
+    for stem in stems.iter().rev().skip(kept) {
         for extension in ["log", "replay"] {
             let _ = fs::remove_file(stem.with_extension(extension));
         }

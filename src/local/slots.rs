@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use tickstone_data::Diagnostic;
+use tickstone_platform::fs;
 use tickstone_sim::Output;
 
 use super::handle::Local;
@@ -94,7 +95,7 @@ impl Local<'_> {
 
     /// Whether something has been saved in this slot.
     pub fn has_save(&self, slot: &str) -> bool {
-        self.slots().folder.borrow().file_of(slot).is_ok_and(|file| file.is_file())
+        self.slots().folder.borrow().file_of(slot).is_ok_and(fs::is_file)
     }
 
     /// Deletes a slot at once, and says whether it did. A failure is reported. A replay deletes nothing.

@@ -144,6 +144,11 @@ impl ApplicationHandler for App<'_> {
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.timer.next_frame()));
     }
 
+    /// A browser may discard a page that it has put aside, and say no more.
+    fn suspended(&mut self, _: &ActiveEventLoop) {
+        self.frame_loop.driver.session().write_settings();
+    }
+
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // GPU objects must go while their context and its display are alive.
         self.frame_loop.close_window();

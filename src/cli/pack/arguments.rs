@@ -28,6 +28,12 @@ pub(in crate::cli) struct Arguments {
     /// Has Cargo build an unoptimised player, which is quicker to make and too slow for players
     #[arg(long, conflicts_with = "player")]
     pub(super) debug: bool,
+    /// The Cargo features of a Rust project, separated by commas
+    #[arg(long, value_name = "LIST")]
+    pub(super) features: Option<String>,
+    /// A web page of your own, made from an index.html that `pack` wrote
+    #[arg(long, value_name = "FILE")]
+    pub(super) page: Option<PathBuf>,
     /// Keeps the inspector, its timeline and reloading, for testers
     #[arg(long)]
     pub(super) dev_tools: bool,
@@ -56,6 +62,10 @@ impl Arguments {
             let problem = Diagnostic::error(format!("a game for {platform} cannot be served"));
             return Err(problem.help("`--serve` goes with `--target web`"));
         }
+        if self.page.is_some() && platform != Platform::Web {
+            let problem = Diagnostic::error(format!("a game for {platform} has no page"));
+            return Err(problem.help("`--page` goes with `--target web`"));
+        }
         match (of_out, &self.out) {
             (Some(Platform::Web), Some(out)) => {
                 let problem = Diagnostic::error("a game for the web is a folder, and not one file");
@@ -69,10 +79,16 @@ impl Arguments {
         }
     }
 
+    pub(super) fn feature_flag(&self) -> Option<String> {
+        Some(format!("--features={}", self.features.as_ref()?))
+    }
+
     /// The same flags, for a program that runs in another folder.
     pub(super) fn passed_on(&self) -> Vec<OsString> {
         let mut words = Vec::new();
-        for (flag, path) in [("--out", &self.out), ("--player", &self.player), ("--icon", &self.identity.icon)] {
+        for (flag, path) in
+            [("--out", &self.out), ("--player", &self.player), ("--icon", &self.identity.icon), ("--page", &self.page)]
+        {
             if let Some(path) = path {
                 words.extend([flag.into(), std::path::absolute(path).unwrap_or_else(|_| path.clone()).into()]);
             }
@@ -81,6 +97,7 @@ impl Arguments {
         let IdentityFlags { name, game_version, identifier, .. } = &self.identity;
         for (flag, value) in [
             ("--target", &self.target.map(|target| target.flag().to_owned())),
+            ("--features", &self.features),
             ("--rewind-key", &self.rewind_key),
             ("--port", &self.serve.then(|| self.port.to_string())),
             ("--name", name),
@@ -110,7 +127,7 @@ fn parse_key(name: &str) -> Result<String, String> {
 /// `None` if it is no player, which is reported when it is read.
 fn platform_of_player(player: &Path) -> Option<Platform> {
     if player.is_dir() {
-        return Some(Platform::Web);
+        return Platform::of_name(player).or(Some(Platform::Web));
     }
     let mut start = [0; 4];
     File::open(player).ok()?.read_exact(&mut start).ok()?;

@@ -30,15 +30,23 @@ use identity::Identity;
 use platform::Platform;
 use player::Player;
 
+/// Set for a Rust game that Cargo runs to pack itself, so that it cannot keep starting itself.
+const IS_INNER: &str = "TICKSTONE_PACKING";
+
 pub(super) fn main(game: &Game, arguments: Arguments, console: &mut Console) -> Result<(), Diagnostic> {
     let arguments = &arguments;
     let platform = arguments.platform()?;
     // A Rust game packs itself. `tickstone` packs the project that it is given, and in its own source its own game.
     let project = arguments.project.as_deref().unwrap_or(Path::new("."));
     let has_level_on_disk = game.level.as_deref().is_some_and(|level| !game.embeds(level));
-    let packs_itself = (arguments.project.is_none() && has_level_on_disk) || is_own_package(game, project);
+    let is_inner = std::env::var_os(IS_INNER).is_some();
+    let packs_itself = is_inner || (arguments.project.is_none() && has_level_on_disk) || is_own_package(game, project);
     if !packs_itself && is_rust_project(project) {
         return pack_with_cargo(project, platform, arguments);
+    }
+
+    if arguments.features.is_some() && game.is_tickstone_command() {
+        return Err(Diagnostic::error("only a Rust project has features").help("leave `--features` out"));
     }
 
     let launch = if packs_itself { Launch::default() } else { Launch::level(project) };
@@ -144,7 +152,7 @@ fn write(
         Platform::Windows => windows::write(player, identity, &sealed, out)?,
         Platform::Macos => macos::write(player, identity, &sealed, out)?,
         Platform::Web => {
-            site = web::make(&player, identity, sealed, is_debug, console)?;
+            site = web::make(&player, identity, sealed, arguments.page.as_deref(), is_debug, console)?;
             web::write(&site, out)?
         }
     };
@@ -179,7 +187,7 @@ fn pack_with_cargo(project: &Path, platform: Platform, arguments: &Arguments) ->
     toolchain::check_cargo().map_err(|problem| problem.in_file(project.display()))?;
 
     let mut cargo = Command::new(toolchain::cargo());
-    cargo.arg("run").current_dir(project);
+    cargo.arg("run").args(arguments.feature_flag()).current_dir(project).env(IS_INNER, "1");
     // A program that only does the packing may as well be the debug build, which its developer has already.
     if is_player && !arguments.debug {
         cargo.arg("--release");

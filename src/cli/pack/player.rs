@@ -51,7 +51,8 @@ impl Player {
 
         let settings = tempfile::Builder::new().suffix(".toml").tempfile().map_err(no_temporary_file)?;
         let settings_flag = format!("--config={}", settings.path().display());
-        let mut flags = Vec::new();
+        let feature_flag = arguments.feature_flag();
+        let mut flags = Vec::from_iter(feature_flag.as_deref());
         let mut rustc_flags = Vec::new();
         if platform == Platform::Web {
             std::fs::write(&settings, WEB_SETTINGS).map_err(no_temporary_file)?;
@@ -78,7 +79,7 @@ impl Player {
                 .in_file(path.display())
                 .help(format!("{help}; with no `--player`, Cargo makes one"))
         };
-        let file = if path.is_dir() { path.join(WASM_FILE) } else { path.to_owned() };
+        let file = if path.is_dir() { program_in(path) } else { path.to_owned() };
         if path.is_dir() && !file.is_file() {
             return Err(refused("this folder is not a player".to_owned()));
         }
@@ -102,6 +103,14 @@ impl Player {
             bytes.truncate(start.try_into().unwrap_or(usize::MAX));
         }
         Ok(Self { path: path.to_owned(), bytes, stamp })
+    }
+}
+
+/// The player in an app's folder, or else in a page's.
+fn program_in(folder: &Path) -> PathBuf {
+    match folder.join("Contents/MacOS").read_dir().into_iter().flatten().flatten().next() {
+        Some(program) => program.path(),
+        None => folder.join(WASM_FILE),
     }
 }
 

@@ -9,6 +9,7 @@ use super::identity::{Identity, escape_markup};
 use super::player::{Player, WASM_FILE};
 use crate::app::console::Console;
 use crate::runtime::bundle;
+use crate::runtime::read_file::read_file;
 
 const PAGE: &str = include_str!("page/index.html");
 const PAGE_SCRIPTS: [(&str, &str); 5] = [
@@ -18,6 +19,7 @@ const PAGE_SCRIPTS: [(&str, &str); 5] = [
     ("sound.js", include_str!("page/sound.js")),
     ("tickstone.js", include_str!("page/tickstone.js")),
 ];
+const MAX_PAGE_BYTES: u64 = 16 << 20;
 const ICON_SIDE: u32 = 256;
 /// wasm-bindgen puts the JavaScript of a game's other dependencies here, each in a tree of its own.
 const SNIPPETS: &str = "snippets";
@@ -30,9 +32,14 @@ pub(super) fn make(
     player: &Player,
     identity: &Identity,
     sealed: Vec<u8>,
+    own_page: Option<&Path>,
     keeps_names: bool,
     console: &Console,
 ) -> Result<Site, Diagnostic> {
+    let page = match own_page {
+        Some(file) => read_file(file, "page", MAX_PAGE_BYTES)?,
+        None => PAGE.replace("{{title}}", &escape_markup(&identity.name)).into(),
+    };
     let player_files = if player.path.is_dir() {
         read_player(&player.path)?
     } else {
@@ -43,16 +50,16 @@ pub(super) fn make(
     };
 
     let wasm_bytes: usize = player_files.iter().filter(|(name, _)| name == WASM_FILE).map(|(_, wasm)| wasm.len()).sum();
-    // The title goes in last, since it may look like a placeholder itself.
-    let page = PAGE.replace("{{bytes}}", &(wasm_bytes + sealed.len()).to_string());
-    let page = page.replace("{{title}}", &escape_markup(&identity.name));
+    let name = serde_json::Value::from(identity.name.as_str());
+    let facts = format!("export const NAME = {name};\nexport const DOWNLOAD_BYTES = {};\n", wasm_bytes + sealed.len());
 
     // The game comes first, since it marks the folder as ours.
     let mut site = vec![(bundle::FILE_NAME.to_owned(), sealed)];
     site.extend(player_files);
     site.push(("icon.png".to_owned(), identity.icon_png(ICON_SIDE)));
     site.extend(PAGE_SCRIPTS.map(|(name, script)| (name.to_owned(), script.into())));
-    site.push(("index.html".to_owned(), page.into()));
+    site.push(("game.js".to_owned(), facts.into()));
+    site.push(("index.html".to_owned(), page));
     Ok(site)
 }
 

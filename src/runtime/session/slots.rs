@@ -110,7 +110,7 @@ impl Session {
         self.check_unlocked("a save cannot be loaded")?;
         let file = self.slot_file(slot)?;
         // An empty slot is only a warning, since a player can always pick one.
-        if !file.exists() {
+        if !fs::exists(&file) {
             return Err(Diagnostic::warning(format!("nothing has been saved in slot \"{slot}\"")));
         }
         self.load_file(&file)?;

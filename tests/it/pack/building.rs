@@ -104,4 +104,17 @@ fn a_rust_project_packs_itself_with_the_same_flags_once_the_tools_are_there() {
     assert_says(project.read_text(".calls"), &[&call]);
     pack(&project, "game").succeeds();
     assert_eq!(project.read_text(".calls"), "cargo run --release -- pack\n");
+    pack(&project, "game --features pro").succeeds();
+    assert_eq!(project.read_text(".calls"), "cargo run --features=pro --release -- pack --features=pro\n");
+}
+
+#[test]
+fn a_game_that_cargo_runs_to_pack_itself_never_starts_cargo_again() {
+    let project = Project::new().with("Cargo.toml", "");
+    add_rust(&project, &[], b"");
+    // Cargo runs the game in a member of a workspace, whose folder is not the one that is packed.
+    let game = env!("CARGO_BIN_EXE_tickstone");
+    let cargo = format!("[ $(wc -l <.calls) = 1 ] && PATH=$PWD/.tools CARGO_MANIFEST_DIR=member '{game}' pack");
+    add_tool(&project, ".tools/cargo", &cargo);
+    pack(&project, "").succeeds();
 }

@@ -110,6 +110,7 @@ fn a_macos_game_is_an_app_whose_program_has_nothing_appended_and_keeps_its_page_
     assert_eq!(icns[..12], [&b"icns"[..], &(icns.len() as u32).to_be_bytes(), b"ic11"].concat());
     assert_eq!(image::load_from_memory(&icns[16..]).unwrap().width(), 32);
 
+    project.run("pack --player Mine.app --out Second").succeeds().says(&["Second.app", "for macOS"]);
     project.write("Other.app/Contents/Info.plist", "mine");
     project.run("pack --player player --out Other.app").fails().says(&["not a packed game"]);
 }

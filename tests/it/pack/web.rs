@@ -9,9 +9,10 @@ use crate::support::{Project, RunningCommand, assert_says, run_command, unseal};
 #[test]
 fn a_page_has_its_title_as_text_and_the_size_of_its_download() {
     let project = with_page(Project::playable());
-    project.run("pack --target web --player page --name </title>{{bytes}}& --out site").succeeds().says(&["3 files"]);
+    project.run("pack --target web --player page --name </title>{{title}}& --out site").succeeds().says(&["3 files"]);
     let bytes = project.read("site/player_bg.wasm").len() + project.read("site/game.pack").len();
-    assert_says(project.read_text("site/index.html"), &["&lt;/title&gt;{{bytes}}&amp;", &bytes.to_string()]);
+    assert_says(project.read_text("site/index.html"), &["&lt;/title&gt;{{title}}&amp;"]);
+    assert_says(project.read_text("site/game.js"), &["NAME = \"</title>{{title}}&\";", &format!("BYTES = {bytes};")]);
     assert_eq!(project.read("site/player.js"), b"// glue");
     assert_eq!(image::load_from_memory(&project.read("site/icon.png")).unwrap().width(), 256);
     for entry in std::fs::read_dir("src/cli/pack/page").unwrap().flatten() {
@@ -23,6 +24,11 @@ fn a_page_has_its_title_as_text_and_the_size_of_its_download() {
     project.write("site/CNAME", "mine");
     project.run("pack --player site --out site").succeeds().says(&["3 files"]);
     assert_eq!(project.read("site/CNAME"), b"mine");
+
+    project.write("mine.html", "<p>{{title}}</p>");
+    project.run("pack --player site --out site --page mine.html").succeeds();
+    assert_eq!(project.read_text("site/index.html"), "<p>{{title}}</p>");
+    project.run("pack --page mine.html").fails().says(&["has no page"]);
 }
 
 #[test]

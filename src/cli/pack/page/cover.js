@@ -1,5 +1,7 @@
 // What the page itself shows: the progress bar, and messages in place of the game or under it.
 
+import { DOWNLOAD_BYTES } from "./game.js";
+
 /**
  * @template {Element} T
  * @param {string} selector
@@ -16,6 +18,7 @@ export function element(selector, type) {
 
 const cover = element("#cover", HTMLElement);
 const bar = element("progress", HTMLProgressElement);
+bar.max = DOWNLOAD_BYTES;
 const notice = element("#notice", HTMLElement);
 notice.addEventListener("click", () => (notice.hidden = true));
 

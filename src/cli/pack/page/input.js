@@ -25,7 +25,7 @@ function tap(key) {
 
 for (const target of [canvas, field]) {
   target.addEventListener("keydown", (event) => {
-    if (event instanceof KeyboardEvent && !event.isComposing && !isBrowsersKey(event)) {
+    if (event instanceof KeyboardEvent && !event.isComposing && event.key !== "Dead" && !isBrowsersKey(event)) {
       event.preventDefault();
     }
   });

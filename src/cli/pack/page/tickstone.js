@@ -2,6 +2,7 @@
 
 import { addProgress, showGame, showMessage } from "./cover.js";
 import { Files, join } from "./files.js";
+import { NAME } from "./game.js";
 import { canvas, capturePointer, Typing } from "./input.js";
 import { Sound } from "./sound.js";
 
@@ -29,7 +30,7 @@ class Page {
   }
 
   commandLine() {
-    return [document.title, ...this.#arguments];
+    return [NAME, ...this.#arguments];
   }
 
   canvas() {
@@ -63,8 +64,12 @@ class Page {
    * @param {string} path
    */
   download(url, path) {
-    // A request that blocks can only give text. In this character set, each letter's low byte is a byte of the file.
+    // A request that blocks can only give text.
     const request = new XMLHttpRequest();
+    let size = 0;
+    request.onload = (event) => {
+      size = event.loaded;
+    };
     try {
       request.open("GET", url, false);
       request.overrideMimeType("text/plain; charset=x-user-defined");
@@ -72,10 +77,12 @@ class Page {
     } catch {
       return { status: 0, url };
     }
-    this.files.write(
-      path,
-      Uint8Array.from(request.responseText, (letter) => letter.charCodeAt(0)),
-    );
+    const bytes = bytesOf(request.responseText, size);
+    if (!bytes) {
+      this.print(`${url} begins like UTF-16 or damaged UTF-8, which a page cannot fetch exactly\n`, true);
+      return { status: 0, url };
+    }
+    this.files.write(path, bytes);
     const contentType = request.getResponseHeader("Content-Type")?.split(";")[0].trim();
     return { status: request.status, url: request.responseURL, contentType };
   }
@@ -115,6 +122,20 @@ class Page {
       showMessage(message, downloads);
     }
   }
+}
+
+/**
+ * The bytes of a response that was decoded as `x-user-defined`, if they can be known.
+ * @param {string} text
+ * @param {number} size How many there were.
+ */
+function bytesOf(text, size) {
+  // In that character set, each letter's low byte is a byte of the file. But a byte-order mark outranks it.
+  if (text.length === size) {
+    return Uint8Array.from(text, (letter) => letter.charCodeAt(0));
+  }
+  const marked = new TextEncoder().encode(`\ufeff${text}`);
+  return marked.length === size ? marked : undefined;
 }
 
 /**
@@ -171,7 +192,7 @@ export async function start(commandArguments = argumentsOfLink(), downloads = { 
     [player, program] = await Promise.all([
       import(new URL("player.js", import.meta.url).href),
       fetchFile("player_bg.wasm").then((bytes) => WebAssembly.compile(bytes)),
-      page.files.open(document.title),
+      page.files.open(NAME),
       ...files,
     ]);
   } catch (error) {
@@ -182,9 +203,11 @@ export async function start(commandArguments = argumentsOfLink(), downloads = { 
     return;
   }
 
-  canvas.addEventListener("webglcontextlost", () =>
-    page.end(1, "The browser has taken the graphics away from this page."),
-  );
+  canvas.addEventListener("webglcontextlost", () => {
+    page.end(1, "The browser has taken the graphics away from this page.");
+    // The player takes this for the page's end. The game must not go on unseen.
+    dispatchEvent(new PageTransitionEvent("pagehide"));
+  });
   // A trap, such as running out of memory, is no panic, so the player cannot report it.
   addEventListener(
     "error",

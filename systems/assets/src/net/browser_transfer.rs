@@ -1,4 +1,4 @@
-//! Stands in for `transfer.rs` in a browser, which does the fetching, the retries and the caching itself.
+//! Stands in for `transfer.rs` in a browser, which does the fetching and the caching itself, by its own rules.
 
 use std::path::Path;
 use std::sync::atomic::Ordering;

@@ -52,8 +52,9 @@ impl Download {
 
     pub fn delete(&self) {
         // Another thread or process may have deleted them already.
-        let _ = fs::remove_file(&self.file);
-        let _ = fs::remove_file(self.file.with_extension(METADATA_EXTENSION));
+        for file in [self.file.clone(), self.file.with_extension(METADATA_EXTENSION)] {
+            let _ = tickstone_platform::fs::remove_file(file);
+        }
     }
 }
 

@@ -18,6 +18,8 @@ const TEXT_OVERHEAD: usize = 3;
 /// Something that can be decoded from a file, by [`Assets::load`] or [`Loader::load`](crate::Loader::load).
 pub trait Asset: Any + Send + Sync + Sized {
     /// Reads `path`, and whatever it names, through `assets`. May run on any thread.
+    ///
+    /// Read CRLF in text as LF, as `str::lines` does: peers and recordings take the two for the same file.
     fn decode(assets: &Assets, path: &str, options: &LoadOptions) -> Result<Self, Diagnostic>;
 }
 
