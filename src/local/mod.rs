@@ -60,8 +60,9 @@ pub use slot_folder::SaveSlot;
 pub(crate) use slot_folder::{SlotFolder, is_safe_in_file_name};
 pub use slots::{SlotAction, SlotResult};
 #[cfg(feature = "window")]
-pub(crate) use window::{Cursor, WindowImage, WindowOptions};
+pub(crate) use window::Cursor;
 pub use window::{CursorShape, Quality};
+pub(crate) use window::{WindowImage, WindowOptions};
 
 /// Adds what only the player's own `Sim` has.
 pub(crate) fn register(registry: &mut Registry) {
