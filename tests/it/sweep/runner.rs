@@ -4,9 +4,8 @@
 use std::fmt::{self, Write as _};
 use std::io::Write as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tickstone::script::Mode;
 use tickstone_sim::Output;
@@ -215,14 +214,33 @@ pub fn call_within_bounds(stage: &mut Stage, function: &str, scale: u32) -> Resu
 }
 
 /// The processor time of this thread where the system tells it, so that other work does not count. Otherwise the clock.
+#[cfg(not(windows))]
 #[allow(clippy::disallowed_methods, reason = "time is what this measures")]
 fn thread_time() -> Duration {
+    use std::sync::LazyLock;
+    use std::time::Instant;
+
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
     match statistics.split(' ').next().and_then(|nanoseconds| nanoseconds.parse().ok()) {
         Some(nanoseconds) => Duration::from_nanos(nanoseconds),
         None => START.elapsed(),
     }
+}
+
+/// The processor time of this thread, so that other work does not count.
+#[cfg(windows)]
+fn thread_time() -> Duration {
+    const THIS_THREAD: isize = -2;
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetThreadTimes(thread: isize, born: &mut u64, ended: &mut u64, kernel: &mut u64, user: &mut u64) -> i32;
+    }
+    let [mut born, mut ended, mut kernel, mut user] = [0; 4];
+    // SAFETY: each `u64` has the size of the `FILETIME` that is written to it.
+    let succeeded = unsafe { GetThreadTimes(THIS_THREAD, &mut born, &mut ended, &mut kernel, &mut user) };
+    assert_ne!(succeeded, 0);
+    Duration::from_nanos(100 * (kernel + user))
 }
 
 /// Ends the process if no further case is sent for a long time, and says which one hangs.
