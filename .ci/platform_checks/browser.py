@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import threading
+from contextlib import suppress
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -46,6 +47,11 @@ def unoptimised_player() -> Path:
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    def handle(self) -> None:
+        # A tab may be closed during a download.
+        with suppress(ConnectionError):
+            super().handle()
+
     def log_message(self, format: str, *arguments: object) -> None:
         pass
 

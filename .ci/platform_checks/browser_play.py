@@ -55,7 +55,8 @@ class Player:
         return tab
 
     def press(self, *keys: str) -> None:
-        self.display.tool("xdotool", "key", "--delay", "1000", *keys)
+        for key in keys:
+            self.display.tool("xdotool", "key", key, "sleep", "1")
 
     def click(self, tab: Tab, x: float, y: float) -> None:
         """At a place on the page, from 0 to 1."""
@@ -64,6 +65,7 @@ class Player:
 
     def photograph(self, name: str) -> None:
         pictures.FOLDER.mkdir(exist_ok=True)
+        time.sleep(2)
         self.display.tool("import", "-window", self.window, str(pictures.FOLDER / f"{name}.png"))
 
     def close(self) -> None:
@@ -74,7 +76,8 @@ class Player:
 def expect(tab: Tab, words: str) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
     wait_until(lambda: words in tab.stdout or message(tab) or time.monotonic() > deadline, f"`{words}`")
-    require(words in tab.stdout, f"no `{words}` in:\n{tab.stdout[-500:]}{tab.stderr}{tab.complaints}\n{message(tab)}")
+    printed = [line for line in tab.stdout.splitlines() if not line.startswith("tick ")]
+    require(words in tab.stdout, f"no `{words}` in {printed}\n{tab.stderr}{tab.complaints}\n{message(tab)}")
 
 
 def message(tab: Tab) -> str:
@@ -90,7 +93,7 @@ def check(folder: Path) -> None:
     with Linux() as linux:
         player = Player(linux, folder)
         try:
-            player.pack(GAMES / "devices", "devices")
+            player.pack(shutil.copytree(GAMES / "devices", folder / "Devices"), "devices")
             check_devices(player)
             check_failures(player)
             check_lantern_isle(player)
@@ -139,14 +142,16 @@ def check_devices(player: Player) -> None:
     tab.call("Page.reload")
     expect(tab, "visit 2, with a save: true")
     print("a setting and a save are there after a reload")
+    finish(tab)
 
+    tab = player.open("devices")
+    expect(tab, "tick 30")
     tab.evaluate("document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()")
     wait_until(lambda: message(tab), "a message", PATIENCE_SECONDS)
     before = tab.stdout
     time.sleep(2)
     require(tab.stdout == before, "the game goes on after its graphics were lost")
-    tab.complaints = [complaint for complaint in tab.complaints if "CONTEXT_LOST" not in complaint]
-    finish(tab)
+    tab.close()
 
 
 def check_failures(player: Player) -> None:
@@ -170,7 +175,7 @@ def check_failures(player: Player) -> None:
     log, recording = (bytes(tab.evaluate(fetch % name)) for name in ("crash.log", "crash.replay"))
     require(b"tick 60" in log and b"panicked" in log, f"the log is {log!r}")
     (player.folder / "crash.replay").write_bytes(recording)
-    replay = ["replay", "crash.replay", "--headless", f"--level={GAMES / 'devices'}"]
+    replay = ["replay", "crash.replay", "--headless", "--level=Devices"]
     require("tick 60" in player.linux.run(replay, player.folder).succeeds().stdout, "the recording is short")
     print("after a panic the page offers the log, and a recording that Linux replays")
     tab.close()

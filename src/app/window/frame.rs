@@ -361,9 +361,8 @@ impl<'a> FrameLoop<'a> {
 
         let is_asked_for = sim.input.cursor_captured || session.side.own().input.cursor_captured;
         let game_wants_cursor = is_asked_for && !ui.wants_pointer(sim) && !inspector.is_open();
-        let is_captured = game_wants_cursor && surface.window.has_focus();
-        session.capture_pointer(is_captured);
-        surface.capture_cursor(is_captured);
+        surface.capture_cursor(game_wants_cursor && surface.window.has_focus());
+        session.capture_pointer(surface.is_cursor_captured());
         if !is_seen {
             return Ok(());
         }

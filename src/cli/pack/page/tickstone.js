@@ -39,6 +39,10 @@ class Page {
     return canvas;
   }
 
+  isPointerLocked() {
+    return document.pointerLockElement === canvas;
+  }
+
   detachedCanvas() {
     return document.createElement("canvas");
   }

@@ -27,6 +27,9 @@ extern "C" {
     /// A browser locks the pointer only just after a click or a key, so the page keeps trying.
     #[wasm_bindgen(js_name = capturePointer)]
     fn capture_pointer(is_wanted: bool);
+
+    #[wasm_bindgen(js_name = isPointerLocked)]
+    fn is_pointer_locked() -> bool;
 }
 
 /// What glium draws to.
@@ -70,7 +73,7 @@ pub struct Surface {
     pub window: Window,
     /// It holds nothing.
     pub sharing: Sharing,
-    is_cursor_captured: bool,
+    wants_cursor: bool,
 }
 
 impl Surface {
@@ -81,7 +84,7 @@ impl Surface {
         // The page decides which keys the browser still gets, such as those that paste and reload.
         let attributes = Window::default_attributes().with_canvas(Some(canvas)).with_prevent_default(false);
         let window = event_loop.create_window(attributes)?;
-        Ok(Self { display, window, sharing: Sharing, is_cursor_captured: false })
+        Ok(Self { display, window, sharing: Sharing, wants_cursor: false })
     }
 
     /// The pixels of the canvas. winit learns them only after the first frame.
@@ -91,15 +94,15 @@ impl Surface {
 
     /// Keeps the pointer on the canvas from the next click on, or lets it go.
     pub fn capture_cursor(&mut self, capture: bool) {
-        if self.is_cursor_captured != capture {
-            self.is_cursor_captured = capture;
+        if self.wants_cursor != capture {
+            self.wants_cursor = capture;
             capture_pointer(capture);
         }
     }
 
-    /// Whether the pointer is to be kept on the canvas.
+    /// Whether the pointer is being kept on the canvas.
     pub fn is_cursor_captured(&self) -> bool {
-        self.is_cursor_captured
+        self.wants_cursor && is_pointer_locked()
     }
 
     /// A browser reports each movement once.
