@@ -43,7 +43,10 @@ def check_size(site: Path) -> None:
 def compare_ticks(linux: Machine, browser: Machine, folder: Path, level: str) -> float:
     arguments = ["bench", level, f"--ticks={TICKS}", "--json"]
     scene = Path(level).name.removesuffix(".scene.json")
-    rounds = [[json.loads(machine.run(arguments, folder).succeeds().stdout) for machine in (linux, browser)] for _ in range(ROUNDS)]
+    rounds = [
+        [json.loads(machine.run(arguments, folder).succeeds().stdout) for machine in (linux, browser)]
+        for _ in range(ROUNDS)
+    ]
     require(len({run["hash"] for runs in rounds for run in runs}) == 1, f"{scene} ends with different hashes")
     native, web = (statistics.median(float(run["tick_us"]) for run in runs) for runs in zip(*rounds, strict=True))
     print(f"{scene:8} {native:8.0f} µs natively, {web:8.0f} µs in Chromium: {web / native:.2f} times")

@@ -17,7 +17,9 @@ def check(folder: Path) -> None:
     with Linux() as linux, Browser(packed_player()) as browser:
         for mode in ("fast", "plain"):
             arguments = ["run", "widths", "--headless", "--ticks=1", f"--scripts={mode}"]
-            native, web = (machine.run(arguments, folder).succeeds().stdout.splitlines() for machine in (linux, browser))
+            native, web = (
+                machine.run(arguments, folder).succeeds().stdout.splitlines() for machine in (linux, browser)
+            )
             differences = [pair for pair in zip(native, web, strict=True) if pair[0] != pair[1]]
             require(native and not differences, f"Linux and Chromium print {differences[:5]}")
             print(f"{len(native)} results with numbers beyond 32 bits and deep recursion are Linux's, in {mode} mode")

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from functools import partial
 from pathlib import Path
 
 from other_machines import ROOT
@@ -41,7 +42,9 @@ class Player:
         self.display = Display(linux)
         self.speaker = Speaker(linux)
         self.host = StaticHost(folder)
-        self.chromium = Chromium(linux.home / "profile", linux.environment, "--window-size=640,500", "--window-position=0,0")
+        self.chromium = Chromium(
+            linux.home / "profile", linux.environment, "--window-size=640,500", "--window-position=0,0"
+        )
         self.window = self.display.focus()
 
     def pack(self, level: str | Path, site: str) -> None:
@@ -146,11 +149,13 @@ def check_devices(player: Player) -> None:
 
     tab = player.open("devices")
     expect(tab, "tick 30")
-    tab.evaluate("document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()")
+    tab.evaluate(
+        "document.querySelector('canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()"
+    )
     wait_until(lambda: message(tab), "a message", PATIENCE_SECONDS)
-    before = tab.stdout
+    printed = tab.stdout
     time.sleep(2)
-    require(tab.stdout == before, "the game goes on after its graphics were lost")
+    require(tab.stdout == printed, "the game goes on after its graphics were lost")
     tab.close()
 
 
@@ -159,7 +164,7 @@ def check_failures(player: Player) -> None:
     no_webgl = "HTMLCanvasElement.prototype.getContext = () => null"
     for site, script, words in (("devices", no_webgl, "WebGL2"), ("broken", "", "game.pack: HTTP status 404")):
         tab = player.open(site, script)
-        wait_until(lambda tab=tab: message(tab), "a message", PATIENCE_SECONDS)  # type: ignore[misc]
+        wait_until(partial(message, tab), "a message", PATIENCE_SECONDS)
         require(words in message(tab), f"the page shows `{message(tab)}`")
         player.photograph(f"a page that says {words.partition(':')[0]}")
         tab.close()
@@ -209,7 +214,11 @@ def check_lantern_isle(player: Player) -> None:
 
     # The second button of the menu is Save, and the third Load.
     player.press("Escape", "Tab", "Return")
-    wait_until(lambda: "lantern-isle.save" in json.dumps(tab.evaluate("tickstone.files.paths()")), "the menu's save", PATIENCE_SECONDS)
+    wait_until(
+        lambda: "lantern-isle.save" in json.dumps(tab.evaluate("tickstone.files.paths()")),
+        "the menu's save",
+        PATIENCE_SECONDS,
+    )
     player.photograph("isle's menu in Chromium")
     finish(tab)
 

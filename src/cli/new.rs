@@ -99,7 +99,8 @@ pub(super) fn main(arguments: Arguments, console: &mut Console) -> Result<(), Di
         create(&dir.join("level.schema.json"), level_schema(game).as_bytes())?;
         create(&dir.join("tickstone.d.rhai"), game.build_script_api().definitions().as_bytes())?;
         record_a_win(game, &dir)?;
-        console.note(format!("made {folder}; play it with `tickstone run {folder}`"));
+        let quote = if folder.to_string().contains(' ') { "\"" } else { "" };
+        console.note(format!("made {folder}; play it with `tickstone run {quote}{folder}{quote}`"));
     }
     Ok(())
 }

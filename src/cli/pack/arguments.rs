@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use tickstone_data::Diagnostic;
 use tickstone_sim::Binding;
 
@@ -20,7 +20,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, short, value_name = "FILE")]
     pub(super) out: Option<PathBuf>,
     /// What the game is to run on [default: what --player or the name of --out is for, or else this machine's system]
-    #[arg(long, value_name = "PLATFORM", ignore_case = true)]
+    #[arg(long, alias = "platform", value_name = "PLATFORM", ignore_case = true)]
     target: Option<Platform>,
     /// A build of this program for the target, so that Cargo need not make one
     #[arg(long, value_name = "FILE")]
@@ -40,7 +40,7 @@ pub(in crate::cli) struct Arguments {
     /// Lets players rewind by holding this key [default: the game's own, and none for a Rhai project]
     #[arg(long, value_name = "KEY", value_parser = parse_key)]
     pub(super) rewind_key: Option<String>,
-    /// Then serves the page to this machine alone, until Ctrl-C
+    /// Packs for the web, and then serves the page to this machine alone, until Ctrl-C
     #[arg(long)]
     pub(super) serve: bool,
     /// The port for --serve; 0 picks a free one
@@ -53,6 +53,13 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     /// The platform that the flags ask for. It fails if they disagree.
     pub(super) fn platform(&self) -> Result<Platform, Diagnostic> {
+        if let Some(project) = self.project.as_deref().filter(|project| !project.exists())
+            && let Ok(platform) = Platform::from_str(&project.to_string_lossy(), true)
+        {
+            let problem = Diagnostic::error("there is no such project").in_file(project.display());
+            return Err(problem.help(format!("write `--target {}`", platform.flag())));
+        }
+
         let of_out = self.out.as_deref().and_then(Platform::of_name);
         let of_player = self.player.as_deref().and_then(platform_of_player);
         let of_serve = self.serve.then_some(Platform::Web);
@@ -67,6 +74,10 @@ impl Arguments {
             return Err(problem.help("`--page` goes with `--target web`"));
         }
         match (of_out, &self.out) {
+            (None, Some(out)) if platform == Platform::Web && out.extension().is_some_and(|kind| kind == "zip") => {
+                let problem = Diagnostic::error("a game for the web is a folder, and not an archive");
+                Err(problem.in_file(out.display()).help("give a folder as `--out`, and zip that"))
+            }
             (Some(Platform::Web), Some(out)) => {
                 let problem = Diagnostic::error("a game for the web is a folder, and not one file");
                 Err(problem.in_file(out.display()).help("give `--target web`, and a folder as `--out`"))

@@ -29,6 +29,8 @@ fn a_page_has_its_title_as_text_and_the_size_of_its_download() {
     project.run("pack --player site --out site --page mine.html").succeeds();
     assert_eq!(project.read_text("site/index.html"), "<p>{{title}}</p>");
     project.run("pack --page mine.html").fails().says(&["has no page"]);
+    project.run("pack --player site --out game.zip").fails().says(&["not an archive"]);
+    project.run("pack web").fails().says(&["--target web"]);
 }
 
 #[test]

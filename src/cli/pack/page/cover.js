@@ -42,6 +42,9 @@ export function showMessage(text, downloads = []) {
   element("#message", HTMLElement).textContent = text;
 
   const links = [Object.assign(document.createElement("a"), { href: location.href, textContent: "Start again" })];
+  if (new URLSearchParams(location.search).has("join")) {
+    links.push(Object.assign(document.createElement("a"), { href: location.pathname, textContent: "Play alone" }));
+  }
   for (const file of downloads) {
     const link = { href: URL.createObjectURL(file), download: file.name, textContent: `Save ${file.name}` };
     links.push(Object.assign(document.createElement("a"), link));

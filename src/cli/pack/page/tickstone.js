@@ -22,6 +22,7 @@ class Page {
   /** @type {string[]} */
   #log = [];
   #lastError = "";
+  #lastRemark = "";
   #arguments;
 
   /** @param {string[]} commandArguments */
@@ -60,6 +61,8 @@ class Page {
     }
     if (isError && lines.startsWith("error")) {
       this.#lastError = lines;
+    } else if (isError && !lines.startsWith("warning")) {
+      this.#lastRemark = lines;
     }
   }
 
@@ -93,7 +96,7 @@ class Page {
 
   /** @param {number} status */
   exit(status) {
-    this.end(status, status === 0 ? "The game has ended." : this.#lastError);
+    this.end(status, status === 0 ? `The game has ended.\n\n${this.#lastRemark}` : this.#lastError);
   }
 
   /**
@@ -161,11 +164,12 @@ async function fetchFile(name) {
   return join(parts);
 }
 
-/** A link that ends in `?join=ADDRESS` joins that server, under the `name` that it gives. */
+/** A link that ends in `?join=ADDRESS` joins that server, with the `name` and the `password` that it gives. */
 function argumentsOfLink() {
   const query = new URLSearchParams(location.search);
   const address = query.get("join");
-  return address ? ["join", `--name=${query.get("name") ?? ""}`, "--", address] : [];
+  const flags = ["name", "password"].map((flag) => `--${flag}=${query.get(flag) ?? ""}`);
+  return address ? ["join", ...flags, "--", address] : [];
 }
 
 function hasWebGl2() {

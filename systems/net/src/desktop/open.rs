@@ -45,7 +45,7 @@ pub fn listen(
             Ok(listener) if wanted.ip().is_loopback() => return Ok(both(quic, listener.for_local_pages())),
             Ok(listener) => return Ok(both(quic, listener)),
             Err(_) if wanted.port() == 0 && attempts < ATTEMPTS_AT_ANY_PORT => {
-                quic = Quic::listen(wanted, key, faults)?
+                quic = Quic::listen(wanted, key, faults)?;
             }
             Err(problem) if certificate.is_some() => return Err(problem),
             // Nobody asked for browsers, so a program that has the TCP port does not stop the others' game.

@@ -12,7 +12,7 @@ const PARTIAL_PREFIX: &str = ".tmp-tickstone-";
 const RANDOM_LETTERS: usize = 6;
 
 /// Windows refuses to rename a file, or to rename over one, while a virus scanner or a backup program is reading it.
-const RENAME_RETRIES: u32 = if cfg!(windows) { 100 } else { 0 };
+const RENAME_RETRIES: u32 = 100;
 const RENAME_PAUSE: Duration = Duration::from_millis(10);
 
 /// Replaces the file at `path`, or leaves it whole: the bytes go to a new file beside it, which is then renamed.
@@ -49,7 +49,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Unlike `NamedTempFile::persist`, the standard library's replaces a file that another game has open on Windows.
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..RENAME_RETRIES {
+    let retries = if cfg!(windows) { RENAME_RETRIES } else { 0 };
+    for _ in 0..retries {
         if fs::rename(from, to).is_ok() {
             return Ok(());
         }
