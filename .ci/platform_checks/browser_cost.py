@@ -14,7 +14,9 @@ from .machines import Linux, Machine, program, require
 LARGEST_PLAYER_BYTES = 5_000_000
 LARGEST_RATIO = 2
 LANTERN_ISLE = "assets/lantern-isle/isle.scene.json"
-TICKS = 600
+# Chromium optimises a function only once it has run for a while, so each scene runs for about this long natively.
+SECONDS = 1
+PROBE_TICKS = 300
 ROUNDS = 3
 
 
@@ -41,7 +43,9 @@ def check_size(site: Path) -> None:
 
 
 def compare_ticks(linux: Machine, browser: Machine, folder: Path, level: str) -> float:
-    arguments = ["bench", level, f"--ticks={TICKS}", "--json"]
+    probe = json.loads(linux.run(["bench", level, f"--ticks={PROBE_TICKS}", "--json"], folder).succeeds().stdout)
+    ticks = round(SECONDS * 1e6 / probe["tick_us"])
+    arguments = ["bench", level, f"--ticks={ticks}", "--json"]
     scene = Path(level).name.removesuffix(".scene.json")
     rounds = [
         [json.loads(machine.run(arguments, folder).succeeds().stdout) for machine in (linux, browser)]
@@ -49,5 +53,5 @@ def compare_ticks(linux: Machine, browser: Machine, folder: Path, level: str) ->
     ]
     require(len({run["hash"] for runs in rounds for run in runs}) == 1, f"{scene} ends with different hashes")
     native, web = (statistics.median(float(run["tick_us"]) for run in runs) for runs in zip(*rounds, strict=True))
-    print(f"{scene:8} {native:8.0f} µs natively, {web:8.0f} µs in Chromium: {web / native:.2f} times")
+    print(f"{scene:8} {ticks:6} ticks: {native:8.0f} µs natively, {web:8.0f} µs in Chromium: {web / native:.2f} times")
     return web / native
