@@ -40,6 +40,12 @@ def check_macos(_: Path) -> None:
     tools.cargo(tools.MACOS, "check", "--all-features", "--all-targets", no_c)
 
 
+def check_lints(_: Path) -> None:
+    """`.ci/run` sees only the code that is compiled for Linux."""
+    for target in (tools.WEB, tools.WINDOWS):
+        tools.cargo(target, "clippy", "--", "--deny=warnings")
+
+
 def check_hashes(folder: Path) -> None:
     hashes.check([Linux, Arm, Windows, Browser], folder)
 
@@ -63,6 +69,7 @@ def check_slow_tests(_: Path) -> None:
 CHECKS: dict[str, Callable[[Path], None]] = {
     "workflow": check_workflow,
     "macos": check_macos,
+    "lints": check_lints,
     "hashes": check_hashes,
     "match": check_match,
     "browser-glium": browser_glium.check,

@@ -9,7 +9,7 @@ from pathlib import Path
 from other_machines import ROOT
 
 from . import pictures
-from .browser import StaticHost, unoptimised_program
+from .browser import StaticHost, packed_player
 from .chromium import Chromium, Tab
 from .devices import Display, Speaker
 from .machines import Linux, require, wait_until
@@ -48,7 +48,7 @@ class Player:
         self.window = self.display.focus()
 
     def pack(self, level: str | Path, site: str) -> None:
-        arguments = ["pack", str(level), "--target=web", f"--player={unoptimised_program()}", f"--out={site}"]
+        arguments = ["pack", str(level), "--target=web", f"--player={packed_player()}", f"--out={site}"]
         self.linux.run(arguments, self.folder).succeeds()
 
     def open(self, site: str, script: str = "") -> Tab:

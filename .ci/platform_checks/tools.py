@@ -129,10 +129,11 @@ def make_wine_prefix() -> None:
 
 def cargo(target: str | None, command: str, *arguments: str) -> list[tuple[Path, Path]]:
     """Runs Cargo for a target, or for this machine. Returns each program that it built, and its package's folder."""
-    line = ["cargo", command, "--locked", "--message-format=json-render-diagnostics", *arguments]
+    line = ["cargo", command, "--locked", "--message-format=json-render-diagnostics"]
     environment = own_environment() if target is None else cross_environment(target)
     if target is not None:
         line.append(f"--target={target}")
+    line += arguments
     output = subprocess.run(line, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True)
     if output.returncode != 0:
         sys.exit(f"`{' '.join(line)}` failed")

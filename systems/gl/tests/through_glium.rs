@@ -18,8 +18,8 @@ use glium::uniforms::{
     EmptyUniforms, LayoutMismatchError, MagnifySamplerFilter, UniformBlock, UniformBuffer, Uniforms,
 };
 use glium::vertex::EmptyVertexAttributes;
+use glium::{CapabilitiesSource, implement_vertex, uniform};
 use glium::{Depth, DepthTest, DrawParameters, IndexBuffer, Program, Rect, Surface, SyncFence, VertexBuffer};
-use glium::{implement_vertex, uniform};
 
 type Gl = Rc<Context>;
 
@@ -39,6 +39,7 @@ pub fn run_checks() {
     let contexts = [open(), open()];
     let checks = [
         a_buffer_texture_is_read_across_rows_and_after_a_write,
+        a_buffer_texture_does_not_hide_the_texture_on_its_unit,
         a_slice_of_vertices_is_drawn_with_indices,
         a_buffer_is_mapped_copied_and_read,
         uniform_blocks_and_arrays_reach_the_shader,
@@ -98,6 +99,32 @@ fn a_buffer_texture_is_read_across_rows_and_after_a_write(gl: &Gl) {
         evaluate(gl, declarations, "vec4(at(2049), at(4095), at(4096), at(4999))", &uniform! { texels: &texels });
     assert_eq!(read, [49.0, 7.0, 8.0, 999.0]);
     assert_eq!(texels.read().unwrap()[4094..4098], [94, 7, 8, 97]);
+}
+
+fn a_buffer_texture_does_not_hide_the_texture_on_its_unit(gl: &Gl) {
+    let image = target(gl);
+    image.as_surface().clear_color(2.0, 2.0, 2.0, 2.0);
+    let texels = BufferTexture::new(gl, &[5.0_f32], BufferTextureType::Float).unwrap();
+    let [reads_image, reads_texels] = ["sampler2D", "samplerBuffer"].map(|kind| {
+        let place = if kind == "sampler2D" { "ivec2(0), 0" } else { "0" };
+        program(
+            gl,
+            &format!("uniform {kind} source; out vec4 color; void main() {{ color = texelFetch(source, {place}); }}"),
+        )
+    });
+
+    // glium gives each draw's buffer texture a new unit until it has used them all, and then the first.
+    let drawn = target(gl);
+    let parameters = DrawParameters::default();
+    for _ in 0..=gl.get_capabilities().max_combined_texture_image_units {
+        cover(&mut drawn.as_surface(), &reads_texels, &uniform! { source: &texels }, &parameters);
+    }
+    for _ in 0..2 {
+        cover(&mut drawn.as_surface(), &reads_image, &uniform! { source: &image }, &parameters);
+        cover(&mut drawn.as_surface(), &reads_texels, &uniform! { source: &texels }, &parameters);
+    }
+    cover(&mut drawn.as_surface(), &reads_image, &uniform! { source: &image }, &parameters);
+    assert_eq!(pixel(&drawn), [2.0; 4]);
 }
 
 #[derive(Clone, Copy)]

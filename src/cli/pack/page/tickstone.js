@@ -189,7 +189,7 @@ export async function start(commandArguments = argumentsOfLink(), downloads = { 
   if (!("WebAssembly" in globalThis) || !hasWebGl2()) {
     page.end(
       1,
-      "This game needs WebAssembly and WebGL2, and this browser has not both. Try another browser, or turn on hardware acceleration in its settings.",
+      "This game needs WebAssembly and WebGL2, and this browser lacks one of them. Try another browser, or turn on hardware acceleration in its settings.",
     );
     return;
   }

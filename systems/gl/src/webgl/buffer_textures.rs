@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use web_sys::WebGl2RenderingContext as Gl;
+use web_sys::{WebGl2RenderingContext as Gl, WebGlTexture};
 
 use super::formats::Format;
 use super::glsl_es::TEXELS_IN_A_ROW;
@@ -38,6 +38,37 @@ impl State {
         }
         if !is_empty {
             self.upload_texels(name, 0..size);
+        }
+    }
+
+    /// Binds a buffer texture for the next draw alone. Returns false if it is new, and so is being bound to be made.
+    ///
+    /// In OpenGL it has a target of its own, so glium takes the unit's two-dimensional texture to be there still.
+    pub fn borrow_unit(&mut self, name: u32) -> bool {
+        let Some(object) = self.plain_texture(name) else { return false };
+        self.gl.bind_texture(Gl::TEXTURE_2D, Some(object));
+        self.borrowed_units.push(self.active_unit);
+        true
+    }
+
+    /// Makes a draw, and then puts back what its buffer textures took the place of.
+    pub fn draw(&mut self, draw: impl FnOnce(&Self)) {
+        draw(self);
+        if self.borrowed_units.is_empty() {
+            return;
+        }
+        while let Some(unit) = self.borrowed_units.pop() {
+            self.gl.active_texture(Gl::TEXTURE0 + unit);
+            let name = self.bound_2d_textures.get(&unit);
+            self.gl.bind_texture(Gl::TEXTURE_2D, name.and_then(|&name| self.plain_texture(name)));
+        }
+        self.gl.active_texture(Gl::TEXTURE0 + self.active_unit);
+    }
+
+    fn plain_texture(&self, name: u32) -> Option<&WebGlTexture> {
+        match &self.textures.get(name)?.object {
+            Some(TextureObject::Plain(object)) => Some(object),
+            _ => None,
         }
     }
 

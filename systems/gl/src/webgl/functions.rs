@@ -336,17 +336,17 @@ table! { drawing |s|
     glStencilOpSeparate(face: u32, fail: u32, depth_fail: u32, pass: u32) =>
         s.gl.stencil_op_separate(face, fail, depth_fail, pass);
 
-    glDrawArrays(mode: u32, first: i32, count: i32) => s.gl.draw_arrays(mode, first, count);
+    glDrawArrays(mode: u32, first: i32, count: i32) => s.draw(|s| s.gl.draw_arrays(mode, first, count));
     glDrawArraysInstanced(mode: u32, first: i32, count: i32, instances: i32) =>
-        s.gl.draw_arrays_instanced(mode, first, count, instances);
+        s.draw(|s| s.gl.draw_arrays_instanced(mode, first, count, instances));
     glDrawElements(mode: u32, count: i32, kind: u32, offset: *const u8) =>
-        s.gl.draw_elements_with_i32(mode, count, kind, offset as i32);
+        s.draw(|s| s.gl.draw_elements_with_i32(mode, count, kind, offset as i32));
     glDrawElementsInstanced(mode: u32, count: i32, kind: u32, offset: *const u8, instances: i32) =>
-        s.gl.draw_elements_instanced_with_i32(mode, count, kind, offset as i32, instances);
+        s.draw(|s| s.gl.draw_elements_instanced_with_i32(mode, count, kind, offset as i32, instances));
     glDrawElementsBaseVertex(mode: u32, count: i32, kind: u32, offset: *const u8, base: i32) =>
-        s.draw_from_vertex(mode, count, kind, offset as i32, 1, base);
+        s.draw(|s| s.draw_from_vertex(mode, count, kind, offset as i32, 1, base));
     glDrawElementsInstancedBaseVertex(mode: u32, count: i32, kind: u32, offset: *const u8, instances: i32, base: i32) =>
-        s.draw_from_vertex(mode, count, kind, offset as i32, instances, base);
+        s.draw(|s| s.draw_from_vertex(mode, count, kind, offset as i32, instances, base));
 }
 
 unsupported! {

@@ -47,6 +47,10 @@ pub(super) struct State {
     pub bound_buffers: BTreeMap<u32, u32>,
     /// By unit, the one that was bound last to any target. That is all that glium relies on.
     pub bound_textures: BTreeMap<u32, u32>,
+    /// By unit, what glium has left on `TEXTURE_2D`.
+    pub bound_2d_textures: BTreeMap<u32, u32>,
+    /// The units on which a buffer texture has taken the place of that, until the next draw.
+    pub borrowed_units: Vec<u32>,
     pub active_unit: u32,
     pub read_framebuffer: u32,
     pub vertex_array: u32,
@@ -76,6 +80,8 @@ impl State {
             vertex_arrays: Names::new(),
             bound_buffers: BTreeMap::new(),
             bound_textures: BTreeMap::new(),
+            bound_2d_textures: BTreeMap::new(),
+            borrowed_units: Vec::new(),
             active_unit: 0,
             read_framebuffer: 0,
             vertex_array: 0,

@@ -39,6 +39,7 @@ fn has_layers(target: u32) -> bool {
 
 impl State {
     pub fn delete_texture(&mut self, name: u32) {
+        self.bound_2d_textures.retain(|_, bound| *bound != name);
         match self.textures.remove(name).and_then(|texture| texture.object) {
             Some(TextureObject::Plain(object)) => self.gl.delete_texture(Some(&object)),
             Some(TextureObject::Multisampled(object)) => self.gl.delete_renderbuffer(Some(&object)),
@@ -52,8 +53,14 @@ impl State {
     }
 
     pub fn bind_texture(&mut self, target: u32, name: u32) {
+        if target == TEXTURE_BUFFER && self.borrow_unit(name) {
+            return;
+        }
         self.bound_textures.insert(self.active_unit, name);
         let target = if target == TEXTURE_BUFFER { Gl::TEXTURE_2D } else { target };
+        if target == Gl::TEXTURE_2D {
+            self.bound_2d_textures.insert(self.active_unit, name);
+        }
         if !is_plain(target) && target != TEXTURE_2D_MULTISAMPLE {
             return self.unsupported("one-dimensional textures, or arrays of cube maps or of multisampled textures");
         }
