@@ -42,8 +42,9 @@ def check_macos(_: Path) -> None:
 
 def check_lints(_: Path) -> None:
     """`.ci/run` sees only the code that is compiled for Linux."""
-    for target in (tools.WEB, tools.WINDOWS):
-        tools.cargo(target, "clippy", "--", "--deny=warnings")
+    tools.cargo(tools.WEB, "clippy", "--", "--deny=warnings")
+    # With MinGW, that lint fires on initialisers that are `const` already.
+    tools.cargo(tools.WINDOWS, "clippy", "--", "--deny=warnings", "--allow=clippy::missing_const_for_thread_local")
 
 
 def check_hashes(folder: Path) -> None:
